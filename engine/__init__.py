@@ -1,0 +1,1 @@
+"""All of Reverie's behaviour and all MongoDB access."""

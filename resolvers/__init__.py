@@ -1,0 +1,1 @@
+"""Root fields: each converts its arguments, calls the engine and returns."""
