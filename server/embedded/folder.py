@@ -1,0 +1,121 @@
+"""The data folder: who may read it, who holds it, and what it remembers between starts."""
+
+import json
+import os
+import secrets
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from server.errors import StartupError
+
+DATABASE_FILES = "db"
+KEY_FILE = "mongod.key"
+LOG_FILE = "mongod.log"
+_LOCK_FILE = "reverie.lock"
+_STATE_FILE = "reverie.json"
+
+# What file managers, version control and file systems leave in a folder that people call empty.
+_CLUTTER = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
+
+
+def default_data_dir() -> Path:
+    # A folder of its own, because on Windows the cache lies inside the application's data path.
+    return user_data_path("reverie", appauthor=False) / "data"
+
+
+class DataFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Hold the folder for this process. The system lets go of it when the process dies."""
+        lock = self._lock()
+        try:
+            self._prepare()
+            # Long enough to outlast another process's look through is_held.
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            state = self.state()
+            raise StartupError(
+                f"The data folder {self.path} is held by another Reverie server "
+                f"(process {state.get('pid', 'unknown')} on {state.get('host', 'this machine')}); "
+                "stop that one, or pass another --data-dir."
+            ) from None
+        except OSError as error:
+            raise self.unusable(error) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def furnish(self) -> None:
+        """Sign the held folder and make what mongod needs in it."""
+        self.update_state(pid=os.getpid(), host=socket.gethostname())
+        (self.path / DATABASE_FILES).mkdir(exist_ok=True)
+        (self.path / DATABASE_FILES).chmod(0o700)
+        if not (self.path / KEY_FILE).exists() or not self.key():
+            self._write(KEY_FILE, secrets.token_hex(32))
+        # A copy or a restore may have widened it, and mongod refuses a key that others can read.
+        (self.path / KEY_FILE).chmod(0o600)
+
+    def is_held(self) -> bool:
+        if not (self.path / _LOCK_FILE).exists():
+            return False
+        try:
+            with self._lock().acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def key(self) -> str:
+        return (self.path / KEY_FILE).read_text("ascii").strip()
+
+    def state(self) -> dict[str, Any]:
+        """The last holder, port and MongoDB series. A start can do without any of them."""
+        try:
+            state = json.loads((self.path / _STATE_FILE).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        return state if isinstance(state, dict) else {}
+
+    def update_state(self, **changes: object) -> None:
+        self._write(_STATE_FILE, json.dumps(self.state() | changes))
+
+    def unusable(self, error: OSError) -> StartupError:
+        return StartupError(
+            f"Cannot use the data folder {self.path}: {error.strerror or error}; "
+            "pass --data-dir with a folder that you can write to."
+        )
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.path / _LOCK_FILE, mode=0o600, thread_local=False)
+
+    def _prepare(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise StartupError(f"{self.path} is a file; pass --data-dir with a folder.")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        names = {entry.name for entry in self.path.iterdir()} - _CLUTTER
+        if names and not names & {_LOCK_FILE, _STATE_FILE, KEY_FILE}:
+            raise StartupError(
+                f"{self.path} holds other files and is not a Reverie data folder; pass --data-dir "
+                f"with an empty or new one, such as {self.path / 'reverie-data'}."
+            )
+        # A mounted volume may belong to someone else. Everything inside is owner-only too.
+        with suppress(PermissionError):
+            self.path.chmod(0o700)
+
+    def _write(self, name: str, text: str) -> None:
+        draft = self.path / f"{name}.new"
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        with os.fdopen(descriptor, "w", encoding="ascii") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        draft.replace(self.path / name)

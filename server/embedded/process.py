@@ -1,0 +1,114 @@
+"""One run of mongod in a data folder."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from server.embedded import keeper
+from server.embedded.folder import DATABASE_FILES, KEY_FILE, LOG_FILE
+
+HOST = "127.0.0.1"
+REPLICA_SET = "reverie"
+CACHE_GB = 0.5
+OPLOG_MB = 1024
+
+# Paths are relative to the data folder, which is mongod's working directory.
+_OPTIONS = (
+    f"--replSet={REPLICA_SET}",
+    f"--dbpath={DATABASE_FILES}",
+    f"--keyFile={KEY_FILE}",
+    f"--bind_ip={HOST}",
+    f"--wiredTigerCacheSizeGB={CACHE_GB}",
+    f"--oplogSize={OPLOG_MB}",
+    "--quiet",
+    "--slowOpSampleRate=0",
+    "--setParameter=diagnosticDataCollectionEnabled=false",
+    # Otherwise anyone on this machine could create the first user.
+    "--setParameter=enableLocalhostAuthBypass=false",
+    # Otherwise it spends 15 seconds letting clients move to other members, and there are none.
+    "--setParameter=shutdownTimeoutMillisForSignaledShutdown=0",
+    *(() if sys.platform == "win32" else ("--nounixsocket",)),
+)
+
+
+class MongodProcess:
+    def __init__(self, mongod: Path, folder: Path, port: int) -> None:
+        self.port = port
+        self.log = folder / LOG_FILE
+        command = [str(mongod), *_OPTIONS, f"--port={port}"]
+        # A session or group of its own keeps Ctrl-C from reaching mongod before the server is done.
+        self._keeper = subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__, LOG_FILE, *command],
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def exit_status(self) -> int | None:
+        return self._keeper.poll()
+
+    def stop(self) -> None:
+        if self._keeper.stdin:
+            self._keeper.stdin.close()
+        self._keeper.wait()
+
+    def last_complaint(self) -> str:
+        """The first error of the latest run in the log, which is the cause of those after it."""
+        complaint = ""
+        with suppress(OSError):
+            for line in self.log.read_text("utf-8", errors="replace").splitlines():
+                try:
+                    entry = json.loads(line)
+                except ValueError:
+                    complaint = line
+                    continue
+                if entry["msg"] == "MongoDB starting":
+                    complaint = ""
+                elif entry["s"] in ("E", "F") and not complaint:
+                    complaint = f"{entry['msg']} {entry.get('attr', '')}"
+        return " ".join(complaint.split())[:300]
+
+
+def free_port(preferred: int = 0) -> int:
+    with socket.socket() as probe:
+        if sys.platform != "win32":
+            # As mongod does, so that the last run's closing connections do not count.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((HOST, preferred))
+        except OSError:
+            probe.bind((HOST, 0))
+        return int(probe.getsockname()[1])
+
+
+def stop_leftovers(folder: Path) -> None:
+    """Stop what a killed server left running in this folder. The caller holds the folder."""
+    leftovers = [process for process in psutil.process_iter() if _runs_in(process, folder)]
+    for process in leftovers:
+        with suppress(psutil.Error):
+            process.terminate()
+    deadline = time.monotonic() + keeper.STOP_SECONDS
+    while leftovers := [process for process in leftovers if _runs_in(process, folder)]:
+        if time.monotonic() > deadline:
+            for process in leftovers:
+                with suppress(psutil.Error):
+                    process.kill()
+            return
+        time.sleep(0.05)
+
+
+def _runs_in(process: psutil.Process, folder: Path) -> bool:
+    # Not by a stored process id: ids are used again, and a copied folder names the original's.
+    try:
+        return set(_OPTIONS[:3]) <= set(process.cmdline()) and folder.samefile(process.cwd())
+    except (psutil.Error, OSError):
+        return False

@@ -1,0 +1,89 @@
+"""Bring a started mongod to a primary that has Reverie's user, from whatever state it is in."""
+
+import hashlib
+import time
+from typing import Any
+
+from pymongo import MongoClient
+from pymongo.errors import OperationFailure, PyMongoError
+
+from server.embedded.process import HOST, REPLICA_SET, MongodProcess
+
+_USER = "reverie"
+_NOT_YET_INITIALIZED = 94
+_NOT_IN_ITS_OWN_CONFIG = 93
+
+Client = MongoClient[dict[str, Any]]
+
+
+class NotPrimary(Exception):
+    """mongod ended, or did not become primary in time."""
+
+
+def connection_uri(port: int, key: str) -> str:
+    return (
+        f"mongodb://{_USER}:{_password(key)}@{HOST}:{port}/?authSource=admin&directConnection=true"
+    )
+
+
+def make_primary(process: MongodProcess, key: str, patience_seconds: float = 600) -> None:
+    """Every step can be repeated, so a start that was killed half-way is finished by the next."""
+    deadline = time.monotonic() + patience_seconds
+    problem = "no election"
+    while process.exit_status() is None and time.monotonic() < deadline:
+        # The key file signs in as the set's own member, which needs no user to exist yet.
+        # A new client for each try, because the driver waits half a second between its own.
+        client: Client = MongoClient(
+            HOST,
+            process.port,
+            username="__system",
+            password=key,
+            authSource="local",
+            directConnection=True,
+            serverSelectionTimeoutMS=200,
+            socketTimeoutMS=60_000,
+        )
+        try:
+            with client:
+                while time.monotonic() < deadline:
+                    if client.admin.command("hello")["isWritablePrimary"]:
+                        _set_user(client, key)
+                        return
+                    _configure(client, f"{HOST}:{process.port}")
+                    time.sleep(0.05)
+        except OperationFailure as error:
+            problem = f"error {error.code}"
+            time.sleep(0.1)
+        except PyMongoError as error:
+            problem = type(error).__name__
+    raise NotPrimary(problem)
+
+
+def _configure(client: Client, address: str) -> None:
+    config = {"_id": REPLICA_SET, "members": [{"_id": 0, "host": address}]}
+    try:
+        client.admin.command("replSetGetStatus")
+    except OperationFailure as error:
+        if error.code == _NOT_YET_INITIALIZED:
+            client.admin.command("replSetInitiate", config)
+        elif error.code == _NOT_IN_ITS_OWN_CONFIG:
+            # The set knows its member by the port of an earlier start.
+            client.admin.command("replSetReconfig", config | {"version": 1}, force=True)
+        else:
+            raise
+
+
+def _set_user(client: Client, key: str) -> None:
+    exists = client.admin.command("usersInfo", _USER)["users"]
+    client.admin.command(
+        "updateUser" if exists else "createUser",
+        _USER,
+        pwd=_password(key),
+        roles=["root"],
+        mechanisms=["SCRAM-SHA-256"],
+        writeConcern={"w": "majority"},
+    )
+
+
+def _password(key: str) -> str:
+    return hashlib.sha256(f"{_USER}:{key}".encode()).hexdigest()

@@ -1,0 +1,130 @@
+"""Keep a mongod running for as long as the server does."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from server.embedded.binary import find_mongod, release_series
+from server.embedded.folder import DataFolder
+from server.embedded.process import MongodProcess, free_port, stop_leftovers
+from server.embedded.replica_set import NotPrimary, connection_uri, make_primary
+from server.errors import StartupError
+
+# mongod's exit statuses.
+_PORT_TAKEN = 48
+_INCOMPATIBLE_FILES = 62
+
+_LONGEST_PAUSE_SECONDS = 30
+
+
+@contextmanager
+def embedded_mongo(data_dir: Path, report: Callable[[str], None]) -> Iterator[str]:
+    """Run MongoDB in `data_dir` and yield its URI, which holds a password: never print it."""
+    folder = DataFolder(data_dir)
+    with folder.held():
+        try:
+            folder.furnish()
+            mongod = find_mongod(report, tuple(folder.state().get("series", ())))
+            process = _first_start(mongod, folder)
+        except OSError as error:
+            raise folder.unusable(error) from None
+        supervisor = _Supervisor(process, mongod, folder, report)
+        supervisor.start()
+        try:
+            yield connection_uri(process.port, folder.key())
+        finally:
+            supervisor.stop()
+
+
+def running_uri(data_dir: Path) -> str | None:
+    """The URI of the mongod of the server that holds `data_dir` now, if one does."""
+    folder = DataFolder(data_dir)
+    try:
+        if folder.is_held() and (port := folder.state().get("port")):
+            return connection_uri(port, folder.key())
+    except OSError as error:
+        raise folder.unusable(error) from None
+    return None
+
+
+def _first_start(mongod: Path, folder: DataFolder) -> MongodProcess:
+    stop_leftovers(folder.path)
+    port = free_port(folder.state().get("port", 0))
+    spare_tries = 2
+    while True:
+        folder.update_state(port=port)
+        process = MongodProcess(mongod, folder.path, port)
+        try:
+            make_primary(process, folder.key())
+            if "series" not in folder.state():
+                folder.update_state(series=release_series(mongod))
+        except NotPrimary as problem:
+            failure = _explain(process, mongod, problem)
+            process.stop()
+            # Another program can take the port between the probe and mongod's bind.
+            if process.exit_status() != _PORT_TAKEN or not spare_tries:
+                raise StartupError(failure) from None
+            port, spare_tries = free_port(), spare_tries - 1
+        except BaseException:
+            process.stop()
+            raise
+        else:
+            return process
+
+
+def _explain(process: MongodProcess, mongod: Path, problem: NotPrimary) -> str:
+    status = process.exit_status()
+    if status is None:
+        return f"MongoDB did not become ready ({problem}); see {process.log}."
+    if status == _INCOMPATIBLE_FILES:
+        return (
+            f"{mongod} cannot open the data in {process.log.parent}, which another version of "
+            "MongoDB wrote; put that version's mongod first on PATH."
+        )
+    cause = process.last_complaint() or f"exit status {status}"
+    return f"MongoDB could not start ({cause}); see {process.log}."
+
+
+class _Supervisor(threading.Thread):
+    """Starts mongod again when it dies, on the same port, where the driver finds it by itself."""
+
+    def __init__(
+        self,
+        process: MongodProcess,
+        mongod: Path,
+        folder: DataFolder,
+        report: Callable[[str], None],
+    ) -> None:
+        super().__init__(name="mongod-supervisor", daemon=True)
+        self._process = process
+        self._mongod = mongod
+        self._folder = folder
+        self._report = report
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        pause = 0.25
+        while not self._stopping.wait(pause):
+            status = self._process.exit_status()
+            if status is None:
+                pause = 0.25
+                continue
+            self._report(
+                f"MongoDB stopped (exit status {status}); starting it again. "
+                f"Its log is {self._process.log}."
+            )
+            self._process.stop()
+            try:
+                stop_leftovers(self._folder.path)
+                self._process = MongodProcess(self._mongod, self._folder.path, self._process.port)
+            except OSError as error:
+                self._report(f"Cannot start MongoDB: {error}.")
+            # The pause grows for as long as each new mongod is dead by the end of it.
+            pause = min(max(2 * pause, 2), _LONGEST_PAUSE_SECONDS)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join()
+        self._process.stop()
+        stop_leftovers(self._folder.path)
