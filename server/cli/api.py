@@ -1,0 +1,231 @@
+"""A small GraphQL client, and the options, that the commands which talk to a server share.
+
+httpx and websockets are imported on first use, so that `reverie --help` need not wait for them.
+"""
+
+import functools
+import ipaddress
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import click
+
+from server.cli.terminal import Failure, note
+
+if TYPE_CHECKING:
+    import httpx
+
+Json = dict[str, Any]
+Command = Callable[..., None]
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+CONNECT_SECONDS = 10
+# A write is answered once its vectors are made, which takes minutes for the longest texts.
+ANSWER_SECONDS = 600
+RETRY_SECONDS = 60
+INTERRUPTED = 130
+
+_CODE_OF_STATUS = {
+    401: "UNAUTHENTICATED",
+    403: "FORBIDDEN",
+    413: "LIMIT_EXCEEDED",
+    **dict.fromkeys((408, 429, 502, 503, 504), "UNAVAILABLE"),
+}
+
+
+class ApiError(Failure):
+    """A request failed. `code` is the API's, and UNAVAILABLE too where no answer came."""
+
+    def __init__(self, message: str, code: str | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Api:
+    def __init__(self, url: str, key: str | None = None) -> None:
+        self.url = _endpoint(url)
+        self.is_local = _is_local(urlsplit(self.url).hostname or "")
+        self._key = (key or "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Failure("The key holds a line break or a character that is not ASCII.")
+        self.authorization = {"authorization": f"Bearer {self._key}"} if self._key else {}
+        self._client: httpx.Client | None = None
+        self._has_answered = False
+
+    def close(self) -> None:
+        if self._client is not None:
+            self._client.close()
+
+    def execute(self, document: str, **variables: object) -> Json:
+        """Run a query or a mutation once, and return its data."""
+        response = self._post(json.dumps({"query": document, "variables": variables}))
+        try:
+            result = response.json()
+        except ValueError:
+            result = None
+        if not isinstance(result, dict) or not (result.get("data") or _errors_in(result)):
+            raise self.http_error(response.status_code)
+        self._has_answered = True
+        return self.data_of(result)
+
+    def execute_with_retries(self, document: str, **variables: object) -> Json:
+        """Run an operation that is safe to repeat, waiting out a restart or a failover.
+
+        A server that has never answered is not waited for: the URL is more likely wrong.
+        """
+        give_up_at = None
+        delays = backoff()
+        while True:
+            try:
+                return self.execute(document, **variables)
+            except ApiError as error:
+                if error.code != "UNAVAILABLE" or not self._has_answered:
+                    raise
+                if give_up_at is None:
+                    give_up_at = time.monotonic() + RETRY_SECONDS
+                    note(f"{error.message} Trying again for {RETRY_SECONDS} seconds.")
+                elif time.monotonic() > give_up_at:
+                    raise
+            time.sleep(next(delays))
+
+    def data_of(self, result: Mapping[str, Any]) -> Json:
+        """The data of a GraphQL result, or its first error raised."""
+        for error in _errors_in(result):
+            raise self.error(error["message"], (error.get("extensions") or {}).get("code"))
+        data: Json = result["data"]
+        return data
+
+    def error(self, message: str, code: str | None) -> ApiError:
+        # A gateway may quote the request's headers in its refusal.
+        if self._key and code in (None, "UNAUTHENTICATED", "FORBIDDEN"):
+            message = message.replace(self._key, "[key]")
+        message = f"{message.rstrip('. ')}{f' ({code})' if code else ''}."
+        if code == "UNAUTHENTICATED":
+            message += f" Give {'a valid' if self._key else 'a'} key in REVERIE_KEY or --key."
+        return ApiError(message, code)
+
+    def http_error(self, status: int) -> ApiError:
+        if code := _CODE_OF_STATUS.get(status):
+            return self.error(f"{self.url} answered with HTTP {status}", code)
+        return ApiError(f"{self.url} answered with HTTP {status} and no GraphQL. Check --url.")
+
+    def unreachable(self, cause: Exception) -> ApiError:
+        reason = str(cause).rstrip(".") or type(cause).__name__
+        advice = "" if self._has_answered else " Start `reverie serve`, or check --url."
+        return ApiError(f"No answer from {self.url}: {reason}.{advice}", "UNAVAILABLE")
+
+    def _post(self, body: str) -> "httpx.Response":
+        import httpx
+
+        try:
+            if self._client is None:
+                self._client = httpx.Client(
+                    headers={"content-type": "application/json", **self.authorization},
+                    timeout=httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
+                    # A transport of our own turns the environment's proxies off.
+                    transport=httpx.HTTPTransport() if self.is_local else None,
+                )
+            return self._client.post(self.url, content=body)
+        except httpx.RequestError as error:
+            raise self.unreachable(error) from None
+        except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+            raise Failure(f"Check --url, and the proxy and TLS variables: {error}") from None
+
+
+def backoff() -> Iterator[float]:
+    """Seconds to wait between tries."""
+    delay = 0.1
+    while True:
+        yield delay
+        delay = min(delay * 2, 2)
+
+
+def _errors_in(result: Mapping[str, Any]) -> list[Json]:
+    errors = result.get("errors")
+    if not isinstance(errors, list):
+        return []
+    return [each for each in errors if isinstance(each, dict) and "message" in each]
+
+
+def _endpoint(url: str) -> str:
+    url = url.strip()
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    # The URL is not quoted, for it may hold a secret.
+    if not is_valid:
+        raise Failure(f"--url must look like {DEFAULT_URL} or https://memory.example.com.")
+    if "@" in parts.netloc or parts.query:
+        raise Failure("--url takes no password and no query. Give the key in REVERIE_KEY or --key.")
+    path = parts.path.rstrip("/").removesuffix("/graphql")
+    return f"{parts.scheme}://{parts.netloc}{path}/graphql"
+
+
+def _is_local(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def api_options(command: Command) -> Command:
+    """Add --url and --key to a command, and hand it an `api` in their place."""
+
+    @click.option(
+        "--url",
+        envvar="REVERIE_URL",
+        default=DEFAULT_URL,
+        metavar="URL",
+        show_default=True,
+        show_envvar=True,
+        help="The server, with or without /graphql.",
+    )
+    @click.option(
+        "--key",
+        envvar=["REVERIE_KEY", "REVERIE_ADMIN_KEY"],
+        metavar="KEY",
+        show_envvar=True,
+        help="The key to send as a bearer token.",
+    )
+    @functools.wraps(command)
+    def with_api(url: str, key: str | None, **options: object) -> None:
+        try:
+            with closing(Api(url, key)) as api:
+                command(api=api, **options)
+        except KeyboardInterrupt:
+            raise click.exceptions.Exit(INTERRUPTED) from None
+
+    return with_api
+
+
+scope_option = click.option(
+    "--scope",
+    multiple=True,
+    metavar="SEGMENT",
+    callback=lambda _context, _option, segments: list(segments),
+    help="One segment of the scope; repeat it for each. With none, the root scope.",
+)
+
+
+class EnumChoice(click.Choice[str]):
+    """A GraphQL enum's values, shown as `with-ancestors` and taken in any spelling."""
+
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("_", "-")
+
+
+def reach_option(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--reach",
+        type=EnumChoice(["EXACT", "WITH_ANCESTORS", "WITH_DESCENDANTS"]),
+        default=default,
+        show_default=True,
+        help="Which scopes to cover besides the one named.",
+    )

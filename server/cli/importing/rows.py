@@ -1,0 +1,75 @@
+"""Reads a whole file into checked rows, so that a bad one is found before anything is written."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from engine.errors import BadInput, ReverieError
+from server.cli.importing.chat import from_message, is_message
+from server.cli.importing.fields import typed, with_standard_names
+from server.cli.importing.source import Entry, Source
+from server.cli.terminal import counted
+
+
+@dataclass
+class Row:
+    place: str
+    chat: int
+    memory: dict[str, Any]
+    """A MemoryInput, as it is sent."""
+
+    @property
+    def kind(self) -> str:
+        is_said = self.memory.keys() & {"session", "speaker", "role"}
+        return str(self.memory.get("kind") or ("MESSAGE" if is_said else "FACT"))
+
+
+@dataclass
+class Reading:
+    rows: list[Row] = field(default_factory=list)
+    without_text: list[str] = field(default_factory=list)
+    """The places of messages that hold nothing to remember."""
+    unused_parts: Counter[str] = field(default_factory=Counter)
+    unused_fields: set[str] = field(default_factory=set)
+
+
+def read_rows(content: bytes) -> Reading:
+    """Raises BadInput, which names the first bad row and counts the others."""
+    source = Source(content)
+    reading = Reading(unused_fields=source.unused_fields)
+    place_of_key: dict[str, str] = {}
+    problems: list[str] = []
+    try:
+        for entry in source.entries():
+            try:
+                _add(entry, reading, place_of_key)
+            except ReverieError as error:
+                problems.append(f"{entry.place}: {error}")
+            except RecursionError:
+                problems.append(f"{entry.place}: nested too deeply")
+    except BadInput as error:
+        problems.append(str(error))
+    if problems:
+        others = f" (and {counted(len(problems) - 1, 'more bad row')})" if problems[1:] else ""
+        raise BadInput(problems[0] + others)
+    return reading
+
+
+def _add(entry: Entry, reading: Reading, place_of_key: dict[str, str]) -> None:
+    fields = with_standard_names(entry.parse())
+    if is_message(fields):
+        fields = from_message(fields, reading.unused_parts)
+        if not fields["text"].strip():
+            reading.without_text.append(entry.place)
+            return
+    values = typed(fields)
+    if key := values.get("key"):
+        if key in place_of_key:
+            raise BadInput(f"key: {key!r} is also the key of {place_of_key[key]}")
+        place_of_key[key] = entry.place
+    memory = {
+        name: value.isoformat() if isinstance(value, datetime) else value
+        for name, value in values.items()
+    }
+    reading.rows.append(Row(entry.place, entry.chat, memory))

@@ -1,0 +1,134 @@
+"""Finds the rows in a file's bytes, and where each one stands."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from engine.errors import BadInput
+
+# Joining files leaves byte-order marks between rows, and DOS tools end a file with Ctrl-Z.
+_BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")
+_NEXT_LINE_STARTS_A_ROW = re.compile(r"\{.*[^\s\[{:](?=\s*\n\{|\s*\Z)")
+_OTHER_FORMATS = {b"\x1f\x8b": "a gzip file", b"PK\x03\x04": "a zip file", b"PAR1": "Parquet"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row, not yet parsed, and the number of the list or chat in the file that holds it."""
+
+    place: str
+    chat: int
+    json: str
+
+    def parse(self) -> object:
+        return json.loads(self.json, object_pairs_hook=_without_repeats)
+
+
+class Source:
+    """JSON values one after another: rows, arrays of rows, or chats as {"messages": [...]}."""
+
+    def __init__(self, content: bytes) -> None:
+        self.unused_fields: set[str] = set()
+        self._text = _decode(content)
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", self._text))]
+        self._decoder = json.JSONDecoder()
+        self._chats = count(1)
+
+    def entries(self) -> Iterator[Entry]:
+        for value, start, end in self._values(0, len(self._text)):
+            if isinstance(value, list):
+                chat = next(self._chats)
+                for number, item in enumerate(self._values(start + 1, end - 1), 1):
+                    yield from self._row_or_chat(*item, chat=chat, item=f"item {number}")
+            else:
+                yield from self._row_or_chat(value, start, end, chat=0, item=None)
+
+    def _row_or_chat(
+        self, value: object, start: int, end: int, chat: int, item: str | None
+    ) -> Iterator[Entry]:
+        if isinstance(value, dict) and "messages" in value and not {"text", "content"} & {*value}:
+            yield from self._chat(start, end)
+        else:
+            yield Entry(self._place(start, item), chat, self._text[start:end])
+
+    def _chat(self, start: int, end: int) -> Iterator[Entry]:
+        chat = next(self._chats)
+        tokens = self._values(start + 1, end - 1)
+        members: dict[str, tuple[Any, int, int]] = {}
+        for (name, position, _), member in zip(tokens, tokens, strict=True):
+            if name in members:
+                raise BadInput(f"{self._place(position)}: {name}: given twice")
+            members[name] = member
+        self.unused_fields |= members.keys() - {"system", "messages"}
+        if "system" in members:
+            system, start, _ = members["system"]
+            message = json.dumps({"role": "system", "content": system})
+            yield Entry(self._place(start, "system"), chat, message)
+        messages, start, end = members["messages"]
+        if not isinstance(messages, list):
+            raise BadInput(f"{self._place(start)}: messages: expected a list")
+        for number, (_, first, last) in enumerate(self._values(start + 1, end - 1), 1):
+            yield Entry(self._place(first, f"message {number}"), chat, self._text[first:last])
+
+    def _values(self, position: int, stop: int) -> Iterator[tuple[Any, int, int]]:
+        """The values in a span of the text, each with its own span."""
+        while True:
+            gap = _BETWEEN_VALUES.match(self._text, position)
+            start = gap.end() if gap else position
+            if start >= stop:
+                return
+            try:
+                value, position = self._decoder.raw_decode(self._text, start)
+            except json.JSONDecodeError as error:
+                raise self._syntax_error(start, error) from None
+            except RecursionError:
+                raise BadInput(f"{self._place(start)}: nested too deeply") from None
+            except ValueError:
+                raise BadInput(f"{self._place(start)}: a number has too many digits") from None
+            yield value, start, position
+
+    def _syntax_error(self, start: int, error: json.JSONDecodeError) -> BadInput:
+        # The decoder notices that a line was cut short only on the next one.
+        line = _NEXT_LINE_STARTS_A_ROW.match(self._text, start)
+        if line and error.pos >= line.end():
+            return BadInput(f"{self._place(start)}: not valid JSON: the row is not closed")
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        if error.pos == start:
+            found = self._text[start : start + 30].partition("\n")[0]
+            problem = f'expected a row such as {{"text": "..."}}, got {found!r}'
+        return BadInput(f"line {error.lineno}, column {error.colno}: not valid JSON: {problem}")
+
+    def _place(self, position: int, item: str | None = None) -> str:
+        line = f"line {bisect_right(self._line_starts, position)}"
+        return f"{line} ({item})" if item else line
+
+
+def _decode(content: bytes) -> str:
+    for signature, name in _OTHER_FORMATS.items():
+        if content.startswith(signature):
+            raise BadInput(f"this is {name}; expected JSON Lines or a JSON array")
+    encoding = json.detect_encoding(content)
+    try:
+        return _with_plain_line_ends(content.decode(encoding))
+    except UnicodeDecodeError as error:
+        before = _with_plain_line_ends(error.object[: error.start].decode(encoding, "replace"))
+        line = before.count("\n") + 1
+        name = error.encoding.upper()
+        raise BadInput(f"line {line}: not valid {name}; save the file as UTF-8") from None
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return re.sub("\r+\n|\r", "\n", text)
+
+
+def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    unique: dict[str, Any] = {}
+    for name, value in members:
+        if name in unique:
+            raise BadInput(f"{name}: given twice")
+        unique[name] = value
+    return unique

@@ -1,0 +1,57 @@
+"""What `reverie watch` asks about each type of record, and how it shows a change on one line."""
+
+from server.cli.api import Json
+from server.cli.terminal import author, plain, scope_name
+
+_SUMMARY_CHARACTERS = 200
+
+_FIELDS = {
+    "Memory": "kind key slot session speaker role text tags metadata importance"
+    " occurredAt validFrom validTo expiresAt",
+    "Entity": "name type aliases metadata",
+    "Relation": "subject { id name } predicate object { id name } validFrom validTo",
+    "Episode": "session title summary startedAt endedAt",
+    "Reminder": "text state",
+}
+
+
+def node_selection(served_types: list[str]) -> str:
+    """A fragment on a type that the server lacks would fail the whole subscription."""
+    fragments = (f"... on {name} {{ {_FIELDS[name]} }}" for name in served_types if name in _FIELDS)
+    return " ".join(["id revision createdAt updatedAt", *fragments])
+
+
+def describe(change: Json, scope: list[str]) -> str:
+    node = change["node"]
+    details = [
+        change["recordId"],
+        f"in {scope_name(change['scope'])}" if change["scope"] != scope else "",
+        (node or {}).get("key") or "",
+    ]
+    if node is not None:
+        details.append(plain(_summary(change["type"], node), _SUMMARY_CHARACTERS))
+    elif change["kind"] != "DELETED":
+        details.append("(since erased)")
+    time = f"{change['at'][:19]}Z" if change["at"] else "-"
+    parts = [plain(part) for part in (time, change["kind"], change["type"].lower(), *details)]
+    return "  ".join(filter(None, parts))
+
+
+def _summary(record_type: str, node: Json) -> str:
+    match record_type:
+        case "MEMORY":
+            return ": ".join(filter(None, [author(node), node["text"]]))
+        case "ENTITY":
+            return f"{node['name']} ({node['type']})" if node["type"] else str(node["name"])
+        case "RELATION":
+            return f"{_name(node['subject'])} {node['predicate']} {_name(node['object'])}"
+        case "EPISODE":
+            return str(node["title"])
+        case "REMINDER":
+            return f"{node['state'].lower()}: {node['text']}"
+        case _:
+            return f"revision {node['revision']}"
+
+
+def _name(entity: Json | None) -> str:
+    return str(entity["name"]) if entity else "(erased)"
