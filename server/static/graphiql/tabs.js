@@ -1,0 +1,51 @@
+const remember = `# Run this with the play button or Ctrl-Enter, then try the other tabs.
+# If the server has a key, put {"Authorization": "Bearer KEY"} under Headers.
+mutation Remember {
+  remember(
+    scope: ["demo"]
+    memories: [
+      { text: "Alice is allergic to peanuts." }
+      { text: "Alice moved to Lisbon in March." }
+      { text: "The team's retrospective is on Fridays." }
+    ]
+  ) {
+    memories {
+      id
+      kind
+      text
+    }
+  }
+}
+`;
+
+const recall = `# Finds what Remember stored, by words and by meaning.
+query Recall {
+  recall(scope: ["demo"], query: "What food should Alice avoid?", first: 3) {
+    hits {
+      excerpt
+      score
+      signals {
+        name
+        contribution
+      }
+    }
+  }
+}
+`;
+
+const subscribe = `# Shows what the scope holds, then each change as it happens.
+# Leaving this tab stops it, so remember something new from a second window.
+subscription Subscribe {
+  changes(scope: ["demo"], types: [MEMORY], snapshot: true) {
+    kind
+    cursor
+    node {
+      ... on Memory {
+        text
+      }
+    }
+  }
+}
+`;
+
+export const starterTabs = [remember, recall, subscribe].map((query) => ({ query }));
