@@ -17,24 +17,26 @@ from logging.handlers import RotatingFileHandler
 LOG_BYTES = 5_000_000
 STOP_SECONDS = 60
 
-# Their details quote commands, documents and index keys.
-_QUOTING_COMPONENTS = {"COMMAND", "INDEX", "QUERY", "TXN", "WRITE"}
+# Other threads' details can quote commands, documents and index keys.
+_START_AND_STOP_THREADS = {"main", "initandlisten", "listener", "SignalHandler"}
 
 
 def without_user_text(line: str) -> str | None:
     """Return what may be kept of one line of mongod's log, so that erased text is not in it."""
     try:
         entry = json.loads(line)
-        about_a_request = entry["ctx"].startswith("conn") or entry["c"] in _QUOTING_COMPONENTS
+        thread, component, severity = entry["ctx"], entry["c"], entry["s"]
     except (ValueError, KeyError, TypeError):
         # Plain text is mongod's complaint about its options or its libraries.
         return None if line.startswith("{") else line
-    if not about_a_request:
+    if thread in _START_AND_STOP_THREADS:
         return line
-    if entry["s"] not in ("W", "E", "F"):
+    if severity not in ("W", "E", "F"):
         return None
-    entry.pop("attr", None)
-    entry.pop("truncated", None)
+    # WiredTiger's details name files and system errors, such as a full disk.
+    if not component.startswith("WT"):
+        entry.pop("attr", None)
+        entry.pop("truncated", None)
     return json.dumps(entry, separators=(",", ":"))
 
 

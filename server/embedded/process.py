@@ -1,6 +1,7 @@
 """One run of mongod in a data folder."""
 
 import json
+import random
 import socket
 import subprocess
 import sys
@@ -12,11 +13,16 @@ import psutil
 
 from server.embedded import keeper
 from server.embedded.folder import DATABASE_FILES, KEY_FILE, LOG_FILE
+from server.errors import StartupError
 
 HOST = "127.0.0.1"
 REPLICA_SET = "reverie"
 CACHE_GB = 0.5
 OPLOG_MB = 1024
+
+# Below the ports that systems give to outgoing connections, one of which could otherwise take
+# mongod's while it restarts.
+_PORTS = range(28100, 29000)
 
 # Paths are relative to the data folder, which is mongod's working directory.
 _OPTIONS = (
@@ -41,6 +47,7 @@ class MongodProcess:
     def __init__(self, mongod: Path, folder: Path, port: int) -> None:
         self.port = port
         self.log = folder / LOG_FILE
+        self._log_start = self.log.stat().st_size if self.log.exists() else 0
         command = [str(mongod), *_OPTIONS, f"--port={port}"]
         # A session or group of its own keeps Ctrl-C from reaching mongod before the server is done.
         self._keeper = subprocess.Popen(
@@ -61,33 +68,37 @@ class MongodProcess:
             self._keeper.stdin.close()
         self._keeper.wait()
 
-    def last_complaint(self) -> str:
-        """The first error of the latest run in the log, which is the cause of those after it."""
-        complaint = ""
-        with suppress(OSError):
-            for line in self.log.read_text("utf-8", errors="replace").splitlines():
-                try:
-                    entry = json.loads(line)
-                except ValueError:
-                    complaint = line
-                    continue
-                if entry["msg"] == "MongoDB starting":
-                    complaint = ""
-                elif entry["s"] in ("E", "F") and not complaint:
-                    complaint = f"{entry['msg']} {entry.get('attr', '')}"
-        return " ".join(complaint.split())[:300]
-
-
-def free_port(preferred: int = 0) -> int:
-    with socket.socket() as probe:
-        if sys.platform != "win32":
-            # As mongod does, so that the last run's closing connections do not count.
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    def first_complaint(self) -> str:
+        """This run's first error in the log, which is the cause of those after it."""
         try:
-            probe.bind((HOST, preferred))
+            log = self.log.read_bytes()
         except OSError:
-            probe.bind((HOST, 0))
-        return int(probe.getsockname()[1])
+            return ""
+        rotated = len(log) < self._log_start
+        for line in log[0 if rotated else self._log_start :].decode(errors="replace").splitlines():
+            try:
+                entry = json.loads(line)
+            except ValueError:
+                return line[:300]
+            if entry["s"] in ("E", "F"):
+                return f"{entry['msg']} {entry.get('attr', '')}".strip()[:300]
+        return ""
+
+
+def free_port(preferred: int | None = None) -> int:
+    candidates = [preferred, *random.sample(_PORTS, 50)]
+    for port in filter(None, candidates):
+        with socket.socket() as probe, suppress(OSError):
+            if sys.platform != "win32":
+                # As mongod does, so that the last run's closing connections do not count.
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((HOST, port))
+            probe.listen()
+            return port
+    raise StartupError(
+        f"MongoDB cannot listen on {HOST}, ports {_PORTS[0]} to {_PORTS[-1]}; "
+        "allow that, or pass --mongo-uri."
+    )
 
 
 def stop_leftovers(folder: Path) -> None:

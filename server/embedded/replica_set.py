@@ -10,6 +10,7 @@ from pymongo.errors import OperationFailure, PyMongoError
 from server.embedded.process import HOST, REPLICA_SET, MongodProcess
 
 _USER = "reverie"
+_ROLE = "advanceClusterTime"
 _NOT_YET_INITIALIZED = 94
 _NOT_IN_ITS_OWN_CONFIG = 93
 
@@ -74,12 +75,17 @@ def _configure(client: Client, address: str) -> None:
 
 
 def _set_user(client: Client, key: str) -> None:
+    # For a moment after a restart mongod has no keys to check the cluster time that a client
+    # brings along, and fails its commands for good (KeyNotFound). This privilege skips the check.
+    if not client.admin.command("rolesInfo", _ROLE)["roles"]:
+        privilege = {"resource": {"cluster": True}, "actions": ["advanceClusterTime"]}
+        client.admin.command("createRole", _ROLE, privileges=[privilege], roles=[])
     exists = client.admin.command("usersInfo", _USER)["users"]
     client.admin.command(
         "updateUser" if exists else "createUser",
         _USER,
         pwd=_password(key),
-        roles=["root"],
+        roles=["root", _ROLE],
         mechanisms=["SCRAM-SHA-256"],
         writeConcern={"w": "majority"},
     )

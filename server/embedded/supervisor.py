@@ -11,10 +11,7 @@ from server.embedded.process import MongodProcess, free_port, stop_leftovers
 from server.embedded.replica_set import NotPrimary, connection_uri, make_primary
 from server.errors import StartupError
 
-# mongod's exit statuses.
-_PORT_TAKEN = 48
-_INCOMPATIBLE_FILES = 62
-
+_INCOMPATIBLE_FILES = 62  # One of mongod's exit statuses.
 _LONGEST_PAUSE_SECONDS = 30
 
 
@@ -26,7 +23,7 @@ def embedded_mongo(data_dir: Path, report: Callable[[str], None]) -> Iterator[st
         try:
             folder.furnish()
             mongod = find_mongod(report, tuple(folder.state().get("series", ())))
-            process = _first_start(mongod, folder)
+            process = _first_start(mongod, folder, report)
         except OSError as error:
             raise folder.unusable(error) from None
         supervisor = _Supervisor(process, mongod, folder, report)
@@ -48,9 +45,13 @@ def running_uri(data_dir: Path) -> str | None:
     return None
 
 
-def _first_start(mongod: Path, folder: DataFolder) -> MongodProcess:
+def _first_start(mongod: Path, folder: DataFolder, report: Callable[[str], None]) -> MongodProcess:
     stop_leftovers(folder.path)
-    port = free_port(folder.state().get("port", 0))
+    last_port = folder.state().get("port")
+    port = free_port(last_port)
+    if last_port and port != last_port:
+        # mongod first looks for itself on the old port, and waits for whoever is there to answer.
+        report(f"Port {last_port} is taken, so MongoDB moves to {port}; this can take 30 seconds.")
     spare_tries = 2
     while True:
         folder.update_state(port=port)
@@ -63,9 +64,9 @@ def _first_start(mongod: Path, folder: DataFolder) -> MongodProcess:
             failure = _explain(process, mongod, problem)
             process.stop()
             # Another program can take the port between the probe and mongod's bind.
-            if process.exit_status() != _PORT_TAKEN or not spare_tries:
+            port, spare_tries = free_port(port), spare_tries - 1
+            if port == process.port or spare_tries < 0:
                 raise StartupError(failure) from None
-            port, spare_tries = free_port(), spare_tries - 1
         except BaseException:
             process.stop()
             raise
@@ -82,7 +83,7 @@ def _explain(process: MongodProcess, mongod: Path, problem: NotPrimary) -> str:
             f"{mongod} cannot open the data in {process.log.parent}, which another version of "
             "MongoDB wrote; put that version's mongod first on PATH."
         )
-    cause = process.last_complaint() or f"exit status {status}"
+    cause = process.first_complaint() or f"exit status {status}"
     return f"MongoDB could not start ({cause}); see {process.log}."
 
 
