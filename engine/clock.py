@@ -1,0 +1,41 @@
+"""Times as Reverie keeps them: UTC, to the millisecond."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EARLIEST = datetime.min.replace(tzinfo=UTC)
+MILLISECOND = timedelta(milliseconds=1)
+
+_LEAP_SECOND = re.compile(r"(?<=\d\d:59):60(\.\d+)?")
+
+
+def now() -> datetime:
+    return _to_millisecond(datetime.now(UTC))
+
+
+def parse_time(value: object) -> datetime:
+    """Read RFC 3339. A date alone, or a time with no offset, is UTC."""
+    problem = ValueError(
+        f"expected an RFC 3339 time such as 2025-03-01T09:30:00Z, got {value!r:.60}"
+    )
+    if not isinstance(value, str):
+        raise problem
+    try:
+        parsed = datetime.fromisoformat(_LEAP_SECOND.sub(":59.999", value.strip().upper()))
+        return _to_millisecond(parsed.replace(tzinfo=parsed.tzinfo or UTC).astimezone(UTC))
+    except (ValueError, OverflowError):
+        raise problem from None
+
+
+def format_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def sortable(moment: datetime) -> str:
+    """Fixed-width text that sorts as the times do."""
+    return f"{(moment - EARLIEST) // MILLISECOND:013x}"
+
+
+def _to_millisecond(moment: datetime) -> datetime:
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)

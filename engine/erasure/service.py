@@ -1,0 +1,160 @@
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
+from functools import partial
+from typing import TypeAlias
+
+from engine import clock
+from engine.background import Background
+from engine.erasure.doomed import next_memories, sized, take_batch
+from engine.errors import BadInput
+from engine.jobs import Jobs
+from engine.limits import Limits
+from engine.records import RECORD_CLASSES, Document, Memory, Record, class_of
+from engine.records.memory import unexpired
+from engine.rights import Rights, Role
+from engine.scope import ROOT, Span
+from engine.store.changeset import Changeset
+from engine.store.layout import JOBS, SCOPED, SCOPES, VECTORS
+from engine.store.store import Store
+from engine.store.timeline import Timeline
+from engine.store.transaction import Transaction
+
+Dependant: TypeAlias = Callable[[Transaction, list[Memory]], Awaitable[None]]
+"""Removes or rebuilds what was derived from memories that the transaction has just erased."""
+
+Step: TypeAlias = Callable[[Transaction], Awaitable[tuple[int, bool]]]
+"""One transaction of an erasure: how many named records it took, and whether more may remain."""
+
+Eraser: TypeAlias = Callable[[list[str], Transaction], Awaitable[tuple[int, bool]]]
+
+EXPIRY_SECONDS = 1
+
+
+class Erasure:
+    def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._limits = limits
+        self._background = Background()
+        self.dependants: list[Dependant] = [_heal_slots]
+        self.erasers: dict[type[Record], Eraser] = {
+            Memory: lambda ids, tx: self._erase_memories({"_id": {"$in": ids}}, tx)
+        }
+
+    def start(self) -> None:
+        self._background.repeat("Expiry", self._erase_all_expired, EXPIRY_SECONDS)
+
+    async def stop(self) -> None:
+        await self._background.stop()
+
+    async def forget(self, rights: Rights, ids: Sequence[str]) -> int:
+        rights.require(Role.WRITE)
+        self._limits.check_batch("ids", ids)
+        named: defaultdict[tuple[type[Record], str], list[str]] = defaultdict(list)
+        # Derived types go first, so that they are counted before their sources take them along.
+        for cls in reversed(RECORD_CLASSES.values()):
+            if of_type := [record_id for record_id in ids if class_of(record_id) is cls]:
+                stages: list[Document] = [
+                    {"$match": {"_id": {"$in": of_type}}},
+                    {"$project": {"scope": 1}},
+                ]
+                for found in await self._store.aggregate(cls.collection, stages):
+                    if rights.can_read(found["scope"]):
+                        named[cls, rights.check_owned(found["scope"])].append(found["_id"])
+        count = 0
+        for (cls, scope), record_ids in named.items():
+            count += await self._run(scope, partial(self.erasers[cls], record_ids))
+        return count
+
+    async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> int:
+        span = Span((rights.writable(scope),), descendants=True)
+        if span.scopes == (ROOT,):
+            raise BadInput("scope: the root cannot be forgotten; name a scope below it")
+        count = 0
+        for each in await self._scopes_in(span, SCOPES, JOBS):
+            count += await self._run(each, _empty_scope)
+        return count
+
+    async def erase_matching(self, span: Span, query: Document) -> int:
+        count = 0
+        for scope in await self._scopes_in(span, Memory.collection, where=query):
+            count += await self._run(scope, partial(self._erase_memories, query))
+        return count
+
+    async def erase_expired(self, scope: str, query: Document) -> None:
+        await self._run(scope, lambda tx: self._erase_memories(query | _expired(tx.now), tx))
+
+    async def _erase_all_expired(self) -> None:
+        everywhere = Span((ROOT,), descendants=True)
+        for scope in await self._scopes_in(
+            everywhere, Memory.collection, where=_expired(clock.now())
+        ):
+            await self.erase_expired(scope, {})
+
+    async def _scopes_in(
+        self, span: Span, *collections: str, where: Document | None = None
+    ) -> list[str]:
+        stages = [{"$match": (where or {}) | span.query()}, {"$group": {"_id": "$scope"}}]
+        found = [await self._store.aggregate(collection, stages) for collection in collections]
+        return sorted({document["_id"] for documents in found for document in documents})
+
+    async def _run(self, scope: str, step: Step) -> int:
+        async def step_and_tidy(transaction: Transaction) -> tuple[int, bool, str | None]:
+            count, more = await step(transaction)
+            emptied = not more and await transaction.release_if_empty()
+            return count, more, transaction.next_arrival("") if emptied else None
+
+        total, more = 0, True
+        while more:
+            count, more, emptied_at = await self._store.write(scope, step_and_tidy)
+            total += count
+            if emptied_at is not None:
+                await self._jobs.discard(scope, emptied_at)
+        return total
+
+    async def _erase_memories(self, query: Document, transaction: Transaction) -> tuple[int, bool]:
+        ids, more = await next_memories(transaction, query)
+        if not ids:
+            return 0, False
+        these = {"_id": {"$in": ids}}
+        named = {"$and": [these, query, unexpired(transaction.now)]}
+        count = len(await transaction.documents(Memory.collection, named, {"_id": 1}))
+        memories = await transaction.find(Memory, these, [("sort_key", 1)])
+        await transaction.erase(memories)
+        await transaction.delete(VECTORS, these)
+        citing = {"source_ids": {"$in": ids}}
+        await transaction.update(Memory.collection, citing, {"$pull": citing})
+        for release in self.dependants:
+            await release(transaction, memories)
+        return count, more
+
+
+def _expired(moment: datetime) -> Document:
+    # The lower bound is what lets MongoDB use the partial index.
+    return {"expires_at": {"$gte": clock.EARLIEST, "$lte": moment}}
+
+
+async def _heal_slots(transaction: Transaction, erased: list[Memory]) -> None:
+    changeset = Changeset(transaction, Memory)
+    for slot in {memory.slot for memory in erased} - {None}:
+        starts = [memory.valid_from for memory in erased if memory.slot == slot]
+        (await Timeline.load(changeset, {"slot": slot}, starts)).settle()
+    await changeset.save()
+
+
+async def _empty_scope(transaction: Transaction) -> tuple[int, bool]:
+    """Derived records go before memories, and are looked for again at every step."""
+    for cls in reversed(RECORD_CLASSES.values()):
+        if ids := take_batch(await sized(transaction, cls.collection, {})):
+            these = {"_id": {"$in": ids}}
+            records = await transaction.find(cls, these, [("sort_key", 1)])
+            await transaction.erase(records)
+            await transaction.delete(VECTORS, these)
+            memories = [record for record in records if isinstance(record, Memory)]
+            return sum(not memory.is_expired(transaction.now) for memory in memories), True
+    for collection in SCOPED:
+        if ids := take_batch(await sized(transaction, collection, {})):
+            await transaction.delete(collection, {"_id": {"$in": ids}})
+            return 0, True
+    return 0, False

@@ -1,0 +1,93 @@
+"""Changes from before the buffer's start, read again from the oplog."""
+
+import asyncio
+from collections import Counter
+
+from pymongo.errors import OperationFailure
+
+from engine.errors import CursorExpired
+from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeFilter
+from engine.feed.cursors import history_lost
+from engine.feed.position import Position
+from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
+from engine.feed.replay import learn_fates, patiently
+from engine.feed.tail import Tail
+from engine.records import Document
+from engine.store.store import Store
+
+AWAIT_MS = 20
+PAGE_BYTES = 2 * 2**20
+STREAMS_AT_ONCE = 4
+
+_RECORDS: Document = WHOLE_STATES | {"ns.coll": {"$in": list(CLASS_BY_COLLECTION)}}
+
+
+class CatchUp:
+    def __init__(self, store: Store, tail: Tail) -> None:
+        self._store = store
+        self._tail = tail
+        self._streams = asyncio.Semaphore(STREAMS_AT_ONCE)
+        self._refilling = asyncio.Lock()
+        self._waiting: Counter[Position] = Counter()
+        self._too_old: Position = ""
+
+    async def read(self, after: Position, wanted: ChangeFilter) -> tuple[list[Change], Position]:
+        """Some matching changes, and the position to go on from."""
+        await self._refill(after)
+        if after >= self._tail.buffer.start:
+            return [], after
+        match = _RECORDS | {"fullDocument.scope": wanted.span.query()["scope"]}
+        # The stream is freed before anything is sent, so a slow subscriber holds none.
+        async with self._streams:
+            changes, reached = await patiently(
+                lambda: self._scan(match, after, self._tail.buffer.start, PAGE_BYTES)
+            )
+        return [change for change in changes if wanted.matches(change)], reached
+
+    async def _refill(self, after: Position) -> None:
+        """Extend the buffer backwards if it has room, so that one read serves a crowd."""
+        if after <= self._too_old:
+            return
+        self._waiting[after] += 1
+        try:
+            async with self._refilling:
+                while self._too_old < after < self._tail.buffer.start:
+                    await self._extend_to(min(p for p in self._waiting if p > self._too_old))
+        finally:
+            self._waiting[after] -= 1
+            if not self._waiting[after]:
+                del self._waiting[after]
+
+    async def _extend_to(self, start: Position) -> None:
+        buffer = self._tail.buffer
+        until, room = buffer.start, buffer.room
+        try:
+            changes, reached = await patiently(lambda: self._scan(_RECORDS, start, until, room))
+        except CursorExpired:
+            changes, reached = [], start
+        if reached < until or buffer.start != until:
+            # Every later start is given up too, or a crowd would try one position after another.
+            self._too_old = max(self._waiting) if changes else start
+        else:
+            buffer.prepend(start, changes)
+
+    async def _scan(
+        self, match: Document, after: Position, until: Position, room: int
+    ) -> tuple[list[Change], Position]:
+        """The changes after one position and up to another, or as many as fill `room` bytes."""
+        changes: list[Change] = []
+        reader = Reader(self._store, match, after, AWAIT_MS)
+        try:
+            while reader.position < until and room > 0:
+                for event in await reader.read():
+                    if event["_id"]["_data"] <= until:
+                        changes.append(to_change(event, self._tail.cursors))
+                        room -= changes[-1].size
+        except OperationFailure as error:
+            if error.code in HISTORY_LOST:
+                raise history_lost() from None
+            raise
+        finally:
+            reader.close()
+        await learn_fates(self._store, changes)
+        return changes, min(reader.position, until)

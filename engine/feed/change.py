@@ -1,0 +1,124 @@
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum
+
+from engine import clock
+from engine.feed.position import Position
+from engine.records import RECORD_CLASSES, Document, MemoryKind, Record, RecordType
+from engine.records.record import hash_session
+from engine.scope import Span
+
+CLASS_BY_COLLECTION = {cls.collection: cls for cls in RECORD_CLASSES.values()}
+IN_SESSIONS = frozenset({RecordType.MEMORY})
+
+
+class ChangeKind(Enum):
+    SNAPSHOT = "SNAPSHOT"
+    CHECKPOINT = "CHECKPOINT"
+    CREATED = "CREATED"
+    UPDATED = "UPDATED"
+    DELETED = "DELETED"
+
+
+@dataclass(slots=True)
+class Fate:
+    """What has since become of a record, which decides whether its past states may be shown."""
+
+    erased: bool = False
+    expires_at: datetime | None = None
+    redacted_below: int = 0
+
+    def learn(self, document: Document | None) -> None:
+        """`document` is the record's latest state; None if it is gone."""
+        self.erased = document is None or "erased" in document
+        if document is not None:
+            self.expires_at = document.get("expires_at")
+            self.redacted_below = document.get("redacted_below", 0)
+
+    def allows(self, record: Record) -> bool:
+        if self.erased or record.revision < self.redacted_below:
+            return False
+        return self.expires_at is None or self.expires_at > clock.now()
+
+
+@dataclass(slots=True, eq=False)
+class Change:
+    kind: ChangeKind
+    position: Position = ""
+    cursor: str | None = None
+    at: datetime | None = None
+    scope: str | None = None
+    record_type: RecordType | None = None
+    record_id: str | None = None
+    memory_kind: str | None = None
+    session_hash: str | None = None
+    size: int = 0
+    fate: Fate = field(default_factory=Fate)
+    state: Record | None = None
+
+    @property
+    def record(self) -> Record | None:
+        """The record as of this change, unless that content is now erased or expired."""
+        return self.state if self.state is not None and self.fate.allows(self.state) else None
+
+    @staticmethod
+    def of(kind: ChangeKind, cls: type[Record], document: Document) -> "Change":
+        erased = "erased" in document
+        change = Change(
+            ChangeKind.DELETED if erased else kind,
+            at=document.get("updated_at"),
+            scope=document["scope"],
+            record_type=cls.record_type,
+            record_id=document["_id"],
+            memory_kind=document.get("kind"),
+            session_hash=document.get("session_hash") or hash_session(document.get("session")),
+            # Near enough to its bytes in memory; parsed JSON is several times its text.
+            size=2000 + len(document.get("text", "")) + 4 * len(document.get("metadata", "")),
+            state=None if erased else cls.from_document(document),
+        )
+        change.fate.learn(document)
+        return change
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeFilter:
+    span: Span
+    types: frozenset[RecordType]
+    session: str | None
+    session_hash: str | None
+    kinds: frozenset[MemoryKind] | None
+
+    @staticmethod
+    def of(
+        span: Span,
+        types: Collection[RecordType] | None,
+        session: str | None,
+        kinds: Collection[MemoryKind] | None,
+    ) -> "ChangeFilter":
+        """With no types named, it takes those that all the other conditions apply to."""
+        if types is None and kinds is not None:
+            types = [RecordType.MEMORY]
+        elif types is None:
+            types = list(RecordType) if session is None else IN_SESSIONS
+        narrowed = None if kinds is None else frozenset(kinds)
+        return ChangeFilter(span, frozenset(types), session, hash_session(session), narrowed)
+
+    def matches(self, change: Change) -> bool:
+        record_type = change.record_type
+        if record_type not in self.types or change.scope is None or change.scope not in self.span:
+            return False
+        if self.session_hash not in (None, change.session_hash) and record_type in IN_SESSIONS:
+            return False
+        if self.kinds is None or record_type is not RecordType.MEMORY:
+            return True
+        return change.memory_kind in self.kinds
+
+    def query(self, record_type: RecordType) -> Document:
+        """The same conditions, for stored records of one type."""
+        query = self.span.query()
+        if self.session is not None and record_type in IN_SESSIONS:
+            query["session"] = self.session
+        if self.kinds is not None and record_type is RecordType.MEMORY:
+            query["kind"] = {"$in": list(self.kinds)}
+        return query

@@ -1,0 +1,168 @@
+import asyncio
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Collection, Sequence
+
+from aiostream import stream
+from aiostream.core import Stream
+
+from engine.background import Background
+from engine.errors import BadCursor, BadInput
+from engine.feed import position as positions
+from engine.feed.catch_up import CatchUp
+from engine.feed.change import Change, ChangeFilter, ChangeKind
+from engine.feed.cursors import START_AGAIN
+from engine.feed.followers import Follower, Followers
+from engine.feed.position import Position
+from engine.feed.settings import FeedSettings
+from engine.feed.snapshot import snapshot_pages
+from engine.feed.tail import Listener, Tail
+from engine.limits import check_label
+from engine.records import MemoryKind, RecordType
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.store import Store
+
+STALLED_SECONDS = 5
+FUTURE_CHECKS = 10
+WOKEN_AT_ONCE = 100
+
+
+class Feed:
+    def __init__(self, store: Store, settings: FeedSettings) -> None:
+        self._store = store
+        self._settings = settings
+        self._followers = Followers()
+        self._tail = Tail(store, self._followers, int(settings.feed_buffer_mb * 2**20))
+        self._catch_up = CatchUp(store, self._tail)
+        self._background = Background()
+        self._latest_checkpoint = Change(ChangeKind.CHECKPOINT)
+
+    async def start(self) -> None:
+        await self._tail.begin()
+        self._background.spawn(self._tail.run())
+        self._background.repeat(
+            "Checkpoints", self._call_for_checkpoints, self._settings.checkpoint_seconds
+        )
+
+    async def stop(self) -> None:
+        await self._background.stop()
+
+    def listen(self, listener: Listener) -> None:
+        self._tail.listeners.append(listener)
+
+    @property
+    def subscribers(self) -> int:
+        return len(self._followers.all)
+
+    @property
+    def is_stalled(self) -> bool:
+        return time.monotonic() - self._tail.last_read > STALLED_SECONDS
+
+    async def current_cursor(self) -> str:
+        """A cursor past every acknowledged write. A read that follows it sees them all."""
+        return self._tail.cursors.encode(positions.past(await self._store.committed_time()))
+
+    async def follow(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        *,
+        reach: Reach = Reach.EXACT,
+        types: Collection[RecordType] | None = None,
+        session: str | None = None,
+        kinds: Collection[MemoryKind] | None = None,
+        after: str | None = None,
+        snapshot: bool = False,
+    ) -> AsyncGenerator[Change]:
+        if snapshot and after is not None:
+            raise BadInput("after: cannot be combined with snapshot: true")
+        check_label("session", session)
+        wanted = ChangeFilter.of(rights.readable(scope, reach), types, session, kinds)
+        follower = Follower(wanted)
+        self._followers.add(follower)
+        try:
+            # A pipe costs some 50 µs an item, so it carries pages and leaves the live tail alone.
+            async with (await self._opening(follower, after, snapshot)).stream() as pages:
+                async for page in pages:
+                    for change in page:
+                        yield change
+            while True:
+                for change in await self._next_page(follower):
+                    yield change
+        finally:
+            self._followers.remove(follower)
+
+    async def _opening(
+        self, follower: Follower, after: str | None, snapshot: bool
+    ) -> Stream[Sequence[Change]]:
+        """All that comes before the live tail: a snapshot or a replay, then a checkpoint."""
+        start = None if after is None else self._tail.cursors.decode(after)
+        now = await self._store.committed_time()
+        if start is not None and start > positions.past(now):
+            await self._refuse_future(start)
+        follower.sent = follower.behind = start or positions.past(now)
+        past: AsyncIterable[list[Change]] = stream.empty()
+        if snapshot:
+            past = snapshot_pages(self._store, follower.wanted, now)
+        elif start is not None:
+            past = self._replay(follower, positions.past(now))
+        return stream.chain(past, stream.call(lambda: [self._checkpoint(follower)]))
+
+    async def _refuse_future(self, start: Position) -> None:
+        """A new primary or another router may only be a moment behind the cursor."""
+        for _ in range(FUTURE_CHECKS):
+            await asyncio.sleep(0.1)
+            if start <= positions.past(await self._store.cluster_time()):
+                return
+        raise BadCursor(f"after: this cursor is ahead of the database's own clock; {START_AGAIN}")
+
+    async def _replay(self, follower: Follower, target: Position) -> AsyncIterator[list[Change]]:
+        # Once the tail is there, the buffer knows of every erasure acknowledged before now.
+        await self._tail.reach(target)
+        while follower.behind is not None and follower.behind < target:
+            yield await self._read(follower, follower.behind)
+
+    async def _next_page(self, follower: Follower) -> list[Change]:
+        while True:
+            if follower.failure is not None:
+                raise follower.failure.with_traceback(None)
+            if follower.owes_checkpoint:
+                return [self._checkpoint(follower)]
+            if follower.behind is not None:
+                return await self._read(follower, follower.behind)
+            follower.waiter = asyncio.Future()
+            await follower.waiter
+
+    async def _read(self, follower: Follower, after: Position) -> list[Change]:
+        buffer = self._tail.buffer
+        if after >= buffer.start:
+            changes, follower.behind = buffer.read(after, follower.wanted)
+        else:
+            changes, follower.behind = await self._catch_up.read(after, follower.wanted)
+        # A cursor from a faster server starts ahead of this one's tail.
+        if changes and changes[0].position <= follower.sent:
+            changes = [change for change in changes if change.position > follower.sent]
+        if changes:
+            follower.sent = changes[-1].position
+        if follower.behind is not None:
+            # Sending need not suspend, and a long replay must not starve other requests.
+            await asyncio.sleep(0)
+        return changes
+
+    def _checkpoint(self, follower: Follower) -> Change:
+        if follower.failure is not None:
+            raise follower.failure.with_traceback(None)
+        follower.owes_checkpoint = False
+        reached = self._tail.position if follower.behind is None else follower.behind
+        position = follower.sent = max(follower.sent, positions.floor(reached))
+        if self._latest_checkpoint.position != position:
+            cursor = self._tail.cursors.encode(position)
+            self._latest_checkpoint = Change(ChangeKind.CHECKPOINT, position, cursor)
+        return self._latest_checkpoint
+
+    async def _call_for_checkpoints(self) -> None:
+        for count, follower in enumerate(list(self._followers.all), 1):
+            follower.owes_checkpoint = True
+            follower.wake()
+            if count % WOKEN_AT_ONCE == 0:
+                await asyncio.sleep(0.001)

@@ -1,0 +1,45 @@
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from engine.records import Document
+
+
+class JobKind(StrEnum):
+    EMBED = "EMBED"
+
+
+class JobState(StrEnum):
+    QUEUED = "QUEUED"
+    RUNNING = "RUNNING"
+    FAILED = "FAILED"
+
+
+@dataclass(kw_only=True)
+class Job:
+    """It names memories and holds none of their text, so an erasure need not find it."""
+
+    id: str
+    scope: str
+    sort_key: str
+    kind: JobKind
+    memory_ids: list[str]
+    created_at: datetime
+    run_at: datetime | None
+    """When it may next be claimed, which for a running job is the end of its lease."""
+    state: JobState = JobState.QUEUED
+    attempts: int = 0
+    lease: str | None = None
+    error: str | None = None
+
+    def __post_init__(self) -> None:
+        self.kind, self.state = JobKind(self.kind), JobState(self.state)
+
+    def to_document(self) -> Document:
+        document = asdict(self)
+        document["_id"] = document.pop("id")
+        return document
+
+    @staticmethod
+    def from_document(document: Document) -> "Job":
+        return Job(id=document.pop("_id"), **document)

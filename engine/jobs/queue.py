@@ -1,0 +1,92 @@
+"""A job's life in MongoDB after the transaction that made it.
+
+Transactions only ever insert jobs, so these plain updates never wait on one.
+"""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from engine import clock
+from engine.jobs.job import Job, JobKind, JobState
+from engine.jobs.settings import JobSettings
+from engine.records import Document
+from engine.store.layout import JOBS
+from engine.store.store import Store
+
+MEMORIES_PER_CLAIM = 500
+LONGEST_PAUSE_SECONDS = 600
+
+
+class Queue:
+    def __init__(self, store: Store, settings: JobSettings) -> None:
+        self._jobs = store[JOBS]
+        self._settings = settings
+
+    def new_lease(self) -> tuple[str, datetime]:
+        return secrets.token_hex(12), self._lease_end()
+
+    async def claim(self, kind: JobKind) -> list[Job]:
+        """Lease the job that is longest due, with its scope's others where they are small."""
+        due = {"kind": kind, "run_at": {"$lte": clock.now()}}
+        found = await self._jobs.find(due, sort=[("run_at", 1)], limit=64).to_list(None)
+        chosen = _bundle([Job.from_document(document) for document in found])
+        if not chosen:
+            return []
+        lease, until = self.new_lease()
+        claimed = await self._jobs.update_many(
+            due | _these(chosen),
+            {
+                "$set": {"state": JobState.RUNNING, "lease": lease, "run_at": until},
+                "$inc": {"attempts": 1},
+            },
+        )
+        if not claimed.modified_count:
+            return await self.claim(kind)
+        held = await self._jobs.find(_these(chosen) | {"lease": lease}).to_list(None)
+        return [Job.from_document(document) for document in held]
+
+    async def renew(self, jobs: Sequence[Job]) -> None:
+        await self._jobs.update_many(_held(jobs), {"$set": {"run_at": self._lease_end()}})
+
+    async def finish(self, jobs: Sequence[Job]) -> None:
+        await self._jobs.delete_many(_these(jobs))
+
+    async def hand_back(self, jobs: Sequence[Job]) -> None:
+        """Give up a lease without spending a try."""
+        queued = {"state": JobState.QUEUED, "lease": None, "run_at": clock.now()}
+        await self._jobs.update_many(_held(jobs), {"$set": queued, "$inc": {"attempts": -1}})
+
+    async def fail(self, jobs: Sequence[Job], error: str) -> None:
+        for job in jobs:
+            outcome: Document = {"state": JobState.FAILED, "run_at": None}
+            if job.attempts < self._settings.job_attempts:
+                pause = self._settings.job_retry_seconds * 2 ** min(job.attempts - 1, 30)
+                run_at = clock.now() + timedelta(seconds=min(pause, LONGEST_PAUSE_SECONDS))
+                outcome = {"state": JobState.QUEUED, "run_at": run_at}
+            await self._jobs.update_one(
+                _held([job]), {"$set": outcome | {"lease": None, "error": error}}
+            )
+
+    def _lease_end(self) -> datetime:
+        return clock.now() + timedelta(seconds=self._settings.job_lease_seconds)
+
+
+def _bundle(due: list[Job]) -> list[Job]:
+    """A job that has failed before runs alone, so that it cannot take others down with it."""
+    chosen = due[:1]
+    if chosen and not chosen[0].attempts:
+        room = MEMORIES_PER_CLAIM - len(chosen[0].memory_ids)
+        for job in due[1:]:
+            if job.scope == chosen[0].scope and not job.attempts and len(job.memory_ids) <= room:
+                chosen.append(job)
+                room -= len(job.memory_ids)
+    return chosen
+
+
+def _these(jobs: Sequence[Job]) -> Document:
+    return {"scope": jobs[0].scope, "_id": {"$in": [job.id for job in jobs]}}
+
+
+def _held(jobs: Sequence[Job]) -> Document:
+    return _these(jobs) | {"lease": jobs[0].lease}

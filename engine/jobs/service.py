@@ -1,0 +1,139 @@
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pymongo.errors import PyMongoError
+
+from engine import clock
+from engine.background import Background
+from engine.jobs.job import Job, JobKind, JobState
+from engine.jobs.queue import Queue
+from engine.jobs.settings import JobSettings
+from engine.jobs.worker import Ready, Run, Worker
+from engine.limits import Limits
+from engine.records import Document, new_id
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.layout import JOBS
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+
+POLL_SECONDS = 0.5
+LONGEST_WAIT_SECONDS = 40
+
+
+class Jobs:
+    def __init__(self, store: Store, limits: Limits, settings: JobSettings) -> None:
+        self._store = store
+        self._limits = limits
+        self._settings = settings
+        self._queue = Queue(store, settings)
+        self._workers: dict[JobKind, Worker] = {}
+        self._background = Background()
+        self._started: dict[str, asyncio.Task[None]] = {}
+
+    def handle(self, kind: JobKind, run: Run, ready: Ready | None = None) -> None:
+        """Have `run(scope, memory_ids)` do this kind of job. It must be safe to repeat.
+
+        While `ready()` is false, jobs stay queued and spend no tries.
+        """
+        worker = self._workers[kind] = Worker(kind, run, ready, self._queue, self._settings)
+        self._background.repeat(f"The {kind} worker", worker.take_next, POLL_SECONDS, worker.wake)
+
+    async def stop(self) -> None:
+        await self._background.stop()
+
+    async def enqueue(
+        self,
+        transaction: Transaction,
+        kinds: Sequence[JobKind],
+        memory_ids: Sequence[str],
+        *,
+        at_once: bool = False,
+    ) -> list[Job]:
+        """With `at_once`, this server takes the lease now and starts as the transaction commits."""
+        if not memory_ids:
+            return []
+        jobs = []
+        for kind in kinds:
+            job_id = new_id("job")
+            job = Job(
+                id=job_id,
+                scope=transaction.scope,
+                sort_key=transaction.next_arrival(job_id),
+                kind=kind,
+                memory_ids=list(memory_ids),
+                created_at=transaction.now,
+                run_at=clock.now(),
+            )
+            if at_once and kind in self._workers:
+                job.lease, job.run_at = self._queue.new_lease()
+                job.state, job.attempts = JobState.RUNNING, 1
+            jobs.append(job)
+        await transaction.insert_documents(JOBS, [job.to_document() for job in jobs])
+        transaction.on_commit.append(lambda: self._begin(jobs))
+
+        return jobs
+
+    async def wait_for(self, jobs: Sequence[Job], scope: str, earlier_ids: Sequence[str]) -> None:
+        """Wait for jobs begun `at_once`, and for any still open on memories stored earlier.
+
+        The wait ends when the work has been tried, whether or not it succeeded.
+        """
+        with suppress(TimeoutError, PyMongoError):
+            async with asyncio.timeout(LONGEST_WAIT_SECONDS):
+                if tasks := [self._started[job.id] for job in jobs if job.id in self._started]:
+                    await asyncio.wait(tasks)
+                # Polled, since another server may hold them.
+                while earlier_ids and await self._is_under_way(scope, earlier_ids):  # noqa: ASYNC110
+                    await asyncio.sleep(0.05)
+
+    async def page(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        state: JobState | None,
+        request: PageRequest,
+    ) -> Page[Job]:
+        query = rights.readable(scope, reach).query() | ({"state": state} if state else {})
+        found = await self._store.aggregate(JOBS, request.stages(query))
+        return Page.cut([Job.from_document(document) for document in found], request)
+
+    async def retry(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, ids: Sequence[str] | None
+    ) -> int:
+        query = rights.writable_span(scope, reach).query() | {"state": JobState.FAILED}
+        if ids is not None:
+            self._limits.check_batch("ids", ids)
+            query["_id"] = {"$in": list(ids)}
+        fresh = {"state": JobState.QUEUED, "attempts": 0, "run_at": clock.now()}
+        result = await self._store[JOBS].update_many(query, {"$set": fresh})
+        for worker in self._workers.values():
+            worker.wake.set()
+        return result.modified_count
+
+    async def discard(self, scope: str, before: str) -> None:
+        """Drop the jobs of a scope that was emptied at the arrival `before`."""
+        await self._store[JOBS].delete_many({"scope": scope, "sort_key": {"$lt": before}})
+
+    def _begin(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            worker = self._workers.get(job.kind)
+            if worker and job.lease:
+                self._start(worker, job)
+            elif worker:
+                worker.wake.set()
+
+    def _start(self, worker: Worker, job: Job) -> None:
+        task = self._started[job.id] = self._background.spawn(worker.perform([job]))
+        task.add_done_callback(lambda _: self._started.pop(job.id))
+
+    async def _is_under_way(self, scope: str, memory_ids: Sequence[str]) -> bool:
+        untried: Document = {"scope": scope, "memory_ids": {"$in": list(memory_ids)}, "error": None}
+        for kind in await self._store[JOBS].distinct("kind", untried):
+            worker = self._workers.get(kind)
+            if worker and (worker.ready is None or await worker.ready()):
+                return True
+        return False

@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+from engine.settings import setting
+
+
+@dataclass(frozen=True)
+class JobSettings:
+    job_lease_seconds: float = setting(15.0, "How soon a dead server's job is taken over.")
+    job_attempts: int = setting(8, "Tries before a job is kept as failed.")
+    job_retry_seconds: float = setting(
+        1.0, "Pause before a job's second try; each next one doubles."
+    )
+
+    def __post_init__(self) -> None:
+        if not (
+            self.job_lease_seconds > 0 and self.job_attempts > 0 and self.job_retry_seconds > 0
+        ):
+            raise ValueError("the job settings must be above 0")

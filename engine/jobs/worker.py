@@ -1,0 +1,75 @@
+"""Runs the jobs of one kind."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from pymongo.errors import PyMongoError
+
+from engine.errors import ReverieError
+from engine.jobs.job import Job, JobKind
+from engine.jobs.queue import Queue
+from engine.jobs.settings import JobSettings
+from engine.store.failures import is_outage
+
+Run: TypeAlias = Callable[[str, list[str]], Awaitable[None]]
+Ready: TypeAlias = Callable[[], Awaitable[bool]]
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Worker:
+    kind: JobKind
+    run: Run
+    ready: Ready | None
+    queue: Queue
+    settings: JobSettings
+    wake: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def take_next(self) -> bool:
+        if self.ready and not await self.ready():
+            return False
+        jobs = await self.queue.claim(self.kind)
+        if jobs and jobs[0].attempts > self.settings.job_attempts:
+            await self.queue.fail(jobs, "the server that ran it stopped each time")
+        elif jobs:
+            await self.perform(jobs)
+        return bool(jobs)
+
+    async def perform(self, jobs: Sequence[Job]) -> None:
+        """Run leased jobs of one scope. If MongoDB is away, their lease ends and they run again."""
+        heartbeat = asyncio.create_task(self._keep_lease(jobs))
+        try:
+            with suppress(PyMongoError):
+                await self._settle(jobs)
+        finally:
+            heartbeat.cancel()
+
+    async def _settle(self, jobs: Sequence[Job]) -> None:
+        memory_ids = list(dict.fromkeys(each for job in jobs for each in job.memory_ids))
+        try:
+            if self.ready and not await self.ready():
+                return await self.queue.hand_back(jobs)
+            await self.run(jobs[0].scope, memory_ids)
+        except asyncio.CancelledError:
+            with suppress(PyMongoError, TimeoutError):
+                await asyncio.wait_for(self.queue.hand_back(jobs), 1)
+            raise
+        except Exception as error:
+            if isinstance(error, PyMongoError) and is_outage(error):
+                return await self.queue.hand_back(jobs)
+            logger.warning("Job %s (%s) failed", jobs[0].id, self.kind, exc_info=True)
+            # Other exceptions may quote the text that they choked on.
+            reason = str(error) if isinstance(error, ReverieError) else type(error).__name__
+            await self.queue.fail(jobs, reason)
+        else:
+            await self.queue.finish(jobs)
+
+    async def _keep_lease(self, jobs: Sequence[Job]) -> None:
+        while True:
+            await asyncio.sleep(self.settings.job_lease_seconds / 3)
+            with suppress(PyMongoError):
+                await self.queue.renew(jobs)

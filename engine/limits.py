@@ -1,0 +1,74 @@
+"""Bounds on a caller's input, checked before the work starts."""
+
+from collections.abc import Sized
+from dataclasses import dataclass, fields
+
+from engine.errors import BadInput, LimitExceeded
+from engine.settings import setting
+
+MAX_LABEL_LENGTH = 512
+MAX_LIST_LENGTH = 100
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_body_bytes: int = setting(16 * 2**20, "Size of a request body or WebSocket message.")
+    max_text_bytes: int = setting(2**20, "Size of one memory's text, in UTF-8.")
+    max_metadata_bytes: int = setting(64 * 2**10, "Size of one record's metadata, as JSON.")
+    max_metadata_depth: int = setting(16, "Nesting of metadata.")
+    max_batch: int = setting(500, "Memories or ids in one call.")
+    max_page: int = setting(100, "Records in one page.")
+
+    def __post_init__(self) -> None:
+        for limit in fields(self):
+            if getattr(self, limit.name) < 1:
+                raise ValueError(f"{limit.name.replace('_', '-')} must be at least 1")
+        if self.max_text_bytes > 8 * 2**20 or self.max_metadata_bytes > 256 * 2**10:
+            raise ValueError(
+                "a memory must fit a MongoDB document: 8 MB of text, 256 KB of metadata"
+            )
+
+    def check_page(self, first: int) -> None:
+        check_range("first", first, 0, self.max_page)
+
+    def check_batch(self, name: str, items: Sized) -> None:
+        check_length(name, items, self.max_batch)
+
+    def check_text(self, name: str, text: str) -> None:
+        if not text or text.isspace():
+            raise BadInput(f"{name}: cannot be blank")
+        if (size := len(text.encode())) > self.max_text_bytes:
+            raise LimitExceeded(f"{name}: at most {self.max_text_bytes} bytes, got {size}")
+
+
+def check_range(name: str, value: int, least: int, most: int) -> None:
+    if value < least:
+        raise BadInput(f"{name}: must be at least {least}, got {value}")
+    if value > most:
+        raise LimitExceeded(f"{name}: at most {most}, got {value}")
+
+
+def check_length(name: str, items: Sized, most: int = MAX_LIST_LENGTH) -> None:
+    if len(items) > most:
+        raise LimitExceeded(f"{name}: at most {most} items, got {len(items)}")
+
+
+def check_label(name: str, label: str | None) -> None:
+    """A key, tag, name or other short string that records are looked up by."""
+    if label is None:
+        return
+    if not label or label.isspace():
+        raise BadInput(f"{name}: cannot be blank")
+    if len(label) > MAX_LABEL_LENGTH:
+        raise LimitExceeded(f"{name}: at most {MAX_LABEL_LENGTH} characters, got {len(label)}")
+
+
+def check_labels(name: str, labels: list[str]) -> None:
+    check_length(name, labels)
+    for position, label in enumerate(labels):
+        check_label(f"{name}[{position}]", label)
+
+
+def check_fraction(name: str, value: float | None) -> None:
+    if value is not None and not 0 <= value <= 1:
+        raise BadInput(f"{name}: must be from 0 to 1, got {value}")

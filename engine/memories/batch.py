@@ -1,0 +1,176 @@
+"""Turns one `remember` call's drafts into new memories, new revisions and reinforcements."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from engine.clock import sortable
+from engine.errors import BadInput, Conflict, NotFound
+from engine.memories.drafts import MemoryDraft
+from engine.records import Memory, new_id
+from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
+from engine.records.span import check_span
+from engine.store.changeset import Changeset
+from engine.store.timeline import Timeline
+from engine.store.transaction import Transaction
+
+
+class KeysHeldByExpired(Exception):
+    """Memories that have expired, but are not yet erased, hold keys that the batch needs."""
+
+
+class Batch:
+    def __init__(self, changeset: Changeset[Memory], retention: timedelta | None) -> None:
+        self._changeset = changeset
+        self._transaction = changeset.transaction
+        self._now = changeset.transaction.now
+        self._retention = retention
+        self._by_key: dict[str | None, Memory] = {}
+        self._by_fingerprint: dict[str | None, Memory] = {}
+        self._slots: dict[str, Timeline[Memory]] = {}
+
+    async def apply(self, drafts: Sequence[MemoryDraft]) -> list[Memory]:
+        """The memory that each draft ended as. The changeset is left to be saved."""
+        for position, draft in enumerate(drafts):
+            name = f"memories[{position}].sourceIds"
+            await check_sources(self._transaction, name, draft.source_ids)
+        await self._load_keyed(drafts)
+        built = [self._build(f"memories[{n}]", draft) for n, draft in enumerate(drafts)]
+        await self._load_equals(built)
+        await self._load_slots(built)
+        return [self._place(memory) for memory in built]
+
+    async def _load_keyed(self, drafts: Sequence[MemoryDraft]) -> None:
+        if keys := [draft.key for draft in drafts if draft.key is not None]:
+            self._by_key = {m.key: m for m in await self._changeset.find({"key": {"$in": keys}})}
+        if any(memory.is_expired(self._now) for memory in self._by_key.values()):
+            raise KeysHeldByExpired
+
+    async def _load_equals(self, built: list[Memory]) -> None:
+        wanted = {m.fingerprint for m in built if m.key is None and m.slot is None} - {None}
+        if wanted:
+            query = {"fingerprint": {"$in": list(wanted)}} | unexpired(self._now)
+            found = await self._changeset.find(query)
+            latest_first = sorted(found, key=lambda memory: memory.arrival, reverse=True)
+            self._by_fingerprint = {memory.fingerprint: memory for memory in latest_first}
+
+    async def _load_slots(self, built: list[Memory]) -> None:
+        moments: defaultdict[str, list[datetime | None]] = defaultdict(list)
+        for memory in built:
+            if memory.slot is not None:
+                moments[memory.slot].append(memory.valid_from)
+                moments[memory.slot].append(self._by_key.get(memory.key, memory).valid_from)
+        for slot, starts in moments.items():
+            self._slots[slot] = await Timeline.load(self._changeset, {"slot": slot}, starts)
+
+    def _build(self, name: str, draft: MemoryDraft) -> Memory:
+        """The memory that a draft describes, with omitted times taken from its key's holder."""
+        stored = self._by_key.get(draft.key)
+        if stored is None:
+            memory_id = new_id(Memory.id_prefix)
+            arrival = self._transaction.next_arrival(memory_id)
+            occurred_at = draft.occurred_at or self._now
+            valid_from = draft.valid_from or (occurred_at if draft.slot else None)
+            valid_to = draft.valid_to
+            expires_at = draft.expires_at or (self._retention and self._now + self._retention)
+        else:
+            _check_same_identity(name, draft, stored)
+            memory_id, arrival = stored.id, stored.arrival
+            occurred_at = draft.occurred_at or stored.occurred_at
+            valid_from = draft.valid_from or stored.valid_from
+            valid_to = draft.valid_to or stored.stated_valid_to
+            expires_at = draft.expires_at or stored.expires_at
+        check_span(f"{name}.validTo", valid_from, valid_to)
+        if memory_id in (draft.source_ids or ()):
+            raise BadInput(f"{name}.sourceIds: a memory cannot be its own source")
+        return Memory(
+            id=memory_id,
+            scope=self._transaction.scope,
+            created_at=self._now,
+            updated_at=self._now,
+            sort_key=sortable(occurred_at) + arrival,
+            arrival=arrival,
+            kind=draft.resolved_kind,
+            text=draft.text,
+            key=draft.key,
+            slot=draft.slot,
+            session=draft.session,
+            speaker=draft.speaker,
+            role=draft.role,
+            tags=list(dict.fromkeys(draft.tags or ())),
+            metadata=draft.metadata or {},
+            importance=DEFAULT_IMPORTANCE if draft.importance is None else draft.importance,
+            confidence=DEFAULT_CONFIDENCE if draft.confidence is None else draft.confidence,
+            occurred_at=occurred_at,
+            valid_from=valid_from,
+            stated_valid_to=valid_to,
+            valid_to=valid_to,
+            expires_at=expires_at or None,
+            source_ids=list(dict.fromkeys(draft.source_ids or ())),
+            independent=not draft.source_ids,
+        )
+
+    def _place(self, memory: Memory) -> Memory:
+        if (equal := self._equal_of(memory)) is not None:
+            self._reinforce(equal, memory)
+            return equal
+        if (stored := self._by_key.get(memory.key)) is not None:
+            for name in _REWRITTEN:
+                setattr(stored, name, getattr(memory, name))
+            memory = stored
+        else:
+            self._changeset.add(memory)
+        if memory.slot is not None:
+            self._slots[memory.slot].put(memory)
+        else:
+            self._by_fingerprint.setdefault(memory.fingerprint, memory)
+        return memory
+
+    def _equal_of(self, memory: Memory) -> Memory | None:
+        if memory.key is not None or (fingerprint := memory.fingerprint) is None:
+            return None
+        if memory.slot is not None and memory.valid_from is not None:
+            equal = self._slots[memory.slot].valid_at(memory.valid_from)
+        else:
+            equal = self._by_fingerprint.get(fingerprint)
+        if equal is None or equal.fingerprint != fingerprint or equal.is_expired(self._now):
+            return None
+        return equal
+
+    def _reinforce(self, memory: Memory, repeat: Memory) -> None:
+        memory.reinforcements += 1
+        memory.reinforced_at = self._now
+        sources = dict.fromkeys([*memory.source_ids, *repeat.source_ids])
+        sources.pop(memory.id, None)
+        memory.source_ids = list(sources)
+        memory.independent = memory.independent or repeat.independent
+        # What was just stored must not vanish sooner than its caller asked.
+        if memory.expires_at is not None:
+            memory.expires_at = repeat.expires_at and max(memory.expires_at, repeat.expires_at)
+
+
+_REWRITTEN = (
+    *("text", "speaker", "role", "tags", "metadata", "importance", "confidence"),
+    *("occurred_at", "sort_key", "valid_from", "stated_valid_to", "valid_to", "expires_at"),
+    *("source_ids", "independent"),
+)
+
+
+async def check_sources(transaction: Transaction, name: str, ids: Sequence[str] | None) -> None:
+    if not ids:
+        return
+    query = {"_id": {"$in": list(ids)}} | unexpired(transaction.now)
+    found = {d["_id"] for d in await transaction.documents(Memory.collection, query, {"_id": 1})}
+    for source_id in ids:
+        if source_id not in found:
+            raise NotFound(f"{name}: there is no memory {source_id!r:.60} in this scope")
+
+
+def _check_same_identity(name: str, draft: MemoryDraft, stored: Memory) -> None:
+    given = {"kind": draft.resolved_kind, "slot": draft.slot, "session": draft.session}
+    for field, value in given.items():
+        if value != (held := getattr(stored, field)):
+            raise Conflict(
+                f"{name}.{field}: the key {stored.key!r} is stored with {field} {held or 'null'}, "
+                f"which cannot change to {value or 'null'}; forget it first, or use another key"
+            )

@@ -1,0 +1,87 @@
+"""What callers send to store or change a memory, and the checks that need no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from engine.errors import BadInput
+from engine.limits import Limits, check_fraction, check_label, check_labels, check_length
+from engine.records import MemoryKind
+from engine.records.metadata import check_metadata
+from engine.records.span import check_span
+from engine.unset import UNSET, Unset
+
+
+@dataclass(kw_only=True)
+class MemoryDraft:
+    text: str
+    kind: MemoryKind | None = None
+    key: str | None = None
+    slot: str | None = None
+    session: str | None = None
+    speaker: str | None = None
+    role: str | None = None
+    tags: list[str] | None = None
+    metadata: Any = None
+    importance: float | None = None
+    confidence: float | None = None
+    occurred_at: datetime | None = None
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    expires_at: datetime | None = None
+    source_ids: list[str] | None = None
+
+    @property
+    def resolved_kind(self) -> MemoryKind:
+        spoken = self.session or self.speaker or self.role
+        return self.kind or (MemoryKind.MESSAGE if spoken else MemoryKind.FACT)
+
+    def check(self, prefix: str, limits: Limits) -> None:
+        """`prefix` goes before a field's name in errors, as in "memories[2]."."""
+        limits.check_text(f"{prefix}text", self.text)
+        for name in ("key", "slot", "session", "speaker", "role"):
+            check_label(f"{prefix}{name}", getattr(self, name))
+        check_labels(f"{prefix}tags", self.tags or [])
+        check_metadata(f"{prefix}metadata", self.metadata, limits)
+        check_fraction(f"{prefix}importance", self.importance)
+        check_fraction(f"{prefix}confidence", self.confidence)
+        check_span(f"{prefix}validTo", self.valid_from, self.valid_to)
+        check_length(f"{prefix}sourceIds", self.source_ids or [], limits.max_batch)
+
+
+def check_drafts(drafts: Sequence[MemoryDraft], limits: Limits) -> None:
+    limits.check_batch("memories", drafts)
+    first_use: dict[str, int] = {}
+    for position, draft in enumerate(drafts):
+        draft.check(f"memories[{position}].", limits)
+        if draft.key is not None and first_use.setdefault(draft.key, position) != position:
+            raise BadInput(
+                f"memories[{first_use[draft.key]}] and memories[{position}] "
+                f"have the same key, {draft.key!r}"
+            )
+
+
+@dataclass(kw_only=True)
+class MemoryPatch:
+    text: str | Unset | None = UNSET
+    tags: list[str] | Unset | None = UNSET
+    metadata: Any = UNSET
+    importance: float | Unset | None = UNSET
+    confidence: float | Unset | None = UNSET
+    valid_to: datetime | Unset | None = UNSET
+    expires_at: datetime | Unset | None = UNSET
+
+    def check(self, limits: Limits) -> None:
+        if self.text is None:
+            raise BadInput("patch.text: cannot be null; to remove a memory, forget it")
+        if self.text is not UNSET:
+            limits.check_text("patch.text", self.text)
+        if self.tags is not UNSET:
+            check_labels("patch.tags", self.tags or [])
+        if self.metadata is not UNSET:
+            check_metadata("patch.metadata", self.metadata, limits)
+        if self.importance is not UNSET:
+            check_fraction("patch.importance", self.importance)
+        if self.confidence is not UNSET:
+            check_fraction("patch.confidence", self.confidence)

@@ -1,0 +1,42 @@
+"""Applies a patch to one memory."""
+
+from engine.errors import Conflict
+from engine.memories.drafts import MemoryPatch
+from engine.records import Memory
+from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
+from engine.records.span import check_span
+from engine.store.changeset import Changeset
+from engine.store.store import missing
+from engine.store.timeline import Timeline
+from engine.unset import UNSET
+
+
+async def apply_patch(
+    changeset: Changeset[Memory], memory_id: str, patch: MemoryPatch, if_revision: int | None
+) -> Memory:
+    found = await changeset.find({"_id": memory_id} | unexpired(changeset.transaction.now))
+    if not found:
+        raise missing(Memory, "id", memory_id)
+    memory = found[0]
+    if if_revision not in (None, memory.revision):
+        raise Conflict(
+            f"ifRevision: the memory is at revision {memory.revision}, not {if_revision}"
+        )
+    if isinstance(patch.text, str):
+        memory.text = patch.text
+    if patch.tags is not UNSET:
+        memory.tags = list(dict.fromkeys(patch.tags or ()))
+    if patch.metadata is not UNSET:
+        memory.metadata = patch.metadata or {}
+    if patch.importance is not UNSET:
+        memory.importance = DEFAULT_IMPORTANCE if patch.importance is None else patch.importance
+    if patch.confidence is not UNSET:
+        memory.confidence = DEFAULT_CONFIDENCE if patch.confidence is None else patch.confidence
+    if patch.expires_at is not UNSET:
+        memory.expires_at = patch.expires_at
+    if patch.valid_to is not UNSET:
+        check_span("patch.validTo", memory.valid_from, patch.valid_to)
+        memory.stated_valid_to = memory.valid_to = patch.valid_to
+        if memory.slot is not None:
+            (await Timeline.load(changeset, {"slot": memory.slot}, [memory.valid_from])).settle()
+    return memory

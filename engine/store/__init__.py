@@ -1,0 +1,1 @@
+"""MongoDB: the connection, the stored format, reads and guarded transactions."""

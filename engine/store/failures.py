@@ -1,0 +1,35 @@
+"""Telling an absent MongoDB from a fault of Reverie's own."""
+
+from pymongo.errors import (
+    BulkWriteError,
+    ConnectionFailure,
+    OperationFailure,
+    PyMongoError,
+    WriteConcernError,
+)
+
+from engine.errors import Unavailable
+
+# Unreachable hosts, timeouts, shutdowns, elections and cursors that died with them.
+_OUTAGE_CODES = frozenset(
+    {6, 7, 43, 50, 64, 89, 91, 133, 134, 175, 189, 237, 262, 9001}
+    | {10107, 11600, 11601, 11602, 13435, 13436}
+)
+
+
+class UnusableDatabase(Exception):
+    """MongoDB or the database in it cannot be served. The message says what to do."""
+
+
+def is_outage(error: BaseException) -> bool:
+    if isinstance(error, Unavailable | ConnectionFailure | WriteConcernError):
+        return True
+    if isinstance(error, BulkWriteError) and error.details.get("writeConcernErrors"):
+        return True
+    if isinstance(error, OperationFailure) and error.code in _OUTAGE_CODES:
+        return True
+    return isinstance(error, PyMongoError) and (
+        error.timeout
+        or error.has_error_label("TransientTransactionError")
+        or error.has_error_label("UnknownTransactionCommitResult")
+    )

@@ -1,0 +1,44 @@
+"""The collections and their indexes. Scope leads every unique index, for it is the shard key."""
+
+from pymongo import IndexModel
+
+from engine.clock import EARLIEST
+from engine.records import Memory
+
+META = "meta"
+SCOPES = "scopes"
+JOBS = "jobs"
+VECTORS = "vectors"
+MEMORY_HISTORY = "memory_history"
+
+
+def _index(*keys: str, having: str | None = None, unique: bool = False) -> IndexModel:
+    """`having` names a field; documents with no string in it are left out."""
+    options = {"partialFilterExpression": {having: {"$gte": ""}}} if having else {}
+    return IndexModel([(key, 1) for key in keys], unique=unique, **options)
+
+
+INDEXES: dict[str, list[IndexModel]] = {
+    META: [],
+    SCOPES: [_index("scope", unique=True)],
+    JOBS: [_index("kind", "run_at"), _index("scope", "sort_key")],
+    VECTORS: [_index("scope"), _index("model")],
+    Memory.collection: [
+        # The last three keys let counts and validity checks skip the documents.
+        _index("scope", "sort_key", "expires_at", "valid_from", "valid_to"),
+        _index("sort_key", "scope"),
+        _index("scope", "session", "sort_key"),
+        _index("scope", "key", having="key", unique=True),
+        _index("scope", "fingerprint", having="fingerprint"),
+        _index("scope", "slot", "valid_from", "arrival", having="slot"),
+        _index("scope", "source_ids", "sort_key", having="source_ids"),
+        IndexModel("expires_at", partialFilterExpression={"expires_at": {"$gte": EARLIEST}}),
+    ],
+    MEMORY_HISTORY: [_index("scope", "record_id", "revision"), _index("scope", "sort_key")],
+}
+
+SCOPED = [name for name in INDEXES if name not in (META, SCOPES, JOBS)]
+"""What transactions write in a scope, all of which goes when the scope is forgotten."""
+
+WATCHED = [VECTORS]
+"""What the feed carries to each server's caches, besides records."""

@@ -1,0 +1,196 @@
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import TypeVar
+
+from bson import Timestamp
+from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
+
+from engine import clock
+from engine.errors import NotFound
+from engine.records import Document, Memory, Record
+from engine.records.memory import unexpired
+from engine.rights import Rights, Role
+from engine.store import driver
+from engine.store.failures import UnusableDatabase
+from engine.store.format import prepare
+from engine.store.paging import Page, PageRequest, Tally
+from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, Transaction
+from engine.store.writer import CommitListener, Writer
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+OLDEST_MONGODB = 7
+_UNION_WIDTH = 300  # MongoDB allows 1,000 stages in a pipeline.
+
+
+class Store:
+    def __init__(self, database: driver.Database, *, sharded: bool) -> None:
+        self.database = database
+        self.sharded = sharded
+        self._writer = Writer(database)
+
+    @classmethod
+    async def open(cls, uri: str, name: str) -> "Store":
+        """Connect and bring the database up to date. Errors never quote the URI."""
+        try:
+            database = driver.connect(uri, name)
+        except (PyMongoError, ValueError) as error:
+            raise UnusableDatabase(_explain(error)) from None
+        try:
+            sharded = await _check_deployment(database)
+            await prepare(database)
+        except BaseException as error:
+            database.client.close()
+            if isinstance(error, PyMongoError):
+                raise UnusableDatabase(_explain(error)) from None
+            raise
+        return cls(database, sharded=sharded)
+
+    async def close(self) -> None:
+        await self._writer.stop()
+        self.database.client.close()
+
+    def __getitem__(self, collection: str) -> driver.Collection:
+        return self.database[collection]
+
+    async def write(self, scope: str, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Run `work` as the scope's only writer, all or nothing. It may run more than once."""
+        return await self._writer.write(scope, work)
+
+    def on_commit(self, listener: CommitListener) -> None:
+        """Hear of each document that this server inserts or replaces, ahead of the feed."""
+        self._writer.listeners.append(listener)
+
+    async def find(
+        self, cls: type[R], query: Document, sort: Sort | None = None, limit: int = 0
+    ) -> list[R]:
+        cursor = self[cls.collection].find(
+            query, WITHOUT_FACETS, sort=sort, limit=limit, batch_size=ONE_BATCH
+        )
+        return [cls.from_document(document) for document in await cursor.to_list(None)]
+
+    async def get(self, rights: Rights, cls: type[R], ids: Iterable[str]) -> dict[str, R]:
+        """Records by id. One that has expired, or that the caller may not read, does not exist."""
+        wanted = list(set(ids))
+        query = {"_id": {"$in": wanted}, **unexpired(clock.now())}
+        found = await self.find(cls, query) if wanted else []
+        return {record.id: record for record in found if rights.can_read(record.scope)}
+
+    async def current_links(self, records: Sequence[Record], field: str) -> list[list[str]]:
+        """A list of ids as each record holds it now, for the record in hand may be a past state."""
+        match = {
+            "scope": {"$in": list({record.scope for record in records})},
+            "_id": {"$in": list({record.id for record in records})},
+        }
+        stages: list[Document] = [{"$match": match}, {"$project": {field: 1}}]
+        links = {d["_id"]: d[field] for d in await self.aggregate(records[0].collection, stages)}
+        return [links.get(record.id, []) for record in records]
+
+    async def scope_to_change(self, rights: Rights, cls: type[R], name: str, record_id: str) -> str:
+        """The scope of a record that the caller means to change; `name` is the argument's."""
+        rights.require(Role.WRITE)
+        record = (await self.get(rights, cls, [record_id])).get(record_id)
+        if record is None:
+            raise missing(cls, name, record_id)
+        return rights.check_owned(record.scope)
+
+    async def aggregate(self, collection: str, stages: Sequence[Document]) -> list[Document]:
+        return await self[collection].aggregate(list(stages), batchSize=ONE_BATCH).to_list(None)
+
+    async def each(
+        self, collection: str, pipelines: Sequence[Sequence[Document]]
+    ) -> list[list[Document]]:
+        """Run many pipelines in one command, each on its own index range.
+
+        This is how a nested field is read for all of a page's records at once.
+        """
+        results: list[list[Document]] = [[] for _ in pipelines]
+        if pipelines:
+            branches = [[*stages, {"$set": {"_n": n}}] for n, stages in enumerate(pipelines)]
+            for document in await self.aggregate(collection, _union(collection, branches)):
+                results[document.pop("_n")].append(document)
+        return results
+
+    async def pages(
+        self, cls: type[R], queries: Sequence[Document], request: PageRequest
+    ) -> list[Page[R]]:
+        pipelines = [[*request.stages(query), {"$project": WITHOUT_FACETS}] for query in queries]
+        return [
+            Page.cut([cls.from_document(d) for d in found], request, Tally(cls.collection, query))
+            for query, found in zip(
+                queries, await self.each(cls.collection, pipelines), strict=True
+            )
+        ]
+
+    async def count(self, tallies: Sequence[Tally]) -> list[int]:
+        """The totals of lists from one collection."""
+        pipelines: list[list[Document]] = [[{"$match": t.query}, {"$count": "n"}] for t in tallies]
+        results = await self.each(tallies[0].collection, pipelines) if tallies else []
+        return [found[0]["n"] if found else 0 for found in results]
+
+    async def committed_time(self) -> Timestamp:
+        """A cluster time that every write acknowledged so far is at or before."""
+        probe = {
+            "find": Memory.collection,
+            "filter": {"_id": ""},
+            "readConcern": {"level": "majority"},
+        }
+        committed: Timestamp = (await self.database.command(probe))["operationTime"]
+        if self.sharded:
+            # Asking again tells every shard that time, so that none later writes before it.
+            await self.database.command(probe)
+        return committed
+
+    async def cluster_time(self) -> Timestamp:
+        """MongoDB's own clock, which no position in the feed can be ahead of."""
+        time: Timestamp = (await self.database.command("hello"))["$clusterTime"]["clusterTime"]
+        return time
+
+
+def missing(cls: type[Record], name: str, record_id: str) -> NotFound:
+    return NotFound(f"{name}: there is no {cls.record_type.name.lower()} {record_id!r:.60}")
+
+
+def _union(collection: str, branches: list[list[Document]]) -> list[Document]:
+    if len(branches) > _UNION_WIDTH:
+        starts = range(0, len(branches), _UNION_WIDTH)
+        groups = [_union(collection, branches[at : at + _UNION_WIDTH]) for at in starts]
+        return _union(collection, groups)
+    others = [{"$unionWith": {"coll": collection, "pipeline": stages}} for stages in branches[1:]]
+    return [*branches[0], *others]
+
+
+async def _check_deployment(database: driver.Database) -> bool:
+    hello = await database.command("hello")
+    sharded: bool = hello.get("msg") == "isdbgrid"
+    if not sharded and "setName" not in hello:
+        raise UnusableDatabase(
+            "This MongoDB is standalone, and Reverie needs transactions and change streams: start "
+            "mongod with --replSet and run rs.initiate(), or leave out --mongo-uri."
+        )
+    build = await database.command("buildInfo")
+    if build["versionArray"][0] < OLDEST_MONGODB:
+        raise UnusableDatabase(
+            f"This is MongoDB {build['version']}: upgrade it to {OLDEST_MONGODB}.0 or later."
+        )
+    return sharded
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ConnectionFailure):
+        return (
+            "MongoDB cannot be reached, or has no primary: check that it is running and that "
+            "--mongo-uri names its host, port and replica set."
+        )
+    if isinstance(error, OperationFailure):
+        reason = (error.details or {}).get("codeName", error.code)
+        return (
+            f"MongoDB refused Reverie ({reason}): check the user and password in --mongo-uri, "
+            "and that the user has the readWrite role on --database."
+        )
+    if isinstance(error, ConfigurationError | ValueError):
+        return (
+            "--mongo-uri is not a usable MongoDB URI: expected mongodb://[user:password@]host[:port]"
+            " with special characters percent-encoded, or a mongodb+srv:// name that resolves."
+        )
+    return "--database is not a name that MongoDB accepts: use letters, digits, - and _."

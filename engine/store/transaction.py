@@ -1,0 +1,174 @@
+"""What a writer can do while it holds a scope. Every filter here is confined to that scope."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from itertools import count
+from typing import Any, TypeAlias, TypeVar
+
+from pymongo import DeleteMany, ReplaceOne, UpdateOne
+
+from engine.clock import EPOCH
+from engine.records import Document, Record
+from engine.store.driver import Database, Session
+from engine.store.layout import SCOPED, SCOPES
+
+R = TypeVar("R", bound=Record)
+Sort: TypeAlias = Sequence[tuple[str, int]]
+
+ONE_BATCH = 1_000_000
+"""A batch size that leaves only MongoDB's 16 MB bound, so that results need no further command."""
+WITHOUT_FACETS = {"facets": 0}
+
+
+class Transaction:
+    def __init__(self, database: Database, session: Session, scope: str, clock: int) -> None:
+        self._database = database
+        self._session = session
+        self._clock = clock
+        self._arrivals = count()
+        self.scope = scope
+        self.now = EPOCH + timedelta(milliseconds=clock // 1000)
+        """Never earlier than the scope's previous transaction, whatever the servers' clocks say."""
+        self.has_written = False
+        self.announced: list[tuple[str, Document]] = []
+        """The documents that the feed will carry, each with its collection."""
+        self.on_commit: list[Callable[[], object]] = []
+
+    def next_arrival(self, record_id: str) -> str:
+        """Sorts after every earlier arrival in the scope. The id makes it unique across scopes."""
+        return f"{self._clock:014x}{next(self._arrivals):05x}{record_id[-6:]}"
+
+    async def find(
+        self, cls: type[R], query: Document, sort: Sort | None = None, limit: int = 0
+    ) -> list[R]:
+        documents = await self.documents(cls.collection, query, WITHOUT_FACETS, sort, limit)
+        return [cls.from_document(document) for document in documents]
+
+    async def get(self, cls: type[R], ids: Sequence[str]) -> dict[str, R]:
+        found = await self.find(cls, {"_id": {"$in": list(ids)}}) if ids else []
+        return {record.id: record for record in found}
+
+    async def documents(
+        self,
+        collection: str,
+        query: Document,
+        projection: Document | None = None,
+        sort: Sort | None = None,
+        limit: int = 0,
+    ) -> list[Document]:
+        cursor = self._database[collection].find(
+            self._scoped(query),
+            projection,
+            sort=sort,
+            limit=limit,
+            batch_size=ONE_BATCH,
+            session=self._session,
+        )
+        return await cursor.to_list(None)
+
+    async def aggregate(
+        self, collection: str, query: Document, *stages: Document
+    ) -> list[Document]:
+        cursor = self._database[collection].aggregate(
+            [{"$match": self._scoped(query)}, *stages], session=self._session, batchSize=ONE_BATCH
+        )
+        return await cursor.to_list(None)
+
+    async def insert(self, records: Sequence[Record]) -> None:
+        """Store new records of one type. Subscribers see CREATED."""
+        if records:
+            await self.insert_documents(records[0].collection, [r.to_document() for r in records])
+
+    async def supersede(self, changes: Sequence[tuple[R, R]]) -> None:
+        """Make the second of each pair the next revision of the first. Subscribers see UPDATED."""
+        if not changes:
+            return
+        cls = type(changes[0][0])
+        for stored, following in changes:
+            following.revision, following.updated_at = stored.revision + 1, self.now
+        await self._replace(cls.collection, [following.to_document() for _, following in changes])
+        if cls.history_collection:
+            history = [self._past_revision(stored) for stored, _ in changes]
+            await self.insert_documents(cls.history_collection, history)
+
+    async def erase(self, records: Sequence[Record]) -> None:
+        """Remove records of one type, with their history. Subscribers see DELETED.
+
+        A delete event says nothing of its document, so a tombstone replaces each record first.
+        It lives only in the oplog.
+        """
+        if not records:
+            return
+        cls, ids = type(records[0]), {"$in": [record.id for record in records]}
+        tombstones = [record.tombstone() for record in records]
+        await self._replace(cls.collection, tombstones, DeleteMany(self._scoped({"_id": ids})))
+        if cls.history_collection:
+            await self.delete(cls.history_collection, {"record_id": ids})
+
+    async def insert_documents(self, collection: str, documents: Sequence[Document]) -> None:
+        self.has_written = True
+        await self._database[collection].insert_many(documents, session=self._session)
+        self.announced += [(collection, document) for document in documents]
+
+    async def put(self, collection: str, documents: Sequence[Document]) -> None:
+        """Insert or wholly replace documents that are not records, by `_id`."""
+        await self._bulk(
+            collection,
+            [ReplaceOne(self._scoped({"_id": d["_id"]}), d, upsert=True) for d in documents],
+        )
+        self.announced += [(collection, document) for document in documents]
+
+    async def update(self, collection: str, query: Document, update: Document) -> None:
+        """Change fields that are no part of a revision. The feed does not carry this."""
+        self.has_written = True
+        await self._database[collection].update_many(
+            self._scoped(query), update, session=self._session
+        )
+
+    async def set_fields(self, collection: str, fields_by_id: dict[str, Document]) -> None:
+        """Like `update`, with other values for each document."""
+        await self._bulk(
+            collection,
+            [
+                UpdateOne(self._scoped({"_id": record_id}), {"$set": fields})
+                for record_id, fields in fields_by_id.items()
+            ],
+        )
+
+    async def delete(self, collection: str, query: Document) -> None:
+        self.has_written = True
+        await self._database[collection].delete_many(self._scoped(query), session=self._session)
+
+    async def release_if_empty(self) -> bool:
+        """Drop the guard of a scope that holds nothing, so that its name is stored nowhere."""
+        for collection in SCOPED:
+            if await self.documents(collection, {}, {"_id": 1}, limit=1):
+                return False
+        await self.delete(SCOPES, {})
+        return True
+
+    async def _replace(self, collection: str, documents: list[Document], *then: DeleteMany) -> None:
+        guarded = [
+            ReplaceOne(self._scoped({"_id": d["_id"], "revision": d["revision"] - 1}), d)
+            for d in documents
+        ]
+        if await self._bulk(collection, [*guarded, *then]) != len(documents):
+            raise RuntimeError(f"a revision in {collection} changed under its scope's guard")
+        self.announced += [(collection, document) for document in documents]
+
+    async def _bulk(self, collection: str, requests: Sequence[Any]) -> int:
+        if not requests:
+            return 0
+        self.has_written = True
+        result = await self._database[collection].bulk_write(requests, session=self._session)
+        return result.matched_count
+
+    def _past_revision(self, stored: Record) -> Document:
+        return stored.to_document() | {
+            "_id": f"{stored.id}:{stored.revision}",
+            "record_id": stored.id,
+            "superseded_at": self.now,
+        }
+
+    def _scoped(self, query: Document) -> Document:
+        return {**query, "scope": self.scope}
