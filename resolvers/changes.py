@@ -1,0 +1,45 @@
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import strawberry
+
+from schema.change import Change
+from schema.context import Info
+from schema.fields import subscription
+from schema.memory import MemoryKind
+from schema.record import Reach, RecordType
+from schema.scalars import Cursor
+
+
+@strawberry.type
+class ChangeSubscription:
+    @subscription(
+        "Each change once, in commit order. Give `after` to resume, or `snapshot` to "
+        "begin with what exists, but not both. `session` narrows memories and episodes and `kinds` "
+        "narrows memories, erasures included. Without `types`, you get the types that all your "
+        "other filters apply to."
+    )
+    async def changes(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        types: list[RecordType] | None = None,
+        session: str | None = None,
+        kinds: list[MemoryKind] | None = None,
+        after: Cursor | None = None,
+        snapshot: bool = False,
+    ) -> AsyncGenerator[Change]:
+        changes = info.context.engine.feed.follow(
+            info.context.rights,
+            scope,
+            reach=reach,
+            types=types,
+            session=session,
+            kinds=kinds,
+            after=after,
+            snapshot=snapshot,
+        )
+        async with aclosing(changes):
+            async for change in changes:
+                yield Change(change=change)

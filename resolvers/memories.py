@@ -1,0 +1,67 @@
+from functools import partial
+
+import strawberry
+
+from schema.connection import Connection
+from schema.context import Info
+from schema.fields import resolver
+from schema.memory import NEWEST_MEMORIES, OLDEST_MEMORIES, ForgetPayload, Memory, RememberPayload
+from schema.memory_inputs import MemoryFilter, MemoryInput, MemoryPatch, to_filter
+from schema.record import Order, Reach
+
+
+@strawberry.type
+class MemoryQuery:
+    @resolver("Memories by when they occurred, and then by when they arrived.")
+    async def memories(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        filter: MemoryFilter | None = None,
+        order: Order = Order.NEWEST_FIRST,
+        first: int = 20,
+        after: str | None = None,
+    ) -> Connection[Memory]:
+        engine, rights = info.context.engine, info.context.rights
+        paging = NEWEST_MEMORIES if order is Order.NEWEST_FIRST else OLDEST_MEMORIES
+        fetch = partial(engine.memories.page, rights, scope, reach, to_filter(filter))
+        return await paging.one(info, first, after, fetch)
+
+
+@strawberry.type
+class MemoryMutation:
+    @resolver(
+        "Stores all of the memories or none, and answers when a majority of the "
+        "replica set has them. With `wait`, it first tries the work that follows, such as vectors; "
+        "work that fails or is slow stays queued and does not fail the call."
+    )
+    async def remember(
+        self, info: Info, scope: list[str], memories: list[MemoryInput], wait: bool = True
+    ) -> RememberPayload:
+        engine, rights = info.context.engine, info.context.rights
+        drafts = [memory.to_draft() for memory in memories]
+        stored = await engine.memories.remember(rights, scope, drafts, wait=wait)
+        return RememberPayload(memories=Memory.wrap(stored))
+
+    @resolver(
+        "Changes a memory and keeps the earlier revision in its history. "
+        "It is a CONFLICT if `ifRevision` is given and the memory has moved on."
+    )
+    async def revise(
+        self, info: Info, id: strawberry.ID, patch: MemoryPatch, if_revision: int | None = None
+    ) -> Memory:
+        engine, rights = info.context.engine, info.context.rights
+        return Memory.of(await engine.memories.revise(rights, id, patch.to_patch(), if_revision))
+
+    @resolver(
+        "Erases the memories that match, valid now or not. It refuses a filter that "
+        "has no condition or has a null one, and the reach WITH_ANCESTORS."
+    )
+    async def forget_memories(
+        self, info: Info, scope: list[str], filter: MemoryFilter, reach: Reach = Reach.EXACT
+    ) -> ForgetPayload:
+        engine, rights = info.context.engine, info.context.rights
+        filter.refuse_nulls()
+        count = await engine.memories.forget_matching(rights, scope, reach, to_filter(filter))
+        return ForgetPayload(count=count)

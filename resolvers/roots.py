@@ -1,0 +1,27 @@
+"""The three root types, each put together from its domains."""
+
+import strawberry
+
+from resolvers.changes import ChangeSubscription
+from resolvers.jobs import JobMutation, JobQuery
+from resolvers.memories import MemoryMutation, MemoryQuery
+from resolvers.records import RecordMutation, RecordQuery
+from resolvers.scopes import ScopeMutation, ScopeQuery
+
+
+@strawberry.type(description="Reads. A scope is a path of up to 8 segments; `[]` is the root.")
+class Query(JobQuery, ScopeQuery, MemoryQuery, RecordQuery):
+    pass
+
+
+@strawberry.type(
+    description="Writes. One that is refused writes nothing, but after UNAVAILABLE or INTERNAL "
+    "it may have happened."
+)
+class Mutation(JobMutation, ScopeMutation, RecordMutation, MemoryMutation):
+    pass
+
+
+@strawberry.type(description="Live results, over graphql-transport-ws or server-sent events.")
+class Subscription(ChangeSubscription):
+    pass

@@ -1,0 +1,62 @@
+from collections.abc import Hashable
+from datetime import datetime
+from typing import cast
+
+import strawberry
+
+from engine import feed, scope
+from schema.fields import resolver
+from schema.nodes import to_node
+from schema.record import RecordType, ScopedRecord
+from schema.scalars import Cursor
+
+ChangeKind = feed.ChangeKind
+strawberry.enum(
+    ChangeKind,
+    description="SNAPSHOT is a record that existed as the subscription began. CHECKPOINT is only a "
+    "cursor: all before it has been sent. The first checkpoint follows the snapshot or catch-up "
+    "and covers every write acknowledged before subscribing; others come at most 15 seconds apart.",
+)
+
+
+@strawberry.type(description="One event of the feed.")
+class Change:
+    """Its fields are read lazily, for most subscribers get a result that another has made."""
+
+    change: strawberry.Private[feed.Change]
+
+    @property
+    def share_key(self) -> Hashable:
+        """Equal for events that give the same result under the same selection."""
+        return self.change, self.change.record is None
+
+    @resolver("What happened.")
+    def kind(self) -> ChangeKind:
+        return self.change.kind
+
+    @resolver("Keep the latest, and resume `after` it. Null in a snapshot.")
+    def cursor(self) -> Cursor | None:
+        return cast("Cursor | None", self.change.cursor)
+
+    @resolver("When it happened. Null in a checkpoint.")
+    def at(self) -> datetime | None:
+        return self.change.at
+
+    @resolver("The record's scope.")
+    def scope(self) -> list[str] | None:
+        return None if self.change.scope is None else scope.decode(self.change.scope)
+
+    @resolver("The record's type.")
+    def type(self) -> RecordType | None:
+        return self.change.record_type
+
+    @resolver("The record's id, under a name that clients' caches leave alone.")
+    def record_id(self) -> strawberry.ID | None:
+        return cast("strawberry.ID | None", self.change.record_id)
+
+    @resolver(
+        "The record as this change left it, with its links as they are now. Null in "
+        "DELETED and CHECKPOINT, and when that content has since been erased or has expired."
+    )
+    def node(self) -> ScopedRecord | None:
+        return to_node(self.change.record)

@@ -1,0 +1,144 @@
+"""Paged lists. A page's cursor holds a sort key, and the feed cursor of the list's first page."""
+
+import base64
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import strawberry
+
+from engine.errors import BadCursor
+from engine.store.paging import Page, PageRequest, Tally
+from schema.context import Info
+from schema.fields import described, resolver
+from schema.scalars import Cursor
+from schema.siblings import Seat, seats, wrap_groups
+
+T = TypeVar("T")
+
+
+@strawberry.type(description="Where a page lies in its list.")
+class PageInfo:
+    has_next_page: bool = described("More follows `endCursor`.")
+    has_previous_page: bool = described("This page was asked for with `after`.")
+    start_cursor: str | None = described("The first edge's cursor; null on an empty page.")
+    end_cursor: str | None = described("Pass it as `after` for the next page.")
+
+
+@strawberry.type(description="An item with its place in a list.")
+class Edge(Generic[T]):
+    cursor: str = described("Pass it as `after` for what follows this item.")
+    node: T = described("The item.")
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A page as fetched, with what its cursors carry."""
+
+    page: Page[Any]
+    list_name: str
+    changes_cursor: str
+    is_first: bool
+
+    def cursor(self, item: Any) -> str:
+        held = json.dumps([self.list_name, item.sort_key, self.changes_cursor])
+        return base64.urlsafe_b64encode(held.encode()).decode()
+
+
+@strawberry.type(name="Connection", description="A page of a list.")
+class PlainConnection(Generic[T]):
+    seat: strawberry.Private[Seat[Listing]]
+    nodes: list[T] = described("The page's items.")
+
+    @resolver("The page's items, each with its cursor.")
+    def edges(self) -> list[Edge[T]]:
+        listing = self.seat.item
+        return [
+            Edge(cursor=listing.cursor(item), node=node)
+            for item, node in zip(listing.page.items, self.nodes, strict=True)
+        ]
+
+    @resolver("Whether more follows, and where to go on.")
+    def page_info(self) -> PageInfo:
+        listing = self.seat.item
+        items = listing.page.items
+        return PageInfo(
+            has_next_page=listing.page.has_next,
+            has_previous_page=not listing.is_first,
+            start_cursor=listing.cursor(items[0]) if items else None,
+            end_cursor=listing.cursor(items[-1]) if items else None,
+        )
+
+
+@strawberry.type(name="Connection", description="A page of a list of records.")
+class Connection(PlainConnection[T]):
+    @resolver("How many match, over all pages.")
+    async def total_count(self, info: Info) -> int:
+        store = info.context.engine.store
+        return await self.seat.load("total", lambda lists: store.count(_tallies(lists)))
+
+    @resolver(
+        "Subscribe to `changes` after this to keep the list current. A change that "
+        "the page already shows may come again, so compare revisions. It is the same for all "
+        "first pages of one operation, and later pages carry their first page's."
+    )
+    def changes_cursor(self) -> Cursor:
+        return Cursor(self.seat.item.changes_cursor)
+
+
+C = TypeVar("C", bound=PlainConnection[Any])
+
+
+@dataclass(frozen=True, slots=True)
+class Paging(Generic[C]):
+    """How one kind of list is paged and wrapped."""
+
+    name: str
+    connection: type[C]
+    wrap: Callable[[Sequence[Any]], Sequence[Any]]
+    descending: bool = False
+
+    async def one(
+        self,
+        info: Info,
+        first: int,
+        after: str | None,
+        fetch: Callable[[PageRequest], Awaitable[Page[Any]]],
+    ) -> C:
+        async def fetch_one(request: PageRequest) -> list[Page[Any]]:
+            return [await fetch(request)]
+
+        return (await self.many(info, first, after, fetch_one))[0]
+
+    async def many(
+        self,
+        info: Info,
+        first: int,
+        after: str | None,
+        fetch: Callable[[PageRequest], Awaitable[Sequence[Page[Any]]]],
+    ) -> list[C]:
+        """The same page of several parents' lists."""
+        info.context.engine.limits.check_page(first)
+        sort_key, changes_cursor = None, ""
+        if after is not None:
+            sort_key, changes_cursor = self._read(after)
+        elif issubclass(self.connection, Connection):
+            changes_cursor = await info.context.changes_cursor()
+        pages = await fetch(PageRequest(first, sort_key, self.descending))
+        listings = [Listing(page, self.name, changes_cursor, after is None) for page in pages]
+        nodes = wrap_groups(self.wrap, [page.items for page in pages])
+        return [self.connection(seat=seat, nodes=nodes[seat.position]) for seat in seats(listings)]
+
+    def _read(self, cursor: str) -> tuple[str, str]:
+        try:
+            name, sort_key, changes_cursor = json.loads(base64.urlsafe_b64decode(cursor))
+            if name == self.name and (sort_key + changes_cursor).encode():
+                return sort_key, changes_cursor
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            pass
+        raise BadCursor(f"after: this is not a cursor from a page of {self.name}")
+
+
+def _tallies(listings: Sequence[Listing]) -> list[Tally]:
+    return [listing.page.tally for listing in listings if listing.page.tally is not None]

@@ -1,0 +1,26 @@
+import asyncio
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import strawberry
+
+from engine.assembly import Engine
+from engine.rights import Rights
+
+
+@dataclass(slots=True)
+class Context:
+    """What resolvers get for one query, one mutation or one event of a subscription."""
+
+    engine: Engine
+    rights: Rights
+    _changes_cursor: asyncio.Task[str] | None = None
+
+    async def changes_cursor(self) -> str:
+        """Shared by the operation's first pages, each of which is read only after it is taken."""
+        if self._changes_cursor is None:
+            self._changes_cursor = asyncio.create_task(self.engine.feed.current_cursor())
+        return await self._changes_cursor
+
+
+Info: TypeAlias = strawberry.Info[Context, None]

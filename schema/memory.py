@@ -1,0 +1,92 @@
+from collections.abc import Sequence
+from datetime import datetime
+
+import strawberry
+
+from engine import records
+from schema.connection import Connection, Paging
+from schema.context import Info
+from schema.fields import described, mirror, resolver
+from schema.record import ScopedRecord
+from schema.scalars import JSON
+from schema.siblings import wrap_groups
+
+MemoryKind = records.MemoryKind
+strawberry.enum(MemoryKind, description="What sort of thing a memory is. More may be added.")
+
+
+@strawberry.type(
+    description="A memory as it was at one revision. It has no `id`, so that a client's cache "
+    "cannot mistake it for the current one."
+)
+class MemoryRevision:
+    record_id: strawberry.ID = described("The memory's id.")
+    revision: int = described("Which revision this is.")
+    updated_at: datetime = described("When it was stored.")
+    text: str = described("The text then.")
+    tags: list[str] = described("The tags then.")
+    metadata: JSON = described("The metadata then.")
+    valid_from: datetime | None = described("The start of validity, as known then.")
+    valid_to: datetime | None = described("The end of validity, as known then.")
+
+    @staticmethod
+    def wrap(found: Sequence[records.Memory]) -> list["MemoryRevision"]:
+        return [mirror(MemoryRevision, memory, record_id=memory.id) for memory in found]
+
+
+@strawberry.type(
+    description="Something that an agent was told or has learned. Its scope, kind, key, slot and "
+    "session are fixed. What it links to can change without a new revision."
+)
+class Memory(ScopedRecord):
+    kind: MemoryKind = described("What sort of thing it is.")
+    text: str = described("The text, unaltered.")
+    key: str | None = described("The caller's name for it, unique in its scope.")
+    slot: str | None = described("The succession that it is part of, such as a home city.")
+    session: str | None = described("The conversation that it belongs to.")
+    speaker: str | None = described("Who said it.")
+    role: str | None = described("The speaker's part, such as user or assistant.")
+    tags: list[str] = described("Labels to filter by.")
+    metadata: JSON = described("The caller's own JSON object.")
+    importance: float = described("From 0 to 1.")
+    confidence: float = described("How sure its writer was, from 0 to 1.")
+    occurred_at: datetime = described("When it was said, or happened.")
+    sort_key: str = described(
+        "Compare these as strings to get the order of `memories`, oldest first."
+    )
+    valid_from: datetime | None = described("When it became true; null if it always was.")
+    valid_to: datetime | None = described("The first moment it is no longer true; null if none.")
+    expires_at: datetime | None = described("When it stops being readable and is erased.")
+    reinforcements: int = described(
+        "How many more times the same thing was remembered. It rises without a new revision."
+    )
+
+    @resolver("The memories that it was derived from.")
+    async def sources(self, info: Info, first: int = 20) -> list["Memory"]:
+        context = info.context
+
+        async def fetch(memories: Sequence[records.Memory]) -> list[list[Memory]]:
+            found = await context.engine.memories.sources(context.rights, memories, first)
+            return wrap_groups(Memory.wrap, found)
+
+        return await self.seat.load(("sources", first), fetch)
+
+    @resolver("The revisions before this one, newest first.")
+    async def history(self, info: Info, first: int = 20) -> list[MemoryRevision]:
+        memories = info.context.engine.memories
+        found = await self.seat.load(("history", first), lambda all: memories.history(all, first))
+        return MemoryRevision.wrap(found)
+
+
+OLDEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap)
+NEWEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap, True)
+
+
+@strawberry.type(description="The outcome of `remember`.")
+class RememberPayload:
+    memories: list[Memory] = described("One for each input, in the same order.")
+
+
+@strawberry.type(description="The outcome of an erasure.")
+class ForgetPayload:
+    count: int = described("How many were erased, not counting what went with them.")

@@ -1,0 +1,1 @@
+"""The /graphql endpoint: transports, execution and errors."""

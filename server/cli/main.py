@@ -1,0 +1,28 @@
+"""The `reverie` command."""
+
+from pkgutil import resolve_name
+
+import click
+
+COMMANDS = {
+    "serve": "server.cli.serve:serve_command",
+    "import": "server.cli.importing:import_command",
+    "recall": "server.cli.recall:recall_command",
+    "watch": "server.cli.watch:watch_command",
+}
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run, so that clients do not pay for loading the server."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_LazyGroup, context_settings={"max_content_width": 100})
+@click.version_option(package_name="reverie-server")
+def main() -> None:
+    """A memory server for AI agents that people can watch."""
