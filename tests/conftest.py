@@ -1,0 +1,79 @@
+import secrets
+from contextlib import ExitStack
+
+import pymongo
+import pytest
+
+from engine.assembly import EngineSettings, open_engine
+from server.embedded import embedded_mongo
+from tests.support.client import Api
+from tests.support.server import Server
+
+SHARED_DATABASE = "shared"
+
+
+@pytest.fixture(scope="session")
+def mongo_uri(tmp_path_factory):
+    with embedded_mongo(tmp_path_factory.mktemp("mongo"), print) as uri:
+        yield uri
+
+
+@pytest.fixture(scope="session")
+def mongo(mongo_uri):
+    with pymongo.MongoClient(mongo_uri, tz_aware=True) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def server(mongo_uri, tmp_path_factory):
+    """One server for all the tests that can keep to a scope of their own."""
+    flags = ["--mongo-uri", mongo_uri, "--database", SHARED_DATABASE]
+    shared = Server(flags, tmp_path_factory.mktemp("server") / "log")
+    try:
+        yield shared.start()
+    finally:
+        shared.close()
+
+
+@pytest.fixture
+def api(server):
+    client = Api(server.url)
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def shared_database(server, mongo):
+    """The shared server's database, for looking behind the API."""
+    return mongo[SHARED_DATABASE]
+
+
+@pytest.fixture
+def scope():
+    return [f"test-{secrets.token_hex(6)}"]
+
+
+@pytest.fixture
+def database_name():
+    return f"test_{secrets.token_hex(6)}"
+
+
+@pytest.fixture
+def start_server(mongo_uri, database_name, tmp_path):
+    """Starts servers of the test's own. They share one new database unless told otherwise."""
+    with ExitStack() as stack:
+
+        def start(*flags, database=database_name, env=None, uri=mongo_uri):
+            log = tmp_path / f"server-{secrets.token_hex(3)}.log"
+            started = Server(["--mongo-uri", uri, "--database", database, *flags], log, env)
+            stack.callback(started.close)
+            return started.start()
+
+        yield start
+
+
+@pytest.fixture
+async def engine(mongo_uri, database_name):
+    """An engine in this process on a new database, for faults that the API cannot cause."""
+    async with open_engine(mongo_uri, database_name, EngineSettings()) as opened:
+        yield opened

@@ -1,0 +1,77 @@
+"""A real `reverie serve` process."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.checks import eventually
+from tests.support.client import Api
+
+PROJECT = Path(__file__).parents[2]
+REVERIE = [sys.executable, "-m", "server"]
+
+
+def clean_environment(**variables):
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith("REVERIE_")
+    }
+    return inherited | {"PYTHONPATH": str(PROJECT)} | variables
+
+
+class Server:
+    def __init__(self, flags, log, env=None, command=REVERIE):
+        self.flags = [str(flag) for flag in flags]
+        self.log = log
+        self.port = 0
+        self._command = command
+        self._env = clean_environment(**(env or {}))
+        self._clients = []
+
+    def start(self):
+        """Start, on the same port if it has run before, and wait until it is ready."""
+        with self.log.open("w") as output:
+            self.process = subprocess.Popen(
+                [*self._command, "serve", "--port", str(self.port), *self.flags],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                env=self._env,
+            )
+        self.url = eventually(self._announced_url, 180)
+        self.port = int(self.url.rpartition(":")[2])
+        self.api = self.client(self._env.get("REVERIE_ADMIN_KEY"))
+        return self
+
+    def client(self, key=None):
+        self._clients.append(Api(self.url, key))
+        return self._clients[-1]
+
+    def output(self):
+        return self.log.read_text()
+
+    def stop(self, signal_number=signal.SIGTERM):
+        if self.process.poll() is None:
+            self.process.send_signal(signal_number)
+            self.process.send_signal(signal.SIGCONT)
+        try:
+            return self.process.wait(40)
+        finally:
+            self.process.kill()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def close(self):
+        try:
+            self.stop()
+        finally:
+            for client in self._clients:
+                client.close()
+
+    def _announced_url(self):
+        assert self.process.poll() is None, self.output()
+        found = re.search(r"Reverie is ready at (\S+)\n", self.output())
+        return found and found[1]
