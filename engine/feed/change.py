@@ -1,5 +1,5 @@
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import Enum
 
@@ -10,7 +10,11 @@ from engine.records.record import hash_session
 from engine.scope import Span
 
 CLASS_BY_COLLECTION = {cls.collection: cls for cls in RECORD_CLASSES.values()}
-IN_SESSIONS = frozenset({RecordType.MEMORY})
+IN_SESSIONS = frozenset(
+    record_type
+    for record_type, cls in RECORD_CLASSES.items()
+    if any(each.name == "session" for each in fields(cls))
+)
 
 
 class ChangeKind(Enum):
