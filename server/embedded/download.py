@@ -36,9 +36,11 @@ def install_mongodb(series: str, prefix: Path, report: Callable[[str], None]) ->
     ) as error:
         cause = str(error).strip().partition("\n")[0]
         raise StartupError(
-            f"Cannot download MongoDB ({cause}); check the network and free disk space, {_WAY_OUT}."
+            f"Cannot download MongoDB ({cause}); "
+            f"check the network and the free disk space, or else {_WAY_OUT}."
         ) from None
     shutil.rmtree(downloads, ignore_errors=True)
+    report("MongoDB is installed.")
 
 
 async def _install(
