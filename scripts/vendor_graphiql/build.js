@@ -13,7 +13,7 @@ const { metafile } = await build({
     resolveDir: ".",
     contents: `
       export { GraphiQL } from "graphiql";
-      export { getOperationAST } from "graphql";
+      export { getOperationAST, parse } from "graphql";
       export { createClient } from "graphql-ws";
       export { createElement } from "react";
       export { createRoot } from "react-dom/client";`,

@@ -9,7 +9,8 @@ from pymongo import MongoClient
 
 from server.embedded import embedded_mongo, running_uri
 from server.errors import StartupError
-from tests.embedded.holder import has_ended, holder, mongod_of, until
+from tests.embedded.holder import has_ended, holder, mongod_of
+from tests.support.checks import eventually
 
 
 def write(uri, note):
@@ -54,8 +55,8 @@ def test_the_next_start_recovers_from_kill_9(tmp_path, mongod_too):
 def test_a_first_start_that_was_killed_is_finished_by_the_next(tmp_path, moment):
     log = tmp_path / "mongod.log"
     with holder(tmp_path) as process:
-        mongod = until(lambda: mongod_of(process.pid, tmp_path))
-        until(lambda: moment in log.read_text())
+        mongod = eventually(lambda: mongod_of(process.pid, tmp_path))
+        eventually(lambda: moment in log.read_text())
         process.kill()
         mongod.kill()
 

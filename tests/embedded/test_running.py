@@ -10,7 +10,8 @@ from pymongo.errors import OperationFailure
 
 from server.embedded import embedded_mongo, running_uri
 from server.errors import StartupError
-from tests.embedded.holder import mongod_of, until
+from tests.embedded.holder import mongod_of
+from tests.support.checks import eventually
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +85,7 @@ def test_the_log_quotes_no_failed_or_slow_command(client, folder):
     with pytest.raises(OperationFailure, match="my diagnosis"):
         notes.find_one({"$expr": {"$toInt": "$text"}})
 
-    until(lambda: "error during find" in (folder / "mongod.log").read_text())
+    eventually(lambda: "error during find" in (folder / "mongod.log").read_text())
     assert "diagnosis" not in (folder / "mongod.log").read_text()
 
 
@@ -110,7 +111,7 @@ def test_it_comes_back_on_the_same_port(client, folder, reports, victim):
     mongod = mongod_of(os.getpid(), folder)
     (mongod if victim == "mongod" else mongod.parent()).kill()
 
-    until(lambda: mongod_of(os.getpid(), folder) not in (None, mongod))
+    eventually(lambda: mongod_of(os.getpid(), folder) not in (None, mongod))
     client.test.notes.insert_one({"_id": f"after {victim}"})
     assert client.test.notes.find_one(victim) == {"_id": victim}
     assert "starting it again" in reports[0]

@@ -5,15 +5,27 @@ import {
   createElement,
   createRoot,
   getOperationAST,
+  parse,
 } from "./vendor/graphiql.js";
 
 const EVENTS_SHOWN = 50;
+const FORBIDDEN = 4403;
 const endpoint = location.origin + location.pathname;
 
-function fetcher(request, { headers, documentAST } = {}) {
-  const operation = documentAST && getOperationAST(documentAST, request.operationName);
+function fetcher(request, { headers } = {}) {
+  const operation = operationOf(request);
   const send = operation?.operation === "subscription" ? subscribe : post;
-  return send(request, new Headers(headers ?? {}));
+  return send({ ...request, operationName: operation?.name?.value }, new Headers(headers ?? {}));
+}
+
+// For a moment after an edit or a change of tab, GraphiQL still names the operation before it.
+function operationOf({ query, operationName }) {
+  try {
+    const document = parse(query);
+    return getOperationAST(document, operationName) ?? getOperationAST(document);
+  } catch {
+    return null; // The server will say what is wrong with it.
+  }
 }
 
 async function post(request, headers) {
@@ -59,6 +71,7 @@ function subscribe(request, headers) {
 }
 
 function describe(cause) {
+  if (cause.code === FORBIDDEN) return 'Refused: put {"Authorization": "Bearer KEY"} under Headers.';
   if (cause instanceof CloseEvent) return `The socket closed: ${cause.code} ${cause.reason}`.trim();
   return cause.message ?? "The server cannot be reached.";
 }

@@ -1,5 +1,5 @@
 const remember = `# Run this with the play button or Ctrl-Enter, then try the other tabs.
-# If the server has a key, put {"Authorization": "Bearer KEY"} under Headers.
+# If the server has a key, put {"Authorization": "Bearer KEY"} under each tab's Headers.
 mutation Remember {
   remember(
     scope: ["demo"]
