@@ -1,0 +1,68 @@
+"""The predicates that rules can find, and the English that states each."""
+
+EXCLUSIVE = frozenset(["lives_in"])
+
+_BE = r"(?:am|'m|is|'s|are) (?:(?:also|still|now|currently|actually|originally) )?"
+_HAVE = r"(?:have|'ve|has|'s)"
+_A_JOB = r"an? (?:\w+ ){1,3}"
+_OCCUPATION = (
+    r"(?:an?|the) (?:\w+ ){0,2}(?:engineer|developer|designer|manager|analyst|scientist|nurse"
+    r"|doctor|teacher|professor|researcher|lawyer|consultant|director|intern|accountant|chef"
+    r"|editor|recruiter|architect|ceo|cto|cfo)"
+)
+
+# What stands between a subject and its object.
+VERBS = {
+    "lives_in": (
+        rf"(?:lives?|resides?|{_BE}(?:living|based)|{_HAVE} (?:lived(?= in <\d+> (?:since|for))"
+        rf"|been living))(?: here| alone)? in"
+        rf"|(?:{_HAVE} (?:just |recently )?|just |recently )moved to"
+        r"|moved to(?= <\d+> (?:[.!] |$|last (?:week|month)|yesterday|this (?:week|month|year)))"
+    ),
+    "works_at": (
+        rf"(?:works?|{_BE}working|{_HAVE} been working)(?: as {_A_JOB.rstrip()}| remotely)? ?"
+        rf"(?:at|for)|{_BE}(?:employed (?:at|by)|{_OCCUPATION} at)"
+    ),
+    "works_with": r"works? with",
+    "reports_to": r"reports? to",
+    "studies_at": rf"(?:(?:study|studies|{_BE}studying)(?: \w+){{0,2}}|{_BE}an? student) at",
+    "comes_from": rf"(?:{_BE}|(?:originally )?comes? )from",
+    "born_in": r"was born (?:and raised )?in",
+    "married_to": rf"{_BE}married to",
+    "member_of": rf"{_BE}a member of|plays? for",
+    "likes": rf"(?:like|love|adore|enjoy)s?|{_BE}an? (?:big |huge )?fan of",
+    "dislikes": r"(?:dislike|hate)s?",
+    "uses": r"uses?",
+}
+
+TIE_ADJECTIVES = (
+    "best|good|close|dear|little|big|baby|older|younger|oldest|youngest|elder|eldest|twin|new"
+    "|lovely|wonderful|beautiful|sweet|cute|childhood|other|pet"
+)
+
+_TIE_WORDS = {
+    "has_sister": "sister",
+    "has_brother": "brother",
+    "has_mother": "mother mom mum",
+    "has_father": "father dad",
+    "has_daughter": "daughter",
+    "has_son": "son",
+    "has_child": "child kid",
+    "has_grandmother": "grandmother grandma",
+    "has_grandfather": "grandfather grandpa",
+    "has_aunt": "aunt",
+    "has_uncle": "uncle",
+    "has_cousin": "cousin",
+    "has_niece": "niece",
+    "has_nephew": "nephew",
+    "married_to": "wife husband spouse",
+    "has_partner": "partner girlfriend boyfriend fiance fiancé fiancee fiancée",
+    "has_friend": "friend buddy",
+    "has_roommate": "roommate flatmate housemate",
+    "has_neighbor": "neighbor neighbour",
+    "has_pet": "dog puppy pup cat kitten rabbit hamster parrot turtle horse pet",
+    "works_with": "colleague coworker teammate",
+    "reports_to": "boss manager supervisor",
+}
+# The noun in "my sister Bea", and the predicate that it gives.
+TIES = {word: predicate for predicate, words in _TIE_WORDS.items() for word in words.split()}
