@@ -1,0 +1,1 @@
+"""Recall's quality and speed, and the fitting of its weights."""

@@ -1,0 +1,56 @@
+"""Conversations with questions: NAME.jsonl and NAME.questions.jsonl in one folder."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import click
+
+FOLDER = click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+
+
+@dataclass(frozen=True)
+class Conversation:
+    name: str
+    messages: list[dict[str, Any]]
+    questions: list[dict[str, Any]]
+
+    @property
+    def data_set(self) -> str:
+        return self.name.partition("-")[0]
+
+
+def read_folder(folder: Path) -> list[Conversation]:
+    names = sorted(path.name.split(".")[0] for path in folder.glob("*.questions.jsonl"))
+    if not names:
+        raise click.ClickException(f"{folder} has no NAME.questions.jsonl")
+    return [
+        Conversation(
+            name, _rows(folder / f"{name}.jsonl"), _rows(folder / f"{name}.questions.jsonl")
+        )
+        for name in names
+    ]
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8-sig") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def evidence_recall(question: dict[str, Any], ranked_keys: Sequence[str]) -> float:
+    """The share of a question's evidence among the first 10."""
+    evidence = set(question["evidence"])
+    return len(evidence.intersection(ranked_keys[:10])) / len(evidence)
+
+
+def table_row(label: str, scores: Iterable[tuple[str, float]]) -> str:
+    """The mean for each data set, over its questions."""
+    by_set = defaultdict(list)
+    for data_set, score in scores:
+        by_set[data_set].append(score)
+    means = [f"{name} {fmean(values):.3f}" for name, values in sorted(by_set.items())]
+    return f"{label:<42} {'   '.join(means)}"

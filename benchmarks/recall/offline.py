@@ -1,0 +1,112 @@
+"""The server's own index and ranking, run with no server, to get at each candidate's features."""
+
+import pickle
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from benchmarks.recall.conversations import Conversation
+from engine import clock
+from engine.embedding import Embedder, Embedding
+from engine.embedding.local import LocalEmbedder
+from engine.embedding.network import Network
+from engine.memories import MemoryFilter
+from engine.recall import stored_vectors
+from engine.recall.index.reading import read
+from engine.recall.index.scope_index import ScopeIndex
+from engine.recall.ranking import late
+from engine.recall.ranking.corpus import Corpus
+from engine.recall.ranking.question import parse
+from engine.recall.ranking.shortlist import Meaning, Shortlist, shortlist
+from engine.recall.settings import DEFAULT_MODEL
+from engine.records import Document
+from engine.text import Analyzer, split_passages
+
+ANALYZER = Analyzer()
+
+
+@dataclass
+class Model:
+    """The default embedder, remembering its answers."""
+
+    embedder: Embedder
+    known: dict[tuple[str, str], Any]
+
+    async def vectors(self, memory: Document) -> Document:
+        packed = []
+        for start, end in split_passages(memory["text"]):
+            if (key := ("passage", memory["text"][start:end])) not in self.known:
+                self.known[key] = stored_vectors.pack((await self.embedder.documents([key[1]]))[0])
+            packed.append(self.known[key])
+        return stored_vectors.to_document(memory, self.embedder.identity, packed)
+
+    async def query(self, text: str) -> Embedding:
+        if ("query", text) not in self.known:
+            self.known["query", text] = await self.embedder.query(text)
+        return self.known["query", text]
+
+
+@asynccontextmanager
+async def default_model(cache: Path | None) -> AsyncIterator[Model]:
+    embedder = LocalEmbedder(await Network.load(DEFAULT_MODEL, None), "mean", "", "")
+    await embedder.check()
+    path = cache and cache / f"{sha256(embedder.identity.encode()).hexdigest()[:12]}.pickle"
+    model = Model(embedder, pickle.loads(path.read_bytes()) if path and path.exists() else {})
+    before = len(model.known)
+    try:
+        yield model
+    finally:
+        await embedder.close()
+        if path and len(model.known) > before:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps(model.known))
+
+
+class Indexed:
+    """A conversation in an index, with each message's key as its id."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._index = ScopeIndex(model.embedder.dimensions)
+        self._stored: dict[str, Document] = {}
+
+    @classmethod
+    async def of(
+        cls, conversation: Conversation, model: Model, as_facts: Collection[str] = ()
+    ) -> "Indexed":
+        indexed = cls(model)
+        for number, message in enumerate(conversation.messages):
+            text, occurred = message["text"], clock.parse_time(message["occurredAt"])
+            memory = message | {
+                "_id": message["key"],
+                "scope": "/",
+                "revision": 1,
+                "kind": "FACT" if message["key"] in as_facts else "MESSAGE",
+                "occurred_at": occurred,
+                "sort_key": f"{clock.sortable(occurred)}{number:08x}",
+            }
+            readings = [
+                read(ANALYZER, text, span, occurred.date()) for span in split_passages(text)
+            ]
+            indexed._index.put(memory, readings)
+            stored = indexed._stored[memory["_id"]] = await model.vectors(memory)
+            vectors = stored_vectors.passage_vectors(stored, model.embedder.dimensions)
+            indexed._index.set_vectors(memory["_id"], stored["digest"], vectors)
+        return indexed
+
+    async def ask(self, query: str, *, by_meaning: bool) -> Shortlist | None:
+        """By meaning, every candidate has DEEP's features too."""
+        now, embedder = clock.now(), self._model.embedder
+        question = parse(query, ANALYZER, [self._index], now.date())
+        corpus = Corpus([self._index], MemoryFilter(), now)
+        if not by_meaning:
+            return shortlist(corpus, question, None)
+        embedding = await self._model.query(question.as_spoken)
+        found = shortlist(corpus, question, Meaning(embedding.vector, embedder.background))
+        if found:
+            weights = late.token_weights(found, question, embedding, embedder, ANALYZER)
+            found.features |= late.late_features(found, embedding, weights, self._stored)
+        return found

@@ -1,0 +1,81 @@
+"""Every question's candidates as arrays, and weights fitted and scored on them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.recall.conversations import Conversation, table_row
+from benchmarks.recall.regression import Array, fit_softmax
+from engine.recall.ranking.shortlist import SHORTLIST, Shortlist
+
+# People expect a passage that has their words to beat its neighbours, whatever these data say.
+LEAST = {"words.match": 0.5, "words.coverage": 0.5, "meaning.match": 0.1}
+NEVER_NEGATIVE = ("words", "meaning", "tokens", "speaker", "date", "answer")
+
+
+@dataclass(frozen=True)
+class Trial:
+    conversation: Conversation
+    evidence: frozenset[str]
+    found: Shortlist | None
+
+    @property
+    def keys(self) -> list[str]:
+        count = len(self.found.lines) if self.found else 0
+        return [self.found.candidate(number).memory_id for number in range(count)]
+
+
+class Trials:
+    def __init__(self, trials: Sequence[Trial]) -> None:
+        shape = len(trials), SHORTLIST
+        self.features: dict[str, Array] = {}
+        self.present = np.zeros(shape, np.bool_)
+        self.shares = np.zeros(shape, np.float32)
+        for at, trial in enumerate(trials):
+            keys = trial.keys
+            self.present[at, : len(keys)] = True
+            self.shares[at, : len(keys)] = [key in trial.evidence for key in keys]
+            self.shares[at] /= len(trial.evidence)
+            for name, values in trial.found.features.items() if trial.found else ():
+                if name not in self.features:
+                    self.features[name] = np.zeros(shape, np.float32)
+                self.features[name][at, : len(keys)] = values
+        self.conversations = np.array([trial.conversation.name for trial in trials])
+        self.data_sets = [trial.conversation.data_set for trial in trials]
+        # A small data set counts for more than its size, but less than a large one.
+        sizes = Counter(self.data_sets)
+        emphasis = [(max(sizes.values()) / sizes[name]) ** 0.5 for name in self.data_sets]
+        self._targets = self.shares * np.array(emphasis, np.float32)[:, None]
+
+    def fit(self, names: Sequence[str]) -> dict[str, float]:
+        weights = fit_softmax(self._stack(names), self.present, self._targets, _least(names))
+        return dict(zip(names, weights.tolist(), strict=True))
+
+    def held_out_scores(self, names: Sequence[str]) -> Array:
+        """Each conversation is scored by weights fitted on the others."""
+        features, least = self._stack(names), _least(names)
+        start = np.array(list(self.fit(names).values()))
+        scores = np.zeros(self.present.shape)
+        for name in set(self.conversations):
+            rest = self.conversations != name
+            weights = fit_softmax(
+                features[rest], self.present[rest], self._targets[rest], least, start
+            )
+            scores[~rest] = features[~rest] @ weights
+        return np.where(self.present, scores, -np.inf)
+
+    def report(self, label: str, scores: Array) -> str:
+        first = np.argsort(-scores, axis=1, kind="stable")[:, :10]
+        recalls = np.take_along_axis(self.shares, first, axis=1).sum(axis=1)
+        return table_row(label, zip(self.data_sets, recalls.tolist(), strict=True))
+
+    def _stack(self, names: Sequence[str]) -> Array:
+        return np.stack([self.features[name] for name in names], axis=-1)
+
+
+def _least(names: Sequence[str]) -> Array:
+    return np.array(
+        [LEAST.get(name, 0 if name.startswith(NEVER_NEGATIVE) else -np.inf) for name in names]
+    )

@@ -1,0 +1,18 @@
+"""The numbers under which rows are posted. They are hashes, valid in this process only."""
+
+
+def term(stem: str) -> int:
+    return hash(stem)
+
+
+def phrase(first: str, second: str) -> int:
+    return hash((first, second))
+
+
+def label(field: str, value: str) -> int:
+    return hash(("", field, value))
+
+
+def root(stem: str) -> int | None:
+    """Shared by words that the stemmer keeps apart, such as "photo" and "photograph"."""
+    return label("root", stem[:5]) if len(stem) >= 5 else None

@@ -1,0 +1,82 @@
+"""What the index keeps of a passage's text."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum
+from hashlib import blake2b
+from itertools import pairwise
+
+import regex
+
+from engine.recall.index import keys
+from engine.text import Analyzer, Span, english, fold, words
+from engine.text.dates import Days, find_dates
+
+MENTIONS = 2
+
+_QUESTION_MARK = re.compile(r"[?？؟]")
+_ENDS_ASKING = re.compile(r"[?？؟][^\w\[]*(?:\[[^\[\]]*\]\s*)?$")
+_INNER_CAPITAL = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{Ll}+(?![,!?])\b")
+# "Ana moved" and "Ana's flat" are about Ana; "Thanks, Ana!" is only said to her.
+_SUBJECT = regex.compile(r"\b\p{Lu}\p{Ll}+(?=['’]s\b| \p{Ll})")
+_DURATIONS = frozenset(
+    [unit + plural for unit in ("hour", "day", "week", "month", "year") for plural in ("", "s")]
+    + ["ago", "since", "recently"]
+)
+_NUMBER = re.compile(r"\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b")
+
+
+class Trait(IntEnum):
+    ASKS = 0
+    ENDS_ASKING = 1
+    FIRST_PERSON = 2
+    SECOND_PERSON_PERCENT = 3
+    PAST_VERBS = 4
+    NAMES = 5
+    DURATION = 6
+    NUMBER = 7
+
+
+@dataclass(slots=True)
+class Reading:
+    span: Span
+    keys: list[int]
+    length: int
+    traits: list[int]
+    mentions: list[Days]
+
+
+def digest(text: str) -> int:
+    """Ties a vector to the text that it was made from."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def read(analyzer: Analyzer, text: str, span: Span, written: date) -> Reading:
+    passage = text[span[0] : span[1]]
+    folded = fold(passage)
+    all_words = words(passage)
+    terms = analyzer.terms(all_words)
+    stop_words = analyzer.stop_words
+    telling = [term for word, term in zip(all_words, terms, strict=True) if word not in stop_words]
+    subjects = analyzer.telling({fold(name) for name in _SUBJECT.findall(passage)})
+    posted = [
+        *map(keys.term, terms),
+        *{keys.phrase(first, second) for first, second in pairwise(telling)},
+        *{root for root in map(keys.root, telling) if root is not None},
+        *(keys.label("subject", name) for name in subjects),
+    ]
+    asks = bool(_QUESTION_MARK.search(passage))
+    addressed = sum(word in english.SECOND_PERSON for word in all_words)
+    traits = [
+        asks,
+        asks and bool(_ENDS_ASKING.search(passage)),
+        not english.FIRST_PERSON.isdisjoint(all_words),
+        100 * addressed // (len(all_words) + 1),
+        min(sum(map(english.is_past, all_words)), 255),
+        min(len(_INNER_CAPITAL.findall(passage)), 255),
+        not _DURATIONS.isdisjoint(all_words),
+        bool(_NUMBER.search(folded)),
+    ]
+    mentions, _ = find_dates(folded, written, [written.year])
+    return Reading(span, posted, len(telling), traits, mentions[:MENTIONS])

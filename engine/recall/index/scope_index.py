@@ -1,0 +1,223 @@
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.embedding import Floats
+from engine.recall.index import keys
+from engine.recall.index.columns import NEVER, NONE, Columns, milliseconds
+from engine.recall.index.postings import Postings
+from engine.recall.index.reading import Reading, digest
+from engine.records import Document, MemoryKind
+from engine.text import words
+
+LABELLED = ("kind", "key", "slot", "session", "speaker", "role")
+FIELDS = (
+    *LABELLED,
+    *("revision", "text", "tags", "sort_key"),
+    *("occurred_at", "valid_from", "valid_to", "expires_at"),
+)
+"""What the index reads of a memory's document."""
+
+# An id's string, its entry in a dictionary, and its row number.
+_BYTES_PER_ID = 170
+# Small enough that a block, once widened to floats, stays in the processor's cache.
+_BLOCK = 256
+
+
+class ScopeIndex:
+    """Rows are appended and marked dead in place; the dead are squeezed out when they are many."""
+
+    def __init__(self, dimensions: int) -> None:
+        self.size = 0
+        self.ids: list[str] = []
+        self.columns = Columns()
+        self.postings = Postings()
+        self.vectors = np.zeros((1, dimensions), np.int8)
+        self.threads: dict[int, int] = {}
+        self._first_rows: dict[str, int] = {}
+        self._last_in_thread: list[int] = []
+        self._dead = 0
+
+    @property
+    def bytes(self) -> int:
+        arrays = self.columns.bytes + self.postings.bytes + self.vectors.nbytes
+        return arrays + _BYTES_PER_ID * (self.size + len(self.threads)) + 2000
+
+    def __len__(self) -> int:
+        return len(self._first_rows)
+
+    def revision_of(self, memory_id: str) -> int:
+        row = self._first_rows.get(memory_id)
+        return 0 if row is None else int(self.columns.revision[row])
+
+    def holds(self, wanted: Sequence[int]) -> set[int]:
+        """Those of the keys that some memory is posted under."""
+        found = zip(wanted, self.postings.find(wanted), strict=True)
+        return {key for key, rows in found if len(rows) and self.columns.alive.take(rows).any()}
+
+    def put(self, memory: Document, readings: Sequence[Reading]) -> None:
+        """Add a memory or replace it. It keeps its vectors if its text is the same."""
+        memory_id, text_digest = memory["_id"], digest(memory["text"])
+        old = self._rows_of(memory_id)
+        kept = None
+        if old and self.columns.digest[old[0]] == text_digest and self.columns.scale[old[0]]:
+            kept = self.vectors[old.start : old.stop].copy()
+        self.remove(memory_id)
+        self._make_room(len(readings))
+        self._first_rows[memory_id] = self.size
+        labels = list(_labels(memory))
+        for number, reading in enumerate(readings):
+            row = self.size
+            self.size += 1
+            self.ids.append(memory_id)
+            self.postings.add(row, reading.keys + labels)
+            self.columns.digest[row], self.columns.passage[row] = text_digest, number
+            self._fill(row, memory, reading)
+            if memory["kind"] == MemoryKind.MESSAGE:
+                self._link(row, memory.get("session"), continues=number > 0)
+        if kept is not None:
+            self.set_vectors(memory_id, text_digest, kept)
+
+    def set_vectors(self, memory_id: str, text_digest: int, vectors: NDArray[np.int8]) -> None:
+        rows = self._rows_of(memory_id)
+        if len(rows) == len(vectors) and self.columns.digest[rows[0]] == text_digest:
+            self.vectors[rows.start : rows.stop] = vectors
+            wide = vectors.astype(np.float32)
+            self.columns.scale[rows.start : rows.stop] = np.vecdot(wide, wide) ** -0.5
+
+    def remove(self, memory_id: str) -> None:
+        rows = self._rows_of(memory_id)
+        if not rows:
+            return
+        del self._first_rows[memory_id]
+        for row in rows:
+            self._unlink(row)
+            self.columns.alive[row] = False
+            self.vectors[row] = self.columns.scale[row] = 0
+        self._dead += len(rows)
+        if self._dead > self.size // 3:
+            self._compact()
+
+    def cosines(self, query: Floats) -> Floats:
+        products = np.empty(self.size, np.float32)
+        block = np.empty((_BLOCK, len(query)), np.float32)
+        for start in range(0, self.size, _BLOCK):
+            count = min(_BLOCK, self.size - start)
+            block[:count] = self.vectors[start : start + count]
+            np.dot(block[:count], query, out=products[start : start + count])
+        products *= self.columns.scale[: self.size]
+        return products
+
+    def next_boundary(self, now: int) -> int:
+        """When a memory next becomes valid, stops being valid or expires."""
+        columns = self.columns
+        return min(
+            int(moments.min(where=columns.alive & (moments > now), initial=NEVER))
+            for moments in (columns.valid_from, columns.valid_to, columns.expires)
+        )
+
+    def _rows_of(self, memory_id: str) -> range:
+        first = self._first_rows.get(memory_id)
+        if first is None:
+            return range(0)
+        end = first + 1
+        while self.columns.passage[end]:
+            end += 1
+        return range(first, end)
+
+    def _fill(self, row: int, memory: Document, reading: Reading) -> None:
+        columns = self.columns
+        columns.alive[row] = True
+        columns.revision[row] = memory["revision"]
+        columns.sort_key[row] = memory["sort_key"]
+        columns.occurred[row] = milliseconds(memory["occurred_at"])
+        columns.day[row] = memory["occurred_at"].toordinal()
+        columns.valid_from[row] = milliseconds(memory.get("valid_from"), -NEVER)
+        columns.valid_to[row] = milliseconds(memory.get("valid_to"))
+        columns.expires[row] = milliseconds(memory.get("expires_at"))
+        columns.speaker[row] = hash(memory.get("speaker") or memory.get("role") or "")
+        columns.span[row] = reading.span
+        columns.length[row] = reading.length
+        columns.traits[row] = reading.traits
+        if reading.mentions:
+            columns.mentions[row, : len(reading.mentions)] = reading.mentions
+
+    def _link(self, row: int, session: str | None, *, continues: bool) -> None:
+        """Put a message in its conversation, whichever order the messages arrive in."""
+        columns = self.columns
+        thread = self.threads.setdefault(hash(session), len(self._last_in_thread))
+        if thread == len(self._last_in_thread):
+            self._last_in_thread.append(NONE)
+        before, after = self._last_in_thread[thread], NONE
+        if continues:
+            before, after = row - 1, int(columns.next[row - 1])
+        elif before != NONE and columns.sort_key[before] > columns.sort_key[row]:
+            after = self._first_after(row, thread)
+            before = int(columns.previous[after])
+        columns.thread[row], columns.previous[row], columns.next[row] = thread, before, after
+        self._join(thread, before, row)
+        self._join(thread, row, after)
+
+    def _first_after(self, row: int, thread: int) -> int:
+        columns = self.columns
+        near = np.flatnonzero(
+            (columns.thread == thread) & (columns.occurred >= columns.occurred[row])
+        )
+        later = near[columns.sort_key[near] > columns.sort_key[row]]
+        return int(later[columns.sort_key[later].argmin()])
+
+    def _unlink(self, row: int) -> None:
+        columns = self.columns
+        if (thread := int(columns.thread[row])) != NONE:
+            self._join(thread, int(columns.previous[row]), int(columns.next[row]))
+            columns.thread[row] = columns.previous[row] = columns.next[row] = NONE
+
+    def _join(self, thread: int, before: int, after: int) -> None:
+        if before != NONE:
+            self.columns.next[before] = after
+        if after != NONE:
+            self.columns.previous[after] = before
+        else:
+            self._last_in_thread[thread] = before
+
+    def _make_room(self, rows: int) -> None:
+        if self.size + rows >= self.columns.capacity:
+            extra = rows + 4 + self.size // 8
+            self.columns = Columns.join([self.columns, Columns(extra)])
+            self.vectors = np.pad(self.vectors, ((0, extra), (0, 0)))
+
+    def _compact(self) -> None:
+        keep = self.columns.alive.copy()
+        new_rows = np.where(keep, keep.cumsum() - 1, NONE).astype(np.int32)
+        self.ids = list(compress(self.ids, keep.tolist()))
+        self.size, self._dead = len(self.ids), 0
+        keep[-1] = True
+        self.columns = columns = self.columns.map(lambda column: column[keep])
+        self.vectors = self.vectors[keep]
+        self.postings.renumber(new_rows)
+        columns.previous, columns.next = new_rows[columns.previous], new_rows[columns.next]
+        firsts = np.flatnonzero(columns.alive & (columns.passage == 0)).tolist()
+        self._first_rows = {self.ids[row]: row for row in firsts}
+
+        lasts = new_rows[np.array(self._last_in_thread, np.int32)]
+        new_threads = np.append(np.where(lasts != NONE, (lasts != NONE).cumsum() - 1, NONE), NONE)
+        columns.thread = new_threads[columns.thread].astype(np.int32)
+        self._last_in_thread = lasts[lasts != NONE].tolist()
+        self.threads = {
+            session: int(new_threads[thread])
+            for session, thread in self.threads.items()
+            if lasts[thread] != NONE
+        }
+
+
+def _labels(memory: Document) -> Iterator[int]:
+    for field in LABELLED:
+        if (value := memory.get(field)) is not None:
+            yield keys.label(field, str(value))
+    for tag in memory.get("tags", ()):
+        yield keys.label("tag", tag)
+    if name := words(memory.get("speaker") or ""):
+        yield keys.label("whole name", " ".join(name))
+        yield from {keys.label("name", word) for word in name}

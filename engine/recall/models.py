@@ -1,0 +1,35 @@
+"""The models that the settings ask for."""
+
+from engine.embedding import Embedder, Keeper
+from engine.embedding.endpoint import Endpoint, EndpointEmbedder
+from engine.embedding.local import LocalEmbedder
+from engine.embedding.network import Network
+from engine.embedding.rerankers import EndpointReranker, LocalReranker, Reranker
+from engine.recall.settings import RecallSettings
+
+
+def embedder_for(settings: RecallSettings) -> Keeper[Embedder]:
+    name = settings.embedding_model
+    prefixes = settings.embedding_query_prefix, settings.embedding_document_prefix
+
+    async def build() -> Embedder:
+        if settings.embedding_url:
+            endpoint = Endpoint(settings.embedding_url, "/embeddings", settings.embedding_api_key)
+            return EndpointEmbedder(endpoint, name, *prefixes)
+        network = await Network.load(name, settings.embedding_file)
+        return LocalEmbedder(network, settings.embedding_pooling, *prefixes)
+
+    return Keeper(f"The embedding model {name}", "Recall goes by words alone", build)
+
+
+def reranker_for(settings: RecallSettings) -> Keeper[Reranker] | None:
+    if not (name := settings.rerank_model):
+        return None
+
+    async def build() -> Reranker:
+        if settings.rerank_url:
+            endpoint = Endpoint(settings.rerank_url, "/rerank", settings.rerank_api_key)
+            return EndpointReranker(endpoint, name)
+        return LocalReranker(await Network.load(name, None))
+
+    return Keeper(f"The reranker {name}", "DEEP goes without it", build)

@@ -1,0 +1,1 @@
+"""From a query and some indexes to scored candidates. Nothing here waits or reads MongoDB."""

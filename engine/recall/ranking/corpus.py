@@ -1,0 +1,129 @@
+"""The rows that one recall looks at: one or more indexes end to end, less what its filter hides."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.embedding import Floats
+from engine.memories import MemoryFilter
+from engine.recall.index import keys
+from engine.recall.index.columns import NONE, Columns, milliseconds
+from engine.recall.index.postings import Rows
+from engine.recall.index.scope_index import ScopeIndex
+from engine.records import Document
+
+_HELD_CONDITIONS = {"kind", "key", "slot", "session", "speaker", "role", "tags", "sort_key"}
+
+
+def beyond_the_index(wanted: MemoryFilter) -> Document:
+    """The conditions that only MongoDB can answer, such as those on metadata."""
+    return {name: test for name, test in wanted.stated().items() if name not in _HELD_CONDITIONS}
+
+
+class Corpus:
+    """Valid until the event loop next runs. Its arrays end in a blank row, as `Columns` do."""
+
+    def __init__(
+        self,
+        indexes: Sequence[ScopeIndex],
+        wanted: MemoryFilter,
+        now: datetime,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self._indexes = [index for index in indexes if index.size] or [ScopeIndex(0)]
+        self._starts = [0, *accumulate(index.size + 1 for index in self._indexes)]
+        self.size = self._starts.pop()
+        self.threads = sum(len(index.threads) for index in self._indexes)
+        self.columns = self._join_columns()
+        self.allowed = self.columns.alive & (self.columns.expires > milliseconds(now))
+        self._narrow(wanted, now)
+        if only is not None:
+            listed = [[*(each in only for each in index.ids), False] for index in self._indexes]
+            self.allowed &= np.concatenate(listed)
+        self.count = int(np.count_nonzero(self.allowed))
+
+    def find(self, wanted: Sequence[int]) -> list[Rows]:
+        """For each key, the allowed rows that hold it, in order and once for each time."""
+        found = [index.postings.find(wanted) for index in self._indexes]
+        joined = found[0]
+        if len(found) > 1:
+            joined = [
+                np.concatenate([rows + at for rows, at in zip(parts, self._starts, strict=True)])
+                for parts in zip(*found, strict=True)
+            ]
+        return [rows[self.allowed.take(rows)] for rows in joined]
+
+    def having_any(self, wanted: Sequence[int]) -> NDArray[np.bool_]:
+        marked = np.zeros(self.size, np.bool_)
+        for rows in self.find(wanted):
+            marked[rows] = True
+        return marked
+
+    def cosines(self, query: Floats) -> Floats:
+        cosines = np.zeros(self.size, np.float32)
+        for index, start in zip(self._indexes, self._starts, strict=True):
+            # An index from before the model loaded has no room for vectors.
+            if index.vectors.shape[1] == len(query):
+                cosines[start : start + index.size] = index.cosines(query)
+        return cosines
+
+    def memory_ids(self, sorted_rows: Rows) -> list[str]:
+        parts = np.split(sorted_rows, sorted_rows.searchsorted(self._starts[1:]))
+        return [
+            index.ids[row - start]
+            for index, start, rows in zip(self._indexes, self._starts, parts, strict=True)
+            for row in rows.tolist()
+        ]
+
+    def around(self, rows: Rows, reach: int) -> Rows:
+        """A line for each row: the `reach` messages before it, itself, and those after it."""
+        lines = np.empty((len(rows), 2 * reach + 1), np.int32)
+        lines[:, reach] = rows
+        for step in range(reach):
+            lines[:, reach - step - 1] = self.columns.previous.take(lines[:, reach - step])
+            lines[:, reach + step + 1] = self.columns.next.take(lines[:, reach + step])
+        lines[~self.allowed.take(lines)] = NONE
+        return lines
+
+    def _join_columns(self) -> Columns:
+        parts = [_used_part(index) for index in self._indexes]
+        if len(parts) == 1:
+            return parts[0]
+        joined = Columns.join(parts)
+        sizes = [part.capacity for part in parts]
+        first_threads = [0, *accumulate(len(index.threads) for index in self._indexes)][:-1]
+        for column, shifts in (
+            (joined.previous, self._starts),
+            (joined.next, self._starts),
+            (joined.thread, first_threads),
+        ):
+            column += np.repeat(np.array(shifts, np.int32), sizes) * (column != NONE)
+        return joined
+
+    def _narrow(self, wanted: MemoryFilter, now: datetime) -> None:
+        columns = self.columns
+        if not wanted.any_validity:
+            moment = milliseconds(wanted.valid_at or now)
+            self.allowed &= (columns.valid_from <= moment) & (moment < columns.valid_to)
+        if wanted.since is not None:
+            self.allowed &= columns.occurred >= milliseconds(wanted.since)
+        if wanted.until is not None:
+            self.allowed &= columns.occurred < milliseconds(wanted.until)
+        choices: list[tuple[str, Sequence[str] | None]] = [
+            ("kind", wanted.kinds),
+            ("key", wanted.keys),
+            *(("tag", [tag]) for tag in wanted.tags or ()),
+        ]
+        for name in ("slot", "session", "speaker", "role"):
+            if (value := getattr(wanted, name)) is not None:
+                choices.append((name, [value]))
+        for name, values in choices:
+            if values is not None:
+                self.allowed &= self.having_any([keys.label(name, str(each)) for each in values])
+
+
+def _used_part(index: ScopeIndex) -> Columns:
+    return index.columns.map(lambda column: column[: index.size + 1])

@@ -1,0 +1,85 @@
+"""What a recall is asked, and what it answers."""
+
+import time
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from engine.errors import BadInput, LimitExceeded
+from engine.limits import Limits, check_fraction
+from engine.memories import MemoryFilter
+from engine.records import Memory
+
+MAX_QUERY_LENGTH = 20_000
+
+
+class RecallMode(StrEnum):
+    KEYWORD = "KEYWORD"
+    BALANCED = "BALANCED"
+    DEEP = "DEEP"
+
+
+class Lane(StrEnum):
+    MEANING = "MEANING"
+    TOKENS = "TOKENS"
+    RERANKER = "RERANKER"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    query: str
+    filter: MemoryFilter = field(default_factory=MemoryFilter)
+    mode: RecallMode = RecallMode.BALANCED
+    first: int = 10
+    min_relevance: float | None = None
+
+    def check(self, limits: Limits) -> None:
+        if len(self.query) > MAX_QUERY_LENGTH:
+            raise LimitExceeded(
+                f"query: at most {MAX_QUERY_LENGTH} characters, got {len(self.query)}"
+            )
+        if not self.query.strip():
+            raise BadInput("query: cannot be blank")
+        limits.check_page(self.first)
+        check_fraction("minRelevance", self.min_relevance)
+        self.filter.check(limits)
+
+
+@dataclass(slots=True)
+class Hit:
+    memory: Memory
+    excerpt: str
+    relevance: float
+    signals: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return sum(self.signals.values())
+
+
+@dataclass(slots=True)
+class Report:
+    timings: dict[str, float] = field(default_factory=dict)
+    """Milliseconds by step."""
+    passages: int = 0
+    word_matches: int = 0
+    embedded: int = 0
+    candidates: int = 0
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """The reason, by lane."""
+
+
+class Stopwatch:
+    def __init__(self, report: Report) -> None:
+        self._timings = report.timings
+        self._last = time.perf_counter()
+
+    def lap(self, step: str) -> None:
+        before, self._last = self._last, time.perf_counter()
+        self._timings[step] = self._timings.get(step, 0) + 1000 * (self._last - before)
+
+
+@dataclass(slots=True)
+class Recalled:
+    hits: list[Hit]
+    report: Report
+    trace_id: str | None = None

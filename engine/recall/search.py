@@ -1,0 +1,198 @@
+"""One recall, from its query to hits that MongoDB has confirmed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeAlias
+
+import numpy as np
+
+from engine import clock
+from engine.embedding import Embedder, Embedding, Keeper, ModelFailure, ModelState
+from engine.embedding.rerankers import Reranker
+from engine.recall import stored_vectors
+from engine.recall.index.catalog import Catalog
+from engine.recall.index.reading import digest
+from engine.recall.ranking import late
+from engine.recall.ranking.corpus import Corpus, beyond_the_index
+from engine.recall.ranking.question import Question, parse
+from engine.recall.ranking.shortlist import SHORTLIST, Meaning, Shortlist, shortlist
+from engine.recall.ranking.standing import standing
+from engine.recall.ranking.weights import FITTED, Scores, relevance
+from engine.recall.results import Hit, Lane, Recalled, RecallMode, Report, Request, Stopwatch
+from engine.records import Document, Memory
+from engine.scope import Span
+from engine.store.layout import VECTORS
+from engine.store.store import Store
+from engine.text import Analyzer, split_passages
+
+Memo: TypeAlias = dict[str, Embedding]
+"""The embeddings of one standing query."""
+
+# A cached model loads well within this, so a new server's first answers are as good as any.
+LOADING_SECONDS = 10
+# More are read than were asked for, since a memory's standing can lift it past a few others.
+SPARE_HITS = 6
+RERANKED = 30
+RERANKER_WEIGHT = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class _Embedded:
+    embedder: Embedder
+    query: Embedding
+
+
+@dataclass(frozen=True)
+class Search:
+    store: Store
+    catalog: Catalog
+    analyzer: Analyzer
+    embedder: Keeper[Embedder]
+    reranker: Keeper[Reranker] | None
+
+    async def run(self, span: Span, request: Request, memo: Memo | None = None) -> Recalled:
+        report = Report()
+        watch = Stopwatch(report)
+        embedder = None
+        if request.mode is not RecallMode.KEYWORD:
+            embedder = await self.embedder.wait(LOADING_SECONDS)
+            if embedder is None:
+                report.unavailable[Lane.MEANING] = _absence("embedding model", self.embedder.state)
+        indexes = await self.catalog.open(span)
+        only = await self._ids_matching(span, beyond_the_index(request.filter))
+        watch.lap("index")
+        if not request.first or not any(indexes):
+            return Recalled([], report)
+
+        today = (request.filter.valid_at or clock.now()).date()
+        question = parse(request.query, self.analyzer, indexes, today)
+        watch.lap("rank")
+        embedded, meaning = None, None
+        if embedder is not None:
+            embedded = await self._embed(embedder, question, {} if memo is None else memo, report)
+            meaning = Meaning(embedded.query.vector, embedder.background) if embedded else None
+            watch.lap("embed")
+
+        now = clock.now()
+        corpus = Corpus(indexes, request.filter, now, only)
+        found = shortlist(corpus, question, meaning, max(SHORTLIST, 2 * request.first))
+        report.passages = corpus.count
+        if found is None:
+            watch.lap("rank")
+            return Recalled([], report)
+        report.word_matches, report.embedded = found.word_matches, found.embedded
+        report.candidates = len(found.lines)
+        scores = Scores(found.features, FITTED["balanced" if embedded else "keyword"])
+        watch.lap("rank")
+
+        deep = request.mode is RecallMode.DEEP
+        if deep and embedded and embedded.query.tokens is None:
+            report.unavailable[Lane.TOKENS] = "the embedding model gives no token vectors"
+        elif deep and embedded:
+            best = scores.best_first()[: max(late.CANDIDATES, request.first + SPARE_HITS)]
+            found, scores = await self._reread(late.narrow(found, best), span, question, embedded)
+            watch.lap("tokens")
+
+        count = max(request.first + SPARE_HITS, RERANKED if deep and self.reranker else 0)
+        hits = await self._confirm(found, scores, span, request, now, count)
+        watch.lap("read")
+        if deep and self.reranker and hits:
+            await _rerank(self.reranker, request.query, hits, report)
+            watch.lap("rerank")
+        hits.sort(key=lambda hit: -hit.score)
+        return Recalled(hits[: request.first], report)
+
+    async def _ids_matching(self, span: Span, conditions: Document) -> set[str] | None:
+        if not conditions:
+            return None
+        stages: list[Document] = [{"$match": conditions | span.query()}, {"$project": {"_id": 1}}]
+        return {found["_id"] for found in await self.store.aggregate(Memory.collection, stages)}
+
+    async def _embed(
+        self, embedder: Embedder, question: Question, memo: Memo, report: Report
+    ) -> _Embedded | None:
+        try:
+            if question.as_spoken not in memo:
+                memo[question.as_spoken] = await embedder.query(question.as_spoken)
+        except ModelFailure as failure:
+            self.embedder.doubt()
+            report.unavailable[Lane.MEANING] = str(failure)
+            return None
+        return _Embedded(embedder, memo[question.as_spoken])
+
+    async def _reread(
+        self, found: Shortlist, span: Span, question: Question, embedded: _Embedded
+    ) -> tuple[Shortlist, Scores]:
+        embedder, query = embedded.embedder, embedded.query
+        ids = list({found.ids[position] for position in late.positions(found)})
+        stages: list[Document] = [
+            {"$match": {"_id": {"$in": ids}, "model": embedder.identity} | span.query()},
+            {"$project": dict.fromkeys(stored_vectors.TOKEN_FIELDS, 1)},
+        ]
+        stored = {each["_id"]: each for each in await self.store.aggregate(VECTORS, stages)}
+        weights = late.token_weights(found, question, query, embedder, self.analyzer)
+        added = late.late_features(found, query, weights, stored)
+        found.features |= added
+        return found, Scores(found.features, FITTED["deep" if added else "balanced"])
+
+    async def _confirm(
+        self,
+        found: Shortlist,
+        scores: Scores,
+        span: Span,
+        request: Request,
+        now: datetime,
+        count: int,
+    ) -> list[Hit]:
+        """Read the best candidates back. The index can trail another server's erasure."""
+        relevances = relevance(found.features)
+        order = scores.best_first()
+        order = order[relevances[order] >= (request.min_relevance or 0)]
+        conditions = request.filter.conditions(now) | span.query()
+        hits: list[Hit] = []
+        for start in range(0, len(order), count):
+            passages = {n: found.candidate(n) for n in order[start : start + count].tolist()}
+            these = {"_id": {"$in": [passage.memory_id for passage in passages.values()]}}
+            memories = {m.id: m for m in await self.store.find(Memory, conditions | these)}
+            for number, passage in passages.items():
+                if memory := memories.get(passage.memory_id):
+                    begin, end = passage.start, passage.end
+                    if digest(memory.text) != passage.digest:
+                        begin, end = split_passages(memory.text)[0]
+                    signals = scores.signals(number) | standing(memory, now)
+                    signals = {name: part for name, part in signals.items() if abs(part) > 1e-4}
+                    excerpt = memory.text[begin:end]
+                    hits.append(Hit(memory, excerpt, float(relevances[number]), signals))
+            if len(hits) >= request.first:
+                break
+        return hits
+
+
+async def _rerank(
+    keeper: Keeper[Reranker], query: str, hits: Sequence[Hit], report: Report
+) -> None:
+    if (reranker := await keeper.wait(LOADING_SECONDS)) is None:
+        report.unavailable[Lane.RERANKER] = _absence("reranker", keeper.state)
+        return
+    best = hits[:RERANKED]
+    try:
+        scores = await reranker.scores(query, [_attributed(hit) for hit in best])
+    except ModelFailure as failure:
+        keeper.doubt()
+        report.unavailable[Lane.RERANKER] = str(failure)
+        return
+    # Never negative, so that the hits it did not read stay behind those that it did.
+    for hit, lift in zip(best, np.subtract(scores, scores.min()).tolist(), strict=True):
+        hit.signals["reranker"] = RERANKER_WEIGHT * lift
+
+
+def _attributed(hit: Hit) -> str:
+    return f"{hit.memory.speaker}: {hit.excerpt}" if hit.memory.speaker else hit.excerpt
+
+
+def _absence(model: str, state: ModelState) -> str:
+    """The cause can name the server's folders, so it is left to the log."""
+    if state is ModelState.LOADING:
+        return f"the {model} is still loading"
+    return f"the {model} is unavailable; the server's log says why"

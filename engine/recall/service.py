@@ -1,0 +1,133 @@
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+
+from engine.background import Background
+from engine.embedding import Embedder, ModelState
+from engine.erasure import Erasure
+from engine.feed import Feed
+from engine.jobs import JobKind, Jobs
+from engine.limits import Limits
+from engine.recall.embedding_job import EmbeddingJob
+from engine.recall.index.catalog import Catalog
+from engine.recall.live import Live
+from engine.recall.models import embedder_for, reranker_for
+from engine.recall.results import Recalled, Request
+from engine.recall.search import Search
+from engine.recall.settings import RecallSettings
+from engine.recall.succession import BEAT_SECONDS, Succession
+from engine.recall.traces import Trace, Traces, erase_traces
+from engine.records import RECORD_CLASSES, Document
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.layout import VECTORS
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store
+from engine.text import Analyzer
+
+_STIRRING = {VECTORS, *(cls.collection for cls in RECORD_CLASSES.values())}
+
+
+@dataclass(frozen=True, slots=True)
+class RecallStatus:
+    model: str
+    model_state: ModelState
+    index_bytes: int
+    live_recalls: int
+
+
+class Recall:
+    def __init__(
+        self,
+        store: Store,
+        feed: Feed,
+        jobs: Jobs,
+        erasure: Erasure,
+        limits: Limits,
+        settings: RecallSettings,
+    ) -> None:
+        analyzer = Analyzer(settings.stemming_language, settings.stop_words)
+        self._jobs = jobs
+        self._limits = limits
+        self._settings = settings
+        self._background = Background()
+        self._embedder, self._reranker = embedder_for(settings), reranker_for(settings)
+        self._catalog = Catalog(store, analyzer, int(settings.index_budget_mb * 2**20))
+        self._search = Search(store, self._catalog, analyzer, self._embedder, self._reranker)
+        self._succession = Succession(store, jobs, self._embedder)
+        self._job = EmbeddingJob(store, self._embedder, self._succession)
+        self._live = Live(self._search)
+        self._traces = Traces(store)
+        self._embedder.on_ready = self._use_model
+        store.on_commit(self._on_own_document)
+        feed.listen(self)
+        erasure.dependants.append(erase_traces)
+
+    async def start(self) -> None:
+        """Returns at once: the models load in the background."""
+        self._background.spawn(self._embedder.keep())
+        if self._reranker:
+            self._background.spawn(self._reranker.keep())
+        self._background.repeat("Re-embedding", self._succession.beat, BEAT_SECONDS)
+        self._jobs.handle(JobKind.EMBED, self._job.run, self._job.ready)
+
+    async def stop(self) -> None:
+        await self._background.stop()
+        await self._catalog.stop()
+
+    def status(self) -> RecallStatus:
+        return RecallStatus(
+            model=self._settings.embedding_model,
+            model_state=self._embedder.state,
+            index_bytes=self._catalog.bytes,
+            live_recalls=self._live.subscribers,
+        )
+
+    async def recall(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        request: Request,
+        *,
+        trace: bool = False,
+    ) -> Recalled:
+        span = rights.readable(scope, reach)
+        traced_in = rights.writable(scope) if trace else None
+        request.check(self._limits)
+        recalled = await self._search.run(span, request)
+        if traced_in is not None:
+            recalled.trace_id = await self._traces.keep(traced_in, request, recalled)
+        return recalled
+
+    def follow(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, request: Request
+    ) -> AsyncGenerator[Recalled]:
+        """The hits now, and again whenever they differ."""
+        span = rights.readable(scope, reach)
+        request.check(self._limits)
+        return self._live.follow(span, request)
+
+    async def traces(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
+    ) -> Page[Trace]:
+        self._limits.check_page(request.first)
+        return await self._traces.page(rights.readable(scope, reach), request)
+
+    def on_document(self, collection: str, document: Document) -> None:
+        self._take(collection, document, from_feed=True)
+
+    def on_reset(self) -> None:
+        self._catalog.clear()
+        self._live.stir_all()
+
+    def _on_own_document(self, collection: str, document: Document) -> None:
+        self._take(collection, document, from_feed=False)
+
+    def _take(self, collection: str, document: Document, *, from_feed: bool) -> None:
+        if collection in _STIRRING:
+            self._catalog.take(collection, document, from_feed=from_feed)
+            self._live.stir(document["scope"])
+
+    def _use_model(self, embedder: Embedder) -> None:
+        self._catalog.use_model(embedder)
+        self._live.stir_all()

@@ -1,0 +1,66 @@
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from engine.settings import setting
+from engine.text import LANGUAGES
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class RecallSettings:
+    embedding_model: str = setting(
+        DEFAULT_MODEL, "An ONNX model's hub name or folder, or a model's name at --embedding-url."
+    )
+    embedding_file: str | None = setting(
+        None, "The model's ONNX file, such as onnx/model.onnx. Unset: the quantized one if any."
+    )
+    embedding_pooling: str = setting("mean", "How an ONNX model's tokens combine: mean or cls.")
+    embedding_query_prefix: str = setting("", "Put before each query, for models that expect it.")
+    embedding_document_prefix: str = setting("", "Put before each memory's text, likewise.")
+    embedding_url: str | None = setting(
+        None, "An OpenAI-compatible API to embed with, such as http://localhost:11434/v1."
+    )
+    embedding_api_key: str | None = setting(None, "The bearer token for --embedding-url.")
+    rerank_model: str | None = setting(
+        None, "A cross-encoder for DEEP: an ONNX hub name or folder, or its name at --rerank-url."
+    )
+    rerank_url: str | None = setting(None, "An API with a Cohere-style /rerank.")
+    rerank_api_key: str | None = setting(None, "The bearer token for --rerank-url.")
+    stemming_language: str = setting("english", "The language whose word endings go, or none.")
+    stop_words: str | None = setting(
+        None, "Words that a query ignores, separated by commas. Unset: English's for english."
+    )
+    index_budget_mb: float = setting(1024.0, "Memory for recall's indexes; the least used go.")
+
+    def __post_init__(self) -> None:
+        if not self.embedding_model.strip():
+            raise ValueError("embedding-model cannot be blank")
+        if self.embedding_pooling not in ("mean", "cls"):
+            raise ValueError(f"embedding-pooling is mean or cls, not {self.embedding_pooling!r}")
+        if self.stemming_language not in LANGUAGES:
+            raise ValueError(f"stemming-language must be one of {', '.join(LANGUAGES)}")
+        if not 0 < self.index_budget_mb < float("inf"):
+            raise ValueError("index-budget-mb must be a number above 0")
+        _check_endpoint("embedding", self.embedding_url, self.embedding_api_key)
+        _check_endpoint("rerank", self.rerank_url, self.rerank_api_key)
+        if self.embedding_url and self.embedding_model == DEFAULT_MODEL:
+            raise ValueError("embedding-url needs embedding-model: the model's name at that API")
+        if self.rerank_url and not self.rerank_model:
+            raise ValueError("rerank-url needs rerank-model: the model's name at that API")
+
+
+def _check_endpoint(name: str, url: str | None, key: str | None) -> None:
+    """Neither value is quoted back, since both can hold a secret."""
+    if key and not url:
+        raise ValueError(f"{name}-api-key needs {name}-url")
+    if key and not (key.isascii() and key.isprintable() and key == key.strip()):
+        raise ValueError(f"{name}-api-key must be ASCII, with no line break or outer space")
+    try:
+        parts = urlsplit(url) if url else None
+        usable = not parts or (parts.scheme in ("http", "https") and parts.hostname)
+        usable = usable and (not parts or parts.port != 0)
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError(f"{name}-url must look like https://host[:port]/path")

@@ -1,0 +1,51 @@
+"""A memory's vectors as a document: a byte a dimension for passages, and a bit for tokens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.embedding import Embedding, Floats
+from engine.recall.index.reading import digest
+from engine.records import Document
+
+INDEXED_FIELDS = ("model", "digest", "passages")
+TOKEN_FIELDS = ("digest", "tokens")
+
+# Token vectors are about ten times the size of their text, so very long texts go without.
+MOST_PASSAGES_WITH_TOKENS = 32
+
+
+def to_document(memory: Document, model: str, passages: Sequence[tuple[bytes, bytes]]) -> Document:
+    vectors, tokens = zip(*passages, strict=True)
+    return {
+        "_id": memory["_id"],
+        "scope": memory["scope"],
+        "model": model,
+        "digest": digest(memory["text"]),
+        "passages": b"".join(vectors),
+        "tokens": list(tokens) if len(tokens) <= MOST_PASSAGES_WITH_TOKENS else [],
+    }
+
+
+def pack(embedding: Embedding) -> tuple[bytes, bytes]:
+    vector = np.rint(embedding.vector * (127 / np.abs(embedding.vector).max())).astype(np.int8)
+    signs = b"" if embedding.tokens is None else np.packbits(embedding.tokens > 0, 1).tobytes()
+    return vector.tobytes(), signs
+
+
+def passage_vectors(document: Document, dimensions: int) -> NDArray[np.int8]:
+    return np.frombuffer(document["passages"], np.int8).reshape(-1, dimensions)
+
+
+def token_count(packed: bytes, dimensions: int) -> int:
+    return len(packed) // -(-dimensions // 8)
+
+
+def token_cosines(packed: bytes, query_tokens: Floats) -> Floats:
+    """Each stored token (rows) against each unit-length query token (columns)."""
+    dimensions = query_tokens.shape[1]
+    rows = np.frombuffer(packed, np.uint8).reshape(token_count(packed, dimensions), -1)
+    bits = np.unpackbits(rows, axis=1, count=dimensions).astype(np.float32)
+    cosines: Floats = (2 * (bits @ query_tokens.T) - query_tokens.sum(axis=1)) / dimensions**0.5
+    return cosines

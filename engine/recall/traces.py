@@ -1,0 +1,91 @@
+"""Recalls that a caller asked to keep. A trace names memories and holds none of their text."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from engine.recall.results import Recalled, RecallMode, Report, Request
+from engine.records import Document, Memory, new_id
+from engine.scope import Span
+from engine.store.layout import TRACES
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+
+KEPT_PER_SCOPE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class TracedHit:
+    memory_id: str
+    relevance: float
+    signals: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    id: str
+    scope: str
+    sort_key: str
+    created_at: datetime
+    query: str
+    mode: RecallMode
+    report: Report
+    hits: list[TracedHit]
+
+    @staticmethod
+    def from_document(document: Document) -> "Trace":
+        values: Document = document | {
+            "mode": RecallMode(document["mode"]),
+            "report": Report(**document["report"]),
+            "hits": [TracedHit(**hit) for hit in document["hits"]],
+        }
+        return Trace(id=values.pop("_id"), **values)
+
+
+class Traces:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def keep(self, scope: str, request: Request, recalled: Recalled) -> str | None:
+        """None if a hit of this scope was erased meanwhile, which would have erased the trace."""
+        trace_id = new_id("trace")
+        hits = [TracedHit(hit.memory.id, hit.relevance, hit.signals) for hit in recalled.hits]
+        local = [hit.memory.id for hit in recalled.hits if hit.memory.scope == scope]
+
+        async def insert(transaction: Transaction) -> str | None:
+            left = await transaction.documents(
+                Memory.collection, {"_id": {"$in": local}}, {"_id": 1}
+            )
+            if len(left) < len(local):
+                return None
+            document = {
+                "_id": trace_id,
+                "scope": scope,
+                "sort_key": transaction.next_arrival(trace_id),
+                "created_at": transaction.now,
+                "query": request.query,
+                "mode": request.mode,
+                "report": asdict(recalled.report),
+                "hits": [asdict(hit) for hit in hits],
+            }
+            await transaction.insert_documents(TRACES, [document])
+            newest_first: list[Document] = [
+                {"$sort": {"sort_key": -1}},
+                {"$project": {"sort_key": 1}},
+            ]
+            for old in await transaction.aggregate(
+                TRACES, {}, *newest_first, {"$skip": KEPT_PER_SCOPE}, {"$limit": 1}
+            ):
+                await transaction.delete(TRACES, {"sort_key": {"$lte": old["sort_key"]}})
+            return trace_id
+
+        return await self._store.write(scope, insert)
+
+    async def page(self, span: Span, request: PageRequest) -> Page[Trace]:
+        found = await self._store.aggregate(TRACES, request.stages(span.query()))
+        return Page.cut([Trace.from_document(document) for document in found], request)
+
+
+async def erase_traces(transaction: Transaction, erased: list[Memory]) -> None:
+    """A query often repeats what it found, so a trace goes with any of its hits."""
+    await transaction.delete(TRACES, {"hits.memory_id": {"$in": [memory.id for memory in erased]}})

@@ -1,0 +1,52 @@
+"""Long texts are indexed by passage, so that one sentence in them can still be found."""
+
+import re
+
+Span = tuple[int, int]
+
+# In UTF-8 bytes, which follow a model's token count across scripts better than characters do.
+WHOLE_TEXT_BYTES = 900
+PASSAGE_BYTES = 400
+
+# From the best place to cut to the worst.
+_BREAKS = [
+    re.compile(pattern)
+    for pattern in (
+        r"\n\s*\n",
+        r"\n",
+        r"[.!?…][\"'”’)\]]*\s|[。！？।؟]",
+        r"[,;:]\s|[，、；]",
+        r"\s",
+    )
+]
+# Where a cut has to fall inside a word, the passages share enough to keep it whole in one.
+_OVERLAP = 24
+
+
+def split_passages(text: str) -> list[Span]:
+    """The spans of a text's passages, in order; one for a short text."""
+    if len(text) <= WHOLE_TEXT_BYTES and len(text.encode()) <= WHOLE_TEXT_BYTES:
+        return [(0, len(text))]
+    spans: list[Span] = []
+    start = 0
+    while start < len(text):
+        room = text[start : start + PASSAGE_BYTES].encode()[:PASSAGE_BYTES].decode(errors="ignore")
+        if start + len(room) == len(text):
+            length = step = len(room)
+        elif cut := _best_cut(room):
+            length = step = cut
+        else:
+            length, step = len(room), len(room) - _OVERLAP
+        passage = room[:length]
+        if content := passage.strip():
+            first = start + len(passage) - len(passage.lstrip())
+            spans.append((first, first + len(content)))
+        start += step
+    return spans or [(0, 0)]
+
+
+def _best_cut(room: str) -> int | None:
+    for pattern in _BREAKS:
+        if ends := [match.end() for match in pattern.finditer(room, len(room) // 3)]:
+            return ends[-1]
+    return None

@@ -1,0 +1,76 @@
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from functools import partial
+
+import strawberry
+
+from engine.recall import Request
+from schema.connection import PlainConnection
+from schema.context import Info
+from schema.fields import resolver, subscription
+from schema.memory_inputs import MemoryFilter, to_filter
+from schema.recall import TRACES, Recall, RecallMode, RecallTrace
+from schema.record import Reach
+
+
+@strawberry.type
+class RecallQuery:
+    @resolver(
+        "The memories that best answer a query. The filter is applied before ranking, and "
+        "`minRelevance` leaves out weaker hits. It changes nothing, except that `trace`, which "
+        "needs the right to write, keeps it for `recallTraces`."
+    )
+    async def recall(
+        self,
+        info: Info,
+        scope: list[str],
+        query: str,
+        reach: Reach = Reach.WITH_ANCESTORS,
+        filter: MemoryFilter | None = None,
+        mode: RecallMode = RecallMode.BALANCED,
+        first: int = 10,
+        min_relevance: float | None = None,
+        trace: bool = False,
+    ) -> Recall:
+        engine, rights = info.context.engine, info.context.rights
+        request = Request(query, to_filter(filter), mode, first, min_relevance)
+        return Recall.of(await engine.recall.recall(rights, scope, reach, request, trace=trace))
+
+    @resolver(
+        "The recalls that were made with `trace`, newest first. A scope keeps its last 1,000."
+    )
+    async def recall_traces(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        first: int = 20,
+        after: str | None = None,
+    ) -> PlainConnection[RecallTrace]:
+        engine, rights = info.context.engine, info.context.rights
+        fetch = partial(engine.recall.traces, rights, scope, reach)
+        return await TRACES.one(info, first, after, fetch)
+
+
+@strawberry.type
+class RecallSubscription:
+    @subscription(
+        "A recall that stays open: its hits at once, and again when they come in another order "
+        "or one of them is revised. A burst of writes gives one answer."
+    )
+    async def live_recall(
+        self,
+        info: Info,
+        scope: list[str],
+        query: str,
+        reach: Reach = Reach.WITH_ANCESTORS,
+        filter: MemoryFilter | None = None,
+        mode: RecallMode = RecallMode.BALANCED,
+        first: int = 10,
+        min_relevance: float | None = None,
+    ) -> AsyncGenerator[Recall]:
+        request = Request(query, to_filter(filter), mode, first, min_relevance)
+        answers = info.context.engine.recall.follow(info.context.rights, scope, reach, request)
+        async with aclosing(answers):
+            async for recalled in answers:
+                yield Recall.of(recalled)

@@ -1,0 +1,167 @@
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+import strawberry
+
+from engine import recall, records, scope
+from engine.recall.traces import TracedHit
+from schema.connection import Paging, PlainConnection
+from schema.context import Info
+from schema.fields import described, mirror, resolver
+from schema.memory import Memory
+from schema.siblings import Seat, seats, wrap_groups
+
+RecallMode = recall.RecallMode
+strawberry.enum(
+    RecallMode,
+    description="KEYWORD finds only memories that have a word of the query, and needs no model. "
+    "BALANCED adds meaning. DEEP also compares the best candidates word by word, and runs the "
+    "reranker if the server has one.",
+)
+Lane = recall.Lane
+strawberry.enum(
+    Lane, name="RecallLane", description="A part of recall that needs a model. More may be added."
+)
+
+
+@strawberry.type(description="One reason for a hit's rank.")
+class Signal:
+    name: str = described("Such as words, meaning, context, speaker, date or importance.")
+    contribution: float = described("What it adds to the score; it can be negative.")
+
+    @staticmethod
+    def wrap(signals: Mapping[str, float]) -> list["Signal"]:
+        largest_first = sorted(signals, key=lambda name: -signals[name])
+        return [Signal(name=name, contribution=signals[name]) for name in largest_first]
+
+
+@strawberry.interface(description="How a memory fared in a recall.")
+class Scored:
+    contributions: strawberry.Private[Mapping[str, float]]
+    relevance: float = described(
+        "From 0 to 1: how likely it is to bear on the query at all. Unlike the score, it can be "
+        "compared between queries."
+    )
+
+    @resolver("What the hits are ordered by. Compare it only within one recall.")
+    def score(self) -> float:
+        return sum(self.contributions.values())
+
+    @resolver("The parts that add up to the score, largest first.")
+    def signals(self) -> list[Signal]:
+        return Signal.wrap(self.contributions)
+
+
+@strawberry.type(description="A memory that a recall found.")
+class Hit(Scored):
+    memory: Memory = described("The memory as it is now.")
+    excerpt: str = described("Its best passage, which for a short memory is all of it.")
+
+
+@strawberry.type(description="The time that one step of a recall took.")
+class RecallTiming:
+    step: str = described("One of index, embed, rank, tokens, read and rerank. More may be added.")
+    milliseconds: float = described("By the clock, so waiting counts.")
+
+
+@strawberry.type(description="A lane that the mode calls for and the recall had to do without.")
+class UnavailableLane:
+    lane: Lane = described("Which one.")
+    reason: str = described("Why, for people to read.")
+
+
+@strawberry.type(description="How a recall went. A long memory counts once for each passage.")
+class RecallReport:
+    milliseconds: float = described("The sum of `timings`.")
+    timings: list[RecallTiming] = described("The steps that ran.")
+    passages: int = described("How many were in reach and passed the filter.")
+    word_matches: int = described("How many of those have a word of the query.")
+    embedded: int = described("How many of those were compared by meaning.")
+    candidates: int = described("How many memories were scored in full.")
+    unavailable: list[UnavailableLane] = described("Empty when the mode ran whole.")
+
+    @staticmethod
+    def of(report: recall.Report) -> "RecallReport":
+        return mirror(
+            RecallReport,
+            report,
+            milliseconds=sum(report.timings.values()),
+            timings=[RecallTiming(step=k, milliseconds=v) for k, v in report.timings.items()],
+            unavailable=[
+                UnavailableLane(lane=Lane(lane), reason=reason)
+                for lane, reason in report.unavailable.items()
+            ],
+        )
+
+
+@strawberry.type(description="The answer to a query.")
+class Recall:
+    hits: list[Hit] = described("The best first, with each memory at most once.")
+    report: RecallReport = described("Timings, counts, and anything that was unavailable.")
+    trace_id: strawberry.ID | None = described("The trace that was kept, if one was.")
+
+    @staticmethod
+    def of(recalled: recall.Recalled) -> "Recall":
+        memories = Memory.wrap([hit.memory for hit in recalled.hits])
+        hits = [
+            mirror(Hit, hit, memory=memory, contributions=hit.signals)
+            for hit, memory in zip(recalled.hits, memories, strict=True)
+        ]
+        return mirror(Recall, recalled, hits=hits, report=RecallReport.of(recalled.report))
+
+
+@strawberry.type(description="A hit as it was scored at the time of a trace.")
+class RecallTraceHit(Scored):
+    seat: strawberry.Private[Seat[TracedHit]]
+
+    @resolver("The memory as it is now; null if it is gone or is beyond the caller's key.")
+    async def memory(self, info: Info) -> Memory | None:
+        context = info.context
+
+        async def fetch(hits: Sequence[TracedHit]) -> list[Memory | None]:
+            ids = [hit.memory_id for hit in hits]
+            found = await context.engine.store.get(context.rights, records.Memory, ids)
+            wrapped = dict(zip(found, Memory.wrap(list(found.values())), strict=True))
+            return [wrapped.get(each) for each in ids]
+
+        return await self.seat.load("memory", fetch)
+
+    @staticmethod
+    def wrap(hits: Sequence[TracedHit]) -> list["RecallTraceHit"]:
+        return [
+            mirror(RecallTraceHit, seat.item, seat=seat, contributions=seat.item.signals)
+            for seat in seats(hits)
+        ]
+
+
+@strawberry.type(
+    description="A recall that was kept. It is erased with its scope, and with any of its hits "
+    "in that scope."
+)
+class RecallTrace:
+    id: strawberry.ID = described("The recall's `traceId`.")
+    scope: list[str] = described("The scope that the recall named.")
+    created_at: datetime = described("When it ran.")
+    query: str = described("What was asked.")
+    mode: RecallMode = described("The mode that was asked for.")
+    hits: list[RecallTraceHit] = described("What it found, the best first.")
+    report: RecallReport = described("How it went.")
+
+    @staticmethod
+    def wrap(traces: Sequence[recall.Trace]) -> list["RecallTrace"]:
+        hits = wrap_groups(RecallTraceHit.wrap, [trace.hits for trace in traces])
+        return [
+            mirror(
+                RecallTrace,
+                trace,
+                scope=scope.decode(trace.scope),
+                hits=its_hits,
+                report=RecallReport.of(trace.report),
+            )
+            for trace, its_hits in zip(traces, hits, strict=True)
+        ]
+
+
+TRACES: Paging[PlainConnection[RecallTrace]] = Paging(
+    "recallTraces", PlainConnection, RecallTrace.wrap, descending=True
+)

@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import pytest
+
+from engine.embedding.files import locate
+from engine.recall.settings import DEFAULT_MODEL
+from tests.recall.support import ScriptedServer
+
+
+@pytest.fixture
+def scripted():
+    with ScriptedServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def endpoint_flags(scripted):
+    return ["--embedding-url", f"{scripted.url}/v1", "--embedding-model", "hashed"]
+
+
+@pytest.fixture
+def put_model():
+    """Puts the real model's files in a folder."""
+
+    def put(folder: Path):
+        folder.mkdir(exist_ok=True)
+        for path in locate(DEFAULT_MODEL, None):
+            (folder / path.name).symlink_to(path)
+        return folder
+
+    return put
