@@ -7,7 +7,7 @@ _SUMMARY_CHARACTERS = 200
 
 _FIELDS = {
     "Memory": "kind key slot session speaker role text tags metadata importance"
-    " occurredAt validFrom validTo expiresAt",
+    " confidence occurredAt validFrom validTo expiresAt",
     "Entity": "name type aliases metadata",
     "Relation": "subject { id name } predicate object { id name } validFrom validTo",
     "Episode": "session title summary startedAt endedAt",

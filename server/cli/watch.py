@@ -79,7 +79,7 @@ class Watcher:
                 self._follow()
             except ApiError as error:
                 if error.code in ("BAD_CURSOR", "CURSOR_EXPIRED"):
-                    raise Failure(f"{error.message} Use --snapshot to start afresh.") from None
+                    raise Failure(error.message.replace("snapshot: true", "--snapshot")) from None
                 if error.code != "UNAVAILABLE" or not self._has_received:
                     raise
                 if not self._is_reconnecting:

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.errors import BadInput
 
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _KEPT_AS_METADATA = (
     *("id", "model", "tool_call_id", "annotations", "status"),
     *("stop_reason", "stop_sequence", "finish_reason", "usage", "weight"),
@@ -28,6 +29,8 @@ def from_message(message: dict[str, Any], left_out: Counter[str]) -> dict[str, A
     if message.get("text") is not None:
         raise BadInput("content: give text or content, not both")
     fields = {name: value for name, value in message.items() if name not in CHAT_FIELDS}
+    if (role := str(fields.get("role")).strip().lower()) in _ROLES:
+        fields["role"] = role
     passages = [
         *_content("content", message.get("content"), left_out),
         *_content("refusal", message.get("refusal"), left_out),
@@ -45,8 +48,8 @@ def from_message(message: dict[str, Any], left_out: Counter[str]) -> dict[str, A
             extras["name"] = name
         else:
             fields["speaker"] = _string("name", name)
-    if extras and isinstance(metadata := fields.get("metadata") or {}, dict):
-        fields["metadata"] = extras | metadata
+    if extras and isinstance(metadata := fields.get("metadata"), dict | None):
+        fields["metadata"] = extras | (metadata or {})
     return fields
 
 

@@ -74,7 +74,7 @@ def _summary(reading: Reading, upload: Upload, name: str, scope: list[str]) -> s
         if upload.outcomes[outcome] or outcome is Outcome.NEW
     ]
     if reading.without_text:
-        counts.append(f"{len(reading.without_text):,} skipped")
+        counts.append(f"{len(reading.without_text):,} skipped as empty")
     rows = counted(len(reading.rows) + len(reading.without_text), "row")
     return f"Read {rows} from {name} for {scope_name(scope)}: {', '.join(counts)}."
 

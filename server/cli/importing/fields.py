@@ -3,15 +3,15 @@
 import json
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Any
 
+from engine.clock import parse_time
 from engine.errors import BadInput
+from engine.records import MemoryKind
 from server.cli.importing.chat import CHAT_FIELDS, is_message
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_KINDS = ("MESSAGE", "FACT", "PROCEDURE", "DOCUMENT", "SUMMARY")
 
 
 def _expected(what: str, value: object) -> ValueError:
@@ -44,20 +44,15 @@ def _object(value: object) -> object:
     return value
 
 
-def _kind(value: object) -> str:
-    if (name := _string(value).strip().upper()) not in _KINDS:
-        raise _expected(f"one of {', '.join(_KINDS)}", value)
-    return name
-
-
-def _time(value: object) -> datetime:
-    moment = datetime.fromisoformat(_string(value))
-    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+def _kind(value: object) -> MemoryKind:
+    if (name := _string(value).strip().upper()) not in MemoryKind.__members__:
+        raise _expected(f"one of {', '.join(MemoryKind)}", value)
+    return MemoryKind(name)
 
 
 READERS: dict[str, Callable[[object], object]] = {
     **dict.fromkeys(("text", "key", "slot", "session", "speaker", "role"), _string),
-    **dict.fromkeys(("occurredAt", "validFrom", "validTo", "expiresAt"), _time),
+    **dict.fromkeys(("occurredAt", "validFrom", "validTo", "expiresAt"), parse_time),
     **dict.fromkeys(("importance", "confidence"), _number),
     **dict.fromkeys(("tags", "sourceIds"), _strings),
     "kind": _kind,

@@ -9,6 +9,7 @@ that name that goes on differently, it is named after its rows up to the first t
 """
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -93,20 +94,30 @@ def _stands_alone(row: Row) -> bool:
 
 
 def _is_same(row: Row, stored: dict[str, Any]) -> bool:
-    texts = [revision["text"] for revision in (stored, *stored["history"])]
-    same_author = all(row.memory.get(name) == stored[name] for name in ("speaker", "role"))
-    return same_author and row.memory["text"] in texts
+    def gist(memory: dict[str, Any]) -> object:
+        return _canonical([memory.get(name) for name in ("text", "speaker", "role")])
+
+    return gist(row.memory) in [gist(stored | past) for past in [stored, *stored["history"]]]
 
 
 def _content(row: Row) -> object:
-    """The row, less what differs between two ways of saving it."""
     given = {name: value for name, value in row.memory.items() if value not in ([], {})}
-    return json.loads(json.dumps(given | {"kind": row.kind}), parse_float=_whole_if_possible)
+    return _canonical(given | {"kind": row.kind})
 
 
-def _whole_if_possible(digits: str) -> float:
-    number = float(digits)
-    return int(number) if number.is_integer() else number
+def _canonical(value: object) -> object:
+    """Less what differs between two ways of saving it: 1.0 or 1, and how accents are composed."""
+    match value:
+        case str():
+            return unicodedata.normalize("NFC", value)
+        case float() if value.is_integer():
+            return int(value)
+        case list():
+            return [_canonical(each) for each in value]
+        case dict():
+            return {_canonical(name): _canonical(each) for name, each in value.items()}
+        case _:
+            return value
 
 
 def _digest(*parts: object) -> str:

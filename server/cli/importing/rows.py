@@ -1,28 +1,34 @@
 """Reads a whole file into checked rows, so that a bad one is found before anything is written."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from engine.clock import format_time
 from engine.errors import BadInput, ReverieError
+from engine.limits import Limits
+from engine.memories import MemoryDraft
 from server.cli.importing.chat import from_message, is_message
 from server.cli.importing.fields import typed, with_standard_names
 from server.cli.importing.source import Entry, Source
 from server.cli.terminal import counted
+
+_LIMITS = Limits()
 
 
 @dataclass
 class Row:
     place: str
     chat: int
+    draft: MemoryDraft
     memory: dict[str, Any]
     """A MemoryInput, as it is sent."""
 
     @property
     def kind(self) -> str:
-        is_said = self.memory.keys() & {"session", "speaker", "role"}
-        return str(self.memory.get("kind") or ("MESSAGE" if is_said else "FACT"))
+        return self.draft.resolved_kind.value
 
 
 @dataclass
@@ -64,12 +70,18 @@ def _add(entry: Entry, reading: Reading, place_of_key: dict[str, str]) -> None:
             reading.without_text.append(entry.place)
             return
     values = typed(fields)
-    if key := values.get("key"):
+    draft = MemoryDraft(**{_snake_case(name): value for name, value in values.items()})
+    draft.check("", _LIMITS)
+    if key := draft.key:
         if key in place_of_key:
             raise BadInput(f"key: {key!r} is also the key of {place_of_key[key]}")
         place_of_key[key] = entry.place
     memory = {
-        name: value.isoformat() if isinstance(value, datetime) else value
+        name: format_time(value) if isinstance(value, datetime) else value
         for name, value in values.items()
     }
-    reading.rows.append(Row(entry.place, entry.chat, memory))
+    reading.rows.append(Row(entry.place, entry.chat, draft, memory))
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("[A-Z]", r"_\g<0>", name).lower()

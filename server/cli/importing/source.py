@@ -100,7 +100,12 @@ class Source:
         if error.pos == start:
             found = self._text[start : start + 30].partition("\n")[0]
             problem = f'expected a row such as {{"text": "..."}}, got {found!r}'
+        elif self._text[error.pos : error.pos + 1] in ("]", "}") and self._follows_comma(error.pos):
+            problem = "remove the comma before the closing bracket"
         return BadInput(f"line {error.lineno}, column {error.colno}: not valid JSON: {problem}")
+
+    def _follows_comma(self, position: int) -> bool:
+        return self._text[:position].rstrip().endswith(",")
 
     def _place(self, position: int, item: str | None = None) -> str:
         line = f"line {bisect_right(self._line_starts, position)}"

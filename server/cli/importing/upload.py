@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 
+from engine.clock import now, parse_time
 from engine.errors import BadInput
+from engine.records.span import check_span
 from server.cli.api import Api, ApiError, Json
 from server.cli.importing.identity import Stored, assign_keys
 from server.cli.importing.rows import Row
@@ -19,7 +21,7 @@ _PAGE = 100
 _LOOK_UP = """
 query Stored($scope: [String!]!, $keys: [String!]!, $first: Int!) {
   memories(scope: $scope, filter: {keys: $keys, anyValidity: true}, first: $first) {
-    nodes { key revision kind slot session speaker role text history { text } }
+    nodes { key revision kind slot session speaker role validFrom text history { text } }
   }
 }
 """
@@ -34,9 +36,12 @@ class Outcome(StrEnum):
     NEW = "new"
     UPDATED = "updated"
     UNCHANGED = "already stored"
+    EXPIRED = "skipped as expired"
 
 
 class Upload:
+    """A request that passes a limit is halved, for a server's limits may have been lowered."""
+
     def __init__(self, api: Api, scope: list[str]) -> None:
         self.outcomes: Counter[Outcome] = Counter()
         self.in_doubt = 0
@@ -45,22 +50,25 @@ class Upload:
         self._scope = scope
         self._stored: Stored = {}
         self._asked: set[str] = set()
+        self._page_size = _PAGE
 
     def prepare(self, rows: list[Row]) -> list[Row]:
         """Compare the rows with the scope, writing nothing, and return those to send."""
-        own_keys = {row.memory["key"] for row in rows if "key" in row.memory}
         assign_keys(rows, self._look_up)
-        stored = self._look_up(row.memory["key"] for row in rows)
+        found = self._look_up(row.memory["key"] for row in rows)
         to_send = []
         for row in rows:
-            key = row.memory["key"]
-            if key in stored and key not in own_keys:
+            stored = found.get(row.memory["key"])
+            if stored and row.draft.key is None:
                 # Sending it again would undo a revision made since.
                 self.outcomes[Outcome.UNCHANGED] += 1
-                continue
-            if key in stored:
-                _check_replaceable(row, stored[key])
-            to_send.append(row)
+            elif not stored and row.draft.expires_at and row.draft.expires_at <= now():
+                self.outcomes[Outcome.EXPIRED] += 1
+            else:
+                if stored:
+                    _check_replaceable(row, stored)
+                _check_validity(row, stored)
+                to_send.append(row)
         return to_send
 
     def send(self, rows: list[Row], advance: Callable[[int], None]) -> None:
@@ -80,7 +88,6 @@ class Upload:
             self.in_doubt = 0
             if error.code != "LIMIT_EXCEEDED" or len(batch) == 1:
                 raise ApiError(_with_places(error.message, batch), error.code) from None
-            # This server's limits are lower than the defaults.
             self._send(batch[: len(batch) // 2])
             self._send(batch[len(batch) // 2 :])
             return
@@ -98,12 +105,18 @@ class Upload:
         """All that is known to be stored, once these keys have been asked for."""
         unknown = [key for key in keys if key not in self._asked]
         self._asked.update(unknown)
-        for start in range(0, len(unknown), _PAGE):
-            page = unknown[start : start + _PAGE]
-            found = self._api.execute_with_retries(
-                _LOOK_UP, scope=self._scope, keys=page, first=len(page)
-            )
+        while page := unknown[-self._page_size :]:
+            try:
+                found = self._api.execute_with_retries(
+                    _LOOK_UP, scope=self._scope, keys=page, first=len(page)
+                )
+            except ApiError as error:
+                if error.code != "LIMIT_EXCEEDED" or len(page) == 1:
+                    raise
+                self._page_size = len(page) // 2
+                continue
             self._stored |= {memory["key"]: memory for memory in found["memories"]["nodes"]}
+            del unknown[-len(page) :]
         return self._stored
 
 
@@ -116,6 +129,15 @@ def _check_replaceable(row: Row, stored: Json) -> None:
                 f"{json.dumps(stored[name], ensure_ascii=False)}, which cannot change; "
                 "use another key or another --scope"
             )
+
+
+def _check_validity(row: Row, stored: Json | None) -> None:
+    """Where a row gives no validFrom, the server takes the stored one, or in a slot its time."""
+    if stored:
+        implied = stored["validFrom"] and parse_time(stored["validFrom"])
+    else:
+        implied = (row.draft.occurred_at or now()) if row.draft.slot else None
+    check_span(f"{row.place}: validTo", row.draft.valid_from or implied, row.draft.valid_to)
 
 
 def _batches(rows: list[Row]) -> Iterator[list[Row]]:
