@@ -45,37 +45,37 @@ def test_a_line_for_each_change_then_a_cursor_to_resume_from(server, api, scope,
 
 
 def test_nothing_is_lost_or_repeated_across_restarts(start_server, scope, spawn):
-    watched, other = start_server(), start_server()
-    other.api.remember(scope, "before", wait=False)
+    watched = start_server()
+    watched.api.remember(scope, "before", wait=False)
     watch = spawn("watch", watched.url, "--json", "--snapshot").says("Following")
     written = ["before"]
     for outage, signal_number in enumerate((signal.SIGTERM, signal.SIGKILL), 1):
         written += [f"live {outage}", f"missed {outage}"]
-        other.api.remember(scope, written[-2], wait=False)
+        watched.api.remember(scope, written[-2], wait=False)
         watched.stop(signal_number)
         watch.says("Reconnecting", outage)
-        other.api.remember(scope, written[-1], wait=False)
-        watched.start()
+        watch.process.send_signal(signal.SIGSTOP)
+        watched.start().api.remember(scope, written[-1], wait=False)
+        watch.process.send_signal(signal.SIGCONT)
         watch.says("Following", outage + 1)
     assert texts(watch.lines()) == written
 
 
 def test_a_snapshot_that_is_cut_short_is_completed(start_server, scope, spawn):
-    watched, other = start_server(), start_server()
+    watched = start_server()
     # More than the pipe and the socket can hold, so that the server is stopped in the middle.
     rows = [{"text": f"{number}", "metadata": {"pad": "x" * 60_000}} for number in range(400)]
     ids = [
         memory["id"]
         for start in range(0, len(rows), 100)
-        for memory in other.api.remember(scope, *rows[start : start + 100], wait=False)
+        for memory in watched.api.remember(scope, *rows[start : start + 100], wait=False)
     ]
     watch = spawn("watch", watched.url, "--json", "--snapshot", stdout=subprocess.PIPE)
     changes = map(json.loads, watch.process.stdout)
     seen = [next(changes), next(changes)]
     watched.kill()
-    other.api.forget(ids[0])
-    other.api.revise(ids[1], text="revised")
-    watched.start()
+    watched.start().api.forget(ids[0])
+    watched.api.revise(ids[1], text="revised")
     while seen[-1]["kind"] != "CHECKPOINT":
         seen.append(next(changes))
 
