@@ -8,9 +8,9 @@ from pymongo.errors import OperationFailure
 from engine.errors import CursorExpired
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeFilter
 from engine.feed.cursors import history_lost
+from engine.feed.patience import patiently
 from engine.feed.position import Position
 from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
-from engine.feed.replay import learn_fates, patiently
 from engine.feed.tail import Tail
 from engine.records import Document
 from engine.store.store import Store
@@ -76,12 +76,13 @@ class CatchUp:
     ) -> tuple[list[Change], Position]:
         """The changes after one position and up to another, or as many as fill `room` bytes."""
         changes: list[Change] = []
+        cursors, fates = self._tail.cursors, self._tail.fates
         reader = Reader(self._store, match, after, AWAIT_MS)
         try:
             while reader.position < until and room > 0:
                 for event in await reader.read():
                     if event["_id"]["_data"] <= until:
-                        changes.append(to_change(event, self._tail.cursors))
+                        changes.append(to_change(event, cursors, fates))
                         room -= changes[-1].size
         except OperationFailure as error:
             if error.code in HISTORY_LOST:
@@ -89,5 +90,5 @@ class CatchUp:
             raise
         finally:
             reader.close()
-        await learn_fates(self._store, changes)
+        await fates.look_up(changes, self._tail.position)
         return changes, min(reader.position, until)

@@ -25,18 +25,21 @@ class ChangeKind(Enum):
     DELETED = "DELETED"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True)
 class Fate:
     """What has since become of a record, which decides whether its past states may be shown."""
 
     erased: bool = False
+    revision: int = 0
     expires_at: datetime | None = None
     redacted_below: int = 0
 
     def learn(self, document: Document | None) -> None:
-        """`document` is the record's latest state; None if it is gone."""
-        self.erased = document is None or "erased" in document
-        if document is not None:
+        """`document` is a state of the record, or None if it is gone. They come in any order."""
+        if document is None or "erased" in document:
+            self.erased = True
+        elif document["revision"] >= self.revision:
+            self.revision = document["revision"]
             self.expires_at = document.get("expires_at")
             self.redacted_below = document.get("redacted_below", 0)
 
@@ -67,9 +70,9 @@ class Change:
         return self.state if self.state is not None and self.fate.allows(self.state) else None
 
     @staticmethod
-    def of(kind: ChangeKind, cls: type[Record], document: Document) -> "Change":
+    def of(kind: ChangeKind, cls: type[Record], document: Document, fate: Fate) -> "Change":
         erased = "erased" in document
-        change = Change(
+        return Change(
             ChangeKind.DELETED if erased else kind,
             at=document.get("updated_at"),
             scope=document["scope"],
@@ -78,11 +81,14 @@ class Change:
             memory_kind=document.get("kind"),
             session_hash=document.get("session_hash") or hash_session(document.get("session")),
             # Near enough to its bytes in memory; parsed JSON is several times its text.
-            size=2000 + len(document.get("text", "")) + 4 * len(document.get("metadata", "")),
+            size=2000 + _text_length(document) + 3 * len(document.get("metadata", "")),
+            fate=fate,
             state=None if erased else cls.from_document(document),
         )
-        change.fate.learn(document)
-        return change
+
+
+def _text_length(document: Document) -> int:
+    return sum(len(value) for value in document.values() if type(value) is str)
 
 
 @dataclass(frozen=True, slots=True)

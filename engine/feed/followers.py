@@ -21,6 +21,14 @@ class Follower:
     failure: ReverieError | None = None
     waiter: asyncio.Future[None] | None = None
 
+    @property
+    def is_idle(self) -> bool:
+        return self.behind is None and not self.owes_checkpoint and self.failure is None
+
+    def check(self) -> None:
+        if self.failure is not None:
+            raise self.failure.with_traceback(None)
+
     def wake(self) -> None:
         if self.waiter is not None and not self.waiter.done():
             self.waiter.set_result(None)

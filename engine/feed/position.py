@@ -25,3 +25,13 @@ def floor(position: Position) -> Position:
 
 def time_of(position: Position) -> Timestamp:
     return Timestamp(int(position[2:10], 16), int(position[10:_TIME_LENGTH], 16))
+
+
+def time_before(position: Position) -> Timestamp:
+    time = time_of(position)
+    return Timestamp(time.time, max(time.inc - 1, 0))
+
+
+def last_time(position: Position) -> Timestamp:
+    """The latest cluster time that lies, at least in part, behind a position."""
+    return time_before(position) if len(position) == _TIME_LENGTH else time_of(position)

@@ -5,6 +5,7 @@ from bson import Timestamp
 from engine.feed import position as positions
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeKind
 from engine.feed.cursors import Cursors
+from engine.feed.fates import Fates
 from engine.feed.position import Position
 from engine.records import Document
 from engine.store.driver import ChangeStream
@@ -19,7 +20,8 @@ class Reader:
     """It starts by time and skips to the position, as a token resumes only under its own filter."""
 
     def __init__(self, store: Store, match: Document, after: Position, await_ms: int) -> None:
-        start = positions.time_of(after)
+        # A tick early, for a stream that reports only its own starting time proves nothing.
+        start = positions.time_before(after)
         pipeline = [{"$match": match}, {"$project": {"fullDocument.facets": 0}}]
         self._stream = ChangeStream(store.database, pipeline, start, await_ms)
         self._sharded = store.sharded
@@ -47,9 +49,10 @@ class Reader:
         self._stream.close()
 
 
-def to_change(event: Document, cursors: Cursors) -> Change:
+def to_change(event: Document, cursors: Cursors, fates: Fates) -> Change:
     kind = ChangeKind.CREATED if event["operationType"] == "insert" else ChangeKind.UPDATED
-    change = Change.of(kind, CLASS_BY_COLLECTION[event["ns"]["coll"]], event["fullDocument"])
+    document = event["fullDocument"]
+    change = Change.of(kind, CLASS_BY_COLLECTION[event["ns"]["coll"]], document, fates.of(document))
     change.position = event["_id"]["_data"]
     change.cursor = cursors.encode(change.position)
     change.at = change.at or event["wallTime"]

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Collec
 
 from aiostream import stream
 from aiostream.core import Stream
+from bson import Timestamp
 
 from engine.background import Background
 from engine.errors import BadCursor, BadInput
@@ -12,9 +13,11 @@ from engine.feed.catch_up import CatchUp
 from engine.feed.change import Change, ChangeFilter, ChangeKind
 from engine.feed.cursors import START_AGAIN
 from engine.feed.followers import Follower, Followers
+from engine.feed.patience import patiently
 from engine.feed.position import Position
+from engine.feed.present import Present
 from engine.feed.settings import FeedSettings
-from engine.feed.snapshot import snapshot_pages
+from engine.feed.snapshot import Snapshots
 from engine.feed.tail import Listener, Tail
 from engine.limits import check_label
 from engine.records import MemoryKind, RecordType
@@ -25,6 +28,7 @@ from engine.store.store import Store
 STALLED_SECONDS = 5
 FUTURE_CHECKS = 10
 WOKEN_AT_ONCE = 100
+SENT_OUT_OF_TURN = 4
 
 
 class Feed:
@@ -34,7 +38,10 @@ class Feed:
         self._followers = Followers()
         self._tail = Tail(store, self._followers, int(settings.feed_buffer_mb * 2**20))
         self._catch_up = CatchUp(store, self._tail)
+        self._snapshots = Snapshots(store, self._tail)
         self._background = Background()
+        self._present = Present(store, self._background)
+        self._turn = asyncio.Lock()
         self._latest_checkpoint = Change(ChangeKind.CHECKPOINT)
 
     async def start(self) -> None:
@@ -57,6 +64,11 @@ class Feed:
     @property
     def is_stalled(self) -> bool:
         return time.monotonic() - self._tail.last_read > STALLED_SECONDS
+
+    @property
+    def lag_seconds(self) -> float:
+        """How long ago the oldest write that this server may not have heard of was made."""
+        return max(0.0, time.time() - self._tail.current_as_of)
 
     async def current_cursor(self) -> str:
         """A cursor past every acknowledged write. A read that follows it sees them all."""
@@ -84,11 +96,20 @@ class Feed:
             # A pipe costs some 50 µs an item, so it carries pages and leaves the live tail alone.
             async with (await self._opening(follower, after, snapshot)).stream() as pages:
                 async for page in pages:
+                    follower.check()
                     for change in page:
                         yield change
+            del pages, page
             while True:
-                for change in await self._next_page(follower):
-                    yield change
+                if follower.is_idle:
+                    follower.waiter = asyncio.Future()
+                    await follower.waiter
+                follower.check()
+                if follower.owes_checkpoint:
+                    yield self._checkpoint(follower)
+                elif follower.behind is not None:
+                    for change in await self._read(follower, follower.behind):
+                        yield change
         finally:
             self._followers.remove(follower)
 
@@ -97,13 +118,13 @@ class Feed:
     ) -> Stream[Sequence[Change]]:
         """All that comes before the live tail: a snapshot or a replay, then a checkpoint."""
         start = None if after is None else self._tail.cursors.decode(after)
-        now = await self._store.committed_time()
+        now = await self._present.time()
         if start is not None and start > positions.past(now):
             await self._refuse_future(start)
         follower.sent = follower.behind = start or positions.past(now)
         past: AsyncIterable[list[Change]] = stream.empty()
         if snapshot:
-            past = snapshot_pages(self._store, follower.wanted, now)
+            past = self._snapshot(follower, now)
         elif start is not None:
             past = self._replay(follower, positions.past(now))
         return stream.chain(past, stream.call(lambda: [self._checkpoint(follower)]))
@@ -111,27 +132,25 @@ class Feed:
     async def _refuse_future(self, start: Position) -> None:
         """A new primary or another router may only be a moment behind the cursor."""
         for _ in range(FUTURE_CHECKS):
-            await asyncio.sleep(0.1)
-            if start <= positions.past(await self._store.cluster_time()):
+            if start <= positions.past(await patiently(self._store.cluster_time)):
                 return
+            await asyncio.sleep(0.1)
         raise BadCursor(f"after: this cursor is ahead of the database's own clock; {START_AGAIN}")
+
+    async def _snapshot(self, follower: Follower, at: Timestamp) -> AsyncIterator[list[Change]]:
+        since: list[Change] = []
+        if self._store.sharded:
+            settled = await self._snapshots.settle(follower.wanted, at)
+            since = [change async for page in self._replay(follower, settled) for change in page]
+        async for page in self._snapshots.pages(follower.wanted, at, since):
+            await self._take_turn()
+            yield page
 
     async def _replay(self, follower: Follower, target: Position) -> AsyncIterator[list[Change]]:
         # Once the tail is there, the buffer knows of every erasure acknowledged before now.
         await self._tail.reach(target)
         while follower.behind is not None and follower.behind < target:
             yield await self._read(follower, follower.behind)
-
-    async def _next_page(self, follower: Follower) -> list[Change]:
-        while True:
-            if follower.failure is not None:
-                raise follower.failure.with_traceback(None)
-            if follower.owes_checkpoint:
-                return [self._checkpoint(follower)]
-            if follower.behind is not None:
-                return await self._read(follower, follower.behind)
-            follower.waiter = asyncio.Future()
-            await follower.waiter
 
     async def _read(self, follower: Follower, after: Position) -> list[Change]:
         buffer = self._tail.buffer
@@ -144,19 +163,21 @@ class Feed:
             changes = [change for change in changes if change.position > follower.sent]
         if changes:
             follower.sent = changes[-1].position
-        if follower.behind is not None:
-            # Sending need not suspend, and a long replay must not starve other requests.
-            await asyncio.sleep(0)
+        if follower.behind is not None or len(changes) > SENT_OUT_OF_TURN:
+            await self._take_turn()
+            follower.check()
         return changes
 
+    async def _take_turn(self) -> None:
+        """Sending need not suspend, so pages go one to a turn of the loop, between requests."""
+        async with self._turn:
+            await asyncio.sleep(0)
+
     def _checkpoint(self, follower: Follower) -> Change:
-        if follower.failure is not None:
-            raise follower.failure.with_traceback(None)
         follower.owes_checkpoint = False
         reached = self._tail.position if follower.behind is None else follower.behind
         position = follower.sent = max(follower.sent, positions.floor(reached))
-        if self._latest_checkpoint.position != position:
-            cursor = self._tail.cursors.encode(position)
+        if self._latest_checkpoint.cursor != (cursor := self._tail.cursors.encode(position)):
             self._latest_checkpoint = Change(ChangeKind.CHECKPOINT, position, cursor)
         return self._latest_checkpoint
 

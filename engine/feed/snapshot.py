@@ -1,6 +1,9 @@
-"""The records that existed at one cluster time, read a page at a time."""
+"""The records that existed at one place in the feed, read a page at a time."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from bisect import bisect_right
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
 from functools import partial
 
 from bson import Timestamp
@@ -8,53 +11,101 @@ from pymongo.errors import OperationFailure
 
 from engine import clock
 from engine.errors import CursorExpired
+from engine.feed import position as positions
 from engine.feed.change import Change, ChangeFilter, ChangeKind
 from engine.feed.cursors import START_AGAIN
-from engine.feed.replay import learn_fates, patiently
+from engine.feed.patience import patiently
+from engine.feed.position import Position
+from engine.feed.tail import Tail
 from engine.records import RECORD_CLASSES, Document, Record
 from engine.records.memory import unexpired
 from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS
 
-PAGE = 200
+PAGE = 100
+READS_AT_ONCE = 4
 SNAPSHOT_GONE = frozenset({239, 246})
 
 
-async def snapshot_pages(
-    store: Store, wanted: ChangeFilter, at: Timestamp
-) -> AsyncIterator[list[Change]]:
-    for record_type, cls in RECORD_CLASSES.items():
-        if record_type not in wanted.types:
-            continue
-        query = wanted.query(record_type) | unexpired(clock.now())
-        while page := await patiently(partial(_read_page, store, cls, query, at)):
-            yield page
-            assert page[-1].state is not None
-            query = query | {"sort_key": {"$gt": page[-1].state.sort_key}}
+class Snapshots:
+    def __init__(self, store: Store, tail: Tail) -> None:
+        self._store = store
+        self._tail = tail
+        self._reads = asyncio.Semaphore(READS_AT_ONCE)
+
+    async def settle(self, wanted: ChangeFilter, at: Timestamp) -> Position:
+        """A position past the events of all that a snapshot at this time shows.
+
+        A transaction across shards is visible from before the time of its events. Reading every
+        record waits for such transactions, and the reply's clock is then past their events.
+        """
+        latest = at
+        for cls in _classes(wanted):
+            # No index has the revision, so the documents themselves are visited.
+            query = wanted.query(cls.record_type) | {"revision": 0}
+            reply = await patiently(partial(self._find, cls, at, filter=query))
+            latest = max(latest, reply["$clusterTime"]["clusterTime"])
+        return positions.past(latest)
+
+    async def pages(
+        self, wanted: ChangeFilter, at: Timestamp, since: Iterable[Change] = ()
+    ) -> AsyncIterator[list[Change]]:
+        """What existed at a time, brought forward by the changes that directly followed."""
+        newer = {change.record_id: change for change in since}
+        for cls in _classes(wanted):
+            waiting = [
+                replace(change, kind=ChangeKind.SNAPSHOT, cursor=None)
+                for change in newer.values()
+                if isinstance(change.state, cls)
+            ]
+            waiting.sort(key=_sort_key)
+            query = wanted.query(cls.record_type) | unexpired(clock.now())
+            while page := await patiently(partial(self._read_page, cls, query, at)):
+                last = _sort_key(page[-1])
+                due = bisect_right(waiting, last, key=_sort_key)
+                kept = [change for change in page if change.record_id not in newer]
+                yield sorted(kept + waiting[:due], key=_sort_key)
+                del waiting[:due]
+                query = query | {"sort_key": {"$gt": last}}
+            yield waiting
+
+    async def _read_page(self, cls: type[Record], query: Document, at: Timestamp) -> list[Change]:
+        reply = await self._find(cls, at, filter=query, sort={"sort_key": 1})
+        fates = self._tail.fates
+        changes = [
+            Change.of(ChangeKind.SNAPSHOT, cls, document, fates.of(document))
+            for document in reply["cursor"]["firstBatch"]
+        ]
+        await fates.look_up(changes, max(positions.past(at), self._tail.position))
+        return changes
+
+    async def _find(self, cls: type[Record], at: Timestamp, **options: Document) -> Document:
+        command = {
+            "find": cls.collection,
+            "projection": WITHOUT_FACETS,
+            "limit": PAGE,
+            "batchSize": PAGE,
+            "singleBatch": True,
+            "readConcern": {"level": "snapshot", "atClusterTime": at},
+        }
+        database = self._store.database
+        try:
+            async with self._reads:
+                return await database.command(
+                    command | options, codec_options=database.codec_options
+                )
+        except OperationFailure as error:
+            if error.code in SNAPSHOT_GONE:
+                raise CursorExpired(
+                    f"the snapshot took longer than MongoDB keeps one; {START_AGAIN}"
+                ) from None
+            raise
 
 
-async def _read_page(
-    store: Store, cls: type[Record], query: Document, at: Timestamp
-) -> list[Change]:
-    try:
-        reply = await store.database.command(
-            "find",
-            cls.collection,
-            filter=query,
-            projection=WITHOUT_FACETS,
-            sort={"sort_key": 1},
-            limit=PAGE,
-            batchSize=PAGE,
-            singleBatch=True,
-            readConcern={"level": "snapshot", "atClusterTime": at},
-            codec_options=store.database.codec_options,
-        )
-    except OperationFailure as error:
-        if error.code in SNAPSHOT_GONE:
-            raise CursorExpired(
-                f"the snapshot took longer than MongoDB keeps one; {START_AGAIN}"
-            ) from None
-        raise
-    changes = [Change.of(ChangeKind.SNAPSHOT, cls, d) for d in reply["cursor"]["firstBatch"]]
-    await learn_fates(store, changes)
-    return changes
+def _classes(wanted: ChangeFilter) -> list[type[Record]]:
+    return [cls for record_type, cls in RECORD_CLASSES.items() if record_type in wanted.types]
+
+
+def _sort_key(change: Change) -> str:
+    assert change.state is not None
+    return change.state.sort_key

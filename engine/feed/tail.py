@@ -12,7 +12,9 @@ from engine.feed import position as positions
 from engine.feed.buffer import Buffer
 from engine.feed.change import CLASS_BY_COLLECTION
 from engine.feed.cursors import START_AGAIN, Cursors
+from engine.feed.fates import Fates
 from engine.feed.followers import Followers
+from engine.feed.patience import RETRY_SECONDS
 from engine.feed.position import Position
 from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
 from engine.records import Document
@@ -24,7 +26,6 @@ from engine.store.store import Store
 logger = logging.getLogger(__name__)
 
 AWAIT_MS = 100
-RETRY_SECONDS = 0.25
 
 _MATCH: Document = {
     "$or": [
@@ -52,6 +53,7 @@ class _PlaceLost(Exception):
 
 class Tail:
     cursors: Cursors
+    fates: Fates
     buffer: Buffer
     position: Position
     """The buffer and the listeners have had every event up to here."""
@@ -64,10 +66,13 @@ class Tail:
         self._broken = False
         self.listeners: list[Listener] = []
         self.last_read = time.monotonic()
+        self.current_as_of = time.time()
+        """The wall time up to which every write is known to have been read."""
 
     async def begin(self) -> None:
         position = positions.past(await self._store.committed_time())
         self.cursors = await Cursors.of(self._store)
+        self.fates = Fates(self._store)
         self.position, self.buffer = position, Buffer(position, self._capacity)
 
     async def reach(self, target: Position) -> None:
@@ -100,10 +105,11 @@ class Tail:
         reader = Reader(self._store, _MATCH, self.position, AWAIT_MS)
         try:
             while True:
-                for event in await reader.read():
+                events = await reader.read()
+                for event in events:
                     self._publish(event)
-                self.last_read = time.monotonic()
                 self._advance(reader.position)
+                self._note_progress(events)
                 if self._broken:
                     self._broken = False
                     logger.info("The feed is following MongoDB again")
@@ -115,7 +121,7 @@ class Tail:
             raise _PlaceLost
         collection = event["ns"]["coll"]
         if collection in CLASS_BY_COLLECTION:
-            change = to_change(event, self.cursors)
+            change = to_change(event, self.cursors, self.fates)
             self._followers.notify(change, self.position)
             self.buffer.append(change)
         self.position = event["_id"]["_data"]
@@ -125,6 +131,18 @@ class Tail:
             except Exception:
                 logger.exception("A feed listener failed and is being reset")
                 listener.on_reset()
+
+    def _note_progress(self, events: list[Document]) -> None:
+        self.last_read = time.monotonic()
+        if events:
+            as_of = events[-1]["wallTime"].timestamp()
+        elif self._store.sharded:
+            # A router holds events back until every shard has passed them. The time is in seconds.
+            as_of = positions.time_of(self.position).time + 1
+        else:
+            # Nothing was waiting, however long ago the oplog's last entry was written.
+            as_of = time.time()
+        self.current_as_of = max(self.current_as_of, as_of)
 
     def _advance(self, position: Position) -> None:
         self.position = max(self.position, position)

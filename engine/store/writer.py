@@ -16,7 +16,12 @@ from weakref import WeakValueDictionary
 
 from bson import Int64
 from pymongo import ReadPreference, ReturnDocument
-from pymongo.errors import DuplicateKeyError, OperationFailure, PyMongoError
+from pymongo.errors import (
+    DuplicateKeyError,
+    OperationFailure,
+    PyMongoError,
+    ServerSelectionTimeoutError,
+)
 from pymongo.read_concern import ReadConcern
 
 from engine.background import Background
@@ -40,12 +45,18 @@ class Writer:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._running = Background()
         self._next_abort = 0.0
+        self._unreachable_at = 0.0
         self.listeners: list[CommitListener] = []
 
     async def write(self, scope: str, work: Callable[[Transaction], Awaitable[T]]) -> T:
         lock = self._locks.setdefault(scope, asyncio.Lock())
-        deadline = time.monotonic() + RETRY_SECONDS
+        asked = time.monotonic()
         await lock.acquire()
+        if self._unreachable_at > asked:
+            # Or each writer in a scope's queue would spend seconds on learning the same.
+            lock.release()
+            raise Unavailable("MongoDB is not available; try again shortly")
+        deadline = time.monotonic() + RETRY_SECONDS
         # A caller that gives up must not abandon an open transaction, which would hold the scope.
         task = self._running.spawn(self._retry(scope, work, deadline))
         task.add_done_callback(lambda _: lock.release())
@@ -63,6 +74,8 @@ class Writer:
             try:
                 return await self._attempt(scope, work, deadline)
             except PyMongoError as error:
+                if isinstance(error, ServerSelectionTimeoutError):
+                    self._unreachable_at = time.monotonic()
                 if not error.has_error_label("TransientTransactionError"):
                     raise
                 busy = isinstance(error, OperationFailure)

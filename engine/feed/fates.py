@@ -1,0 +1,52 @@
+"""The oplog, snapshots and the buffer still hold erased text. This keeps it from being sent."""
+
+from weakref import WeakValueDictionary
+
+from engine.feed import position as positions
+from engine.feed.change import Change, Fate
+from engine.feed.position import Position
+from engine.records import RECORD_CLASSES, Document
+from engine.store.store import Store
+from engine.store.transaction import ONE_BATCH
+
+IDS_AT_ONCE = 5000
+
+
+class Fates:
+    """All of a record's changes share one fate, wherever in the process they are held.
+
+    So an erasure also hides them in a page that a slow subscriber has only begun to read.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: WeakValueDictionary[str, Fate] = WeakValueDictionary()
+
+    def of(self, document: Document) -> Fate:
+        fate = self._known.setdefault(document["_id"], Fate())
+        fate.learn(document)
+        return fate
+
+    async def look_up(self, changes: list[Change], as_of: Position) -> None:
+        """Learn what became of records up to a position. The live stream tells the rest."""
+        # A new primary's majority reads are stale for a moment, unless they name a time.
+        concern = {"level": "majority", "afterClusterTime": positions.last_time(as_of)}
+        for record_type, cls in RECORD_CLASSES.items():
+            of_type = list(
+                {c.record_id: c for c in changes if c.record_type is record_type}.values()
+            )
+            for at in range(0, len(of_type), IDS_AT_ONCE):
+                some = of_type[at : at + IDS_AT_ONCE]
+                match = {
+                    "scope": {"$in": list({change.scope for change in some})},
+                    "_id": {"$in": [change.record_id for change in some]},
+                }
+                fields = {"revision": 1, "expires_at": 1, "redacted_below": 1}
+                cursor = self._store[cls.collection].aggregate(
+                    [{"$match": match}, {"$project": fields}],
+                    batchSize=ONE_BATCH,
+                    readConcern=concern,
+                )
+                latest = {document["_id"]: document for document in await cursor.to_list(None)}
+                for change in some:
+                    change.fate.learn(latest.get(change.record_id))
