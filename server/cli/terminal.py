@@ -71,14 +71,16 @@ def note(message: str) -> None:
 
 def leave_if_unread() -> None:
     """End the command if its reader has gone, without waiting for a write to fail."""
-    if sys.platform != "win32":
+    if sys.platform != "win32" and sys.stdout:
         poller = select.poll()
         poller.register(sys.stdout, 0)
         if any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0)):
             _leave_closed_pipe()
 
 
-def _write(stream: TextIO, line: str) -> None:
+def _write(stream: TextIO | None, line: str) -> None:
+    if stream is None:  # The command was started with it closed.
+        return
     encoding = stream.encoding or "utf-8"
     stream.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
     stream.flush()

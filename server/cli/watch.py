@@ -45,8 +45,7 @@ def watch_command(
     try:
         watcher.run()
     except KeyboardInterrupt:
-        if watcher.cursor:
-            note(f"Stopped. Resume with --after {watcher.cursor}")
+        note(f"Stopped. {watcher.how_to_resume()}")
         raise
 
 
@@ -62,7 +61,7 @@ class Watcher:
         snapshot: bool,
         emit: Callable[[Json], None],
     ) -> None:
-        self.cursor = after
+        self._cursor = after
         self._api = api
         self._scope = scope
         self._reach = reach
@@ -80,13 +79,19 @@ class Watcher:
             except ApiError as error:
                 if error.code in ("BAD_CURSOR", "CURSOR_EXPIRED"):
                     raise Failure(error.message.replace("snapshot: true", "--snapshot")) from None
-                if error.code != "UNAVAILABLE" or not self._has_received:
+                if not self._has_received:
                     raise
+                # An error with no code is a gateway's, which may say anything during a restart.
+                if error.code not in ("UNAVAILABLE", None):
+                    raise Failure(f"{error.message} {self.how_to_resume()}") from None
                 if not self._is_reconnecting:
                     self._is_reconnecting = True
                     note(f"{error.message} Reconnecting.")
             leave_if_unread()
             time.sleep(next(self._delays))
+
+    def how_to_resume(self) -> str:
+        return f"Resume with --after {self._cursor}" if self._cursor else ""
 
     def _follow(self) -> None:
         from server.cli.subscription import subscribe
@@ -96,8 +101,8 @@ class Watcher:
         variables = {
             "scope": self._scope,
             "reach": self._reach,
-            "after": self.cursor,
-            "snapshot": self._wants_snapshot and self.cursor is None,
+            "after": self._cursor,
+            "snapshot": self._wants_snapshot and self._cursor is None,
         }
         self._snapshot.begin()
         is_following = False
@@ -116,9 +121,9 @@ class Watcher:
             return
         for deletion in self._snapshot.finish():
             self._emit(deletion)
-        if change["cursor"] != self.cursor:
+        if change["cursor"] != self._cursor:
             self._emit(change)
-            self.cursor = change["cursor"]
+            self._cursor = change["cursor"]
 
 
 class _Snapshot:

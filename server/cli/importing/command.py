@@ -45,6 +45,8 @@ def import_command(api: Api, file: str, scope: list[str]) -> None:
 
 
 def _read(file: str, name: str) -> bytes:
+    if file == "-" and not sys.stdin:
+        raise Failure("Cannot read standard input: it is closed.")
     try:
         return sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
     except OSError as error:
@@ -53,7 +55,7 @@ def _read(file: str, name: str) -> bytes:
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[[int], None]]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda _rows: None
         return
     from rich import progress
