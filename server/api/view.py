@@ -23,6 +23,7 @@ from server.api.errors import present
 from server.api.executor import ApiSchema
 from server.api.gate import Gate
 from server.api.sharing import EncodedData
+from server.api.socket import SocketHandler
 from server.api.streams import EventStream, OpenStreams
 from server.graphiql import graphiql_page
 
@@ -37,6 +38,8 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 class ApiView(GraphQL[Caller, None]):
+    graphql_transport_ws_handler_class = SocketHandler
+
     def __init__(self, engine: Engine, gate: Gate, streams: OpenStreams) -> None:
         super().__init__(
             ApiSchema(),

@@ -1,0 +1,55 @@
+"""Commands that work on the database itself, whether or not a server is running."""
+
+import asyncio
+import functools
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
+from typing import Any
+
+import click
+from pymongo.errors import PyMongoError
+
+from engine.errors import ReverieError
+from engine.store.failures import UnusableDatabase, is_outage
+from engine.store.store import Store
+from server.cli.settings_options import options_for, settings_from
+from server.cli.terminal import Failure, note
+from server.database import data_folder
+from server.embedded import embedded_mongo, running_uri
+from server.errors import StartupError
+from server.settings import DatabaseSettings
+
+
+def with_store(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
+    """Add the database's flags to an async command, and hand it a `store` in their place."""
+
+    async def open_and_run(uri: str, database: str, options: dict[str, Any]) -> None:
+        store = await Store.open(uri, database)
+        try:
+            await command(store=store, **options)
+        finally:
+            await store.close()
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        given = {field.name: options.pop(field.name) for field in fields(DatabaseSettings)}
+        settings = settings_from(DatabaseSettings, given)
+        try:
+            with _locate(settings) as uri:
+                asyncio.run(open_and_run(uri, settings.database, options))
+        except (StartupError, UnusableDatabase, ReverieError) as error:
+            raise Failure(str(error)) from None
+        except PyMongoError as error:
+            reason = "is not available" if is_outage(error) else f"refused: {error}"
+            raise Failure(f"MongoDB {reason}") from None
+
+    declared: list[click.Parameter] = vars(run).setdefault("__click_params__", [])
+    declared[:0] = reversed(options_for(DatabaseSettings))
+    return run
+
+
+def _locate(settings: DatabaseSettings) -> AbstractContextManager[str]:
+    folder = data_folder(settings)
+    uri = settings.mongo_uri or running_uri(folder)
+    return nullcontext(uri) if uri else embedded_mongo(folder, note)

@@ -1,0 +1,77 @@
+"""Each way that `reverie serve` can fail to start gives one line that says what to do."""
+
+import socket
+import subprocess
+
+import pymongo
+import pytest
+
+from server.embedded import find_mongod
+from tests.support.server import REVERIE, clean_environment
+
+
+def failure(*flags, **variables):
+    ended = subprocess.run(
+        [*REVERIE, "serve", "--port", "0", *map(str, flags)],
+        env=clean_environment(**variables),
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )
+    assert (ended.returncode, ended.stdout) == (1, ""), ended.stderr
+    [line] = ended.stderr.splitlines()
+    return line
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+def test_an_unreachable_uri(closed_port):
+    line = failure(REVERIE_MONGO_URI=f"mongodb://ana:hunter2@127.0.0.1:{closed_port}")
+    assert "cannot be reached" in line
+    assert "hunter2" not in line
+
+
+@pytest.mark.parametrize("uri", ["postgres://ana:hunter2@localhost", "mongodb://a:hunter2@:@x:y"])
+def test_a_malformed_uri(uri):
+    line = failure("--mongo-uri", uri)
+    assert "not a usable MongoDB URI" in line
+    assert "hunter2" not in line
+
+
+def test_a_wrong_password(mongo):
+    host, port = mongo.address
+    line = failure("--mongo-uri", f"mongodb://ana:hunter2@{host}:{port}/?directConnection=true")
+    assert "user and password" in line
+    assert "hunter2" not in line
+
+
+def test_a_bad_database_name(mongo_uri):
+    assert "--database" in failure("--mongo-uri", mongo_uri, "--database", "a.b")
+
+
+def test_a_standalone_mongod(tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [find_mongod(print), "--dbpath", tmp_path, "--port", str(port), "--nounixsocket"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as mongod:
+        try:
+            with pymongo.MongoClient("127.0.0.1", port) as client:
+                client.admin.command("ping")
+            assert "--replSet" in failure("--mongo-uri", f"mongodb://127.0.0.1:{port}")
+        finally:
+            mongod.kill()
+
+
+def test_a_taken_port(server, mongo_uri):
+    assert "another --port" in failure("--mongo-uri", mongo_uri, "--port", server.port)
+
+
+def test_another_host_needs_a_key(mongo_uri, database_name):
+    flags = ["--mongo-uri", mongo_uri, "--database", database_name]
+    assert "REVERIE_ADMIN_KEY" in failure(*flags, REVERIE_HOST="0.0.0.0")
