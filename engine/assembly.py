@@ -9,6 +9,7 @@ from engine.feed import Feed, FeedSettings
 from engine.jobs import Jobs, JobSettings
 from engine.limits import Limits
 from engine.memories import Memories
+from engine.recall import Recall, RecallSettings
 from engine.scopes import Scopes
 from engine.store.store import Store
 
@@ -18,6 +19,7 @@ class EngineSettings:
     limits: Limits = field(default_factory=Limits)
     feed: FeedSettings = field(default_factory=FeedSettings)
     jobs: JobSettings = field(default_factory=JobSettings)
+    recall: RecallSettings = field(default_factory=RecallSettings)
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Engine:
     erasure: Erasure
     memories: Memories
     scopes: Scopes
+    recall: Recall
 
 
 @asynccontextmanager
@@ -43,10 +46,14 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         await feed.start()
 
         jobs = Jobs(store, limits, settings.jobs)
-        stack.push_async_callback(jobs.stop)
         erasure = Erasure(store, jobs, limits)
         memories = Memories(store, jobs, erasure, limits)
+        recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
 
+        # Jobs stop before the models that they use.
+        stack.push_async_callback(recall.stop)
+        stack.push_async_callback(jobs.stop)
+        await recall.start()
         stack.push_async_callback(erasure.stop)
         erasure.start()
-        yield Engine(limits, store, feed, jobs, erasure, memories, Scopes(store))
+        yield Engine(limits, store, feed, jobs, erasure, memories, Scopes(store), recall)

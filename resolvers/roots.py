@@ -5,12 +5,13 @@ import strawberry
 from resolvers.changes import ChangeSubscription
 from resolvers.jobs import JobMutation, JobQuery
 from resolvers.memories import MemoryMutation, MemoryQuery
+from resolvers.recall import RecallQuery, RecallSubscription
 from resolvers.records import RecordMutation, RecordQuery
 from resolvers.scopes import ScopeMutation, ScopeQuery
 
 
 @strawberry.type(description="Reads. A scope is a path of up to 8 segments; `[]` is the root.")
-class Query(JobQuery, ScopeQuery, MemoryQuery, RecordQuery):
+class Query(JobQuery, ScopeQuery, RecallQuery, MemoryQuery, RecordQuery):
     pass
 
 
@@ -23,5 +24,5 @@ class Mutation(JobMutation, ScopeMutation, RecordMutation, MemoryMutation):
 
 
 @strawberry.type(description="Live results, over graphql-transport-ws or server-sent events.")
-class Subscription(ChangeSubscription):
+class Subscription(RecallSubscription, ChangeSubscription):
     pass

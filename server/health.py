@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from engine.assembly import Engine
+from engine.errors import Unavailable
 
 PROBE_SECONDS = 2
 
@@ -20,7 +21,7 @@ def health_routes(engine: Engine) -> list[Route]:
         try:
             await asyncio.wait_for(engine.store.committed_time(), PROBE_SECONDS)
             database = "ok"
-        except (PyMongoError, TimeoutError):
+        except (PyMongoError, Unavailable, TimeoutError):
             database = "unavailable"
         feed = "stalled" if engine.feed.is_stalled else "ok"
         is_ready = database == feed == "ok"

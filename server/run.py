@@ -40,7 +40,7 @@ def run(
                 "to a long random string, which clients then send as a bearer token."
             )
         with suppress(KeyboardInterrupt), run_database(database) as uri:
-            loop_factory = uvicorn.Config("").get_loop_factory()
+            loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
                 runner.run(_serve(listener, uri, database, engine, admin_key))
 
@@ -65,6 +65,9 @@ async def _serve(
                 ws_max_size=settings.limits.max_body_bytes,
                 # Compressing each delivery costs more than all else that it takes.
                 ws_per_message_deflate=False,
+                # A subscriber that has stopped reading answers no ping, and may yet read on.
+                # TCP finds the dead ones, since checkpoints keep being written.
+                ws_ping_timeout=None,
                 timeout_graceful_shutdown=SHUTDOWN_SECONDS,
             )
             await _Server(config, streams, _banner(url_of(listener), database)).serve([listener])

@@ -9,6 +9,7 @@ META = "meta"
 SCOPES = "scopes"
 JOBS = "jobs"
 VECTORS = "vectors"
+TRACES = "traces"
 MEMORY_HISTORY = "memory_history"
 
 
@@ -23,6 +24,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     SCOPES: [_index("scope", unique=True)],
     JOBS: [_index("kind", "run_at"), _index("scope", "sort_key")],
     VECTORS: [_index("scope"), _index("model")],
+    TRACES: [_index("scope", "sort_key"), _index("scope", "hits.memory_id")],
     Memory.collection: [
         # The last three keys let counts and validity checks skip the documents.
         _index("scope", "sort_key", "expires_at", "valid_from", "valid_to"),

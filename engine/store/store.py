@@ -6,10 +6,11 @@ from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailu
 
 from engine import clock
 from engine.errors import NotFound
-from engine.records import Document, Memory, Record
+from engine.records import Document, Record
 from engine.records.memory import unexpired
 from engine.rights import Rights, Role
 from engine.store import driver
+from engine.store.cluster_time import committed_time
 from engine.store.failures import UnusableDatabase
 from engine.store.format import prepare
 from engine.store.paging import Page, PageRequest, Tally
@@ -130,16 +131,7 @@ class Store:
 
     async def committed_time(self) -> Timestamp:
         """A cluster time that every write acknowledged so far is at or before."""
-        probe = {
-            "find": Memory.collection,
-            "filter": {"_id": ""},
-            "readConcern": {"level": "majority"},
-        }
-        committed: Timestamp = (await self.database.command(probe))["operationTime"]
-        if self.sharded:
-            # Asking again tells every shard that time, so that none later writes before it.
-            await self.database.command(probe)
-        return committed
+        return await committed_time(self.database, sharded=self.sharded)
 
     async def cluster_time(self) -> Timestamp:
         """MongoDB's own clock, which no position in the feed can be ahead of."""
