@@ -7,13 +7,13 @@ import regex
 
 from engine.extraction.protocol import Mention
 from engine.extraction.spans import Span, acts, opens
-from engine.extraction.tokens import Kind, Sentence, Token, key_at, tokenize
-from engine.extraction.vocabulary import CALENDAR, EVERYDAY_NAMES, GRAMMAR, Usage, usage, word_set
+from engine.extraction.tokens import SIGNED, STOPS, Kind, Sentence, Token, key_at, tokenize
+from engine.extraction.vocabulary import CALENDAR, GRAMMAR, Usage, usage, word_set
 
-_SIGNED = (Kind.HANDLE, Kind.TAG, Kind.URL)
 _HELPING_VERBS = GRAMMAR | {"will", "may"}
 _DATE_OPENERS = word_set("in since until of last next this early late by during")
-_NAMING_VERBS = word_set("work works working live lives living")
+_NAMING_VERBS = frozenset([("work", "at"), ("works", "at"), ("live", "in"), ("lives", "in")])
+_GREETINGS = word_set("hi hey hello thanks bye")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _KATAKANA = regex.compile(r"[\p{Katakana}ー]")
 # The first syllables of Korean particles, honorifics and the copula.
@@ -39,17 +39,17 @@ class NameIndex:
         tokens = tokenize(mention.name)
         if all(token.kind is Kind.MARK for token in tokens):
             return
-        if len(tokens) == 1 and tokens[0].kind in _SIGNED:
+        if len(tokens) == 1 and tokens[0].kind in SIGNED:
             mention = Mention(mention.name, tokens[0].kind.value, mention.entity_id)
         node = self._root
-        for token in tokens:
+        for token in _without_stop(tokens):
             node = node.children.setdefault(token.key, _Node())
         if not any(trusted or not asserted for _, trusted in node.entries):
             node.entries.append((mention, asserted))
 
     def exactly(self, tokens: list[Token]) -> Mention | None:
         node = self._root
-        for token in tokens:
+        for token in _without_stop(tokens):
             if token.key not in node.children:
                 return None
             node = node.children[token.key]
@@ -78,6 +78,11 @@ class NameIndex:
         return longest
 
 
+def _without_stop(tokens: list[Token]) -> list[Token]:
+    """Lets "Acme Inc." and "Yahoo!" match where the last mark is left out."""
+    return tokens[:-1] if tokens and tokens[-1].key in STOPS else tokens
+
+
 def _is_whole(sentence: Sentence, start: int, end: int) -> bool:
     """Whether the match is not just part of a longer word."""
     first, last = sentence[start], sentence[end - 1]
@@ -98,21 +103,31 @@ def _is_meant(sentence: Sentence, start: int, end: int, asserted: bool) -> bool:
     if first.kind is not Kind.WORD:
         return True
     if end - start > 1:
-        return asserted or first.key not in GRAMMAR or not sentence[end - 1].text.islower()
+        return (
+            asserted
+            or any(
+                usage(token.key) is not Usage.COMMON or not token.text.islower()
+                for token in sentence[start + opens(sentence, start) : end]
+                if token.kind is not Kind.MARK
+            )
+            or usage(first.key) is not Usage.COMMON
+        )
     if asserted and first.key not in _HELPING_VERBS:
         return True
-    kind = usage(first.key)
-    if kind is not Usage.COMMON and first.key not in EVERYDAY_NAMES:
+    if usage(first.key) in (Usage.PROPER, Usage.UNLISTED):
         return True
     if first.text.islower():
-        return first.key not in _HELPING_VERBS and key_at(sentence, start - 2) in _NAMING_VERBS
+        before = (key_at(sentence, start - 2), key_at(sentence, start - 1))
+        named = before in _NAMING_VERBS or before[1] in _GREETINGS
+        return named and first.key not in _HELPING_VERBS
     if first.key in CALENDAR and _is_date(sentence, start):
         return False
-    if not opens(sentence, start):
+    foreign = end < len(sentence) and sentence[end].kind is Kind.CHARACTER
+    if foreign or not opens(sentence, start):
         return True
     if first.key in GRAMMAR:
         return first.text.isupper() and len(first.text) > 1
-    return acts(sentence, end) or (first.key in EVERYDAY_NAMES and key_at(sentence, end) == ",")
+    return acts(sentence, end) or key_at(sentence, end) in (",", "!", "-")
 
 
 def _is_date(sentence: Sentence, position: int) -> bool:

@@ -1,43 +1,49 @@
-"""The predicates that rules can find, and the English that states each."""
+"""The predicates that rules can find, and the English that states each.
+
+In a pattern, words are in lower case, a name is `<n>`, and "I'm" is `i 'm`.
+"""
 
 EXCLUSIVE = frozenset(["lives_in"])
 
-_BE = r"(?:am|'m|is|'s|are) (?:(?:also|still|now|currently|actually|originally) )?"
+_BE = r"(?:am|'m|is|'s|are)(?: also| still| now| currently| actually| originally)?"
 _HAVE = r"(?:have|'ve|has|'s)"
-_A_JOB = r"an? (?:\w+ ){1,3}"
+_LATELY = r"(?:last (?:week|month)|yesterday|this (?:week|month|year))"
 _OCCUPATION = (
     r"(?:an?|the) (?:\w+ ){0,2}(?:engineer|developer|designer|manager|analyst|scientist|nurse"
     r"|doctor|teacher|professor|researcher|lawyer|consultant|director|intern|accountant|chef"
-    r"|editor|recruiter|architect|ceo|cto|cfo)"
+    r"|editor|recruiter|architect|founder|ceo|cto|cfo)"
 )
 
-# What stands between a subject and its object.
+# What may stand between a subject and its object.
 VERBS = {
-    "lives_in": (
-        rf"(?:lives?|resides?|{_BE}(?:living|based)|{_HAVE} (?:lived(?= in <\d+> (?:since|for))"
-        rf"|been living))(?: here| alone)? in"
-        rf"|(?:{_HAVE} (?:just |recently )?|just |recently )moved to"
-        r"|moved to(?= <\d+> (?:[.!] |$|last (?:week|month)|yesterday|this (?:week|month|year)))"
-    ),
-    "works_at": (
-        rf"(?:works?|{_BE}working|{_HAVE} been working)(?: as {_A_JOB.rstrip()}| remotely)? ?"
-        rf"(?:at|for)|{_BE}(?:employed (?:at|by)|{_OCCUPATION} at)"
-    ),
-    "works_with": r"works? with",
-    "reports_to": r"reports? to",
-    "studies_at": rf"(?:(?:study|studies|{_BE}studying)(?: \w+){{0,2}}|{_BE}an? student) at",
-    "comes_from": rf"(?:{_BE}|(?:originally )?comes? )from",
-    "born_in": r"was born (?:and raised )?in",
-    "married_to": rf"{_BE}married to",
-    "member_of": rf"{_BE}a member of|plays? for",
-    "likes": rf"(?:like|love|adore|enjoy)s?|{_BE}an? (?:big |huge )?fan of",
-    "dislikes": r"(?:dislike|hate)s?",
-    "uses": r"uses?",
+    "lives_in": [
+        rf"(?:lives?|resides?|{_BE} living|{_HAVE} been living)(?: here| alone)? in",
+        rf"{_HAVE} lived in(?= <\d+> since)",
+        rf"(?:{_HAVE} (?:just |recently )?|just |recently )moved to",
+        rf"moved to(?= <\d+> (?:[.!] |$|{_LATELY}))",
+    ],
+    "based_in": [rf"{_BE} (?:based|located|headquartered) in"],
+    "works_at": [
+        rf"(?:works?|{_BE} working|{_HAVE} been working)"
+        r"(?: as an?(?: \w+){1,3}| remotely)? (?:at|for)",
+        rf"{_BE} (?:employed (?:at|by)|{_OCCUPATION} at)",
+    ],
+    "works_on": [rf"(?:works?|{_BE} working) on"],
+    "works_with": [r"works? with"],
+    "reports_to": [r"reports? to"],
+    "studies_at": [rf"(?:stud(?:y|ies)|{_BE} studying)(?: \w+){{0,2}} at", rf"{_BE} a student at"],
+    "comes_from": [rf"(?:{_BE}|(?:originally )?comes?) from"],
+    "born_in": [r"was born (?:and raised )?in"],
+    "married_to": [rf"{_BE} married to"],
+    "member_of": [rf"{_BE} a member of", r"plays? for"],
+    "likes": [r"(?:like|love|adore|enjoy)s?", rf"{_BE} an? (?:big |huge )?fan of"],
+    "dislikes": [r"(?:dislike|hate)s?"],
+    "uses": [r"uses?"],
 }
 
 TIE_ADJECTIVES = (
     "best|good|close|dear|little|big|baby|older|younger|oldest|youngest|elder|eldest|twin|new"
-    "|lovely|wonderful|beautiful|sweet|cute|childhood|other|pet"
+    "|lovely|wonderful|beautiful|sweet|cute|childhood|other|pet|two|three"
 )
 
 _TIE_WORDS = {
@@ -60,7 +66,7 @@ _TIE_WORDS = {
     "has_friend": "friend buddy",
     "has_roommate": "roommate flatmate housemate",
     "has_neighbor": "neighbor neighbour",
-    "has_pet": "dog puppy pup cat kitten rabbit hamster parrot turtle horse pet",
+    "has_pet": "dog puppy pup cat kitten rabbit hamster parrot turtle snake horse pet",
     "works_with": "colleague coworker teammate",
     "reports_to": "boss manager supervisor",
 }

@@ -39,7 +39,8 @@ def _extract(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> lis
     index = NameIndex()
     for name in known:
         index.add(Mention(name.name, entity_id=name.entity_id), asserted=name.asserted)
-    speakers = [_speaker(utterance, index) for utterance in utterances]
+    speaker_names = dict.fromkeys(utterance.speaker for utterance in utterances)
+    speakers = {name: _speaker(name, index) for name in speaker_names}
     readings = [
         [(sentence, list(proper_names(sentence))) for sentence in sentences(utterance.text)]
         for utterance in utterances
@@ -48,14 +49,14 @@ def _extract(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> lis
     for mention in dict.fromkeys(found):
         index.add(mention, asserted=False)
     return [
-        _extraction(reading, speaker, index)
-        for reading, speaker in zip(readings, speakers, strict=True)
+        _extraction(reading, speakers[utterance.speaker], index)
+        for reading, utterance in zip(readings, utterances, strict=True)
     ]
 
 
-def _speaker(utterance: Utterance, index: NameIndex) -> Mention | None:
+def _speaker(written: str | None, index: NameIndex) -> Mention | None:
     """The speaker's mention, which joins the index."""
-    name = " ".join((utterance.speaker or "").split())
+    name = " ".join((written or "").split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or name_key(name) in _CHAT_ROLES:
         return None
     mention = replace(index.exactly(tokenize(name)) or Mention(name), type="person")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from engine.extraction.predicates import TIES
 from engine.extraction.protocol import Mention
 from engine.extraction.tokens import ABBREVIATIONS, Kind, Sentence, key_at
 from engine.extraction.vocabulary import word_set
@@ -14,15 +15,26 @@ class Span(NamedTuple):
 
 
 _RUNNING_MARKS = frozenset(",;&/")
-_SUBJECT_VERBS = word_set(
+_PERSONAL_VERBS = word_set(
     """
-    is was has had does did 's isn wasn hasn doesn didn will can and said says told asked called
-    loves likes hates wants needs thinks knows prefers uses went came got gave made took sent joined
-    left moved started met bought wrote visited
+    said told asked loves likes hates wants thinks knows prefers met bought wrote visited
     """
 )
-_PERSONAL_VERBS = frozenset(
-    [("lives", "in"), ("works", "at"), ("works", "for"), ("studies", "at"), ("reports", "to")]
+_SUBJECT_VERBS = _PERSONAL_VERBS | word_set(
+    """
+    is was has had does did 's isn wasn hasn doesn didn will can and says needs uses lives works
+    studies plays owns runs leads went came got gave made took sent left won
+    """
+)
+_PLACINGS = frozenset(
+    [
+        ("lives", "in"),
+        ("works", "at"),
+        ("works", "for"),
+        ("studies", "at"),
+        ("reports", "to"),
+        ("is", "from"),
+    ]
 )
 
 
@@ -33,18 +45,28 @@ def opens(sentence: Sentence, position: int) -> bool:
     before = sentence[position - 1]
     if before.key == "." and key_at(sentence, position - 2) in ABBREVIATIONS:
         return False
+    if before.key.isdigit():
+        return position == 1
     return before.kind is Kind.MARK and before.key not in _RUNNING_MARKS
 
 
 def acts(sentence: Sentence, end: int) -> bool:
     """Whether the words that end here are followed as a singular subject would be."""
-    return key_at(sentence, end) in _SUBJECT_VERBS or acts_as_person(sentence, end)
+    following = key_at(sentence, end)
+    past = len(following) > 4 and following.endswith("ed")
+    return past or following in _SUBJECT_VERBS or is_introduced(sentence, end)
 
 
 def acts_as_person(sentence: Sentence, end: int) -> bool:
-    """True before "lives in Oslo" and "and I"."""
     following = (key_at(sentence, end), key_at(sentence, end + 1))
-    if following == ("and", "i"):
-        return True
-    named = end + 2 < len(sentence) and sentence[end + 2].text[0].isupper()
-    return named and following in _PERSONAL_VERBS
+    return following[0] in _PERSONAL_VERBS or following == ("and", "i")
+
+
+def is_introduced(sentence: Sentence, end: int) -> bool:
+    """True before "lives in Oslo" and "is my brother"."""
+    if end + 2 >= len(sentence):
+        return False
+    verb, link, last = sentence[end : end + 3]
+    if (verb.key, link.key) in (("is", "my"), (",", "my")):
+        return last.key in TIES
+    return (verb.key, link.key) in _PLACINGS and last.text[0].isupper()

@@ -4,14 +4,16 @@ A sentence is matched as a line of its lower-case words, in which each name is `
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import regex
 
 from engine.extraction import predicates
+from engine.extraction.assertion import is_asserted, is_question
 from engine.extraction.protocol import Mention, Statement
 from engine.extraction.spans import Span
 from engine.extraction.tokens import Sentence
-from engine.extraction.vocabulary import CHATTER, GRAMMAR
+from engine.extraction.vocabulary import CHATTER, GRAMMAR, Usage, usage, word_set
 
 # Beyond this a sentence is no plain statement, and the patterns' cost stays bounded.
 _MAX_SENTENCE_TOKENS = 120
@@ -20,53 +22,58 @@ _NAME = r"<\d+>"
 _WHO = rf"(?:i|{_NAME})"
 _OWNER = rf"(?P<subject>my|our|{_NAME}(?= 's))(?: 's)?"
 _OBJECT = rf"(?P<object>{_NAME})"
-_TIE = rf"(?:(?:{predicates.TIE_ADJECTIVES}) )*(?P<tie>{'|'.join(predicates.TIES)})"
-_ADVERBS = r"(?:(?:also|still|now|currently|actually|really|just|absolutely|recently|do) )*"
+_OBJECTS = rf"{_OBJECT}(?:(?: , {_OBJECT})*(?: ,)? (?:and|&) {_OBJECT}(?= [^\w'<]| $| too ))?"
+_TIE_WORD = "|".join(predicates.TIES)
+_TIE = rf"(?:(?:{predicates.TIE_ADJECTIVES}) )*(?P<tie>{_TIE_WORD})"
+_FAVOURITE = r"(?:(?:all|time|-|other|absolute|new) )*favou?rite"
+_ADVERBS = r"(?:(?:also|still|now|currently|actually|really|just|absolutely|both|do) )*"
 _CLAUSE_START = (
-    rf"(?<=^ |(?:[^\w\s>]|\b(?:and|but|so|because|since|as|now|well|currently|actually|also"
-    rf"|though|although|days|where|{'|'.join(sorted(CHATTER))}|{'|'.join(predicates.TIES)})) )"
+    r"(?<=^ |(?:[^\w\s>]|\b(?:and|but|so|because|since|now|well|currently|actually|also|though"
+    rf"|although|{'|'.join(sorted(CHATTER))}|(?<!of \w+ )(?:{_TIE_WORD}))) )"
 )
-_VERBS = "|".join(f"(?P<{name}>{phrase})" for name, phrase in predicates.VERBS.items())
-_VERB_PHRASE = rf"{_ADVERBS}(?:{_VERBS}) (?:the )?{_OBJECT}"
+_VERBS = "|".join(f"(?P<{name}>{'|'.join(forms)})" for name, forms in predicates.VERBS.items())
+_VERB_PHRASE = rf"{_ADVERBS}(?P<verb>{_VERBS}) (?:the )?{_OBJECTS}"
 
 _ACTION = regex.compile(
-    rf"(?={_WHO} ){_CLAUSE_START}(?P<subject>{_WHO})(?: and (?P<subject>{_WHO}))?"
-    rf"(?: ,(?= who))?(?: who)? {_VERB_PHRASE}"
+    rf" (?:(?=i |{_NAME} (?:, )?who )|(?={_NAME}){_CLAUSE_START})"
+    rf"(?P<subject>{_WHO})(?: and (?P<subject>{_WHO}))?(?:(?: ,)? who)? {_VERB_PHRASE}"
 )
 _FURTHER_ACTION = regex.compile(rf"(?: , {_NAME})?(?: ,)? (?:and|but) {_VERB_PHRASE}")
-_TIES = [
+_NOUN_PHRASES = [
     regex.compile(f" {pattern}")
     for pattern in (
-        rf"{_OWNER} {_TIE}(?: is| 's name is| named| called| is named| is called)? {_OBJECT}",
+        rf"(?<!(?:g[ai]ves?|giving|show\w*|bought|buy|teach\w*|taught|fed|feed) )"
+        rf"{_OWNER} {_TIE}(?: named)? {_OBJECT}",
+        rf"{_OWNER} {_TIE}s(?: ,| are)? {_OBJECT}(?: , {_OBJECT})*(?: ,)? and {_OBJECT}(?! 's)",
+        rf"{_OWNER} {_TIE} (?:is|'s name is|is named|is called) {_OBJECT}(?! 's)",
         # The second comma tells "my sister, Bea, is here" from "I miss my sister, Bea".
         rf"{_OWNER} {_TIE} , {_OBJECT}(?= , (?!i |you |it |and |but |so ))",
-        rf"(?<=^ |\W ){_OBJECT} (?:is|'s) {_OWNER} {_TIE}(?= [^\w']| and | from | $)",
-        rf"{_OBJECT} , {_OWNER} {_TIE}(?= [,.!] )",
-        rf"(?P<subject>{_WHO}) (?:have|has|'ve got) an? {_TIE}(?: ,)? (?:named|called) {_OBJECT}",
+        rf"{_CLAUSE_START}{_OBJECT} (?:is|'s) {_OWNER} {_TIE}(?= [^\w']| and | from | $)",
+        rf"(?<!(?:{'|'.join(sorted(CHATTER))}) (?:, )?){_OBJECT} , {_OWNER} {_TIE}(?= [,.!] )",
+        rf"(?P<subject>{_WHO}|we) (?:have|has|(?:'ve |just )?(?:got|adopted)) (?:an?|another) "
+        rf"{_TIE}(?: ,)? (?:named|called) {_OBJECT}",
     )
 ]
-_FAVOURITE = regex.compile(rf" {_OWNER} favou?rite (?:\w+ ){{0,2}}is (?:the )?{_OBJECT}")
+_FAVOURITES = [
+    regex.compile(f" {pattern}")
+    for pattern in (
+        rf"{_OWNER} {_FAVOURITE}s? (?:\w+ ){{0,2}}(?:in {_NAME} )?"
+        rf"(?:is|is called|are|has to be) (?:definitely )?(?:the |\" )?{_OBJECTS}",
+        rf"{_CLAUSE_START}(?<!, )(?:\" )?{_OBJECT} (?:\" )?is (?:definitely )?(?:one of )?"
+        rf"{_OWNER} {_FAVOURITE}s?(?=(?: \w+){{0,2}} (?:[^\w']|$))",
+    )
+]
+_PLURAL_VERB = regex.compile(r"(?:are|have|live|reside|work|study|come|play|like|love|use) ")
+_NEXT_WORD = regex.compile(r" ('s|\w*)")
+_MAY_FOLLOW = GRAMMAR | CHATTER | word_set("last next right full part nowadays remotely") | {""}
+# People move to these too, without moving house.
+_NOT_PLACES = word_set("google microsoft amazon facebook linux android ubuntu gmail firefox")
 
-_QUESTION = regex.compile(
-    r"[?¿؟]|^ (?:(?:so|and|but|hey|,) )*(?:who|what|where|why|how|which|do|does|did|is|are|am"
-    r"|was|were|can|could|(?:will|have|has) (?:you|i|we|my)) "
-)
-# Whatever follows one of these in its sentence is not asserted.
-_UNASSERTED = regex.compile(
-    r" (?:if|unless|whether|wish\w*|hop(?:e|es|ed|ing|efully)|suppos\w+|imagin\w+|pretend\w*"
-    r"|assum\w+|dream\w*|maybe|perhaps|probably|possibly|might|would|could|should|doubt\w*"
-    r"|wonder\w*|say|says|said|claim\w*|thinks?|thought|guess|rumou?r\w*|false|untrue|lie|lied"
-    r"|someday|hypothetical\w*|ideally|used to|one day|back then|formerly|previously) "
-)
-_NEGATED = regex.compile(
-    r" (?:not|'t|never|no|nor|neither|nobody|dont|doesnt|isnt)(?: \w+| <\d+>)* $"
-)
-_TAKEN_BACK = regex.compile(
-    r" (?:if|unless|anymore|any more|no longer|no more|someday|one day|i wish|kidding|jk"
-    r"|in my dreams)\b|^ or "
-)
-_NEXT_WORD = regex.compile(r" ('s|- \w+|\w*)")
-_MAY_FOLLOW = GRAMMAR | CHATTER | {"", "last", "right", "full", "part", "nowadays", "remotely"}
+
+class _Claim(NamedTuple):
+    subjects: list[str]
+    predicate: str
+    match: regex.Match[str]
 
 
 def statements(
@@ -75,13 +82,18 @@ def statements(
     if not spans or len(sentence) > _MAX_SENTENCE_TOKENS:
         return
     line = _line(sentence, spans)
-    if _QUESTION.search(line):
+    if is_question(line):
         return
-    for subject, predicate, match in _candidates(line):
-        source = spans[int(subject[1:-1])].mention if subject[0] == "<" else speaker
-        target = spans[int(match["object"][1:-1])].mention
-        if source and source != target and target.type not in ("tag", "url"):
-            yield Statement(source, predicate, target, predicate in predicates.EXCLUSIVE)
+    named = {f"<{number}>": span.mention for number, span in enumerate(spans)}
+    for claim in sorted(_claims(line), key=lambda claim: claim.match.start()):
+        exclusive = claim.predicate in predicates.EXCLUSIVE
+        targets = [named[name] for name in claim.match.captures("object")]
+        if exclusive and not _is_one_home(targets, claim.match):
+            continue
+        for source in (named.get(subject, speaker) for subject in claim.subjects):
+            for target in targets:
+                if source and source != target and target.type not in ("tag", "url"):
+                    yield Statement(source, claim.predicate, target, exclusive)
 
 
 def _line(sentence: Sentence, spans: Sequence[Span]) -> str:
@@ -91,36 +103,41 @@ def _line(sentence: Sentence, spans: Sequence[Span]) -> str:
     return f" {' '.join(words)} ".replace(" im ", " i 'm ")
 
 
-def _candidates(line: str) -> Iterator[tuple[str, str, regex.Match[str]]]:
-    for pattern in _TIES:
+def _claims(line: str) -> Iterator[_Claim]:
+    for pattern in _NOUN_PHRASES:
         for match in pattern.finditer(line):
-            # "My sister is Ana's friend" does not make Ana my sister.
-            owns = line.startswith(" 's ", match.end()) and " is " in match[0]
-            if _is_asserted(line, match) and not owns:
-                yield match["subject"], predicates.TIES[match["tie"]], match
-    for match in _FAVOURITE.finditer(line):
-        if _is_asserted(line, match) and _ends_phrase(line, match):
-            yield match["subject"], "likes", match
-    for first in _ACTION.finditer(line):
-        action = first if _is_asserted(line, first) else None
-        while action and _ends_phrase(line, action):
-            predicate = next(name for name in predicates.VERBS if action[name])
-            for subject in first.captures("subject"):
-                yield subject, predicate, action
-            action = _FURTHER_ACTION.match(line, action.end())
+            if is_asserted(line, *match.span()):
+                yield _Claim([match["subject"]], predicates.TIES[match["tie"]], match)
+    for pattern in _FAVOURITES:
+        for match in pattern.finditer(line):
+            if is_asserted(line, *match.span()) and _ends_phrase(line, match):
+                yield _Claim([match["subject"]], "likes", match)
+    for match in _ACTION.finditer(line):
+        yield from _actions(line, match)
 
 
-def _is_asserted(line: str, match: regex.Match[str]) -> bool:
-    before = line[: match.start()].rstrip() + " "
-    return not (
-        before.count('"') % 2
-        or _UNASSERTED.search(before)
-        or _NEGATED.search(before)
-        or _TAKEN_BACK.search(line[match.end() :])
-    )
+def _actions(line: str, first: regex.Match[str]) -> Iterator[_Claim]:
+    """The claims of "Ana lives in Oslo and works at Acme"."""
+    subjects = first.captures("subject")
+    # In "friends of Ana and Bo live in Oslo", Bo is not the subject.
+    if len(subjects) == 1 and subjects != ["i"] and _PLURAL_VERB.match(first["verb"] + " "):
+        return
+    action: regex.Match[str] | None = first
+    while action and is_asserted(line, first.start(), action.end()) and _ends_phrase(line, action):
+        yield _Claim(subjects, next(name for name in predicates.VERBS if action[name]), action)
+        action = _FURTHER_ACTION.match(line, action.end())
 
 
 def _ends_phrase(line: str, match: regex.Match[str]) -> bool:
     """Whether the name is the whole object, as it is not in "I live in Ana's flat"."""
     following = _NEXT_WORD.match(line, match.end())
-    return following is None or following[1] in _MAY_FOLLOW or following[1].startswith("- ")
+    return following is None or following[1] in _MAY_FOLLOW
+
+
+def _is_one_home(targets: list[Mention], match: regex.Match[str]) -> bool:
+    """A wrong home would end the right one, so "moved to" must name a likely place."""
+    if len(targets) > 1:
+        return False
+    last_word = targets[0].name.casefold().split()[-1]
+    is_place = usage(last_word) is Usage.PROPER and last_word not in _NOT_PLACES
+    return is_place or "moved" not in match["verb"]

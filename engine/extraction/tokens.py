@@ -27,6 +27,7 @@ class Token(NamedTuple):
 
 
 Sentence = list[Token]
+SIGNED = (Kind.HANDLE, Kind.TAG, Kind.URL)
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
@@ -52,7 +53,7 @@ _ACCENT_PILE = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
 # NFKC would spell ™ out as part of the name before it. The last three are invisible.
 _PLAIN_MARKS = str.maketrans("’‘ʼ´“”„«»‐‑™℠", '\'\'\'\'"""""--  ', "\u00ad\u200b\ufeff")
 
-_STOPS = frozenset(".!?\n。؟।")
+STOPS = frozenset(".!?\n。؟।")
 ABBREVIATIONS = frozenset(["dr", "mr", "mrs", "ms", "mx", "prof", "st", "mt", "ft", "vs"])
 
 
@@ -66,10 +67,10 @@ def tokenize(text: str) -> list[Token]:
     plain = text if text.isascii() else normalize(text.translate(_PLAIN_MARKS))
     tokens = []
     for match in _TOKEN.finditer(plain):
-        group = match.lastgroup or "space"
-        if group == "space":
+        if (kind := _KINDS.get(match.lastgroup or "")) is None:
             continue
-        written, kind, glued = match[group], _KINDS[group], not match["space"]
+        space, written = match.group(1, match.lastindex or 0)
+        glued = not space
         if kind is Kind.URL:
             address = written.rstrip(".,;:!?'*")
             tokens.append(Token(address, normalize(address.casefold()), kind, glued))
@@ -92,7 +93,7 @@ def sentences(text: str) -> Iterator[Sentence]:
     tokens = tokenize(text)
     start = 0
     for position, token in enumerate(tokens):
-        if token.key in _STOPS and _ends_sentence(tokens, position):
+        if token.key in STOPS and _ends_sentence(tokens, position):
             yield tokens[start : position + 1]
             start = position + 1
     if start < len(tokens):
@@ -100,14 +101,15 @@ def sentences(text: str) -> Iterator[Sentence]:
 
 
 def _ends_sentence(tokens: list[Token], position: int) -> bool:
-    if key_at(tokens, position + 1) in _STOPS:
+    if key_at(tokens, position + 1) in STOPS:
         return tokens[position].key == "\n"
     if tokens[position].key != "." or position in (0, len(tokens) - 1):
         return True
     before, after = tokens[position - 1], tokens[position + 1]
     if before.key in ABBREVIATIONS or (is_initial(before) and before.text != "I"):
         return False
-    return not (after.glued and after.kind is Kind.WORD and not after.text[0].isupper())
+    # "Node.js" and "ASP.NET" run on; "home.Then" only lacks a space.
+    return not (after.glued and after.kind is Kind.WORD and not after.text.istitle())
 
 
 def is_initial(token: Token) -> bool:

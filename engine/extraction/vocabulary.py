@@ -21,8 +21,13 @@ GRAMMAR = _word_list("grammar")
 CHATTER = _word_list("chatter")
 CALENDAR = _word_list("calendar")
 ROLES = _word_list("roles")
-EVERYDAY_NAMES = _word_list("everyday_names")
-NEVER_ALONE = GRAMMAR | CHATTER | CALENDAR | ROLES | _word_list("peoples") | _word_list("generic")
+_EVERYDAY_NAMES = _word_list("everyday_names")
+_MOSTLY_COMMON = _word_list("mostly_common")
+_PEOPLES = {people + ending for people in _word_list("peoples") for ending in ("", "s")}
+NEVER_ALONE = GRAMMAR | CHATTER | CALENDAR | ROLES | _PEOPLES | _word_list("generic")
+
+
+_ENDINGS = ("s", "ed", "ing")
 
 
 class Usage(Enum):
@@ -33,15 +38,18 @@ class Usage(Enum):
 
 
 def usage(key: str) -> Usage:
-    if key in NEVER_ALONE:
+    if key in NEVER_ALONE or key in _MOSTLY_COMMON:
         return Usage.COMMON
-    if key in EVERYDAY_NAMES:
+    if key in _EVERYDAY_NAMES:
         return Usage.EITHER
     dictionary = _dictionary()
-    capitalized = dictionary.get(key.capitalize()) is not None
-    if dictionary.get(key) is not None:
-        return Usage.EITHER if capitalized else Usage.COMMON
-    return Usage.PROPER if capitalized else Usage.UNLISTED
+    listed = dictionary.get(key) is not None
+    # A capitalized plural or past tense is listed for the sake of its stem: "Lakes", "Zoomed".
+    if dictionary.get(key.capitalize()) is not None and not (
+        listed and key.endswith(_ENDINGS) and is_inflected(key)
+    ):
+        return Usage.PROPER
+    return Usage.COMMON if listed else Usage.UNLISTED
 
 
 def is_inflected(key: str) -> bool:

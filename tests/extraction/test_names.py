@@ -1,0 +1,89 @@
+import pytest
+
+from engine.extraction import Mention
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Yesterday I met Priya Raman in Lisbon. Great!", ["Priya Raman", "Lisbon"]),
+        ("Priya Raman joined.", ["Priya Raman"]),
+        ("Priya approved the plan.", ["Priya"]),
+        ("Lisbon is lovely.", ["Lisbon"]),
+        ("Mark said no.", ["Mark"]),
+        ("Visited Lisbon with Aunt Bea Monday.", ["Lisbon", "Bea"]),
+        ("Thanks Ana! Glad Bo is well. Hope Zed is too.", ["Ana", "Bo", "Zed"]),
+        ("Will Ana come? Will Smith is here.", ["Ana", "Will Smith"]),
+        ("Gate 14 or Gate 15", ["Gate 14", "Gate 15"]),
+        ("Gate 14 opens before Terminal A.", ["Gate 14", "Terminal A"]),
+        ("I saw Oslo 3 times and gave Ana 2 books.", ["Oslo", "Ana"]),
+        ("New York is far from York.", ["New York", "York"]),
+        ("We met Dr. Patel and J. K. Rowling.", ["Dr. Patel", "J. K. Rowling"]),
+        ("Ask Jean-Luc O’Brien about Vincent van Gogh.", ["Jean-Luc O'Brien", "Vincent van Gogh"]),
+        ("She left Bank of America for AT&T.", ["Bank of America", "AT&T"]),
+        ("We met Acme CEO Ana Silva.", ["Acme", "Ana Silva"]),
+        ("We took Ana's Toyota to Joe's Diner.", ["Ana", "Toyota", "Joe's Diner"]),
+        ('I read "Of Mice and Men" twice.', ["Of Mice and Men"]),
+        ("I write C++ and Node.js on an iPhone.", ["C++", "Node.js", "iPhone"]),
+        ("A Lisbon-based firm bought Acme™ in the US.", ["Lisbon", "Acme", "US"]),
+        ("i flew to lisbon on friday", ["Lisbon"]),
+        ("Мы видели Анну и Émile.", ["Анну", "Émile"]),
+        ("Ich habe einen Hund und wohne in Berlin.", ["Berlin"]),
+        ("I told Mel, and then Melanie.", ["Mel", "Melanie"]),
+        ("I like Oslo, OSLO and Ｏｓｌｏ.", ["Oslo"]),
+    ],
+)
+async def test_proper_names_are_found(names, text, expected):
+    assert await names(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Yesterday was fine. Great! Thanks. Wow, Amazing. Hahaha. Sooo good.",
+        "Pottery is lovely. Art is healing. Hope is all. Travel is fun. Mark the date.",
+        "See you on Monday, or in May, or on June 5.",
+        "I love Italian food and watching TV with Mom.",
+        "That is SO GOOD, I REALLY mean it. THIS IS THE BEST DAY",
+        "Notes On The Meeting And Its Results",
+        "Got 3 cats. Bought 2.",
+        "Note: Remember the milk 🙂 Bring bags",
+        "We went Kayaking with a Chef.",
+        "User prefers tea. Don't ask.",
+        "Write to Ana.Silva@example.com about #1 and #ff0000.",
+        "We saw " + "Ab" * 101,
+    ],
+)
+async def test_other_capitals_are_not_names(names, text):
+    assert await names(text) == []
+
+
+async def test_the_speaker_comes_first_and_signs_give_types(extract):
+    text = "Ana, tell @bo_b (see https://example.com/a_(b)?c=1#d). #Launch-day, says zoe"
+    assert (await extract(text, "Zoe")).mentions == [
+        Mention("Zoe", "person"),
+        Mention("Ana"),
+        Mention("@bo_b", "handle"),
+        Mention("https://example.com/a_(b)?c=1#d", "url"),
+        Mention("#Launch-day", "tag"),
+    ]
+
+
+@pytest.mark.parametrize("speaker", [None, " ", "user", "Assistant", "x" * 201])
+async def test_a_role_or_an_unusable_name_is_no_speaker(extract, speaker):
+    extraction = await extract("I work at Acme with my sister Bea.", speaker)
+    assert extraction.mentions == [Mention("Acme"), Mention("Bea")]
+    assert extraction.statements == []
+
+
+async def test_mentions_and_statements_are_bounded(extract):
+    text = " ".join(f"I work at Plant{number}." for number in range(80))
+    extraction = await extract(text, "Zoe")
+    assert [mention.name for mention in extraction.mentions[1:]] == [f"Plant{n}" for n in range(49)]
+    assert [statement.object for statement in extraction.statements] == extraction.mentions[1:21]
+
+
+async def test_a_relation_to_a_name_beyond_the_bound_is_left_out(extract):
+    text = " ".join(f"#t{number}" for number in range(50)) + ". Ana lives in Oslo."
+    assert (await extract(text)).statements == []
