@@ -1,12 +1,13 @@
-const remember = `# Run this with the play button or Ctrl-Enter, then try the other tabs.
-# If the server has a key, put {"Authorization": "Bearer KEY"} under each tab's Headers.
+const remember = `# Press play, then try the other tabs.
+# If the server has a key, each tab's Headers
+# need {"Authorization": "Bearer KEY"}.
 mutation Remember {
   remember(
     scope: ["demo"]
     memories: [
       { text: "Alice is allergic to peanuts." }
       { text: "Alice moved to Lisbon in March." }
-      { text: "The team's retrospective is on Fridays." }
+      { text: "The team meets on Fridays." }
     ]
   ) {
     memories {
@@ -18,9 +19,13 @@ mutation Remember {
 }
 `;
 
-const recall = `# Finds what Remember stored, by words and by meaning.
+const recall = `# Finds memories by words and by meaning.
 query Recall {
-  recall(scope: ["demo"], query: "What food should Alice avoid?", first: 3) {
+  recall(
+    scope: ["demo"]
+    query: "What food should Alice avoid?"
+    first: 3
+  ) {
     hits {
       excerpt
       score
@@ -33,10 +38,15 @@ query Recall {
 }
 `;
 
-const subscribe = `# Shows what the scope holds, then each change as it happens.
-# Leaving this tab stops it, so remember something new from a second window.
+const subscribe = `# Shows what the scope holds, then each change.
+# Leaving this tab stops it, so remember
+# something new from a second window.
 subscription Subscribe {
-  changes(scope: ["demo"], types: [MEMORY], snapshot: true) {
+  changes(
+    scope: ["demo"]
+    types: [MEMORY]
+    snapshot: true
+  ) {
     kind
     cursor
     node {
