@@ -1,3 +1,4 @@
+import re
 import socket
 
 import pytest
@@ -41,7 +42,13 @@ def test_a_wrong_url_gets_one_line(reverie, error_of, server, dead_url, command)
 
 
 def test_keys(start_server, reverie, load, error_of, spawn):
-    url = start_server(env={"REVERIE_ADMIN_KEY": KEY}).url
+    unlocked = start_server()
+    watch = spawn("watch", unlocked.url).says("Following")
+    unlocked.stop()
+    url = start_server("--port", unlocked.port, env={"REVERIE_ADMIN_KEY": KEY}).url
+    assert watch.process.wait(30) == 1
+    assert re.search("UNAUTHENTICATED.* Resume with --after .+$", watch.stderr())
+
     for command in COMMANDS:
         assert "Give a key" in error_of(reverie(*command, url=url, stdin=ROW))
         for wrong in (f"{KEY}-not", f"{KEY}\nnot", f"{KEY}é"):

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from contextlib import suppress
 
 import pytest
@@ -148,18 +149,20 @@ def test_a_missing_file(reverie, error_of, tmp_path):
 def test_an_import_outlasts_a_crash_of_a_server_with_lower_limits(
     start_server, spawn, scope, tmp_path
 ):
-    server = start_server("--max-batch", "10")
+    server = start_server("--max-batch", "10", "--job-lease-seconds", "2")
     file = tmp_path / "chat.json"
-    texts = [f"Turn {number}" for number in range(300)]
+    texts = [f"Turn {number}" for number in range(150)]
     file.write_text(json.dumps(chat(*texts)))
     importing = spawn("import", server.url, file)
     eventually(lambda: server.api.stats(scope)["memories"])
+    importing.process.send_signal(signal.SIGSTOP)
     server.kill()
+    importing.process.send_signal(signal.SIGCONT)
     importing.says("Trying again")
     server.start()
 
     assert importing.process.wait(90) == 0
-    assert importing.lines()[0].endswith(": 300 new.")
+    assert importing.lines()[0].endswith(": 150 new.")
     stored = server.api.changes(scope, types=["MEMORY"], snapshot=True).until_checkpoint()
     assert [change["node"]["text"] for change in stored] == texts
 

@@ -92,17 +92,6 @@ def test_it_ends_quietly_when_its_reader_goes(server, spawn):
     assert len(watch.stderr().splitlines()) == 1
 
 
-def test_a_key_refused_after_a_restart_ends_it_with_its_cursor(start_server, scope, spawn):
-    unlocked = start_server()
-    watch = spawn("watch", unlocked.url).says("Following")
-    unlocked.stop()
-    start_server("--port", unlocked.port, env={"REVERIE_ADMIN_KEY": "a-key-" * 8})
-    assert watch.process.wait(30) == 1
-    error = watch.stderr().splitlines()[-1]
-    assert "UNAUTHENTICATED" in error
-    assert "Resume with --after " in error
-
-
 def test_a_bad_cursor_ends_it(reverie, error_of):
     assert "BAD_CURSOR" in error_of(reverie("watch", "--after", "nonsense"))
     assert "not both" in error_of(reverie("watch", "--after", "any", "--snapshot"))
