@@ -6,9 +6,9 @@ import regex
 
 from engine.extraction import runs
 from engine.extraction.protocol import MAX_NAME_LENGTH, Mention
-from engine.extraction.spans import Span, acts, acts_as_person, is_introduced, opens
+from engine.extraction.spans import Span, acts, is_introduced, opens
 from engine.extraction.tokens import SIGNED, Kind, Sentence, key_at, spell
-from engine.extraction.vocabulary import GRAMMAR, NEVER_ALONE, Usage, usage, word_set
+from engine.extraction.vocabulary import GRAMMAR, NEVER_ALONE, Usage, is_inflected, usage, word_set
 
 _GERMAN = word_set("ich und ist nicht der das ein eine einen mit wir habe auf für dem zum")
 _DETERMINERS = word_set("a an some any your my our their his her more")
@@ -73,7 +73,9 @@ def _name_in_run(sentence: Sentence, start: int, end: int, telling: bool) -> tup
     usages = {usage(word.key) for word in words}
     if name in ("US", "WHO"):
         return (start, end) if key_at(sentence, start - 1) == "the" else None
-    if len(name) == 1 or name.casefold() in NEVER_ALONE:
+    # The plural of an abbreviation, as in "PDFs", is judged as the abbreviation is.
+    singular = name[:-1] if name.endswith("s") and name[:-1].isupper() else name
+    if len(singular) == 1 or singular.casefold() in NEVER_ALONE:
         return None
     if all(word.key in NEVER_ALONE for word in words) and words[0].key not in runs.NAME_OPENERS:
         return None
@@ -108,16 +110,21 @@ def _is_name_alone(sentence: Sentence, position: int) -> bool:
         return True
     if not opens(sentence, position):
         return kind is not Usage.COMMON or not _is_stray_capital(sentence, position)
-    if kind is Usage.UNLISTED:
-        return word.text.isupper() or acts(sentence, end)
-    return is_introduced(sentence, end) or (kind is Usage.EITHER and acts_as_person(sentence, end))
+    if kind is Usage.COMMON:
+        return is_introduced(sentence, end)
+    return (kind is Usage.UNLISTED and word.text.isupper()) or acts(sentence, end)
 
 
 def _is_stray_capital(sentence: Sentence, position: int) -> bool:
-    """True of "a Chef", "went Kayaking" and "Self-care"."""
+    """True of "a fellow Chef", "80 g Flour", "went Kayaking", "she Wanted" and "Self-care"."""
     key, following = sentence[position].key, sentence[position + 1 : position + 3]
+    before = key_at(sentence, position - 1)
+    described = before.isalpha() and before not in GRAMMAR and not is_inflected(before)
     return (
-        key_at(sentence, position - 1) in _DETERMINERS
+        before in _DETERMINERS
+        or before in runs.MEASURES
+        or (described and key_at(sentence, position - 2) in ("a", "an"))
         or (len(following) == 2 and following[0].key == "-" and following[1].glued)
         or (len(key) > 6 and key.endswith(_ABSTRACT_ENDINGS))
+        or (is_inflected(key) and not key.endswith("s"))
     )

@@ -29,6 +29,7 @@ NUMBERED = word_set(
     studio apartment unit suite block zone sector district chapter phase sprint
     """
 )
+MEASURES = word_set("g kg ml oz lb cup cups tbsp tsp")
 
 _FILLERS = GRAMMAR | CHATTER
 _PARTICLES = word_set("of de del della da di du dos la van von der den bin ibn al")
@@ -40,7 +41,7 @@ _LEAD_INS = word_set(
     ping remind visit try use check
     """
 )
-_UNITS = word_set(
+_UNITS = MEASURES | word_set(
     """
     times years year months month weeks week days day hours minutes people percent am pm % more
     miles km
@@ -153,15 +154,24 @@ def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
     first = sentence[start]
     if end - start > 1 and sentence[start + 1].glued and sentence[start + 1].kind is Kind.MARK:
         return first.kind is not Kind.WORD or first.key in CHATTER
+    if end - start == 1:
+        return _is_filler(first)
+    if _needs_its_first_word(sentence, start):
+        return False
     if _is_filler(first):
         return True
-    if end - start == 1:
-        return False
     if first.key in _FORMS_OF_ADDRESS or _is_weekday(first):
         return True
     if not opens(sentence, start) or first.key in NAME_OPENERS or first.key in NUMBERED:
         return False
     if first.key == "will":
+        return not acts(sentence, end)
+    if usage(first.key) is Usage.UNLISTED:
+        # Amid another language, as in "Ayer Ana llegó", an unlisted word is just a word.
+        following = key_at(sentence, end)
+        foreign = following.isalpha() and usage(following) is Usage.UNLISTED
+        return foreign and usage(sentence[start + 1].key) is Usage.PROPER
+    if first.key in CALENDAR:
         return not acts(sentence, end)
     if usage(first.key) is not Usage.COMMON or not first.text.istitle():
         return False
@@ -169,6 +179,19 @@ def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
         return True
     second = sentence[start + 1]
     return usage(second.key) is not Usage.COMMON and not is_initial(second)
+
+
+def _needs_its_first_word(sentence: Sentence, start: int) -> bool:
+    """True of "After Effects" amid a sentence: the rest is only a common word."""
+    first, second = sentence[start : start + 2]
+    return (
+        first.text.istitle()
+        and first.key not in CHATTER
+        and first.key != "the"
+        and not opens(sentence, start)
+        and second.key not in _FILLERS
+        and usage(second.key) is Usage.COMMON
+    )
 
 
 def takes_number(sentence: Sentence, end: int) -> bool:

@@ -15,15 +15,11 @@ class Span(NamedTuple):
 
 
 _RUNNING_MARKS = frozenset(",;&/")
-_PERSONAL_VERBS = word_set(
+_SUBJECT_VERBS = word_set(
     """
-    said told asked loves likes hates wants thinks knows prefers met bought wrote visited
-    """
-)
-_SUBJECT_VERBS = _PERSONAL_VERBS | word_set(
-    """
-    is was has had does did 's isn wasn hasn doesn didn will can and says needs uses lives works
-    studies plays owns runs leads went came got gave made took sent left won
+    said told loves likes hates wants thinks knows prefers met bought wrote is was has had does did
+    's isn wasn hasn doesn didn will can and says needs uses lives works studies plays owns runs
+    leads went came got gave made took sent left won
     """
 )
 _PLACINGS = frozenset(
@@ -57,16 +53,11 @@ def acts(sentence: Sentence, end: int) -> bool:
     return past or following in _SUBJECT_VERBS or is_introduced(sentence, end)
 
 
-def acts_as_person(sentence: Sentence, end: int) -> bool:
-    following = (key_at(sentence, end), key_at(sentence, end + 1))
-    return following[0] in _PERSONAL_VERBS or following == ("and", "i")
-
-
 def is_introduced(sentence: Sentence, end: int) -> bool:
     """True before "lives in Oslo" and "is my brother"."""
     if end + 2 >= len(sentence):
         return False
     verb, link, last = sentence[end : end + 3]
-    if (verb.key, link.key) in (("is", "my"), (",", "my")):
+    if (verb.key, link.key) == ("is", "my"):
         return last.key in TIES
     return (verb.key, link.key) in _PLACINGS and last.text[0].isupper()

@@ -94,7 +94,8 @@ def sentences(text: str) -> Iterator[Sentence]:
     start = 0
     for position, token in enumerate(tokens):
         if token.key in STOPS and _ends_sentence(tokens, position):
-            yield tokens[start : position + 1]
+            if position > start:
+                yield tokens[start : position + 1]
             start = position + 1
     if start < len(tokens):
         yield tokens[start:]
