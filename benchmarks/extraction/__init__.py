@@ -1,0 +1,1 @@
+"""How often rule-based extraction is right, and how fast it runs."""

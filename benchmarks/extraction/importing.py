@@ -1,0 +1,34 @@
+"""Extracts as an import does: in batches, each knowing the names of those before it."""
+
+from collections import defaultdict
+
+from benchmarks.recall.conversations import Conversation
+from engine.extraction import (
+    Extraction,
+    KnownName,
+    RuleExtractor,
+    Utterance,
+    name_anchor,
+    name_key,
+    text_anchors,
+)
+
+BATCH = 100
+
+
+async def extract_all(conversation: Conversation) -> list[Extraction]:
+    utterances = [Utterance(row["text"], row.get("speaker")) for row in conversation.messages]
+    stored: defaultdict[str, dict[str, KnownName]] = defaultdict(dict)
+    extractions: list[Extraction] = []
+    for start in range(0, len(utterances), BATCH):
+        batch = utterances[start : start + BATCH]
+        anchors = set().union(*(text_anchors(f"{u.speaker or ''}\n{u.text}") for u in batch))
+        known = [
+            name for anchor in sorted(anchors & stored.keys()) for name in stored[anchor].values()
+        ]
+        found = await RuleExtractor().extract(batch, known)
+        for name in (mention.name for each in found for mention in each.mentions):
+            key = name_key(name)
+            stored[name_anchor(name)].setdefault(key, KnownName(name, key, asserted=False))
+        extractions += found
+    return extractions
