@@ -4,13 +4,23 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
+from engine.episodes import Episodes
+from engine.episodes.forming import erase_episodes, release_messages
 from engine.erasure import Erasure
+from engine.extraction import RuleExtractor
 from engine.feed import Feed, FeedSettings
-from engine.jobs import Jobs, JobSettings
+from engine.graph import Entities, Relations, Traversal
+from engine.graph.forgetting import erase_entities, erase_relations
+from engine.graph.support import release_links
+from engine.jobs import JobKind, Jobs, JobSettings
 from engine.limits import Limits
+from engine.linker import Linker
 from engine.memories import Memories
+from engine.provenance import Provenance
 from engine.recall import Recall, RecallSettings
-from engine.scopes import Scopes
+from engine.records import Entity, Episode, Relation
+from engine.reports import MemoryCounts, Sessions
+from engine.scopes import Policies, Scopes
 from engine.store.store import Store
 
 
@@ -30,7 +40,15 @@ class Engine:
     jobs: Jobs
     erasure: Erasure
     memories: Memories
+    entities: Entities
+    relations: Relations
+    traversal: Traversal
+    episodes: Episodes
+    provenance: Provenance
+    sessions: Sessions
+    counts: MemoryCounts
     scopes: Scopes
+    policies: Policies
     recall: Recall
 
 
@@ -47,13 +65,38 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
 
         jobs = Jobs(store, limits, settings.jobs)
         erasure = Erasure(store, jobs, limits)
-        memories = Memories(store, jobs, erasure, limits)
+        erasure.dependants += [release_links, release_messages]
+        erasure.erasers |= {
+            Entity: erase_entities,
+            Relation: erase_relations,
+            Episode: erase_episodes,
+        }
+        policies, episodes = Policies(store), Episodes(store)
+        memories = Memories(store, jobs, erasure, policies, limits)
         recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
 
         # Jobs stop before the models that they use.
         stack.push_async_callback(recall.stop)
         stack.push_async_callback(jobs.stop)
         await recall.start()
+        jobs.handle(JobKind.LINK, Linker(store, jobs, policies, RuleExtractor()).run)
         stack.push_async_callback(erasure.stop)
         erasure.start()
-        yield Engine(limits, store, feed, jobs, erasure, memories, Scopes(store), recall)
+        yield Engine(
+            limits=limits,
+            store=store,
+            feed=feed,
+            jobs=jobs,
+            erasure=erasure,
+            memories=memories,
+            entities=Entities(store, limits),
+            relations=Relations(store, jobs, limits),
+            traversal=Traversal(store, limits),
+            episodes=episodes,
+            provenance=Provenance(store, episodes, limits),
+            sessions=Sessions(store),
+            counts=MemoryCounts(store, memories),
+            scopes=Scopes(store),
+            policies=policies,
+            recall=recall,
+        )

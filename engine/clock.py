@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 EARLIEST = datetime.min.replace(tzinfo=UTC)
+LATEST = datetime.max.replace(tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
 
 _LEAP_SECOND = re.compile(r"(?<=\d\d:59):60(\.\d+)?")
@@ -35,6 +36,11 @@ def format_time(moment: datetime) -> str:
 def sortable(moment: datetime) -> str:
     """Fixed-width text that sorts as the times do."""
     return f"{(moment - EARLIEST) // MILLISECOND:013x}"
+
+
+def from_sortable(key: str) -> datetime:
+    """The time that a sort key begins with."""
+    return EARLIEST + int(key[:13], 16) * MILLISECOND
 
 
 def _to_millisecond(moment: datetime) -> datetime:

@@ -18,6 +18,7 @@ class Limits:
     max_metadata_depth: int = setting(16, "Nesting of metadata.")
     max_batch: int = setting(500, "Memories or ids in one call.")
     max_page: int = setting(100, "Records in one page.")
+    max_graph: int = setting(1000, "Records in one `graph` or `provenance`.")
 
     def __post_init__(self) -> None:
         for limit in fields(self):

@@ -56,7 +56,7 @@ class Erasure:
         for cls in reversed(RECORD_CLASSES.values()):
             if of_type := [record_id for record_id in ids if class_of(record_id) is cls]:
                 stages: list[Document] = [
-                    {"$match": {"_id": {"$in": of_type}}},
+                    {"$match": cls.by_ids(of_type)},
                     {"$project": {"scope": 1}},
                 ]
                 for found in await self._store.aggregate(cls.collection, stages):
@@ -119,7 +119,7 @@ class Erasure:
             return 0, False
         these = {"_id": {"$in": ids}}
         named = {"$and": [these, query, unexpired(transaction.now)]}
-        count = len(await transaction.documents(Memory.collection, named, {"_id": 1}))
+        count = len(await transaction.ids(Memory.collection, named))
         memories = await transaction.find(Memory, these, [("sort_key", 1)])
         await transaction.erase(memories)
         await transaction.delete(VECTORS, these)

@@ -7,6 +7,7 @@ from engine.records import Document
 
 class JobKind(StrEnum):
     EMBED = "EMBED"
+    LINK = "LINK"
 
 
 class JobState(StrEnum):

@@ -1,5 +1,5 @@
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from pymongo.errors import PyMongoError
@@ -52,18 +52,24 @@ class Jobs:
         *,
         at_once: bool = False,
     ) -> list[Job]:
+        work = dict.fromkeys(kinds, memory_ids)
+        return await self.enqueue_each(transaction, work, at_once=at_once)
+
+    async def enqueue_each(
+        self, transaction: Transaction, work: Mapping[JobKind, Sequence[str]], *, at_once: bool
+    ) -> list[Job]:
         """With `at_once`, this server takes the lease now and starts as the transaction commits."""
-        if not memory_ids:
+        if not any(work.values()):
             return []
         jobs = []
-        for kind in kinds:
+        for kind in filter(work.get, work):
             job_id = new_id("job")
             job = Job(
                 id=job_id,
                 scope=transaction.scope,
                 sort_key=transaction.next_arrival(job_id),
                 kind=kind,
-                memory_ids=list(memory_ids),
+                memory_ids=list(work[kind]),
                 created_at=transaction.now,
                 run_at=clock.now(),
             )

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from engine.clock import sortable
-from engine.errors import BadInput, Conflict, NotFound
+from engine.errors import BadInput, Conflict
 from engine.memories.drafts import MemoryDraft
 from engine.records import Memory, new_id
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
 from engine.records.span import check_span
 from engine.store.changeset import Changeset
+from engine.store.sources import check_sources
 from engine.store.timeline import Timeline
-from engine.store.transaction import Transaction
 
 
 class KeysHeldByExpired(Exception):
@@ -115,6 +115,7 @@ class Batch:
             self._reinforce(equal, memory)
             return equal
         if (stored := self._by_key.get(memory.key)) is not None:
+            stored.reword(memory.text)
             for name in _REWRITTEN:
                 setattr(stored, name, getattr(memory, name))
             memory = stored
@@ -122,6 +123,8 @@ class Batch:
             self._changeset.add(memory)
         if memory.slot is not None:
             self._slots[memory.slot].put(memory)
+            for original, copy in self._slots[memory.slot].revive(self._transaction):
+                self._changeset.add(_restatement(original, copy))
         else:
             self._by_fingerprint.setdefault(memory.fingerprint, memory)
         return memory
@@ -140,6 +143,8 @@ class Batch:
     def _reinforce(self, memory: Memory, repeat: Memory) -> None:
         memory.reinforcements += 1
         memory.reinforced_at = self._now
+        if memory.slot is not None:
+            memory.restate(repeat.start)
         sources = dict.fromkeys([*memory.source_ids, *repeat.source_ids])
         sources.pop(memory.id, None)
         memory.source_ids = list(sources)
@@ -149,21 +154,21 @@ class Batch:
             memory.expires_at = repeat.expires_at and max(memory.expires_at, repeat.expires_at)
 
 
+def _restatement(original: Memory, copy: Memory) -> Memory:
+    """The caller knows only the original's id, so forgetting that must take the copy too."""
+    copy.key, copy.occurred_at = None, copy.start
+    copy.sort_key = sortable(copy.occurred_at) + copy.arrival
+    copy.source_ids, copy.independent = [original.id], False
+    copy.entity_ids, copy.relation_ids, copy.cited_by = [], [], []
+    copy.reinforcements = len(copy.restated_at)
+    return copy
+
+
 _REWRITTEN = (
-    *("text", "speaker", "role", "tags", "metadata", "importance", "confidence"),
+    *("speaker", "role", "tags", "metadata", "importance", "confidence"),
     *("occurred_at", "sort_key", "valid_from", "stated_valid_to", "valid_to", "expires_at"),
     *("source_ids", "independent"),
 )
-
-
-async def check_sources(transaction: Transaction, name: str, ids: Sequence[str] | None) -> None:
-    if not ids:
-        return
-    query = {"_id": {"$in": list(ids)}} | unexpired(transaction.now)
-    found = {d["_id"] for d in await transaction.documents(Memory.collection, query, {"_id": 1})}
-    for source_id in ids:
-        if source_id not in found:
-            raise NotFound(f"{name}: there is no memory {source_id!r:.60} in this scope")
 
 
 def _check_same_identity(name: str, draft: MemoryDraft, stored: Memory) -> None:

@@ -63,6 +63,7 @@ class MemoryFilter:
     speaker: str | None = None
     role: str | None = None
     tags: list[str] | None = None
+    entity_id: str | None = None
     metadata: list[MetadataCondition] | None = None
     since: datetime | None = None
     until: datetime | None = None
@@ -91,6 +92,8 @@ class MemoryFilter:
             query["key"] = {"$in": self.keys}
         if self.tags:
             query["tags"] = {"$all": self.tags}
+        if self.entity_id is not None:
+            query["entity_ids"] = self.entity_id
         if self.metadata is not None:
             clauses = [clause for condition in self.metadata for clause in condition.clauses()]
             query["$and"] = clauses or [{"_id": {"$in": []}}]

@@ -1,6 +1,5 @@
 """Applies a patch to one memory."""
 
-from engine.errors import Conflict
 from engine.memories.drafts import MemoryPatch
 from engine.records import Memory
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
@@ -18,12 +17,9 @@ async def apply_patch(
     if not found:
         raise missing(Memory, "id", memory_id)
     memory = found[0]
-    if if_revision not in (None, memory.revision):
-        raise Conflict(
-            f"ifRevision: the memory is at revision {memory.revision}, not {if_revision}"
-        )
+    memory.check_revision(if_revision)
     if isinstance(patch.text, str):
-        memory.text = patch.text
+        memory.reword(patch.text)
     if patch.tags is not UNSET:
         memory.tags = list(dict.fromkeys(patch.tags or ()))
     if patch.metadata is not UNSET:

@@ -1,4 +1,7 @@
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from operator import attrgetter
 
 from engine import clock
 from engine.erasure import Erasure
@@ -9,22 +12,29 @@ from engine.memories.batch import Batch, KeysHeldByExpired
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
 from engine.memories.filters import MemoryFilter
 from engine.memories.revision import apply_patch
-from engine.records import Document, Memory
+from engine.records import Document, Entity, Memory
 from engine.records.span import valid_at
 from engine.rights import Rights
 from engine.scope import Reach
+from engine.scopes import Policies
 from engine.store.changeset import Changeset
 from engine.store.layout import MEMORY_HISTORY
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS, Transaction
 
+_WORDING = attrgetter("text", "speaker")
+_LINKED_BY = attrgetter("text", "speaker", "occurred_at", "valid_from", "expires_at")
+
 
 class Memories:
-    def __init__(self, store: Store, jobs: Jobs, erasure: Erasure, limits: Limits) -> None:
+    def __init__(
+        self, store: Store, jobs: Jobs, erasure: Erasure, policies: Policies, limits: Limits
+    ) -> None:
         self._store = store
         self._jobs = jobs
         self._erasure = erasure
+        self._policies = policies
         self._limits = limits
 
     async def remember(
@@ -34,11 +44,12 @@ class Memories:
         check_drafts(drafts, self._limits)
         if not drafts:
             return []
+        retention = (await self._policies.in_force(target)).retention
 
         async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
             changeset = Changeset(transaction, Memory)
-            memories = await Batch(changeset, None).apply(drafts)
-            return memories, await self._save(changeset, memories, at_once=wait)
+            memories = await Batch(changeset, retention).apply(drafts)
+            return memories, await self._save(changeset, at_once=wait)
 
         while True:
             try:
@@ -61,7 +72,7 @@ class Memories:
         async def store_patch(transaction: Transaction) -> tuple[Memory, list[Job]]:
             changeset = Changeset(transaction, Memory)
             memory = await apply_patch(changeset, memory_id, patch, if_revision)
-            return memory, await self._save(changeset, [memory], at_once=True)
+            return memory, await self._save(changeset, at_once=True)
 
         memory, jobs = await self._store.write(scope, store_patch)
         await self._jobs.wait_for(jobs, scope, [])
@@ -71,8 +82,7 @@ class Memories:
         self, rights: Rights, scope: Sequence[str], reach: Reach, wanted: MemoryFilter
     ) -> int:
         span = rights.writable_span(scope, reach)
-        wanted.check(self._limits)
-        query = wanted.stated()
+        query = (await self.resolve(rights, wanted)).stated()
         if not query:
             raise BadInput("filter: has no condition; to erase a whole scope, use forgetScope")
         if wanted.valid_at and not wanted.any_validity:
@@ -87,9 +97,22 @@ class Memories:
         wanted: MemoryFilter,
         request: PageRequest,
     ) -> Page[Memory]:
-        wanted.check(self._limits)
-        query = rights.readable(scope, reach).query() | wanted.conditions(clock.now())
+        query = rights.readable(scope, reach).query()
+        query |= (await self.resolve(rights, wanted)).conditions(clock.now())
         return (await self._store.pages(Memory, [query], request))[0]
+
+    async def page_as_of(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        known_at: datetime,
+        wanted: MemoryFilter,
+        request: PageRequest,
+    ) -> Page[Memory]:
+        query = rights.readable(scope).query()
+        wanted = replace(wanted, valid_at=wanted.valid_at or known_at)
+        query |= (await self.resolve(rights, wanted)).conditions(clock.now())
+        return await self._store.page_as_of(Memory, query, known_at, request)
 
     async def history(self, memories: Sequence[Memory], first: int) -> list[list[Memory]]:
         """The earlier revisions of each memory, newest first."""
@@ -102,35 +125,31 @@ class Memories:
         found = await self._store.each(MEMORY_HISTORY, pipelines)
         return [[Memory.from_document(d) for d in documents[:first]] for documents in found]
 
-    async def sources(
-        self, rights: Rights, memories: Sequence[Memory], first: int
-    ) -> list[list[Memory]]:
-        """The sources that each memory has now, in the order given."""
-        self._limits.check_page(first)
-        ids = await self._store.current_links(memories, "source_ids")
-        found = await self._store.get(rights, Memory, (i for each in ids for i in each[:first]))
-        return [[found[i] for i in each[:first] if i in found] for each in ids]
+    async def resolve(self, rights: Rights, wanted: MemoryFilter) -> MemoryFilter:
+        """Check a filter, and follow its entity if that has been merged into another."""
+        wanted.check(self._limits)
+        if wanted.entity_id is not None:
+            found = await self._store.get(rights, Entity, [wanted.entity_id])
+            if wanted.entity_id in found:
+                return replace(wanted, entity_id=found[wanted.entity_id].id)
+        return wanted
 
-    async def _save(
-        self, changeset: Changeset[Memory], memories: Sequence[Memory], *, at_once: bool
-    ) -> list[Job]:
+    async def _save(self, changeset: Changeset[Memory], *, at_once: bool) -> list[Job]:
         """Write the changes, and queue the work that follows from them."""
         await changeset.save()
-        reworded = []
-        for memory in {memory.id: memory for memory in memories}.values():
+        transaction = changeset.transaction
+        work: dict[JobKind, list[str]] = {JobKind.LINK: [], JobKind.EMBED: []}
+        for memory in changeset.records:
             stored = changeset.stored(memory)
-            if stored is None or (stored.text, stored.speaker) != (memory.text, memory.speaker):
-                reworded.append(memory.id)
+            if stored is None or _WORDING(stored) != _WORDING(memory):
+                work[JobKind.EMBED].append(memory.id)
+            if stored is None or _LINKED_BY(stored) != _LINKED_BY(memory):
+                work[JobKind.LINK].append(memory.id)
             if stored is not None and stored.expires_at != memory.expires_at:
                 # History can be read for as long as its memory can.
-                await changeset.transaction.update(
-                    MEMORY_HISTORY,
-                    {"record_id": memory.id},
-                    {"$set": {"expires_at": memory.expires_at}},
-                )
-        return await self._jobs.enqueue(
-            changeset.transaction, list(JobKind), reworded, at_once=at_once
-        )
+                expiry = {"$set": {"expires_at": memory.expires_at}}
+                await transaction.update(MEMORY_HISTORY, {"record_id": memory.id}, expiry)
+        return await self._jobs.enqueue_each(transaction, work, at_once=at_once)
 
 
 def _earlier_than(memory: Memory) -> Document:

@@ -1,9 +1,15 @@
 """The things that Reverie stores, and their form as MongoDB documents."""
 
+from engine.records.entity import Entity
+from engine.records.episode import Episode
 from engine.records.memory import Memory, MemoryKind
 from engine.records.record import Document, Record, RecordType, new_id
+from engine.records.relation import Relation
 
-RECORD_CLASSES: dict[RecordType, type[Record]] = {RecordType.MEMORY: Memory}
+RECORD_CLASSES: dict[RecordType, type[Record]] = {
+    cls.record_type: cls for cls in (Memory, Entity, Relation, Episode)
+}
+"""Each type comes after those that it is derived from."""
 
 
 def class_of(record_id: str) -> type[Record] | None:
@@ -15,10 +21,13 @@ def class_of(record_id: str) -> type[Record] | None:
 __all__ = [
     "RECORD_CLASSES",
     "Document",
+    "Entity",
+    "Episode",
     "Memory",
     "MemoryKind",
     "Record",
     "RecordType",
+    "Relation",
     "class_of",
     "new_id",
 ]

@@ -47,6 +47,20 @@ class Memory(Spanned):
     """Was stated without sources at least once, so it outlives them."""
     reinforcements: int = field(default=0, compare=False)
     reinforced_at: datetime | None = field(default=None, compare=False)
+    entity_ids: list[str] = field(default_factory=list, compare=False)
+    relation_ids: list[str] = field(default_factory=list, compare=False)
+    """The relations that it is a source of."""
+    cited_by: list[str] = field(default_factory=list, compare=False)
+    """Those of them that a caller gave it to, which relinking leaves alone."""
+    placed_at: datetime | None = field(default=None, compare=False)
+    """The time under which an episode counts this message."""
+    highlight: str = field(default="", compare=False)
+    salience: float = field(default=0.0, compare=False)
+
+    @property
+    def start(self) -> datetime:
+        """From when the things that it states hold."""
+        return self.valid_from or self.occurred_at
 
     def __post_init__(self) -> None:
         self.kind = MemoryKind(self.kind)
@@ -58,6 +72,10 @@ class Memory(Spanned):
             return None
         identity = json.dumps([self.kind, self.text, self.session, self.speaker, self.slot])
         return blake2b(identity.encode(), digest_size=16).hexdigest()
+
+    def reword(self, text: str) -> None:
+        if text != self.text:
+            self.text, self.restated_at = text, []
 
     def is_expired(self, moment: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= moment

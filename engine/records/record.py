@@ -6,6 +6,7 @@ from enum import Enum
 from hashlib import blake2b
 from typing import Any, ClassVar, Self, TypeAlias
 
+from engine.errors import Conflict
 from engine.records.metadata import to_json
 
 Document: TypeAlias = dict[str, Any]
@@ -13,6 +14,9 @@ Document: TypeAlias = dict[str, Any]
 
 class RecordType(Enum):
     MEMORY = "MEMORY"
+    ENTITY = "ENTITY"
+    RELATION = "RELATION"
+    EPISODE = "EPISODE"
 
 
 def new_id(prefix: str) -> str:
@@ -43,6 +47,19 @@ class Record:
     updated_at: datetime
     sort_key: str
     """Unique, and the order in which lists of this type are paged."""
+
+    @property
+    def ids(self) -> list[str]:
+        """Every id that leads to this record."""
+        return [self.id]
+
+    @classmethod
+    def by_ids(cls, ids: list[str]) -> Document:
+        return {"_id": {"$in": ids}}
+
+    def check_revision(self, expected: int | None) -> None:
+        if expected not in (None, self.revision):
+            raise Conflict(f"ifRevision: it is at revision {self.revision}, not {expected}")
 
     def to_document(self) -> Document:
         document = dict(vars(self))

@@ -1,8 +1,10 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from engine.errors import BadInput
 from engine.records.record import Document, Record
+
+RESTATEMENTS_KEPT = 50
 
 
 @dataclass(kw_only=True)
@@ -15,6 +17,12 @@ class Spanned(Record):
     stated_valid_to: datetime | None = None
     """The end that the caller gave. `valid_to` is earlier where a successor takes over."""
     valid_to: datetime | None = None
+    restated_at: list[datetime] = field(default_factory=list, compare=False)
+    """Later moments for which the same thing was stated again, within a succession."""
+
+    def restate(self, moment: datetime) -> None:
+        if self.valid_from is not None and moment > self.valid_from:
+            self.restated_at = sorted({*self.restated_at, moment})[-RESTATEMENTS_KEPT:]
 
     def is_valid_at(self, moment: datetime) -> bool:
         started = self.valid_from is None or self.valid_from <= moment

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from engine import clock
 from engine.jobs import JobState
-from engine.records import Document, Memory
+from engine.records import Document, Entity, Episode, Memory, Relation
 from engine.records.memory import unexpired
 from engine.rights import Rights
 from engine.scope import Reach, Span, beyond
@@ -15,6 +15,9 @@ from engine.store.store import Store
 @dataclass(frozen=True)
 class Counts:
     memories: int
+    entities: int
+    relations: int
+    episodes: int
     pending_jobs: int
     failed_jobs: int
 
@@ -55,6 +58,9 @@ class Scopes:
     async def _count(self, spans: Sequence[Span]) -> list[Counts]:
         counted: dict[str, tuple[str, Document]] = {
             "memories": (Memory.collection, unexpired(clock.now())),
+            "entities": (Entity.collection, {}),
+            "relations": (Relation.collection, {}),
+            "episodes": (Episode.collection, {}),
             "pending_jobs": (JOBS, {"state": {"$ne": JobState.FAILED}}),
             "failed_jobs": (JOBS, {"state": JobState.FAILED}),
         }

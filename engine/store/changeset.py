@@ -34,12 +34,18 @@ class Changeset(Generic[R]):
     ) -> list[R]:
         return [self.track(r) for r in await self.transaction.find(self.cls, query, sort, limit)]
 
+    @property
+    def records(self) -> list[R]:
+        return list(self._working.values())
+
     def stored(self, record: R) -> R | None:
         return self._stored.get(record.id)
 
-    def drop(self, record: R) -> None:
-        """Leave a record out of `save`."""
-        del self._working[record.id]
+    async def erase(self, records: list[R]) -> None:
+        """Erase tracked records now, so that what is read next no longer has them."""
+        for record in records:
+            del self._working[record.id]
+        await self.transaction.erase([self._stored[record.id] for record in records])
 
     async def save(self) -> None:
         new: list[R] = []

@@ -1,22 +1,32 @@
-"""The collections and their indexes. Scope leads every unique index, for it is the shard key."""
+"""The collections and their indexes. Scope leads every unique index, for it is the shard key.
+
+A unique index on records must leave out tombstones, which all lack its other fields.
+"""
 
 from pymongo import IndexModel
 
 from engine.clock import EARLIEST
-from engine.records import Memory
+from engine.records import Entity, Episode, Memory, Relation
 
 META = "meta"
 SCOPES = "scopes"
 JOBS = "jobs"
 VECTORS = "vectors"
 TRACES = "traces"
+SCOPE_SETTINGS = "scope_settings"
 MEMORY_HISTORY = "memory_history"
+RELATION_HISTORY = "relation_history"
 
 
 def _index(*keys: str, having: str | None = None, unique: bool = False) -> IndexModel:
     """`having` names a field; documents with no string in it are left out."""
     options = {"partialFilterExpression": {having: {"$gte": ""}}} if having else {}
     return IndexModel([(key, 1) for key in keys], unique=unique, **options)
+
+
+def _paged() -> list[IndexModel]:
+    """For a page of one scope, and for a page across many."""
+    return [_index("scope", "sort_key"), _index("sort_key", "scope")]
 
 
 INDEXES: dict[str, list[IndexModel]] = {
@@ -29,14 +39,39 @@ INDEXES: dict[str, list[IndexModel]] = {
         # The last three keys let counts and validity checks skip the documents.
         _index("scope", "sort_key", "expires_at", "valid_from", "valid_to"),
         _index("sort_key", "scope"),
-        _index("scope", "session", "sort_key"),
+        _index("scope", "session", "sort_key", "expires_at"),
+        _index("scope", "entity_ids", "sort_key", having="entity_ids"),
+        _index("scope", "relation_ids", "sort_key", having="relation_ids"),
         _index("scope", "key", having="key", unique=True),
         _index("scope", "fingerprint", having="fingerprint"),
         _index("scope", "slot", "valid_from", "arrival", having="slot"),
         _index("scope", "source_ids", "sort_key", having="source_ids"),
         IndexModel("expires_at", partialFilterExpression={"expires_at": {"$gte": EARLIEST}}),
     ],
+    Entity.collection: [
+        *_paged(),
+        _index("scope", "name_key", "type_key", having="name_key", unique=True),
+        _index("scope", "name_keys"),
+        _index("scope", "anchors"),
+        _index("scope", "mention_count"),
+        _index("ids"),
+    ],
+    Relation.collection: [
+        *_paged(),
+        _index("scope", "subject_id", "predicate", "valid_from", "arrival"),
+        _index("scope", "subject_id", "object_id"),
+        _index("scope", "predicate", "sort_key"),
+        _index("scope", "ends", "sort_key"),
+        _index("scope", "ends", "rank"),
+    ],
+    Episode.collection: [
+        *_paged(),
+        _index("scope", "session", "sort_key"),
+        _index("scope", "session", "ended_at"),
+    ],
     MEMORY_HISTORY: [_index("scope", "record_id", "revision"), _index("scope", "sort_key")],
+    RELATION_HISTORY: [_index("scope", "record_id"), _index("scope", "sort_key")],
+    SCOPE_SETTINGS: [_index("scope", unique=True)],
 }
 
 SCOPED = [name for name in INDEXES if name not in (META, SCOPES, JOBS)]

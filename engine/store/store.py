@@ -1,4 +1,5 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from datetime import datetime
 from typing import TypeVar
 
 from bson import Timestamp
@@ -6,7 +7,7 @@ from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailu
 
 from engine import clock
 from engine.errors import NotFound
-from engine.records import Document, Record
+from engine.records import Document, Record, class_of
 from engine.records.memory import unexpired
 from engine.rights import Rights, Role
 from engine.store import driver
@@ -21,7 +22,8 @@ R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
 OLDEST_MONGODB = 7
-_UNION_WIDTH = 300  # MongoDB allows 1,000 stages in a pipeline.
+# Some builds of MongoDB allow only 200 stages in a pipeline; three levels of this fit.
+_UNION_WIDTH = 60
 
 
 class Store:
@@ -73,11 +75,20 @@ class Store:
     async def get(self, rights: Rights, cls: type[R], ids: Iterable[str]) -> dict[str, R]:
         """Records by id. One that has expired, or that the caller may not read, does not exist."""
         wanted = list(set(ids))
-        query = {"_id": {"$in": wanted}, **unexpired(clock.now())}
+        query = cls.by_ids(wanted) | unexpired(clock.now())
         found = await self.find(cls, query) if wanted else []
-        return {record.id: record for record in found if rights.can_read(record.scope)}
+        return {each: r for r in found if rights.can_read(r.scope) for each in r.ids}
 
-    async def current_links(self, records: Sequence[Record], field: str) -> list[list[str]]:
+    async def node(self, rights: Rights, record_id: str) -> Record | None:
+        cls = class_of(record_id)
+        return (await self.get(rights, cls, [record_id])).get(record_id) if cls else None
+
+    async def refresh(self, rights: Rights, records: Sequence[R]) -> list[R]:
+        """Each record as it is now, for one from the feed may be a past state, or since merged."""
+        found = await self.get(rights, type(records[0]), (record.id for record in records))
+        return [found.get(record.id, record) for record in records]
+
+    async def _current_links(self, records: Sequence[Record], field: str) -> list[list[str]]:
         """A list of ids as each record holds it now, for the record in hand may be a past state."""
         match = {
             "scope": {"$in": list({record.scope for record in records})},
@@ -122,6 +133,36 @@ class Store:
                 queries, await self.each(cls.collection, pipelines), strict=True
             )
         ]
+
+    async def page_as_of(
+        self, cls: type[R], query: Document, known_at: datetime, request: PageRequest
+    ) -> Page[R]:
+        """Of each record, the revision that was current at a past moment."""
+        stored_by_then = query | {"updated_at": {"$lte": known_at}}
+        past = request.stages(stored_by_then | {"superseded_at": {"$gt": known_at}})
+        stages: list[Document] = [
+            *request.stages(stored_by_then),
+            {"$unionWith": {"coll": cls.history_collection, "pipeline": past}},
+            *request.stages({}),
+            {"$project": WITHOUT_FACETS},
+        ]
+        found = await self.aggregate(cls.collection, stages)
+        # One that is superseded between the two reads is in both.
+        records = {record.id: record for record in map(cls.from_document, found)}
+        return Page(list(records.values())[: request.first], len(found) > request.first)
+
+    async def linked(
+        self, rights: Rights, records: Sequence[Record], field: str, cls: type[R], first: int
+    ) -> list[list[R]]:
+        """The first records that a list of ids in each record names."""
+        ids = [each[:first] for each in await self._current_links(records, field)]
+        return await self.get_groups(rights, cls, ids)
+
+    async def get_groups(
+        self, rights: Rights, cls: type[R], groups: Sequence[Sequence[str]]
+    ) -> list[list[R]]:
+        found = await self.get(rights, cls, (each for ids in groups for each in ids))
+        return [[found[each] for each in ids if each in found] for ids in groups]
 
     async def count(self, tallies: Sequence[Tally]) -> list[int]:
         """The totals of lists from one collection."""

@@ -1,13 +1,15 @@
 """Records that succeed each other in valid time, in whatever order they arrive."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from engine.records import Document
+from engine.records import Document, new_id
 from engine.records.span import Spanned
 from engine.store.changeset import Changeset
+from engine.store.transaction import Transaction
 
 S = TypeVar("S", bound=Spanned)
 
@@ -44,9 +46,43 @@ class Timeline(Generic[S]):
         self._entries[entry.id] = entry
         self.settle()
 
+    def revive(self, transaction: Transaction) -> list[tuple[S, S]]:
+        """Bring back each entry that was restated after the one that now interrupts it.
+
+        Rome in 2020, Rome again in 2024 and then a late Oslo in 2022 must end in Rome, as it would
+        have in order. Returns each such entry with its new copy, which the caller must store.
+        """
+        revived: list[tuple[S, S]] = []
+        while entry := next(filter(_lost_restatements, self._entries.values()), None):
+            start, *later = lost = _lost_restatements(entry)
+            entry.restated_at = [moment for moment in entry.restated_at if moment not in lost]
+            copy_id = new_id(entry.id_prefix)
+            copy = replace(
+                entry,
+                id=copy_id,
+                revision=1,
+                created_at=transaction.now,
+                updated_at=transaction.now,
+                arrival=transaction.next_arrival(copy_id),
+                valid_from=start,
+                restated_at=later,
+            )
+            self.put(copy)
+            revived.append((entry, copy))
+        return revived
+
     def settle(self) -> None:
         """End each entry where the next begins; in a tie, the later arrival holds."""
         entries = sorted(self._entries.values(), key=lambda e: (e.valid_from, e.arrival))
         for entry, successor in zip_longest(entries, entries[1:]):
             ends = (entry.stated_valid_to, successor.valid_from if successor else self._horizon)
             entry.valid_to = min(filter(None, ends), default=None)
+
+
+def _lost_restatements(entry: Spanned) -> list[datetime]:
+    end, stated_end = entry.valid_to, entry.stated_valid_to
+    return [
+        moment
+        for moment in entry.restated_at
+        if end is not None and end < moment and (stated_end is None or moment < stated_end)
+    ]

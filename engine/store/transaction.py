@@ -48,6 +48,9 @@ class Transaction:
         found = await self.find(cls, {"_id": {"$in": list(ids)}}) if ids else []
         return {record.id: record for record in found}
 
+    async def ids(self, collection: str, query: Document, limit: int = 0) -> list[str]:
+        return [d["_id"] for d in await self.documents(collection, query, {"_id": 1}, limit=limit)]
+
     async def documents(
         self,
         collection: str,
@@ -142,7 +145,7 @@ class Transaction:
     async def release_if_empty(self) -> bool:
         """Drop the guard of a scope that holds nothing, so that its name is stored nowhere."""
         for collection in SCOPED:
-            if await self.documents(collection, {}, {"_id": 1}, limit=1):
+            if await self.ids(collection, {}, limit=1):
                 return False
         await self.delete(SCOPES, {})
         return True

@@ -1,0 +1,135 @@
+"""Keeps episodes in step with their messages, inside the transaction that changes them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from engine.clock import EARLIEST, EPOCH, LATEST, MILLISECOND
+from engine.episodes.runs import GAP, QUOTES, Run, join, quote_of
+from engine.erasure.doomed import BATCH
+from engine.records import Document, Episode, Memory
+from engine.store.changeset import Changeset
+from engine.store.transaction import Transaction
+
+_UNPLACED = {"placed_at": None, "highlight": "", "salience": 0.0}
+
+
+async def place(
+    transaction: Transaction,
+    messages: Sequence[Memory],
+    highlights: Mapping[str, tuple[str, float]],
+) -> None:
+    """A new message costs the same in an episode of any length: only the episode is read.
+
+    Messages with no highlight belong in none, and leave the one that they were in.
+    """
+    leaving = [
+        m
+        for m in messages
+        if m.placed_at and (m.placed_at != m.occurred_at or m.id not in highlights)
+    ]
+    if leaving:
+        await transaction.set_fields(Memory.collection, {m.id: _UNPLACED for m in leaving})
+        await release_messages(transaction, leaving)
+
+    fields: dict[str, Document] = {}
+    arriving: list[Memory] = []
+    reworded: list[Memory] = []
+    for message in messages:
+        if message.id in highlights:
+            highlight, salience = highlights[message.id]
+            values = {
+                "placed_at": message.occurred_at,
+                "highlight": highlight,
+                "salience": salience,
+            }
+            fields[message.id] = values
+            stays = message.placed_at == message.occurred_at
+            (reworded if stays else arriving).append(replace(message, **fields[message.id]))
+    await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in reworded})
+    await _rebuild_around(transaction, reworded, redact=False)
+    await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in arriving})
+
+    changeset = Changeset(transaction, Episode)
+    for session, group in _by_session(arriving).items():
+        times = [message.occurred_at for message in group]
+        start, end = max(min(times), EARLIEST + GAP) - GAP, min(max(times), LATEST - GAP) + GAP
+        near = await _overlapping(changeset, session, start, end)
+        for run in join([*map(Run.of_episode, near), *map(Run.of_message, group)]):
+            episode = run.write(changeset, session)
+            await changeset.erase([other for other in run.episodes if other is not episode])
+    await changeset.save()
+
+
+async def release_messages(transaction: Transaction, gone: Sequence[Memory]) -> None:
+    await _rebuild_around(transaction, [each for each in gone if each.placed_at], redact=True)
+
+
+async def erase_episodes(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
+    """Their messages stay, in no episode."""
+    episodes = await transaction.find(Episode, {"_id": {"$in": ids}})
+    room = BATCH
+    for episode in episodes:
+        placed = await transaction.ids(Memory.collection, _placed_in(episode), room)
+        await transaction.set_fields(Memory.collection, dict.fromkeys(placed, _UNPLACED))
+        if (room := room - len(placed)) == 0:
+            return 0, True
+    await transaction.erase(episodes)
+    return len(episodes), False
+
+
+async def _rebuild_around(
+    transaction: Transaction, messages: list[Memory], *, redact: bool
+) -> None:
+    changeset = Changeset(transaction, Episode)
+    for session, group in _by_session(messages).items():
+        times = [message.placed_at for message in group if message.placed_at]
+        for episode in await _overlapping(changeset, session, min(times), max(times)):
+            if any(episode.started_at <= time <= episode.ended_at for time in times):
+                # Any earlier revision may have quoted the message, not only the current one.
+                if redact:
+                    episode.redacted_below = episode.revision + 1
+                await _rebuild(changeset, episode)
+    await changeset.save()
+
+
+async def _rebuild(changeset: Changeset[Episode], episode: Episode) -> None:
+    """Count the episode's messages again, splitting it where a gap has opened."""
+    transaction = changeset.transaction
+    # No gap can hide inside a bucket as wide as a gap, so MongoDB need return only their edges.
+    bucket = {"$floor": {"$divide": [{"$subtract": ["$placed_at", EPOCH]}, GAP // MILLISECOND]}}
+    edges = {"first": {"$min": "$placed_at"}, "last": {"$max": "$placed_at"}, "n": {"$sum": 1}}
+    buckets = await transaction.aggregate(
+        Memory.collection, _placed_in(episode), {"$group": {"_id": bucket, **edges}}
+    )
+    runs = join(Run(each["first"], each["last"], each["n"]) for each in buckets)
+    if not runs:
+        await changeset.erase([episode])
+        return
+    runs[0].episodes = [episode]
+    for run in runs:
+        within = _placed_in(replace(episode, started_at=run.started_at, ended_at=run.ended_at))
+        best = await transaction.find(Memory, within, [("salience", -1), ("sort_key", 1)], QUOTES)
+        run.quotes = [quote_of(message) for message in best]
+        run.write(changeset, episode.session)
+
+
+async def _overlapping(
+    changeset: Changeset[Episode], session: str | None, start: datetime, end: datetime
+) -> list[Episode]:
+    query = {"session": session, "ended_at": {"$gte": start}, "started_at": {"$lte": end}}
+    return await changeset.find(query)
+
+
+def _placed_in(episode: Episode) -> Document:
+    return episode.messages() | {
+        "placed_at": {"$gte": episode.started_at, "$lte": episode.ended_at}
+    }
+
+
+def _by_session(messages: Iterable[Memory]) -> dict[str | None, list[Memory]]:
+    groups: defaultdict[str | None, list[Memory]] = defaultdict(list)
+    for message in messages:
+        groups[message.session].append(message)
+    return groups

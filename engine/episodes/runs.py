@@ -1,0 +1,80 @@
+"""The arithmetic of episodes: stretches of messages that join wherever they come close."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from engine.clock import sortable
+from engine.records import Episode, Memory, new_id
+from engine.records.episode import Quote
+from engine.store.changeset import Changeset
+
+GAP = timedelta(minutes=30)
+QUOTES = 3
+
+
+@dataclass
+class Run:
+    started_at: datetime
+    ended_at: datetime
+    count: int
+    quotes: list[Quote] = field(default_factory=list)
+    episodes: list[Episode] = field(default_factory=list)
+    """The stored episodes that it covers."""
+
+    @staticmethod
+    def of_message(message: Memory) -> "Run":
+        return Run(message.occurred_at, message.occurred_at, 1, [quote_of(message)])
+
+    @staticmethod
+    def of_episode(episode: Episode) -> "Run":
+        quotes = list(episode.quotes)
+        return Run(episode.started_at, episode.ended_at, episode.message_count, quotes, [episode])
+
+    def write(self, changeset: Changeset[Episode], session: str | None) -> Episode:
+        """Put the run in the oldest episode that it covers, or in a new one."""
+        transaction = changeset.transaction
+        episode = min(self.episodes, key=lambda each: each.created_at, default=None)
+        episode = episode or changeset.add(
+            Episode(
+                id=new_id(Episode.id_prefix),
+                scope=transaction.scope,
+                created_at=transaction.now,
+                updated_at=transaction.now,
+                sort_key="",
+                session=session,
+                started_at=self.started_at,
+                ended_at=self.ended_at,
+                message_count=0,
+                quotes=[],
+            )
+        )
+        episode.sort_key = sortable(self.started_at) + episode.id
+        episode.started_at, episode.ended_at = self.started_at, self.ended_at
+        episode.message_count = self.count
+        episode.quotes = sorted(self.quotes, key=lambda q: (-q["salience"], q["sort_key"]))[:QUOTES]
+        return episode
+
+
+def join(runs: Iterable[Run]) -> list[Run]:
+    joined: list[Run] = []
+    for run in sorted(runs, key=lambda each: each.started_at):
+        if joined and run.started_at - joined[-1].ended_at <= GAP:
+            last = joined[-1]
+            last.ended_at = max(last.ended_at, run.ended_at)
+            last.count += run.count
+            last.quotes += run.quotes
+            last.episodes += run.episodes
+        else:
+            joined.append(run)
+    return joined
+
+
+def quote_of(message: Memory) -> Quote:
+    return Quote(
+        sort_key=message.sort_key,
+        speaker=message.speaker or message.role,
+        text=message.highlight,
+        salience=message.salience,
+        expires_at=message.expires_at,
+    )

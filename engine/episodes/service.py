@@ -1,0 +1,78 @@
+from collections.abc import Sequence
+
+from engine import clock
+from engine.records import Document, Entity, Episode, Memory, MemoryKind
+from engine.records.memory import unexpired
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store
+
+
+class Episodes:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def page(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        session: str | None,
+        request: PageRequest,
+    ) -> Page[Episode]:
+        query = rights.readable(scope, reach).query()
+        if session is not None:
+            query["session"] = session
+        return (await self._store.pages(Episode, [query], request))[0]
+
+    async def containing(self, memories: Sequence[Memory]) -> list[list[Episode]]:
+        """For each memory, its episode alone, or nothing."""
+        messages = [memory for memory in memories if memory.kind is MemoryKind.MESSAGE]
+        pipelines: list[list[Document]] = [
+            [
+                {
+                    "$match": {
+                        "scope": m.scope,
+                        "session": m.session,
+                        "ended_at": {"$gte": m.occurred_at},
+                    }
+                },
+                {"$sort": {"ended_at": 1}},
+                {"$limit": 1},
+            ]
+            for m in messages
+        ]
+        found = await self._store.each(Episode.collection, pipelines)
+        episodes = {
+            message.id: [Episode.from_document(documents[0])]
+            for message, documents in zip(messages, found, strict=True)
+            if documents and documents[0]["started_at"] <= message.occurred_at
+        }
+        return [episodes.get(memory.id, []) for memory in memories]
+
+    async def messages(
+        self, rights: Rights, episodes: Sequence[Episode], request: PageRequest
+    ) -> list[Page[Memory]]:
+        return await self._store.pages(Memory, await self._members(rights, episodes), request)
+
+    async def entities(
+        self, rights: Rights, episodes: Sequence[Episode], first: int
+    ) -> list[list[Entity]]:
+        """What each episode mentions, most often first."""
+        counting: list[Document] = [
+            {"$unwind": "$entity_ids"},
+            {"$group": {"_id": "$entity_ids", "n": {"$sum": 1}}},
+            {"$sort": {"n": -1, "_id": 1}},
+            {"$limit": first + 1},
+        ]
+        pipelines = [
+            [{"$match": query}, *counting] for query in await self._members(rights, episodes)
+        ]
+        counted = await self._store.each(Memory.collection, pipelines)
+        ids = [[document["_id"] for document in each[:first]] for each in counted]
+        return await self._store.get_groups(rights, Entity, ids)
+
+    async def _members(self, rights: Rights, episodes: Sequence[Episode]) -> list[Document]:
+        readable = unexpired(clock.now())
+        return [each.messages() | readable for each in await self._store.refresh(rights, episodes)]

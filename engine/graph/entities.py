@@ -1,0 +1,137 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from engine import clock
+from engine.errors import BadInput, Conflict
+from engine.extraction import name_key
+from engine.graph import naming
+from engine.graph.merging import merge_step
+from engine.limits import Limits, check_label, check_labels, check_length
+from engine.records import Entity, Memory
+from engine.records.entity import type_key
+from engine.records.memory import unexpired
+from engine.records.metadata import check_metadata
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.changeset import Changeset
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store, missing
+from engine.store.transaction import Transaction
+
+
+@dataclass(kw_only=True)
+class EntityDraft:
+    name: str
+    type: str | None = None
+    aliases: list[str] | None = None
+    metadata: Any = None
+
+
+class Entities:
+    def __init__(self, store: Store, limits: Limits) -> None:
+        self._store = store
+        self._limits = limits
+
+    async def upsert(self, rights: Rights, scope: Sequence[str], draft: EntityDraft) -> Entity:
+        target = rights.writable(scope)
+        self._check("entity", vars(draft))
+
+        async def store_entity(transaction: Transaction) -> Entity:
+            changeset = Changeset(transaction, Entity)
+            entity = _meant_by(draft, await naming.namesakes(changeset, draft.name))
+            if entity is None:
+                entity = changeset.add(naming.new_entity(transaction, draft.name.strip(), None))
+            entity.asserted = True
+            entity.type = entity.type or draft.type
+            if draft.aliases:
+                entity.aliases = naming.distinct_aliases(
+                    entity.name, entity.aliases + draft.aliases
+                )
+                check_length("entity.aliases", entity.aliases)
+            if draft.metadata is not None:
+                entity.metadata = draft.metadata
+            await changeset.save()
+            return entity
+
+        return await self._store.write(target, store_entity)
+
+    async def revise(
+        self, rights: Rights, entity_id: str, patch: Mapping[str, Any], if_revision: int | None
+    ) -> Entity:
+        """A former name stays as an alias, unless the patch sets those."""
+        self._check("patch", patch)
+        scope = await self._store.scope_to_change(rights, Entity, "id", entity_id)
+
+        async def store_patch(transaction: Transaction) -> Entity:
+            changeset = Changeset(transaction, Entity)
+            if not (found := await changeset.find(Entity.by_ids([entity_id]))):
+                raise missing(Entity, "id", entity_id)
+            entity = found[0]
+            entity.check_revision(if_revision)
+            aliases = patch.get("aliases", entity.names) or []
+            entity.rename(patch.get("name", entity.name).strip())
+            entity.aliases = naming.distinct_aliases(entity.name, aliases)
+            entity.type = patch.get("type", entity.type)
+            entity.metadata = patch.get("metadata", entity.metadata) or {}
+            entity.asserted = True
+            await naming.check_name_is_free(changeset, entity)
+            await changeset.save()
+            return entity
+
+        return await self._store.write(scope, store_patch)
+
+    async def merge(self, rights: Rights, keep_id: str, merge_ids: Sequence[str]) -> Entity:
+        check_length("mergeIds", merge_ids)
+        scope = await self._store.scope_to_change(rights, Entity, "keepId", keep_id)
+        step = partial(merge_step, keep_id, list(merge_ids))
+        while (kept := await self._store.write(scope, step)) is None:
+            pass
+        return kept
+
+    async def page(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        name: str | None,
+        entity_type: str | None,
+        request: PageRequest,
+    ) -> Page[Entity]:
+        query = rights.readable(scope, reach).query()
+        if name and not name.isspace():
+            check_label("name", name)
+            start = name_key(name)
+            query["name_keys"] = {"$elemMatch": {"$gte": start, "$lt": f"{start}\U0010ffff"}}
+        if entity_type is not None:
+            query["type_key"] = type_key(entity_type)
+        return (await self._store.pages(Entity, [query], request))[0]
+
+    async def mentions(
+        self, rights: Rights, entities: Sequence[Entity], request: PageRequest
+    ) -> list[Page[Memory]]:
+        readable = unexpired(clock.now())
+        queries = [
+            {"scope": entity.scope, "entity_ids": entity.id} | readable
+            for entity in await self._store.refresh(rights, entities)
+        ]
+        return await self._store.pages(Memory, queries, request)
+
+    def _check(self, prefix: str, values: Mapping[str, Any]) -> None:
+        if "name" in values and not name_key(values["name"] or ""):
+            raise BadInput(f"{prefix}.name: cannot be null or blank")
+        check_label(f"{prefix}.name", values.get("name"))
+        check_label(f"{prefix}.type", values.get("type"))
+        check_labels(f"{prefix}.aliases", values.get("aliases") or [])
+        check_metadata(f"{prefix}.metadata", values.get("metadata"), self._limits)
+
+
+def _meant_by(draft: EntityDraft, namesakes: list[Entity]) -> Entity | None:
+    entity = naming.of_type(namesakes, draft.type) or naming.of_type(namesakes, None)
+    if entity is not None or draft.type is not None or not namesakes:
+        return entity
+    if len(namesakes) > 1:
+        types = ", ".join(sorted(repr(each.type) for each in namesakes))
+        raise Conflict(f"entity.type: is needed, since this name has the types {types}")
+    return namesakes[0]

@@ -1,0 +1,147 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine import clock
+from engine.errors import NotFound
+from engine.graph.claims import Claim, Claims, ordered_ends
+from engine.graph.support import settle_successions
+from engine.jobs import JobKind, Jobs
+from engine.limits import Limits, check_label
+from engine.records import Document, Entity, Memory, Relation
+from engine.records.memory import unexpired
+from engine.records.span import check_span, valid_at
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.changeset import Changeset
+from engine.store.paging import Page, PageRequest
+from engine.store.sources import check_sources
+from engine.store.store import Store, missing
+from engine.store.transaction import Transaction
+
+
+@dataclass(kw_only=True)
+class RelationDraft:
+    subject_id: str
+    predicate: str
+    object_id: str
+    exclusive: bool = False
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    source_ids: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class RelationFilter:
+    predicate: str | None
+    valid_at: datetime | None
+    any_validity: bool
+
+    def conditions(self, now: datetime) -> Document:
+        query = {} if self.any_validity else valid_at(self.valid_at or now)
+        return query if self.predicate is None else query | {"predicate": self.predicate}
+
+
+class Relations:
+    def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._limits = limits
+
+    async def relate(self, rights: Rights, scope: Sequence[str], draft: RelationDraft) -> Relation:
+        target = rights.writable(scope)
+        check_label("relation.predicate", draft.predicate)
+        self._limits.check_batch("relation.sourceIds", draft.source_ids or [])
+
+        async def store_relation(transaction: Transaction) -> Relation:
+            claim = await _to_claim(transaction, draft)
+            await check_sources(transaction, "relation.sourceIds", draft.source_ids)
+            changeset = Changeset(transaction, Relation)
+            claims = Claims(changeset)
+            await claims.load([claim])
+            relation = claims.resolve(claim)
+            if draft.source_ids:
+                sources = {"_id": {"$in": draft.source_ids}}
+                new = sources | {"relation_ids": {"$ne": relation.id}}
+                relation.weight += len(await transaction.ids(Memory.collection, new))
+                cited = {"$addToSet": {"relation_ids": relation.id, "cited_by": relation.id}}
+                await transaction.update(Memory.collection, sources, cited)
+            else:
+                relation.independent = True
+            await self._jobs.enqueue(transaction, [JobKind.LINK], await claims.mend_sources())
+            await changeset.save()
+            return relation
+
+        return await self._store.write(target, store_relation)
+
+    async def end(self, rights: Rights, relation_id: str, at: datetime | None) -> Relation:
+        scope = await self._store.scope_to_change(rights, Relation, "id", relation_id)
+
+        async def store_end(transaction: Transaction) -> Relation:
+            changeset = Changeset(transaction, Relation)
+            if not (found := await changeset.find({"_id": relation_id})):
+                raise missing(Relation, "id", relation_id)
+            relation, now = found[0], transaction.now
+            # Repeating "end it now" must not move the end.
+            end = at or min(now, relation.stated_valid_to or now)
+            check_span("at", relation.valid_from, end)
+            relation.stated_valid_to = relation.valid_to = end
+            await settle_successions(changeset, [relation])
+            await changeset.save()
+            return relation
+
+        return await self._store.write(scope, store_end)
+
+    async def page(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        wanted: RelationFilter,
+        request: PageRequest,
+    ) -> Page[Relation]:
+        query = rights.readable(scope, reach).query() | wanted.conditions(clock.now())
+        return (await self._store.pages(Relation, [query], request))[0]
+
+    async def page_as_of(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        known_at: datetime,
+        wanted: RelationFilter,
+        request: PageRequest,
+    ) -> Page[Relation]:
+        query = rights.readable(scope).query() | wanted.conditions(known_at)
+        return await self._store.page_as_of(Relation, query, known_at, request)
+
+    async def of_entities(
+        self, rights: Rights, at: datetime | None, entities: Sequence[Entity], request: PageRequest
+    ) -> list[Page[Relation]]:
+        valid = valid_at(at or clock.now())
+        queries = [
+            {"scope": entity.scope, "ends": entity.id} | valid
+            for entity in await self._store.refresh(rights, entities)
+        ]
+        return await self._store.pages(Relation, queries, request)
+
+    async def sources(self, relations: Sequence[Relation], first: int) -> list[list[Memory]]:
+        readable = unexpired(clock.now())
+        queries = [{"scope": each.scope, "relation_ids": each.id} | readable for each in relations]
+        return [page.items for page in await self._store.pages(Memory, queries, PageRequest(first))]
+
+
+async def _to_claim(transaction: Transaction, draft: RelationDraft) -> Claim:
+    named = {"subjectId": draft.subject_id, "objectId": draft.object_id}
+    found = await transaction.find(Entity, Entity.by_ids(list(named.values())))
+    kept = {each: entity.id for entity in found for each in entity.ids}
+    for name, entity_id in named.items():
+        if entity_id not in kept:
+            raise NotFound(f"relation.{name}: there is no entity {entity_id!r:.60} in this scope")
+    valid_from = draft.valid_from or (transaction.now if draft.exclusive else None)
+    check_span("relation.validTo", valid_from, draft.valid_to)
+    subject_id, object_id = ordered_ends(
+        kept[draft.subject_id], draft.predicate, kept[draft.object_id]
+    )
+    return Claim(
+        subject_id, draft.predicate, object_id, draft.exclusive, valid_from, draft.valid_to, True
+    )

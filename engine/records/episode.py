@@ -1,0 +1,66 @@
+import textwrap
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TypedDict
+
+from engine import clock
+from engine.records.memory import MemoryKind
+from engine.records.record import Document, Record, RecordType
+
+TITLE_LENGTH = 80
+
+
+class Quote(TypedDict):
+    sort_key: str
+    speaker: str | None
+    text: str
+    salience: float
+    expires_at: datetime | None
+
+
+@dataclass(kw_only=True)
+class Episode(Record):
+    """Its messages are those of its session within its span, so none has to point to it."""
+
+    record_type = RecordType.EPISODE
+    id_prefix = "epi"
+    collection = "episodes"
+
+    session: str | None
+    started_at: datetime
+    ended_at: datetime
+    message_count: int
+    quotes: list[Quote]
+    """Its most salient sentences, best first."""
+    redacted_below: int = field(default=0, compare=False)
+    """Earlier revisions may quote a message that has been erased."""
+
+    @property
+    def title(self) -> str:
+        best = " ".join(next((quote["text"] for quote in self._live_quotes()), "").split())
+        short = textwrap.shorten(best, TITLE_LENGTH, placeholder="…")
+        # Text with no spaces has no word to cut at.
+        return f"{best[: TITLE_LENGTH - 1]}…" if short == "…" != best else short
+
+    @property
+    def summary(self) -> str:
+        return "\n".join(
+            f"{quote['speaker']}: {quote['text']}" if quote["speaker"] else quote["text"]
+            for quote in sorted(self._live_quotes(), key=lambda quote: quote["sort_key"])
+        )
+
+    def messages(self) -> Document:
+        return {
+            "scope": self.scope,
+            "session": self.session,
+            "kind": MemoryKind.MESSAGE,
+            # "~" sorts after every arrival.
+            "sort_key": {
+                "$gte": clock.sortable(self.started_at),
+                "$lt": f"{clock.sortable(self.ended_at)}~",
+            },
+        }
+
+    def _live_quotes(self) -> list[Quote]:
+        now = clock.now()
+        return [q for q in self.quotes if q["expires_at"] is None or q["expires_at"] > now]

@@ -1,0 +1,42 @@
+from dataclasses import dataclass, field
+
+from engine.records.record import Document, RecordType
+from engine.records.span import Spanned
+
+MENTIONED_WITH = "mentioned_with"
+_TYPED_FIRST = 2**40
+
+
+@dataclass(kw_only=True)
+class Relation(Spanned):
+    """Its sources point to it, by their `relation_ids`, so that it stays small however many."""
+
+    record_type = RecordType.RELATION
+    id_prefix = "rel"
+    collection = "relations"
+    history_collection = "relation_history"
+
+    subject_id: str
+    predicate: str
+    object_id: str
+    exclusive: bool = False
+    weight: int = 0
+    """How many sources it has."""
+
+    asserted: bool = field(default=False, compare=False)
+    """A caller stated it, so its start does not follow its sources."""
+    independent: bool = field(default=False, compare=False)
+    """Was stated without sources at least once, so it outlives them."""
+
+    @property
+    def ends(self) -> list[str]:
+        return [self.subject_id, self.object_id]
+
+    @property
+    def succession(self) -> Document:
+        """The exclusive relations that this one takes turns with."""
+        return {"subject_id": self.subject_id, "predicate": self.predicate, "exclusive": True}
+
+    def to_document(self) -> Document:
+        rank = self.weight + (0 if self.predicate == MENTIONED_WITH else _TYPED_FIRST)
+        return super().to_document() | {"ends": self.ends, "rank": rank}

@@ -1,0 +1,109 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+
+from pymongo.errors import OperationFailure
+
+from engine import clock
+from engine.errors import BadInput, LimitExceeded
+from engine.limits import check_label
+from engine.memories import Memories, MemoryFilter
+from engine.records import Document, Memory
+from engine.rights import Rights
+from engine.scope import Reach, decode
+from engine.scopes.service import child_of
+from engine.store.store import Store
+
+MAX_COUNTS = 10_000
+UNKNOWN_TIME_ZONE = 40485
+
+
+class Interval(Enum):
+    MINUTE = "minute"
+    HOUR = "hour"
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+    YEAR = "year"
+
+
+class Grouping(Enum):
+    KIND = "$kind"
+    TAG = "$tags"
+    SPEAKER = "$speaker"
+    CHILD_SCOPE = "$scope"
+
+
+@dataclass(frozen=True)
+class MemoryCount:
+    start: datetime | None
+    group: str | None
+    count: int
+
+
+class MemoryCounts:
+    def __init__(self, store: Store, memories: Memories) -> None:
+        self._store = store
+        self._memories = memories
+
+    async def count(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        *,
+        reach: Reach,
+        wanted: MemoryFilter,
+        interval: Interval | None,
+        time_zone: str,
+        grouping: Grouping | None,
+    ) -> list[MemoryCount]:
+        check_label("timeZone", time_zone)
+        by_child = grouping is Grouping.CHILD_SCOPE
+        span = rights.readable(scope, Reach.WITH_DESCENDANTS if by_child else reach)
+        query = span.query() | (await self._memories.resolve(rights, wanted)).conditions(
+            clock.now()
+        )
+        stages: list[Document] = [{"$match": query}]
+        if grouping is Grouping.TAG:
+            stages.append({"$unwind": {"path": "$tags", "preserveNullAndEmptyArrays": True}})
+        group = child_of(span.scopes[0]) if by_child else grouping and grouping.value
+        key = {
+            "start": interval and _start_of(interval, time_zone),
+            "group": {"$ifNull": [group, None]},
+        }
+        stages += [
+            {"$group": {"_id": key, "count": {"$sum": 1}}},
+            {"$sort": {"_id.start": 1, "_id.group": 1}},
+            {"$limit": MAX_COUNTS + 1},
+        ]
+        try:
+            found = await self._store.aggregate(Memory.collection, stages)
+        except OperationFailure as error:
+            if error.code != UNKNOWN_TIME_ZONE:
+                raise
+            raise BadInput(
+                f"timeZone: expected a name such as Europe/Oslo or an offset such as +05:30, "
+                f"got {time_zone!r:.60}"
+            ) from None
+        if len(found) > MAX_COUNTS:
+            raise LimitExceeded(
+                f"interval: gives more than {MAX_COUNTS} counts; widen it, or narrow the filter"
+            )
+        if by_child:
+            for each in found:
+                below = decode(each["_id"]["group"])[len(scope) :]
+                each["_id"]["group"] = next(iter(below), None)
+        return [
+            MemoryCount(each["_id"]["start"], each["_id"]["group"], each["count"]) for each in found
+        ]
+
+
+def _start_of(interval: Interval, time_zone: str) -> Document:
+    truncated = {
+        "date": "$occurred_at",
+        "unit": interval.value,
+        "timezone": {"$literal": time_zone},
+        "startOfWeek": "monday",
+    }
+    return {"$max": [{"$dateTrunc": truncated}, clock.EARLIEST]}
