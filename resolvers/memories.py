@@ -1,11 +1,20 @@
+from datetime import datetime
 from functools import partial
 
 import strawberry
 
-from schema.connection import Connection
+from schema.connection import Connection, PlainConnection
 from schema.context import Info
 from schema.fields import resolver
-from schema.memory import NEWEST_MEMORIES, OLDEST_MEMORIES, ForgetPayload, Memory, RememberPayload
+from schema.memory import (
+    NEWEST_MEMORIES,
+    OLDEST_MEMORIES,
+    PAST_MEMORIES,
+    ForgetPayload,
+    Memory,
+    MemoryRevision,
+    RememberPayload,
+)
 from schema.memory_inputs import MemoryFilter, MemoryInput, MemoryPatch, to_filter
 from schema.record import Order, Reach
 
@@ -28,13 +37,30 @@ class MemoryQuery:
         fetch = partial(engine.memories.page, rights, scope, reach, to_filter(filter))
         return await paging.one(info, first, after, fetch)
 
+    @resolver(
+        "The revisions that were current at `knownAt`, newest first, less what has been erased "
+        "since. Here `filter.validAt` defaults to `knownAt`."
+    )
+    async def memories_as_of(
+        self,
+        info: Info,
+        scope: list[str],
+        known_at: datetime,
+        filter: MemoryFilter | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> PlainConnection[MemoryRevision]:
+        engine, rights = info.context.engine, info.context.rights
+        fetch = partial(engine.memories.page_as_of, rights, scope, known_at, to_filter(filter))
+        return await PAST_MEMORIES.one(info, first, after, fetch)
+
 
 @strawberry.type
 class MemoryMutation:
     @resolver(
         "Stores all of the memories or none, and answers when a majority of the "
-        "replica set has them. With `wait`, it first tries the work that follows, such as vectors; "
-        "work that fails or is slow stays queued and does not fail the call."
+        "replica set has them. With `wait`, it first tries the work that follows, such as "
+        "vectors and entities; work that fails or is slow stays queued and does not fail the call."
     )
     async def remember(
         self, info: Info, scope: list[str], memories: list[MemoryInput], wait: bool = True

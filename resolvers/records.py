@@ -1,11 +1,10 @@
 import strawberry
 
-from engine.records import class_of
 from schema.context import Info
 from schema.fields import resolver
 from schema.memory import ForgetPayload
-from schema.nodes import to_node
-from schema.record import Node
+from schema.provenance import Provenance, ProvenanceDirection
+from schema.record import Node, to_node
 
 
 @strawberry.type
@@ -13,8 +12,19 @@ class RecordQuery:
     @resolver("The record with this id, or null if there is none.")
     async def node(self, info: Info, id: strawberry.ID) -> Node | None:
         engine, rights = info.context.engine, info.context.rights
-        cls = class_of(id)
-        return to_node((await engine.store.get(rights, cls, [id])).get(id)) if cls else None
+        return to_node(await engine.store.node(rights, id))
+
+    @resolver("Follows a record back to the memories it came from, or a memory to what came of it.")
+    async def provenance(
+        self,
+        info: Info,
+        id: strawberry.ID,
+        direction: ProvenanceDirection = ProvenanceDirection.SOURCES,
+        depth: int = 3,
+        first: int = 100,
+    ) -> Provenance:
+        engine, rights = info.context.engine, info.context.rights
+        return Provenance.of(await engine.provenance.trace(rights, id, direction, depth, first))
 
 
 @strawberry.type

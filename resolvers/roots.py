@@ -3,6 +3,8 @@
 import strawberry
 
 from resolvers.changes import ChangeSubscription
+from resolvers.conversations import ConversationQuery
+from resolvers.graph import GraphMutation, GraphQuery
 from resolvers.jobs import JobMutation, JobQuery
 from resolvers.memories import MemoryMutation, MemoryQuery
 from resolvers.recall import RecallQuery, RecallSubscription
@@ -11,7 +13,9 @@ from resolvers.scopes import ScopeMutation, ScopeQuery
 
 
 @strawberry.type(description="Reads. A scope is a path of up to 8 segments; `[]` is the root.")
-class Query(JobQuery, ScopeQuery, RecallQuery, MemoryQuery, RecordQuery):
+class Query(
+    JobQuery, ScopeQuery, ConversationQuery, GraphQuery, RecallQuery, MemoryQuery, RecordQuery
+):
     pass
 
 
@@ -19,7 +23,7 @@ class Query(JobQuery, ScopeQuery, RecallQuery, MemoryQuery, RecordQuery):
     description="Writes. One that is refused writes nothing, but after UNAVAILABLE or INTERNAL "
     "it may have happened."
 )
-class Mutation(JobMutation, ScopeMutation, RecordMutation, MemoryMutation):
+class Mutation(JobMutation, ScopeMutation, GraphMutation, RecordMutation, MemoryMutation):
     pass
 
 

@@ -4,10 +4,11 @@ import strawberry
 
 from schema.connection import PlainConnection
 from schema.context import Info
-from schema.fields import mirror, resolver
+from schema.fields import given, mirror, resolver
 from schema.memory import ForgetPayload
 from schema.record import Reach
 from schema.scope import SCOPES, Scope, Stats
+from schema.scope_settings import ScopeSettings, ScopeSettingsPatch
 
 
 @strawberry.type
@@ -24,9 +25,24 @@ class ScopeQuery:
         engine, rights = info.context.engine, info.context.rights
         return await SCOPES.one(info, first, after, partial(engine.scopes.children, rights, scope))
 
+    @resolver("The settings in force in a scope.")
+    async def scope_settings(self, info: Info, scope: list[str]) -> ScopeSettings:
+        engine, rights = info.context.engine, info.context.rights
+        return ScopeSettings.of(await engine.policies.read(rights, scope))
+
 
 @strawberry.type
 class ScopeMutation:
+    @resolver(
+        "Changes the settings of a scope, and of those below it that do not make their own. "
+        "They apply to what is written from now on."
+    )
+    async def configure_scope(
+        self, info: Info, scope: list[str], settings: ScopeSettingsPatch
+    ) -> ScopeSettings:
+        engine, rights = info.context.engine, info.context.rights
+        return ScopeSettings.of(await engine.policies.configure(rights, scope, given(settings)))
+
     @resolver(
         "Erases all that a scope and those below it hold, and counts the memories. "
         "Repeat it if it was cut short. The root is refused."

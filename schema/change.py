@@ -6,8 +6,7 @@ import strawberry
 
 from engine import feed, scope
 from schema.fields import resolver
-from schema.nodes import to_node
-from schema.record import RecordType, ScopedRecord
+from schema.record import RecordType, ScopedRecord, to_node
 from schema.scalars import Cursor
 
 ChangeKind = feed.ChangeKind

@@ -2,8 +2,9 @@
 
 import base64
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import strawberry
@@ -109,16 +110,30 @@ class Paging(Generic[C]):
         async def fetch_one(request: PageRequest) -> list[Page[Any]]:
             return [await fetch(request)]
 
-        return (await self.many(info, first, after, fetch_one))[0]
+        return (await self._many(info, first, after, fetch_one))[0]
 
-    async def many(
+    async def nested(
+        self,
+        info: Info,
+        seat: Seat[Any],
+        key: Hashable,
+        first: int,
+        after: str | None,
+        fetch: Callable[[Sequence[Any], PageRequest], Awaitable[Sequence[Page[Any]]]],
+    ) -> C:
+        """A list that belongs to a record, read together with those of its siblings."""
+        return await seat.load(
+            (key, first, after),
+            lambda parents: self._many(info, first, after, partial(fetch, parents)),
+        )
+
+    async def _many(
         self,
         info: Info,
         first: int,
         after: str | None,
         fetch: Callable[[PageRequest], Awaitable[Sequence[Page[Any]]]],
     ) -> list[C]:
-        """The same page of several parents' lists."""
         info.context.engine.limits.check_page(first)
         sort_key, changes_cursor = None, ""
         if after is not None:

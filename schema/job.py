@@ -8,7 +8,11 @@ from schema.connection import Paging, PlainConnection
 from schema.fields import described, mirror
 
 JobKind = jobs.JobKind
-strawberry.enum(JobKind, description="EMBED makes vectors. More may be added.")
+strawberry.enum(
+    JobKind,
+    description="EMBED makes vectors; LINK finds entities, relations and episodes. "
+    "More may be added.",
+)
 JobState = jobs.JobState
 strawberry.enum(JobState, description="Where a job stands. A job that has succeeded is removed.")
 

@@ -1,15 +1,24 @@
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
 from engine import records
-from schema.connection import Connection, Paging
+from schema.connection import Connection, Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
 from schema.record import ScopedRecord
 from schema.scalars import JSON
-from schema.siblings import wrap_groups
+
+if TYPE_CHECKING:
+    from schema.entity import Entity, Relation
+    from schema.episode import Episode
+
+LazyEntity = Annotated["Entity", strawberry.lazy("schema.entity")]
+LazyRelation = Annotated["Relation", strawberry.lazy("schema.entity")]
+LazyEpisode = Annotated["Episode", strawberry.lazy("schema.episode")]
 
 MemoryKind = records.MemoryKind
 strawberry.enum(MemoryKind, description="What sort of thing a memory is. More may be added.")
@@ -63,23 +72,49 @@ class Memory(ScopedRecord):
 
     @resolver("The memories that it was derived from.")
     async def sources(self, info: Info, first: int = 20) -> list["Memory"]:
-        context = info.context
+        return await self._named(info, "source_ids", records.Memory, first)
 
-        async def fetch(memories: Sequence[records.Memory]) -> list[list[Memory]]:
-            found = await context.engine.memories.sources(context.rights, memories, first)
-            return wrap_groups(Memory.wrap, found)
+    @resolver("The memories that were derived from it, oldest first.")
+    async def derived(self, info: Info, first: int = 20) -> list["Memory"]:
+        engine = info.context.engine
+        engine.limits.check_page(first)
+        fetch = partial(engine.provenance.derived_memories, first=first)
+        return await self.linked(("derived", first), fetch)
 
-        return await self.seat.load(("sources", first), fetch)
+    @resolver("What it mentions, its speaker first.")
+    async def entities(self, info: Info, first: int = 20) -> list[LazyEntity]:
+        return await self._named(info, "entity_ids", records.Entity, first)
+
+    @resolver("The relations that it is a source of.")
+    async def relations(self, info: Info, first: int = 20) -> list[LazyRelation]:
+        return await self._named(info, "relation_ids", records.Relation, first)
+
+    @resolver("The episode that a message is part of.")
+    async def episode(self, info: Info) -> LazyEpisode | None:
+        return next(
+            iter(await self.linked("episode", info.context.engine.episodes.containing)), None
+        )
 
     @resolver("The revisions before this one, newest first.")
     async def history(self, info: Info, first: int = 20) -> list[MemoryRevision]:
-        memories = info.context.engine.memories
-        found = await self.seat.load(("history", first), lambda all: memories.history(all, first))
+        fetch = partial(info.context.engine.memories.history, first=first)
+        found = await self.seat.load(("history", first), fetch)
         return MemoryRevision.wrap(found)
+
+    async def _named(
+        self, info: Info, field: str, cls: type[records.Record], first: int
+    ) -> list[Any]:
+        engine, rights = info.context.engine, info.context.rights
+        engine.limits.check_page(first)
+        fetch = partial(engine.store.linked, rights, field=field, cls=cls, first=first)
+        return await self.linked((field, first), fetch)
 
 
 OLDEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap)
 NEWEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap, True)
+PAST_MEMORIES: Paging[PlainConnection[MemoryRevision]] = Paging(
+    "memoriesAsOf", PlainConnection, MemoryRevision.wrap, True
+)
 
 
 @strawberry.type(description="The outcome of `remember`.")

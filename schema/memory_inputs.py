@@ -27,7 +27,7 @@ class MemoryInput:
         "Memories with the same slot follow each other in valid time, in any order of arrival."
     )
     session: str | None = optional("The conversation that it belongs to.")
-    speaker: str | None = optional("The name of whoever said it.")
+    speaker: str | None = optional("The name of whoever said it, which becomes an entity.")
     role: str | None = optional("The speaker's part, such as user, assistant or tool.")
     tags: list[str] | None = optional("Labels to filter by.")
     metadata: JSON | None = optional("A JSON object with any keys, returned as given.")
@@ -38,7 +38,9 @@ class MemoryInput:
         "When it became true. Defaults to `occurredAt` in a slot, and otherwise to always."
     )
     valid_to: datetime | None = optional("When it stops being true.")
-    expires_at: datetime | None = optional("When it stops being readable and is erased.")
+    expires_at: datetime | None = optional(
+        "When it stops being readable and is erased. Defaults to the scope's retention."
+    )
     source_ids: list[strawberry.ID] | None = optional(
         "Memories in the same scope that it rests on. It is erased when the last of them is."
     )
@@ -86,6 +88,7 @@ class MemoryFilter:
     speaker: str | None = optional("Has this speaker.")
     role: str | None = optional("Has this role.")
     tags: list[str] | None = optional("Has every one of these tags.")
+    entity_id: strawberry.ID | None = optional("Mentions this entity.")
     metadata: list[MetadataCondition] | None = optional("Passes every one of these tests.")
     since: datetime | None = optional("Occurred at or after this.")
     until: datetime | None = optional("Occurred before this.")

@@ -1,15 +1,21 @@
 """What all records have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from datetime import datetime
 from enum import Enum
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import strawberry
 
 from engine import records, scope
 from schema.fields import described, mirror, resolver
-from schema.siblings import Seat, seats
+from schema.siblings import Seat, seats, wrap_groups
+
+Fetch: TypeAlias = Callable[[Sequence[Any]], Awaitable[Sequence[Sequence[records.Record]]]]
+"""Reads the linked records of each of some records."""
+
+NODE_TYPES: dict[records.RecordType, type["ScopedRecord"]] = {}
+"""Filled as the types are defined, so that they can link to each other without import cycles."""
 
 Reach = scope.Reach
 strawberry.enum(
@@ -43,6 +49,17 @@ class ScopedRecord(Node):
     def scope(self) -> list[str]:
         return scope.decode(self.seat.item.scope)
 
+    def __init_subclass__(cls) -> None:
+        NODE_TYPES[RecordType(cls.__name__.upper())] = cls
+
+    async def linked(self, key: Hashable, fetch: Fetch) -> list[Any]:
+        """Records that this one links to, read with its siblings'. They are siblings in turn."""
+
+        async def fetch_nodes(siblings: Sequence[Any]) -> list[list[ScopedRecord]]:
+            return wrap_groups(to_nodes, await fetch(siblings))
+
+        return await self.seat.load(key, fetch_nodes)
+
     @classmethod
     def wrap(cls, found: Sequence[records.Record]) -> list[Self]:
         return [mirror(cls, seat.item, seat=seat) for seat in seats(found)]
@@ -50,3 +67,16 @@ class ScopedRecord(Node):
     @classmethod
     def of(cls, record: records.Record) -> Self:
         return cls.wrap([record])[0]
+
+
+def to_nodes(found: Sequence[records.Record]) -> list[ScopedRecord]:
+    """Records of any types, each a sibling of the others of its type."""
+    wrapped = {
+        record_type: iter(cls.wrap([each for each in found if each.record_type is record_type]))
+        for record_type, cls in NODE_TYPES.items()
+    }
+    return [next(wrapped[record.record_type]) for record in found]
+
+
+def to_node(record: records.Record | None) -> ScopedRecord | None:
+    return None if record is None else NODE_TYPES[record.record_type].of(record)

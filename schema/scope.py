@@ -12,6 +12,9 @@ from schema.siblings import Seat, seats
 @strawberry.type(description="What some scopes hold.")
 class Stats:
     memories: int = described("Memories, whatever their valid time.")
+    entities: int = described("Entities.")
+    relations: int = described("Relations, whatever their valid time.")
+    episodes: int = described("Episodes.")
     pending_jobs: int = described("Jobs that are queued or running.")
     failed_jobs: int = described("Jobs that have used up their tries.")
 

@@ -54,6 +54,12 @@ def scope():
 
 
 @pytest.fixture
+def marker():
+    """A word that is nowhere else, and that reads as a name."""
+    return "Zq" + "".join(secrets.choice("bcdfghjklm") for _ in range(10))
+
+
+@pytest.fixture
 def database_name():
     return f"test_{secrets.token_hex(6)}"
 

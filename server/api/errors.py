@@ -33,7 +33,8 @@ def present(error: BaseException) -> GraphQLError:
         extensions = {"code": "INTERNAL", "requestId": request_id}
         # The exception's own message may quote a memory, so only its type and stack are logged.
         stack = "".join(traceback.format_tb(cause.__traceback__))
-        logger.error("Request %s failed with %s\n%s", request_id, type(cause).__name__, stack)
+        name = f"{type(cause).__name__} {getattr(cause, 'code', '')}".rstrip()
+        logger.error("Request %s failed with %s\n%s", request_id, name, stack)
     return GraphQLError(
         _shorten(message),
         located.nodes,

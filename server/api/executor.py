@@ -17,7 +17,7 @@ from strawberry.types.graphql import OperationType
 from engine.errors import BadInput
 from resolvers.roots import Mutation, Query, Subscription
 from schema.context import Context
-from schema.nodes import NODE_TYPES
+from schema.record import NODE_TYPES
 from schema.scalars import SCALARS
 from server.api.caller import Caller
 from server.api.documents import Documents

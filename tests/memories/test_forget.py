@@ -1,14 +1,8 @@
-import secrets
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.support.checks import collections_holding, eventually, refused
-
-
-@pytest.fixture
-def marker():
-    return f"zq{secrets.token_hex(5)}"
 
 
 def test_forgetting_takes_the_history_and_counts_only_what_was_there(

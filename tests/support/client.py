@@ -1,6 +1,7 @@
 """GraphQL clients for tests, over real sockets."""
 
 import json
+import time
 from contextlib import ExitStack
 
 import httpx
@@ -167,8 +168,9 @@ class Subscription:
 
     def take(self, count):
         """The next changes, without checkpoints."""
-        changes = []
+        changes, deadline = [], time.monotonic() + 60
         while len(changes) < count:
+            assert time.monotonic() < deadline, f"only {len(changes)} of {count} changes came"
             if (change := self.next())["kind"] != "CHECKPOINT":
                 changes.append(change)
         return changes

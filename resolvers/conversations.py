@@ -1,0 +1,66 @@
+from functools import partial
+
+import strawberry
+
+from schema.connection import Connection, PlainConnection
+from schema.context import Info
+from schema.episode import EPISODES, Episode
+from schema.fields import mirror, resolver
+from schema.memory_inputs import MemoryFilter, to_filter
+from schema.record import Reach
+from schema.reports import SESSIONS, Interval, MemoryCount, MemoryGrouping, Session
+
+
+@strawberry.type
+class ConversationQuery:
+    @resolver("Episodes, the latest to begin first.")
+    async def episodes(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        session: str | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> Connection[Episode]:
+        engine, rights = info.context.engine, info.context.rights
+        fetch = partial(engine.episodes.page, rights, scope, reach, session)
+        return await EPISODES.one(info, first, after, fetch)
+
+    @resolver("Sessions, the most recently active first.")
+    async def sessions(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        first: int = 20,
+        after: str | None = None,
+    ) -> PlainConnection[Session]:
+        engine, rights = info.context.engine, info.context.rights
+        fetch = partial(engine.sessions.page, rights, scope, reach)
+        return await SESSIONS.one(info, first, after, fetch)
+
+    @resolver(
+        "Counts memories by when they occurred and by group, in that order. `timeZone` is an IANA "
+        "name or an offset. More than 10,000 counts are refused."
+    )
+    async def memory_counts(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        filter: MemoryFilter | None = None,
+        interval: Interval | None = None,
+        time_zone: str = "UTC",
+        group_by: MemoryGrouping | None = None,
+    ) -> list[MemoryCount]:
+        counts = await info.context.engine.counts.count(
+            info.context.rights,
+            scope,
+            reach=reach,
+            wanted=to_filter(filter),
+            interval=interval,
+            time_zone=time_zone,
+            grouping=group_by,
+        )
+        return [mirror(MemoryCount, count) for count in counts]

@@ -1,0 +1,152 @@
+from datetime import datetime
+from functools import partial
+
+import strawberry
+
+from engine.graph import EntityDraft, RelationDraft, RelationFilter
+from schema.connection import Connection, PlainConnection
+from schema.context import Info
+from schema.entity import (
+    ENTITIES,
+    PAST_RELATIONS,
+    RELATIONS,
+    Entity,
+    Relation,
+    RelationRevision,
+    Subgraph,
+)
+from schema.entity_inputs import EntityInput, EntityPatch, RelationInput
+from schema.fields import given, resolver
+from schema.record import Reach
+
+
+@strawberry.type
+class GraphQuery:
+    @resolver("Entities by name. `name` finds those whose name or an alias begins with it.")
+    async def entities(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        name: str | None = None,
+        type: str | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> Connection[Entity]:
+        engine, rights = info.context.engine, info.context.rights
+        fetch = partial(engine.entities.page, rights, scope, reach, name, type)
+        return await ENTITIES.one(info, first, after, fetch)
+
+    @resolver("The relations that hold at `validAt`, by default now; the latest stored first.")
+    async def relations(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        predicate: str | None = None,
+        valid_at: datetime | None = None,
+        any_validity: bool = False,
+        first: int = 20,
+        after: str | None = None,
+    ) -> Connection[Relation]:
+        engine, rights = info.context.engine, info.context.rights
+        wanted = RelationFilter(predicate, valid_at, any_validity)
+        fetch = partial(engine.relations.page, rights, scope, reach, wanted)
+        return await RELATIONS.one(info, first, after, fetch)
+
+    @resolver(
+        "The revisions that were current at `knownAt`, less what has been erased since. "
+        "Here `validAt` defaults to `knownAt`."
+    )
+    async def relations_as_of(
+        self,
+        info: Info,
+        scope: list[str],
+        known_at: datetime,
+        predicate: str | None = None,
+        valid_at: datetime | None = None,
+        any_validity: bool = False,
+        first: int = 20,
+        after: str | None = None,
+    ) -> PlainConnection[RelationRevision]:
+        engine, rights = info.context.engine, info.context.rights
+        wanted = RelationFilter(predicate, valid_at, any_validity)
+        fetch = partial(engine.relations.page_as_of, rights, scope, known_at, wanted)
+        return await PAST_RELATIONS.one(info, first, after, fetch)
+
+    @resolver(
+        "What lies within `depth` steps (at most 4) of an entity, or without `around` the scope's "
+        "best-connected entities. It has at most `first` entities and five times as many relations."
+    )
+    async def graph(
+        self,
+        info: Info,
+        scope: list[str],
+        around: strawberry.ID | None = None,
+        depth: int = 2,
+        valid_at: datetime | None = None,
+        first: int = 100,
+    ) -> Subgraph:
+        traversal, rights = info.context.engine.traversal, info.context.rights
+        return Subgraph.of(await traversal.graph(rights, scope, around, depth, valid_at, first))
+
+    @resolver(
+        "A shortest chain of relations, in either direction, between two entities. "
+        "It is empty if there is none within `maxLength`, which is at most 8."
+    )
+    async def shortest_path(
+        self,
+        info: Info,
+        scope: list[str],
+        from_id: strawberry.ID,
+        to_id: strawberry.ID,
+        max_length: int = 6,
+        valid_at: datetime | None = None,
+    ) -> Subgraph:
+        traversal, rights = info.context.engine.traversal, info.context.rights
+        found = await traversal.shortest_path(rights, scope, (from_id, to_id), max_length, valid_at)
+        return Subgraph.of(found)
+
+
+@strawberry.type
+class GraphMutation:
+    @resolver(
+        "Makes an entity, or adds to the one of that name and type. It then stays when nothing "
+        "mentions it, and memories stored from now on are linked to it by its names."
+    )
+    async def upsert_entity(self, info: Info, scope: list[str], entity: EntityInput) -> Entity:
+        engine, rights = info.context.engine, info.context.rights
+        return Entity.of(await engine.entities.upsert(rights, scope, EntityDraft(**given(entity))))
+
+    @resolver(
+        "Renames or otherwise changes an entity. It is a CONFLICT if another has that name and "
+        "type, or if `ifRevision` is given and the entity has moved on."
+    )
+    async def revise_entity(
+        self, info: Info, id: strawberry.ID, patch: EntityPatch, if_revision: int | None = None
+    ) -> Entity:
+        engine, rights = info.context.engine, info.context.rights
+        return Entity.of(await engine.entities.revise(rights, id, given(patch), if_revision))
+
+    @resolver(
+        "Folds entities into one, which takes their mentions, names and relations. Relations that "
+        "then say the same become one. The merged ids go on leading to the entity kept."
+    )
+    async def merge_entities(
+        self, info: Info, keep_id: strawberry.ID, merge_ids: list[strawberry.ID]
+    ) -> Entity:
+        engine, rights = info.context.engine, info.context.rights
+        return Entity.of(await engine.entities.merge(rights, keep_id, merge_ids))
+
+    @resolver("Joins two entities of a scope. Stating a relation again adds to its sources.")
+    async def relate(self, info: Info, scope: list[str], relation: RelationInput) -> Relation:
+        engine, rights = info.context.engine, info.context.rights
+        draft = RelationDraft(**given(relation))
+        return Relation.of(await engine.relations.relate(rights, scope, draft))
+
+    @resolver("Records that a relation stopped being true, by default now. It stays in the past.")
+    async def end_relation(
+        self, info: Info, id: strawberry.ID, at: datetime | None = None
+    ) -> Relation:
+        engine, rights = info.context.engine, info.context.rights
+        return Relation.of(await engine.relations.end(rights, id, at))

@@ -1,0 +1,41 @@
+from datetime import datetime
+from functools import partial
+
+import strawberry
+
+from schema.connection import Connection, Paging
+from schema.context import Info
+from schema.entity import Entity
+from schema.fields import described, resolver
+from schema.memory import OLDEST_MEMORIES, Memory
+from schema.record import ScopedRecord
+
+
+@strawberry.type(
+    description="Messages of one session, or of none, with at most 30 minutes between one and "
+    "the next."
+)
+class Episode(ScopedRecord):
+    session: str | None = described("The session of its messages.")
+    title: str = described("The start of its most telling sentence.")
+    summary: str = described("Up to three of its sentences, a line each, with their speakers.")
+    started_at: datetime = described("When its first message occurred.")
+    ended_at: datetime = described("When its last message occurred.")
+    message_count: int = described("How many messages it has.")
+
+    @resolver("Its messages, oldest first.")
+    async def memories(
+        self, info: Info, first: int = 20, after: str | None = None
+    ) -> Connection[Memory]:
+        fetch = partial(info.context.engine.episodes.messages, info.context.rights)
+        return await OLDEST_MEMORIES.nested(info, self.seat, "memories", first, after, fetch)
+
+    @resolver("What its messages mention, most often first.")
+    async def entities(self, info: Info, first: int = 20) -> list[Entity]:
+        engine, rights = info.context.engine, info.context.rights
+        engine.limits.check_page(first)
+        fetch = partial(engine.episodes.entities, rights, first=first)
+        return await self.linked(("entities", first), fetch)
+
+
+EPISODES: Paging[Connection[Episode]] = Paging("episodes", Connection, Episode.wrap, True)

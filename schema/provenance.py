@@ -1,0 +1,30 @@
+import strawberry
+
+from engine import provenance
+from schema.fields import described, mirror
+from schema.record import ScopedRecord, to_nodes
+
+ProvenanceDirection = provenance.Direction
+strawberry.enum(
+    ProvenanceDirection,
+    name="ProvenanceDirection",
+    description="Back to what a record rests on, or on to what rests on it.",
+)
+
+
+@strawberry.type(description="One record rests on a memory.")
+class ProvenanceLink:
+    source_id: strawberry.ID = described("The memory.")
+    derived_id: strawberry.ID = described("What rests on it.")
+
+
+@strawberry.type(description="What can be reached from a record by following sources.")
+class Provenance:
+    records: list[ScopedRecord] = described("Nearest first, without the record asked about.")
+    links: list[ProvenanceLink] = described("The steps that lead to them.")
+    truncated: bool = described("More than `first` lie within the depth.")
+
+    @staticmethod
+    def of(found: provenance.Lineage) -> "Provenance":
+        links = [mirror(ProvenanceLink, link) for link in found.links]
+        return Provenance(records=to_nodes(found.records), links=links, truncated=found.truncated)

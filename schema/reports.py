@@ -1,0 +1,56 @@
+from collections.abc import Sequence
+from datetime import datetime
+
+import strawberry
+
+from engine import reports, scope
+from schema.connection import Paging, PlainConnection
+from schema.context import Info
+from schema.fields import described, mirror, resolver
+from schema.memory import Memory
+from schema.siblings import Seat, seats, wrap_groups
+
+Interval = reports.Interval
+strawberry.enum(Interval, description="A calendar unit. Weeks begin on Monday.")
+MemoryGrouping = reports.Grouping
+strawberry.enum(
+    MemoryGrouping,
+    name="MemoryGrouping",
+    description="What to count by. A memory counts under each of its tags. CHILD_SCOPE covers "
+    "the scope and all below it, whatever the reach.",
+)
+
+
+@strawberry.type(description="How many memories fall in one interval and group.")
+class MemoryCount:
+    start: datetime | None = described("When the interval begins; null if none was asked for.")
+    group: str | None = described("The kind, tag, speaker or child; null for those with none.")
+    count: int = described("Never 0: empty intervals are left out.")
+
+
+@strawberry.type(description="The memories of one scope that share a `session`.")
+class Session:
+    seat: strawberry.Private[Seat[reports.Session]]
+    scope: list[str] = described("The scope that holds it.")
+    name: str = described("The `session` of its memories.")
+    memory_count: int = described("How many memories it has.")
+    started_at: datetime = described("When the first of them occurred.")
+    last_active_at: datetime = described("When the last of them occurred.")
+
+    @resolver("Its latest message; null if it has only other kinds of memory.")
+    async def last_message(self, info: Info) -> Memory | None:
+        async def fetch(sessions: Sequence[reports.Session]) -> list[list[Memory]]:
+            found = await info.context.engine.sessions.last_messages(sessions)
+            return wrap_groups(Memory.wrap, found)
+
+        return next(iter(await self.seat.load("last_message", fetch)), None)
+
+    @staticmethod
+    def wrap(found: Sequence[reports.Session]) -> list["Session"]:
+        return [
+            mirror(Session, seat.item, seat=seat, scope=scope.decode(seat.item.scope))
+            for seat in seats(found)
+        ]
+
+
+SESSIONS: Paging[PlainConnection[Session]] = Paging("sessions", PlainConnection, Session.wrap, True)

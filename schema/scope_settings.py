@@ -1,0 +1,37 @@
+import strawberry
+
+from engine.scopes import Policy
+from schema.fields import described, mirror, optional
+
+
+@strawberry.type(description="The settings that a scope makes itself; null where it inherits.")
+class OwnScopeSettings:
+    retention_seconds: int | None = described("See ScopeSettings.")
+    extract_entities: bool | None = described("See ScopeSettings.")
+    form_episodes: bool | None = described("See ScopeSettings.")
+
+
+@strawberry.type(description="Each setting comes from the nearest scope, upwards, that makes it.")
+class ScopeSettings:
+    retention_seconds: int = described(
+        "How long after it is stored a memory with no `expiresAt` expires; 0 is never."
+    )
+    extract_entities: bool = described("Whether entities and relations are found in memories.")
+    form_episodes: bool = described("Whether messages are gathered into episodes.")
+    own: OwnScopeSettings = described("Which of these the scope makes itself.")
+
+    @staticmethod
+    def of(policy: Policy) -> "ScopeSettings":
+        own = OwnScopeSettings(
+            retention_seconds=policy.own.get("retention_seconds"),
+            extract_entities=policy.own.get("extract_entities"),
+            form_episodes=policy.own.get("form_episodes"),
+        )
+        return mirror(ScopeSettings, policy, own=own)
+
+
+@strawberry.input(description="Leave a setting out to keep it; null makes the scope inherit it.")
+class ScopeSettingsPatch:
+    retention_seconds: int | None = optional("0 keeps memories for ever.")
+    extract_entities: bool | None = optional("Find entities and relations in memories.")
+    form_episodes: bool | None = optional("Gather messages into episodes.")

@@ -1,0 +1,183 @@
+"""How much MongoDB is asked to do, as its own profiler and `explain` report it."""
+
+import secrets
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from engine.clock import sortable
+from engine.records import Entity, Episode, Memory, Relation
+from engine.store.layout import INDEXES
+from tests.support.graph import Graph
+from tests.support.server import Server
+
+DATABASE = "profiled"
+START = datetime(2020, 1, 1, tzinfo=UTC)
+PAGE = 20
+
+
+@pytest.fixture(scope="module")
+def profiled(mongo_uri, tmp_path_factory):
+    flags = ["--mongo-uri", mongo_uri, "--database", DATABASE, "--embedding-model", "/no/model"]
+    server = Server(flags, tmp_path_factory.mktemp("profiled") / "log")
+    yield server.start().api
+    server.close()
+
+
+@contextmanager
+def commands(database):
+    """Collects the commands on records, less the background's polling."""
+    found = []
+    database.system.profile.drop()
+    database.create_collection("system.profile", capped=True, size=2**26)
+    database.command("profile", 2)
+    try:
+        yield found
+    finally:
+        database.command("profile", 0)
+    names = ["memories", "entities", "relations", "episodes", "memory_history", "relation_history"]
+    found += database.system.profile.find(
+        {
+            "ns": {"$in": [f"{DATABASE}.{name}" for name in names]},
+            "command.pipeline.0.$match.expires_at.$gte": {"$exists": False},
+        }
+    )
+
+
+def messages(count, session=None, first=0):
+    return [
+        {
+            "text": f"I work at Acme with #t{n}",
+            "speaker": f"P{n}",
+            "session": session or f"s{n}",
+            "occurredAt": (START + timedelta(seconds=n)).isoformat(),
+        }
+        for n in range(first, first + count)
+    ]
+
+
+def test_commands_depend_on_a_querys_shape_and_not_on_its_pages(profiled, mongo, scope):
+    profiled.remember(scope, *messages(100))
+    selection = """memories(scope: $scope, first: $first) { totalCount nodes {
+      sources(first: 1) { id } derived(first: 1) { id } history(first: 1) { text }
+      episode { entities(first: 3) { name } memories(first: 2) { totalCount nodes { id } } }
+      entities(first: 3) {
+        memories(first: 2) { totalCount nodes { episode { title } } }
+        relations(first: 3) {
+          totalCount nodes { subject { name } object { name } sources(first: 2) { id } } }
+      } } }"""
+    counts = []
+    for first in (5, 100):
+        with commands(mongo[DATABASE]) as issued:
+            page = Graph(profiled, scope).query(selection, "$first: Int!", first=first)
+        assert len(page["nodes"]) == first
+        assert page["nodes"][-1]["entities"][0]["relations"]["nodes"][0]["sources"]
+        counts.append(len(issued))
+    assert 10 < counts[0] == counts[1]
+
+
+def test_appending_to_a_long_episode_reads_no_more_than_to_a_short_one(profiled, mongo, scope):
+    read = []
+    for name, length in (("short", 10), ("long", 5000)):
+        drafts = [each | {"text": "Hello", "speaker": "Ana"} for each in messages(length + 1, "s")]
+        for at in range(0, length, 500):
+            profiled.remember([*scope, name], *drafts[:length][at : at + 500])
+        with commands(mongo[DATABASE]) as issued:
+            profiled.remember([*scope, name], drafts[-1])
+        assert Graph(profiled, [*scope, name]).episodes()[0]["messageCount"] == length + 1
+        read.append((len(issued), sum(each.get("keysExamined", 0) for each in issued)))
+    assert read[1][0] == read[0][0]
+    assert read[1][1] <= read[0][1] + 5
+
+
+@pytest.fixture(scope="module")
+def large(profiled, mongo):
+    """100,000 memories and 5,000 of each other record, copied from real ones."""
+    graph, database = Graph(profiled, ["large", "child"]), mongo[DATABASE]
+    graph.say("I work at Acme", session="s")
+    for cls, count in ((Memory, 100_000), (Entity, 5000), (Relation, 5000), (Episode, 5000)):
+        model = cls.from_document(database[cls.collection].find_one({"scope": "/large/child/"}))
+        documents = []
+        for n in range(count):
+            moment = START + timedelta(hours=n)
+            own = {
+                Memory: {"occurred_at": moment, "session": f"s{n // 20}", "key": f"k{n}"},
+                Entity: {"name": f"Name {n}"},
+                Relation: {},
+                Episode: {"started_at": moment, "ended_at": moment, "session": f"s{n}"},
+            }[cls]
+            record_id = f"{cls.id_prefix}_{n:06}{secrets.token_hex(2)}"
+            documents.append(
+                replace(
+                    model, id=record_id, sort_key=sortable(moment) + record_id, **own
+                ).to_document()
+            )
+        # Indexes are quicker to build than to keep up.
+        database[cls.collection].drop_indexes()
+        database[cls.collection].insert_many(documents)
+        database[cls.collection].create_indexes(INDEXES[cls.collection])
+    return graph
+
+
+PAGES = [
+    "memories(scope: $scope)",
+    "memories(scope: $scope, order: OLDEST_FIRST)",
+    "memories(scope: $scope, reach: WITH_ANCESTORS)",
+    'memories(scope: "large", reach: WITH_DESCENDANTS)',
+    'memories(scope: $scope, filter: {session: "s7"})',
+    'memories(scope: $scope, filter: {keys: ["k7"]})',
+    'memories(scope: $scope, filter: {slot: "home"})',
+    'memories(scope: $scope, filter: {entityId: "ent_0"})',
+    'memories(scope: $scope, filter: {until: "2021-01-01", speaker: "Ana"})',
+    'memoriesAsOf(scope: $scope, knownAt: "2999-01-01")',
+    "entities(scope: $scope)",
+    'entities(scope: $scope, name: "name 499")',
+    "relations(scope: $scope)",
+    'relations(scope: $scope, predicate: "rare")',
+    'relationsAsOf(scope: $scope, knownAt: "2999-01-01")',
+    "episodes(scope: $scope)",
+    'episodes(scope: $scope, session: "s7")',
+]
+NESTED = [
+    'entities(scope: $scope, name: "acme") { nodes { memories { nodes { id } } } }',
+    'entities(scope: $scope, name: "acme") { nodes { relations { nodes { id } } } }',
+    "relations(scope: $scope) { nodes { sources(first: 1) { id } subject { id } } }",
+    "episodes(scope: $scope) { nodes { memories(first: 1) { nodes { id } } } }",
+    "memories(scope: $scope) { nodes { episode { id } derived { id } history { text } } }",
+]
+SUMS = [
+    "memories(scope: $scope) { totalCount }",
+    "sessions(scope: $scope) { nodes { lastMessage { id } } }",
+    "memoryCounts(scope: $scope, interval: YEAR) { count }",
+    "stats(scope: $scope) { memories }",
+    "graph(scope: $scope) { truncated }",
+]
+
+
+def explain(large, database, selection):
+    """The plan of each command that a query causes, and the index keys that they read in all."""
+    document = selection.replace("$scope", '["large", "child"]')
+    with commands(database) as issued:
+        large.api(f"{{ {document} }}")
+    wanted = ("find", "filter", "sort", "limit", "aggregate", "pipeline", "cursor")
+    plans = [
+        database.command(
+            "explain",
+            {k: v for k, v in each["command"].items() if k in wanted},
+            verbosity="queryPlanner",
+        )
+        for each in issued
+    ]
+    assert plans
+    return repr(plans), sum(each["keysExamined"] for each in issued)
+
+
+def test_every_list_uses_an_index_at_100_000_memories(large, mongo):
+    pages = [f"{field} {{ nodes {{ __typename }} }}" for field in PAGES]
+    for selection in [*pages, *NESTED, *SUMS]:
+        plans, keys_read = explain(large, mongo[DATABASE], selection)
+        assert "IXSCAN" in plans, selection
+        assert "COLLSCAN" not in plans, selection
+        assert selection in SUMS or keys_read < 10 * PAGE, selection
