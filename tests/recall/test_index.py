@@ -1,0 +1,132 @@
+"""An index that was changed in place equals one that was built afresh."""
+
+import asyncio
+import random
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from engine import clock
+from engine.memories import MemoryDraft, MemoryFilter
+from engine.recall import RecallMode, Request
+from engine.recall.index import postings
+from engine.recall.index.catalog import Catalog
+from engine.recall.index.reading import digest, read
+from engine.recall.index.scope_index import ScopeIndex
+from engine.recall.ranking.corpus import Corpus
+from engine.recall.ranking.question import parse
+from engine.recall.ranking.shortlist import Meaning, shortlist
+from engine.rights import ALL_RIGHTS
+from engine.scope import Reach, Span
+from engine.text import Analyzer, split_passages
+
+ANALYZER = Analyzer()
+WORDS = ["apple", "boat", "cloud", "drum", "engine", "fern?", "yesterday"]
+START = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+def memory(chance, number):
+    occurred = START + timedelta(days=chance.randrange(5))
+    return {
+        "_id": f"m{number}",
+        "scope": "/a/",
+        "revision": 1,
+        "kind": "FACT" if number % 7 == 0 else "MESSAGE",
+        "session": f"s{number % 6}",
+        "speaker": chance.choice(["Ana", "Ben"]),
+        "text": " ".join(chance.choices(WORDS, k=chance.choice([1, 3, 5, 8, 200]))),
+        "occurred_at": occurred,
+        "sort_key": f"{clock.sortable(occurred)}{number:04}",
+    }
+
+
+def put(index, document):
+    text, spans = document["text"], split_passages(document["text"])
+    index.put(document, [read(ANALYZER, text, s, document["occurred_at"].date()) for s in spans])
+    vectors = np.random.default_rng(abs(digest(text))).integers(1, 127, (len(spans), 4), np.int8)
+    index.set_vectors(document["_id"], digest(text), vectors)
+
+
+def features(*indexes):
+    question = parse("Did Ana see the apple boat on 2 Jan 2024?", ANALYZER, indexes, START.date())
+    corpus = Corpus(indexes, MemoryFilter(), START)
+    found = shortlist(corpus, question, Meaning(np.array([0.6, 0, 0, -0.8], np.float32), 0))
+    return {
+        (found.candidate(number), name): float(value)
+        for name, values in found.features.items()
+        for number, value in enumerate(values)
+    }
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_writes_in_any_order_and_across_scopes(seed, monkeypatch):
+    monkeypatch.setattr(postings, "UNSORTED_ENTRIES", 64)
+    monkeypatch.setattr(postings, "LARGEST_SEGMENT", 1024)
+    chance, changed, held = random.Random(seed), ScopeIndex(4), {}
+    for _ in range(400):
+        document = memory(chance, chance.randrange(40))
+        if chance.random() < 0.35:
+            changed.remove(document["_id"])
+            held.pop(document["_id"], None)
+        else:
+            held[document["_id"]] = document
+            put(changed, document)
+
+    fresh, halves = ScopeIndex(4), [ScopeIndex(4), ScopeIndex(4)]
+    for document in sorted(held.values(), key=lambda each: each["sort_key"]):
+        put(fresh, document)
+        put(halves[document["session"] < "s3"], document)
+    assert features(changed) == pytest.approx(features(fresh), abs=1e-3)
+    assert features(*halves) == pytest.approx(features(fresh), abs=1e-3)
+    assert changed.size < 2 * fresh.size
+
+
+async def test_a_lagging_feed_brings_back_neither_the_old_nor_the_erased(engine):
+    catalog, span = Catalog(engine.store, ANALYZER, 2**20), Span(("/a/",))
+    first = memory(random.Random(0), 1)
+    second, tombstone = first | {"revision": 2}, first | {"revision": 3, "erased": True}
+
+    async def revision_after(document, from_feed):
+        catalog.take("memories", document, from_feed=from_feed)
+        return (await catalog.open(span))[0].revision_of("m1")
+
+    loading = asyncio.ensure_future(catalog.open(span))
+    await asyncio.sleep(0)
+    assert not loading.done()
+    assert await revision_after(second, from_feed=False) == 2
+    assert await revision_after(first, from_feed=True) == 2
+    assert await revision_after(tombstone, from_feed=False) == 0
+    assert await revision_after(second, from_feed=True) == 0
+    await loading
+
+
+async def test_the_budget_evicts_the_least_used(engine):
+    catalog = Catalog(engine.store, ANALYZER, 20_000)
+
+    async def index_of(name):
+        return (await catalog.open(Span((f"/{name}/",))))[0]
+
+    used, unused = await index_of("used"), await index_of("unused")
+    for number in range(20):
+        await index_of(number)
+        assert await index_of("used") is used
+        assert 0 < catalog.bytes <= 20_000
+    assert await index_of("unused") is not unused
+
+
+async def test_what_the_index_missed_is_never_returned_and_a_reset_mends_it(engine):
+    async def found(query):
+        request = Request(query, mode=RecallMode.KEYWORD, first=1)
+        recalled = await engine.recall.recall(ALL_RIGHTS, ["a"], Reach.EXACT, request)
+        return [hit.memory.text for hit in recalled.hits]
+
+    drafts = [MemoryDraft(text=f"lemon {number}", key=str(number)) for number in range(30)]
+    await engine.memories.remember(ALL_RIGHTS, ["a"], drafts, wait=False)
+    assert await found("lemon") == ["lemon 29"]
+    # The feed carries neither deletes nor updates.
+    await engine.store["memories"].delete_many({"key": {"$ne": "0"}})
+    await engine.store["memories"].update_many({}, {"$set": {"text": "a lime and a lemon"}})
+    assert await found("lemon") == ["a lime and a lemon"]
+    engine.recall.on_reset()
+    assert await found("lime") == ["a lime and a lemon"]
