@@ -18,6 +18,7 @@ class Conversation:
     name: str
     messages: list[dict[str, Any]]
     questions: list[dict[str, Any]]
+    mixed: bool = False
 
     @property
     def data_set(self) -> str:

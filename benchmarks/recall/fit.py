@@ -10,18 +10,20 @@ import click
 import numpy as np
 
 from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
+from benchmarks.recall.mixing import with_facts
 from benchmarks.recall.offline import Indexed, default_model
 from benchmarks.recall.regression import fit_logistic
 from benchmarks.recall.trials import Trial, Trials
-from engine.recall.ranking import late
 from engine.recall.ranking.weights import BIAS
 
 # These do not depend on the other candidates, which suits them to relevance and not to ranking.
 ABSOLUTE = ["meaning.cosine", "context.cosine", "context.coverage"]
-RELEVANCE = {
-    "keyword_relevance": ["words.coverage", "context.coverage", "date.within"],
-    "relevance": ["words.coverage", "context.coverage", "context.cosine", "date.within"],
-}
+_WORDS = ["words.coverage", "words.related", "context.coverage", "date.within"]
+RELEVANCE = {"keyword_relevance": _WORDS, "relevance": [*_WORDS, "context.cosine"]}
+
+STANDALONE = "kind.standalone"
+# The facts that are mixed in are random messages, but real ones are kept because they matter.
+FACT_CREDIT = 1.0
 
 
 async def gather(
@@ -30,11 +32,12 @@ async def gather(
     """By whether meaning is used, and whether the questions belong to the conversation."""
     trials: dict[tuple[bool, bool], list[Trial]] = {}
     async with default_model(cache) as model:
-        for position, conversation in enumerate(conversations):
+        for position, conversation in enumerate([*conversations, *map(with_facts, conversations)]):
             indexed = await Indexed.of(conversation, model)
             other = conversations[(position + len(conversations) // 2) % len(conversations)]
             asked = [(q["question"], q["evidence"], True) for q in conversation.questions]
-            asked += [(query, [""], False) for query in _recast(other, conversation)]
+            original = conversations[position % len(conversations)]
+            asked += [(query, [""], False) for query in _recast(other, original)]
             for query, evidence, belongs in asked:
                 for by_meaning in (False, True):
                     found = await indexed.ask(query, by_meaning=by_meaning)
@@ -91,24 +94,26 @@ def main(folder: Path, write: bool, ablate: bool, cache: Path | None) -> None:
     balanced = [name for name in deep if not name.startswith("tokens.")]
     keyword = sorted(set(by_words.features) - set(ABSOLUTE))
 
-    click.echo("Evidence recall@10, leaving one conversation out")
-    click.echo(by_words.report("KEYWORD", by_words.held_out_scores(keyword)))
-    click.echo(by_meaning.report("BALANCED", first := by_meaning.held_out_scores(balanced)))
-    reread = (-first).argsort(axis=1).argsort(axis=1) < late.CANDIDATES
-    click.echo(
-        by_meaning.report("DEEP", np.where(reread, by_meaning.held_out_scores(deep), -np.inf))
-    )
-    for signal in sorted({name.partition(".")[0] for name in balanced}) if ablate else ():
+    click.echo("Evidence recall@10 and @3, leaving one conversation out")
+    modes = {
+        "keyword": (by_words, keyword),
+        "balanced": (by_meaning, balanced),
+        "deep": (by_meaning, deep),
+    }
+    for mode, (tried, names) in modes.items():
+        scores = tried.held_out_scores(names) + FACT_CREDIT * tried.features[STANDALONE]
+        click.echo(tried.report(mode.upper(), scores))
+        click.echo(tried.report(f"{mode.upper()}, facts mixed in", scores, mixed=True))
+    signals = sorted({name.partition(".")[0] for name in balanced} - {"kind"})
+    for signal in signals if ablate else ():
         rest = [name for name in balanced if not name.startswith(f"{signal}.")]
         if signal == "meaning":
             rest = [name for name in rest if not name.endswith("meaning")]
         click.echo(by_meaning.report(f"BALANCED less {signal}", by_meaning.held_out_scores(rest)))
 
-    fitted = {
-        "keyword": by_words.fit(keyword),
-        "balanced": by_meaning.fit(balanced),
-        "deep": by_meaning.fit(deep),
-    }
+    fitted = {mode: tried.fit(names) for mode, (tried, names) in modes.items()}
+    for weights in fitted.values():
+        weights[STANDALONE] += FACT_CREDIT
     for name, mode in (("keyword_relevance", "keyword"), ("relevance", "balanced")):
         click.echo(f"Relevance in {mode.upper()}")
         own, foreign = (trials[mode != "keyword", belongs] for belongs in (True, False))

@@ -1,7 +1,7 @@
 """The server's own index and ranking, run with no server, to get at each candidate's features."""
 
 import pickle
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import sha256
@@ -45,7 +45,7 @@ class Model:
 
     async def query(self, text: str) -> Embedding:
         if ("query", text) not in self.known:
-            self.known["query", text] = await self.embedder.query(text)
+            self.known["query", text] = (await self.embedder.queries([text]))[0]
         return self.known["query", text]
 
 
@@ -74,9 +74,7 @@ class Indexed:
         self._stored: dict[str, Document] = {}
 
     @classmethod
-    async def of(
-        cls, conversation: Conversation, model: Model, as_facts: Collection[str] = ()
-    ) -> "Indexed":
+    async def of(cls, conversation: Conversation, model: Model) -> "Indexed":
         indexed = cls(model)
         for number, message in enumerate(conversation.messages):
             text, occurred = message["text"], clock.parse_time(message["occurredAt"])
@@ -84,7 +82,7 @@ class Indexed:
                 "_id": message["key"],
                 "scope": "/",
                 "revision": 1,
-                "kind": "FACT" if message["key"] in as_facts else "MESSAGE",
+                "kind": message.get("kind", "MESSAGE"),
                 "occurred_at": occurred,
                 "sort_key": f"{clock.sortable(occurred)}{number:08x}",
             }
@@ -104,8 +102,9 @@ class Indexed:
         corpus = Corpus([self._index], MemoryFilter(), now)
         if not by_meaning:
             return shortlist(corpus, question, None)
-        embedding = await self._model.query(question.as_spoken)
-        found = shortlist(corpus, question, Meaning(embedding.vector, embedder.background))
+        wordings = [await self._model.query(wording) for wording in question.wordings]
+        meaning = Meaning([each.vector for each in wordings], embedder.background)
+        found, embedding = shortlist(corpus, question, meaning), wordings[0]
         if found:
             weights = late.token_weights(found, question, embedding, embedder, ANALYZER)
             found.features |= late.late_features(found, embedding, weights, self._stored)

@@ -12,7 +12,8 @@ from engine.recall.ranking.shortlist import SHORTLIST, Shortlist
 
 # People expect a passage that has their words to beat its neighbours, whatever these data say.
 LEAST = {"words.match": 0.5, "words.coverage": 0.5, "meaning.match": 0.1}
-NEVER_NEGATIVE = ("words", "meaning", "tokens", "speaker", "date", "answer")
+LEAST["context.following"] = -1
+NEVER_NEGATIVE = ("words", "meaning", "tokens", "speaker", "date", "context")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Trials:
                     self.features[name] = np.zeros(shape, np.float32)
                 self.features[name][at, : len(keys)] = values
         self.conversations = np.array([trial.conversation.name for trial in trials])
+        self.mixed = np.array([trial.conversation.mixed for trial in trials])
         self.data_sets = [trial.conversation.data_set for trial in trials]
         # A small data set counts for more than its size, but less than a large one.
         sizes = Counter(self.data_sets)
@@ -66,10 +68,12 @@ class Trials:
             scores[~rest] = features[~rest] @ weights
         return np.where(self.present, scores, -np.inf)
 
-    def report(self, label: str, scores: Array) -> str:
-        first = np.argsort(-scores, axis=1, kind="stable")[:, :10]
-        recalls = np.take_along_axis(self.shares, first, axis=1).sum(axis=1)
-        return table_row(label, zip(self.data_sets, recalls.tolist(), strict=True))
+    def report(self, label: str, scores: Array, *, mixed: bool = False) -> str:
+        shares = np.take_along_axis(self.shares, np.argsort(-scores, axis=1, kind="stable"), axis=1)
+        chosen = self.mixed == mixed
+        sets = np.array(self.data_sets)[chosen]
+        at_10, at_3 = (zip(sets, shares[chosen, :k].sum(axis=1), strict=True) for k in (10, 3))
+        return f"{table_row(label, at_10)}   @3: {table_row('', at_3).strip()}"
 
     def _stack(self, names: Sequence[str]) -> Array:
         return np.stack([self.features[name] for name in names], axis=-1)

@@ -58,8 +58,8 @@ class Embedder(ABC):
         digest = blake2b(json.dumps([*self._recipe, self.dimensions]).encode(), digest_size=6)
         self.identity = f"{self._name}#{digest.hexdigest()}"
 
-    async def query(self, text: str) -> Embedding:
-        return (await self._embed([self._query_prefix + text], urgent=True))[0]
+    async def queries(self, texts: Sequence[str]) -> list[Embedding]:
+        return await self._embed([self._query_prefix + text for text in texts], urgent=True)
 
     async def documents(self, texts: Sequence[str], *, urgent: bool = False) -> list[Embedding]:
         found: list[Embedding] = []

@@ -1,5 +1,6 @@
 """One recall, from its query to hits that MongoDB has confirmed."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,6 +16,7 @@ from engine.recall.index.catalog import Catalog
 from engine.recall.index.reading import digest
 from engine.recall.ranking import late
 from engine.recall.ranking.corpus import Corpus, beyond_the_index
+from engine.recall.ranking.lexical import Features
 from engine.recall.ranking.question import Question, parse
 from engine.recall.ranking.shortlist import SHORTLIST, Meaning, Shortlist, shortlist
 from engine.recall.ranking.standing import standing
@@ -40,7 +42,11 @@ RERANKER_WEIGHT = 0.3
 @dataclass(frozen=True, slots=True)
 class _Embedded:
     embedder: Embedder
-    query: Embedding
+    wordings: list[Embedding]
+
+    @property
+    def meaning(self) -> Meaning:
+        return Meaning([each.vector for each in self.wordings], self.embedder.background)
 
 
 @dataclass(frozen=True)
@@ -68,14 +74,14 @@ class Search:
         today = (request.filter.valid_at or clock.now()).date()
         question = parse(request.query, self.analyzer, indexes, today)
         watch.lap("rank")
-        embedded, meaning = None, None
+        embedded = None
         if embedder is not None:
             embedded = await self._embed(embedder, question, {} if memo is None else memo, report)
-            meaning = Meaning(embedded.query.vector, embedder.background) if embedded else None
             watch.lap("embed")
 
         now = clock.now()
         corpus = Corpus(indexes, request.filter, now, only)
+        meaning = embedded.meaning if embedded else None
         found = shortlist(corpus, question, meaning, max(SHORTLIST, 2 * request.first))
         report.passages = corpus.count
         if found is None:
@@ -87,11 +93,11 @@ class Search:
         watch.lap("rank")
 
         deep = request.mode is RecallMode.DEEP
-        if deep and embedded and embedded.query.tokens is None:
+        if deep and embedded and embedded.wordings[0].tokens is None:
             report.unavailable[Lane.TOKENS] = "the embedding model gives no token vectors"
         elif deep and embedded:
-            best = scores.best_first()[: max(late.CANDIDATES, request.first + SPARE_HITS)]
-            found, scores = await self._reread(late.narrow(found, best), span, question, embedded)
+            if added := await self._compare_tokens(found, span, question, embedded):
+                scores = Scores(found.features | added, FITTED["deep"])
             watch.lap("tokens")
 
         count = max(request.first + SPARE_HITS, RERANKED if deep and self.reranker else 0)
@@ -113,28 +119,26 @@ class Search:
         self, embedder: Embedder, question: Question, memo: Memo, report: Report
     ) -> _Embedded | None:
         try:
-            if question.as_spoken not in memo:
-                memo[question.as_spoken] = await embedder.query(question.as_spoken)
+            if missing := [wording for wording in question.wordings if wording not in memo]:
+                memo.update(zip(missing, await embedder.queries(missing), strict=True))
         except ModelFailure as failure:
             self.embedder.doubt()
             report.unavailable[Lane.MEANING] = str(failure)
             return None
-        return _Embedded(embedder, memo[question.as_spoken])
+        return _Embedded(embedder, [memo[wording] for wording in question.wordings])
 
-    async def _reread(
+    async def _compare_tokens(
         self, found: Shortlist, span: Span, question: Question, embedded: _Embedded
-    ) -> tuple[Shortlist, Scores]:
-        embedder, query = embedded.embedder, embedded.query
-        ids = list({found.ids[position] for position in late.positions(found)})
+    ) -> Features:
+        embedder, query = embedded.embedder, embedded.wordings[0]
+        ids = list(set(found.ids))
         stages: list[Document] = [
             {"$match": {"_id": {"$in": ids}, "model": embedder.identity} | span.query()},
             {"$project": dict.fromkeys(stored_vectors.TOKEN_FIELDS, 1)},
         ]
         stored = {each["_id"]: each for each in await self.store.aggregate(VECTORS, stages)}
         weights = late.token_weights(found, question, query, embedder, self.analyzer)
-        added = late.late_features(found, query, weights, stored)
-        found.features |= added
-        return found, Scores(found.features, FITTED["deep" if added else "balanced"])
+        return await asyncio.to_thread(late.late_features, found, query, weights, stored)
 
     async def _confirm(
         self,

@@ -14,6 +14,7 @@ TOKEN_FIELDS = ("digest", "tokens")
 
 # Token vectors are about ten times the size of their text, so very long texts go without.
 MOST_PASSAGES_WITH_TOKENS = 32
+_PASSAGES_PER_BLOCK = 16
 
 
 def to_document(memory: Document, model: str, passages: Sequence[tuple[bytes, bytes]]) -> Document:
@@ -38,14 +39,17 @@ def passage_vectors(document: Document, dimensions: int) -> NDArray[np.int8]:
     return np.frombuffer(document["passages"], np.int8).reshape(-1, dimensions)
 
 
-def token_count(packed: bytes, dimensions: int) -> int:
-    return len(packed) // -(-dimensions // 8)
-
-
-def token_cosines(packed: bytes, query_tokens: Floats) -> Floats:
-    """Each stored token (rows) against each unit-length query token (columns)."""
+def best_cosines(passages: Sequence[bytes], query_tokens: Floats) -> Floats:
+    """For each passage (rows) and unit-length query token (columns), its closest token's cosine."""
     dimensions = query_tokens.shape[1]
-    rows = np.frombuffer(packed, np.uint8).reshape(token_count(packed, dimensions), -1)
-    bits = np.unpackbits(rows, axis=1, count=dimensions).astype(np.float32)
-    cosines: Floats = (2 * (bits @ query_tokens.T) - query_tokens.sum(axis=1)) / dimensions**0.5
+    width = -(-dimensions // 8)
+    best = []
+    for start in range(0, len(passages), _PASSAGES_PER_BLOCK):
+        block = passages[start : start + _PASSAGES_PER_BLOCK]
+        packed = np.frombuffer(b"".join(block), np.uint8).reshape(-1, width)
+        bits = np.unpackbits(packed, axis=1, count=dimensions).astype(np.float32)
+        firsts = np.cumsum([0, *(len(each) // width for each in block[:-1])])
+        best.append(np.maximum.reduceat(bits @ query_tokens.T, firsts))
+    # A set bit stands for +1 and a clear one for -1.
+    cosines: Floats = (2 * np.concatenate(best) - query_tokens.sum(axis=1)) / dimensions**0.5
     return cosines

@@ -51,7 +51,7 @@ def put(index, document):
 def features(*indexes):
     question = parse("Did Ana see the apple boat on 2 Jan 2024?", ANALYZER, indexes, START.date())
     corpus = Corpus(indexes, MemoryFilter(), START)
-    found = shortlist(corpus, question, Meaning(np.array([0.6, 0, 0, -0.8], np.float32), 0))
+    found = shortlist(corpus, question, Meaning([np.array([0.6, 0, 0, -0.8], np.float32)], 0))
     return {
         (found.candidate(number), name): float(value)
         for name, values in found.features.items()

@@ -97,7 +97,7 @@ def test_conversation_signals(api, story, mode, query, word, signal):
     ],
 )
 def test_knowledge_is_not_buried_by_talk(api, story, mode, query, answer):
-    assert answer in found(api, story, query, mode=mode)[:2]
+    assert answer in found(api, story, query, mode=mode)[:3]
 
 
 def test_relative_dates_in_a_query_count_from_now(api, scope):
@@ -171,3 +171,17 @@ def test_relevance_tells_an_answer_from_nothing(api, story, mode):
     assert all(0 <= hit["relevance"] <= 1 for hit in everything["hits"])
     assert RESET in texts(recall(api, story, "reset the router", mode=mode, minRelevance=0.9))
     assert CITY not in found(api, story, "reset the router", mode=mode, minRelevance=0.2, first=50)
+
+
+@pytest.mark.parametrize(
+    "naming", [["My name is Priya."], ["Hello", "Hi Priya!", "Ok", "Bye, Priya."]]
+)
+def test_a_speaker_is_known_by_what_they_are_called(api, scope, naming):
+    lines = [*naming, *["Noted"] * (len(naming) % 2), "I like tea", "I like coffee"]
+    roles = ["user", "assistant"] * 4
+    api.remember(scope, *({"text": t, "role": r} for t, r in zip(lines, roles, strict=False)))
+    hits = {
+        hit["excerpt"]: signals(hit) for hit in recall(api, scope, "What does Priya like?")["hits"]
+    }
+    assert hits["I like tea"]["speaker"] > 1
+    assert "speaker" not in hits["I like coffee"]

@@ -20,11 +20,11 @@ _ENDS_ASKING = re.compile(r"[?？؟][^\w\[]*(?:\[[^\[\]]*\]\s*)?$")
 _INNER_CAPITAL = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{Ll}+(?![,!?])\b")
 # "Ana moved" and "Ana's flat" are about Ana; "Thanks, Ana!" is only said to her.
 _SUBJECT = regex.compile(r"\b\p{Lu}\p{Ll}+(?=['’]s\b| \p{Ll})")
-_DURATIONS = frozenset(
-    [unit + plural for unit in ("hour", "day", "week", "month", "year") for plural in ("", "s")]
-    + ["ago", "since", "recently"]
+_ADDRESSEE = regex.compile(
+    r"(?:\b(?i:hi|hey|hello|dear|thanks|thank you|morning|bye),? |, )(\p{Lu}\p{Ll}+)(?:[.!?]|$)"
+    r"|^\W*(?i:hi|hey|hello|dear|thanks),? (\p{Lu}\p{Ll}+),"
 )
-_NUMBER = re.compile(r"\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b")
+_INTRODUCTION = regex.compile(r"\b(?i:my name is|my name['’]s|call me) (\p{Lu}\p{Ll}+)\b")
 
 
 class Trait(IntEnum):
@@ -34,8 +34,6 @@ class Trait(IntEnum):
     SECOND_PERSON_PERCENT = 3
     PAST_VERBS = 4
     NAMES = 5
-    DURATION = 6
-    NUMBER = 7
 
 
 @dataclass(slots=True)
@@ -65,6 +63,8 @@ def read(analyzer: Analyzer, text: str, span: Span, written: date) -> Reading:
         *{keys.phrase(first, second) for first, second in pairwise(telling)},
         *{root for root in map(keys.root, telling) if root is not None},
         *(keys.label("subject", name) for name in subjects),
+        *{keys.label("addressee", fold(a or b)) for a, b in _ADDRESSEE.findall(passage)},
+        *{keys.label("introduced", fold(name)) for name in _INTRODUCTION.findall(passage)},
     ]
     asks = bool(_QUESTION_MARK.search(passage))
     addressed = sum(word in english.SECOND_PERSON for word in all_words)
@@ -75,8 +75,6 @@ def read(analyzer: Analyzer, text: str, span: Span, written: date) -> Reading:
         100 * addressed // (len(all_words) + 1),
         min(sum(map(english.is_past, all_words)), 255),
         min(len(_INNER_CAPITAL.findall(passage)), 255),
-        not _DURATIONS.isdisjoint(all_words),
-        bool(_NUMBER.search(folded)),
     ]
     mentions, _ = find_dates(folded, written, [written.year])
     return Reading(span, posted, len(telling), traits, mentions[:MENTIONS])

@@ -52,11 +52,6 @@ class ScopeIndex:
         row = self._first_rows.get(memory_id)
         return 0 if row is None else int(self.columns.revision[row])
 
-    def holds(self, wanted: Sequence[int]) -> set[int]:
-        """Those of the keys that some memory is posted under."""
-        found = zip(wanted, self.postings.find(wanted), strict=True)
-        return {key for key, rows in found if len(rows) and self.columns.alive.take(rows).any()}
-
     def put(self, memory: Document, readings: Sequence[Reading]) -> None:
         """Add a memory or replace it. It keeps its vectors if its text is the same."""
         memory_id, text_digest = memory["_id"], digest(memory["text"])
@@ -100,15 +95,21 @@ class ScopeIndex:
         if self._dead > self.size // 3:
             self._compact()
 
-    def cosines(self, query: Floats) -> Floats:
-        products = np.empty(self.size, np.float32)
-        block = np.empty((_BLOCK, len(query)), np.float32)
+    def cosines(self, queries: Sequence[Floats]) -> Floats:
+        """A line for each query."""
+        products = np.empty((len(queries), self.size), np.float32)
+        block = np.empty((_BLOCK, self.vectors.shape[1]), np.float32)
         for start in range(0, self.size, _BLOCK):
             count = min(_BLOCK, self.size - start)
             block[:count] = self.vectors[start : start + count]
-            np.dot(block[:count], query, out=products[start : start + count])
+            for query, line in zip(queries, products, strict=True):
+                np.dot(block[:count], query, out=line[start : start + count])
         products *= self.columns.scale[: self.size]
         return products
+
+    def has_standalone(self) -> bool:
+        """Whether it holds anything but messages."""
+        return bool((self.columns.alive & (self.columns.thread == NONE)).any())
 
     def next_boundary(self, now: int) -> int:
         """When a memory next becomes valid, stops being valid or expires."""
@@ -137,7 +138,7 @@ class ScopeIndex:
         columns.valid_from[row] = milliseconds(memory.get("valid_from"), -NEVER)
         columns.valid_to[row] = milliseconds(memory.get("valid_to"))
         columns.expires[row] = milliseconds(memory.get("expires_at"))
-        columns.speaker[row] = hash(memory.get("speaker") or memory.get("role") or "")
+        columns.speaker[row] = _voice(memory)
         columns.span[row] = reading.span
         columns.length[row] = reading.length
         columns.traits[row] = reading.traits
@@ -212,7 +213,15 @@ class ScopeIndex:
         }
 
 
+def _voice(memory: Document) -> int:
+    """The key of whoever speaks, or 0 for nobody."""
+    who = memory.get("speaker") or memory.get("role")
+    return keys.label("voice", who) if who else 0
+
+
 def _labels(memory: Document) -> Iterator[int]:
+    if voice := _voice(memory):
+        yield voice
     for field in LABELLED:
         if (value := memory.get(field)) is not None:
             yield keys.label(field, str(value))

@@ -62,12 +62,12 @@ class Corpus:
             marked[rows] = True
         return marked
 
-    def cosines(self, query: Floats) -> Floats:
-        cosines = np.zeros(self.size, np.float32)
+    def cosines(self, queries: Sequence[Floats]) -> Floats:
+        cosines = np.zeros((len(queries), self.size), np.float32)
         for index, start in zip(self._indexes, self._starts, strict=True):
             # An index from before the model loaded has no room for vectors.
-            if index.vectors.shape[1] == len(query):
-                cosines[start : start + index.size] = index.cosines(query)
+            if index.vectors.shape[1] == len(queries[0]):
+                cosines[:, start : start + index.size] = index.cosines(queries)
         return cosines
 
     def memory_ids(self, sorted_rows: Rows) -> list[str]:

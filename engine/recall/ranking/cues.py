@@ -10,7 +10,8 @@ from engine.recall.index.postings import Rows
 from engine.recall.index.reading import Trait
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.lexical import Features
-from engine.recall.ranking.question import Name, Question
+from engine.recall.ranking.question import Question
+from engine.recall.ranking.speakers import Name
 
 # People tell of a day for about this many days afterwards.
 RETELLING_DAYS = 7
@@ -63,30 +64,23 @@ def _by_day(question: Question, days: NDArray[np.int32]) -> tuple[Floats, Floats
     return within.take(days - first, mode="clip"), after.take(days - first, mode="clip")
 
 
-def form_features(
-    corpus: Corpus, question: Question, rows: Rows, before: Rows, alone: NDArray[np.bool_]
-) -> Features:
-    """How much a passage reads like an answer, and like the kind of answer that is wanted.
+def form_features(corpus: Corpus, rows: Rows, before: Rows, alone: NDArray[np.bool_]) -> Features:
+    """How much a passage reads like an answer.
 
     These tell a statement from small talk. What stands alone was stored as a statement, so it
-    is credited as one however short it is.
+    is credited as one.
     """
     columns = corpus.columns
     traits = columns.traits[rows].astype(np.float32).T
     usual = float(np.log1p(columns.length.take(rows)).mean())
-    dated = columns.mentions[rows, 0, 1] > 0
     said = ~alone
     length_before = np.log1p(columns.length.take(before)) - usual
     return {
-        "form.length": (np.log1p(columns.length.take(rows)) - usual) * said,
         "form.after_long": length_before * said * (before != NONE),
         "form.first_person": np.maximum(traits[Trait.FIRST_PERSON], alone),
         "form.second_person": traits[Trait.SECOND_PERSON_PERCENT] / 10 * said,
         "form.ends_asking": traits[Trait.ENDS_ASKING] * said,
+        "kind.standalone": alone,
         "form.past": np.log1p(traits[Trait.PAST_VERBS]),
         "form.names": np.log1p(traits[Trait.NAMES]),
-        "answer.time": dated & question.wants_time,
-        "answer.duration": traits[Trait.DURATION] * question.wants_duration,
-        "answer.number": traits[Trait.NUMBER] * question.wants_number,
-        "answer.name": (traits[Trait.NAMES] > 0) & question.wants_name,
     }

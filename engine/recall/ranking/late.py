@@ -1,7 +1,6 @@
 """DEEP's second pass: each word of the query looks for its own best match in a passage."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,31 +8,18 @@ from numpy.typing import NDArray
 from engine.embedding import Embedder, Embedding, Floats
 from engine.embedding.embedder import unit
 from engine.recall import stored_vectors
-from engine.recall.index.columns import NONE
 from engine.recall.ranking.lexical import NEAR, Features
-from engine.recall.ranking.question import WORD, Question
+from engine.recall.ranking.question import Question
 from engine.recall.ranking.shortlist import Shortlist
+from engine.recall.ranking.speakers import WORD
 from engine.records import Document
 from engine.text import Analyzer, words
 
-CANDIDATES = 100
-MOST_TOKENS = 48
-
-
-def narrow(found: Shortlist, best: NDArray[np.intp]) -> Shortlist:
-    return replace(
-        found,
-        lines=found.lines[best],
-        answers=found.answers[best],
-        alone=found.alone[best],
-        features={name: values[best] for name, values in found.features.items()},
-    )
-
-
-def positions(found: Shortlist) -> list[int]:
-    """The candidates and their neighbours, as positions in the shortlist's `ids`."""
-    used: list[int] = np.unique(found.lines[found.lines != NONE]).tolist()
-    return used
+MOST_TOKENS = 64
+# How much a match counts in each of the two messages before a passage, in it, and after it.
+_NEARNESS = np.array([0.8, 0.9, 1, 0.85, 0.75], np.float32)[:, None]
+# Keeps a few near-equal candidates from being stretched far apart.
+_LEAST_SPREAD = 0.04
 
 
 def token_weights(
@@ -41,7 +27,7 @@ def token_weights(
 ) -> Floats:
     """A token counts as much as the word that it is part of is rare."""
     by_id: dict[int, float] = {}
-    for word in set(WORD.findall(question.as_spoken)):
+    for word in set(WORD.findall(question.wordings[0])):
         terms = analyzer.terms(words(word))
         if weight := max((found.term_weights.get(term, 0) for term in terms), default=0):
             for token_id in embedder.token_ids(word):
@@ -52,29 +38,24 @@ def token_weights(
 def late_features(
     found: Shortlist, query: Embedding, weights: Floats, stored: Mapping[str, Document]
 ) -> Features:
-    heaviest = np.argsort(-weights)[: min(MOST_TOKENS, int(np.count_nonzero(weights)))]
-    packed = {at: tokens for at in positions(found) if (tokens := _tokens(found, at, stored))}
+    everything = range(len(found.ids))
+    packed = {at: tokens for at in everything if (tokens := _tokens(found, at, stored))}
     known = np.isin(found.lines[:, NEAR], list(packed))
-    if query.tokens is None or not len(heaviest) or not known.any():
+    if query.tokens is None or not weights.any() or not known.any():
         return {}
+    heaviest = np.argsort(-weights, kind="stable")[:MOST_TOKENS]
     shares = weights[heaviest] / weights[heaviest].sum()
-    counts = [stored_vectors.token_count(each, len(query.vector)) for each in packed.values()]
-    cosines = stored_vectors.token_cosines(b"".join(packed.values()), unit(query.tokens[heaviest]))
     best = np.zeros((len(found.ids) + 1, len(heaviest)), np.float32)
-    best[list(packed)] = np.maximum.reduceat(cosines, np.cumsum([0, *counts[:-1]]))
-    around = best[found.lines]
-    own = around[:, NEAR] @ shares
-    window = around.max(axis=1) @ shares
-    # What stands alone gets the lift that a message typically has from its neighbours.
-    if (said := known & ~found.alone).any():
-        window[found.alone] += np.quantile((window - own)[said], 0.25)
+    best[list(packed)] = stored_vectors.best_cosines(
+        list(packed.values()), unit(query.tokens[heaviest])
+    )
+    window = (best[found.lines] * _NEARNESS).max(axis=1)
     features = {
-        "tokens.match": own,
-        "tokens.window": window,
-        "tokens.exchange": around[:, NEAR - 1 : NEAR + 1].max(axis=1) @ shares,
+        "tokens.window": window @ shares,
+        "tokens.window_unweighted": window.mean(axis=1),
     }
     cosine = found.features["meaning.cosine"].astype(np.float32)
-    return {name: _centred(values, known, cosine) for name, values in features.items()}
+    return {name: _standardise(values, known, cosine) for name, values in features.items()}
 
 
 def _tokens(found: Shortlist, position: int, stored: Mapping[str, Document]) -> bytes:
@@ -85,9 +66,9 @@ def _tokens(found: Shortlist, position: int, stored: Mapping[str, Document]) -> 
     return b""
 
 
-def _centred(values: Floats, known: NDArray[np.bool_], cosine: Floats) -> Floats:
+def _standardise(values: Floats, known: NDArray[np.bool_], cosine: Floats) -> Floats:
     """A passage with no token vectors gets what its whole vector predicts."""
-    centred: Floats = values - values[known].mean()
+    centred: Floats = (values - values[known].mean()) / max(values[known].std(), _LEAST_SPREAD)
     offsets = cosine - cosine[known].mean()
     slope = offsets[known] @ centred[known] / (offsets[known] @ offsets[known] + 0.01)
     return np.where(known, centred, max(slope, 0) * offsets)

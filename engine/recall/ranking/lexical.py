@@ -18,6 +18,8 @@ Features: TypeAlias = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
 MOST_TERMS = 32
 SATURATION = 1.2
 LENGTH_EFFECT = 0.5
+# Where even the best match has less than this of a perfect score, it is not scaled up to 1.
+WEAKEST_BEST = 0.1
 NEAR = 2
 REACH = 5
 
@@ -32,8 +34,8 @@ def saturate(counts: Floats, relative_length: Floats) -> Floats:
     return np.asarray(counts / (counts + damping), np.float32)
 
 
-def over_best(scores: Floats) -> Floats:
-    return scores / max(float(scores.max(initial=0)), 1e-9)
+def over_best(scores: Floats, least: float) -> Floats:
+    return scores / max(float(scores.max(initial=0)), least)
 
 
 class Lexical:
@@ -56,14 +58,17 @@ class Lexical:
         scores = np.zeros(corpus.size, np.float32)
         for weight, (rows, counts) in zip(self._weights, self._found, strict=True):
             scores[rows] += weight * saturate(counts, self._lengths.take(rows) / self._usual_length)
-        self.scores = over_best(scores)
+        self._least = max(WEAKEST_BEST * float(self._weights.sum()), 1e-9)
+        self.scores = over_best(scores, self._least)
         """BM25 of every row, the best being 1."""
 
     def coverage(self, rows: Rows) -> Floats:
         """The share of the query, by weight, that each row holds."""
         return self._share(self._counts(rows) > 0)
 
-    def features(self, lines: Rows, alone: NDArray[np.bool_]) -> Features:
+    def features(
+        self, lines: Rows, alone: NDArray[np.bool_], answers: NDArray[np.bool_]
+    ) -> Features:
         """`lines` has each candidate's row in the middle of its neighbours'."""
         rows, near = lines[:, REACH], slice(REACH - NEAR, REACH + NEAR + 1)
         counts, own = self._counts(lines), self.scores.take(lines)
@@ -74,17 +79,18 @@ class Lexical:
         phrases = np.zeros(len(rows), np.float32)
         for found in self._corpus.find(self._question.phrases[:MOST_TERMS]):
             phrases += _among(found, rows)
-        best_share = max(float(self._share(holds).max()), 1e-9)
+        best_share = max(float(self._share(holds).max()), 2 * WEAKEST_BEST)
         return {
             "words.match": own[:, REACH],
             "words.coverage": self._share(holds),
-            "words.phrases": over_best(phrases),
+            "words.phrases": over_best(phrases, 1),
             "words.related": self._related(rows, holds),
             "words.first_mention": self._share(np.where(alone, holds, introduces)) / best_share,
             "context.window": window,
-            "context.coverage": self._share(nearby > 0),
+            "context.coverage": self._share(holds | (counts[:, :, REACH - 1] > 0) & answers),
             "context.wide_window": self._window(counts.sum(axis=2), lines, alone),
             "context.session": np.where(alone, window, session),
+            "context.question": own[:, REACH - 1] * answers,
             "context.following": own[:, REACH + 1] + own[:, REACH + 2],
         }
 
@@ -106,7 +112,7 @@ class Lexical:
         """BM25 of some messages read as one text. A memory that stands alone is its own window."""
         usual = self._usual_length * np.where(alone, 1, lines.shape[1])
         lengths = (self._lengths.take(lines).sum(axis=1) / usual).astype(np.float32)
-        return over_best(self._weights @ saturate(counts, lengths))
+        return over_best(self._weights @ saturate(counts, lengths), self._least)
 
     def _sessions(self, rows: Rows) -> tuple[Floats, NDArray[np.bool_]]:
         """BM25 of each row's whole session, and which terms it is the first there to use."""
@@ -117,6 +123,7 @@ class Lexical:
         scores = np.zeros(slots, np.float32)
         introduces = np.zeros((len(self._found), len(rows)), np.bool_)
         threads = columns.thread.take(rows) + 1
+        least = WEAKEST_BEST * float(rarity(np.array(1), sessions))
         for position, (holders, times) in enumerate(self._found):
             theirs = columns.thread.take(holders) + 1
             counts = np.bincount(theirs, times, slots).astype(np.float32)
@@ -129,7 +136,7 @@ class Lexical:
             np.minimum.at(earliest, theirs, columns.occurred.take(holders))
             first = columns.occurred.take(rows) == earliest.take(threads)
             introduces[position] = first & _among(holders, rows)
-        return over_best(scores).take(threads), introduces
+        return over_best(scores, least).take(threads), introduces
 
     def _related(self, rows: Rows, holds: NDArray[np.bool_]) -> Floats:
         """The share of the query that a row lacks but has a word of the same root for."""

@@ -45,7 +45,8 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    vector: Floats
+    vectors: list[Floats]
+    """One for each of the question's wordings."""
     background: float
 
 
@@ -85,7 +86,7 @@ def shortlist(
     own = _ROUGH_WORDS * lexical.scores
     embedded = corpus.allowed & (columns.scale > 0) & (meaning is not None)
     if meaning is not None:
-        cosines = (corpus.cosines(meaning.vector) - meaning.background) / (1 - meaning.background)
+        cosines = _cosines(corpus, meaning)
         standing = _standardise(cosines, embedded)
         if len(waiting := np.flatnonzero(matching & ~embedded).astype(np.int32)):
             coverage = lexical.coverage(waiting)
@@ -100,9 +101,9 @@ def shortlist(
     before, alone = lines[:, REACH - 1], columns.thread.take(rows) == NONE
     answers = columns.traits[before, Trait.ASKS].astype(np.bool_)
     answers &= columns.speaker.take(before) != columns.speaker.take(rows)
-    features = lexical.features(lines, alone) | form_features(corpus, question, rows, before, alone)
+    features = lexical.features(lines, alone, answers)
+    features |= form_features(corpus, rows, before, alone)
     features |= {name: values.take(rows) for name, values in cues.items()}
-    features["context.question"] = lexical.scores.take(before) * answers
     if meaning is not None:
         features |= _meaning_features(cosines, standing, lines, answers, alone)
 
@@ -119,6 +120,16 @@ def shortlist(
         word_matches=int(np.count_nonzero(matching)),
         embedded=int(np.count_nonzero(embedded)),
     )
+
+
+def _cosines(corpus: Corpus, meaning: Meaning) -> Floats:
+    """On a scale where unrelated texts get 0, whichever the model."""
+    cosines, *as_written = corpus.cosines(meaning.vectors)
+    if as_written:
+        # Halfway, or the name alone would make every fact about a person look close.
+        cosines += (corpus.columns.thread == NONE) * (as_written[0] - cosines) / 2
+    rescaled: Floats = (cosines - meaning.background) / (1 - meaning.background)
+    return rescaled
 
 
 def _standardise(cosines: Floats, embedded: NDArray[np.bool_]) -> Floats:
@@ -146,6 +157,7 @@ def _meaning_features(
     cosine = cosines.take(lines[:, REACH])
     return {
         "meaning.match": own,
+        "meaning.standalone": own * alone,
         "meaning.cosine": cosine,
         "context.meaning": np.sqrt(np.square(around.clip(0)).sum(axis=1)),
         "context.question_meaning": standing.take(lines[:, REACH - 1]) * answers,

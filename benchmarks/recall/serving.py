@@ -1,0 +1,70 @@
+"""A real server on a throwaway MongoDB, and a client that adds little to its timings."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from server.embedded import embedded_mongo
+from tests.support.checks import eventually
+from tests.support.server import Server
+
+_RECALL = """
+query($scope: [String!]!, $query: String!, $mode: RecallMode!) {
+  recall(scope: $scope, query: $query, mode: $mode) {
+    hits { score excerpt memory { id key } }
+    report { passages embedded unavailable { reason } }
+  }
+}"""
+
+
+@contextmanager
+def scratch_mongo() -> Iterator[str]:
+    with TemporaryDirectory() as folder, embedded_mongo(Path(folder), lambda line: None) as uri:
+        yield uri
+
+
+@contextmanager
+def serving(uri: str, database: str, *flags: str) -> Iterator[Server]:
+    arguments = ["--mongo-uri", uri, "--database", database, *flags]
+    with TemporaryDirectory() as folder, closing(Server(arguments, Path(folder) / "log")) as server:
+        server.start()
+        eventually(lambda: re.search("embedding model .* is ready", server.output()), 120)
+        yield server
+
+
+class Asker:
+    def __init__(self, server: Server) -> None:
+        self._connection = HTTPConnection("127.0.0.1", server.port, timeout=300)
+        self._used = time.monotonic()
+
+    def __call__(self, scope: Sequence[str], query: str, mode: str = "BALANCED") -> dict[str, Any]:
+        if time.monotonic() - self._used > 2:  # The server may have closed it by now.
+            self._connection.close()
+        body = {"query": _RECALL, "variables": {"scope": scope, "query": query, "mode": mode}}
+        headers = {"Content-Type": "application/json"}
+        self._connection.request("POST", "/graphql", json.dumps(body).encode(), headers)
+        answer = json.load(self._connection.getresponse())
+        self._used = time.monotonic()
+        if answer.get("errors") or answer["data"]["recall"]["report"]["unavailable"]:
+            raise RuntimeError(answer)
+        return answer["data"]["recall"]
+
+
+def import_all(server: Server, scope: Sequence[str], messages: Sequence[dict[str, Any]]) -> None:
+    """Returns when every job that follows the writes is done."""
+    for start in range(0, len(messages), 200):
+        server.api.remember(scope, *messages[start : start + 200], wait=False)
+    while server.api.stats(scope)["pendingJobs"]:
+        time.sleep(0.1)
+
+
+def milliseconds(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return 1000 * (time.perf_counter() - began)
