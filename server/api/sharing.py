@@ -3,10 +3,12 @@
 import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable, Hashable
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, TypeAlias
 
 from strawberry.types import ExecutionResult
+
+Shown: TypeAlias = ExecutionResult | asyncio.Future[ExecutionResult]
 
 KEPT_SECONDS = 0.5
 
@@ -26,17 +28,13 @@ class Audience:
 
     def __init__(self) -> None:
         self.size = 0
-        self._results: dict[Hashable, tuple[float, asyncio.Future[ExecutionResult]]] = {}
+        self._results: dict[Hashable, tuple[float, Shown]] = {}
 
-    def find(self, event: Hashable, joined_at: float) -> asyncio.Future[ExecutionResult] | None:
-        """A result begun before a subscriber joined could show links from before its own writes."""
+    def find(self, event: Hashable, begun_since: float) -> Shown | None:
+        """A result that read links is of its moment. One that read nothing suits everybody."""
         begun_at, result = self._results.get(event, (0.0, None))
-        return result if begun_at >= joined_at else None
+        return result if type(result) is ExecutionResult or begun_at > begun_since else None
 
-    def begin(
-        self, event: Hashable, execute: Callable[[], Awaitable[ExecutionResult]]
-    ) -> asyncio.Future[ExecutionResult]:
-        result = asyncio.ensure_future(execute())
+    def keep(self, event: Hashable, result: Shown) -> None:
         self._results[event] = time.monotonic(), result
         asyncio.get_running_loop().call_later(KEPT_SECONDS, self._results.pop, event, None)
-        return result

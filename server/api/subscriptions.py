@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Hashable
 from contextlib import aclosing
-from functools import partial
 from inspect import isawaitable
 from weakref import WeakValueDictionary
 
@@ -12,9 +11,12 @@ import graphql
 from graphql.execution import Executor, create_source_event_stream, execute_subscription_event
 from strawberry.types.execution import ExecutionResult
 
+from engine.errors import Unavailable
 from schema.context import Context
 from server.api.operation import InvalidOperation, Operation, presented, refusal
-from server.api.sharing import Audience, EncodedData
+from server.api.sharing import Audience, EncodedData, Shown
+
+RETRY_SECONDS = 0.25
 
 
 class Subscriptions:
@@ -28,15 +30,9 @@ class Subscriptions:
         try:
             async with aclosing(await _open(executor)) as events:
                 async for event in events:
-                    key = getattr(event, "share_key", None) if audience.size > 1 else None
-                    if key is None:
-                        result = await _show(executor, event)
-                    else:
-                        shared = audience.find(key, joined_at) or audience.begin(
-                            key, partial(_show, executor, event)
-                        )
-                        done = shared.done()
-                        result = shared.result() if done else await asyncio.shield(shared)
+                    result = _shared(executor, event, audience, joined_at)
+                    if not isinstance(result, ExecutionResult) or result.errors:
+                        result = await _whole(executor, event, audience, result)
                     has_begun = True
                     yield result
         except Exception as error:
@@ -63,11 +59,52 @@ async def _open(executor: Executor[Context]) -> AsyncGenerator[object]:
     return events
 
 
-async def _show(executor: Executor[Context], event: object) -> ExecutionResult:
+def _shared(executor: Executor[Context], event: object, audience: Audience, since: float) -> Shown:
+    """A result begun before `since` could show links from before the subscriber's own writes."""
+    key = getattr(event, "share_key", None) if audience.size > 1 else None
+    if key is None:
+        return _show(executor, event)
+    if (result := audience.find(key, since)) is None:
+        result = _show(executor, event)
+        if not _met_outage(result):
+            audience.keep(key, result)
+    return result
+
+
+async def _whole(
+    executor: Executor[Context], event: object, audience: Audience, shown: Shown
+) -> ExecutionResult:
+    """Wait out an outage, or the subscriber's cursor would pass a change that it saw in part."""
+    while True:
+        if not isinstance(shown, ExecutionResult):
+            shown = shown.result() if shown.done() else await asyncio.shield(shown)
+        if not _met_outage(shown):
+            return shown
+        failed_at = time.monotonic()
+        await asyncio.sleep(RETRY_SECONDS)
+        shown = _shared(executor, event, audience, failed_at)
+
+
+def _met_outage(shown: Shown) -> bool:
+    errors = shown.errors if isinstance(shown, ExecutionResult) else None
+    return any((error.extensions or {})["code"] == Unavailable.code for error in errors or ())
+
+
+def _show(executor: Executor[Context], event: object) -> Shown:
     per_event = executor.build_per_event_executor(event)
     per_event.context_value = Context(executor.context_value.engine, executor.context_value.rights)
     executed = execute_subscription_event(per_event)
-    result = presented(await executed if isawaitable(executed) else executed)
+    if isinstance(executed, graphql.ExecutionResult):
+        return _encoded(executed)
+
+    async def finish() -> ExecutionResult:
+        return _encoded(await executed)
+
+    return asyncio.create_task(finish())
+
+
+def _encoded(executed: graphql.ExecutionResult) -> ExecutionResult:
+    result = presented(executed)
     if result.data is not None:
         result.data = EncodedData(result.data)
     return result
