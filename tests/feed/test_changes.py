@@ -3,13 +3,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tests.feed.events import MEMORIES, summary
 from tests.support.checks import refused
-
-MEMORIES = {"types": ["MEMORY"]}
-
-
-def summary(changes):
-    return [(change["kind"], (change["node"] or {}).get("text")) for change in changes]
 
 
 def test_a_memorys_life_arrives_in_order_with_each_state(api, scope):

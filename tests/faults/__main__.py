@@ -1,0 +1,46 @@
+"""The long run of the fault suite: python -m tests.faults --rounds 20"""
+
+import random
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+from tests.faults.trial import FAULTS, Trial
+from tests.support.cluster import ReplicaSet, running
+
+
+@click.command()
+@click.option("--rounds", default=20, show_default=True, help="Each round deals every fault once.")
+@click.option("--seed", type=int, help="Repeats the faults and writes, though not their timing.")
+def main(rounds, seed):
+    """Break a three-node replica set and two servers under load, then check every subscriber."""
+    seed = random.randrange(10**6) if seed is None else seed
+    click.echo(f"Seed {seed}")
+    order = random.Random(seed)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running(ReplicaSet(Path(folder), 3)) as mongo,
+        Trial(mongo, Path(folder), seed) as trial,
+    ):
+        try:
+            trial.begin()
+            for number in range(1, rounds + 1):
+                for fault in order.sample(FAULTS, len(FAULTS)):
+                    began = time.monotonic()
+                    trial.suffer(fault)
+                    click.echo(f"{number:3} {fault.__name__:17} {time.monotonic() - began:5.1f} s")
+            counts = trial.judge()
+        except Exception:
+            for log in Path(folder).glob("server-*.log"):
+                click.echo(f"{log.name}:\n{log.read_text()[-4000:]}", err=True)
+            raise
+    connections = sum(subscriber.connections for subscriber in trial.subscribers)
+    click.echo(
+        f"Exact: {counts.total()} changes {dict(counts)}, {len(trial.subscribers)} subscribers, "
+        f"{connections} connections"
+    )
+
+
+main()

@@ -1,0 +1,15 @@
+import pytest
+
+from engine.records import RecordType
+from tests.faults.trial import FAULTS, Trial
+from tests.support.cluster import ReplicaSet, running
+
+
+@pytest.mark.timeout(900)
+def test_every_subscriber_is_exact_after_each_fault_in_turn(tmp_path):
+    with running(ReplicaSet(tmp_path, 3)) as mongo, Trial(mongo, tmp_path, seed=1) as trial:
+        trial.begin()
+        for fault in FAULTS:
+            trial.suffer(fault)
+        counts = trial.judge()
+    assert set(counts) == {record_type.name for record_type in RecordType} - {"REMINDER"}

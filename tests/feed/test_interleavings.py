@@ -1,0 +1,162 @@
+"""Orders of events that can be arranged only from inside the process."""
+
+import asyncio
+from contextlib import aclosing, contextmanager
+from dataclasses import replace
+
+import pytest
+
+from engine.errors import CursorExpired
+from engine.feed import ChangeKind, Feed, FeedSettings
+from engine.feed.snapshot import PAGE
+from engine.records import Memory, MemoryKind, new_id
+from engine.rights import ALL_RIGHTS
+from engine.store.format import rotate_epoch
+from engine.store.store import Store
+
+
+@pytest.fixture
+async def store(fragile, database_name):
+    opened = await Store.open(fragile.uri, database_name)
+    yield opened
+    await opened.close()
+
+
+@pytest.fixture
+async def start_feed(store):
+    feeds = []
+
+    async def start(**settings):
+        feeds.append(Feed(store, FeedSettings(**settings)))
+        await feeds[-1].start()
+        return feeds[-1]
+
+    yield start
+    for feed in feeds:
+        await feed.stop()
+
+
+async def insert(store, count):
+    async def work(transaction):
+        now, memories = transaction.now, []
+        for n in range(count):
+            memory_id = new_id(Memory.id_prefix)
+            arrival = transaction.next_arrival(memory_id)
+            times = {"created_at": now, "updated_at": now, "occurred_at": now}
+            places = {"scope": "/s/", "sort_key": arrival, "arrival": arrival}
+            memories.append(
+                Memory(id=memory_id, kind=MemoryKind.FACT, text=f"m{n}", **times, **places)
+            )
+        await transaction.insert(memories)
+        return memories
+
+    return await store.write("/s/", work)
+
+
+def follow(feed, **start):
+    return aclosing(feed.follow(ALL_RIGHTS, ["s"], **start))
+
+
+async def until_checkpoint(changes):
+    """Each change's kind and text, as they are at the moment of sending."""
+    sent = []
+    while (change := await anext(changes)).kind is not ChangeKind.CHECKPOINT:
+        sent.append((change.kind.name, change.record and change.record.text))
+    return sent
+
+
+async def eventually(condition):
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+
+
+async def catch_up(feed):
+    async with follow(feed, after=await feed.current_cursor()) as changes:
+        await until_checkpoint(changes)
+
+
+@contextmanager
+def stalled_streams(mongo):
+    admin, name = mongo.client.admin, "failCommand"
+    data = {"failCommands": ["getMore", "aggregate"], "errorCode": 6}
+    admin.command("configureFailPoint", name, mode="alwaysOn", data=data)
+    try:
+        yield
+    finally:
+        admin.command("configureFailPoint", name, mode="off")
+
+
+@pytest.mark.parametrize("source", ["snapshot", "buffer", "oplog"])
+async def test_an_erasure_reaches_a_page_that_is_half_sent(store, start_feed, source):
+    feed = await start_feed(feed_buffer_mb=0.001 if source == "oplog" else 1)
+    start = {"snapshot": True} if source == "snapshot" else {"after": await feed.current_cursor()}
+    _, secret, _ = await insert(store, 3)
+    async with follow(feed, **start) as changes:
+        await anext(changes)
+        await store.write("/s/", lambda transaction: transaction.erase([secret]))
+        await catch_up(feed)
+        assert [text for _, text in await until_checkpoint(changes)][:2] == [None, "m2"]
+
+
+async def test_a_snapshot_is_of_one_moment_however_slowly_it_is_read(store, start_feed):
+    feed = await start_feed()
+    memories = await insert(store, PAGE + 2)
+    async with follow(feed, snapshot=True) as changes:
+        await anext(changes)
+        moved = (memories[-1], replace(memories[-1], text="moved", sort_key="0"))
+        await store.write("/s/", lambda transaction: transaction.supersede([moved]))
+        await insert(store, 1)
+
+        assert await until_checkpoint(changes) == [("SNAPSHOT", m.text) for m in memories[1:]]
+        assert [(await anext(changes)).record.text for _ in range(2)] == ["moved", "m0"]
+
+
+async def test_a_snapshot_that_outlasts_mongodbs_window_expires(store, start_feed, fragile):
+    feed, admin = await start_feed(), fragile.client.admin
+    await insert(store, PAGE + 1)
+    async with follow(feed, snapshot=True) as changes:
+        await anext(changes)
+        at = admin.command("ping")["operationTime"]
+        was = admin.command("setParameter", minSnapshotHistoryWindowInSeconds=0)["was"]
+        try:
+            while (await store.committed_time()).time < at.time + 2:
+                await insert(store, 1)
+        finally:
+            admin.command("setParameter", minSnapshotHistoryWindowInSeconds=was)
+        with pytest.raises(CursorExpired, match=r"snapshot took longer.*snapshot: true"):
+            await until_checkpoint(changes)
+
+
+async def test_a_replay_does_not_run_on_past_a_reset(store, start_feed):
+    """It would hand out cursors that are valid after a restore, for changes from before it."""
+    feed = await start_feed(feed_buffer_mb=0.001)
+    start = await feed.current_cursor()
+    await insert(store, 2)
+    async with follow(feed) as witness, follow(feed, after=start) as changes:
+        await anext(witness)
+        await anext(changes)
+        await rotate_epoch(store.database)
+        for each in (witness, changes):
+            with pytest.raises(CursorExpired):
+                await until_checkpoint(each)
+
+
+async def test_a_stalled_feed_shows_and_a_cursor_ahead_of_it_waits(store, start_feed, fragile):
+    feed = await start_feed()
+    with stalled_streams(fragile):
+        await eventually(lambda: feed.lag_seconds > 1)
+        await insert(store, 2)
+        changes = feed.follow(ALL_RIGHTS, ["s"], after=await feed.current_cursor())
+        replayed = asyncio.ensure_future(until_checkpoint(changes))
+        await eventually(lambda: feed.is_stalled)
+        assert feed.lag_seconds > 4
+        assert not replayed.done()
+    async with aclosing(changes):
+        assert await replayed == []
+        # The oplog's last entry is seconds old by now, and that is no lag.
+        await eventually(lambda: not feed.is_stalled and feed.lag_seconds < 1)
+        [live] = await insert(store, 1)
+        while (change := await anext(changes)).kind is ChangeKind.CHECKPOINT:
+            pass
+        assert change.record_id == live.id

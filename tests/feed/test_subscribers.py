@@ -1,0 +1,157 @@
+"""Subscribers that are slow, that vanish, or whose results fail."""
+
+import json
+import re
+import signal
+import socket
+import struct
+from datetime import UTC, datetime, timedelta
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from tests.feed.events import MEMORIES, created, summary
+from tests.support.checks import eventually
+from tests.support.client import CHANGES, ApiError, Subscription
+
+KINDS = CHANGES.replace("FIELDS", "kind")
+
+
+def subscribers(server):
+    reports = len(server.output())
+    server.process.send_signal(signal.SIGUSR1)
+    return int(eventually(lambda: re.findall(r"subscribers=(\d+)\n", server.output()[reports:]))[0])
+
+
+def reset(connection):
+    """End a TCP connection as a crashed peer's system does, with no closing handshake."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    connection.close()
+
+
+def open_raw(server, steps, scope):
+    """A connection that has sent only the first steps of subscribing."""
+
+    def frame(message):
+        body = json.dumps(message).encode()
+        length = bytes([0x80 | len(body)]) if len(body) < 126 else b"\xfe" + len(body).to_bytes(2)
+        return b"\x81" + length + bytes(4) + body
+
+    upgrade = (
+        b"GET /graphql HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n"
+        b"Sec-WebSocket-Protocol: graphql-transport-ws\r\n\r\n"
+    )
+    request = {"query": KINDS, "variables": {"scope": scope, "snapshot": True}}
+    exchanges = [
+        (upgrade, b"101"),
+        (frame({"type": "connection_init"}), b"connection_ack"),
+        (frame({"type": "subscribe", "id": "1", "payload": request}), b"SNAPSHOT"),
+        (b"", b"CHECKPOINT"),
+    ]
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=60)
+    received = b""
+    for step, (message, answer) in enumerate(exchanges[:steps], 1):
+        connection.sendall(message)
+        while step < steps and answer not in received:
+            received += connection.recv(65536)
+    return connection
+
+
+def test_sockets_dropped_without_a_close_leave_nothing_behind(rigged, scope):
+    rigged.api.remember(scope, *map(str, range(150)), wait=False)
+    eventually(lambda: subscribers(rigged) == 0)
+    settled = [open_raw(rigged, 5, scope) for _ in range(40)]
+    assert subscribers(rigged) == 40
+
+    for steps in [1, 2, 3, 4] * 15:
+        reset(open_raw(rigged, steps, scope))
+    request = {"json": {"query": KINDS, "variables": {"scope": scope}}}
+    with rigged.api.http.stream(
+        "POST", "/graphql", headers={"Accept": "text/event-stream"}, **request
+    ) as response:
+        next(line for line in response.iter_lines() if "CHECKPOINT" in line)
+    for connection in settled:
+        reset(connection)
+
+    eventually(lambda: subscribers(rigged) == 0)
+    assert "Exception" not in rigged.output()
+
+
+def test_a_subscriber_that_stops_reading_delays_nobody_and_misses_nothing(rigged, scope):
+    """Each change is shown 40 times over, so the stalled one is owed 120 MB more."""
+    api, process = rigged.client(), psutil.Process(rigged.process.pid)
+    copies = " ".join(f"copy{n}: text" for n in range(40))
+    document = CHANGES.replace("FIELDS", f"kind node {{ ... on Memory {{ key {copies} }} }}")
+    variables = {"scope": scope, **MEMORIES}
+    stalled = Subscription(api.socket(max_queue=1, ping_interval=None), None, document, variables)
+    stalled.until_checkpoint()
+    brisk = api.follow(scope, **MEMORIES)
+
+    def write(keys):
+        padding = {"padding": "x" * 3000}
+        memories = ({"key": key, "text": "x" * 5000, "metadata": padding} for key in keys)
+        api.remember(scope, *memories, wait=False)
+        assert len(brisk.take(len(keys))) == len(keys)
+
+    keys = [str(n) for n in range(700)]
+    write(keys[:100])
+    before = process.memory_info().rss
+    for at in range(100, 700, 100):
+        write(keys[at : at + 100])
+    assert process.memory_info().rss - before < 60 * 2**20
+
+    assert [change["node"]["key"] for change in stalled.take(700)] == keys
+    api.remember(scope, {"key": "live", "text": "live"}, wait=False)
+    assert stalled.take(1)[0]["node"]["key"] == "live"
+    api.close()
+
+
+def test_a_resolver_that_raises_is_internal_and_the_feed_goes_on(rigged, scope):
+    api = rigged.client()
+    feed = api.follow(scope, **MEMORIES)
+    api.remember(scope, {"text": "raise", "key": "inner detail"}, "fine", wait=False)
+    with pytest.raises(ApiError) as caught:
+        feed.take(1)
+    assert caught.value.code == "INTERNAL"
+    assert "inner detail" not in str(caught.value) + rigged.output()
+    assert summary(feed.take(1)) == created("fine")
+    api.close()
+
+
+def test_a_change_is_held_back_while_its_links_cannot_be_read(rigged, scope):
+    api = rigged.client()
+    feeds = [api.follow(scope, **MEMORIES) for _ in range(2)]
+    api.remember(scope, "outage", "next", wait=False)
+    assert [summary(feed.take(2)) for feed in feeds] == [created("outage", "next")] * 2
+    api.close()
+
+
+def test_a_replay_withholds_what_has_expired_though_its_erasure_is_late(api, scope):
+    start = api.page(scope)["changesCursor"]
+    soon = datetime.now(UTC) + timedelta(seconds=1)
+    brief, kept = api.remember(scope, "brief", {"text": "kept", "expiresAt": "2999-01-01"})
+    api.revise(brief["id"], expiresAt=soon.isoformat())
+    eventually(lambda: datetime.now(UTC) > soon)
+
+    replayed = summary(api.replay(scope, start, **MEMORIES))
+    assert replayed[:3] == [("CREATED", None), ("CREATED", "kept"), ("UPDATED", None)]
+    snapshot = api.changes(scope, snapshot=True, **MEMORIES).until_checkpoint()
+    assert [change["recordId"] for change in snapshot] == [kept["id"]]
+
+
+def test_shutdown_says_going_away_despite_a_stalled_subscriber(start_server, scope):
+    server = start_server()
+    copies = " ".join(f"copy{n}: text" for n in range(40))
+    document = CHANGES.replace("FIELDS", f"kind node {{ ... on Memory {{ {copies} }} }}")
+    deaf = server.api.socket(max_queue=1, close_timeout=0)
+    Subscription(deaf, None, document, {"scope": scope, **MEMORIES}).until_checkpoint()
+    feed = server.api.follow(scope, **MEMORIES)
+    server.api.remember(scope, *(f"{n}{'x' * 5000}" for n in range(150)), wait=False)
+    feed.take(150)
+
+    assert server.stop() == 0
+    with pytest.raises(ConnectionClosed) as closed:
+        feed.take(1)
+    assert closed.value.rcvd.code == 1001

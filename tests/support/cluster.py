@@ -1,0 +1,161 @@
+"""Real MongoDB deployments on loopback, made to be broken."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import psutil
+from pymongo import MongoClient
+from pymongo.errors import PyMongoError
+
+from server.embedded import find_mongod, keeper
+from server.embedded.process import HOST, free_port
+from tests.support.checks import eventually
+
+PATIENCE_SECONDS = 120
+_COMMON = [
+    f"--bind_ip={HOST}",
+    "--nounixsocket",
+    "--quiet",
+    "--setParameter=enableTestCommands=true",
+    "--setParameter=diagnosticDataCollectionEnabled=false",
+]
+_given_ports = set()
+
+
+def succeeds(command):
+    """Repeat a command until MongoDB is well enough to give a true answer."""
+
+    def attempt():
+        with suppress(PyMongoError):
+            return command()
+
+    return eventually(attempt, PATIENCE_SECONDS)
+
+
+class Node:
+    """One mongod or mongos. Its keeper stops it should this process die."""
+
+    def __init__(self, program, folder, options):
+        while (port := free_port()) in _given_ports:
+            pass
+        _given_ports.add(port)
+        self.address = f"{HOST}:{port}"
+        self.folder = folder
+        self.client = MongoClient(
+            self.address, directConnection=True, serverSelectionTimeoutMS=1000, connect=False
+        )
+        self._command = [program, f"--port={port}", *_COMMON, *options]
+        self._keeper = None
+        (folder / "data").mkdir(parents=True)
+
+    def start(self):
+        self._keeper = subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__, "log", *self._command],
+            cwd=self.folder,
+            stdin=subprocess.PIPE,
+        )
+        [self.process] = eventually(psutil.Process(self._keeper.pid).children)
+
+    def kill(self):
+        with suppress(psutil.NoSuchProcess):
+            self.process.kill()
+        self._keeper.stdin.close()
+        self._keeper.wait()
+
+    def hello(self):
+        if self._keeper.poll() is not None and not self._keeper.stdin.closed:
+            raise RuntimeError(f"it stopped by itself:\n{(self.folder / 'log').read_text()}")
+        return self.client.admin.command("hello")
+
+    def close(self):
+        self.client.close()
+        if self._keeper is not None:
+            self.kill()
+
+
+class ReplicaSet:
+    def __init__(self, folder, size=1, options=(), name="rs"):
+        self.name = name
+        options = [
+            f"--replSet={name}",
+            "--dbpath=data",
+            "--wiredTigerCacheSizeGB=0.25",
+            *(options or ["--oplogSize=500"]),
+        ]
+        mongod = find_mongod(print)
+        self.nodes = [Node(mongod, folder / f"{name}-{n}", options) for n in range(size)]
+        self.hosts = ",".join(node.address for node in self.nodes)
+        self.uri = f"mongodb://{self.hosts}/?replicaSet={name}"
+        self.client = MongoClient(self.uri, tz_aware=True, connect=False, w="majority")
+
+    def start(self, **configuration):
+        for node in self.nodes:
+            node.start()
+        for node in self.nodes:
+            succeeds(node.hello)
+        configuration |= {
+            "_id": self.name,
+            "members": [{"_id": n, "host": node.address} for n, node in enumerate(self.nodes)],
+            "settings": {"electionTimeoutMillis": 2000, "heartbeatIntervalMillis": 300},
+        }
+        self.nodes[0].client.admin.command("replSetInitiate", configuration)
+        self.wait_until_whole()
+        return self
+
+    def primary(self):
+        return succeeds(lambda: next((n for n in self.nodes if _is_primary(n)), None))
+
+    def wait_until_whole(self):
+        self.primary()
+        for node in self.nodes:
+            succeeds(lambda node=node: _is_primary(node) or node.hello()["secondary"])
+
+    def close(self):
+        self.client.close()
+        for node in self.nodes:
+            node.close()
+
+
+class ShardedCluster:
+    """Two shards and a config server, each of one node, behind a router."""
+
+    def __init__(self, folder):
+        # Otherwise an event waits up to 10 seconds for an idle node's clock to pass it.
+        brisk = ["--setParameter=periodicNoopIntervalSecs=1", "--oplogSize=200"]
+        self.config = ReplicaSet(folder, 1, ["--configsvr", *brisk], "config")
+        self.shards = [ReplicaSet(folder, 1, ["--shardsvr", *brisk], f"shard{n}") for n in (0, 1)]
+        mongos = find_mongod(print).with_name("mongos")
+        self.router = Node(mongos, folder / "router", [f"--configdb=config/{self.config.hosts}"])
+        self.uri = f"mongodb://{self.router.address}"
+        self.client = MongoClient(self.uri, tz_aware=True, connect=False, w="majority")
+
+    def start(self):
+        with ThreadPoolExecutor() as pool:
+            shards = [pool.submit(shard.start) for shard in self.shards]
+            self.config.start(configsvr=True)
+            self.router.start()
+            succeeds(self.router.hello)
+        for shard in (started.result() for started in shards):
+            self.client.admin.command("addShard", f"{shard.name}/{shard.hosts}")
+        return self
+
+    def close(self):
+        self.client.close()
+        for part in (self.router, *self.shards, self.config):
+            part.close()
+
+
+@contextmanager
+def running(deployment):
+    try:
+        yield deployment.start()
+    finally:
+        deployment.close()
+
+
+def _is_primary(node):
+    with suppress(PyMongoError):
+        return node.hello()["isWritablePrimary"]
+    return False
