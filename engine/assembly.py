@@ -13,6 +13,7 @@ from engine.graph import Entities, Relations, Traversal
 from engine.graph.forgetting import erase_entities, erase_relations
 from engine.graph.support import release_links
 from engine.jobs import JobKind, Jobs, JobSettings
+from engine.keys import Keys
 from engine.limits import Limits
 from engine.linker import Linker
 from engine.memories import Memories
@@ -21,6 +22,7 @@ from engine.recall import Recall, RecallSettings
 from engine.records import Entity, Episode, Relation
 from engine.reports import MemoryCounts, Sessions
 from engine.scopes import Policies, Scopes
+from engine.status import Monitor
 from engine.store.store import Store
 
 
@@ -50,6 +52,8 @@ class Engine:
     scopes: Scopes
     policies: Policies
     recall: Recall
+    keys: Keys
+    monitor: Monitor
 
 
 @asynccontextmanager
@@ -58,6 +62,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
     async with AsyncExitStack() as stack:
         store = await Store.open(uri, database)
         stack.push_async_callback(store.close)
+        store.read_ms = limits.max_operation_seconds * 1000
 
         feed = Feed(store, settings.feed)
         stack.push_async_callback(feed.stop)
@@ -99,4 +104,6 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             scopes=Scopes(store),
             policies=policies,
             recall=recall,
+            keys=Keys(store),
+            monitor=Monitor(store, feed, recall),
         )

@@ -1,10 +1,10 @@
 """Bounds on a caller's input, checked before the work starts."""
 
 from collections.abc import Sized
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from engine.errors import BadInput, LimitExceeded
-from engine.settings import setting
+from engine.settings import check_all_positive, setting
 
 MAX_LABEL_LENGTH = 512
 MAX_LIST_LENGTH = 100
@@ -19,11 +19,10 @@ class Limits:
     max_batch: int = setting(500, "Memories or ids in one call.")
     max_page: int = setting(100, "Records in one page.")
     max_graph: int = setting(1000, "Records in one `graph` or `provenance`.")
+    max_operation_seconds: int = setting(60, "How long a query or mutation is waited for.")
 
     def __post_init__(self) -> None:
-        for limit in fields(self):
-            if getattr(self, limit.name) < 1:
-                raise ValueError(f"{limit.name.replace('_', '-')} must be at least 1")
+        check_all_positive(self)
         if self.max_text_bytes > 8 * 2**20 or self.max_metadata_bytes > 256 * 2**10:
             raise ValueError(
                 "a memory must fit a MongoDB document: 8 MB of text, 256 KB of metadata"

@@ -1,12 +1,16 @@
 """What a caller may do. Every way to a scope, by name or by a record's id, leads through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum
 
 from engine import scope as scopes
 from engine.errors import BadInput, Forbidden
 from engine.scope import Reach, Span
+
+OPEN = "open"
+"""Stands for the key of a caller who needed none."""
 
 
 class Role(Enum):
@@ -24,10 +28,28 @@ class Rights:
     role: Role
     scope: str = scopes.ROOT
     reads_ancestors: bool = False
+    key_id: str = field(default=OPEN, compare=False)
+    """The key that grants these rights, or that minted the token which does."""
+    expires_at: datetime | None = field(default=None, compare=False)
+    """Set for a token, and only for a token."""
 
     def require(self, role: Role) -> None:
         if not self.role.includes(role):
             raise Forbidden(f"this needs the role {role.name}; the key has {self.role.name}")
+
+    def require_root(self, role: Role) -> None:
+        """For what concerns the whole deployment."""
+        self.require(role)
+        self.check_owned(scopes.ROOT)
+
+    def narrowed(self, role: Role, segments: Sequence[str], *, reads_ancestors: bool) -> "Rights":
+        """Rights to hand on, which are never more than these."""
+        if self.expires_at is not None:
+            raise Forbidden("a token cannot make keys or tokens; use a key")
+        scope = self.writable(segments, role)
+        if reads_ancestors and not self.can_read(scopes.ROOT):
+            raise Forbidden("readsAncestors: this key cannot read its own ancestors")
+        return Rights(role, scope, reads_ancestors)
 
     def owns(self, scope: str) -> bool:
         return scope.startswith(self.scope)

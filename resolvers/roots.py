@@ -1,7 +1,9 @@
 """The three root types, each put together from its domains."""
 
 import strawberry
+from strawberry.schema.config import StrawberryConfig
 
+from resolvers.access import AccessMutation, AccessQuery
 from resolvers.changes import ChangeSubscription
 from resolvers.conversations import ConversationQuery
 from resolvers.graph import GraphMutation, GraphQuery
@@ -10,11 +12,22 @@ from resolvers.memories import MemoryMutation, MemoryQuery
 from resolvers.recall import RecallQuery, RecallSubscription
 from resolvers.records import RecordMutation, RecordQuery
 from resolvers.scopes import ScopeMutation, ScopeQuery
+from resolvers.status import StatusQuery
+from schema.record import NODE_TYPES
+from schema.scalars import SCALARS
 
 
 @strawberry.type(description="Reads. A scope is a path of up to 8 segments; `[]` is the root.")
 class Query(
-    JobQuery, ScopeQuery, ConversationQuery, GraphQuery, RecallQuery, MemoryQuery, RecordQuery
+    StatusQuery,
+    AccessQuery,
+    JobQuery,
+    ScopeQuery,
+    ConversationQuery,
+    GraphQuery,
+    RecallQuery,
+    MemoryQuery,
+    RecordQuery,
 ):
     pass
 
@@ -23,10 +36,18 @@ class Query(
     description="Writes. One that is refused writes nothing, but after UNAVAILABLE or INTERNAL "
     "it may have happened."
 )
-class Mutation(JobMutation, ScopeMutation, GraphMutation, RecordMutation, MemoryMutation):
+class Mutation(
+    AccessMutation, JobMutation, ScopeMutation, GraphMutation, RecordMutation, MemoryMutation
+):
     pass
 
 
 @strawberry.type(description="Live results, over graphql-transport-ws or server-sent events.")
 class Subscription(RecallSubscription, ChangeSubscription):
     pass
+
+
+class RootSchema(strawberry.Schema):
+    def __init__(self) -> None:
+        config = StrawberryConfig(scalar_map=SCALARS)
+        super().__init__(Query, Mutation, Subscription, types=NODE_TYPES.values(), config=config)

@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from server.api.executor import ApiSchema
+from resolvers.roots import RootSchema
 
 SDL = Path(__file__).parent.parent / "schema" / "schema.graphql"
 
 
 def main() -> None:
-    current = f"{ApiSchema().as_str()}\n"
+    current = f"{RootSchema().as_str()}\n"
     if "--check" not in sys.argv:
         SDL.write_text(current, encoding="utf-8")
     elif SDL.read_text(encoding="utf-8") != current:

@@ -2,17 +2,21 @@
 
 import asyncio
 import gc
+import logging
 import signal
 import socket
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
 
 import uvicorn
 
-from engine.assembly import EngineSettings, open_engine
+from engine.assembly import Engine, EngineSettings, open_engine
+from engine.background import Background
 from engine.store.failures import UnusableDatabase
-from server.api.gate import Gate, is_loopback
+from server.api.gate import REVIEW_SECONDS, Gate, is_loopback
 from server.api.streams import OpenStreams
 from server.app import create_app
 from server.database import data_folder, run_database
@@ -21,71 +25,93 @@ from server.listener import bind, url_of
 from server.logs import configure_logging
 from server.settings import DatabaseSettings, ServerSettings
 
+logger = logging.getLogger(__name__)
+
 SHUTDOWN_SECONDS = 5
 
 
-def run(
-    server: ServerSettings,
-    database: DatabaseSettings,
-    engine: EngineSettings,
-    admin_key: str | None,
-) -> None:
-    configure_logging()
+@dataclass(frozen=True)
+class Configuration:
+    server: ServerSettings
+    database: DatabaseSettings
+    engine: EngineSettings
+    admin_key: str | None = field(repr=False)
+
+
+def run(configuration: Configuration) -> None:
+    settings = configuration.server
+    configure_logging(settings.log_format)
     _raise_file_limit()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with bind(server.host, server.port) as listener:
-        if admin_key is None and not is_loopback(listener.getsockname()[0]):
-            raise StartupError(
-                f"--host {server.host} is reachable from other machines: set REVERIE_ADMIN_KEY "
-                "to a long random string, which clients then send as a bearer token."
-            )
-        with suppress(KeyboardInterrupt), run_database(database) as uri:
-            loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
-            with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(listener, uri, database, engine, admin_key))
+    loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
+    with (
+        suppress(KeyboardInterrupt),
+        bind(settings.host, settings.port) as listener,
+        run_database(configuration.database) as uri,
+        asyncio.Runner(loop_factory=loop_factory) as runner,
+    ):
+        try:
+            runner.run(_serve(listener, uri, configuration))
+        except UnusableDatabase as error:
+            raise StartupError(str(error)) from None
 
 
-async def _serve(
-    listener: socket.socket,
-    uri: str,
-    database: DatabaseSettings,
-    settings: EngineSettings,
-    admin_key: str | None,
-) -> None:
-    try:
-        async with open_engine(uri, database.database, settings) as engine:
-            streams = OpenStreams()
-            config = uvicorn.Config(
-                create_app(engine, Gate(admin_key), streams),
-                lifespan="off",
-                log_config=None,
-                access_log=False,
-                proxy_headers=False,
-                server_header=False,
-                ws_max_size=settings.limits.max_body_bytes,
-                # Compressing each delivery costs more than all else that it takes.
-                ws_per_message_deflate=False,
-                # A subscriber that has stopped reading answers no ping, and may yet read on.
-                # TCP finds the dead ones, since checkpoints keep being written.
-                ws_ping_timeout=None,
-                timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-            )
-            await _Server(config, streams, _banner(url_of(listener), database)).serve([listener])
-    except UnusableDatabase as error:
-        raise StartupError(str(error)) from None
+async def _serve(listener: socket.socket, uri: str, configuration: Configuration) -> None:
+    async with open_engine(uri, configuration.database.database, configuration.engine) as engine:
+        streams, reviews = OpenStreams(), Background()
+        gate = await _open_gate(engine, streams, listener, configuration)
+        reviews.repeat("Reviewing keys", gate.review, REVIEW_SECONDS)
+        config = uvicorn.Config(
+            create_app(engine, gate, streams, configuration.server),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws_max_size=engine.limits.max_body_bytes,
+            # Compressing each delivery costs more than all else that it takes.
+            ws_per_message_deflate=False,
+            # A subscriber that has stopped reading answers no ping, and may yet read on.
+            # TCP finds the dead ones, since checkpoints keep being written.
+            ws_ping_timeout=None,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        )
+        announce = partial(_announce, url_of(listener), configuration)
+        try:
+            await _Server(config, streams, announce).serve([listener])
+        finally:
+            await reviews.stop()
+
+
+async def _open_gate(
+    engine: Engine, streams: OpenStreams, listener: socket.socket, configuration: Configuration
+) -> Gate:
+    admin_key, settings = configuration.admin_key, configuration.server
+    is_private = is_loopback(listener.getsockname()[0])
+    if not (is_private or admin_key or await engine.keys.any_exist(usable=True)):
+        raise StartupError(
+            f"--host {settings.host} is reachable from other machines: make a key with "
+            "`reverie keys create`, or set REVERIE_ADMIN_KEY to a long random string."
+        )
+    gate = Gate(engine.keys, streams, admin_key, settings.origins, may_open=is_private)
+    engine.feed.listen(gate)
+    await gate.review()
+    return gate
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, streams: OpenStreams, banner: str) -> None:
+    def __init__(
+        self, config: uvicorn.Config, streams: OpenStreams, announce: Callable[[], None]
+    ) -> None:
         super().__init__(config)
         self._streams = streams
-        self._banner = banner
+        self._announce = announce
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         # What was loaded at start never becomes garbage, so collections need not walk it.
         gc.freeze()
-        print(self._banner, flush=True)
+        self._announce()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for server in self.servers:
@@ -101,13 +127,18 @@ class _Server(uvicorn.Server):
         yield
 
 
-def _banner(url: str, database: DatabaseSettings) -> str:
+def _announce(url: str, configuration: Configuration) -> None:
+    if configuration.server.log_format == "json":
+        logger.info("Reverie is ready at %s", url)
+        return
+    database = configuration.database
     data = f"the database {database.database!r}" if database.mongo_uri else data_folder(database)
-    return (
+    print(
         f"Reverie is ready at {url}\n"
         f"  API and GraphiQL  {url}/graphql\n"
         f"  Subscriptions     {url.replace('http', 'ws', 1)}/graphql\n"
-        f"  Data              {data}"
+        f"  Data              {data}",
+        flush=True,
     )
 
 

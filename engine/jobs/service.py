@@ -20,7 +20,6 @@ from engine.store.store import Store
 from engine.store.transaction import Transaction
 
 POLL_SECONDS = 0.5
-LONGEST_WAIT_SECONDS = 40
 
 
 class Jobs:
@@ -85,10 +84,11 @@ class Jobs:
     async def wait_for(self, jobs: Sequence[Job], scope: str, earlier_ids: Sequence[str]) -> None:
         """Wait for jobs begun `at_once`, and for any still open on memories stored earlier.
 
-        The wait ends when the work has been tried, whether or not it succeeded.
+        The wait ends when the work has been tried, whether or not it succeeded, and well
+        before the operation's deadline.
         """
         with suppress(TimeoutError, PyMongoError):
-            async with asyncio.timeout(LONGEST_WAIT_SECONDS):
+            async with asyncio.timeout(self._limits.max_operation_seconds * 2 / 3):
                 if tasks := [self._started[job.id] for job in jobs if job.id in self._started]:
                     await asyncio.wait(tasks)
                 # Polled, since another server may hold them.

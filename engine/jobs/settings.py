@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from engine.settings import setting
+from engine.settings import check_all_positive, setting
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,4 @@ class JobSettings:
     )
 
     def __post_init__(self) -> None:
-        if not (
-            self.job_lease_seconds > 0 and self.job_attempts > 0 and self.job_retry_seconds > 0
-        ):
-            raise ValueError("the job settings must be above 0")
+        check_all_positive(self)

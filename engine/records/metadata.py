@@ -33,14 +33,16 @@ def check_metadata(name: str, metadata: object, limits: Limits) -> None:
 
 
 def check_json(name: str, value: object, limits: Limits) -> None:
-    if _is_deeper(value, limits.max_metadata_depth):
-        raise LimitExceeded(f"{name}: nested more than {limits.max_metadata_depth} deep")
     try:
         size = len(to_json(value).encode())
     except (ValueError, TypeError):
         raise BadInput(f"{name}: holds a value that is not JSON, such as NaN") from None
+    except RecursionError:
+        size = 0
     if size > limits.max_metadata_bytes:
         raise LimitExceeded(f"{name}: at most {limits.max_metadata_bytes} bytes, got {size}")
+    if _is_deeper(value, limits.max_metadata_depth):
+        raise LimitExceeded(f"{name}: nested more than {limits.max_metadata_depth} deep")
 
 
 def facets(metadata: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,4 +1,5 @@
-"""The collections and their indexes. Scope leads every unique index, for it is the shard key.
+"""The collections and their indexes. Where a collection is sharded, scope is its shard key
+and leads every unique index.
 
 A unique index on records must leave out tombstones, which all lack its other fields.
 """
@@ -11,6 +12,8 @@ from engine.records import Entity, Episode, Memory, Relation
 META = "meta"
 SCOPES = "scopes"
 JOBS = "jobs"
+KEYS = "keys"
+TOKENS = "tokens"
 VECTORS = "vectors"
 TRACES = "traces"
 SCOPE_SETTINGS = "scope_settings"
@@ -33,6 +36,8 @@ INDEXES: dict[str, list[IndexModel]] = {
     META: [],
     SCOPES: [_index("scope", unique=True)],
     JOBS: [_index("kind", "run_at"), _index("scope", "sort_key")],
+    KEYS: [IndexModel("digest", unique=True), _index("scope", "sort_key")],
+    TOKENS: [IndexModel("expires_at", expireAfterSeconds=0)],
     VECTORS: [_index("scope"), _index("model")],
     TRACES: [_index("scope", "sort_key"), _index("scope", "hits.memory_id")],
     Memory.collection: [
@@ -74,8 +79,8 @@ INDEXES: dict[str, list[IndexModel]] = {
     SCOPE_SETTINGS: [_index("scope", unique=True)],
 }
 
-SCOPED = [name for name in INDEXES if name not in (META, SCOPES, JOBS)]
+SCOPED = [name for name in INDEXES if name not in (META, SCOPES, JOBS, KEYS, TOKENS)]
 """What transactions write in a scope, all of which goes when the scope is forgotten."""
 
-WATCHED = [VECTORS]
+WATCHED = [VECTORS, KEYS]
 """What the feed carries to each server's caches, besides records."""

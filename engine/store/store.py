@@ -30,6 +30,8 @@ class Store:
     def __init__(self, database: driver.Database, *, sharded: bool) -> None:
         self.database = database
         self.sharded = sharded
+        self.read_ms = 60_000
+        """MongoDB stops a read after this long, when nobody is waiting for it any more."""
         self._writer = Writer(database)
 
     @classmethod
@@ -68,7 +70,12 @@ class Store:
         self, cls: type[R], query: Document, sort: Sort | None = None, limit: int = 0
     ) -> list[R]:
         cursor = self[cls.collection].find(
-            query, WITHOUT_FACETS, sort=sort, limit=limit, batch_size=ONE_BATCH
+            query,
+            WITHOUT_FACETS,
+            sort=sort,
+            limit=limit,
+            batch_size=ONE_BATCH,
+            max_time_ms=self.read_ms,
         )
         return [cls.from_document(document) for document in await cursor.to_list(None)]
 
@@ -107,7 +114,10 @@ class Store:
         return rights.check_owned(record.scope)
 
     async def aggregate(self, collection: str, stages: Sequence[Document]) -> list[Document]:
-        return await self[collection].aggregate(list(stages), batchSize=ONE_BATCH).to_list(None)
+        cursor = self[collection].aggregate(
+            list(stages), batchSize=ONE_BATCH, maxTimeMS=self.read_ms
+        )
+        return await cursor.to_list(None)
 
     async def each(
         self, collection: str, pipelines: Sequence[Sequence[Document]]

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,8 +19,10 @@ class Caller:
     rights: Rights | None = None
     connection_params: dict[str, Any] | None = None
     """Strawberry puts a socket's `connection_init` payload here."""
+    halt: Callable[[], object] | None = None
+    """Stops its open operations at once."""
 
     def new_context(self) -> Context:
         if self.rights is None:
-            raise Unauthenticated("send a key")
+            raise Unauthenticated("the key or token is no longer valid")
         return Context(self.engine, self.rights)

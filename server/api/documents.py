@@ -1,5 +1,6 @@
 """Parses and validates GraphQL documents, once for each distinct text."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,6 +9,7 @@ from graphql import (
     FieldNode,
     GraphQLError,
     GraphQLSchema,
+    GraphQLType,
     OperationDefinitionNode,
     VariableNode,
     Visitor,
@@ -18,15 +20,20 @@ from graphql import (
 )
 
 from engine.errors import LimitExceeded
+from server.api.variables import declared_variables
+from server.settings import ApiLimits
 
 CACHED_DOCUMENTS = 512
 LONGEST_CACHED = 16_000
+
+_PARSER_LIMIT = re.compile("Syntax Error: Document (contains more than|is nested too deeply)")
 
 
 @dataclass(frozen=True)
 class Document:
     node: DocumentNode | None
     errors: list[GraphQLError]
+    variables: list[tuple[str, GraphQLType]]
 
     @cached_property
     def selection(self) -> tuple[str, tuple[str, ...]]:
@@ -56,7 +63,8 @@ class _Shape(Visitor):
 
 
 class Documents:
-    def __init__(self, schema: GraphQLSchema) -> None:
+    def __init__(self, schema: GraphQLSchema, limits: ApiLimits) -> None:
+        self._limits = limits
         self._schema = schema
         self._cached = lru_cache(CACHED_DOCUMENTS)(self._read)
 
@@ -64,10 +72,17 @@ class Documents:
         return self._cached(query) if len(query) <= LONGEST_CACHED else self._read(query)
 
     def _read(self, query: str) -> Document:
+        if len(query) > (most := self._limits.max_query_length):
+            raise LimitExceeded(
+                f"query: more than {most} characters; send long values as variables"
+            )
         try:
-            node = parse(query)
-            return Document(node, validate(self._schema, node, max_errors=10))
+            node = parse(query, max_tokens=self._limits.max_query_tokens)
+            errors = validate(self._schema, node, max_errors=10)
+            return Document(node, errors, [] if errors else declared_variables(self._schema, node))
         except GraphQLError as error:
-            return Document(None, [error.with_traceback(None)])
+            if _PARSER_LIMIT.match(error.message):
+                raise LimitExceeded(f"query: {error.message}") from None
+            return Document(None, [error.with_traceback(None)], [])
         except RecursionError:
             raise LimitExceeded("the document is nested too deeply") from None

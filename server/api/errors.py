@@ -1,10 +1,11 @@
 """Gives every error a code, and hides the text of those not meant for callers."""
 
+import json
 import logging
 import secrets
-import traceback
 
 from graphql import GraphQLError
+from starlette.responses import Response
 
 from engine.errors import BadInput, ReverieError, Unavailable
 from engine.store.failures import is_outage
@@ -12,6 +13,14 @@ from engine.store.failures import is_outage
 logger = logging.getLogger(__name__)
 
 MAX_MESSAGE_LENGTH = 1000
+
+_STATUS = {
+    "BAD_INPUT": 400,
+    "UNAUTHENTICATED": 401,
+    "FORBIDDEN": 403,
+    "LIMIT_EXCEEDED": 413,
+    "UNAVAILABLE": 503,
+}
 
 
 def present(error: BaseException) -> GraphQLError:
@@ -31,10 +40,9 @@ def present(error: BaseException) -> GraphQLError:
         request_id = secrets.token_hex(8)
         message = f"Internal error; the server's log has it under request id {request_id}"
         extensions = {"code": "INTERNAL", "requestId": request_id}
-        # The exception's own message may quote a memory, so only its type and stack are logged.
-        stack = "".join(traceback.format_tb(cause.__traceback__))
-        name = f"{type(cause).__name__} {getattr(cause, 'code', '')}".rstrip()
-        logger.error("Request %s failed with %s\n%s", request_id, name, stack)
+        logger.error(
+            "Request %s failed", request_id, exc_info=cause, extra={"request_id": request_id}
+        )
     return GraphQLError(
         _shorten(message),
         located.nodes,
@@ -49,3 +57,15 @@ def _shorten(message: str) -> str:
     """A message that quotes a huge value has its cause at the end."""
     half = MAX_MESSAGE_LENGTH // 2
     return message if len(message) <= 2 * half else f"{message[:half]} … {message[-half:]}"
+
+
+def error_response(error: Exception, status: int | None = None) -> Response:
+    """For a request that is refused before its operation is read."""
+    presented = present(error)
+    status = status or _STATUS.get((presented.extensions or {})["code"], 500)
+    return Response(
+        json.dumps({"errors": [presented.formatted]}),
+        status,
+        {"WWW-Authenticate": "Bearer"} if status == 401 else None,
+        media_type="application/json",
+    )

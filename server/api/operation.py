@@ -16,6 +16,8 @@ from server.api.errors import present
 class Operation:
     document: Document
     executor: Executor[Context]
+    field: str
+    """The name of its first field."""
 
     @property
     def kind(self) -> OperationType:

@@ -8,17 +8,22 @@ from typing import TypeAlias
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from engine.background import Background
+from engine.rights import Rights
 from server.api.caller import Caller
 
 Close: TypeAlias = Callable[[int, str], Awaitable[None]]
 
 GOING_AWAY = 1001
+TRY_AGAIN_LATER = 1013
+FORBIDDEN = 4403
 CLOSE_SECONDS = 2
 
 
 class OpenStreams:
     def __init__(self) -> None:
         self._open: dict[Caller, Close] = {}
+        self._closing = Background()
 
     @contextmanager
     def hold(self, caller: Caller, close: Close) -> Iterator[None]:
@@ -28,11 +33,28 @@ class OpenStreams:
         finally:
             del self._open[caller]
 
+    def key_ids(self) -> set[str]:
+        return {caller.rights.key_id for caller in self._open if caller.rights}
+
+    def shut_out(self, has_ended: Callable[[Rights], bool]) -> None:
+        """Nothing more is sent to these callers from this moment, even before they are told."""
+        for caller, close in self._open.items():
+            if caller.rights and has_ended(caller.rights):
+                caller.rights = None
+                if caller.halt:
+                    caller.halt()
+                self._closing.spawn(_tell(close, FORBIDDEN, "Forbidden"))
+
     async def close_all(self) -> None:
-        closing = [close(GOING_AWAY, "The server is stopping") for close in self._open.values()]
-        # A client that has stopped reading cannot be told.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*closing, return_exceptions=True), CLOSE_SECONDS)
+        await asyncio.gather(
+            *(_tell(close, GOING_AWAY, "The server is stopping") for close in self._open.values())
+        )
+
+
+async def _tell(close: Close, code: int, reason: str) -> None:
+    """A client that has stopped reading, or has already gone, cannot be told."""
+    with suppress(Exception):
+        await asyncio.wait_for(close(code, reason), CLOSE_SECONDS)
 
 
 class EventStream(Response):
@@ -55,6 +77,7 @@ class EventStream(Response):
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         sending = asyncio.create_task(self._send_chunks(send))
         leaving = asyncio.create_task(_disconnect(receive))
+        self._caller.halt = sending.cancel
 
         async def close(_code: int, _reason: str) -> None:
             sending.cancel()

@@ -1,28 +1,73 @@
-"""JSON can carry half of a surrogate pair, which is not text and which nothing can store."""
+"""Checks variables ahead of coercion, which is slow on long lists and blind to surrogates."""
 
+import json
 import re
 
-from engine.errors import BadInput
+from graphql import (
+    DocumentNode,
+    GraphQLInputObjectType,
+    GraphQLList,
+    GraphQLSchema,
+    GraphQLType,
+    OperationDefinitionNode,
+    get_nullable_type,
+    type_from_ast,
+)
+
+from engine.errors import BadInput, LimitExceeded
+from engine.limits import check_length
+
+VALUES_PER_ITEM = 1000
+"""With the longest list, this bounds all the values of a request together."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def check_unicode(variables: dict[str, object]) -> None:
-    pending: list[tuple[str, object]] = [(f"${name}", value) for name, value in variables.items()]
-    while pending:
-        path, value = pending.pop()
-        if isinstance(value, str):
-            if not value.isascii() and (found := _SURROGATE.search(value)):
-                raise BadInput(
-                    f"{path:.200}: has a lone surrogate, \\u{ord(found[0]):04x}, at character "
-                    f"{found.start()}; the text was probably cut in the middle of an emoji"
-                )
-        elif isinstance(value, dict):
-            for key, child in value.items():
-                pending += [(f"{path:.200}.{key:.50}", child), (f"{path:.200}, in a key", key)]
-        elif isinstance(value, list):
-            pending += [
-                (f"{path:.200}[{position}]", child)
-                for position, child in enumerate(value)
-                if isinstance(child, str | dict | list)
-            ]
+def declared_variables(
+    schema: GraphQLSchema, document: DocumentNode
+) -> list[tuple[str, GraphQLType]]:
+    return list(
+        dict.fromkeys(
+            (variable.variable.name.value, declared)
+            for definition in document.definitions
+            if isinstance(definition, OperationDefinitionNode)
+            for variable in definition.variable_definitions or ()
+            if (declared := type_from_ast(schema, variable.type))
+        )
+    )
+
+
+def check_variables(
+    declared: list[tuple[str, GraphQLType]], variables: dict[str, object], longest_list: int
+) -> None:
+    pending = [(f"${name}", kind, variables[name]) for name, kind in declared if name in variables]
+    for _ in range(longest_list * VALUES_PER_ITEM):
+        if not pending:
+            return
+        path, kind, value = pending.pop()
+        kind = get_nullable_type(kind)  # type: ignore[call-overload]
+        if isinstance(kind, GraphQLList) and isinstance(value, list):
+            check_length(path, value, longest_list)
+            pending += [(f"{path}[{n}]", kind.of_type, item) for n, item in enumerate(value)]
+        elif isinstance(kind, GraphQLList):
+            pending.append((path, kind.of_type, value))
+        elif isinstance(kind, GraphQLInputObjectType) and isinstance(value, dict):
+            check_length(path, value)
+            given = kind.fields.keys() & value.keys()
+            pending += [(f"{path}.{name}", kind.fields[name].type, value[name]) for name in given]
+        elif isinstance(value, str | dict | list):
+            _check_unicode(path, value)
+    raise LimitExceeded(f"variables: more than {longest_list * VALUES_PER_ITEM} values")
+
+
+def _check_unicode(path: str, value: object) -> None:
+    """JSON can carry half of a surrogate pair, which is not text and which nothing can store."""
+    try:
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        raise LimitExceeded(f"{path}: is nested too deeply") from None
+    if not text.isascii() and (found := _SURROGATE.search(text)):
+        raise BadInput(
+            f"{path}: has a lone surrogate, \\u{ord(found[0]):04x}; "
+            "the text was probably cut in the middle of an emoji"
+        )

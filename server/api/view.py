@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any, cast
 
 from cross_web import HTTPException
+from pymongo.errors import PyMongoError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
@@ -19,30 +20,38 @@ from strawberry.types.unset import UNSET, UnsetType
 from engine.assembly import Engine
 from engine.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
 from server.api.caller import Caller
-from server.api.errors import present
+from server.api.errors import error_response
 from server.api.executor import ApiSchema
 from server.api.gate import Gate
 from server.api.sharing import EncodedData
 from server.api.socket import SocketHandler
-from server.api.streams import EventStream, OpenStreams
+from server.api.streams import TRY_AGAIN_LATER, EventStream, OpenStreams
 from server.graphiql import graphiql_page
+from server.metrics import Metrics
+from server.settings import ServerSettings
 
-_STATUS = {
-    BadInput.code: 400,
-    Unauthenticated.code: 401,
-    Forbidden.code: 403,
-    LimitExceeded.code: 413,
-    "UNAVAILABLE": 503,
-}
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
+
+
+class _Closed(Exception):
+    pass
 
 
 class ApiView(GraphQL[Caller, None]):
     graphql_transport_ws_handler_class = SocketHandler
 
-    def __init__(self, engine: Engine, gate: Gate, streams: OpenStreams) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        gate: Gate,
+        streams: OpenStreams,
+        settings: ServerSettings,
+        metrics: Metrics,
+    ) -> None:
         super().__init__(
-            ApiSchema(),
+            ApiSchema(settings.limits, metrics),
+            max_subscriptions_per_connection=settings.limits.max_subscriptions_per_socket,
+            allowed_origins=settings.origins,
             subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL],
             connection_init_wait_timeout=timedelta(seconds=30),
         )
@@ -52,14 +61,22 @@ class ApiView(GraphQL[Caller, None]):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
-            socket = WebSocket(scope, receive, send)
-            caller = Caller(self._engine, socket)
-            with self._streams.hold(caller, socket.close), suppress(WebSocketDisconnect, OSError):
-                await self.run(socket, caller)
+            with suppress(WebSocketDisconnect, OSError):
+                await self._converse(WebSocket(scope, receive, send))
             return
         with suppress(ClientDisconnect):
             response = await self._respond(Request(scope, self._bounded(receive)))
             await response(scope, receive, send)
+
+    async def _converse(self, socket: WebSocket) -> None:
+        try:
+            self._gate.screen(socket.headers)
+        except Forbidden:
+            await self.reject_websocket(socket)
+            return
+        caller = Caller(self._engine, socket)
+        with self._streams.hold(caller, socket.close), suppress(_Closed):
+            await self.run(socket, caller)
 
     async def _respond(self, request: Request) -> Response:
         if self.should_render_graphql_ide(self.request_adapter_class(request)):
@@ -70,11 +87,11 @@ class ApiView(GraphQL[Caller, None]):
             self._check_size(int(request.headers.get("content-length", 0)))
             return await self.run(request, caller)
         except HTTPException as error:
-            return _error_response(BadInput(error.reason), error.status_code)
+            return error_response(BadInput(error.reason), error.status_code)
         except ClientDisconnect:
             raise
         except Exception as error:
-            return _error_response(error)
+            return error_response(error)
 
     async def on_ws_connect(self, context: Caller) -> UnsetType:
         given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
@@ -85,6 +102,10 @@ class ApiView(GraphQL[Caller, None]):
             )
         except (Unauthenticated, Forbidden):
             raise ConnectionRejectionError from None
+        except PyMongoError:
+            # The key could not be checked, which a client must not take for a refusal.
+            await cast("WebSocket", context.connection).close(TRY_AGAIN_LATER, "MongoDB is away")
+            raise _Closed from None
         return cast("UnsetType", UNSET)
 
     async def create_streaming_response(
@@ -132,14 +153,3 @@ class ApiView(GraphQL[Caller, None]):
     def _check_size(self, size: int) -> None:
         if size > (most := self._engine.limits.max_body_bytes):
             raise LimitExceeded(f"the request body is larger than {most} bytes")
-
-
-def _error_response(error: Exception, status: int | None = None) -> Response:
-    presented = present(error)
-    status = status or _STATUS.get((presented.extensions or {})["code"], 500)
-    return Response(
-        _ENCODER.encode({"errors": [presented.formatted]}),
-        status,
-        {"WWW-Authenticate": "Bearer"} if status == 401 else None,
-        media_type="application/json",
-    )

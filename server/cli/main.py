@@ -9,6 +9,10 @@ COMMANDS = {
     "import": "server.cli.importing:import_command",
     "recall": "server.cli.recall:recall_command",
     "watch": "server.cli.watch:watch_command",
+    "status": "server.cli.status:status_command",
+    "keys": "server.cli.keys:keys_command",
+    "cursors": "server.cli.cursors:cursors_command",
+    "shard": "server.cli.shard:shard_command",
 }
 
 

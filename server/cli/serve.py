@@ -6,7 +6,7 @@ import click
 from engine.assembly import EngineSettings
 from server.cli.settings_options import options_for, settings_from
 from server.errors import StartupError
-from server.run import run
+from server.run import Configuration, run
 from server.settings import DatabaseSettings, ServerSettings
 
 GROUPS = (ServerSettings, DatabaseSettings, EngineSettings)
@@ -25,10 +25,12 @@ def serve_command(**values: Any) -> None:
         )
     try:
         run(
-            settings_from(ServerSettings, values),
-            settings_from(DatabaseSettings, values),
-            settings_from(EngineSettings, values),
-            admin_key,
+            Configuration(
+                settings_from(ServerSettings, values),
+                settings_from(DatabaseSettings, values),
+                settings_from(EngineSettings, values),
+                admin_key,
+            )
         )
     except StartupError as error:
         raise click.ClickException(str(error)) from None

@@ -1,0 +1,65 @@
+from functools import partial
+
+import strawberry
+
+from engine.scope import decode
+from schema.access import KEYS, CreateKeyPayload, CreateTokenPayload, Key, Role, Viewer
+from schema.connection import PlainConnection
+from schema.context import Info
+from schema.fields import mirror, resolver
+
+
+@strawberry.type
+class AccessQuery:
+    @resolver("What the caller may do.")
+    def viewer(self, info: Info) -> Viewer:
+        rights = info.context.rights
+        return mirror(Viewer, rights, scope=decode(rights.scope))
+
+    @resolver("The keys for the caller's scope and those below, oldest first. It needs ADMIN.")
+    async def keys(
+        self, info: Info, first: int = 20, after: str | None = None
+    ) -> PlainConnection[Key]:
+        engine, rights = info.context.engine, info.context.rights
+        return await KEYS.one(info, first, after, partial(engine.keys.page, rights))
+
+
+@strawberry.type
+class AccessMutation:
+    @resolver(
+        "Makes a key with no more rights than the caller's. It needs ADMIN. "
+        "From the first key on, every request needs one."
+    )
+    async def create_key(
+        self,
+        info: Info,
+        scope: list[str],
+        role: Role,
+        reads_ancestors: bool = False,
+        name: str | None = None,
+    ) -> CreateKeyPayload:
+        key, secret = await info.context.engine.keys.create(
+            info.context.rights, role, scope, reads_ancestors=reads_ancestors, name=name
+        )
+        return CreateKeyPayload(key=Key.of(key), secret=secret)
+
+    @resolver("Ends a key, its tokens, and their subscriptions on every server. It needs ADMIN.")
+    async def revoke_key(self, info: Info, id: strawberry.ID) -> Key:
+        return Key.of(await info.context.engine.keys.revoke(info.context.rights, id))
+
+    @resolver(
+        "Mints a token for a browser, with no more rights than the caller's key and for at most "
+        "a day. Any key can; a token cannot."
+    )
+    async def create_token(
+        self,
+        info: Info,
+        scope: list[str],
+        role: Role = Role.READ,
+        reads_ancestors: bool = False,
+        ttl_seconds: int = 900,
+    ) -> CreateTokenPayload:
+        secret, expires_at = await info.context.engine.keys.mint(
+            info.context.rights, role, scope, reads_ancestors=reads_ancestors, seconds=ttl_seconds
+        )
+        return CreateTokenPayload(secret=secret, expires_at=expires_at)

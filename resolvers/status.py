@@ -1,0 +1,12 @@
+import strawberry
+
+from schema.context import Info
+from schema.fields import mirror, resolver
+from schema.status import Status
+
+
+@strawberry.type
+class StatusQuery:
+    @resolver("Versions and health. It needs the role ADMIN in the root scope.")
+    async def status(self, info: Info) -> Status:
+        return mirror(Status, await info.context.engine.monitor.status(info.context.rights))
