@@ -24,15 +24,29 @@ def mongo(mongo_uri):
         yield client
 
 
+def _starter(stack, mongo_uri, folder, default_database):
+    def start(*flags, database=default_database, env=None, uri=mongo_uri):
+        log = folder / f"server-{secrets.token_hex(3)}.log"
+        started = Server(["--mongo-uri", uri, "--database", database, *flags], log, env)
+        stack.callback(started.close)
+        return started.start()
+
+    return start
+
+
 @pytest.fixture(scope="session")
 def server(mongo_uri, tmp_path_factory):
     """One server for all the tests that can keep to a scope of their own."""
-    flags = ["--mongo-uri", mongo_uri, "--database", SHARED_DATABASE]
-    shared = Server(flags, tmp_path_factory.mktemp("server") / "log")
-    try:
-        yield shared.start()
-    finally:
-        shared.close()
+    with ExitStack() as stack:
+        yield _starter(stack, mongo_uri, tmp_path_factory.mktemp("server"), SHARED_DATABASE)()
+
+
+@pytest.fixture(scope="module")
+def start_module_server(mongo_uri, tmp_path_factory):
+    """Like `start_server`, for servers that all the tests of a module use."""
+    with ExitStack() as stack:
+        database = f"test_{secrets.token_hex(6)}"
+        yield _starter(stack, mongo_uri, tmp_path_factory.mktemp("server"), database)
 
 
 @pytest.fixture
@@ -68,14 +82,7 @@ def database_name():
 def start_server(mongo_uri, database_name, tmp_path):
     """Starts servers of the test's own. They share one new database unless told otherwise."""
     with ExitStack() as stack:
-
-        def start(*flags, database=database_name, env=None, uri=mongo_uri):
-            log = tmp_path / f"server-{secrets.token_hex(3)}.log"
-            started = Server(["--mongo-uri", uri, "--database", database, *flags], log, env)
-            stack.callback(started.close)
-            return started.start()
-
-        yield start
+        yield _starter(stack, mongo_uri, tmp_path, database_name)
 
 
 @pytest.fixture

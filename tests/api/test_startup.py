@@ -7,17 +7,11 @@ import pymongo
 import pytest
 
 from server.embedded import find_mongod
-from tests.support.server import REVERIE, clean_environment
+from tests.support.server import reverie
 
 
 def failure(*flags, **variables):
-    ended = subprocess.run(
-        [*REVERIE, "serve", "--port", "0", *map(str, flags)],
-        env=clean_environment(**variables),
-        capture_output=True,
-        text=True,
-        timeout=90,
-    )
+    ended = reverie("serve", "--port", 0, *flags, **variables)
     assert (ended.returncode, ended.stdout) == (1, ""), ended.stderr
     [line] = ended.stderr.splitlines()
     return line

@@ -11,7 +11,6 @@ from engine.clock import sortable
 from engine.records import Entity, Episode, Memory, Relation
 from engine.store.layout import INDEXES
 from tests.support.graph import Graph
-from tests.support.server import Server
 
 DATABASE = "profiled"
 START = datetime(2020, 1, 1, tzinfo=UTC)
@@ -19,11 +18,8 @@ PAGE = 20
 
 
 @pytest.fixture(scope="module")
-def profiled(mongo_uri, tmp_path_factory):
-    flags = ["--mongo-uri", mongo_uri, "--database", DATABASE, "--embedding-model", "/no/model"]
-    server = Server(flags, tmp_path_factory.mktemp("profiled") / "log")
-    yield server.start().api
-    server.close()
+def profiled(start_module_server):
+    return start_module_server("--embedding-model", "/no/model", database=DATABASE).api
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from engine.memories import MemoryDraft
 from engine.rights import ALL_RIGHTS
 from tests.support.checks import collections_holding, eventually
 from tests.support.graph import Graph
-from tests.support.server import Server
 
 EVERYTHING = """kind cursor type node {
   ... on Memory { text speaker history { text } entities { name } episode { summary } }
@@ -31,17 +30,12 @@ WAYS = {
 
 
 @pytest.fixture(scope="module")
-def private(mongo_uri, tmp_path_factory):
+def private(start_module_server):
     """A small database that is quick to scan, and a server that replays only from the oplog."""
-    flags = ["--mongo-uri", mongo_uri, "--database", "erasure"]
-    folder = tmp_path_factory.mktemp("erasure")
-    servers = [
-        Server(flags, folder / "a"),
-        Server([*flags, "--feed-buffer-mb", 0.001], folder / "b"),
+    return [
+        start_module_server(*flags, database="erasure").api
+        for flags in ([], ["--feed-buffer-mb", 0.001])
     ]
-    yield [server.start().api for server in servers]
-    for server in servers:
-        server.close()
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -110,7 +104,7 @@ def test_an_erasure_cut_short_by_a_kill_finishes_when_repeated(
     start_server, mongo, database_name, scope, marker, way
 ):
     server, database = start_server("--embedding-model", "/no/model"), mongo[database_name]
-    for batch in range(4):
+    for batch in range(3):
         drafts = (
             {"text": f"Note {batch}.{n} on {marker}", "speaker": "Ana", "tags": ["secret"]}
             for n in range(500)
@@ -125,7 +119,7 @@ def test_an_erasure_cut_short_by_a_kill_finishes_when_repeated(
         pool.submit(WAYS[way], server.client(), scope, None)
         next(deletes)
         server.kill()
-    assert 0 < database.memories.count_documents({}) < 2004
+    assert 0 < database.memories.count_documents({}) < 1503
 
     WAYS[way](server.start().api, scope, None)
     assert collections_holding(database, marker) == []

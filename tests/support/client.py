@@ -113,6 +113,18 @@ class Api:
             reach=reach,
         )
 
+    def create_key(self, scope, role, reads_ancestors=False):
+        """The key's id and its secret."""
+        made = self(
+            "mutation($scope: [String!]!, $role: Role!, $above: Boolean!) {"
+            " createKey(scope: $scope, role: $role, readsAncestors: $above)"
+            " { key { id } secret } }",
+            scope=scope,
+            role=role,
+            above=reads_ancestors,
+        )
+        return made["key"]["id"], made["secret"]
+
     def socket(self, **options):
         """An open WebSocket that has not yet sent connection_init."""
         url = f"{self.url.replace('http', 'ws', 1)}/graphql"

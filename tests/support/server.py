@@ -73,5 +73,16 @@ class Server:
 
     def _announced_url(self):
         assert self.process.poll() is None, self.output()
-        found = re.search(r"Reverie is ready at (\S+)\n", self.output())
+        found = re.search(r"Reverie is ready at ([^\s\"]+)[\n\"]", self.output())
         return found and found[1]
+
+
+def reverie(*arguments, **variables):
+    """Run a command to its end."""
+    return subprocess.run(
+        [*REVERIE, *map(str, arguments)],
+        env=clean_environment(**variables),
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )

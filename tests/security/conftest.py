@@ -1,0 +1,31 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support.graph import Graph
+
+ADMIN_KEY = "an-admin-key-for-these-tests"
+
+
+@pytest.fixture(scope="module")
+def locked(start_module_server):
+    return start_module_server(env={"REVERIE_ADMIN_KEY": ADMIN_KEY})
+
+
+@pytest.fixture(scope="module")
+def populate(locked):
+    """Fills a scope with a record of each type, all of which hold a given word."""
+
+    def fill(scope, word):
+        graph = Graph(locked.api, scope)
+        memory = graph.say(f"I work at {word}", f"{word}er", session=word, key=word, tags=[word])
+        locked.api.revise(memory, metadata={word: word})
+        return SimpleNamespace(
+            memory=memory,
+            entity=graph.entities()[word]["id"],
+            relation=graph.relations()[0]["id"],
+            episode=graph.episodes()[0]["id"],
+            key=locked.api.create_key(scope, "READ")[0],
+        )
+
+    return fill

@@ -1,0 +1,148 @@
+"""Refusals, from a server whose memory and processor time the kernel caps."""
+
+import json
+import sys
+
+import psutil
+import pytest
+from graphql import get_introspection_query
+from websockets.exceptions import ConnectionClosed
+
+from tests.support.checks import eventually, refused
+
+MB = 2**20
+SPARE_MEMORY = 600 * MB
+SPARE_CPU_SECONDS = 10
+REMEMBER = 'mutation($m: [MemoryInput!]!) { remember(scope: "a", memories: $m) { __typename } }'
+
+
+@pytest.fixture(scope="module")
+def uncapped(start_module_server):
+    return start_module_server("--embedding-model", "/no/model")
+
+
+@pytest.fixture
+def capped(uncapped):
+    """A refusal that takes more than is spare kills the server, or fails as INTERNAL."""
+    process = psutil.Process(uncapped.process.pid)
+    if sys.platform == "linux":
+        spent = int(sum(process.cpu_times()[:2]))
+        for limit, most in (
+            (psutil.RLIMIT_DATA, process.memory_info().data + SPARE_MEMORY),
+            (psutil.RLIMIT_CPU, spent + SPARE_CPU_SECONDS),
+        ):
+            process.rlimit(limit, (most, process.rlimit(limit)[1]))
+    yield uncapped.api
+    assert uncapped.api.stats(["a"])["memories"] == 0
+
+
+def nested(field, levels):
+    selection = f"{field} {{ " * levels + "id" + " }" * levels
+    return f'{{ memories(scope: "a", first: 1) {{ nodes {{ {selection} }} }} }}'
+
+
+DOCUMENTS = {
+    "characters": "{ __typename }" + " " * (3 * MB),
+    "tokens": "{" + " a" * 500_000 + "}",
+    "nested too deeply": "{a" * 5000 + "}" * 5000,
+    "depth": nested("sources(first: 1)", 14),
+    "aliases": "{" + " ".join(f"a{n}: __typename" for n in range(101)) + "}",
+    "nodes": nested("sources(first: 100)", 3),
+    "fragments": "{ ...F0 } fragment F40 on Query { __typename }"
+    + "".join(f"fragment F{n} on Query {{ ...F{n + 1} ...F{n + 1} }}" for n in range(40)),
+    "first": '{ graph(scope: "a", first: 1001) { truncated } }',
+}
+
+
+@pytest.mark.parametrize("named", DOCUMENTS)
+def test_a_document_past_a_limit(capped, named):
+    with refused("LIMIT_EXCEEDED", named):
+        capped(DOCUMENTS[named])
+
+
+def deep(levels):
+    value = 1
+    for _ in range(levels):
+        value = {"a": value}
+    return value
+
+
+VARIABLES = {
+    "$m: at most 500": lambda: [{"text": "x"}] * 1_000_000,
+    "$m[0].tags": lambda: [{"text": "x", "tags": ["t"] * 3_000_000}],
+    "memories[0].text": lambda: [{"text": "x" * 15 * MB}],
+    "memories[0].metadata: at most": lambda: [{"text": "x", "metadata": {"a": [0] * 5_000_000}}],
+    "memories[0].metadata: nested": lambda: [{"text": "x", "metadata": deep(17)}],
+    "request body": lambda: [{"text": "x" * 17 * MB}],
+}
+
+
+@pytest.mark.parametrize("named", VARIABLES)
+def test_variables_past_a_limit(capped, named):
+    with refused("LIMIT_EXCEEDED", named):
+        capped(REMEMBER, m=VARIABLES[named]())
+
+
+def test_node_count_follows_variables_and_defaults(capped):
+    document = """query($n: Int! = 100) { memories(scope: "a", first: $n) {
+      nodes { entities { relations { nodes { sources { id } } } } } } }"""
+    assert capped(document, n=10) == {"nodes": []}
+    with refused("LIMIT_EXCEEDED", "nodes"):
+        capped(document)
+
+
+def test_a_body_with_no_stated_length(capped):
+    chunks = (b" " * MB for _ in range(20))
+    response = capped.http.post(
+        "/graphql", content=chunks, headers={"Content-Type": "application/json"}
+    )
+    assert (response.status_code, "LIMIT_EXCEEDED" in response.text) == (413, True)
+
+
+def test_a_frame_past_the_limit(capped):
+    socket = capped.socket()
+
+    def send_and_listen():
+        socket.send(" " * 17 * MB)
+        socket.recv(30)
+
+    with pytest.raises(ConnectionClosed) as closed:
+        send_and_listen()
+    assert closed.value.rcvd is None or closed.value.rcvd.code == 1009
+
+
+def test_real_use_is_under_the_limits(capped):
+    assert capped(get_introspection_query())["types"]
+    found = capped(
+        '{ graph(scope: "a", first: 1000) { entities { name }'
+        " relations { subject { name } object { name } } } }"
+    )
+    assert found == {"entities": [], "relations": []}
+
+
+def test_subscriptions_and_requests_are_limited_for_each_key(start_server, scope):
+    server = start_server(
+        *("--max-subscriptions-per-socket", 2, "--max-subscriptions-per-key", 3),
+        *("--max-requests-per-minute", 20),
+        env={"REVERIE_ADMIN_KEY": "admin-key"},
+    )
+    api = server.client(server.api.create_key(scope, "READ")[1])
+    feed, replies = api.follow(scope), []
+    for operation in "23":
+        payload = {"query": f'subscription {{ changes(scope: "{scope[0]}") {{ kind }} }}'}
+        feed.socket.send(json.dumps({"type": "subscribe", "id": operation, "payload": payload}))
+        while (reply := json.loads(feed.socket.recv(30)))["id"] != operation:
+            pass
+        replies.append(reply)
+    assert replies[0]["type"] == "next"
+    assert replies[1]["payload"][0]["extensions"] == {"code": "LIMIT_EXCEEDED"}
+
+    api.follow(scope)
+    with refused("LIMIT_EXCEEDED", "3 open subscriptions"):
+        api.follow(scope)
+    feed.close()
+    eventually(lambda: "reverie_subscribers 1.0" in server.api.http.get("/metrics").text)
+    api.follow(scope)
+
+    assert "20 requests a minute" in str([api.post("{ __typename }") for _ in range(25)][-3:])
+    assert server.api("{ __typename }") == "Query"
