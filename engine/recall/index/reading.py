@@ -67,7 +67,7 @@ def read(analyzer: Analyzer, text: str, span: Span, written: date) -> Reading:
         *{keys.label("introduced", fold(name)) for name in _INTRODUCTION.findall(passage)},
     ]
     asks = bool(_QUESTION_MARK.search(passage))
-    addressed = sum(word in english.SECOND_PERSON for word in all_words)
+    addressed = sum(map(english.SECOND_PERSON.__contains__, all_words))
     traits = [
         asks,
         asks and bool(_ENDS_ASKING.search(passage)),

@@ -23,7 +23,7 @@ FIELDS = (
 # An id's string, its entry in a dictionary, and its row number.
 _BYTES_PER_ID = 170
 # Small enough that a block, once widened to floats, stays in the processor's cache.
-_BLOCK = 256
+_BLOCK = 512
 
 
 class ScopeIndex:
@@ -100,10 +100,11 @@ class ScopeIndex:
         products = np.empty((len(queries), self.size), np.float32)
         block = np.empty((_BLOCK, self.vectors.shape[1]), np.float32)
         for start in range(0, self.size, _BLOCK):
-            count = min(_BLOCK, self.size - start)
-            block[:count] = self.vectors[start : start + count]
-            for query, line in zip(queries, products, strict=True):
-                np.dot(block[:count], query, out=line[start : start + count])
+            end = min(start + _BLOCK, self.size)
+            wide = block[: end - start]
+            wide[:] = self.vectors[start:end]
+            for line, query in enumerate(queries):
+                wide.dot(query, products[line, start:end])
         products *= self.columns.scale[: self.size]
         return products
 

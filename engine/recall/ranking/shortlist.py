@@ -16,6 +16,8 @@ from engine.recall.ranking.lexical import NEAR, REACH, Features, Lexical
 from engine.recall.ranking.question import Question
 
 SHORTLIST = 200
+# The shortlist is drawn from this many of the best rows by themselves, and their neighbours.
+SEEDS = 500
 
 # The rough score only has to keep the right rows among the shortlisted.
 _ROUGH = {
@@ -25,7 +27,8 @@ _ROUGH = {
     "date.soon_after": 2.5,
     "date.mentioned": 1.5,
 }
-_ROUGH_WORDS, _ROUGH_MEANING, _ROUGH_NEIGHBOUR = 3.0, 0.6, 0.3
+_ROUGH_WORDS, _ROUGH_MEANING, _ROUGH_LENGTH = 3.0, 0.6, 0.5
+_ROUGH_NEIGHBOURS = np.array([0.15, 0.3, 0, 0.3, 0.15], np.float32)
 
 # A few memories say little about how cosines spread, so imagined unrelated ones steady it.
 _IMAGINED_ROWS, _IMAGINED_SPREAD = 20, 0.09
@@ -108,7 +111,7 @@ def shortlist(
         features |= _meaning_features(cosines, standing, lines, answers, alone)
 
     near = lines[:, REACH - NEAR : REACH + NEAR + 1]
-    used = np.unique(near[near != NONE])
+    used = _distinct(near)
     return Shortlist(
         ids=corpus.memory_ids(used),
         places=np.column_stack([columns.digest[used], columns.passage[used], columns.span[used]]),
@@ -169,25 +172,42 @@ def _choose(
     corpus: Corpus, own: Floats, cues: Features, eligible: NDArray[np.bool_], size: int
 ) -> Rows:
     """The best rows, at most one of a memory, the latest first so that it wins a tie."""
-    columns = corpus.columns
-    support = own.clip(0)
-    support = support.take(columns.previous) + support.take(columns.next)
-    support += 0.5 * (support.take(columns.previous) + support.take(columns.next))
-    support = np.where(columns.thread == NONE, 4 * SELF_SUPPORT * own, support)
-    rough = own + _ROUGH_NEIGHBOUR * support + 0.5 * np.log1p(columns.length)
+    columns, direct = corpus.columns, own.copy()
     for name, values in cues.items():
-        rough += np.float32(_ROUGH[name]) * values
+        direct += np.float32(_ROUGH[name]) * values
     if columns.passage.any():
-        eligible = eligible & _best_of_its_memory(np.where(eligible, own, -np.inf), columns.passage)
-    rows = np.flatnonzero(eligible)
-    if len(rows) > size:
-        rows = rows[rough.take(rows).argpartition(-size)[-size:]]
-    return rows[columns.sort_key[rows].argsort()[::-1]].astype(np.int32)
+        eligible = eligible & _best_of_its_memory(own, eligible, columns.passage)
+    rows = _best(np.flatnonzero(eligible), direct[eligible], SEEDS)
+    rows = _distinct(corpus.around(rows, NEAR))
+    rows = rows[eligible.take(rows)]
+    support = own.take(corpus.around(rows, NEAR)).clip(0) @ _ROUGH_NEIGHBOURS
+    alone = columns.thread.take(rows) == NONE
+    support[alone] = SELF_SUPPORT * _ROUGH_NEIGHBOURS.sum() * own.take(rows[alone])
+    rough = direct.take(rows) + support + _ROUGH_LENGTH * np.log1p(columns.length.take(rows))
+    rows = _best(rows, rough, size)
+    return rows[columns.sort_key[rows].argsort()[::-1]]
 
 
-def _best_of_its_memory(scores: Floats, numbers: NDArray[np.int32]) -> NDArray[np.bool_]:
-    shared = np.flatnonzero((numbers > 0) | (np.roll(numbers, -1) > 0))
-    theirs, opens = scores.take(shared), numbers.take(shared) == 0
+def _distinct(rows: Rows) -> Rows:
+    """Sorted and without NONE. For rows this is several times faster than `np.unique`."""
+    ordered = np.sort(rows, axis=None)
+    return ordered[np.diff(ordered, prepend=NONE) > 0]
+
+
+def _best(rows: NDArray[np.integer], scores: NDArray[np.floating], count: int) -> Rows:
+    """Of rows that tie for the last places, the latest to arrive stay."""
+    if len(rows) > count:
+        cut = np.partition(scores, -count)[-count]
+        above = rows[scores > cut]
+        rows = np.concatenate([above, rows[scores == cut][len(above) - count :]])
+    return rows.astype(np.int32)
+
+
+def _best_of_its_memory(scores: Floats, eligible: NDArray[np.bool_], numbers: NDArray[np.int32]) -> NDArray[np.bool_]:
+    later = np.flatnonzero(numbers > 0)
+    shared = _distinct(np.concatenate([later - 1, later]).astype(np.int32))
+    theirs = np.where(eligible.take(shared), scores.take(shared), -np.inf)
+    opens = numbers.take(shared) == 0
     memories = opens.cumsum() - 1
     top = np.flatnonzero(theirs == np.maximum.reduceat(theirs, np.flatnonzero(opens))[memories])
     best = np.ones(len(scores), np.bool_)

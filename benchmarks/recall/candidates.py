@@ -1,0 +1,112 @@
+"""Signals that recall does not use, each added to DEEP in turn, leaving one conversation out."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks.extraction.importing import extract_all
+from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
+from benchmarks.recall.fit import ABSOLUTE
+from benchmarks.recall.offline import ANALYZER, Indexed, Model, default_model
+from benchmarks.recall.regression import Array
+from benchmarks.recall.trials import Trial, Trials
+from engine.embedding.embedder import unit
+from engine.recall import stored_vectors
+from engine.recall.ranking.weights import FITTED, Scores
+from engine.text import words
+
+
+class Incidence:
+    """Which messages have which items, each item weighted by its rarity."""
+
+    def __init__(self, sets: Sequence[Iterable[str]]) -> None:
+        holders = Counter(item for each in sets for item in each)
+        self.items = {item: column for column, item in enumerate(holders)}
+        self.matrix = np.zeros((len(sets), len(holders)), np.float32)
+        for row, each in enumerate(sets):
+            self.matrix[row, [self.items[item] for item in each]] = 1
+        self.rarity = np.log1p(len(sets) / np.array(list(holders.values()), np.float32))
+
+    def spread(self, rows: list[int], activation: Array) -> Array:
+        """From the candidates, through the items that they share, to the other candidates."""
+        held = self.matrix[rows]
+        return (held * (activation @ held - activation[:, None] * held)) @ self.rarity
+
+
+async def _trials(conversation: Conversation, model: Model) -> list[tuple[Trial, Array]]:
+    """Each with its candidates' vectors."""
+    indexed, messages = await Indexed.of(conversation, model), conversation.messages
+    row_of = {message["key"]: row for row, message in enumerate(messages)}
+    stored = [await model.vectors({"_id": "", "scope": "", "text": m["text"]}) for m in messages]
+    size = model.embedder.dimensions
+    vectors = unit(np.array([stored_vectors.passage_vectors(s, size)[0] for s in stored], "f"))
+    terms = Incidence([set(ANALYZER.terms(ANALYZER.telling(words(m["text"])))) for m in messages])
+
+    def key(name: str) -> str:
+        return " ".join(words(name))
+
+    extractions = await extract_all(conversation)
+    speakers = {key(message["speaker"]) for message in messages}
+    entities = Incidence([{key(m.name) for m in each.mentions} - speakers for each in extractions])
+    edges = [(key(s.subject.name), key(s.object.name)) for e in extractions for s in e.statements]
+
+    trials = []
+    for question in conversation.questions:
+        found = await indexed.ask(question["question"], by_meaning=True)
+        trial = Trial(conversation, frozenset(question["evidence"]), found)
+        rows, asked = [row_of[each] for each in trial.keys], f" {key(question['question'])} "
+        activation = np.exp(Scores(found.features, FITTED["deep"]).totals)
+        activation = (activation / activation.sum()).astype(np.float32)
+        named = {name for name in [*entities.items, *speakers] if f" {name} " in asked}
+        related = {b for edge in edges for a, b in (edge, edge[::-1]) if a in named}
+        centred = vectors[rows] - vectors[rows].mean(axis=0)
+        for name, chosen in (("entities.named", named), ("relations.neighbour", related)):
+            mask = np.array([item in chosen for item in entities.items])
+            found.features[name] = entities.matrix[rows] @ mask > 0
+        found.features |= {
+            "activation.shared": np.log1p(entities.spread(rows, activation)),
+            "feedback_terms.shared": np.log1p(terms.spread(rows, activation)),
+            "feedback_vector.cosine": centred @ (activation @ centred)
+            - activation * np.square(centred).sum(axis=1),
+        }
+        trials.append((trial, vectors[rows]))
+    return trials
+
+
+def diversify(scores: Array, vectors: Sequence[Array], penalty: float) -> Array:
+    """Maximal marginal relevance: each pick lowers the candidates that resemble it."""
+    ranked = np.full(scores.shape, -np.inf)
+    for question, its_vectors in enumerate(vectors):
+        left, likeness = scores[question, : len(its_vectors)].copy(), 0
+        for place in range(min(10, len(left))):
+            pick = (left - penalty * likeness).argmax()
+            ranked[question, pick], left[pick] = -place, -np.inf
+            likeness = np.maximum(likeness, its_vectors @ its_vectors[pick])
+    return ranked
+
+
+@click.command(help=__doc__)
+@FOLDER
+@click.option("--cache", type=click.Path(path_type=Path), help="A folder to keep vectors in.")
+def main(folder: Path, cache: Path | None) -> None:
+    async def gather() -> list[tuple[Trial, Array]]:
+        async with default_model(cache) as model:
+            return [each for c in read_folder(folder) for each in await _trials(c, model)]
+
+    tried, vectors = zip(*asyncio.run(gather()), strict=True)
+    trials = Trials(tried)
+    used = [name for name in FITTED["deep"] if name in trials.features]
+    click.echo(trials.report("DEEP", scores := trials.held_out_scores(used)))
+    signals = {name.partition(".")[0] for name in [*used, *ABSOLUTE]}
+    for name in sorted(name for name in trials.features if name.partition(".")[0] not in signals):
+        click.echo(trials.report(f"+ {name}", trials.held_out_scores([*used, name])))
+    for penalty in (0.5, 1, 2):
+        click.echo(trials.report(f"+ diversity {penalty}", diversify(scores, vectors, penalty)))
+
+
+if __name__ == "__main__":
+    main()
