@@ -53,7 +53,7 @@ class Recall:
         self._embedder, self._reranker = embedder_for(settings), reranker_for(settings)
         self._catalog = Catalog(store, analyzer, int(settings.index_budget_mb * 2**20))
         self._search = Search(store, self._catalog, analyzer, self._embedder, self._reranker)
-        self._succession = Succession(store, jobs, self._embedder)
+        self._succession = Succession(store, jobs)
         self._job = EmbeddingJob(store, self._embedder, self._succession)
         self._live = Live(self._search)
         self._traces = Traces(store)
@@ -129,5 +129,6 @@ class Recall:
             self._live.stir(document["scope"])
 
     def _use_model(self, embedder: Embedder) -> None:
+        self._succession.model = embedder.identity
         self._catalog.use_model(embedder)
         self._live.stir_all()

@@ -12,7 +12,6 @@ from functools import partial
 from pymongo import ReturnDocument
 
 from engine import clock
-from engine.embedding import Embedder, Keeper
 from engine.jobs import JobKind, Jobs, JobState
 from engine.records import Document
 from engine.store.layout import JOBS, META, VECTORS
@@ -27,13 +26,14 @@ STALE_PER_BEAT = 500
 
 
 class Succession:
-    def __init__(self, store: Store, jobs: Jobs, keeper: Keeper[Embedder]) -> None:
+    def __init__(self, store: Store, jobs: Jobs) -> None:
         self._store = store
         self._jobs = jobs
-        self._keeper = keeper
         self._started_at = clock.now()
         self._current: str | None = None
         self._first_claim = asyncio.Lock()
+        self.model: str | None = None
+        """This server's, once it has loaded."""
 
     async def is_current(self, model: str) -> bool:
         if self._current is None:
@@ -43,10 +43,11 @@ class Succession:
         return self._current == model
 
     async def beat(self) -> None:
-        if (embedder := self._keeper.model) is not None:
-            await self._claim(embedder.identity)
-            if self._current == embedder.identity:
-                await self._queue_stale(embedder.identity)
+        """The claim outlasts an outage of the model, which is no reason to re-embed everything."""
+        if self.model is not None:
+            await self._claim(self.model)
+            if self._current == self.model:
+                await self._queue_stale(self.model)
 
     async def _claim(self, model: str) -> None:
         ours = {"model": {"$literal": model}, "started_at": self._started_at, "seen_at": "$$NOW"}

@@ -200,3 +200,11 @@ def test_bad_input(api, scope):
     ]:
         with refused(code, word):
             recall(api, scope, **arguments)
+
+
+def test_an_entity_filter(api, scope):
+    api.remember(scope, "We flew to Lisbon for the race", "We flew home after the race")
+    document = 'query($s: [String!]!) { entities(scope: $s, name: "Lisbon") { nodes { id } } }'
+    (entity,) = api(document, s=scope)["nodes"]
+    filtered = found(api, scope, "flew", filter={"entityId": entity["id"]})
+    assert filtered == ["We flew to Lisbon for the race"]

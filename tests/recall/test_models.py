@@ -2,7 +2,12 @@
 
 import pytest
 
+from engine.embedding import ModelFailure
+from engine.embedding.local import LocalEmbedder
+from engine.embedding.network import Network
+from engine.embedding.rerankers import LocalReranker
 from engine.recall import RecallSettings
+from engine.recall.settings import DEFAULT_MODEL
 from tests.recall.support import by_words, found, missing_lanes, recall, signals, texts
 from tests.support.checks import eventually
 
@@ -161,3 +166,40 @@ def test_language_settings_and_a_small_budget(start_server, scope, endpoint_flag
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         RecallSettings(**settings)
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "content", "message"),
+    [
+        ("tokenizer.json", None, "has no tokenizer.json"),
+        ("tokenizer.json", b"{}", "is not a tokenizer"),
+        ("model_quantized.onnx", None, "has no onnx/model_quantized.onnx or"),
+        ("model_quantized.onnx", b"version https://git-lfs", "does not load"),
+    ],
+)
+async def test_a_broken_model_folder_is_explained(put_model, tmp_path, spoiled, content, message):
+    (put_model(tmp_path) / spoiled).unlink()
+    if content:
+        (tmp_path / spoiled).write_bytes(content)
+    with pytest.raises(ModelFailure, match=message):
+        await Network.load(str(tmp_path), None)
+
+
+async def test_what_changes_the_vectors_changes_their_identity(put_model, tmp_path):
+    by_name = await Network.load(DEFAULT_MODEL, None)
+    by_folder = await Network.load(str(put_model(tmp_path)), None)
+    embedders = [
+        LocalEmbedder(by_name, "mean", "", ""),
+        LocalEmbedder(by_folder, "mean", "query: ", ""),
+        LocalEmbedder(by_name, "cls", "", ""),
+        LocalEmbedder(by_name, "mean", "", "passage: "),
+    ]
+    for embedder in embedders:
+        await embedder.check()
+    identities = [embedder.identity for embedder in embedders]
+    assert identities[0] == identities[1]
+    assert len(set(identities)) == 3
+    with pytest.raises(ModelFailure, match="one score for each passage"):
+        await LocalReranker(by_name).check()
+    by_name.close()
+    by_folder.close()

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.text import fold, split_passages
+from engine.recall.index.reading import read
+from engine.recall.ranking.question import parse
+from engine.text import Analyzer, fold, split_passages
 from engine.text.dates import find_dates
 from engine.text.passages import WHOLE_TEXT_BYTES
 
@@ -63,3 +65,21 @@ def test_passages_are_bounded_and_leave_nothing_out(pieces):
     covered = {position for start, end in found for position in range(start, end)}
     assert all(position in covered or text[position].isspace() for position in range(len(text)))
     assert all(len(text[start:end].encode()) <= WHOLE_TEXT_BYTES for start, end in found)
+
+
+DATE_WORDS = (
+    "last next this in of on winter march feb friday week years ago few 0 00 31 99 2024 - / ٣ ²"
+)
+
+
+@settings(deadline=None, max_examples=100, database=None)
+@given(
+    st.lists(st.sampled_from(DATE_WORDS.split()) | st.text(max_size=4), max_size=12),
+    st.sampled_from([" ", ""]),
+    st.sampled_from([date.min, date.max]) | st.dates(),
+)
+def test_any_text_on_any_day_can_be_indexed_and_asked(pieces, gap, day):
+    text, analyzer = gap.join(pieces), Analyzer()
+    reading = read(analyzer, text, (0, len(text)), day)
+    assert all(0 <= trait <= 255 for trait in reading.traits)
+    assert all(start < end for start, end in reading.mentions + parse(text, analyzer, [], day).days)

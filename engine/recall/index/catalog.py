@@ -1,6 +1,7 @@
 """The indexes that a server holds: loaded on first use, kept current, evicted under a budget."""
 
 import asyncio
+import logging
 import time
 from collections import OrderedDict, deque
 from collections.abc import Sequence
@@ -13,9 +14,12 @@ from engine.recall.index.reading import read
 from engine.recall.index.scope_index import FIELDS, ScopeIndex
 from engine.records import Document, Memory
 from engine.scope import Span
+from engine.store.failures import is_outage
 from engine.store.layout import VECTORS
 from engine.store.store import Store
 from engine.text import Analyzer, split_passages
+
+logger = logging.getLogger(__name__)
 
 PAGE = 250
 LOADS_PER_CALL = 8
@@ -111,6 +115,8 @@ class Catalog:
         except Exception as error:
             # It may have missed a write, so the next call loads it afresh.
             self._drop(held)
+            if not is_outage(error):
+                logger.exception("A recall index failed and was dropped")
             for item in held.pending:
                 if not isinstance(item, tuple) and not item.done():
                     item.set_exception(error)

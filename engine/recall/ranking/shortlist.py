@@ -203,7 +203,9 @@ def _best(rows: NDArray[np.integer], scores: NDArray[np.floating], count: int) -
     return rows.astype(np.int32)
 
 
-def _best_of_its_memory(scores: Floats, eligible: NDArray[np.bool_], numbers: NDArray[np.int32]) -> NDArray[np.bool_]:
+def _best_of_its_memory(
+    scores: Floats, eligible: NDArray[np.bool_], numbers: NDArray[np.int32]
+) -> NDArray[np.bool_]:
     later = np.flatnonzero(numbers > 0)
     shared = _distinct(np.concatenate([later - 1, later]).astype(np.int32))
     theirs = np.where(eligible.take(shared), scores.take(shared), -np.inf)
