@@ -1,7 +1,9 @@
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import Enum
+
+import bson
 
 from engine import clock
 from engine.feed.position import Position
@@ -69,6 +71,11 @@ class Change:
         """The record as of this change, unless that content is now erased or expired."""
         return self.state if self.state is not None and self.fate.allows(self.state) else None
 
+    @property
+    def identity(self) -> Hashable:
+        """Equal for events that show the same, and holds no content. None in a snapshot."""
+        return self.cursor and (self.cursor, self.scope, self.record is None)
+
     @staticmethod
     def of(kind: ChangeKind, cls: type[Record], document: Document, fate: Fate) -> "Change":
         erased = "erased" in document
@@ -81,14 +88,10 @@ class Change:
             memory_kind=document.get("kind"),
             session_hash=document.get("session_hash") or hash_session(document.get("session")),
             # Near enough to its bytes in memory; parsed JSON is several times its text.
-            size=2000 + _text_length(document) + 3 * len(document.get("metadata", "")),
+            size=1500 + len(bson.encode(document)) + 3 * len(document.get("metadata", "")),
             fate=fate,
             state=None if erased else cls.from_document(document),
         )
-
-
-def _text_length(document: Document) -> int:
-    return sum(len(value) for value in document.values() if type(value) is str)
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,6 +56,14 @@ def connect(uri: str, database: str) -> Database:
     )
 
 
+def new_session(database: Database) -> Session:
+    """Starting one waits for nothing, so it is spared Motor's trip to a thread."""
+    client = database.client
+    return AsyncIOMotorClientSession(
+        client.delegate.start_session(causal_consistency=False), client
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Batch:
     events: list[Document]

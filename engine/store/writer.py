@@ -27,7 +27,7 @@ from pymongo.read_concern import ReadConcern
 from engine.background import Background
 from engine.errors import Unavailable
 from engine.records import Document
-from engine.store.driver import MAJORITY, Database, Session, application_name
+from engine.store.driver import MAJORITY, Database, Session, application_name, new_session
 from engine.store.layout import SCOPES
 from engine.store.transaction import Transaction
 
@@ -92,7 +92,7 @@ class Writer:
     async def _attempt(
         self, scope: str, work: Callable[[Transaction], Awaitable[T]], deadline: float
     ) -> T:
-        session = await self._database.client.start_session(causal_consistency=False)
+        session = new_session(self._database)
         try:
             session.start_transaction(ReadConcern("snapshot"), MAJORITY, ReadPreference.PRIMARY)
             clock, is_new = await self._take_guard(session, scope)

@@ -14,7 +14,7 @@ from strawberry.types.execution import ExecutionResult
 from engine.errors import Unavailable
 from schema.context import Context
 from server.api.operation import InvalidOperation, Operation, presented, refusal
-from server.api.sharing import Audience, EncodedData, Shown
+from server.api.sharing import Audience, EncodedData, Shelf, Shown
 
 RETRY_SECONDS = 0.25
 
@@ -22,6 +22,7 @@ RETRY_SECONDS = 0.25
 class Subscriptions:
     def __init__(self) -> None:
         self._audiences: WeakValueDictionary[Hashable, Audience] = WeakValueDictionary()
+        self._shelf = Shelf()
 
     async def run(self, operation: Operation) -> AsyncGenerator[ExecutionResult]:
         executor, audience = operation.executor, self._audience(operation)
@@ -47,7 +48,7 @@ class Subscriptions:
         values = [executor.variable_values.coerced.get(name, ...) for name in names]
         name = executor.operation.name.value if executor.operation.name else None
         key = text, name, repr(values), executor.context_value.rights
-        return self._audiences.setdefault(key, Audience())
+        return self._audiences.setdefault(key, Audience(self._shelf))
 
 
 async def _open(executor: Executor[Context]) -> AsyncGenerator[object]:

@@ -1,0 +1,1 @@
+"""What the change feed costs, each measure beside its baseline."""

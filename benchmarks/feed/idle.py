@@ -1,0 +1,74 @@
+"""What subscribers cost while nothing happens in their scopes, beside a server that has none."""
+
+import asyncio
+from contextlib import closing
+from statistics import median
+
+from benchmarks.feed.rig import PAGE, Http, Rig, cpu_seconds, resident_kb
+from benchmarks.feed.sockets import gather_crowd
+
+SOCKETS = 10_000
+STOCK_SOCKETS = 2000
+SCOPES = 1000
+QUERIES = 1000
+BURSTS = 7
+BURST_CHANGES = 2000
+
+
+def _spread(count: int) -> list[dict[str, list[str]]]:
+    return [{"scope": ["idle", str(n % SCOPES)]} for n in range(count)]
+
+
+async def measure_queries(rig: Rig) -> list[str]:
+    await rig.insert(["listed"], 20)
+    busy, empty = rig.reverie(), rig.reverie()
+
+    def alternate() -> list[float]:
+        with closing(Http(busy.port)) as first, closing(Http(empty.port)) as second:
+            pairs = [(first.milliseconds(PAGE), second.milliseconds(PAGE)) for _ in range(QUERIES)]
+        return [median(times) for times in zip(*pairs, strict=True)]
+
+    async with gather_crowd(busy.port, _spread(1000)):
+        with_them, without = await asyncio.to_thread(alternate)
+    return [
+        f"Query p50 with 1,000 idle subscribers: {with_them:.2f} ms; with none {without:.2f} ms; "
+        f"{with_them / without:.2f} times (target 1.2 or less)"
+    ]
+
+
+async def measure_sockets(rig: Rig) -> list[str]:
+    busy, empty, stock = rig.reverie(), rig.reverie(), rig.stock()
+    before = resident_kb(stock)
+    async with gather_crowd(stock.port, _spread(STOCK_SOCKETS)):
+        stock_kb = (resident_kb(stock) - before) / STOCK_SOCKETS
+
+    before = resident_kb(busy)
+    async with gather_crowd(busy.port, _spread(SOCKETS)) as crowd:
+        delivered = crowd.expect(SOCKETS)
+        for n in range(SCOPES):
+            await rig.insert(["idle", str(n)])
+        await delivered.wait()
+        assert {len(member.changes) for member in crowd.members} == {1}
+        socket_kb = (resident_kb(busy) - before) / SOCKETS
+
+        costs = []
+        for burst in range(BURSTS):
+            marked = [{"scope": ["mark", str(burst)]}]
+            async with (
+                gather_crowd(busy.port, marked) as first,
+                gather_crowd(empty.port, marked) as second,
+            ):
+                ends = [first.expect(1), second.expect(1)]
+                start = cpu_seconds(busy), cpu_seconds(empty)
+                for _ in range(BURST_CHANGES // 500):
+                    await rig.insert(["unfollowed"], 500)
+                await rig.insert(marked[0]["scope"])
+                for end in ends:
+                    await end.wait()
+                costs.append((cpu_seconds(busy) - start[0], cpu_seconds(empty) - start[1]))
+    with_them, without = (1e6 * median(each) / BURST_CHANGES for each in zip(*costs, strict=True))
+    return [
+        f"Memory per socket, {SOCKETS:,} in {SCOPES:,} scopes: {socket_kb:.1f} KB; "
+        f"stock Strawberry {stock_kb:.1f} KB (target 60 or less)",
+        f"CPU per change in another scope: {with_them:.0f} µs; with no sockets {without:.0f} µs",
+    ]
