@@ -1,0 +1,73 @@
+// The page's one `changes` subscription. It selects no content: views read what they show, so
+// a bulk import costs little, and erased text is never left behind in a log.
+import { signal } from "../vendor/preact.js";
+import { subscribe } from "./socket.js";
+
+const CHANGES = `subscription Changes($scope: [String!]!, $reach: Reach!, $after: Cursor) {
+  changes(scope: $scope, reach: $reach, after: $after) { kind cursor at type recordId }
+}`;
+const KEPT_PER_TYPE = 25;
+const FRESH_MS = 4000;
+
+/** `state` is connecting, live, reconnecting or stopped; `error` says why it is not live. */
+export const connection = signal({ state: "connecting" });
+
+const listeners = new Set();
+const recent = new Map();
+let received = 0;
+
+/** Follows a scope until the returned function is called. */
+export function followChanges({ scope, reach }) {
+  let after = null;
+  recent.clear();
+  connection.value = { state: "connecting" };
+  return subscribe(CHANGES, () => ({ scope, reach, after }), {
+    next({ changes: change }) {
+      after = change.cursor;
+      if (change.kind !== "CHECKPOINT") {
+        keep(change);
+        announce(change.type);
+      } else if (connection.peek().state !== "live") {
+        // All later writes will be announced, so what is read from here on cannot go stale.
+        connection.value = { state: "live" };
+        announce();
+      }
+    },
+    interrupted(error, willRetry) {
+      if (["CURSOR_EXPIRED", "BAD_CURSOR"].includes(error.code)) {
+        after = null;
+        recent.clear();
+      }
+      connection.value = { state: willRetry ? "reconnecting" : "stopped", error };
+    },
+  });
+}
+
+/** The listener gets the type of record that changed, or nothing if any may have. */
+export function onChange(listener) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function announce(type) {
+  for (const listener of listeners) listener(type);
+}
+
+/** The latest changes of one type, or of all; newest first. */
+export function recentChanges(type) {
+  const changes = type ? (recent.get(type) ?? []) : [...recent.values()].flat();
+  return changes.toSorted((a, b) => b.number - a.number).slice(0, KEPT_PER_TYPE);
+}
+
+export function justChanged(memoryId) {
+  const since = performance.now() - FRESH_MS;
+  return recent.get("MEMORY")?.some((each) => each.recordId === memoryId && each.heardAt > since);
+}
+
+function keep(change) {
+  const earlier = recent.get(change.type)?.slice(1 - KEPT_PER_TYPE) ?? [];
+  recent.set(change.type, [
+    ...earlier,
+    { ...change, number: ++received, heardAt: performance.now() },
+  ]);
+}

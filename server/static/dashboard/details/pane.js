@@ -1,0 +1,50 @@
+import { useQuery } from "../api/live.js";
+import { Empty, Pending } from "../parts/notices.js";
+import { go } from "../route.js";
+import { html, useEffect, useRef } from "../vendor/preact.js";
+import { ENTITY_FIELDS, EntityDetail, RELATION_FIELDS, RelationDetail } from "./graph.js";
+import { MEMORY_FIELDS, MemoryDetail } from "./memory.js";
+
+const RECORD = `query Record($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Memory { ${MEMORY_FIELDS} }
+    ... on Entity { ${ENTITY_FIELDS} }
+    ... on Relation { ${RELATION_FIELDS} }
+  }
+}`;
+const DETAILS = { Memory: MemoryDetail, Entity: EntityDetail, Relation: RelationDetail };
+
+export function DetailPane({ id }) {
+  const { data, error } = useQuery(RECORD, { id });
+  const pane = useRef();
+  useEffect(() => {
+    const opener = document.activeElement;
+    pane.current.focus({ preventScroll: true });
+    return () => opener?.focus({ preventScroll: true });
+  }, []);
+  const close = () => go({ open: null });
+  const Detail = DETAILS[data?.node?.__typename];
+
+  function body() {
+    if (!data) return html`<${Pending} error=${error} />`;
+    if (!Detail) return html`<${Empty}>Nothing is here. It may have been forgotten.<//>`;
+    return html`<${Detail} record=${data.node} />`;
+  }
+
+  return html`
+    <aside
+      ref=${pane}
+      class="detail"
+      aria-label="Details"
+      tabindex="-1"
+      onKeyDown=${({ key }) => key === "Escape" && close()}
+    >
+      <header>
+        <h2>${data?.node?.__typename ?? "Details"}</h2>
+        <button onClick=${close}>Close</button>
+      </header>
+      <div class="scroll">${body()}</div>
+    </aside>
+  `;
+}

@@ -1,0 +1,51 @@
+import { connection } from "../api/feed.js";
+import { canWrite, viewer } from "../api/viewer.js";
+import { capitalized } from "../format.js";
+import { Link, go, toScope } from "../route.js";
+import { html } from "../vendor/preact.js";
+import { addMemory } from "../views/memories/dialogs.js";
+
+export function reaches() {
+  const { scope, readsAncestors } = viewer.value;
+  const above = readsAncestors || !scope.length ? [["WITH_ANCESTORS", "With scopes above"]] : [];
+  return new Map([
+    ["WITH_DESCENDANTS", "With scopes below"],
+    ["EXACT", "This scope only"],
+    ...above,
+  ]);
+}
+
+export function Header({ span: { scope, reach } }) {
+  const { state, error } = connection.value;
+  const crumbs = scope.map((name, index) => {
+    const isWithinKey = index + 1 >= viewer.value.scope.length;
+    const crumb = isWithinKey
+      ? html`<${Link} to=${toScope(scope.slice(0, index + 1))}>${name}<//>`
+      : name;
+    return html`<bdi>${crumb}</bdi>`;
+  });
+  return html`
+    <header class="header">
+      <button class="narrow-only" popovertarget="sidebar">Scopes</button>
+      <h1 class="crumbs">${scope.length ? crumbs : "All scopes"}</h1>
+      <span
+        class=${`connection ${state}`}
+        role="status"
+        aria-label="Connection"
+        title=${error?.message}
+      >
+        ${capitalized(state)}
+      </span>
+      <div class="actions">
+        <select
+          aria-label="Reach"
+          value=${reach}
+          onChange=${(event) => go({ reach: event.target.value })}
+        >
+          ${[...reaches()].map(([value, label]) => html`<option value=${value}>${label}</option>`)}
+        </select>
+        ${canWrite.value && html`<button class="primary" onClick=${() => addMemory(scope)}>Add memory</button>`}
+      </div>
+    </header>
+  `;
+}

@@ -1,0 +1,75 @@
+import { useQuery } from "../api/live.js";
+import { compact, counted } from "../format.js";
+import { Problem } from "../parts/notices.js";
+import { Pager, usePages } from "../parts/pager.js";
+import { Link, toScope } from "../route.js";
+import { html, useState } from "../vendor/preact.js";
+
+const TOTAL = `query Total($scope: [String!]!) { stats(scope: $scope, reach: WITH_DESCENDANTS) { memories } }`;
+const CHILDREN = `query Children($scope: [String!]!, $after: String) {
+  scopes(scope: $scope, first: 30, after: $after) {
+    nodes { path name hasChildren stats { memories } }
+    pageInfo { hasNextPage endCursor }
+  }
+}`;
+// The feed covers only the selected scope, so the others' counts are polled.
+const REFRESH = { types: ["MEMORY"], everyMs: 5000 };
+
+export function ScopeTree({ root, selected }) {
+  const { data } = useQuery(TOTAL, { scope: root }, REFRESH);
+  const name = root.join(" / ") || "All scopes";
+  return html`
+    <nav class="tree" aria-label="Scopes">
+      <div class="branch">
+        <${ScopeLink} path=${root} name=${name} stats=${data?.stats} selected=${selected} />
+      </div>
+      <${Children} parent=${root} selected=${selected} />
+    </nav>
+  `;
+}
+
+function Children({ parent, selected }) {
+  const pages = usePages(parent);
+  const { data, error } = useQuery(CHILDREN, { scope: parent, after: pages.after }, REFRESH);
+  return html`
+    <${Problem} error=${error} />
+    <ul>
+      ${data?.scopes.nodes.map((scope) => html`<${Branch} key=${scope.name} scope=${scope} selected=${selected} />`)}
+    </ul>
+    <${Pager} pages=${pages} pageInfo=${data?.scopes.pageInfo} />
+  `;
+}
+
+function Branch({ scope, selected }) {
+  const [choice, setChoice] = useState();
+  const isOpen = scope.hasChildren && (choice ?? startsWith(selected, scope.path));
+  const toggle = html`
+    <button
+      class="twisty"
+      aria-expanded=${isOpen}
+      aria-label=${`Scopes under ${scope.name}`}
+      onClick=${() => setChoice(!isOpen)}
+    />
+  `;
+  return html`
+    <li>
+      <div class="branch">
+        ${scope.hasChildren ? toggle : html`<span class="twisty" />`}
+        <${ScopeLink} ...${scope} selected=${selected} />
+      </div>
+      ${isOpen && html`<${Children} parent=${scope.path} selected=${selected} />`}
+    </li>
+  `;
+}
+
+function ScopeLink({ path, name, stats, selected }) {
+  const isSelected = path.length === selected.length && startsWith(selected, path);
+  return html`
+    <${Link} to=${toScope(path)} aria-current=${isSelected && "page"}>
+      <bdi title=${name}>${name}</bdi>
+      ${stats && html`<span class="count" title=${counted(stats.memories, "memory", "memories")}>${compact(stats.memories)}</span>`}
+    <//>
+  `;
+}
+
+const startsWith = (path, prefix) => prefix.every((name, index) => path[index] === name);

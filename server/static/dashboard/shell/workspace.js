@@ -1,0 +1,89 @@
+import { followChanges } from "../api/feed.js";
+import { useQuery } from "../api/live.js";
+import { viewer } from "../api/viewer.js";
+import { DetailPane } from "../details/pane.js";
+import { capitalized, compact } from "../format.js";
+import { Problem } from "../parts/notices.js";
+import { Link, param, params, toView } from "../route.js";
+import { html, useEffect } from "../vendor/preact.js";
+import { Activity } from "../views/activity/view.js";
+import { Graph } from "../views/graph/view.js";
+import { MemoryDialogs } from "../views/memories/dialogs.js";
+import { Memories } from "../views/memories/view.js";
+import { Overview } from "../views/overview.js";
+import { Recall } from "../views/recall/view.js";
+import { Timeline } from "../views/timeline/view.js";
+import { Header, reaches } from "./header.js";
+import { Sidebar } from "./sidebar.js";
+import { Welcome } from "./welcome.js";
+
+const STATS = `query Stats($scope: [String!]!, $reach: Reach!) {
+  stats(scope: $scope, reach: $reach) { memories entities relations episodes }
+}`;
+const VIEWS = new Map([
+  ["overview", { View: Overview }],
+  ["memories", { View: Memories, count: "memories" }],
+  ["recall", { View: Recall }],
+  ["graph", { View: Graph, count: "entities" }],
+  ["timeline", { View: Timeline, count: "episodes" }],
+  ["activity", { View: Activity }],
+]);
+
+/** Each view is given a `span`: the scope and the reach that its reads cover. */
+export function Workspace() {
+  const scope = params("scope").length ? params("scope") : viewer.value.scope;
+  const reach = reaches().has(param("reach")) ? param("reach") : "WITH_DESCENDANTS";
+  const span = { scope, reach };
+  const identity = JSON.stringify(span);
+  useEffect(() => followChanges(span), [identity]);
+  return html`
+    <div class="workspace">
+      <button class="skip" onClick=${() => document.querySelector("main").focus()}>
+        Skip to content
+      </button>
+      <${Sidebar} selected=${scope} />
+      <div class="column">
+        <${Header} span=${span} />
+        <${Content} key=${identity} span=${span} />
+      </div>
+      <${MemoryDialogs} />
+    </div>
+  `;
+}
+
+function Content({ span }) {
+  const { data, error } = useQuery(STATS, span);
+  const current = VIEWS.has(param("view")) ? param("view") : "memories";
+  const { View } = VIEWS.get(current);
+  useEffect(() => {
+    document.title = [capitalized(current), ...span.scope.slice(-1), "Reverie"].join(" · ");
+  }, [current]);
+
+  function body() {
+    if (error) return html`<${Problem} error=${error} />`;
+    const isEmpty = data && !data.stats.memories && !data.stats.entities;
+    if (isEmpty && ["overview", "memories"].includes(current))
+      return html`<${Welcome} span=${span} />`;
+    return html`<${View} span=${span} stats=${data?.stats} />`;
+  }
+
+  return html`
+    <nav class="tabs" aria-label="Views">
+      ${[...VIEWS].map(
+        ([name, { count }]) => html`
+          <${Link}
+            to=${toView(name === "memories" ? null : name)}
+            aria-current=${name === current && "page"}
+          >
+            ${capitalized(name)}
+            ${data && count && html`<span class="count" title=${count}>${compact(data.stats[count])}</span>`}
+          <//>
+        `,
+      )}
+    </nav>
+    <div class="content">
+      <main tabindex="-1" class=${`view-${current}`}>${body()}</main>
+      ${param("open") && html`<${DetailPane} key=${param("open")} id=${param("open")} />`}
+    </div>
+  `;
+}

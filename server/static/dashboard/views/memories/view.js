@@ -1,0 +1,57 @@
+import { useQuery } from "../../api/live.js";
+import { counted } from "../../format.js";
+import { MemoryList, ROW_FIELDS } from "../../parts/memory.js";
+import { Empty, Pending } from "../../parts/notices.js";
+import { Pager, usePages } from "../../parts/pager.js";
+import { go, param } from "../../route.js";
+import { html } from "../../vendor/preact.js";
+import { Filters, filterInUrl } from "./filters.js";
+
+const PAGE = `query Memories($scope: [String!]!, $reach: Reach!, $filter: MemoryFilter, $order: Order!, $after: String) {
+  memories(scope: $scope, reach: $reach, filter: $filter, order: $order, first: 50, after: $after) {
+    nodes { ${ROW_FIELDS} }
+    pageInfo { hasNextPage endCursor }
+  }
+}`;
+// Apart from the page, which is quick to read however many there are to count.
+const TOTAL = `query Matching($scope: [String!]!, $reach: Reach!, $filter: MemoryFilter) {
+  memories(scope: $scope, reach: $reach, filter: $filter, first: 0) { totalCount }
+}`;
+
+export function Memories({ span }) {
+  const filter = filterInUrl();
+  const order = param("order") === "OLDEST_FIRST" ? "OLDEST_FIRST" : "NEWEST_FIRST";
+  const refresh = { types: filter.entityId ? ["MEMORY", "ENTITY"] : ["MEMORY"] };
+  const pages = usePages([filter, order]);
+  const { data, error } = useQuery(PAGE, { ...span, filter, order, after: pages.after }, refresh);
+  const total = useQuery(TOTAL, { ...span, filter }, refresh).data?.memories.totalCount;
+
+  function list() {
+    if (!data) return html`<${Pending} error=${error} />`;
+    if (!data.memories.nodes.length) return html`<${Empty}>No memory matches.<//>`;
+    return html`<${MemoryList}
+      label="Memories"
+      memories=${data.memories.nodes}
+      scope=${span.scope}
+    />`;
+  }
+
+  return html`
+    <${Filters} />
+    <section class="card fill">
+      <header>
+        <h2>${total === undefined ? "Memories" : counted(total, "memory", "memories")}</h2>
+        <select
+          aria-label="Order"
+          value=${order}
+          onChange=${(event) => go({ order: event.target.value })}
+        >
+          <option value="NEWEST_FIRST">Newest first</option>
+          <option value="OLDEST_FIRST">Oldest first</option>
+        </select>
+      </header>
+      <div class="scroll">${list()}</div>
+      <${Pager} pages=${pages} pageInfo=${data?.memories.pageInfo} />
+    </section>
+  `;
+}

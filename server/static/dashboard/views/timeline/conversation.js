@@ -1,0 +1,70 @@
+import { useQuery } from "../../api/live.js";
+import { clip, clock, day } from "../../format.js";
+import { Kind, ROW_FIELDS } from "../../parts/memory.js";
+import { Empty, Pending } from "../../parts/notices.js";
+import { Pager, usePages } from "../../parts/pager.js";
+import { Link } from "../../route.js";
+import { html } from "../../vendor/preact.js";
+
+const PAGE = `nodes { ${ROW_FIELDS} } pageInfo { hasNextPage endCursor }`;
+const EPISODE = `query Episode($id: ID!, $after: String) {
+  node(id: $id) { ... on Episode { title summary memories(first: 100, after: $after) { ${PAGE} } } }
+}`;
+const SESSION = `query Session($scope: [String!]!, $name: String!, $after: String) {
+  memories(scope: $scope, filter: { session: $name, anyValidity: true }, order: OLDEST_FIRST, first: 100, after: $after) { ${PAGE} }
+}`;
+
+export function EpisodeConversation({ id }) {
+  const pages = usePages(id);
+  const { data, error } = useQuery(
+    EPISODE,
+    { id, after: pages.after },
+    { types: ["EPISODE", "MEMORY"] },
+  );
+  if (!data) return html`<${Pending} error=${error} />`;
+  if (!data.node?.memories) return html`<${Empty}>This episode is gone.<//>`;
+  return html`<${Conversation} ...${data.node} pages=${pages} />`;
+}
+
+export function SessionConversation({ scope, name }) {
+  const pages = usePages([scope, name]);
+  const { data, error } = useQuery(
+    SESSION,
+    { scope, name, after: pages.after },
+    { types: ["MEMORY"] },
+  );
+  if (!data) return html`<${Pending} error=${error} />`;
+  return html`<${Conversation} title=${name} memories=${data.memories} pages=${pages} />`;
+}
+
+function Conversation({ title, summary, memories: { nodes, pageInfo }, pages }) {
+  const authorOf = (memory) => memory.speaker ?? memory.role;
+  const opener = nodes.length && authorOf(nodes[0]);
+  const sideOf = (memory) =>
+    memory.kind !== "MESSAGE" ? "aside" : authorOf(memory) === opener ? "near" : "far";
+  const isNewDay = (index) =>
+    !index || day(nodes[index].occurredAt) !== day(nodes[index - 1].occurredAt);
+  return html`
+    <header><h2 dir="auto">${title}</h2></header>
+    <div class="scroll">
+      ${summary && html`<blockquote class="text summary" dir="auto" aria-label="Summary">${summary}</blockquote>`}
+      <ol class="conversation">
+        ${nodes.map(
+          (memory, index) => html`
+            <li key=${memory.id}>
+              ${isNewDay(index) && html`<div class="day">${day(memory.occurredAt)}</div>`}
+              <${Link} class=${`bubble ${sideOf(memory)}`} to=${{ open: memory.id }}>
+                <div class="byline">
+                  ${memory.kind === "MESSAGE" ? html`<bdi class="author">${authorOf(memory)}</bdi>` : html`<${Kind} kind=${memory.kind} />`}
+                  <time>${clock(memory.occurredAt)}</time>
+                </div>
+                <p class="text" dir="auto">${clip(memory.text, 2000)}</p>
+              <//>
+            </li>
+          `,
+        )}
+      </ol>
+    </div>
+    <${Pager} pages=${pages} pageInfo=${pageInfo} />
+  `;
+}

@@ -1,0 +1,239 @@
+"""The dashboard's views, on the shared server."""
+
+import shlex
+import time
+from itertools import pairwise
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import httpx
+import pytest
+from playwright.async_api import expect
+
+MARKUP = "<img src=x onerror=\"document.title='taken'\"><b>bold</b> &amp;"
+SETTLED_EDGES = """!cy.animated() && cy.edges('[label != ""]')
+    .map((edge) => `${edge.data("label")} ${edge.target().data("label")}`).sort()"""
+
+
+@pytest.fixture
+def visit(page, server, scope):
+    async def open_view(**query):
+        await page.goto(f"{server.url}/?{urlencode({'scope': scope} | query, doseq=True)}")
+        await expect(page.get_by_role("status", name="Connection")).to_have_text("Live")
+
+    return open_view
+
+
+def items(page, name):
+    return page.get_by_role("list", name=name, exact=True).get_by_role("listitem")
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+async def switch_to(page, view):
+    await page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
+
+
+def said(text, day, session="talk"):
+    return {"text": text, "speaker": "Ana", "session": session, "occurredAt": day}
+
+
+async def test_an_empty_scope_shows_a_command_that_works_and_then_follows_changes(
+    page, visit, api, scope
+):
+    scope.append("it's; $(odd)")
+    await visit()
+    _, url, _, header, _, body = shlex.split(
+        (await page.get_by_text("curl ").inner_text()).replace("\\\n", "")
+    )
+    async with httpx.AsyncClient(trust_env=False) as client:
+        await client.post(url, content=body, headers=[header.split(": ")])
+    memories = items(page, "Memories")
+    await expect(memories).to_contain_text(["Alice lives in Oslo."])
+
+    [tea] = api.remember(scope, "Alice likes tea.")
+    await expect(memories).to_contain_text(["likes tea", "lives in Oslo"])
+    await expect(page.get_by_title("2 memories").last).to_be_visible()
+    api.revise(tea["id"], text="Alice likes cocoa.")
+    await expect(memories).to_contain_text(["likes cocoa", "lives in Oslo"])
+
+    await memories.first.click()
+    await switch_to(page, "Activity")
+    await expect(items(page, "Changes").first).to_be_visible()
+    await expect(page.get_by_role("main")).to_contain_text("likes cocoa")
+    await expect(page.get_by_role("region", name="Health")).to_contain_text("Subscribers")
+    await expect(page.get_by_role("region", name="Jobs")).to_contain_text("all done")
+    await expect(page.get_by_role("img", name="memor").first).to_be_visible()
+    api.forget(tea["id"])
+    await expect(page.get_by_role("main")).to_contain_text("Memory deleted")
+    assert "cocoa" not in await page.content()
+
+    await page.go_back()
+    await expect(page.get_by_role("complementary")).to_contain_text("may have been forgotten")
+    await expect(memories).to_have_count(1)
+
+
+async def test_adding_editing_and_forgetting_by_keyboard(page, visit, api, scope):
+    await visit()
+    dialog, details = page.get_by_role("dialog"), page.get_by_role("complementary")
+    await button(page, "Add memory").press("Enter")
+    await page.keyboard.type(" ")
+    await dialog.get_by_label("Tags").press("Enter")
+    await expect(dialog.get_by_role("alert")).to_contain_text("cannot be blank")
+    await dialog.get_by_label("Text").fill("Bo lives in Turin.")
+    await dialog.get_by_label("Tags").press("Enter")
+    await items(page, "Memories").get_by_role("link").press("Enter")
+    await expect(details).to_be_focused()
+    await expect(details.get_by_role("link", name="Turin", exact=True)).to_be_visible()
+
+    [memory] = api.page(scope)["nodes"]
+    await button(details, "Edit").press("Enter")
+    await dialog.get_by_label("Text").fill("Bo lives in Genoa.")
+    api.revise(memory["id"], tags=["set, elsewhere"])
+    await button(dialog, "Save").press("Enter")
+    await expect(dialog.get_by_role("alert")).to_contain_text("changed while you were editing")
+    assert api.texts(scope) == ["Bo lives in Turin."]
+    await button(dialog, "Save").press("Enter")
+    await expect(details).to_contain_text("Revision 2")
+    assert api.node(memory["id"], "text tags") == {
+        "text": "Bo lives in Genoa.",
+        "tags": ["set, elsewhere"],
+    }
+
+    await button(details, "Forget").press("Enter")
+    await expect(button(dialog, "Cancel")).to_be_focused()
+    await page.keyboard.press("Escape")
+    await expect(dialog).to_be_hidden()
+    assert api.texts(scope) == ["Bo lives in Genoa."]
+    await button(details, "Forget").press("Enter")
+    await button(dialog, "Forget").press("Enter")
+    await expect(page.get_by_text("Nothing is remembered here yet")).to_be_visible()
+    assert api.texts(scope) == []
+
+
+async def test_paging_filters_and_the_scope_tree(page, visit, api, scope):
+    notes = [{"text": f"note {n}.", "tags": ["odd"] if n % 2 else []} for n in range(110)]
+    api.remember([*scope, "a/b"], *notes, wait=False)
+    api.remember([*scope, "other"], said("elsewhere", "2024-03-01T12:00Z"))
+    await visit(scope=[*scope, "a/b"])
+    memories = items(page, "Memories")
+    await expect(memories).to_have_count(50)
+    for first in ("note 59.", "note 9."):
+        await button(page.get_by_role("main"), "Next").click()
+        await expect(memories.first).to_contain_text(first)
+    await expect(memories).to_have_count(10)
+
+    await page.get_by_label("Tag").fill("odd")
+    await expect(page.get_by_role("heading", name="55 memories")).to_be_visible()
+    await expect(memories.first).to_contain_text("note 109.")
+    assert parse_qs(urlsplit(page.url).query) == {"scope": [*scope, "a/b"], "tag": ["odd"]}
+
+    tree = page.get_by_role("navigation", name="Scopes")
+    await tree.get_by_role("link", name=f"{scope[0]} 111").click()
+    await page.get_by_label("To", exact=True).fill("2024-03-02")
+    await expect(memories).to_contain_text(["elsewhere"])
+    await expect(memories).to_have_count(1)
+    await page.get_by_label("Reach").select_option("EXACT")
+    await expect(page.get_by_text("Nothing is remembered here yet")).to_be_visible()
+
+
+async def test_recall_is_ranked_again_as_memories_arrive(page, visit, api, scope):
+    api.remember(scope, "The kettle is blue.", "我下周去杭州出差")
+    await visit(view="recall")
+    await page.get_by_label("Question").fill("Who repairs the kettles?")
+    best = items(page, "Hits").first
+    await expect(best.locator("mark")).to_have_text(["kettle"])
+    await expect(best.get_by_role("img", name="words")).to_be_visible()
+    api.remember(scope, "Ana repaired our kettle.")
+    await expect(best.locator("mark")).to_have_text(["repaired", "kettle"])
+    await page.get_by_label("Question").fill("杭州")
+    await expect(best.locator("mark")).to_have_text(["杭州"])
+
+
+async def test_the_graph_grows_and_goes_back_in_time(page, visit, api, scope):
+    api.remember(scope, said("I live in Oslo.", "2024-01-01"))
+    await visit(view="graph")
+    drawing = page.get_by_role("img", name="A map of the entities")
+    await expect(drawing.locator("canvas").first).to_be_visible()
+
+    def drawn(expression):
+        return drawing.evaluate(f"({{_cyreg: {{cy}}}}) => {expression}")
+
+    async def shows(*edges):
+        deadline = time.monotonic() + 30
+        while (labels := await drawn(SETTLED_EDGES)) != sorted(edges):
+            assert time.monotonic() < deadline, labels
+
+    await shows("lives in Oslo")
+    api.remember(scope, said("I just moved to Berlin. My sister Bea helped.", "2025-01-01"))
+    await shows("lives in Berlin", "has sister Bea")
+    await page.get_by_role("slider").press("Home")
+    await shows("lives in Oslo")
+    await page.get_by_role("slider").press("End")
+    await shows("lives in Berlin", "has sister Bea")
+
+    await drawing.click(position=await drawn("cy.$('[label = \"Bea\"]').renderedPosition()"))
+    await expect(page.get_by_role("complementary")).to_contain_text("My sister Bea helped.")
+    await button(page, "Close").click()
+    await button(page, "List").click()
+    await expect(items(page, "Relations").filter(has_text="Ana lives in Berlin")).to_be_visible()
+
+
+async def test_expanding_an_entity_brings_in_what_the_first_view_left_out(page, visit, api, scope):
+    names = [f"Zq{a}{b}" for a in "bcdfg" for b in "hjklmnprst"]
+    api.remember(scope, *[f"{a} works with {b}." for a, b in pairwise(names)])
+    await visit(view="graph")
+    await button(page, "List").click()
+    await expect(page.get_by_role("heading", name="40 entities")).to_be_visible()
+    end = items(page, "Relations").filter(has_text=f"{names[0]} works with")
+    await expect(end).to_have_count(0)
+    await page.get_by_label("Find an entity").fill(names[0].lower())
+    await page.get_by_role("link", name=names[0], exact=True).click()
+    await button(page, "Close").click()
+    await expect(end).to_have_count(1)
+
+
+async def test_the_timeline_opens_into_conversations_on_a_narrow_screen(page, visit, api, scope):
+    api.remember(
+        scope,
+        said("I planted tulips.", "2025-03-01T10:00Z", "garden"),
+        said("I sold the piano.", "2025-04-01T10:00Z", "music"),
+    )
+    await page.set_viewport_size({"width": 360, "height": 700})
+    await visit(view="timeline")
+    conversation = page.get_by_role("region", name="Conversation")
+    await expect(items(page, "Timeline")).to_contain_text(["piano", "tulips"])
+    await items(page, "Timeline").last.click()
+    api.remember(scope, said("And then it rained.", "2025-03-01T10:01Z", "garden"))
+    await expect(conversation.get_by_role("listitem")).to_contain_text(["tulips", "it rained"])
+
+    await page.get_by_role("link", name="Back to the timeline").click()
+    await button(page, "Sessions").click()
+    await items(page, "Timeline").filter(has_text="music").click()
+    await expect(conversation.get_by_role("listitem")).to_contain_text(["piano"])
+    assert await page.evaluate("document.documentElement.scrollWidth") == 360
+
+    await button(page, "Scopes").click()
+    await page.get_by_label("Theme").select_option("dark")
+    await page.reload()
+    await expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+async def test_markup_stays_text_in_every_view(page, visit, api, scope):
+    scope.append(MARKUP)
+    await visit(view="activity", q="bold")
+    labels = dict.fromkeys(("text", "speaker", "session", "key"), MARKUP)
+    api.remember(scope, labels | {"tags": [MARKUP], "metadata": {MARKUP: MARKUP}})
+    main = page.get_by_role("main")
+    for view in ("Activity", "Overview", "Recall", "Timeline", "Memories"):
+        await switch_to(page, view)
+        await expect(main).to_contain_text(MARKUP)
+        await expect(main.locator("img, b:text('bold')")).to_have_count(0)
+    await items(page, "Memories").click()
+    await expect(page.get_by_role("complementary")).to_contain_text(MARKUP)
+    await expect(page.locator("img[src=x]")).to_have_count(0)
+
+    policy = api.http.get("/").headers["content-security-policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
