@@ -1,0 +1,55 @@
+import signal
+import time
+import webbrowser
+from contextlib import closing, suppress
+from threading import Thread
+from urllib.parse import urlencode
+
+import click
+
+from server.cli.api import Api
+from server.cli.terminal import Failure, note, show
+from server.demo.player import play
+from server.demo.scratch_server import scratch_server
+from server.demo.script import QUESTION, SCOPE, USER
+
+
+@click.command("demo")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="Port to listen on. By default, a free one.",
+)
+@click.option(
+    "--interval",
+    type=click.FloatRange(0, 3600),
+    default=2,
+    show_default=True,
+    metavar="SECONDS",
+    help="Time between messages.",
+)
+@click.option("--browser/--no-browser", default=True, show_default=True, help="Open the dashboard.")
+def demo_command(port: int, interval: float, browser: bool) -> None:
+    """Watch a sample conversation become memories.
+
+    It runs a server of its own on a temporary folder, and leaves your data alone.
+    """
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    note("Starting a server on a temporary folder.")
+    with suppress(KeyboardInterrupt), scratch_server(port) as server:
+        view = urlencode({"scope": SCOPE, "view": "overview", "q": QUESTION}, doseq=True)
+        show(f"Watch at {server.url}/?{view}\n")
+        if browser:
+            # With some browsers the call lasts as long as their window.
+            Thread(target=webbrowser.open, args=[f"{server.url}/?{view}"], daemon=True).start()
+        time.sleep(interval)
+        with closing(Api(server.url)) as api:
+            for line in play(api):
+                show(f"{'assistant' if line.is_reply else USER:>11}: {line.text}")
+                time.sleep(interval)
+        show("\nThat was the sample. Look around, then press Ctrl-C to stop and erase it.")
+        if server.process.wait():
+            raise Failure("The demo's server has stopped.")

@@ -1,0 +1,1 @@
+"""A sample conversation, played into a server that is thrown away afterwards."""

@@ -1,0 +1,60 @@
+"""A `reverie serve` on a temporary folder, which shares nothing with the user's own."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Generator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from server.cli.terminal import Failure
+
+_READY = re.compile(r"Reverie is ready at (\S+)")
+
+
+@dataclass(frozen=True)
+class ScratchServer:
+    url: str
+    process: subprocess.Popen[str]
+
+
+@contextmanager
+def scratch_server(port: int) -> Generator[ScratchServer]:
+    with tempfile.TemporaryDirectory(prefix="reverie-demo-") as folder:
+        # -P keeps a `server` package in the working directory from being run instead.
+        command = [sys.executable, "-P", "-m", "server", "serve"]
+        with subprocess.Popen(
+            [*command, "--data-dir", folder, "--port", str(port)],
+            env={name: value for name, value in os.environ.items() if _is_passed_on(name)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+            errors="replace",
+        ) as process:
+            try:
+                yield ScratchServer(_announced_url(process), process)
+            finally:
+                _stop(process)
+
+
+def _is_passed_on(variable: str) -> bool:
+    """Of the user's settings only the model's, which a machine with no network depends on."""
+    return not variable.startswith("REVERIE_") or variable.startswith("REVERIE_EMBEDDING_")
+
+
+def _announced_url(process: subprocess.Popen[str]) -> str:
+    for line in process.stdout or ():
+        if found := _READY.match(line):
+            return found[1]
+    raise Failure("The demo's server did not start.")
+
+
+def _stop(process: subprocess.Popen[str]) -> None:
+    # A second Ctrl-C would remove the folder from under a MongoDB that is still stopping.
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    process.terminate()
+    process.wait()
+    signal.signal(signal.SIGINT, previous)

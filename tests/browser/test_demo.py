@@ -1,0 +1,59 @@
+import asyncio
+import re
+import socket
+import subprocess
+
+import psutil
+import pytest
+from playwright.async_api import expect
+
+from tests.support.server import REVERIE, clean_environment
+
+
+@pytest.fixture
+def temporary(tmp_path):
+    (tmp_path / "temporary").mkdir()
+    return tmp_path / "temporary"
+
+
+async def test_the_demo_makes_its_points_and_leaves_nothing_behind(page, tmp_path, temporary):
+    users_own = {"REVERIE_DATA_DIR": str(tmp_path / "own"), "REVERIE_MONGO_URI": "not a URI"}
+    demo = await asyncio.create_subprocess_exec(
+        *[*REVERIE, "demo", "--no-browser", "--interval", "0"],
+        env=clean_environment(TMPDIR=str(temporary), REVERIE_ADMIN_KEY="own", **users_own),
+        stdout=subprocess.PIPE,
+    )
+    try:
+        await page.goto(re.search(r"http\S+", (await demo.stdout.readline()).decode())[0])
+        started = psutil.Process(demo.pid).children(recursive=True)
+        assert list(temporary.glob("reverie-demo-*/*"))
+        hits = page.get_by_role("list", name="Hits").get_by_role("listitem")
+        await expect(hits.first).to_contain_text("Wren lives in Lisbon.")
+        await expect(page.get_by_role("link", name="Timeline 5")).to_be_visible()
+        await page.get_by_role("button", name="List").click()
+        homes = page.get_by_role("list", name="Relations").get_by_text("Wren lives in")
+        await expect(homes).to_have_text(["Wren lives in Lisbon"])
+        await page.get_by_role("slider").fill("50")
+        await expect(homes).to_have_text(["Wren lives in Edinburgh"])
+    finally:
+        demo.terminate()
+        await demo.communicate()
+    assert demo.returncode == 0
+    assert not [process for process in started if process.is_running()]
+    assert not list(temporary.glob("reverie-demo-*"))
+    assert not (tmp_path / "own").exists()
+
+
+def test_the_demo_says_when_its_port_is_taken(temporary):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        result = subprocess.run(
+            [*REVERIE, "demo", "--no-browser", "--port", port],
+            env=clean_environment(TMPDIR=str(temporary)),
+            capture_output=True,
+            text=True,
+        )
+    assert result.returncode == 1
+    assert port in result.stderr
+    assert "Traceback" not in result.stderr
+    assert not list(temporary.glob("reverie-demo-*"))
