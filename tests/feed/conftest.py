@@ -6,7 +6,7 @@ from tests.support.cluster import ReplicaSet, running
 from tests.support.server import Server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def fragile(tmp_path_factory):
     """A MongoDB that tests may kill, with the smallest oplog there is."""
     # The oplog is cut only after a checkpoint, and those are a minute apart by default.
@@ -15,13 +15,18 @@ def fragile(tmp_path_factory):
         yield mongo
 
 
-@pytest.fixture(scope="session")
-def rigged(mongo_uri, tmp_path_factory):
-    """A server with the changes in rigged.py, and a buffer that is soon outrun."""
-    flags = ["--mongo-uri", mongo_uri, "--database", "rigged", "--feed-buffer-mb", 1]
+@pytest.fixture(scope="module")
+def fragile_server(fragile, start_module_server):
+    return start_module_server("--checkpoint-seconds", 0.2, uri=fragile.uri, database="fragile")
+
+
+@pytest.fixture(scope="module")
+def rigged(server, tmp_path_factory):
+    """A second server on the shared database, as in rigged.py, whose buffer is soon outrun."""
+    flags = [*server.flags, "--feed-buffer-mb", 1]
     command = [sys.executable, "-m", "tests.feed.rigged"]
-    server = Server(flags, tmp_path_factory.mktemp("rigged") / "log", command=command)
+    second = Server(flags, tmp_path_factory.mktemp("rigged") / "log", command=command)
     try:
-        yield server.start()
+        yield second.start()
     finally:
-        server.close()
+        second.close()

@@ -1,3 +1,5 @@
+from engine.feed import ChangeKind
+
 MEMORIES = {"types": ["MEMORY"]}
 
 
@@ -7,3 +9,11 @@ def summary(changes):
 
 def created(*texts):
     return [("CREATED", text) for text in texts]
+
+
+async def until_checkpoint(changes):
+    """From the engine: each change's kind and text, as they are at the moment of sending."""
+    sent = []
+    while (change := await anext(changes)).kind is not ChangeKind.CHECKPOINT:
+        sent.append((change.kind.name, change.record and change.record.text))
+    return sent

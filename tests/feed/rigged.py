@@ -1,16 +1,14 @@
 """`reverie`, with faults that no request can cause and with pings that do not take 20 seconds."""
 
-import signal
 from functools import partialmethod
 
 import uvicorn
 from pymongo.errors import AutoReconnect
 
 import schema.change
-from engine.feed import Feed
 from server.cli.main import main
 
-to_node, start = schema.change.to_node, Feed.start
+to_node = schema.change.to_node
 outages = [AutoReconnect("no primary")] * 3
 
 
@@ -23,12 +21,7 @@ def to_node_or_fail(record):
     return to_node(record)
 
 
-async def start_and_report(feed):
-    signal.signal(signal.SIGUSR1, lambda *_: print(f"subscribers={feed.subscribers}", flush=True))
-    await start(feed)
-
-
-schema.change.to_node, Feed.start = to_node_or_fail, start_and_report
+schema.change.to_node = to_node_or_fail
 uvicorn.Config.__init__ = partialmethod(
     uvicorn.Config.__init__, ws_ping_interval=0.2, ws_ping_timeout=0.2
 )

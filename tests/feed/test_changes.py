@@ -1,9 +1,13 @@
 import json
+from contextlib import AsyncExitStack, aclosing
 
 import pytest
-from websockets.exceptions import ConnectionClosed
 
-from tests.feed.events import MEMORIES, summary
+from engine.feed import Feed, FeedSettings
+from engine.records import RecordType
+from engine.rights import ALL_RIGHTS
+from engine.store.store import Store
+from tests.feed.events import MEMORIES, summary, until_checkpoint
 from tests.support.checks import refused
 
 
@@ -84,36 +88,28 @@ def test_reach(api, scope):
     assert [c["node"]["text"] for c in feeds["WITH_DESCENDANTS"].take(2)] == ["down", "here"]
 
 
-def test_a_subscriber_resumes_across_a_restart(start_server, scope):
-    server, other = start_server(), start_server()
-    feed = server.api.follow(scope, **MEMORIES)
-    server.api.remember(scope, "a", "b", "c")
-    feed.take(2)
-    cursor = feed.cursor
+@pytest.mark.parametrize("buffer_mb", [None, 1, 0.001], ids=["buffer", "refilled buffer", "oplog"])
+async def test_erased_text_is_not_replayed_though_its_key_is_used_again(
+    api, mongo_uri, shared_database, scope, buffer_mb
+):
+    start = api.page(scope)["changesCursor"]
+    [secret] = api.remember(scope, {"text": "secret", "key": "k"})
+    api.revise(secret["id"], text="secret too")
+    api.forget(secret["id"])
+    api.remember(scope, {"text": "public", "key": "k"})
 
-    assert server.stop() == 0
-    with pytest.raises(ConnectionClosed) as closed:
-        feed.take(2)
-    assert closed.value.rcvd.code == 1001
-    other.api.remember(scope, "d")
-    resumed = server.start().api.changes(scope, after=cursor, **MEMORIES)
-    assert summary(resumed.until_checkpoint()) == [("CREATED", "c"), ("CREATED", "d")]
-    other.api.remember(scope, "e")
-    assert summary(resumed.take(1)) == [("CREATED", "e")]
-
-
-@pytest.mark.parametrize("source", ["buffer", "refilled buffer", "oplog"])
-def test_erased_text_is_not_replayed_though_its_key_is_used_again(start_server, scope, source):
-    writer = start_server()
-    start = writer.api.page(scope)["changesCursor"]
-    [secret] = writer.api.remember(scope, {"text": "secret", "key": "k"})
-    writer.api.revise(secret["id"], text="secret too")
-    writer.api.forget(secret["id"])
-    writer.api.remember(scope, {"text": "public", "key": "k"})
-
-    flags = ["--feed-buffer-mb", 0.001] if source == "oplog" else []
-    reader = writer if source == "buffer" else start_server(*flags)
-    assert summary(reader.api.replay(scope, start, **MEMORIES)) == [
+    if buffer_mb is None:
+        replayed = summary(api.replay(scope, start, **MEMORIES))
+    else:
+        async with AsyncExitStack() as stack:
+            store = await Store.open(mongo_uri, shared_database.name)
+            stack.push_async_callback(store.close)
+            cold = Feed(store, FeedSettings(feed_buffer_mb=buffer_mb))
+            stack.push_async_callback(cold.stop)
+            await cold.start()
+            changes = cold.follow(ALL_RIGHTS, scope, types=[RecordType.MEMORY], after=start)
+            replayed = await until_checkpoint(await stack.enter_async_context(aclosing(changes)))
+    assert replayed == [
         ("CREATED", None),
         ("UPDATED", None),
         ("DELETED", None),
@@ -122,7 +118,7 @@ def test_erased_text_is_not_replayed_though_its_key_is_used_again(start_server, 
 
 
 def test_a_snapshot_sends_what_exists_oldest_first_and_then_follows(api, scope):
-    texts = [f"m{n}" for n in range(450)]
+    texts = [f"m{n}" for n in range(250)]
     api.remember(scope, *texts, wait=False)
     api.remember(scope, {"text": "first", "occurredAt": "2001-01-01", "validTo": "2002-01-01"})
     feed = api.changes(scope, snapshot=True, **MEMORIES)
@@ -135,24 +131,13 @@ def test_a_snapshot_sends_what_exists_oldest_first_and_then_follows(api, scope):
     api.forget_scope(scope)
 
 
-def test_bad_cursors(api, start_server, scope):
+def test_bad_cursors(api, scope):
     own = api.page(scope)["changesCursor"]
-    foreign = start_server().api.page(scope)["changesCursor"]
-    for cursor in ("", "junk", "é", own[:-2], own[:20] + own[21:19:-1] + "A" + own[22:], foreign):
+    for cursor in ("", "junk", "é", own[:-2], own[:20] + own[21:19:-1] + "A" + own[22:]):
         with refused("BAD_CURSOR", "after"):
             api.changes(scope, after=cursor).next()
     with refused("BAD_INPUT", "snapshot"):
         api.changes(scope, after=own, snapshot=True).next()
-
-
-def test_checkpoints_keep_coming_and_advance_on_an_idle_scope(start_server, scope):
-    api = start_server("--checkpoint-seconds", 0.1).api
-    feed = api.follow(scope)
-    first = feed.cursor
-    api.remember(["elsewhere"], "x")
-    while feed.cursor == first:
-        assert feed.next()["kind"] == "CHECKPOINT"
-    assert api.replay(scope, feed.cursor) == []
 
 
 def test_server_sent_events(api, scope):

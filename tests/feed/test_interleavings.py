@@ -13,6 +13,7 @@ from engine.records import Memory, MemoryKind, new_id
 from engine.rights import ALL_RIGHTS
 from engine.store.format import rotate_epoch
 from engine.store.store import Store
+from tests.feed.events import until_checkpoint
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ async def start_feed(store):
         await feed.stop()
 
 
-async def insert(store, count):
+async def insert(store, count, before_commit=None):
     async def work(transaction):
         now, memories = transaction.now, []
         for n in range(count):
@@ -48,6 +49,8 @@ async def insert(store, count):
                 Memory(id=memory_id, kind=MemoryKind.FACT, text=f"m{n}", **times, **places)
             )
         await transaction.insert(memories)
+        if before_commit:
+            await before_commit()
         return memories
 
     return await store.write("/s/", work)
@@ -57,12 +60,10 @@ def follow(feed, **start):
     return aclosing(feed.follow(ALL_RIGHTS, ["s"], **start))
 
 
-async def until_checkpoint(changes):
-    """Each change's kind and text, as they are at the moment of sending."""
-    sent = []
-    while (change := await anext(changes)).kind is not ChangeKind.CHECKPOINT:
-        sent.append((change.kind.name, change.record and change.record.text))
-    return sent
+async def next_change(changes):
+    while (change := await anext(changes)).kind is ChangeKind.CHECKPOINT:
+        pass
+    return change
 
 
 async def eventually(condition):
@@ -142,21 +143,44 @@ async def test_a_replay_does_not_run_on_past_a_reset(store, start_feed):
                 await until_checkpoint(each)
 
 
-async def test_a_stalled_feed_shows_and_a_cursor_ahead_of_it_waits(store, start_feed, fragile):
+async def test_subscribers_who_are_ahead_of_a_stalled_server(
+    store, start_feed, fragile, monkeypatch
+):
+    monkeypatch.setattr("engine.feed.service.STALLED_SECONDS", 1)
     feed = await start_feed()
     with stalled_streams(fragile):
-        await eventually(lambda: feed.lag_seconds > 1)
-        await insert(store, 2)
-        changes = feed.follow(ALL_RIGHTS, ["s"], after=await feed.current_cursor())
-        replayed = asyncio.ensure_future(until_checkpoint(changes))
         await eventually(lambda: feed.is_stalled)
-        assert feed.lag_seconds > 4
+        await insert(store, 2)
+        resuming = feed.follow(ALL_RIGHTS, ["s"], after=await feed.current_cursor())
+        fresh = feed.follow(ALL_RIGHTS, ["s"])
+        replayed = asyncio.ensure_future(until_checkpoint(resuming))
+        assert await until_checkpoint(fresh) == []
+        first = asyncio.ensure_future(next_change(fresh))
+        await eventually(lambda: feed.lag_seconds > 2)
         assert not replayed.done()
-    async with aclosing(changes):
+    async with aclosing(resuming), aclosing(fresh):
         assert await replayed == []
-        # The oplog's last entry is seconds old by now, and that is no lag.
-        await eventually(lambda: not feed.is_stalled and feed.lag_seconds < 1)
+        await eventually(lambda: not feed.is_stalled and feed.lag_seconds < 0.5)
         [live] = await insert(store, 1)
-        while (change := await anext(changes)).kind is ChangeKind.CHECKPOINT:
-            pass
-        assert change.record_id == live.id
+        assert (await first).record_id == (await next_change(resuming)).record_id == live.id
+
+
+async def test_a_frozen_writer_loses_its_scope_and_then_writes_once(
+    store, start_feed, fragile, monkeypatch
+):
+    monkeypatch.setattr("engine.store.writer.ABANDONED_SECONDS", 1)
+    feed, other = await start_feed(), await Store.open(fragile.uri, store.database.name)
+    start, holding, thaw = await feed.current_cursor(), asyncio.Event(), asyncio.Event()
+
+    async def freeze():
+        holding.set()
+        await thaw.wait()
+
+    frozen = asyncio.ensure_future(insert(other, 2, before_commit=freeze))
+    await holding.wait()
+    await insert(store, 1)
+    thaw.set()
+    await frozen
+    await other.close()
+    async with follow(feed, after=start) as changes:
+        assert [text for _, text in await until_checkpoint(changes)] == ["m0", "m0", "m1"]

@@ -7,6 +7,8 @@ from engine.memories.drafts import MemoryDraft
 from engine.rights import ALL_RIGHTS, Rights, Role
 from server.api.caller import Caller
 from server.api.executor import ApiSchema
+from server.metrics import Metrics
+from server.settings import ApiLimits
 from tests.feed.events import MEMORIES
 
 ROOT = "changes(scope: $s, types: MEMORY)"
@@ -57,7 +59,7 @@ def test_a_replay_shows_links_as_they_are_now_and_not_as_just_shared(api, scope)
 
 
 async def test_a_result_is_shared_only_under_equal_rights(engine):
-    schema, reader = ApiSchema(), Rights(Role.READ, "/s/")
+    schema, reader = ApiSchema(ApiLimits(), Metrics(engine.monitor)), Rights(Role.READ, "/s/")
     document = 'subscription { changes(scope: "s", types: MEMORY) { kind } }'
 
     async def next_change(stream):
@@ -70,7 +72,7 @@ async def test_a_result_is_shared_only_under_equal_rights(engine):
         for rights in (ALL_RIGHTS, ALL_RIGHTS, reader, reader):
             stream = await schema.stream(document, context_value=Caller(engine, None, rights))
             streams.append(await stack.enter_async_context(aclosing(stream)))
-            await anext(stream)
+            assert (await anext(stream)).errors is None
         waiting = asyncio.gather(*map(next_change, streams))
         await engine.memories.remember(ALL_RIGHTS, ["s"], [MemoryDraft(text="x")], wait=False)
         results = await waiting

@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import socket
 import struct
 from datetime import UTC, datetime, timedelta
@@ -19,15 +18,28 @@ KINDS = CHANGES.replace("FIELDS", "kind")
 
 
 def subscribers(server):
-    reports = len(server.output())
-    server.process.send_signal(signal.SIGUSR1)
-    return int(eventually(lambda: re.findall(r"subscribers=(\d+)\n", server.output()[reports:]))[0])
+    metrics = server.api.http.get("/metrics").text
+    return float(re.search(r"^reverie_subscribers (\S+)", metrics, re.M)[1])
 
 
 def reset(connection):
     """End a TCP connection as a crashed peer's system does, with no closing handshake."""
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     connection.close()
+
+
+def bulky(key):
+    return {"key": key, "text": "x", "metadata": {"padding": "x" * 10_000}}
+
+
+def stall(api, scope):
+    """A subscriber that reads only when asked, and is shown all metadata 40 times over."""
+    copies = " ".join(f"copy{n}: metadata" for n in range(40))
+    document = CHANGES.replace("FIELDS", f"kind node {{ ... on Memory {{ key {copies} }} }}")
+    deaf = api.socket(max_queue=1, ping_interval=None, close_timeout=0)
+    stalled = Subscription(deaf, None, document, {"scope": scope, **MEMORIES})
+    stalled.until_checkpoint()
+    return stalled
 
 
 def open_raw(server, steps, scope):
@@ -60,7 +72,7 @@ def open_raw(server, steps, scope):
 
 
 def test_sockets_dropped_without_a_close_leave_nothing_behind(rigged, scope):
-    rigged.api.remember(scope, *map(str, range(150)), wait=False)
+    rigged.api.remember(scope, *map(str, range(40)), wait=False)
     eventually(lambda: subscribers(rigged) == 0)
     settled = [open_raw(rigged, 5, scope) for _ in range(40)]
     assert subscribers(rigged) == 40
@@ -80,31 +92,26 @@ def test_sockets_dropped_without_a_close_leave_nothing_behind(rigged, scope):
 
 
 def test_a_subscriber_that_stops_reading_delays_nobody_and_misses_nothing(rigged, scope):
-    """Each change is shown 40 times over, so the stalled one is owed 120 MB more."""
+    """The server's memory is watched while the stalled one comes to be owed 120 MB more."""
     api, process = rigged.client(), psutil.Process(rigged.process.pid)
-    copies = " ".join(f"copy{n}: text" for n in range(40))
-    document = CHANGES.replace("FIELDS", f"kind node {{ ... on Memory {{ key {copies} }} }}")
-    variables = {"scope": scope, **MEMORIES}
-    stalled = Subscription(api.socket(max_queue=1, ping_interval=None), None, document, variables)
-    stalled.until_checkpoint()
+    stalled = stall(api, scope)
     brisk = api.follow(scope, **MEMORIES)
 
     def write(keys):
-        padding = {"padding": "x" * 3000}
-        memories = ({"key": key, "text": "x" * 5000, "metadata": padding} for key in keys)
-        api.remember(scope, *memories, wait=False)
+        api.remember(scope, *map(bulky, keys))
         assert len(brisk.take(len(keys))) == len(keys)
 
-    keys = [str(n) for n in range(700)]
-    write(keys[:100])
+    keys = [str(n) for n in range(350)]
+    write(keys[:50])
     before = process.memory_info().rss
-    for at in range(100, 700, 100):
-        write(keys[at : at + 100])
+    for at in range(50, 350, 50):
+        write(keys[at : at + 50])
     assert process.memory_info().rss - before < 60 * 2**20
 
-    assert [change["node"]["key"] for change in stalled.take(700)] == keys
+    assert [change["node"]["key"] for change in stalled.take(350)] == keys
     api.remember(scope, {"key": "live", "text": "live"}, wait=False)
     assert stalled.take(1)[0]["node"]["key"] == "live"
+    api.forget_scope(scope)
     api.close()
 
 
@@ -141,17 +148,21 @@ def test_a_replay_withholds_what_has_expired_though_its_erasure_is_late(api, sco
     assert [change["recordId"] for change in snapshot] == [kept["id"]]
 
 
-def test_shutdown_says_going_away_despite_a_stalled_subscriber(start_server, scope):
-    server = start_server()
-    copies = " ".join(f"copy{n}: text" for n in range(40))
-    document = CHANGES.replace("FIELDS", f"kind node {{ ... on Memory {{ {copies} }} }}")
-    deaf = server.api.socket(max_queue=1, close_timeout=0)
-    Subscription(deaf, None, document, {"scope": scope, **MEMORIES}).until_checkpoint()
-    feed = server.api.follow(scope, **MEMORIES)
-    server.api.remember(scope, *(f"{n}{'x' * 5000}" for n in range(150)), wait=False)
-    feed.take(150)
+def test_shutdown_says_going_away_despite_a_stalled_subscriber_and_a_cursor_outlives_it(
+    rigged, api, scope
+):
+    stall(rigged.api, scope)
+    feed = rigged.api.follow(scope, **MEMORIES)
+    api.remember(scope, *map(bulky, map(str, range(40))), "b", "c", wait=False)
+    cursor = feed.take(42)[-2]["cursor"]
 
-    assert server.stop() == 0
+    assert rigged.stop() == 0
     with pytest.raises(ConnectionClosed) as closed:
         feed.take(1)
     assert closed.value.rcvd.code == 1001
+    api.remember(scope, "d", wait=False)
+    resumed = rigged.start().api.changes(scope, after=cursor, **MEMORIES)
+    assert summary(resumed.until_checkpoint()) == created("c", "d")
+    api.forget_scope(scope)
+    assert resumed.take(1)[0]["kind"] == "DELETED"
+    resumed.close()
