@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
+from engine.consolidation import Consolidation
+from engine.context import Briefings, Compaction, ContextSettings, Profiles, Tokens
 from engine.episodes import Episodes
 from engine.episodes.forming import erase_episodes, release_messages
 from engine.erasure import Erasure
@@ -17,9 +19,16 @@ from engine.keys import Keys
 from engine.limits import Limits
 from engine.linker import Linker
 from engine.memories import Memories
+from engine.memories.blocks import Blocks
+from engine.memories.conflicts import release_conflicts
+from engine.memories.use import Use
+from engine.memories.working import WorkingMemory, release_uses
+from engine.procedures import Procedures
 from engine.provenance import Provenance
 from engine.recall import Recall, RecallSettings
-from engine.records import Entity, Episode, Relation
+from engine.records import Entity, Episode, Relation, Reminder
+from engine.reminders import Reminders, Topics
+from engine.reminders.service import erase_reminders, release_reminders
 from engine.reports import MemoryCounts, Sessions
 from engine.scopes import Policies, Scopes
 from engine.status import Monitor
@@ -32,6 +41,7 @@ class EngineSettings:
     feed: FeedSettings = field(default_factory=FeedSettings)
     jobs: JobSettings = field(default_factory=JobSettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
+    context: ContextSettings = field(default_factory=ContextSettings)
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,15 @@ class Engine:
     scopes: Scopes
     policies: Policies
     recall: Recall
+    blocks: Blocks
+    use: Use
+    working: WorkingMemory
+    procedures: Procedures
+    reminders: Reminders
+    profiles: Profiles
+    compaction: Compaction
+    briefings: Briefings
+    consolidation: Consolidation
     keys: Keys
     monitor: Monitor
 
@@ -70,23 +89,40 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
 
         jobs = Jobs(store, limits, settings.jobs)
         erasure = Erasure(store, jobs, limits)
-        erasure.dependants += [release_links, release_messages]
+        erasure.dependants += [
+            release_links,
+            release_messages,
+            release_conflicts,
+            release_uses,
+            release_reminders,
+        ]
         erasure.erasers |= {
             Entity: erase_entities,
             Relation: erase_relations,
             Episode: erase_episodes,
+            Reminder: erase_reminders,
         }
         policies, episodes = Policies(store), Episodes(store)
         memories = Memories(store, jobs, erasure, policies, limits)
         recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
+        reminders = Reminders(store, Topics(recall._embedder, settings.recall), limits)
+        consolidation = Consolidation(store, memories, policies, settings.recall)
+        tokens, working, profiles = (
+            Tokens(settings.context),
+            WorkingMemory(store),
+            Profiles(store, limits),
+        )
+        compaction = Compaction(store, memories, tokens)
 
+        stack.push_async_callback(tokens.stop)
         # Jobs stop before the models that they use.
         stack.push_async_callback(recall.stop)
         stack.push_async_callback(jobs.stop)
         await recall.start()
-        jobs.handle(JobKind.LINK, Linker(store, jobs, policies, RuleExtractor()).run)
-        stack.push_async_callback(erasure.stop)
-        erasure.start()
+        jobs.handle(JobKind.LINK, Linker(store, jobs, policies, RuleExtractor(), reminders).run)
+        for service in (erasure, reminders, consolidation):
+            stack.push_async_callback(service.stop)
+            service.start()
         yield Engine(
             limits=limits,
             store=store,
@@ -104,6 +140,15 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             scopes=Scopes(store),
             policies=policies,
             recall=recall,
+            blocks=Blocks(memories, limits),
+            use=Use(store, memories, working, limits),
+            working=working,
+            procedures=Procedures(memories, recall, limits),
+            reminders=reminders,
+            profiles=profiles,
+            compaction=compaction,
+            briefings=Briefings(store, profiles, working, compaction, recall, tokens, limits),
+            consolidation=consolidation,
             keys=Keys(store),
             monitor=Monitor(store, feed, recall),
         )

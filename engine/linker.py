@@ -1,4 +1,4 @@
-"""The LINK job: finds entities, relations and episodes for memories that were stored or changed."""
+"""The LINK job: finds the entities, relations, episodes and reminders that memories bear on."""
 
 import asyncio
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from engine.graph.naming import likeliest_first
 from engine.jobs import JobKind, Jobs
 from engine.records import Entity, Memory, MemoryKind
 from engine.records.memory import unexpired
+from engine.reminders import Reminders
 from engine.scopes import Policies
 from engine.store.store import Store
 from engine.store.transaction import Transaction
@@ -27,11 +28,19 @@ _NOTHING = Extraction([], [])
 
 
 class Linker:
-    def __init__(self, store: Store, jobs: Jobs, policies: Policies, extractor: Extractor) -> None:
+    def __init__(
+        self,
+        store: Store,
+        jobs: Jobs,
+        policies: Policies,
+        extractor: Extractor,
+        reminders: Reminders,
+    ) -> None:
         self._store = store
         self._jobs = jobs
         self._policies = policies
         self._extractor = extractor
+        self._reminders = reminders
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
         """The reading comes first; the transaction then keeps only what is still current."""
@@ -41,24 +50,26 @@ class Linker:
             return
         memories.sort(key=lambda memory: memory.sort_key)
         policy = await self._policies.in_force(scope)
-        read = {memory.id: Utterance(memory.text, memory.speaker) for memory in memories}
+        read = {memory.id: Utterance(memory.full_text, memory.speaker) for memory in memories}
         extractions: dict[str, Extraction] = {}
         if policy.extract_entities:
             known = await self._known_names(scope, list(read.values()))
             found = await self._extractor.extract(list(read.values()), known)
             extractions = dict(zip(read, found, strict=True))
         highlights = await asyncio.to_thread(_highlights, memories) if policy.form_episodes else {}
+        touched = await self._reminders.touched_by(scope, memories)
 
         async def store_links(transaction: Transaction) -> None:
             # A memory that was reworded meanwhile has a job of its own.
             current = [
                 memory
                 for memory in await transaction.find(Memory, these)
-                if read.get(memory.id) == Utterance(memory.text, memory.speaker)
+                if read.get(memory.id) == Utterance(memory.full_text, memory.speaker)
             ]
             stale = await link(transaction, [(m, extractions.get(m.id, _NOTHING)) for m in current])
             await self._jobs.enqueue(transaction, [JobKind.LINK], sorted({*stale} - {*read}))
             await place(transaction, current, highlights)
+            await self._reminders.fire_touched(transaction, touched, current)
 
         await self._store.write(scope, store_links)
 
@@ -81,4 +92,4 @@ def _anchors(utterances: Sequence[Utterance]) -> list[str]:
 
 
 def _highlights(memories: Sequence[Memory]) -> dict[str, tuple[str, float]]:
-    return {m.id: best_sentence(m.text) for m in memories if m.kind is MemoryKind.MESSAGE}
+    return {m.id: best_sentence(m.full_text) for m in memories if m.kind is MemoryKind.MESSAGE}

@@ -8,9 +8,12 @@ from resolvers.changes import ChangeSubscription
 from resolvers.conversations import ConversationQuery
 from resolvers.graph import GraphMutation, GraphQuery
 from resolvers.jobs import JobMutation, JobQuery
+from resolvers.learning import LearningMutation, LearningQuery
 from resolvers.memories import MemoryMutation, MemoryQuery
+from resolvers.prompts import PromptMutation, PromptQuery
 from resolvers.recall import RecallQuery, RecallSubscription
 from resolvers.records import RecordMutation, RecordQuery
+from resolvers.reminders import ReminderMutation, ReminderQuery
 from resolvers.scopes import ScopeMutation, ScopeQuery
 from resolvers.status import StatusQuery
 from schema.record import NODE_TYPES
@@ -22,6 +25,9 @@ class Query(
     StatusQuery,
     AccessQuery,
     JobQuery,
+    ReminderQuery,
+    LearningQuery,
+    PromptQuery,
     ScopeQuery,
     ConversationQuery,
     GraphQuery,
@@ -37,7 +43,15 @@ class Query(
     "it may have happened."
 )
 class Mutation(
-    AccessMutation, JobMutation, ScopeMutation, GraphMutation, RecordMutation, MemoryMutation
+    AccessMutation,
+    JobMutation,
+    ReminderMutation,
+    LearningMutation,
+    PromptMutation,
+    ScopeMutation,
+    GraphMutation,
+    RecordMutation,
+    MemoryMutation,
 ):
     pass
 

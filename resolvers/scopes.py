@@ -4,7 +4,7 @@ import strawberry
 
 from schema.connection import PlainConnection
 from schema.context import Info
-from schema.fields import given, mirror, resolver
+from schema.fields import given, resolver
 from schema.memory import ForgetPayload
 from schema.record import Reach
 from schema.scope import SCOPES, Scope, Stats
@@ -16,7 +16,7 @@ class ScopeQuery:
     @resolver("Counts of what a scope holds.")
     async def stats(self, info: Info, scope: list[str], reach: Reach = Reach.EXACT) -> Stats:
         engine, rights = info.context.engine, info.context.rights
-        return mirror(Stats, await engine.scopes.stats(rights, scope, reach))
+        return Stats.wrap([await engine.scopes.stats(rights, scope, reach)])[0]
 
     @resolver("The scopes directly under one, by name. `[]` is the root.")
     async def scopes(

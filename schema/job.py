@@ -10,8 +10,8 @@ from schema.fields import described, mirror
 JobKind = jobs.JobKind
 strawberry.enum(
     JobKind,
-    description="EMBED makes vectors; LINK finds entities, relations and episodes. "
-    "More may be added.",
+    description="EMBED makes vectors; LINK finds entities, relations and episodes; "
+    "OBSERVE has an LLM read messages. More may be added.",
 )
 JobState = jobs.JobState
 strawberry.enum(JobState, description="Where a job stands. A job that has succeeded is removed.")

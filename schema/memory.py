@@ -1,11 +1,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
-from engine import records
+from engine import clock, procedures, records
 from schema.connection import Connection, Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
@@ -21,7 +21,11 @@ LazyRelation = Annotated["Relation", strawberry.lazy("schema.entity")]
 LazyEpisode = Annotated["Episode", strawberry.lazy("schema.episode")]
 
 MemoryKind = records.MemoryKind
-strawberry.enum(MemoryKind, description="What sort of thing a memory is. More may be added.")
+strawberry.enum(
+    MemoryKind,
+    description="What sort of thing a memory is. A BLOCK is pinned to every `context`, and is "
+    "named by its key. More may be added.",
+)
 
 
 @strawberry.type(
@@ -43,13 +47,21 @@ class MemoryRevision:
         return [mirror(MemoryRevision, memory, record_id=memory.id) for memory in found]
 
 
+@strawberry.type(description="What a PROCEDURE's text lists, and how it has fared.")
+class Procedure:
+    steps: list[str] = described("Its numbered or bulleted lines.")
+    triggers: list[str] = described("Its lines that begin with `When:`.")
+    successes: int = described("How often it has worked.")
+    failures: int = described("How often it has not.")
+
+
 @strawberry.type(
     description="Something that an agent was told or has learned. Its scope, kind, key, slot and "
     "session are fixed. What it links to can change without a new revision."
 )
 class Memory(ScopedRecord):
     kind: MemoryKind = described("What sort of thing it is.")
-    text: str = described("The text, unaltered.")
+    text: str = described("The text as given, or its gist while it is archived.")
     key: str | None = described("The caller's name for it, unique in its scope.")
     slot: str | None = described("The succession that it is part of, such as a home city.")
     session: str | None = described("The conversation that it belongs to.")
@@ -70,9 +82,32 @@ class Memory(ScopedRecord):
         "How many more times the same thing was remembered. It rises without a new revision."
     )
 
+    uses: int = described("How often it was marked as used. It rises without a new revision.")
+    novelty: float | None = described(
+        "From 0, where an earlier memory has all its words, to 1. Null until consolidation."
+    )
+
+    @resolver("From 1 when fresh towards 0. Use and feedback reshape how fast it falls.")
+    def strength(self) -> float:
+        memory: records.Memory = self.seat.item
+        return memory.strength(clock.now())
+
+    @resolver("Whether `text` is only a gist, until `rehydrate` brings the rest back.")
+    def archived(self) -> bool:
+        return self.seat.item.archived_text is not None
+
+    @resolver("Null unless it is a PROCEDURE.")
+    def procedure(self) -> Procedure | None:
+        found = procedures.Procedure.of(self.seat.item)
+        return None if found is None else mirror(Procedure, found)
+
+    @resolver("The facts that consolidation found to contradict it.")
+    async def conflicts(self, info: Info, first: int = 20) -> list["Memory"]:
+        return await self.named(info, "conflict_ids", records.Memory, first)
+
     @resolver("The memories that it was derived from.")
     async def sources(self, info: Info, first: int = 20) -> list["Memory"]:
-        return await self._named(info, "source_ids", records.Memory, first)
+        return await self.named(info, "source_ids", records.Memory, first)
 
     @resolver("The memories that were derived from it, oldest first.")
     async def derived(self, info: Info, first: int = 20) -> list["Memory"]:
@@ -83,11 +118,11 @@ class Memory(ScopedRecord):
 
     @resolver("What it mentions, its speaker first.")
     async def entities(self, info: Info, first: int = 20) -> list[LazyEntity]:
-        return await self._named(info, "entity_ids", records.Entity, first)
+        return await self.named(info, "entity_ids", records.Entity, first)
 
     @resolver("The relations that it is a source of.")
     async def relations(self, info: Info, first: int = 20) -> list[LazyRelation]:
-        return await self._named(info, "relation_ids", records.Relation, first)
+        return await self.named(info, "relation_ids", records.Relation, first)
 
     @resolver("The episode that a message is part of.")
     async def episode(self, info: Info) -> LazyEpisode | None:
@@ -100,14 +135,6 @@ class Memory(ScopedRecord):
         fetch = partial(info.context.engine.memories.history, first=first)
         found = await self.seat.load(("history", first), fetch)
         return MemoryRevision.wrap(found)
-
-    async def _named(
-        self, info: Info, field: str, cls: type[records.Record], first: int
-    ) -> list[Any]:
-        engine, rights = info.context.engine, info.context.rights
-        engine.limits.check_page(first)
-        fetch = partial(engine.store.linked, rights, field=field, cls=cls, first=first)
-        return await self.linked((field, first), fetch)
 
 
 OLDEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap)

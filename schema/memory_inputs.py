@@ -90,6 +90,8 @@ class MemoryFilter:
     tags: list[str] | None = optional("Has every one of these tags.")
     entity_id: strawberry.ID | None = optional("Mentions this entity.")
     metadata: list[MetadataCondition] | None = optional("Passes every one of these tests.")
+    archived: bool | None = optional("Is archived, or is not.")
+    in_conflict: bool | None = optional("Has conflicts to review, or has none.")
     since: datetime | None = optional("Occurred at or after this.")
     until: datetime | None = optional("Occurred before this.")
     valid_at: datetime | None = optional("Was true at this time. Defaults to now.")

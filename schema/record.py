@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from datetime import datetime
 from enum import Enum
+from functools import partial
 from typing import Any, Self, TypeAlias
 
 import strawberry
 
 from engine import records, scope
+from schema.context import Info
 from schema.fields import described, mirror, resolver
 from schema.siblings import Seat, seats, wrap_groups
 
@@ -59,6 +61,15 @@ class ScopedRecord(Node):
             return wrap_groups(to_nodes, await fetch(siblings))
 
         return await self.seat.load(key, fetch_nodes)
+
+    async def named(
+        self, info: Info, field: str, cls: type[records.Record], first: int
+    ) -> list[Any]:
+        """The records that one of this record's lists of ids names."""
+        engine, rights = info.context.engine, info.context.rights
+        engine.limits.check_page(first)
+        fetch = partial(engine.store.linked, rights, field=field, cls=cls, first=first)
+        return await self.linked((field, first), fetch)
 
     @classmethod
     def wrap(cls, found: Sequence[records.Record]) -> list[Self]:

@@ -9,14 +9,34 @@ from schema.fields import described, mirror, resolver
 from schema.siblings import Seat, seats
 
 
+@strawberry.type(description="The condition of some memories.")
+class MemoryHealth:
+    average_strength: float | None = described("Null where there are none.")
+    weak: int = described("How many have a strength under 0.25.")
+    archived: int = described("How many are archived.")
+    in_conflict: int = described("How many have conflicts to review.")
+    unconsolidated: int = described("How many consolidation has yet to see.")
+
+
 @strawberry.type(description="What some scopes hold.")
 class Stats:
+    seat: strawberry.Private[Seat[scopes.Counts]]
     memories: int = described("Memories, whatever their valid time.")
     entities: int = described("Entities.")
     relations: int = described("Relations, whatever their valid time.")
     episodes: int = described("Episodes.")
     pending_jobs: int = described("Jobs that are queued or running.")
     failed_jobs: int = described("Jobs that have used up their tries.")
+
+    @resolver("It reads every memory, so it is slower than the counts.")
+    async def health(self, info: Info) -> MemoryHealth:
+        return mirror(
+            MemoryHealth, await self.seat.load("health", info.context.engine.scopes.health)
+        )
+
+    @staticmethod
+    def wrap(found: Sequence[scopes.Counts]) -> list["Stats"]:
+        return [mirror(Stats, seat.item, seat=seat) for seat in seats(found)]
 
 
 @strawberry.type(description="A scope that holds something, itself or further down.")
@@ -31,9 +51,10 @@ class Scope:
 
     @resolver("What it and all the scopes below it hold.")
     async def stats(self, info: Info) -> Stats:
-        return mirror(
-            Stats, await self.seat.load("stats", info.context.engine.scopes.subtree_stats)
-        )
+        async def fetch(children: Sequence[scopes.ChildScope]) -> list[Stats]:
+            return Stats.wrap(await info.context.engine.scopes.subtree_stats(children))
+
+        return await self.seat.load("stats", fetch)
 
     @staticmethod
     def wrap(found: Sequence[scopes.ChildScope]) -> list["Scope"]:

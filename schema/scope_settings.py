@@ -9,6 +9,7 @@ class OwnScopeSettings:
     retention_seconds: int | None = described("See ScopeSettings.")
     extract_entities: bool | None = described("See ScopeSettings.")
     form_episodes: bool | None = described("See ScopeSettings.")
+    consolidate_every_seconds: int | None = described("See ScopeSettings.")
 
 
 @strawberry.type(description="Each setting comes from the nearest scope, upwards, that makes it.")
@@ -18,6 +19,7 @@ class ScopeSettings:
     )
     extract_entities: bool = described("Whether entities and relations are found in memories.")
     form_episodes: bool = described("Whether messages are gathered into episodes.")
+    consolidate_every_seconds: int = described("The pause between consolidations; 0 is never.")
     own: OwnScopeSettings = described("Which of these the scope makes itself.")
 
     @staticmethod
@@ -26,6 +28,7 @@ class ScopeSettings:
             retention_seconds=policy.own.get("retention_seconds"),
             extract_entities=policy.own.get("extract_entities"),
             form_episodes=policy.own.get("form_episodes"),
+            consolidate_every_seconds=policy.own.get("consolidate_every_seconds"),
         )
         return mirror(ScopeSettings, policy, own=own)
 
@@ -35,3 +38,4 @@ class ScopeSettingsPatch:
     retention_seconds: int | None = optional("0 keeps memories for ever.")
     extract_entities: bool | None = optional("Find entities and relations in memories.")
     form_episodes: bool | None = optional("Gather messages into episodes.")
+    consolidate_every_seconds: int | None = optional("0 consolidates only on demand.")

@@ -1,16 +1,18 @@
 """Chooses what one transaction of an erasure takes."""
 
 from engine.records import Document, Memory
-from engine.store.transaction import Transaction
+from engine.store.transaction import Sort, Transaction
 
 BATCH = 500
 BATCH_BYTES = 16 * 2**20
 
 
-async def sized(transaction: Transaction, collection: str, query: Document) -> list[Document]:
+async def sized(
+    transaction: Transaction, collection: str, query: Document, sort: Sort | None = None
+) -> list[Document]:
     """The `_id` and `size` of up to a batch of documents."""
     projection = {"size": {"$bsonSize": "$$ROOT"}}
-    return await transaction.documents(collection, query, projection, limit=BATCH)
+    return await transaction.documents(collection, query, projection, sort, BATCH)
 
 
 def take_batch(candidates: list[Document]) -> list[str]:
@@ -41,11 +43,9 @@ async def next_memories(transaction: Transaction, query: Document) -> tuple[list
         candidates += level
         doomed += [document["_id"] for document in level]
         unsupported = {
-            "source_ids": {
-                "$in": [document["_id"] for document in level],
-                "$not": {"$elemMatch": {"$nin": doomed}},
-            },
+            "source_ids": {"$in": [document["_id"] for document in level]},
             "independent": False,
+            "$or": [{"fragile": True}, {"source_ids": {"$not": {"$elemMatch": {"$nin": doomed}}}}],
             "_id": {"$nin": doomed},
         }
         level = await sized(transaction, Memory.collection, unsupported)

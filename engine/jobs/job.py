@@ -8,6 +8,7 @@ from engine.records import Document
 class JobKind(StrEnum):
     EMBED = "EMBED"
     LINK = "LINK"
+    OBSERVE = "OBSERVE"
 
 
 class JobState(StrEnum):

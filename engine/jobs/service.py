@@ -139,7 +139,8 @@ class Jobs:
     async def _is_under_way(self, scope: str, memory_ids: Sequence[str]) -> bool:
         untried: Document = {"scope": scope, "memory_ids": {"$in": list(memory_ids)}, "error": None}
         for kind in await self._store[JOBS].distinct("kind", untried):
-            worker = self._workers.get(kind)
+            # An LLM is never waited for.
+            worker = None if kind == JobKind.OBSERVE else self._workers.get(kind)
             if worker and (worker.ready is None or await worker.ready()):
                 return True
         return False

@@ -18,6 +18,9 @@ from engine.store.timeline import Timeline
 class KeysHeldByExpired(Exception):
     """Memories that have expired, but are not yet erased, hold keys that the batch needs."""
 
+    def __init__(self, ids: list[str]) -> None:
+        self.ids = ids
+
 
 class Batch:
     def __init__(self, changeset: Changeset[Memory], retention: timedelta | None) -> None:
@@ -43,8 +46,8 @@ class Batch:
     async def _load_keyed(self, drafts: Sequence[MemoryDraft]) -> None:
         if keys := [draft.key for draft in drafts if draft.key is not None]:
             self._by_key = {m.key: m for m in await self._changeset.find({"key": {"$in": keys}})}
-        if any(memory.is_expired(self._now) for memory in self._by_key.values()):
-            raise KeysHeldByExpired
+        if expired := [each.id for each in self._by_key.values() if each.is_expired(self._now)]:
+            raise KeysHeldByExpired(expired)
 
     async def _load_equals(self, built: list[Memory]) -> None:
         wanted = {m.fingerprint for m in built if m.key is None and m.slot is None} - {None}
@@ -108,11 +111,14 @@ class Batch:
             expires_at=expires_at or None,
             source_ids=list(dict.fromkeys(draft.source_ids or ())),
             independent=not draft.source_ids,
+            fragile=draft.fragile,
         )
 
     def _place(self, memory: Memory) -> Memory:
         if (equal := self._equal_of(memory)) is not None:
-            self._reinforce(equal, memory)
+            equal.absorb(memory, self._now)
+            if equal.slot is not None:
+                equal.restate(memory.start)
             return equal
         if (stored := self._by_key.get(memory.key)) is not None:
             stored.reword(memory.text)
@@ -140,19 +146,6 @@ class Batch:
             return None
         return equal
 
-    def _reinforce(self, memory: Memory, repeat: Memory) -> None:
-        memory.reinforcements += 1
-        memory.reinforced_at = self._now
-        if memory.slot is not None:
-            memory.restate(repeat.start)
-        sources = dict.fromkeys([*memory.source_ids, *repeat.source_ids])
-        sources.pop(memory.id, None)
-        memory.source_ids = list(sources)
-        memory.independent = memory.independent or repeat.independent
-        # What was just stored must not vanish sooner than its caller asked.
-        if memory.expires_at is not None:
-            memory.expires_at = repeat.expires_at and max(memory.expires_at, repeat.expires_at)
-
 
 def _restatement(original: Memory, copy: Memory) -> Memory:
     """The caller knows only the original's id, so forgetting that must take the copy too."""
@@ -160,6 +153,7 @@ def _restatement(original: Memory, copy: Memory) -> Memory:
     copy.sort_key = sortable(copy.occurred_at) + copy.arrival
     copy.source_ids, copy.independent = [original.id], False
     copy.entity_ids, copy.relation_ids, copy.cited_by = [], [], []
+    copy.conflict_ids, copy.novelty = [], None
     copy.reinforcements = len(copy.restated_at)
     return copy
 
@@ -167,7 +161,7 @@ def _restatement(original: Memory, copy: Memory) -> Memory:
 _REWRITTEN = (
     *("speaker", "role", "tags", "metadata", "importance", "confidence"),
     *("occurred_at", "sort_key", "valid_from", "stated_valid_to", "valid_to", "expires_at"),
-    *("source_ids", "independent"),
+    *("source_ids", "independent", "fragile"),
 )
 
 

@@ -31,6 +31,7 @@ class MemoryDraft:
     valid_to: datetime | None = None
     expires_at: datetime | None = None
     source_ids: list[str] | None = None
+    fragile: bool = False
 
     @property
     def resolved_kind(self) -> MemoryKind:
@@ -42,6 +43,8 @@ class MemoryDraft:
         limits.check_text(f"{prefix}text", self.text)
         for name in ("key", "slot", "session", "speaker", "role"):
             check_label(f"{prefix}{name}", getattr(self, name))
+        if self.kind is MemoryKind.BLOCK and self.key is None:
+            raise BadInput(f"{prefix}key: a BLOCK needs one, which is its name")
         check_labels(f"{prefix}tags", self.tags or [])
         check_metadata(f"{prefix}metadata", self.metadata, limits)
         check_fraction(f"{prefix}importance", self.importance)

@@ -65,6 +65,8 @@ class MemoryFilter:
     tags: list[str] | None = None
     entity_id: str | None = None
     metadata: list[MetadataCondition] | None = None
+    archived: bool | None = None
+    in_conflict: bool | None = None
     since: datetime | None = None
     until: datetime | None = None
     valid_at: datetime | None = None
@@ -94,6 +96,10 @@ class MemoryFilter:
             query["tags"] = {"$all": self.tags}
         if self.entity_id is not None:
             query["entity_ids"] = self.entity_id
+        if self.archived is not None:
+            query["archived_text"] = {"$ne": None} if self.archived else None
+        if self.in_conflict is not None:
+            query["conflict_ids"] = {"$gte": ""} if self.in_conflict else {"$not": {"$gte": ""}}
         if self.metadata is not None:
             clauses = [clause for condition in self.metadata for clause in condition.clauses()]
             query["$and"] = clauses or [{"_id": {"$in": []}}]

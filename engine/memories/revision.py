@@ -1,22 +1,19 @@
 """Applies a patch to one memory."""
 
+from datetime import datetime
+
 from engine.memories.drafts import MemoryPatch
 from engine.records import Memory
-from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
+from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE
 from engine.records.span import check_span
 from engine.store.changeset import Changeset
-from engine.store.store import missing
 from engine.store.timeline import Timeline
 from engine.unset import UNSET
 
 
 async def apply_patch(
-    changeset: Changeset[Memory], memory_id: str, patch: MemoryPatch, if_revision: int | None
-) -> Memory:
-    found = await changeset.find({"_id": memory_id} | unexpired(changeset.transaction.now))
-    if not found:
-        raise missing(Memory, "id", memory_id)
-    memory = found[0]
+    patch: MemoryPatch, if_revision: int | None, changeset: Changeset[Memory], memory: Memory
+) -> None:
     memory.check_revision(if_revision)
     if isinstance(patch.text, str):
         memory.reword(patch.text)
@@ -32,7 +29,10 @@ async def apply_patch(
         memory.expires_at = patch.expires_at
     if patch.valid_to is not UNSET:
         check_span("patch.validTo", memory.valid_from, patch.valid_to)
-        memory.stated_valid_to = memory.valid_to = patch.valid_to
-        if memory.slot is not None:
-            (await Timeline.load(changeset, {"slot": memory.slot}, [memory.valid_from])).settle()
-    return memory
+        await end_validity(changeset, memory, patch.valid_to)
+
+
+async def end_validity(changeset: Changeset[Memory], memory: Memory, end: datetime | None) -> None:
+    memory.stated_valid_to = memory.valid_to = end
+    if memory.slot is not None:
+        (await Timeline.load(changeset, {"slot": memory.slot}, [memory.valid_from])).settle()

@@ -1,7 +1,9 @@
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from operator import attrgetter
+from typing import TypeAlias
 
 from engine import clock
 from engine.erasure import Erasure
@@ -9,10 +11,12 @@ from engine.errors import BadInput
 from engine.jobs import Job, JobKind, Jobs
 from engine.limits import Limits
 from engine.memories.batch import Batch, KeysHeldByExpired
+from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
 from engine.memories.filters import MemoryFilter
 from engine.memories.revision import apply_patch
 from engine.records import Document, Entity, Memory
+from engine.records.memory import unexpired
 from engine.records.span import valid_at
 from engine.rights import Rights
 from engine.scope import Reach
@@ -20,11 +24,13 @@ from engine.scopes import Policies
 from engine.store.changeset import Changeset
 from engine.store.layout import MEMORY_HISTORY
 from engine.store.paging import Page, PageRequest
-from engine.store.store import Store
+from engine.store.store import Store, missing
 from engine.store.transaction import WITHOUT_FACETS, Transaction
 
+Drafts: TypeAlias = Sequence[MemoryDraft]
+
 _WORDING = attrgetter("text", "speaker")
-_LINKED_BY = attrgetter("text", "speaker", "occurred_at", "valid_from", "expires_at")
+_LINKED_BY = attrgetter("full_text", "speaker", "occurred_at", "valid_from", "expires_at")
 
 
 class Memories:
@@ -42,39 +48,67 @@ class Memories:
     ) -> list[Memory]:
         target = rights.writable(scope)
         check_drafts(drafts, self._limits)
-        if not drafts:
-            return []
-        retention = (await self._policies.in_force(target)).retention
+        return await self.write(target, lambda _: drafts, wait=wait) if drafts else []
+
+    async def write(
+        self,
+        scope: str,
+        draft: Callable[[Changeset[Memory]], Drafts | Awaitable[Drafts]],
+        *,
+        wait: bool,
+    ) -> list[Memory]:
+        """Store drafts that may depend on what the transaction reads."""
+        retention = (await self._policies.in_force(scope)).retention
 
         async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
             changeset = Changeset(transaction, Memory)
+            drafts = draft(changeset)
+            drafts = await drafts if isinstance(drafts, Awaitable) else drafts
             memories = await Batch(changeset, retention).apply(drafts)
-            return memories, await self._save(changeset, at_once=wait)
+            return memories, await self.save(changeset, at_once=wait)
 
         while True:
             try:
-                memories, jobs = await self._store.write(target, store_batch)
+                memories, jobs = await self._store.write(scope, store_batch)
                 break
-            except KeysHeldByExpired:
-                keys = {"key": {"$in": [draft.key for draft in drafts if draft.key]}}
-                await self._erasure.erase_expired(target, keys)
+            except KeysHeldByExpired as held:
+                await self._erasure.erase_expired(scope, {"_id": {"$in": held.ids}})
         if wait:
             fresh = {memory_id for job in jobs for memory_id in job.memory_ids}
-            await self._jobs.wait_for(jobs, target, [m.id for m in memories if m.id not in fresh])
+            await self._jobs.wait_for(jobs, scope, [m.id for m in memories if m.id not in fresh])
+        return memories
+
+    async def store_in(self, transaction: Transaction, drafts: Drafts) -> list[Memory]:
+        """For the server's own memories, as part of a larger transaction."""
+        changeset = Changeset(transaction, Memory)
+        retention = (await self._policies.in_force(transaction.scope)).retention
+        memories = await Batch(changeset, retention).apply(drafts)
+        await self.save(changeset)
         return memories
 
     async def revise(
         self, rights: Rights, memory_id: str, patch: MemoryPatch, if_revision: int | None
     ) -> Memory:
         patch.check(self._limits)
+        return await self.edit(rights, memory_id, partial(apply_patch, patch, if_revision))
+
+    async def edit(
+        self,
+        rights: Rights,
+        memory_id: str,
+        change: Callable[[Changeset[Memory], Memory], Awaitable[None]],
+    ) -> Memory:
+        """Change a memory, and any others that this affects, and wait for what follows."""
         scope = await self._store.scope_to_change(rights, Memory, "id", memory_id)
 
-        async def store_patch(transaction: Transaction) -> tuple[Memory, list[Job]]:
+        async def store_change(transaction: Transaction) -> tuple[Memory, list[Job]]:
             changeset = Changeset(transaction, Memory)
-            memory = await apply_patch(changeset, memory_id, patch, if_revision)
-            return memory, await self._save(changeset, at_once=True)
+            if not (found := await changeset.find({"_id": memory_id} | unexpired(transaction.now))):
+                raise missing(Memory, "id", memory_id)
+            await change(changeset, found[0])
+            return found[0], await self.save(changeset, at_once=True)
 
-        memory, jobs = await self._store.write(scope, store_patch)
+        memory, jobs = await self._store.write(scope, store_change)
         await self._jobs.wait_for(jobs, scope, [])
         return memory
 
@@ -134,8 +168,9 @@ class Memories:
                 return replace(wanted, entity_id=found[wanted.entity_id].id)
         return wanted
 
-    async def _save(self, changeset: Changeset[Memory], *, at_once: bool) -> list[Job]:
+    async def save(self, changeset: Changeset[Memory], *, at_once: bool = False) -> list[Job]:
         """Write the changes, and queue the work that follows from them."""
+        await drop_stale_conflicts(changeset)
         await changeset.save()
         transaction = changeset.transaction
         work: dict[JobKind, list[str]] = {JobKind.LINK: [], JobKind.EMBED: []}

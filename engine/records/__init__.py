@@ -5,9 +5,10 @@ from engine.records.episode import Episode
 from engine.records.memory import Memory, MemoryKind
 from engine.records.record import Document, Record, RecordType, new_id
 from engine.records.relation import Relation
+from engine.records.reminder import Reminder, ReminderState
 
 RECORD_CLASSES: dict[RecordType, type[Record]] = {
-    cls.record_type: cls for cls in (Memory, Entity, Relation, Episode)
+    cls.record_type: cls for cls in (Memory, Entity, Relation, Episode, Reminder)
 }
 """Each type comes after those that it is derived from."""
 
@@ -28,6 +29,8 @@ __all__ = [
     "Record",
     "RecordType",
     "Relation",
+    "Reminder",
+    "ReminderState",
     "class_of",
     "new_id",
 ]

@@ -17,6 +17,7 @@ class RecordType(Enum):
     ENTITY = "ENTITY"
     RELATION = "RELATION"
     EPISODE = "EPISODE"
+    REMINDER = "REMINDER"
 
 
 def new_id(prefix: str) -> str:

@@ -12,12 +12,18 @@ from engine.store.layout import SCOPE_SETTINGS
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 
+_DURATIONS = {
+    "retention_seconds": "retentionSeconds",
+    "consolidate_every_seconds": "consolidateEverySeconds",
+}
+
 
 @dataclass(frozen=True)
 class Policy:
     retention_seconds: int = 0
     extract_entities: bool = True
     form_episodes: bool = True
+    consolidate_every_seconds: int = 0
     own: dict[str, Any] = field(default_factory=dict)
     """The settings that the scope makes itself."""
 
@@ -47,8 +53,9 @@ class Policies:
     ) -> Policy:
         """A change to None makes the scope inherit that setting again."""
         target = rights.writable(scope, Role.ADMIN)
-        if (seconds := changes.get("retention_seconds") or 0) < 0:
-            raise BadInput(f"settings.retentionSeconds: must be at least 0, got {seconds}")
+        for name, spelled in _DURATIONS.items():
+            if (seconds := changes.get(name) or 0) < 0:
+                raise BadInput(f"settings.{spelled}: must be at least 0, got {seconds}")
 
         async def store_changes(transaction: Transaction) -> None:
             found = await transaction.documents(SCOPE_SETTINGS, {})

@@ -7,6 +7,7 @@ from engine.records import Document, Entity, Episode, Memory, Relation
 from engine.records.memory import unexpired
 from engine.rights import Rights
 from engine.scope import Reach, Span, beyond
+from engine.scopes.health import Health, health_of
 from engine.store.layout import JOBS, SCOPES
 from engine.store.paging import Page, PageRequest, Tally
 from engine.store.store import Store
@@ -14,6 +15,7 @@ from engine.store.store import Store
 
 @dataclass(frozen=True)
 class Counts:
+    span: Span
     memories: int
     entities: int
     relations: int
@@ -55,6 +57,9 @@ class Scopes:
     async def subtree_stats(self, children: Sequence[ChildScope]) -> list[Counts]:
         return await self._count([Span((child.scope,), descendants=True) for child in children])
 
+    async def health(self, counted: Sequence[Counts]) -> list[Health]:
+        return await health_of(self._store, [counts.span for counts in counted])
+
     async def _count(self, spans: Sequence[Span]) -> list[Counts]:
         counted: dict[str, tuple[str, Document]] = {
             "memories": (Memory.collection, unexpired(clock.now())),
@@ -69,7 +74,10 @@ class Scopes:
             name: await self._store.count([Tally(collection, s.query() | query) for s in spans])
             for name, (collection, query) in reversed(counted.items())
         }
-        return [Counts(**{name: totals[name][n] for name in totals}) for n in range(len(spans))]
+        return [
+            Counts(spans[n], **{name: totals[name][n] for name in totals})
+            for n in range(len(spans))
+        ]
 
 
 def child_of(parent: str) -> Document:

@@ -7,12 +7,14 @@ A unique index on records must leave out tombstones, which all lack its other fi
 from pymongo import IndexModel
 
 from engine.clock import EARLIEST
-from engine.records import Entity, Episode, Memory, Relation
+from engine.records import Entity, Episode, Memory, Relation, Reminder
 
 META = "meta"
 SCOPES = "scopes"
 JOBS = "jobs"
 KEYS = "keys"
+LEASES = "leases"
+WORKING_MEMORY = "working_memory"
 TOKENS = "tokens"
 VECTORS = "vectors"
 TRACES = "traces"
@@ -37,6 +39,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     SCOPES: [_index("scope", unique=True)],
     JOBS: [_index("kind", "run_at"), _index("scope", "sort_key")],
     KEYS: [IndexModel("digest", unique=True), _index("scope", "sort_key")],
+    LEASES: [IndexModel("kept_until", expireAfterSeconds=0)],
     TOKENS: [IndexModel("expires_at", expireAfterSeconds=0)],
     VECTORS: [_index("scope"), _index("model")],
     TRACES: [_index("scope", "sort_key"), _index("scope", "hits.memory_id")],
@@ -51,6 +54,10 @@ INDEXES: dict[str, list[IndexModel]] = {
         _index("scope", "fingerprint", having="fingerprint"),
         _index("scope", "slot", "valid_from", "arrival", having="slot"),
         _index("scope", "source_ids", "sort_key", having="source_ids"),
+        _index("scope", "conflict_ids", having="conflict_ids"),
+        _index("scope", "subject", "sort_key", having="subject"),
+        _index("scope", "novelty", "sort_key"),
+        _index("scope", "kind", "importance", "sort_key"),
         IndexModel("expires_at", partialFilterExpression={"expires_at": {"$gte": EARLIEST}}),
     ],
     Entity.collection: [
@@ -74,12 +81,20 @@ INDEXES: dict[str, list[IndexModel]] = {
         _index("scope", "session", "sort_key"),
         _index("scope", "session", "ended_at"),
     ],
+    Reminder.collection: [
+        *_paged(),
+        _index("scope", "key", having="key", unique=True),
+        _index("scope", "state", "on_event"),
+        _index("scope", "source_ids", having="source_ids"),
+        _index("state", "at"),
+    ],
+    WORKING_MEMORY: [_index("scope", "uses.memory_id")],
     MEMORY_HISTORY: [_index("scope", "record_id", "revision"), _index("scope", "sort_key")],
     RELATION_HISTORY: [_index("scope", "record_id"), _index("scope", "sort_key")],
     SCOPE_SETTINGS: [_index("scope", unique=True)],
 }
 
-SCOPED = [name for name in INDEXES if name not in (META, SCOPES, JOBS, KEYS, TOKENS)]
+SCOPED = [name for name in INDEXES if name not in (META, SCOPES, JOBS, KEYS, TOKENS, LEASES)]
 """What transactions write in a scope, all of which goes when the scope is forgotten."""
 
 WATCHED = [VECTORS, KEYS]

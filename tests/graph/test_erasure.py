@@ -84,7 +84,10 @@ async def test_a_job_in_flight_brings_nothing_back(
             await may_write.wait()
             return await super().extract(utterances, known)
 
-    engine.jobs.handle(JobKind.LINK, Linker(engine.store, engine.jobs, engine.policies, Held()).run)
+    engine.jobs.handle(
+        JobKind.LINK,
+        Linker(engine.store, engine.jobs, engine.policies, Held(), engine.reminders).run,
+    )
     draft = MemoryDraft(text=f"I work at {marker}", speaker="Ana")
     writing = asyncio.create_task(
         engine.memories.remember(ALL_RIGHTS, [marker], [draft], wait=True)

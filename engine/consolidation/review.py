@@ -1,0 +1,162 @@
+"""One transaction's worth of consolidation."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import Enum
+
+from engine.consolidation.novelty import COMPARED_CHARACTERS, novelties
+from engine.consolidation.wording import read_fact, stated_sentences
+from engine.erasure.doomed import sized, take_batch
+from engine.memories import Memories, MemoryDraft
+from engine.memories.conflicts import flag
+from engine.records import Document, Memory, MemoryKind
+from engine.records.memory import unexpired
+from engine.records.span import valid_at
+from engine.store.changeset import Changeset
+from engine.store.transaction import Transaction
+from engine.text import Analyzer
+
+UNREVIEWED: Document = {"novelty": None}
+COMPARED_WITH = 2000
+CONFLICTS_EACH = 3
+_NOT_THE_USER = frozenset({"assistant", "system", "developer", "tool"})
+
+
+class FindingKind(Enum):
+    PROMOTED = "PROMOTED"
+    FOLDED = "FOLDED"
+    CONFLICT = "CONFLICT"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: FindingKind
+    text: str
+    other_text: str | None
+
+
+class Review:
+    def __init__(self, transaction: Transaction, memories: Memories, analyzer: Analyzer) -> None:
+        self._transaction = transaction
+        self._memories = memories
+        self._analyzer = analyzer
+        self._current = valid_at(transaction.now) | unexpired(transaction.now)
+        self.findings: list[Finding] = []
+        self.reviewed = 0
+
+    async def run(self) -> None:
+        transaction = self._transaction
+        waiting = UNREVIEWED | unexpired(transaction.now)
+        ids = take_batch(await sized(transaction, Memory.collection, waiting, [("sort_key", 1)]))
+        if not ids:
+            return
+        self.reviewed = len(ids)
+        ids += await self._promote(
+            await transaction.find(Memory, {"_id": {"$in": ids}}, [("sort_key", 1)])
+        )
+        changeset = Changeset(transaction, Memory)
+        batch = await changeset.find({"_id": {"$in": ids}} | UNREVIEWED, [("sort_key", 1)])
+        await self._score(batch)
+        await self._compare(changeset, [memory for memory in batch if self._is_comparable(memory)])
+        await self._memories.save(changeset)
+
+    async def _promote(self, batch: list[Memory]) -> list[str]:
+        """A stated sentence becomes a fact word for word, under its speaker's name."""
+        said = [
+            memory
+            for memory in batch
+            if memory.kind is MemoryKind.MESSAGE
+            and (memory.role or "").lower() not in _NOT_THE_USER
+        ]
+        stated = await asyncio.to_thread(
+            lambda: [list(stated_sentences(m.full_text)) for m in said]
+        )
+        drafts = [
+            MemoryDraft(
+                text=sentence,
+                kind=MemoryKind.FACT,
+                speaker=message.speaker,
+                role=message.role,
+                tags=[tag],
+                occurred_at=message.occurred_at,
+                expires_at=message.expires_at,
+                source_ids=[message.id],
+            )
+            for message, sentences in zip(said, stated, strict=True)
+            for sentence, tag in sentences
+        ]
+        facts = (
+            {f.id: f for f in await self._memories.store_in(self._transaction, drafts)}
+            if drafts
+            else {}
+        )
+        new = [fact for fact in facts.values() if fact.created_at == self._transaction.now]
+        self.findings += [Finding(FindingKind.PROMOTED, fact.text, None) for fact in new]
+        return [fact.id for fact in new]
+
+    async def _score(self, batch: list[Memory]) -> None:
+        earlier = await self._transaction.aggregate(
+            Memory.collection,
+            {"sort_key": {"$lt": batch[-1].sort_key}, "novelty": {"$ne": None}},
+            {"$sort": {"sort_key": -1}},
+            {"$limit": COMPARED_WITH},
+            {"$project": {"text": {"$substrCP": ["$text", 0, COMPARED_CHARACTERS]}}},
+        )
+        texts = [document["text"] for document in earlier], [memory.full_text for memory in batch]
+        scores = await asyncio.to_thread(novelties, *texts, self._analyzer)
+        for memory, score in zip(batch, scores, strict=True):
+            memory.novelty = score
+
+    def _is_comparable(self, memory: Memory) -> bool:
+        """A slot orders its own facts."""
+        current = memory.is_valid_at(self._transaction.now)
+        return memory.kind is MemoryKind.FACT and memory.slot is None and current
+
+    async def _compare(self, changeset: Changeset[Memory], facts: list[Memory]) -> None:
+        for fact in facts:
+            if reading := read_fact(fact.full_text, fact.speaker, self._analyzer):
+                fact.signature, fact.subject, fact.stance = (
+                    reading.signature,
+                    reading.subject,
+                    reading.stance,
+                )
+        facts = [fact for fact in facts if fact.subject is not None]
+        if not facts:
+            return
+        # Repeats share a subject too, so one query finds both them and the contradictions.
+        related = {"subject": {"$in": list({fact.subject for fact in facts})}} | self._current
+        by_subject: defaultdict[str | None, list[Memory]] = defaultdict(list)
+        for other in reversed(await changeset.find(related, [("sort_key", -1)], COMPARED_WITH)):
+            by_subject[other.subject].append(other)
+        for fact in facts:
+            others = by_subject[fact.subject]
+            if kept := next((other for other in others if _folds_into(fact, other)), None):
+                self._fold(fact, kept)
+                continue
+            for other in [each for each in others if each.stance != fact.stance][-CONFLICTS_EACH:]:
+                flag(fact, other)
+                self.findings.append(Finding(FindingKind.CONFLICT, fact.text, other.text))
+            others.append(fact)
+
+    def _fold(self, repeat: Memory, kept: Memory) -> None:
+        """The repeat stops being valid, and is erased only with the fact kept or with a source."""
+        now = self._transaction.now
+        kept.absorb(repeat, now)
+        kept.tags = list(dict.fromkeys([*kept.tags, *repeat.tags]))
+        kept.metadata = repeat.metadata | kept.metadata
+        kept.importance = max(kept.importance, repeat.importance)
+        repeat.stated_valid_to = repeat.valid_to = now
+        repeat.duplicate_of, repeat.source_ids = kept.id, [*repeat.source_ids, kept.id]
+        repeat.independent, repeat.fragile = False, True
+        self.findings.append(Finding(FindingKind.FOLDED, repeat.text, kept.text))
+
+
+def _folds_into(fact: Memory, other: Memory) -> bool:
+    """A fact with a key is its caller's to manage, and one that the other rests on must stay."""
+    alike = (fact.signature, fact.session, fact.valid_to) == (
+        other.signature,
+        other.session,
+        other.valid_to,
+    )
+    return alike and fact.key is None and fact.id not in other.source_ids

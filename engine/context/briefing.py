@@ -1,0 +1,121 @@
+"""One text for a prompt, from all that a scope knows."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from engine import clock
+from engine.context.compaction import Compaction
+from engine.context.layout import Layout, Line, Section
+from engine.context.profile import Profile, Profiles
+from engine.context.tokens import MAX_TOKENS, Tokens
+from engine.limits import Limits, check_label, check_range
+from engine.memories.working import WorkingMemory
+from engine.recall import Recall, Request
+from engine.records import Memory, MemoryKind, Reminder, ReminderState
+from engine.rights import Rights
+from engine.scope import Reach
+from engine.store.store import Store
+
+PROFILE_SIZE = 30
+LATEST_TURNS = 100
+REMINDERS_SHOWN = 20
+REMINDER_AGE = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Briefing:
+    text: str
+    tokens: int
+    tokenizer: str
+    memories: list[Memory]
+
+
+@dataclass(frozen=True)
+class Briefings:
+    store: Store
+    profiles: Profiles
+    working: WorkingMemory
+    compaction: Compaction
+    recall: Recall
+    tokens: Tokens
+    limits: Limits
+
+    async def compose(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        *,
+        reach: Reach,
+        query: str | None,
+        session: str | None,
+        budget: int,
+    ) -> Briefing:
+        check_range("maxTokens", budget, 0, MAX_TOKENS)
+        check_label("session", session)
+        profile = await self.profiles.read(
+            rights, scope, reach, min(PROFILE_SIZE, self.limits.max_page)
+        )
+        turns, active = await self._session(rights, scope, session) if session else ([], [])
+        recalled = (
+            await self._recalled(rights, scope, reach, query) if query and query.strip() else []
+        )
+
+        pinned = Section(
+            "Pinned", 0.3, [Line.of(b.key or "", b.text, b) for b in profile.blocks], cuts=True
+        )
+        due = Section("Reminders", 0.1, await self._reminders(rights, scope, reach))
+        found = Section("Recalled", 0.4, recalled, in_order_of_time=True)
+        latest = Section("Latest turns", 0.25, turns, in_order_of_time=True, unbroken=True)
+        working = Section("Working memory", 0.1, active)
+        facts = Section("Profile", 0.1 if recalled else 0.3, [*map(Line.quoting, profile.facts)])
+        background = Section("Background", 0.0 if recalled else 0.2, _background(profile))
+
+        counter = await self.tokens.counter()
+        layout = Layout([pinned, due, facts, background, found, working, latest], counter, budget)
+        text, memories = await asyncio.to_thread(
+            layout.fill,
+            claim_order=[pinned, due, latest, found, working, facts, background],
+            spare_goes_to=[pinned, due, found, latest, working, facts, background],
+        )
+        return Briefing(text, counter.count(text), counter.name, memories)
+
+    async def _session(
+        self, rights: Rights, scope: Sequence[str], session: str
+    ) -> tuple[list[Line], list[Line]]:
+        """The latest turns, newest first, and what else the session has in mind."""
+        target = rights.readable(scope).scopes[0]
+        summary = await self.compaction.latest_summary(target, session)
+        turns = await self.compaction.turns_after(target, session, summary, LATEST_TURNS)
+        active = [each.memory for each in await self.working.read(rights, scope, session)]
+        in_mind = [*active, summary] if summary else active
+        return [*map(Line.quoting, reversed(turns))], [*map(Line.quoting, in_mind)]
+
+    async def _recalled(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, query: str
+    ) -> list[Line]:
+        request = Request(query, first=self.limits.max_page)
+        hits = (await self.recall.recall(rights, scope, reach, request)).hits
+        return [
+            Line.quoting(hit.memory, hit.excerpt)
+            for hit in hits
+            # A block is pinned already, or is hidden by a nearer one.
+            if hit.memory.kind is not MemoryKind.BLOCK
+        ]
+
+    async def _reminders(self, rights: Rights, scope: Sequence[str], reach: Reach) -> list[Line]:
+        recent = {"state": ReminderState.FIRED, "fired_at": {"$gt": clock.now() - REMINDER_AGE}}
+        query = rights.readable(scope, reach).query() | recent
+        fired = await self.store.find(Reminder, query, [("fired_at", -1)], REMINDERS_SHOWN)
+        return [Line.of(f"{each.fired_at:%Y-%m-%d %H:%M} UTC", each.text) for each in fired]
+
+
+def _background(profile: Profile) -> list[Line]:
+    names = ", ".join(entity.name for entity in profile.entities[:12])
+    episodes = [
+        Line.of(f"{each.started_at.date()}", each.summary)
+        for each in profile.episodes
+        if each.summary
+    ]
+    return [Line.of("often mentioned", names), *episodes] if names else episodes

@@ -1,0 +1,92 @@
+"""The few memories that are most active in a session.
+
+Storing a memory there activates it, which its own times already show; only uses are recorded.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from engine import clock
+from engine.limits import check_label
+from engine.records import Document, Memory
+from engine.records.memory import unexpired
+from engine.records.record import hash_session
+from engine.records.span import valid_at
+from engine.rights import Rights
+from engine.store.layout import WORKING_MEMORY
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+
+SLOTS = 7
+HALF_LIFE = timedelta(minutes=30)
+STORED, USED, FAINTEST = 1.0, 2.0, 0.01
+CANDIDATES = 50
+
+
+@dataclass(frozen=True)
+class Active:
+    memory: Memory
+    activation: float
+
+
+class WorkingMemory:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def read(self, rights: Rights, scope: Sequence[str], session: str) -> list[Active]:
+        check_label("session", session)
+        target, now = rights.readable(scope).scopes[0], clock.now()
+        held = await self._store[WORKING_MEMORY].find_one(_key(target, session))
+        levels = _faded(held, now)
+        own = {"scope": target, "session": session} | valid_at(now) | unexpired(now)
+        latest = await self._store.find(Memory, own, [("sort_key", -1)], CANDIDATES)
+        memories = await self._store.get(rights, Memory, levels) | {m.id: m for m in latest}
+        active = []
+        for memory in memories.values():
+            level = levels.get(memory.id, 0.0)
+            if (memory.scope, memory.session) == (target, session):
+                level += STORED * _fade(
+                    max(memory.created_at, memory.reinforced_at or memory.created_at), now
+                )
+            if level >= FAINTEST and memory.is_valid_at(now):
+                active.append(Active(memory, level))
+        active.sort(key=lambda each: (each.activation, each.memory.sort_key), reverse=True)
+        return active[:SLOTS]
+
+    async def activate(self, scope: str, session: str, memories: list[Memory]) -> None:
+        async def record(transaction: Transaction) -> None:
+            key = _key(scope, session)
+            found = await transaction.documents(WORKING_MEMORY, key)
+            levels = Counter(_faded(next(iter(found), None), transaction.now))
+            levels.update({memory.id: USED for memory in memories})
+            uses = [
+                {"memory_id": each, "level": level}
+                for each, level in levels.most_common(CANDIDATES)
+            ]
+            await transaction.put(WORKING_MEMORY, [key | {"at": transaction.now, "uses": uses}])
+
+        await self._store.write(scope, record)
+
+
+async def release_uses(transaction: Transaction, erased: list[Memory]) -> None:
+    gone = {"$in": [memory.id for memory in erased]}
+    if ids := await transaction.ids(WORKING_MEMORY, {"uses.memory_id": gone}):
+        holding = {"_id": {"$in": ids}}
+        await transaction.update(WORKING_MEMORY, holding, {"$pull": {"uses": {"memory_id": gone}}})
+        await transaction.delete(WORKING_MEMORY, holding | {"uses": []})
+
+
+def _key(scope: str, session: str) -> Document:
+    return {"_id": f"{scope}{hash_session(session)}", "scope": scope}
+
+
+def _faded(held: Document | None, now: datetime) -> dict[str, float]:
+    if held is None:
+        return {}
+    return {use["memory_id"]: use["level"] * _fade(held["at"], now) for use in held["uses"]}
+
+
+def _fade(since: datetime, now: datetime) -> float:
+    return float(0.5 ** max((now - since) / HALF_LIFE, 0))

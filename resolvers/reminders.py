@@ -1,0 +1,41 @@
+from functools import partial
+
+import strawberry
+
+from engine.reminders import ReminderDraft
+from schema.connection import Connection
+from schema.context import Info
+from schema.fields import given, resolver
+from schema.record import Reach
+from schema.reminder import REMINDERS, Reminder, ReminderInput, ReminderState
+
+
+@strawberry.type
+class ReminderQuery:
+    @resolver("Reminders, the latest made first.")
+    async def reminders(
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.EXACT,
+        state: ReminderState | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> Connection[Reminder]:
+        engine, rights = info.context.engine, info.context.rights
+        fetch = partial(engine.reminders.page, rights, scope, reach, state)
+        return await REMINDERS.one(info, first, after, fetch)
+
+
+@strawberry.type
+class ReminderMutation:
+    @resolver("Sets a reminder. It fires exactly once, whichever servers are running.")
+    async def remind(self, info: Info, scope: list[str], reminder: ReminderInput) -> Reminder:
+        engine, rights = info.context.engine, info.context.rights
+        draft = ReminderDraft(**given(reminder))
+        return Reminder.of(await engine.reminders.remind(rights, scope, draft))
+
+    @resolver("Says that an event has happened, and returns the scope's reminders that this fired.")
+    async def fire_event(self, info: Info, scope: list[str], name: str) -> list[Reminder]:
+        engine, rights = info.context.engine, info.context.rights
+        return Reminder.wrap(await engine.reminders.fire_event(rights, scope, name))

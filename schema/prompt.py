@@ -1,0 +1,69 @@
+"""What goes into a prompt."""
+
+import strawberry
+
+from engine import context
+from engine.memories import blocks
+from schema.entity import Entity
+from schema.episode import Episode
+from schema.fields import described, mirror
+from schema.memory import Memory
+
+BlockEdit = blocks.BlockEdit
+strawberry.enum(BlockEdit, description="APPEND and PREPEND put the text on a line of its own.")
+
+
+@strawberry.type(name="Context", description="Text for a prompt, within its budget.")
+class PromptContext:
+    text: str = described("Markdown: headed sections of lines, each line one stored item.")
+    tokens: int = described("Its length, which is at most `maxTokens`.")
+    tokenizer: str = described("What counted it.")
+    memories: list[Memory] = described("The memories in it. Pass their ids to `markUsed`.")
+
+    @staticmethod
+    def of(briefing: context.Briefing) -> "PromptContext":
+        return mirror(PromptContext, briefing, memories=Memory.wrap(briefing.memories))
+
+
+@strawberry.type(description="What matters most in a scope now.")
+class Profile:
+    blocks: list[Memory] = described("Pinned blocks. A scope's own hides its ancestors' namesakes.")
+    facts: list[Memory] = described(
+        "Facts that hold and are not archived, by importance, then age."
+    )
+    entities: list[Entity] = described("The most mentioned first.")
+    episodes: list[Episode] = described("The latest first.")
+
+    @staticmethod
+    def of(profile: context.Profile) -> "Profile":
+        return Profile(
+            blocks=Memory.wrap(profile.blocks),
+            facts=Memory.wrap(profile.facts),
+            entities=Entity.wrap(profile.entities),
+            episodes=Episode.wrap(profile.episodes),
+        )
+
+
+@strawberry.type(description="A memory that a session has in mind.")
+class ActiveMemory:
+    memory: Memory = described("The memory.")
+    activation: float = described("Storing adds 1 and using adds 2. It halves every 30 minutes.")
+
+
+@strawberry.type(description="A session as its latest summary and the turns since.")
+class SessionWindow:
+    text: str = described("Both as text for a prompt, within `maxTokens`.")
+    summary: Memory | None = described("The latest compaction's summary.")
+    turns: list[Memory] = described("The latest messages that fit, oldest first.")
+    tokens: int = described("The length of `text`.")
+    summary_tokens: int = described("The summary's part of that.")
+    turn_tokens: int = described("The turns' part of that.")
+    max_tokens: int = described("The window's size.")
+    tokenizer: str = described("What counted them.")
+    turns_omitted: int = described("Messages that are neither summarised nor in `turns`.")
+    needs_compaction: bool = described("Some are omitted, which `compactSession` would mend.")
+
+    @staticmethod
+    def of(window: context.Window) -> "SessionWindow":
+        summary = Memory.of(window.summary) if window.summary else None
+        return mirror(SessionWindow, window, summary=summary, turns=Memory.wrap(window.turns))
