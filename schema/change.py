@@ -27,7 +27,7 @@ class Change:
     @property
     def share_key(self) -> Hashable:
         """Equal for events that give the same result under the same selection."""
-        return self.change, self.change.record is None
+        return self.change.identity
 
     @resolver("What happened.")
     def kind(self) -> ChangeKind:

@@ -3,6 +3,7 @@
 Transactions only ever insert jobs, so these plain updates never wait on one.
 """
 
+import asyncio
 import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -16,6 +17,9 @@ from engine.store.store import Store
 
 MEMORIES_PER_CLAIM = 500
 LONGEST_PAUSE_SECONDS = 600
+GATHERING = timedelta(milliseconds=300)
+"""A new job waits this long for company, or each write of a stream would queue behind the last
+one's jobs for its scope."""
 
 
 class Queue:
@@ -33,6 +37,10 @@ class Queue:
         chosen = _bundle([Job.from_document(document) for document in found])
         if not chosen:
             return []
+        age = clock.now() - chosen[0].created_at
+        if timedelta() <= age < GATHERING:
+            await asyncio.sleep((GATHERING - age).total_seconds())
+            return await self.claim(kind)
         lease, until = self.new_lease()
         claimed = await self._jobs.update_many(
             due | _these(chosen),
