@@ -1,12 +1,9 @@
-from pathlib import Path
-
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route, WebSocketRoute
-from starlette.staticfiles import StaticFiles
 
 from engine.assembly import Engine
 from engine.rights import Role
@@ -14,11 +11,11 @@ from server.api.errors import error_response
 from server.api.gate import Gate
 from server.api.streams import OpenStreams
 from server.api.view import ApiView
+from server.dashboard import dashboard_routes
 from server.health import health_routes
 from server.metrics import Metrics
+from server.pages import Assets
 from server.settings import ServerSettings
-
-STATIC = Path(__file__).parent / "static"
 
 
 def create_app(
@@ -46,6 +43,7 @@ def create_app(
             WebSocketRoute("/graphql", api),
             Route("/metrics", scrape),
             *health_routes(engine),
-            Mount("/static", StaticFiles(directory=STATIC)),
+            *dashboard_routes(),
+            Mount("/static", Assets()),
         ]
     )

@@ -135,6 +135,7 @@ def _announce(url: str, configuration: Configuration) -> None:
     data = f"the database {database.database!r}" if database.mongo_uri else data_folder(database)
     print(
         f"Reverie is ready at {url}\n"
+        f"  Dashboard         {url}/\n"
         f"  API and GraphiQL  {url}/graphql\n"
         f"  Subscriptions     {url.replace('http', 'ws', 1)}/graphql\n"
         f"  Data              {data}",

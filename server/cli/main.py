@@ -6,6 +6,7 @@ import click
 
 COMMANDS = {
     "serve": "server.cli.serve:serve_command",
+    "demo": "server.cli.demo:demo_command",
     "import": "server.cli.importing:import_command",
     "recall": "server.cli.recall:recall_command",
     "watch": "server.cli.watch:watch_command",
