@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from engine.consolidation.novelty import COMPARED_CHARACTERS, novelties
-from engine.consolidation.wording import read_fact, stated_sentences
+from engine.consolidation.wording import contradict, read_fact, stated_sentences
 from engine.erasure.doomed import sized, take_batch
 from engine.memories import Memories, MemoryDraft
 from engine.memories.conflicts import flag
@@ -134,7 +134,8 @@ class Review:
             if kept := next((other for other in others if _folds_into(fact, other)), None):
                 self._fold(fact, kept)
                 continue
-            for other in [each for each in others if each.stance != fact.stance][-CONFLICTS_EACH:]:
+            opposed = [each for each in others if contradict(each.stance or "", fact.stance or "")]
+            for other in opposed[-CONFLICTS_EACH:]:
                 flag(fact, other)
                 self.findings.append(Finding(FindingKind.CONFLICT, fact.text, other.text))
             others.append(fact)

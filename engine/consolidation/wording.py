@@ -44,8 +44,9 @@ _SPELLED_OUT = [
         r"'ve\b": " have",
     }.items()
 ]
-_FILLER = frozenset({"the", "an", "really", "very", "just", "actually", "also", "definitely"})
-_ARTICLE = re.compile(r"(?<=[a-z,] )a(?= \w)|^A(?= [a-z]{3})")
+_FILLER = frozenset({"the", "really", "very", "just", "actually", "also", "definitely"})
+# In capitals, these may be a name or a label.
+_ARTICLE = re.compile(r"(?<=\s)an?(?= \w)")
 _NEGATIONS = frozenset({"not", "never", "no"})
 _AUXILIARIES = frozenset({"do", "does", "longer", "anymore", "now"})
 _FEELINGS = dict.fromkeys(
@@ -88,18 +89,24 @@ def read_fact(text: str, speaker: str | None, analyzer: Analyzer) -> Reading | N
     tokens = [token for token in _TOKEN.findall(plain) if token not in _FILLER]
     if not tokens:
         return None
-    subject, stance = _split(tokens)
-    return Reading(
-        _digest(speaker, tokens), _digest(speaker, analyzer.terms(subject)), _digest(stance)
-    )
+    subject, affirmed, values = _split(tokens)
+    stance = ("+" if affirmed else "-") + _digest(values)
+    return Reading(_digest(speaker, tokens), _digest(speaker, analyzer.terms(subject)), stance)
 
 
-def _split(tokens: list[str]) -> tuple[list[str], list[object]]:
+def contradict(one: str, other: str) -> bool:
+    """Of two stances on a subject: yes and no to the same value, or yes to two values."""
+    if one[1:] == other[1:]:
+        return one[0] != other[0]
+    return one[0] == other[0] == "+"
+
+
+def _split(tokens: list[str]) -> tuple[list[str], bool, list[str]]:
     """What a fact is about, and what it claims of that: yes or no, its numbers, its one value."""
     affirmed = sum(token in _NEGATIONS for token in tokens) % 2 == 0
     core = [token for token in tokens if token not in _NEGATIONS and token not in _AUXILIARIES]
-    values: list[object] = []
-    if affirmed and (single := _ONE_VALUE.fullmatch(" ".join(core))):
+    values: list[str] = []
+    if single := _ONE_VALUE.fullmatch(" ".join(core)):
         core, values = single[1].split(), [single[2]]
     subject: list[str] = []
     for token in core:
@@ -109,7 +116,7 @@ def _split(tokens: list[str]) -> tuple[list[str], list[object]]:
             values.append(token)
             token = "#"
         subject.append(token)
-    return subject, [affirmed, *values]
+    return subject, affirmed, values
 
 
 def _digest(*parts: object) -> str:

@@ -76,7 +76,7 @@ class Briefings:
         layout = Layout([pinned, due, facts, background, found, working, latest], counter, budget)
         text, memories = await asyncio.to_thread(
             layout.fill,
-            claim_order=[pinned, due, latest, found, working, facts, background],
+            claim_order=[pinned, due, latest, working, facts, found, background],
             spare_goes_to=[pinned, due, found, latest, working, facts, background],
         )
         return Briefing(text, counter.count(text), counter.name, memories)

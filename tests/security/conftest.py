@@ -25,6 +25,10 @@ def populate(locked):
             entity=graph.entities()[word]["id"],
             relation=graph.relations()[0]["id"],
             episode=graph.episodes()[0]["id"],
+            reminder=graph.query(
+                f'remind(scope: $scope, reminder: {{text: "{word}", onEvent: "x"}}) {{ id }}',
+                kind="mutation",
+            )["id"],
             key=locked.api.create_key(scope, "READ")[0],
         )
 

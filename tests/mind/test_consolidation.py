@@ -1,0 +1,154 @@
+import pytest
+
+from engine.consolidation.leases import Leases
+from engine.consolidation.wording import contradict, read_fact, stated_sentences
+from engine.errors import Conflict
+from engine.rights import ALL_RIGHTS
+from engine.text import Analyzer
+from tests.support.checks import collections_holding, eventually
+
+REPORT = "reviewed promoted folded conflicts remaining findings { kind text otherText }"
+
+
+def relation(one, other):
+    first, second = (read_fact(text, None, Analyzer()) for text in (one, other))
+    if first.signature == second.signature:
+        return "repeat"
+    return (
+        "conflict"
+        if first.subject == second.subject and contradict(first.stance, second.stance)
+        else None
+    )
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("The user prefers dark mode.", "user really prefers dark mode!", "repeat"),
+        ("Ana doesn’t have a car", "Ana does not have a car.", "repeat"),
+        ("Ana likes tea", "Ana does not like tea", "conflict"),
+        ("Ana loves jazz", "Ana hates jazz", "conflict"),
+        ("Ana has 2 cats", "Ana has 3 cats", "conflict"),
+        ("The limit is -5", "The limit is 5", "conflict"),
+        ("The dose is 1.5 mg", "The dose is 15 mg", "conflict"),
+        ("Ana lives in Oslo", "Ana lives in Rome", "conflict"),
+        ("Ana lives in Oslo", "Ana does not live in Oslo", "conflict"),
+        ("My favourite colour is red", "My favourite colour is blue", "conflict"),
+        ("Ana lives in Oslo", "Ana does not live in Rome", None),
+        ("Gate 14 is closed", "Gate 15 is closed", None),
+        ("Ana likes tea", "Ben likes tea", None),
+        ("Ana likes tea", "Ana likes coffee", None),
+        ("Ana likes tea", "Ana liked tea", None),
+        ("Ana owes Ben", "Ben owes Ana", None),
+        ("Ana writes C++", "Ana writes C#", None),
+        ("Use plan A today", "Use plan today", None),
+        ("An has a bike", "has a bike", None),
+        ("我喜欢茶", "我不喜欢茶", None),
+    ],
+)
+def test_repeats_and_conflicts(one, other, expected):
+    assert relation(one, other) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Hi! I really prefer window seats. Bye",
+            [("I really prefer window seats.", "preference")],
+        ),
+        ("I don't like olives", [("I don't like olives", "preference")]),
+        ("OK, we decided to use v2.1 of it.", [("OK, we decided to use v2.1 of it.", "decision")]),
+        ("I love it! I love your idea. I love to hear that.", []),
+        ("I prefer tea? I like tea if it rains. She said I like tea.", []),
+    ],
+)
+def test_stated_preferences_and_decisions(text, expected):
+    assert list(stated_sentences(text)) == expected
+
+
+def test_a_dry_run_reports_what_the_run_does_and_a_second_run_changes_nothing(mind):
+    source = mind.say("Morning! I prefer window seats.")
+    mind.say("I prefer helping people.", "Bot", role="assistant")
+    for text in ("Ana has 2 cats.", "ana has 2 cats", "Ana has 3 cats."):
+        mind.note(text)
+    start = mind.api.page(mind.scope)["changesCursor"]
+
+    dry = mind.do("consolidate", REPORT, dryRun=True)
+    assert mind.api.replay(mind.scope, start) == []
+    assert mind.do("consolidate", REPORT) == dry
+    assert [tuple(each.values()) for each in dry["findings"]] == [
+        ("PROMOTED", "I prefer window seats.", None),
+        ("FOLDED", "ana has 2 cats", "Ana has 2 cats."),
+        ("CONFLICT", "Ana has 3 cats.", "Ana has 2 cats."),
+    ]
+    [promoted] = mind.ask(
+        "memories", "nodes { speaker sources { id } }", filter={"tags": ["preference"]}
+    )["nodes"]
+    assert promoted == {"speaker": "Ana", "sources": [{"id": source}]}
+    assert mind.api.texts(mind.scope, inConflict=True) == ["Ana has 2 cats.", "Ana has 3 cats."]
+    assert "ana has 2 cats" in set(mind.api.texts(mind.scope, anyValidity=True)) - set(
+        mind.api.texts(mind.scope)
+    )
+    health = mind.ask("stats", "health { inConflict unconsolidated }")["health"]
+    assert health == {"inConflict": 2, "unconsolidated": 0}
+
+    start = mind.api.page(mind.scope)["changesCursor"]
+    assert not any(mind.do("consolidate", REPORT).values())
+    assert mind.api.replay(mind.scope, start, types=["MEMORY"]) == []
+
+
+def test_novelty(mind):
+    ids = [
+        mind.say(text)
+        for text in (
+            "The ferry leaves Bergen",
+            "Ferries leave Bergen!",
+            "The ferry sank",
+            "Owls hunt",
+        )
+    ]
+    mind.do("consolidate", REPORT)
+    assert [mind.api.node(each, "novelty")["novelty"] for each in ids] == [1, 0, 0.5, 1]
+
+
+@pytest.mark.parametrize("way", ["favour", "both", "reword", "forget"])
+def test_a_conflict_ends_when_it_is_settled(mind, way):
+    old, new = mind.note("Ana lives in Oslo"), mind.note("Ana lives in Rome")
+    mind.do("consolidate", REPORT)
+    assert mind.api.node(old, "conflicts { id }") == {"conflicts": [{"id": new}]}
+    if way == "reword":
+        mind.api.revise(old, text="Ana was born in Oslo")
+    elif way == "forget":
+        mind.api.forget(old)
+    else:
+        mind.do("resolveConflict", id=new, keepOthers=way == "both")
+
+    assert mind.do("consolidate", REPORT)["conflicts"] == 0
+    assert mind.api.texts(mind.scope, inConflict=True, anyValidity=True) == []
+    assert len(mind.api.texts(mind.scope)) == (2 if way in ("both", "reword") else 1)
+
+
+def test_promoted_and_folded_facts_go_with_their_last_source(mind, shared_database, marker):
+    sources = [mind.say(f"I love {marker}."), mind.say(f"I really love {marker}!")]
+    assert mind.do("consolidate", "promoted folded") == {"promoted": 2, "folded": 1}
+    mind.api.forget(sources[0])
+    assert len(mind.api.texts(mind.scope, kinds=["FACT"])) == 1
+    mind.api.forget(sources[1])
+    assert collections_holding(shared_database, marker) == []
+
+
+def test_a_schedule_is_inherited(mind):
+    mind.do("configureScope", "consolidateEverySeconds", settings={"consolidateEverySeconds": 1})
+    child = mind.within("child")
+    child.say("We decided to use Postgres.")
+    eventually(lambda: mind.api.texts(child.scope, tags=["decision"]))
+    mind.api.forget_scope(mind.scope)
+
+
+async def test_one_run_at_a_time(engine):
+    async with Leases(engine.store).hold("/a/"):
+        with pytest.raises(Conflict):
+            await engine.consolidation.consolidate(ALL_RIGHTS, ["a"], dry_run=False)
+        await engine.consolidation.consolidate(ALL_RIGHTS, ["b"], dry_run=False)
+    await engine.consolidation.consolidate(ALL_RIGHTS, ["a"], dry_run=False)
