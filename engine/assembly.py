@@ -130,7 +130,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             jobs=jobs,
             erasure=erasure,
             memories=memories,
-            entities=Entities(store, limits),
+            entities=Entities(store, jobs, limits),
             relations=Relations(store, jobs, limits),
             traversal=Traversal(store, limits),
             episodes=episodes,

@@ -16,6 +16,7 @@ class Limits:
     max_text_bytes: int = setting(2**20, "Size of one memory's text, in UTF-8.")
     max_metadata_bytes: int = setting(64 * 2**10, "Size of one record's metadata, as JSON.")
     max_metadata_depth: int = setting(16, "Nesting of metadata.")
+    max_metadata_values: int = setting(100_000, "Values in all the metadata of one call.")
     max_batch: int = setting(500, "Memories or ids in one call.")
     max_page: int = setting(100, "Records in one page.")
     max_graph: int = setting(1000, "Records in one `graph` or `provenance`.")

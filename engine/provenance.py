@@ -96,7 +96,7 @@ class Provenance:
         relations = await self._store.get_groups(
             rights, Relation, [m.relation_ids for m in memories]
         )
-        episodes = await self._episodes.containing(memories)
+        episodes = await self._episodes.containing(rights, memories)
         pairs: list[tuple[Derivation, Record]] = []
         for n, memory in enumerate(memories):
             own = [child for child in children if memory.id in child.source_ids]

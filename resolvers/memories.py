@@ -82,12 +82,12 @@ class MemoryMutation:
 
     @resolver(
         "Erases the memories that match, valid now or not. It refuses a filter that "
-        "has no condition or has a null one, and the reach WITH_ANCESTORS."
+        "has no condition, a null or unset one, or `validAt`, and the reach WITH_ANCESTORS."
     )
     async def forget_memories(
         self, info: Info, scope: list[str], filter: MemoryFilter, reach: Reach = Reach.EXACT
     ) -> ForgetPayload:
         engine, rights = info.context.engine, info.context.rights
-        filter.refuse_nulls()
+        filter.refuse_gaps(info)
         count = await engine.memories.forget_matching(rights, scope, reach, to_filter(filter))
         return ForgetPayload(count=count)

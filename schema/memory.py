@@ -126,9 +126,8 @@ class Memory(ScopedRecord):
 
     @resolver("The episode that a message is part of.")
     async def episode(self, info: Info) -> LazyEpisode | None:
-        return next(
-            iter(await self.linked("episode", info.context.engine.episodes.containing)), None
-        )
+        fetch = partial(info.context.engine.episodes.containing, info.context.rights)
+        return next(iter(await self.linked("episode", fetch)), None)
 
     @resolver("The revisions before this one, newest first.")
     async def history(self, info: Info, first: int = 20) -> list[MemoryRevision]:

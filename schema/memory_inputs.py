@@ -1,10 +1,13 @@
+from collections.abc import Iterator
 from datetime import datetime
 
 import strawberry
+from graphql import FieldNode, ListValueNode, ObjectValueNode, VariableNode
 from strawberry.utils.str_converters import to_camel_case
 
 from engine import memories
 from engine.errors import BadInput
+from schema.context import Info
 from schema.fields import given, optional
 from schema.memory import MemoryKind
 from schema.scalars import JSON
@@ -99,8 +102,11 @@ class MemoryFilter:
         default=False, description="Include memories whatever their valid time."
     )
 
-    def refuse_nulls(self) -> None:
-        """A null condition is ignored, which in an erasure would take more than was meant."""
+    def refuse_gaps(self, info: Info) -> None:
+        """A null or unset condition is ignored, and an erasure would take more than was meant."""
+        for name in _variables_in(info._raw_info.field_nodes[0], "filter"):
+            if name not in info.variable_values:
+                raise BadInput(f"filter: the variable ${name} was left unset")
         inputs: dict[str, object] = {"filter": self}
         inputs |= {
             f"filter.metadata[{position}]": condition
@@ -118,3 +124,15 @@ def to_filter(wanted: MemoryFilter | None) -> memories.MemoryFilter:
     if values.get("metadata") is not None:
         values["metadata"] = [memories.MetadataCondition(**given(c)) for c in values["metadata"]]
     return memories.MemoryFilter(**values)
+
+
+def _variables_in(field: FieldNode, argument: str) -> Iterator[str]:
+    pending = [each.value for each in field.arguments or () if each.name.value == argument]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, VariableNode):
+            yield value.name.value
+        elif isinstance(value, ObjectValueNode):
+            pending += [each.value for each in value.fields]
+        elif isinstance(value, ListValueNode):
+            pending += value.values

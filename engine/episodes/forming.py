@@ -71,7 +71,7 @@ async def erase_episodes(ids: list[str], transaction: Transaction) -> tuple[int,
     episodes = await transaction.find(Episode, {"_id": {"$in": ids}})
     room = BATCH
     for episode in episodes:
-        placed = await transaction.ids(Memory.collection, _placed_in(episode), room)
+        placed = await transaction.ids(Memory.collection, episode.messages(), room)
         await transaction.set_fields(Memory.collection, dict.fromkeys(placed, _UNPLACED))
         if (room := room - len(placed)) == 0:
             return 0, True
@@ -101,7 +101,7 @@ async def _rebuild(changeset: Changeset[Episode], episode: Episode) -> None:
     bucket = {"$floor": {"$divide": [{"$subtract": ["$placed_at", EPOCH]}, GAP // MILLISECOND]}}
     edges = {"first": {"$min": "$placed_at"}, "last": {"$max": "$placed_at"}, "n": {"$sum": 1}}
     buckets = await transaction.aggregate(
-        Memory.collection, _placed_in(episode), {"$group": {"_id": bucket, **edges}}
+        Memory.collection, episode.messages(), {"$group": {"_id": bucket, **edges}}
     )
     runs = join(Run(each["first"], each["last"], each["n"]) for each in buckets)
     if not runs:
@@ -109,7 +109,7 @@ async def _rebuild(changeset: Changeset[Episode], episode: Episode) -> None:
         return
     runs[0].episodes = [episode]
     for run in runs:
-        within = _placed_in(replace(episode, started_at=run.started_at, ended_at=run.ended_at))
+        within = replace(episode, started_at=run.started_at, ended_at=run.ended_at).messages()
         best = await transaction.find(Memory, within, [("salience", -1), ("sort_key", 1)], QUOTES)
         run.quotes = [quote_of(message) for message in best]
         run.write(changeset, episode.session)
@@ -120,12 +120,6 @@ async def _overlapping(
 ) -> list[Episode]:
     query = {"session": session, "ended_at": {"$gte": start}, "started_at": {"$lte": end}}
     return await changeset.find(query)
-
-
-def _placed_in(episode: Episode) -> Document:
-    return episode.messages() | {
-        "placed_at": {"$gte": episode.started_at, "$lte": episode.ended_at}
-    }
 
 
 def _by_session(messages: Iterable[Memory]) -> dict[str | None, list[Memory]]:

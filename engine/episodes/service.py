@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from engine import clock
-from engine.records import Document, Entity, Episode, Memory, MemoryKind
+from engine.records import Document, Entity, Episode, Memory
 from engine.records.memory import unexpired
 from engine.rights import Rights
 from engine.scope import Reach
@@ -26,9 +26,9 @@ class Episodes:
             query["session"] = session
         return (await self._store.pages(Episode, [query], request))[0]
 
-    async def containing(self, memories: Sequence[Memory]) -> list[list[Episode]]:
+    async def containing(self, rights: Rights, memories: Sequence[Memory]) -> list[list[Episode]]:
         """For each memory, its episode alone, or nothing."""
-        messages = [memory for memory in memories if memory.kind is MemoryKind.MESSAGE]
+        messages = [each for each in await self._store.refresh(rights, memories) if each.placed_at]
         pipelines: list[list[Document]] = [
             [
                 {

@@ -1,18 +1,21 @@
 """Chooses what one transaction of an erasure takes."""
 
+from collections import defaultdict
+
 from engine.records import Document, Memory
 from engine.store.transaction import Sort, Transaction
 
 BATCH = 500
 BATCH_BYTES = 16 * 2**20
 
+_SIZE: Document = {"size": {"$bsonSize": "$$ROOT"}}
+
 
 async def sized(
     transaction: Transaction, collection: str, query: Document, sort: Sort | None = None
 ) -> list[Document]:
     """The `_id` and `size` of up to a batch of documents."""
-    projection = {"size": {"$bsonSize": "$$ROOT"}}
-    return await transaction.documents(collection, query, projection, sort, BATCH)
+    return await transaction.documents(collection, query, _SIZE, sort, BATCH)
 
 
 def take_batch(candidates: list[Document]) -> list[str]:
@@ -32,22 +35,41 @@ async def next_memories(transaction: Transaction, query: Document) -> tuple[list
     Dependants come first: were a source to go before them, a crash would leave nothing that
     leads a repeated erasure to them.
     """
-    level = await sized(transaction, Memory.collection, query)
-    more = len(level) == BATCH
-    doomed: list[str] = []
-    candidates: list[Document] = []
+    named = await sized(transaction, Memory.collection, query)
+    found = {document["_id"]: document for document in named}
+    children: defaultdict[str, list[str]] = defaultdict(list)
+    level = list(found)
     while level:
-        if len(level) == BATCH and doomed:
-            # This level may be incomplete, so the ones above it must wait.
-            candidates, more = [], True
-        candidates += level
-        doomed += [document["_id"] for document in level]
-        unsupported = {
-            "source_ids": {"$in": [document["_id"] for document in level]},
-            "independent": False,
-            "$or": [{"fragile": True}, {"source_ids": {"$not": {"$elemMatch": {"$nin": doomed}}}}],
-            "_id": {"$nin": doomed},
-        }
-        level = await sized(transaction, Memory.collection, unsupported)
-    ids = take_batch(candidates[::-1])
-    return ids, more or len(ids) < len(candidates)
+        resting = {"source_ids": {"$in": level}, "independent": False}
+        projection = _SIZE | {"source_ids": 1, "fragile": 1}
+        below = await transaction.documents(Memory.collection, resting, projection)
+        level = [document["_id"] for document in below if document["_id"] not in found]
+        for document in below:
+            if found.setdefault(document["_id"], document) is document:
+                for source_id in document["source_ids"]:
+                    children[source_id].append(document["_id"])
+
+    safe = _still_supported(found, children)
+    doomed = [document["_id"] for document in named]
+    listed = set(doomed) | safe
+    for memory_id in doomed:
+        doomed += [child for child in children[memory_id] if child not in listed]
+        listed.update(children[memory_id])
+    ids = take_batch([found[memory_id] for memory_id in reversed(doomed)])
+    return ids, len(named) == BATCH or len(ids) < len(doomed)
+
+
+def _still_supported(found: dict[str, Document], children: dict[str, list[str]]) -> set[str]:
+    """Support spreads from the sources outside the erasure, so a cycle cannot hold itself up."""
+    needed = {
+        memory_id: len(document["source_ids"]) if document.get("fragile") else 1
+        for memory_id, document in found.items()
+        if "source_ids" in document
+    }
+    supporters = [source_id for source_id in children if source_id not in found]
+    for source_id in supporters:
+        for child in children[source_id]:
+            needed[child] -= 1
+            if needed[child] == 0:
+                supporters.append(child)
+    return set(supporters)

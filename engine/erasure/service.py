@@ -1,3 +1,4 @@
+import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
@@ -8,13 +9,14 @@ from engine import clock
 from engine.background import Background
 from engine.erasure.doomed import next_memories, sized, take_batch
 from engine.errors import BadInput
-from engine.jobs import Jobs
+from engine.jobs import JobKind, Jobs
 from engine.limits import Limits
 from engine.records import RECORD_CLASSES, Document, Memory, Record, class_of
 from engine.records.memory import unexpired
 from engine.rights import Rights, Role
 from engine.scope import ROOT, Span
 from engine.store.changeset import Changeset
+from engine.store.failures import is_outage
 from engine.store.layout import JOBS, SCOPED, SCOPES, VECTORS
 from engine.store.store import Store
 from engine.store.timeline import Timeline
@@ -28,6 +30,8 @@ Step: TypeAlias = Callable[[Transaction], Awaitable[tuple[int, bool]]]
 
 Eraser: TypeAlias = Callable[[list[str], Transaction], Awaitable[tuple[int, bool]]]
 
+logger = logging.getLogger(__name__)
+
 EXPIRY_SECONDS = 1
 
 
@@ -37,10 +41,8 @@ class Erasure:
         self._jobs = jobs
         self._limits = limits
         self._background = Background()
-        self.dependants: list[Dependant] = [_heal_slots]
-        self.erasers: dict[type[Record], Eraser] = {
-            Memory: lambda ids, tx: self._erase_memories({"_id": {"$in": ids}}, tx)
-        }
+        self.dependants: list[Dependant] = [self._heal_slots]
+        self.erasers: dict[type[Record], Eraser] = {Memory: self._erase_named}
 
     def start(self) -> None:
         self._background.repeat("Expiry", self._erase_all_expired, EXPIRY_SECONDS)
@@ -90,7 +92,12 @@ class Erasure:
         for scope in await self._scopes_in(
             everywhere, Memory.collection, where=_expired(clock.now())
         ):
-            await self.erase_expired(scope, {})
+            try:
+                await self.erase_expired(scope, {})
+            except Exception as error:
+                if is_outage(error):
+                    raise
+                logger.exception("Expiry failed in one scope, and goes on with the others")
 
     async def _scopes_in(
         self, span: Span, *collections: str, where: Document | None = None
@@ -113,6 +120,13 @@ class Erasure:
                 await self._jobs.discard(scope, emptied_at)
         return total
 
+    async def _erase_named(self, ids: list[str], transaction: Transaction) -> tuple[int, bool]:
+        """An id stands for every statement that was answered with it."""
+        if await transaction.ids(Memory.collection, split_off := {"restates": {"$in": ids}}, 1):
+            await self._erase_memories(split_off, transaction)
+            return 0, True
+        return await self._erase_memories({"_id": {"$in": ids}}, transaction)
+
     async def _erase_memories(self, query: Document, transaction: Transaction) -> tuple[int, bool]:
         ids, more = await next_memories(transaction, query)
         if not ids:
@@ -129,18 +143,20 @@ class Erasure:
             await release(transaction, memories)
         return count, more
 
+    async def _heal_slots(self, transaction: Transaction, erased: list[Memory]) -> None:
+        changeset = Changeset(transaction, Memory)
+        for slot in {memory.slot for memory in erased} - {None}:
+            starts = [memory.valid_from for memory in erased if memory.slot == slot]
+            (await Timeline.load(changeset, {"slot": slot}, starts)).settle()
+        await changeset.save()
+        # The relations that they state now last longer too.
+        healed = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]
+        await self._jobs.enqueue(transaction, [JobKind.LINK], healed)
+
 
 def _expired(moment: datetime) -> Document:
     # The lower bound is what lets MongoDB use the partial index.
     return {"expires_at": {"$gte": clock.EARLIEST, "$lte": moment}}
-
-
-async def _heal_slots(transaction: Transaction, erased: list[Memory]) -> None:
-    changeset = Changeset(transaction, Memory)
-    for slot in {memory.slot for memory in erased} - {None}:
-        starts = [memory.valid_from for memory in erased if memory.slot == slot]
-        (await Timeline.load(changeset, {"slot": slot}, starts)).settle()
-    await changeset.save()
 
 
 async def _empty_scope(transaction: Transaction) -> tuple[int, bool]:

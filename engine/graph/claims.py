@@ -66,12 +66,9 @@ class Claims:
         relation = next((each for each in candidates if self._repeats(claim, each)), None)
         if relation is None:
             candidates.append(relation := self._create(claim))
-        elif (
-            claim.valid_from
-            and relation.valid_from
-            and not (relation.asserted or relation.exclusive)
-        ):
-            relation.valid_from = min(relation.valid_from, claim.valid_from)
+        elif not (claim.asserted or relation.asserted or relation.exclusive):
+            relation.valid_from = min(filter(None, (relation.valid_from, claim.valid_from)))
+            _prolong(relation, claim)
         return relation
 
     def _repeats(self, claim: Claim, relation: Relation) -> bool:
@@ -83,23 +80,46 @@ class Claims:
         moment = claim.valid_from or self._transaction.now
         if claim.asserted or relation.exclusive:
             return relation.is_valid_at(moment)
-        return relation.valid_to is None or moment < relation.valid_to
+        ends_before = (
+            claim.valid_to and relation.valid_from and claim.valid_to < relation.valid_from
+        )
+        return not ends_before and (relation.valid_to is None or moment < relation.valid_to)
 
     def _resolve_exclusive(self, claim: Claim) -> Relation:
         assert claim.valid_from is not None
         timeline = self._timelines[claim.subject_id, claim.predicate]
         current = timeline.valid_at(claim.valid_from)
-        if current is not None and current.object_id == claim.object_id:
-            if claim.asserted:
-                current.restate(claim.valid_from)
-            return current
-        if current is not None:
-            self.interrupted[current.id] = claim.valid_from
-        timeline.put(relation := self._create(claim))
+        other_end = claim.asserted and claim.valid_to not in (
+            None,
+            current and current.stated_valid_to,
+        )
+        if current is None or current.object_id != claim.object_id or other_end:
+            self.insert(relation := self._create(claim))
+            return relation
+        if claim.asserted:
+            current.restate(claim.valid_from)
+        elif not current.asserted:
+            _prolong(current, claim)
+            timeline.put(current)
+        return current
+
+    def holder(self, claim: Claim) -> Relation | None:
+        """The exclusive relation that holds when a claim begins."""
+        assert claim.valid_from is not None
+        return self._timelines[claim.subject_id, claim.predicate].valid_at(claim.valid_from)
+
+    def insert(self, relation: Relation) -> None:
+        """Give an exclusive relation its place in a succession that was loaded."""
+        assert relation.valid_from is not None
+        timeline = self._timelines[relation.subject_id, relation.predicate]
+        previous = timeline.valid_at(relation.valid_from)
+        timeline.put(relation)
+        for each in filter(None, (previous, relation)):
+            if each.valid_to is not None and self._changeset.stored(each):
+                self.interrupted[each.id] = each.valid_to
         for original, copy in timeline.revive(self._transaction):
-            copy.sort_key = copy.arrival
+            copy.sort_key, copy.weight = copy.arrival, 0
             self.revived.append((original, self._changeset.add(copy)))
-        return relation
 
     def _create(self, claim: Claim) -> Relation:
         relation_id = new_id(Relation.id_prefix)
@@ -128,17 +148,29 @@ class Claims:
         """
         for original, copy in self.revived:
             citing = {"relation_ids": original.id, "cited_by": original.id}
-            copy.weight = len(await self._transaction.ids(Memory.collection, citing))
             also = {"$addToSet": {"relation_ids": copy.id, "cited_by": copy.id}}
             await self._transaction.update(Memory.collection, citing, also)
+            copy.weight = len(
+                await self._transaction.ids(Memory.collection, {"relation_ids": copy.id})
+            )
         stale: list[str] = []
         for relation_id, end in self.interrupted.items():
             later = {"relation_ids": relation_id, "$expr": {"$gt": [MEMORY_START, end]}}
             stale += await self._transaction.ids(Memory.collection, later)
+        if stale:
+            unlinked = {"$set": {"linked_as": None}}
+            await self._transaction.update(Memory.collection, {"_id": {"$in": stale}}, unlinked)
         return stale
 
 
 MEMORY_START = {"$ifNull": ["$valid_from", "$occurred_at"]}
+
+
+def _prolong(relation: Relation, claim: Claim) -> None:
+    """An extracted relation lasts for as long as any of its sources is valid."""
+    if relation.stated_valid_to is not None:
+        end = claim.valid_to and max(claim.valid_to, relation.stated_valid_to)
+        relation.stated_valid_to = relation.valid_to = end
 
 
 def _triple(item: Claim | Relation) -> tuple[str, str, str]:

@@ -8,6 +8,7 @@ from engine.errors import BadInput, Conflict
 from engine.extraction import name_key
 from engine.graph import naming
 from engine.graph.merging import merge_step
+from engine.jobs import Jobs
 from engine.limits import Limits, check_label, check_labels, check_length
 from engine.records import Entity, Memory
 from engine.records.entity import type_key
@@ -30,8 +31,9 @@ class EntityDraft:
 
 
 class Entities:
-    def __init__(self, store: Store, limits: Limits) -> None:
+    def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
         self._store = store
+        self._jobs = jobs
         self._limits = limits
 
     async def upsert(self, rights: Rights, scope: Sequence[str], draft: EntityDraft) -> Entity:
@@ -85,7 +87,7 @@ class Entities:
     async def merge(self, rights: Rights, keep_id: str, merge_ids: Sequence[str]) -> Entity:
         check_length("mergeIds", merge_ids)
         scope = await self._store.scope_to_change(rights, Entity, "keepId", keep_id)
-        step = partial(merge_step, keep_id, list(merge_ids))
+        step = partial(merge_step, self._jobs, keep_id, list(merge_ids))
         while (kept := await self._store.write(scope, step)) is None:
             pass
         return kept

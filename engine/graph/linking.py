@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import blake2b
 from itertools import combinations
 
-from engine.extraction import Extraction
+from engine.extraction import Extraction, name_key
 from engine.graph.claims import Claim, Claims, ordered_ends
 from engine.graph.naming import Directory
-from engine.graph.support import release_links
+from engine.graph.support import follow_sources, release_links, to_follow
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
@@ -19,6 +20,10 @@ PAIRED_MENTIONS = 5
 
 async def link(transaction: Transaction, found: Sequence[tuple[Memory, Extraction]]) -> list[str]:
     """Returns other memories whose links this has made stale."""
+    digests = {memory.id: _digest(memory, extraction) for memory, extraction in found}
+    linked_before = [memory for memory, _ in found if memory.linked_as or memory.relation_ids]
+    # Finding the same again must not bring back an entity that was forgotten, or reopen a tie.
+    found = [pair for pair in found if pair[0].linked_as != digests[pair[0].id]]
     entities, relations = Changeset(transaction, Entity), Changeset(transaction, Relation)
     directory, claims = Directory(entities), Claims(relations)
     await directory.load([mention for _, each in found for mention in each.mentions])
@@ -40,20 +45,21 @@ async def link(transaction: Transaction, found: Sequence[tuple[Memory, Extractio
             list(mentioned),
             list(dict.fromkeys([*supported, *memory.cited_by])),
         )
-        if (entity_ids, relation_ids) != (memory.entity_ids, memory.relation_ids):
-            links[memory.id] = {"entity_ids": entity_ids, "relation_ids": relation_ids}
-            dropped.append(
-                replace(
-                    memory,
-                    entity_ids=list({*memory.entity_ids} - {*entity_ids}),
-                    relation_ids=list({*memory.relation_ids} - {*relation_ids}),
-                )
-            )
+        links[memory.id] = {
+            "entity_ids": entity_ids,
+            "relation_ids": relation_ids,
+            "linked_as": digests[memory.id],
+        }
+        lost_entities = list({*memory.entity_ids} - {*entity_ids})
+        lost_relations = list({*memory.relation_ids} - {*relation_ids})
+        dropped.append(replace(memory, entity_ids=lost_entities, relation_ids=lost_relations))
     await transaction.set_fields(Memory.collection, links)
     stale = await claims.mend_sources()
     await entities.save()
     await relations.save()
     await release_links(transaction, dropped)
+    moved = [each for memory, _ in found for each in memory.relation_ids]
+    await follow_sources(transaction, [*moved, *await to_follow(transaction, linked_before)])
     return stale
 
 
@@ -61,14 +67,32 @@ def _resolve(
     directory: Directory, memory: Memory, extraction: Extraction
 ) -> tuple[dict[str, Entity], list[Claim]]:
     mentioned = {entity.id: entity for entity in map(directory.resolve, extraction.mentions)}
-    stated = []
+    stated, end = [], memory.valid_to and max(memory.valid_to, memory.start)
     for statement in extraction.statements:
         subject, target = directory.resolve(statement.subject), directory.resolve(statement.object)
         if subject is not target:
             stated.append(
-                Claim(subject.id, statement.predicate, target.id, statement.exclusive, memory.start)
+                Claim(
+                    subject.id,
+                    statement.predicate,
+                    target.id,
+                    statement.exclusive,
+                    memory.start,
+                    end,
+                )
             )
     for one, other in combinations(list(mentioned)[:PAIRED_MENTIONS], 2):
         first, second = ordered_ends(one, MENTIONED_WITH, other)
         stated.append(Claim(first, MENTIONED_WITH, second, valid_from=memory.start))
     return mentioned, stated
+
+
+def _digest(memory: Memory, extraction: Extraction) -> str:
+    names = [(name_key(mention.name), mention.type) for mention in extraction.mentions]
+    statements = [
+        (name_key(each.subject.name), each.predicate, name_key(each.object.name), each.exclusive)
+        for each in extraction.statements
+    ]
+    return blake2b(
+        repr((memory.start.isoformat(), names, statements)).encode(), digest_size=12
+    ).hexdigest()

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from datetime import datetime
 
-from engine.graph.claims import ordered_ends
+from engine.graph.claims import Claim, Claims, ordered_ends
 from engine.graph.naming import distinct_aliases, namesakes, of_type
-from engine.graph.support import remove_relations, settle_successions
+from engine.graph.support import settle_successions
+from engine.jobs import JobKind, Jobs
 from engine.records import Entity, Memory, Relation
 from engine.store.changeset import Changeset
 from engine.store.store import missing
@@ -15,7 +16,9 @@ MENTIONS_AT_ONCE = 2000
 RELATIONS_AT_ONCE = 200
 
 
-async def merge_step(keep_id: str, merge_ids: list[str], transaction: Transaction) -> Entity | None:
+async def merge_step(
+    jobs: Jobs, keep_id: str, merge_ids: list[str], transaction: Transaction
+) -> Entity | None:
     """The kept entity once all is merged; None while more steps are needed."""
     entities = Changeset(transaction, Entity)
     by_id = {
@@ -27,7 +30,7 @@ async def merge_step(keep_id: str, merge_ids: list[str], transaction: Transactio
     keep = by_id[keep_id]
     merged = {by_id[each].id: by_id[each] for each in merge_ids if by_id[each] is not keep}
     done = await _move_mentions(transaction, keep, merged)
-    done = await _move_relations(transaction, keep.id, list(merged)) and done
+    done = await _move_relations(transaction, jobs, keep.id, list(merged)) and done
     if done and merged:
         await entities.erase(list(merged.values()))
         await _absorb(entities, keep, list(merged.values()))
@@ -64,35 +67,67 @@ async def _move_mentions(transaction: Transaction, keep: Entity, merged: dict[st
     return len(memories) < MENTIONS_AT_ONCE
 
 
-async def _move_relations(transaction: Transaction, keep_id: str, merged_ids: list[str]) -> bool:
-    ids = await transaction.ids(
-        Relation.collection, {"ends": {"$in": merged_ids}}, RELATIONS_AT_ONCE
+async def _move_relations(
+    transaction: Transaction, jobs: Jobs, keep_id: str, merged_ids: list[str]
+) -> bool:
+    """In order of time, so that successions interleave as if they had always been one."""
+    moving = await transaction.documents(
+        Relation.collection,
+        {"ends": {"$in": merged_ids}},
+        {"_id": 1},
+        [("valid_from", 1), ("arrival", 1)],
+        RELATIONS_AT_ONCE,
     )
-    for relation_id in ids:
+    stale: list[str] = []
+    for each in moving:
         changeset = Changeset(transaction, Relation)
-        [relation] = await changeset.find({"_id": relation_id})
-        was_loop = relation.subject_id == relation.object_id
+        [relation] = await changeset.find({"_id": each["_id"]})
         subject_id, object_id = (keep_id if end in merged_ids else end for end in relation.ends)
         subject_id, object_id = ordered_ends(subject_id, relation.predicate, object_id)
-        same = {
-            "subject_id": subject_id,
-            "object_id": object_id,
-            "predicate": relation.predicate,
-            "exclusive": relation.exclusive,
-        }
-        twin = next((r for r in await changeset.find(same) if _overlap(r, relation)), None)
-        twin_start = twin.valid_from if twin else None
-        if twin is not None or (subject_id == object_id and not was_loop):
-            await _collapse(changeset, relation, twin)
+        moved = Claim(
+            subject_id, relation.predicate, object_id, relation.exclusive, relation.valid_from
+        )
+        if subject_id == object_id and relation.subject_id != relation.object_id:
+            await _collapse(changeset, relation, None)
+            await settle_successions(changeset, [relation])
+        elif relation.exclusive:
+            stale += await _move_exclusive(changeset, relation, moved)
         else:
-            relation.subject_id, relation.object_id = subject_id, object_id
+            await _move_plain(changeset, relation, moved)
         await changeset.save()
-        # A succession is read from the database, so it is settled once the move is there.
-        successions = Changeset(transaction, Relation)
-        moved = [twin, replace(twin, valid_from=twin_start)] if twin else [relation]
-        await settle_successions(successions, moved)
-        await successions.save()
-    return len(ids) < RELATIONS_AT_ONCE
+    await jobs.enqueue(transaction, [JobKind.LINK], sorted(set(stale)))
+    return len(moving) < RELATIONS_AT_ONCE
+
+
+async def _move_plain(changeset: Changeset[Relation], relation: Relation, moved: Claim) -> None:
+    same = {
+        name: getattr(moved, name) for name in ("subject_id", "object_id", "predicate", "exclusive")
+    }
+    if twin := next(
+        (each for each in await changeset.find(same) if _overlap(each, relation)), None
+    ):
+        await _collapse(changeset, relation, twin)
+    else:
+        relation.subject_id, relation.object_id = moved.subject_id, moved.object_id
+
+
+async def _move_exclusive(
+    changeset: Changeset[Relation], relation: Relation, moved: Claim
+) -> list[str]:
+    """Returns the memories to link again."""
+    claims = Claims(changeset)
+    await claims.load([moved, *(replace(moved, valid_from=at) for at in relation.restated_at)])
+    twin = claims.holder(moved)
+    if twin is None or twin is relation or twin.object_id != moved.object_id:
+        relation.subject_id, relation.object_id = moved.subject_id, moved.object_id
+        claims.insert(relation)
+    else:
+        if relation.asserted:
+            for moment in filter(None, [relation.valid_from, *relation.restated_at]):
+                twin.restate(moment)
+        await _collapse(changeset, relation, twin)
+        claims.insert(twin)
+    return await claims.mend_sources()
 
 
 async def _collapse(
@@ -113,7 +148,7 @@ async def _collapse(
         twin.stated_valid_to = twin.valid_to = None if None in ends else max(filter(None, ends))
     pulled = {"$pull": {"relation_ids": relation.id, "cited_by": relation.id}}
     await transaction.update(Memory.collection, sources, pulled)
-    await remove_relations(changeset, [relation])
+    await changeset.erase([relation])
 
 
 def _overlap(one: Relation, other: Relation) -> bool:

@@ -86,6 +86,7 @@ class Relations:
             end = at or min(now, relation.stated_valid_to or now)
             check_span("at", relation.valid_from, end)
             relation.stated_valid_to = relation.valid_to = end
+            relation.asserted = True
             await settle_successions(changeset, [relation])
             await changeset.save()
             return relation

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 
+from engine.clock import LATEST, MILLISECOND
 from engine.graph.claims import MEMORY_START
 from engine.records import Entity, Memory, Relation
+from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
 from engine.store.timeline import Timeline
 from engine.store.transaction import Transaction
@@ -21,10 +22,7 @@ async def release_links(transaction: Transaction, memories: Sequence[Memory]) ->
     dead = [relation for relation in weakened if relation.weight <= 0 and not relation.independent]
     await remove_relations(relations, dead)
     await relations.save()
-    starts = {memory.start for memory in memories}
-    await _follow_sources(
-        transaction, [r.id for r in weakened if r.weight > 0 and r.valid_from in starts]
-    )
+    await follow_sources(transaction, await to_follow(transaction, memories))
     unmentioned = Counter(each for memory in memories for each in memory.entity_ids)
     unmentioned.update({end: 0 for relation in dead for end in relation.ends})
     await settle_entities(transaction, unmentioned)
@@ -67,25 +65,40 @@ async def settle_entities(transaction: Transaction, unmentioned: Counter[str]) -
     await entities.save()
 
 
-async def _follow_sources(transaction: Transaction, relation_ids: list[str]) -> None:
-    """An extracted relation begins with the earliest source that it still has."""
+async def to_follow(transaction: Transaction, memories: Sequence[Memory]) -> list[str]:
+    """The extracted relations whose span these memories may have set.
+
+    `mentioned_with` can have very many sources, so it is looked at only for its first.
+    """
+    ids = list({each for memory in memories for each in memory.relation_ids})
+    starts = list({memory.start for memory in memories})
+    spanned = [{"predicate": {"$ne": MENTIONED_WITH}}, {"valid_from": {"$in": starts}}]
+    query = {"_id": {"$in": ids}, "asserted": False, "$or": spanned}
+    return await transaction.ids(Relation.collection, query) if ids else []
+
+
+async def follow_sources(transaction: Transaction, relation_ids: list[str]) -> None:
+    """An extracted relation holds from its earliest source's start to its latest source's end."""
     if not relation_ids:
         return
     sourced = {"relation_ids": {"$in": relation_ids}}
-    earliest: dict[str, datetime] = {
-        found["_id"]: found["start"]
+    edges = {"start": {"$min": MEMORY_START}, "end": {"$max": {"$ifNull": ["$valid_to", LATEST]}}}
+    spans = {
+        found["_id"]: found
         for found in await transaction.aggregate(
             Memory.collection,
             sourced,
             {"$unwind": "$relation_ids"},
             {"$match": sourced},
-            {"$group": {"_id": "$relation_ids", "start": {"$min": MEMORY_START}}},
+            {"$group": {"_id": "$relation_ids", **edges}},
         )
     }
     relations = Changeset(transaction, Relation)
-    moved = await relations.find({"_id": {"$in": list(earliest)}, "asserted": False})
+    moved = await relations.find({"_id": {"$in": list(spans)}, "asserted": False})
     for relation in moved:
-        start = earliest[relation.id]
-        relation.valid_from = min(start, relation.valid_to or start)
+        start, end = spans[relation.id]["start"], spans[relation.id]["end"]
+        is_open = relation.predicate == MENTIONED_WITH or end >= LATEST - MILLISECOND
+        relation.valid_from = start
+        relation.stated_valid_to = relation.valid_to = None if is_open else max(start, end)
     await settle_successions(relations, moved)
     await relations.save()

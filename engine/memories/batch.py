@@ -61,8 +61,8 @@ class Batch:
         moments: defaultdict[str, list[datetime | None]] = defaultdict(list)
         for memory in built:
             if memory.slot is not None:
-                moments[memory.slot].append(memory.valid_from)
-                moments[memory.slot].append(self._by_key.get(memory.key, memory).valid_from)
+                held = self._by_key.get(memory.key, memory)
+                moments[memory.slot] += [memory.valid_from, held.valid_from, *held.restated_at]
         for slot, starts in moments.items():
             self._slots[slot] = await Timeline.load(self._changeset, {"slot": slot}, starts)
 
@@ -148,11 +148,11 @@ class Batch:
 
 
 def _restatement(original: Memory, copy: Memory) -> Memory:
-    """The caller knows only the original's id, so forgetting that must take the copy too."""
     copy.key, copy.occurred_at = None, copy.start
     copy.sort_key = sortable(copy.occurred_at) + copy.arrival
-    copy.source_ids, copy.independent = [original.id], False
+    copy.restates = original.restates or original.id
     copy.entity_ids, copy.relation_ids, copy.cited_by = [], [], []
+    copy.linked_as = copy.placed_at = None
     copy.conflict_ids, copy.novelty = [], None
     copy.reinforcements = len(copy.restated_at)
     return copy

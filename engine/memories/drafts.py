@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from engine.errors import BadInput
+from engine.errors import BadInput, LimitExceeded
 from engine.limits import Limits, check_fraction, check_label, check_labels, check_length
 from engine.records import MemoryKind
 from engine.records.metadata import check_metadata
@@ -38,26 +38,32 @@ class MemoryDraft:
         spoken = self.session or self.speaker or self.role
         return self.kind or (MemoryKind.MESSAGE if spoken else MemoryKind.FACT)
 
-    def check(self, prefix: str, limits: Limits) -> None:
-        """`prefix` goes before a field's name in errors, as in "memories[2]."."""
+    def check(self, prefix: str, limits: Limits) -> int:
+        """Returns how many values its metadata holds. `prefix` goes before a field's name."""
         limits.check_text(f"{prefix}text", self.text)
         for name in ("key", "slot", "session", "speaker", "role"):
             check_label(f"{prefix}{name}", getattr(self, name))
         if self.kind is MemoryKind.BLOCK and self.key is None:
             raise BadInput(f"{prefix}key: a BLOCK needs one, which is its name")
         check_labels(f"{prefix}tags", self.tags or [])
-        check_metadata(f"{prefix}metadata", self.metadata, limits)
         check_fraction(f"{prefix}importance", self.importance)
         check_fraction(f"{prefix}confidence", self.confidence)
         check_span(f"{prefix}validTo", self.valid_from, self.valid_to)
         check_length(f"{prefix}sourceIds", self.source_ids or [], limits.max_batch)
+        return check_metadata(f"{prefix}metadata", self.metadata, limits)
 
 
 def check_drafts(drafts: Sequence[MemoryDraft], limits: Limits) -> None:
     limits.check_batch("memories", drafts)
     first_use: dict[str, int] = {}
+    values = 0
     for position, draft in enumerate(drafts):
-        draft.check(f"memories[{position}].", limits)
+        values += draft.check(f"memories[{position}].", limits)
+        if values > limits.max_metadata_values:
+            raise LimitExceeded(
+                f"memories: their metadata has more than {limits.max_metadata_values} values; "
+                "send fewer at a time"
+            )
         if draft.key is not None and first_use.setdefault(draft.key, position) != position:
             raise BadInput(
                 f"memories[{first_use[draft.key]}] and memories[{position}] "

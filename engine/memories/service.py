@@ -17,7 +17,6 @@ from engine.memories.filters import MemoryFilter
 from engine.memories.revision import apply_patch
 from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
-from engine.records.span import valid_at
 from engine.rights import Rights
 from engine.scope import Reach
 from engine.scopes import Policies
@@ -30,7 +29,9 @@ from engine.store.transaction import WITHOUT_FACETS, Transaction
 Drafts: TypeAlias = Sequence[MemoryDraft]
 
 _WORDING = attrgetter("text", "speaker")
-_LINKED_BY = attrgetter("full_text", "speaker", "occurred_at", "valid_from", "expires_at")
+_LINKED_BY = attrgetter(
+    "full_text", "speaker", "role", "occurred_at", "valid_from", "valid_to", "expires_at"
+)
 
 
 class Memories:
@@ -119,8 +120,11 @@ class Memories:
         query = (await self.resolve(rights, wanted)).stated()
         if not query:
             raise BadInput("filter: has no condition; to erase a whole scope, use forgetScope")
-        if wanted.valid_at and not wanted.any_validity:
-            query |= valid_at(wanted.valid_at)
+        if wanted.valid_at is not None:
+            # Erasing a slot's entry makes the one before it valid, which would then match too.
+            raise BadInput(
+                "filter.validAt: cannot select what to erase; list the ids and forget those"
+            )
         return await self._erasure.erase_matching(span, query)
 
     async def page(

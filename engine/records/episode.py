@@ -54,6 +54,7 @@ class Episode(Record):
             "scope": self.scope,
             "session": self.session,
             "kind": MemoryKind.MESSAGE,
+            "placed_at": {"$gte": self.started_at, "$lte": self.ended_at},
             # "~" sorts after every arrival.
             "sort_key": {
                 "$gte": clock.sortable(self.started_at),

@@ -57,6 +57,10 @@ class Memory(Spanned):
     """The server wrote it from its sources, so it is erased with any one of them."""
     reinforcements: int = field(default=0, compare=False)
     reinforced_at: datetime | None = field(default=None, compare=False)
+    restates: str | None = field(default=None, compare=False)
+    """The id that its writer was given, before a late entry in its slot split it off."""
+    linked_as: str | None = field(default=None, compare=False)
+    """A digest of what was last found in it."""
     entity_ids: list[str] = field(default_factory=list, compare=False)
     relation_ids: list[str] = field(default_factory=list, compare=False)
     """The relations that it is a source of."""

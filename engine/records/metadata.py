@@ -24,15 +24,16 @@ def same_json(left: object, right: object) -> bool:
     return _canonical(left) == _canonical(right)
 
 
-def check_metadata(name: str, metadata: object, limits: Limits) -> None:
+def check_metadata(name: str, metadata: object, limits: Limits) -> int:
+    """Returns how many values it holds."""
     if metadata is None:
-        return
+        return 0
     if not isinstance(metadata, dict):
         raise BadInput(f"{name}: expected a JSON object, got {type(metadata).__name__}")
-    check_json(name, metadata, limits)
+    return check_json(name, metadata, limits)
 
 
-def check_json(name: str, value: object, limits: Limits) -> None:
+def check_json(name: str, value: object, limits: Limits) -> int:
     try:
         size = len(to_json(value).encode())
     except (ValueError, TypeError):
@@ -41,8 +42,16 @@ def check_json(name: str, value: object, limits: Limits) -> None:
         size = 0
     if size > limits.max_metadata_bytes:
         raise LimitExceeded(f"{name}: at most {limits.max_metadata_bytes} bytes, got {size}")
-    if _is_deeper(value, limits.max_metadata_depth):
-        raise LimitExceeded(f"{name}: nested more than {limits.max_metadata_depth} deep")
+    count, level = 0, [value]
+    for _ in range(limits.max_metadata_depth + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return count
+        level = [
+            v for each in containers for v in (each.values() if isinstance(each, dict) else each)
+        ]
+        count += len(level)
+    raise LimitExceeded(f"{name}: nested more than {limits.max_metadata_depth} deep")
 
 
 def facets(metadata: dict[str, Any]) -> list[dict[str, Any]]:
@@ -83,10 +92,3 @@ def _extend(path: bytes, key: str) -> bytes:
 
 def _canonical(value: object) -> str:
     return json.dumps(value, sort_keys=True)
-
-
-def _is_deeper(value: object, depth: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_is_deeper(child, depth - 1) for child in children)

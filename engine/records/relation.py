@@ -24,7 +24,7 @@ class Relation(Spanned):
     """How many sources it has."""
 
     asserted: bool = field(default=False, compare=False)
-    """A caller stated it, so its start does not follow its sources."""
+    """A caller stated or ended it, so its span does not follow its sources."""
     independent: bool = field(default=False, compare=False)
     """Was stated without sources at least once, so it outlives them."""
 

@@ -54,6 +54,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _index("scope", "fingerprint", having="fingerprint"),
         _index("scope", "slot", "valid_from", "arrival", having="slot"),
         _index("scope", "source_ids", "sort_key", having="source_ids"),
+        _index("scope", "restates", having="restates"),
         _index("scope", "conflict_ids", having="conflict_ids"),
         _index("scope", "subject", "sort_key", having="subject"),
         _index("scope", "novelty", "sort_key"),

@@ -2,6 +2,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from datetime import datetime
 from typing import TypeVar
 
+import bson
 from bson import Timestamp
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
@@ -24,6 +25,7 @@ T = TypeVar("T")
 OLDEST_MONGODB = 7
 # Some builds of MongoDB allow only 200 stages in a pipeline; three levels of this fit.
 _UNION_WIDTH = 60
+_COMMAND_BYTES = 4 * 2**20
 
 
 class Store:
@@ -126,12 +128,18 @@ class Store:
 
         This is how a nested field is read for all of a page's records at once.
         """
-        results: list[list[Document]] = [[] for _ in pipelines]
-        if pipelines:
-            branches = [[*stages, {"$set": {"_n": n}}] for n, stages in enumerate(pipelines)]
-            for document in await self.aggregate(collection, _union(collection, branches)):
+        encoded = [bson.encode({"stages": stages}) for stages in pipelines]
+        distinct = dict(zip(encoded, pipelines, strict=True))
+        results: list[list[Document]] = [[] for _ in distinct]
+        branches = [[*stages, {"$set": {"_n": n}}] for n, stages in enumerate(distinct.values())]
+        at_once = max(_COMMAND_BYTES // max(map(len, distinct), default=1), 1)
+        for at in range(0, len(branches), at_once):
+            for document in await self.aggregate(
+                collection, _union(collection, branches[at : at + at_once])
+            ):
                 results[document.pop("_n")].append(document)
-        return results
+        by_pipeline = dict(zip(distinct, results, strict=True))
+        return [by_pipeline[each] for each in encoded]
 
     async def pages(
         self, cls: type[R], queries: Sequence[Document], request: PageRequest

@@ -1,11 +1,12 @@
 """Records that succeed each other in valid time, in whatever order they arrive."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
-from itertools import zip_longest
 from typing import Generic, TypeVar
 
+from engine.clock import EARLIEST
 from engine.records import Document, new_id
 from engine.records.span import Spanned
 from engine.store.changeset import Changeset
@@ -18,7 +19,9 @@ class Timeline(Generic[S]):
     """The stretch of one succession that edits at some given moments can affect."""
 
     def __init__(self, entries: list[S], horizon: datetime | None) -> None:
-        self._entries = {entry.id: entry for entry in entries}
+        self._places = {entry.id: _place(entry) for entry in entries}
+        self._entries = sorted(entries, key=_place)
+        self._unchecked: list[S] = []
         self._horizon = horizon
 
     @staticmethod
@@ -40,11 +43,21 @@ class Timeline(Generic[S]):
         return Timeline([*before, *within], after[0]["valid_from"] if after else None)
 
     def valid_at(self, moment: datetime) -> S | None:
-        return next((entry for entry in self._entries.values() if entry.is_valid_at(moment)), None)
+        at = bisect_right(self._entries, (moment, "~"), key=self._place_of) - 1
+        return self._entries[at] if at >= 0 and self._entries[at].is_valid_at(moment) else None
 
     def put(self, entry: S) -> None:
-        self._entries[entry.id] = entry
-        self.settle()
+        """Add an entry, or take note that it has changed. Only its neighbours are touched."""
+        if entry.id in self._places:
+            at = bisect_left(self._entries, self._places[entry.id], key=self._place_of)
+            del self._entries[at]
+            self._settle(at - 1)
+        self._places[entry.id] = _place(entry)
+        at = bisect_left(self._entries, _place(entry), key=self._place_of)
+        self._entries.insert(at, entry)
+        self._settle(at - 1)
+        self._settle(at)
+        self._unchecked += self._entries[max(at - 1, 0) : at + 1]
 
     def revive(self, transaction: Transaction) -> list[tuple[S, S]]:
         """Bring back each entry that was restated after the one that now interrupts it.
@@ -53,8 +66,11 @@ class Timeline(Generic[S]):
         have in order. Returns each such entry with its new copy, which the caller must store.
         """
         revived: list[tuple[S, S]] = []
-        while entry := next(filter(_lost_restatements, self._entries.values()), None):
-            start, *later = lost = _lost_restatements(entry)
+        while self._unchecked:
+            entry = self._unchecked.pop()
+            if not (lost := _lost_restatements(entry)):
+                continue
+            start, *later = lost
             entry.restated_at = [moment for moment in entry.restated_at if moment not in lost]
             copy_id = new_id(entry.id_prefix)
             copy = replace(
@@ -72,11 +88,22 @@ class Timeline(Generic[S]):
         return revived
 
     def settle(self) -> None:
-        """End each entry where the next begins; in a tie, the later arrival holds."""
-        entries = sorted(self._entries.values(), key=lambda e: (e.valid_from, e.arrival))
-        for entry, successor in zip_longest(entries, entries[1:]):
-            ends = (entry.stated_valid_to, successor.valid_from if successor else self._horizon)
+        for at in range(len(self._entries)):
+            self._settle(at)
+
+    def _settle(self, at: int) -> None:
+        """End an entry where the next begins; in a tie, the later arrival holds."""
+        if at >= 0:
+            entry, following = self._entries[at], self._entries[at + 1 : at + 2]
+            ends = (entry.stated_valid_to, following[0].valid_from if following else self._horizon)
             entry.valid_to = min(filter(None, ends), default=None)
+
+    def _place_of(self, entry: S) -> tuple[datetime, str]:
+        return self._places[entry.id]
+
+
+def _place(entry: Spanned) -> tuple[datetime, str]:
+    return entry.valid_from or EARLIEST, entry.arrival
 
 
 def _lost_restatements(entry: Spanned) -> list[datetime]:

@@ -1,14 +1,14 @@
 import click
 
 from engine.clock import format_time
-from engine.keys import Key, Keys
+from engine.keys import Key, Keys, is_token
 from engine.rights import ALL_RIGHTS, Role
 from engine.scope import decode
 from engine.store.paging import PageRequest
 from engine.store.store import Store
 from server.cli.admin import with_store
 from server.cli.api import scope_option
-from server.cli.terminal import note, plain, scope_name, show, show_json
+from server.cli.terminal import Failure, note, plain, scope_name, show, show_json
 
 PAGE = 1000
 
@@ -60,6 +60,8 @@ async def list_keys(store: Store, as_json: bool) -> None:
 async def revoke(store: Store, key_id: str) -> None:
     """End a key, named by its id or given whole, with its tokens and subscriptions."""
     keys = Keys(store)
+    if is_token(key_id):
+        raise Failure("That is a token, which ends with its key or when it expires.")
     if not key_id.startswith("key_"):
         key_id = (await keys.verify(key_id)).key_id
     note(f"Revoked {(await keys.revoke(ALL_RIGHTS, key_id)).id}.")

@@ -106,3 +106,17 @@ def test_a_session_filter_follows_its_episodes(api, graph, scope):
         ("MEMORY", "DELETED"),
         ("EPISODE", "DELETED"),
     ]
+
+
+def test_a_forgotten_episodes_messages_stay_out_of_later_ones(api, graph):
+    graph.say("b", at=at(1))
+    api.forget(graph.episodes()[0]["id"])
+    graph.say("a", at=at(0))
+    graph.say("c", at=at(2))
+    assert runs(graph) == ["ac"]
+
+
+def test_a_summary_follows_a_change_of_role(graph):
+    for role in ("user", "assistant"):
+        graph.say("Hello", None, role=role, key="k")
+    assert graph.episodes()[0]["summary"] == "assistant: Hello"

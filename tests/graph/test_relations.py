@@ -132,3 +132,66 @@ def test_concurrent_exclusive_relations_leave_no_overlap(server, graph):
     assert graph.timeline("in") == [
         (str(y), f"c{y}", str(y + 1) if y < 2009 else "") for y in range(2000, 2010)
     ]
+
+
+def test_an_extracted_relation_follows_its_sources_validity(api, graph):
+    past = graph.say("I work at Acme", at="2018-01-01", validTo="2020-01-01", key="k")
+    assert graph.timeline("works_at") == [("2018", "Acme", "2020")]
+    open_ended = graph.say("I work at Acme", at="2019-01-01")
+    assert graph.timeline("works_at") == [("2018", "Acme", "")]
+    api.forget(open_ended)
+    assert graph.timeline("works_at") == [("2018", "Acme", "2020")]
+    api.revise(past, validTo=None)
+    graph.say("I work at Acme", at="2023-01-01", key="k")
+    assert graph.timeline("works_at") == [("2023", "Acme", "")]
+
+
+def test_a_change_of_expiry_finds_nothing_anew(api, graph, scope):
+    said = (
+        {"text": text, "speaker": "Ana"} for text in ("I live in Oslo with Bea", "I live in Lisbon")
+    )
+    first, _ = api.remember(scope, *said)
+    api.forget(graph.entities()["Bea"]["id"])
+    api.revise(first["id"], expiresAt="2999-01-01")
+    assert (graph.triples(), "Bea" in graph.entities()) == ([("Ana", "lives_in", "Lisbon")], False)
+
+
+def test_a_revived_relation_counts_its_sources(api, graph, scope):
+    ana, rome = graph.ids("Ana", "Rome")
+    for year in (2020, 2024):
+        graph.relate(ana, "lives_in", rome, exclusive=True, validFrom=f"{year}-01-01")
+    said = [("Oslo", 2022), ("Rome", 2025)]
+    api.remember(
+        scope,
+        *(
+            {"text": f"I live in {c}", "speaker": "Ana", "occurredAt": f"{y}-01-01"}
+            for c, y in said
+        ),
+    )
+    assert graph.timeline("lives_in") == ROME_OSLO_ROME
+    assert [(each["weight"], len(each["sources"])) for each in graph.relations("lives_in")] == [
+        (1, 1)
+    ]
+
+
+def test_an_exclusive_relation_with_another_end_is_another(graph):
+    ana, rome = graph.ids("Ana", "Rome")
+    for start, end in (("2020", "2022"), ("2021", "2030")):
+        graph.relate(
+            ana, "in", rome, exclusive=True, validFrom=f"{start}-01-01", validTo=f"{end}-01-01"
+        )
+    assert graph.timeline("in") == [("2020", "Rome", "2021"), ("2021", "Rome", "2030")]
+
+
+@pytest.mark.parametrize("way", ["relate", "say"])
+@pytest.mark.parametrize("speakers", ["ABB", "ABA", "BAB", "BAA"])
+def test_merging_interleaves_two_successions(graph, way, speakers):
+    names = {"A": "Ana", "B": "Annie"}
+    for initial, (year, city, _) in zip(speakers, ROME_OSLO_ROME, strict=True):
+        if way == "say":
+            graph.say(f"I live in {city}", names[initial], f"{year}-01-01")
+        else:
+            subject, place = graph.ids(names[initial], city)
+            graph.relate(subject, "lives_in", place, exclusive=True, validFrom=f"{year}-01-01")
+    graph.merge(*graph.ids("Ana", "Annie"))
+    eventually(lambda: graph.timeline("lives_in") == ROME_OSLO_ROME, 15)

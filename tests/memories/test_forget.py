@@ -64,7 +64,14 @@ def test_forget_memories_takes_matches_of_any_validity(api, scope):
 
 @pytest.mark.parametrize(
     "conditions",
-    [{}, {"tags": []}, {"anyValidity": True}, {"session": None}, {"role": None, "kinds": ["FACT"]}],
+    [
+        {},
+        {"tags": []},
+        {"anyValidity": True},
+        {"session": None},
+        {"role": None, "kinds": ["FACT"]},
+        {"kinds": ["FACT"], "validAt": "2999-01-01"},
+    ],
 )
 def test_forget_memories_refuses_a_filter_that_could_take_too_much(api, scope, conditions):
     api.remember(scope, "stays")
@@ -78,7 +85,7 @@ def test_forget_memories_refuses_an_unset_variable_and_ancestors(api, scope):
     with refused("BAD_INPUT", "filter"):
         api(
             "mutation($scope: [String!]!, $session: String) {"
-            " forgetMemories(scope: $scope, filter: {session: $session}) { count } }",
+            " forgetMemories(scope: $scope, filter: {session: $session, kinds: FACT}) { count } }",
             scope=scope,
         )
     with refused("BAD_INPUT", "reach"):
@@ -115,3 +122,12 @@ def test_an_expired_memory_gives_up_its_key_at_once(api, scope):
     assert (api.node(old["id"]), api.stats(scope)["memories"]) == (None, 0)
     [new] = api.remember(scope, {"text": "x", "key": "k", "kind": "DOCUMENT"})
     assert (new["id"] != old["id"], new["expiresAt"]) == (True, None)
+
+
+def test_a_cycle_of_sources_does_not_hold_itself_up(api, scope):
+    [a] = api.remember(scope, "a")
+    [b] = api.remember(scope, {"text": "b", "sourceIds": [a["id"]]})
+    [c] = api.remember(scope, {"text": "c", "sourceIds": [b["id"]]})
+    api.remember(scope, {"text": "b", "sourceIds": [c["id"]]})
+    api.forget(a["id"])
+    assert api.texts(scope) == []

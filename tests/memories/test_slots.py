@@ -78,3 +78,23 @@ def test_a_revised_end_cannot_pass_the_successor(api, scope):
     oslo, _ = api.remember(scope, home("Oslo", 2020), home("Rome", 2022))
     assert api.revise(oslo["id"], validTo="2021-01-01")["validTo"].startswith("2021")
     assert api.revise(oslo["id"], validTo=None)["validTo"].startswith("2022")
+
+
+@pytest.mark.parametrize("by_id", [True, False])
+def test_a_repeat_that_was_split_off_goes_only_with_the_id_that_it_was_given(api, scope, by_id):
+    rome, _, _ = api.remember(
+        scope,
+        home("Rome", 2020) | {"occurredAt": "2020-01-01"},
+        home("Rome", 2024),
+        home("Oslo", 2022),
+    )
+    count = api.forget(rome["id"]) if by_id else api.forget_memories(scope, until="2021-01-01")
+    assert (count, api.texts(scope)) == (1, ["Oslo" if by_id else "Rome"])
+
+
+def test_interleaved_batches_give_one_timeline(api, scope):
+    for first in (1, 0, 2):
+        years = range(1999 - first, 1939, -3)
+        api.remember(scope, *(home(f"c{year}", year) for year in years), wait=False)
+    expected = [(str(y), f"c{y}", str(y + 1) if y < 1999 else "") for y in range(1940, 2000)]
+    assert spans(api, scope) == expected
