@@ -16,6 +16,7 @@ from engine.extraction import (
 from engine.graph.linking import link
 from engine.graph.naming import likeliest_first
 from engine.jobs import JobKind, Jobs
+from engine.llm.observations import add_observed, awaits_observing
 from engine.records import Entity, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.reminders import Reminders
@@ -35,12 +36,15 @@ class Linker:
         policies: Policies,
         extractor: Extractor,
         reminders: Reminders,
+        *,
+        has_llm: bool = False,
     ) -> None:
         self._store = store
         self._jobs = jobs
         self._policies = policies
         self._extractor = extractor
         self._reminders = reminders
+        self._has_llm = has_llm
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
         """The reading comes first; the transaction then keeps only what is still current."""
@@ -66,7 +70,13 @@ class Linker:
                 for memory in await transaction.find(Memory, these)
                 if read.get(memory.id) == Utterance(memory.full_text, memory.speaker)
             ]
-            stale = await link(transaction, [(m, extractions.get(m.id, _NOTHING)) for m in current])
+            links = [(memory, extractions.get(memory.id, _NOTHING)) for memory in current]
+            if policy.extract_entities:
+                links = await add_observed(transaction, links)
+            if policy.extract_entities and self._has_llm:
+                unread = sorted(filter(awaits_observing, current), key=lambda m: m.sort_key)
+                await self._jobs.enqueue(transaction, [JobKind.OBSERVE], [m.id for m in unread])
+            stale = await link(transaction, links)
             await self._jobs.enqueue(transaction, [JobKind.LINK], sorted({*stale} - {*read}))
             await place(transaction, current, highlights)
             await self._reminders.fire_touched(transaction, touched, current)
