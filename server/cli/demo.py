@@ -1,3 +1,4 @@
+import math
 import signal
 import time
 import webbrowser
@@ -35,9 +36,9 @@ def demo_command(port: int, interval: float, browser: bool) -> None:
 
     It runs a server of its own on a temporary folder, and leaves your data alone.
     """
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    if math.isnan(interval):
+        raise click.BadParameter("must be a number", param_hint="--interval")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     note("Starting a server on a temporary folder.")
     with suppress(KeyboardInterrupt), scratch_server(port) as server:
         view = urlencode({"scope": SCOPE, "view": "overview", "q": QUESTION}, doseq=True)

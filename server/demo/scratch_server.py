@@ -2,10 +2,8 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
-import tempfile
 from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,21 +21,21 @@ class ScratchServer:
 
 @contextmanager
 def scratch_server(port: int) -> Generator[ScratchServer]:
-    with tempfile.TemporaryDirectory(prefix="reverie-demo-") as folder:
+    process = subprocess.Popen(
         # -P keeps a `server` package in the working directory from being run instead.
-        command = [sys.executable, "-P", "-m", "server", "serve"]
-        with subprocess.Popen(
-            [*command, "--data-dir", folder, "--port", str(port)],
-            env={name: value for name, value in os.environ.items() if _is_passed_on(name)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            text=True,
-            errors="replace",
-        ) as process:
-            try:
-                yield ScratchServer(_announced_url(process), process)
-            finally:
-                _stop(process)
+        [sys.executable, "-P", "-m", "server.demo.serve", str(port)],
+        env={name: value for name, value in os.environ.items() if _is_passed_on(name)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        # Only this process hears the terminal, so the server is stopped once, and in order.
+        start_new_session=True,
+    )
+    try:
+        yield ScratchServer(_announced_url(process), process)
+    finally:
+        process.communicate()
 
 
 def _is_passed_on(variable: str) -> bool:
@@ -50,11 +48,3 @@ def _announced_url(process: subprocess.Popen[str]) -> str:
         if found := _READY.match(line):
             return found[1]
     raise Failure("The demo's server did not start.")
-
-
-def _stop(process: subprocess.Popen[str]) -> None:
-    # A second Ctrl-C would remove the folder from under a MongoDB that is still stopping.
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    process.terminate()
-    process.wait()
-    signal.signal(signal.SIGINT, previous)

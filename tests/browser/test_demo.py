@@ -7,6 +7,7 @@ import psutil
 import pytest
 from playwright.async_api import expect
 
+from tests.support.checks import eventually
 from tests.support.server import REVERIE, clean_environment
 
 
@@ -39,7 +40,7 @@ async def test_the_demo_makes_its_points_and_leaves_nothing_behind(page, tmp_pat
         demo.terminate()
         await demo.communicate()
     assert demo.returncode == 0
-    assert not [process for process in started if process.is_running()]
+    assert not any(map(is_alive, started))
     assert not list(temporary.glob("reverie-demo-*"))
     assert not (tmp_path / "own").exists()
 
@@ -57,3 +58,23 @@ def test_the_demo_says_when_its_port_is_taken(temporary):
     assert port in result.stderr
     assert "Traceback" not in result.stderr
     assert not list(temporary.glob("reverie-demo-*"))
+
+
+def test_a_demo_that_is_killed_while_it_starts_leaves_nothing_behind(temporary):
+    with subprocess.Popen(
+        [*REVERIE, "demo", "--no-browser"], env=clean_environment(TMPDIR=str(temporary))
+    ) as demo:
+        try:
+            eventually(lambda: list(temporary.glob("reverie-demo-*/**/WiredTiger")), 60)
+            started = psutil.Process(demo.pid).children(recursive=True)
+        finally:
+            demo.kill()
+    eventually(lambda: not list(temporary.glob("reverie-demo-*")), 60)
+    eventually(lambda: not any(map(is_alive, started)))
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
