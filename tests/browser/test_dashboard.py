@@ -85,6 +85,9 @@ async def test_adding_editing_and_forgetting_by_keyboard(page, visit, api, scope
     await dialog.get_by_label("Tags").press("Enter")
     await items(page, "Memories").get_by_role("link").press("Enter")
     await expect(details).to_be_focused()
+    await page.keyboard.press("Escape")
+    await expect(details).to_be_hidden()
+    await page.keyboard.press("Enter")
     await expect(details.get_by_role("link", name="Turin", exact=True)).to_be_visible()
 
     [memory] = api.page(scope)["nodes"]
@@ -136,6 +139,9 @@ async def test_paging_filters_and_the_scope_tree(page, visit, api, scope):
     await expect(memories).to_have_count(1)
     await page.get_by_label("Reach").select_option("EXACT")
     await expect(page.get_by_text("Nothing is remembered here yet")).to_be_visible()
+    await page.get_by_label("Go to a scope").fill(f"{scope[0]} / other")
+    await page.keyboard.press("Enter")
+    await expect(memories).to_contain_text(["elsewhere"])
 
 
 async def test_recall_is_ranked_again_as_memories_arrive(page, visit, api, scope):

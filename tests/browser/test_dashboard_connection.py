@@ -5,6 +5,8 @@ import re
 
 from playwright.async_api import expect
 
+from engine.jobs import JobState
+from engine.store.layout import JOBS
 from tests.support.server import REVERIE, clean_environment
 
 ADMIN_KEY = "a-key-for-the-dashboard"
@@ -48,7 +50,9 @@ async def test_it_resumes_after_a_restart_and_reloads_when_its_cursor_has_expire
     await expect(feed).to_contain_text("after the reset")
 
 
-async def test_it_asks_for_a_key_and_offers_only_what_the_key_allows(page, start_server):
+async def test_it_asks_for_a_key_and_offers_only_what_the_key_allows(
+    page, start_server, mongo, database_name
+):
     server = start_server(*NO_MODEL, env={"REVERIE_ADMIN_KEY": ADMIN_KEY})
     server.api.remember(["acme", "alice"], "for the reader")
     server.api.remember(["acme", "bob"], "not for the reader")
@@ -76,6 +80,13 @@ async def test_it_asks_for_a_key_and_offers_only_what_the_key_allows(page, start
 
     server.api("mutation($id: ID!) { revokeKey(id: $id) { id } }", id=made["key"]["id"])
     await unlock(ADMIN_KEY)
+    await expect(page.get_by_role("region", name="Health")).to_contain_text("/no/model")
+    failure = {"state": JobState.FAILED, "error": "the endpoint refused"}
+    mongo[database_name][JOBS].update_many({}, {"$set": failure})
+    jobs = page.get_by_role("region", name="Jobs")
+    await expect(jobs).to_contain_text("the endpoint refused")
+    await jobs.get_by_role("button", name="Retry the failed").click()
+    await expect(jobs).to_contain_text("0 failed")
     await page.get_by_role("link", name="Memories").click()
     await expect(page.get_by_text("not for the reader")).to_be_visible()
     await expect(page.get_by_role("status", name="Connection")).to_have_text("Live")

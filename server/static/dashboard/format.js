@@ -33,6 +33,9 @@ export function validity({ validFrom, validTo }) {
 
 export const hasEnded = ({ validTo }) => Boolean(validTo) && new Date(validTo) <= new Date();
 
+/** Whether a relation says more than that two entities were mentioned together. */
+export const isStated = ({ predicate }) => predicate !== "mentioned_with";
+
 export function statement({ subject, predicate, object }) {
   return `${subject?.name ?? "(erased)"} ${words(predicate)} ${object?.name ?? "(erased)"}`;
 }

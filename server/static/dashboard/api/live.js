@@ -7,17 +7,20 @@ const SHORTEST_REST_MS = 200;
 const LONGEST_REST_MS = 15_000;
 const RETRY_MS = 3000;
 
+/** Options for a count of memories, which is slow in a large scope and can wait. */
+export const COUNTING = { types: ["MEMORY"], restFactor: 10 };
+
 export function useQuery(document, variables, options) {
   return useLive((ask) => ask(document, variables), [document, variables], options);
 }
 
 /**
  * Runs `load(ask)` now, when `inputs` change, and when a record of one of `types` does. Since
- * validity and jobs change unannounced, it also runs every `everyMs`. It rests for three times as
- * long as a run took, so a flood of changes never becomes a flood of reads.
- * The last data stays while new inputs load; `loading` tells.
+ * validity and jobs change unannounced, it also runs every `everyMs`, or less often if it is slow.
+ * It rests `restFactor` times as long as a run took, so a flood of changes is no flood of reads.
+ * The last data stays while new inputs load.
  */
-export function useLive(load, inputs, { types, everyMs = 30_000 } = {}) {
+export function useLive(load, inputs, { types, everyMs = 30_000, restFactor = 3 } = {}) {
   const wanted = JSON.stringify(inputs);
   const [result, setResult] = useState({});
 
@@ -43,11 +46,12 @@ export function useLive(load, inputs, { types, everyMs = 30_000 } = {}) {
       setResult((last) =>
         isOutage && last.wanted === wanted && last.data ? last : { wanted, data, error },
       );
-      const rest = Math.max(3 * (performance.now() - began), SHORTEST_REST_MS);
+      const took = performance.now() - began;
+      const rest = Math.max(restFactor * took, SHORTEST_REST_MS);
       await new Promise((resume) => setTimeout(resume, Math.min(rest, LONGEST_REST_MS)));
       isBusy = false;
       if (isStale) runIfSeen();
-      else nextRun = setTimeout(runIfSeen, isOutage ? RETRY_MS : everyMs);
+      else nextRun = setTimeout(runIfSeen, isOutage ? RETRY_MS : Math.max(everyMs, 30 * took));
     }
 
     function runIfSeen() {
@@ -66,5 +70,5 @@ export function useLive(load, inputs, { types, everyMs = 30_000 } = {}) {
     };
   }, [wanted]);
 
-  return { data: result.data, error: result.error, loading: result.wanted !== wanted };
+  return { data: result.data, error: result.error };
 }

@@ -1,5 +1,5 @@
 // The details of an entity, and of a relation.
-import { counted, path, statement, validity } from "../format.js";
+import { counted, isStated, path, statement, validity } from "../format.js";
 import { ROW_FIELDS } from "../parts/memory.js";
 import { Link, toView } from "../route.js";
 import { html } from "../vendor/preact.js";
@@ -14,12 +14,16 @@ import {
 
 export const ENTITY_FIELDS = `
   id scope name type aliases metadata mentionCount
-  relations { nodes { ${STATEMENT_FIELDS} } }
+  relations(first: 100) { nodes { ${STATEMENT_FIELDS} } }
   memories(first: 10) { nodes { ${ROW_FIELDS} } }`;
 export const RELATION_FIELDS = `${STATEMENT_FIELDS} scope weight sources { ${ROW_FIELDS} }`;
 
 export function EntityDetail({ record: entity }) {
   const { id, scope } = entity;
+  const companions = entity.relations.nodes
+    .filter((relation) => !isStated(relation))
+    .map(({ subject, object }) => (subject?.id === id ? object : subject))
+    .filter(Boolean);
   const mentions = counted(entity.mentionCount, "memory", "memories");
   const properties = {
     Type: entity.type,
@@ -34,8 +38,9 @@ export function EntityDetail({ record: entity }) {
   return html`
     <p class="lead text" dir="auto">${entity.name}</p>
     <${Properties} values=${properties} />
-    <${RelationSection} relations=${entity.relations.nodes} />
+    <${RelationSection} relations=${entity.relations.nodes.filter(isStated)} />
     <${MemorySection} title="Latest mentions" memories=${entity.memories.nodes} />
+    <${EntitySection} title="Mentioned with" entities=${companions} />
     <${Metadata} metadata=${entity.metadata} />
   `;
 }

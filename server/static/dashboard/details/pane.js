@@ -16,20 +16,19 @@ const RECORD = `query Record($id: ID!) {
 const DETAILS = { Memory: MemoryDetail, Entity: EntityDetail, Relation: RelationDetail };
 
 export function DetailPane({ id }) {
-  const { data, error } = useQuery(RECORD, { id });
   const pane = useRef();
+  const opener = useRef();
   useEffect(() => {
-    const opener = document.activeElement;
+    const { activeElement } = document;
+    if (activeElement !== document.body && !pane.current.contains(activeElement)) {
+      opener.current = activeElement;
+    }
     pane.current.focus({ preventScroll: true });
-    return () => opener?.focus({ preventScroll: true });
-  }, []);
-  const close = () => go({ open: null });
-  const Detail = DETAILS[data?.node?.__typename];
+  }, [id]);
 
-  function body() {
-    if (!data) return html`<${Pending} error=${error} />`;
-    if (!Detail) return html`<${Empty}>Nothing is here. It may have been forgotten.<//>`;
-    return html`<${Detail} record=${data.node} />`;
+  function close() {
+    go({ open: null });
+    opener.current?.focus({ preventScroll: true });
   }
 
   return html`
@@ -40,11 +39,26 @@ export function DetailPane({ id }) {
       tabindex="-1"
       onKeyDown=${({ key }) => key === "Escape" && close()}
     >
-      <header>
-        <h2>${data?.node?.__typename ?? "Details"}</h2>
-        <button onClick=${close}>Close</button>
-      </header>
-      <div class="scroll">${body()}</div>
+      <${Record} key=${id} id=${id} onClose=${close} />
     </aside>
+  `;
+}
+
+function Record({ id, onClose }) {
+  const { data, error } = useQuery(RECORD, { id });
+  const Detail = DETAILS[data?.node?.__typename];
+
+  function body() {
+    if (!data) return html`<${Pending} error=${error} />`;
+    if (!Detail) return html`<${Empty}>Nothing is here. It may have been forgotten.<//>`;
+    return html`<${Detail} record=${data.node} />`;
+  }
+
+  return html`
+    <header>
+      <h2>${data?.node?.__typename ?? "Details"}</h2>
+      <button onClick=${onClose}>Close</button>
+    </header>
+    <div class="scroll">${body()}</div>
   `;
 }

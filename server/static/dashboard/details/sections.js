@@ -1,5 +1,5 @@
 // What the detail panes are made of. Each part is left out when it has nothing to show.
-import { hasEnded, statement, validity } from "../format.js";
+import { hasEnded, isStated, statement, validity } from "../format.js";
 import { MemoryList, RecordLink } from "../parts/memory.js";
 import { Link } from "../route.js";
 import { html } from "../vendor/preact.js";
@@ -40,9 +40,9 @@ export function MemorySection({ title, memories }) {
   /><//>`;
 }
 
-export function EntitySection({ entities }) {
+export function EntitySection({ title = "Entities", entities }) {
   return html`
-    <${Section} title="Entities" items=${entities}>
+    <${Section} title=${title} items=${entities}>
       <div class="chips">
         ${entities.map(({ id, name }) => html`<${Link} class="chip" dir="auto" to=${{ open: id }}>${name}<//>`)}
       </div>
@@ -57,9 +57,10 @@ export function RelationSection({ relations }) {
 }
 
 export function RelationList({ relations }) {
+  const statedFirst = relations.toSorted((a, b) => isStated(b) - isStated(a));
   return html`
     <ul class="rows" aria-label="Relations">
-      ${relations.map(
+      ${statedFirst.map(
         (relation) => html`
           <li key=${relation.id}>
             <${RecordLink} id=${relation.id}>

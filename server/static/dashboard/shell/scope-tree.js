@@ -1,8 +1,8 @@
-import { useQuery } from "../api/live.js";
+import { COUNTING, useQuery } from "../api/live.js";
 import { compact, counted } from "../format.js";
 import { Problem } from "../parts/notices.js";
 import { Pager, usePages } from "../parts/pager.js";
-import { Link, toScope } from "../route.js";
+import { Link, go, toScope } from "../route.js";
 import { html, useState } from "../vendor/preact.js";
 
 const TOTAL = `query Total($scope: [String!]!) { stats(scope: $scope, reach: WITH_DESCENDANTS) { memories } }`;
@@ -13,19 +13,36 @@ const CHILDREN = `query Children($scope: [String!]!, $after: String) {
   }
 }`;
 // The feed covers only the selected scope, so the others' counts are polled.
-const REFRESH = { types: ["MEMORY"], everyMs: 5000 };
+const REFRESH = { ...COUNTING, everyMs: 10_000 };
 
 export function ScopeTree({ root, selected }) {
   const { data } = useQuery(TOTAL, { scope: root }, REFRESH);
   const name = root.join(" / ") || "All scopes";
   return html`
     <nav class="tree" aria-label="Scopes">
+      <${Jump} root=${root} />
       <div class="branch">
         <${ScopeLink} path=${root} name=${name} stats=${data?.stats} selected=${selected} />
       </div>
       <${Children} parent=${root} selected=${selected} />
     </nav>
   `;
+}
+
+/** For a scope among thousands, and for one that holds nothing yet. */
+function Jump({ root }) {
+  function jump({ key, target, isComposing }) {
+    if (key !== "Enter" || isComposing) return;
+    const below = target.value.split("/").map((name) => name.trim());
+    go(toScope([...root, ...below.filter(Boolean)]));
+    target.value = "";
+  }
+  return html`<input
+    aria-label="Go to a scope"
+    placeholder="Go to acme/alice"
+    enterkeyhint="go"
+    onKeyDown=${jump}
+  />`;
 }
 
 function Children({ parent, selected }) {

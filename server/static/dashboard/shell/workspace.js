@@ -60,7 +60,7 @@ function Content({ span }) {
   }, [current]);
 
   function body() {
-    if (error) return html`<${Problem} error=${error} />`;
+    if (error && error.code !== "UNAVAILABLE") return html`<${Problem} error=${error} />`;
     const isEmpty = data && !data.stats.memories && !data.stats.entities;
     if (isEmpty && ["overview", "memories"].includes(current))
       return html`<${Welcome} span=${span} />`;
@@ -83,7 +83,7 @@ function Content({ span }) {
     </nav>
     <div class="content">
       <main tabindex="-1" class=${`view-${current}`}>${body()}</main>
-      ${param("open") && html`<${DetailPane} key=${param("open")} id=${param("open")} />`}
+      ${param("open") && html`<${DetailPane} id=${param("open")} />`}
     </div>
   `;
 }

@@ -1,4 +1,4 @@
-import { useLive } from "../../api/live.js";
+import { COUNTING, useLive } from "../../api/live.js";
 import {
   capitalized,
   compact,
@@ -36,7 +36,7 @@ const MOST_BARS = 62;
 const FEWEST_SLOTS = 12;
 
 export function Chart({ span }) {
-  const { data, error } = useLive((ask) => loadBars(ask, span), [span], { types: ["MEMORY"] });
+  const { data, error } = useLive((ask) => loadBars(ask, span), [span], COUNTING);
   function body() {
     if (!data) return html`<${Pending} error=${error} />`;
     return data.bars.length ? html`<${Bars} ...${data} />` : html`<${Empty}>No memories yet.<//>`;

@@ -1,7 +1,7 @@
 import { connection } from "../../api/feed.js";
 import { useLive } from "../../api/live.js";
 import { isOperator } from "../../api/viewer.js";
-import { capitalized, counted, number } from "../../format.js";
+import { capitalized, counted, number, words } from "../../format.js";
 import { Pending } from "../../parts/notices.js";
 import { html } from "../../vendor/preact.js";
 
@@ -57,8 +57,7 @@ async function loadHealth(ask) {
       Subscribers: number(status.subscribers),
       "Recall index": `${(status.indexBytes / 2 ** 20).toFixed(1)} MB`,
       Version: status.version,
-      Model: capitalized(status.modelState),
-      "Model name": status.model,
+      Model: `${status.model} (${words(status.modelState)})`,
     },
   };
 }

@@ -1,6 +1,6 @@
 import { announce } from "../../api/feed.js";
 import { request } from "../../api/http.js";
-import { useQuery } from "../../api/live.js";
+import { COUNTING, useQuery } from "../../api/live.js";
 import { canWrite } from "../../api/viewer.js";
 import { capitalized, counted, number, path } from "../../format.js";
 import { Pending, Problem } from "../../parts/notices.js";
@@ -18,7 +18,7 @@ const RETRY =
 const WORK = { EMBED: "Vectors", LINK: "Entities and episodes" };
 
 export function Jobs({ span }) {
-  const { data, error } = useQuery(JOBS, span, { types: ["MEMORY"], everyMs: 3000 });
+  const { data, error } = useQuery(JOBS, span, { ...COUNTING, everyMs: 3000 });
   const retry = useSubmit(() => request(RETRY, span).then(() => announce()));
   if (!data) return html`<section class="card"><${Pending} error=${error} /></section>`;
   const { pendingJobs, failedJobs } = data.stats;

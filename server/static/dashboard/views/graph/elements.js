@@ -1,6 +1,4 @@
-import { clip, words } from "../../format.js";
-
-const isStated = ({ predicate }) => predicate !== "mentioned_with";
+import { clip, isStated, words } from "../../format.js";
 
 /** Cytoscape's data by id, nodes first. */
 export function elementsOf({ entities, relations }) {

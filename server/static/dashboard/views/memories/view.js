@@ -1,4 +1,4 @@
-import { useQuery } from "../../api/live.js";
+import { COUNTING, useQuery } from "../../api/live.js";
 import { counted } from "../../format.js";
 import { MemoryList, ROW_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
@@ -24,7 +24,8 @@ export function Memories({ span }) {
   const refresh = { types: filter.entityId ? ["MEMORY", "ENTITY"] : ["MEMORY"] };
   const pages = usePages([filter, order]);
   const { data, error } = useQuery(PAGE, { ...span, filter, order, after: pages.after }, refresh);
-  const total = useQuery(TOTAL, { ...span, filter }, refresh).data?.memories.totalCount;
+  const total = useQuery(TOTAL, { ...span, filter }, { ...COUNTING, ...refresh }).data?.memories
+    .totalCount;
 
   function list() {
     if (!data) return html`<${Pending} error=${error} />`;
