@@ -8,7 +8,7 @@ from benchmarks.feed.sockets import gather_crowd
 
 SOCKETS = 1000
 ROUNDS = 5
-CHANGES_A_ROUND = {"reverie": 40, "stock": 8}
+CHANGES_A_ROUND = {"reverie": 20, "stock": 4}
 SCOPE = ["crowd"]
 
 

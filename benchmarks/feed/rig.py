@@ -34,8 +34,8 @@ class Rig:
     def reverie(self) -> Server:
         flags = ["--mongo-uri", self.uri, "--database", self.store.database.name]
         server = self._start(Server(flags, self._log()))
-        # This waits for the model, whose loading would otherwise fall into the measure.
-        server.api.remember(["warm-up"], secrets.token_hex())
+        # The model and the dictionary would otherwise load in the middle of the measure.
+        server.api.remember(["warm-up", secrets.token_hex(4)], TEXT)
         return server
 
     def stock(self) -> Server:

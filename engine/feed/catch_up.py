@@ -20,6 +20,9 @@ PAGE_BYTES = 2 * 2**20
 STREAMS_AT_ONCE = 4
 
 _RECORDS: Document = WHOLE_STATES | {"ns.coll": {"$in": list(CLASS_BY_COLLECTION)}}
+_SAMPLE: Document = {"fullDocument._id": {"$regex": "00$"}}
+"""One record in 256. MongoDB answers only when a batch is full or the oplog ends, so with nothing
+to fill it, a read for a quiet scope could outlast the socket's timeout every time."""
 
 
 class CatchUp:
@@ -36,7 +39,8 @@ class CatchUp:
         await self._refill(after)
         if after >= self._tail.buffer.start:
             return [], after
-        match = _RECORDS | {"fullDocument.scope": wanted.span.query()["scope"]}
+        in_reach = {"fullDocument.scope": wanted.span.query()["scope"]}
+        match = _RECORDS | {"$or": [in_reach, _SAMPLE]}
         # The stream is freed before anything is sent, so a slow subscriber holds none.
         async with self._streams:
             changes, reached = await patiently(

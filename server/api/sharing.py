@@ -12,7 +12,7 @@ from strawberry.types import ExecutionResult
 Shown: TypeAlias = ExecutionResult | asyncio.Future[ExecutionResult]
 
 KEPT_SECONDS = 0.5
-SHELVED_SECONDS = 10
+SHELVED_SECONDS = 30
 SHELF_BYTES = 32 * 2**20
 
 
