@@ -7,7 +7,7 @@ import pytest
 from bson import Int64, MaxKey, MinKey
 from click.testing import CliRunner
 
-from engine.store.layout import INDEXES, SCOPES
+from engine.store.layout import INDEXES, KEYS, SCOPES
 from server.cli.shard import shard_command
 from tests.faults.trial import DATABASE, Trial
 from tests.feed.events import MEMORIES, created, summary
@@ -133,7 +133,7 @@ def test_shard_takes_every_scoped_collection_of_a_database_in_use(cluster):
         f"in_use.{name}"
         for name, indexes in INDEXES.items()
         if any(next(iter(index.document["key"])) == "scope" for index in indexes)
-    }
+    } - {f"in_use.{KEYS}"}
     sharded = cluster.client.config.collections.find({"key": {"scope": "hashed"}})
     assert {c["_id"] for c in sharded if c["_id"].startswith("in_use.")} == scoped
 
