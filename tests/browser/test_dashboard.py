@@ -243,3 +243,29 @@ async def test_markup_stays_text_in_every_view(page, visit, api, scope):
     policy = api.http.get("/").headers["content-security-policy"]
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
+
+
+async def test_blocks_reminders_and_conflicts(page, visit, api, scope):
+    await visit(view="mind")
+    api.remember(scope, "Ana lives in Oslo", "Ana lives in Rome")
+    api(
+        """mutation($s: [String!]!, $text: String!) {
+          editBlock(scope: $s, name: "persona", text: $text) { id }
+          remind(scope: $s, reminder: {text: $text, onEvent: "login"}) { id }
+          consolidate(scope: $s) { conflicts }
+        }""",
+        s=scope,
+        text=MARKUP,
+    )
+    reminders, conflicts = items(page, "Reminders"), items(page, "Conflicts")
+    await expect(items(page, "Blocks")).to_contain_text([MARKUP])
+    await expect(reminders).to_contain_text(["Waiting"])
+    await expect(conflicts).to_have_count(2)
+
+    api('mutation($s: [String!]!) { fireEvent(scope: $s, name: "login") { id } }', s=scope)
+    await expect(reminders).to_contain_text(["Fired"])
+    await button(reminders, "Dismiss").click()
+    await button(conflicts.first, "This one holds").click()
+    await expect(reminders).to_have_count(0)
+    await expect(conflicts).to_have_count(0)
+    assert api.texts(scope, kinds=["FACT"]) == ["Ana lives in Rome"]

@@ -4,7 +4,7 @@ import { capitalized, clip, hasEnded, moment } from "../format.js";
 import { Link, param } from "../route.js";
 import { html } from "../vendor/preact.js";
 
-export const KINDS = ["MESSAGE", "FACT", "PROCEDURE", "DOCUMENT", "SUMMARY"];
+export const KINDS = ["MESSAGE", "FACT", "PROCEDURE", "DOCUMENT", "SUMMARY", "BLOCK"];
 export const BYLINE_FIELDS = "id revision scope kind speaker role tags occurredAt validTo";
 export const ROW_FIELDS = `${BYLINE_FIELDS} text`;
 

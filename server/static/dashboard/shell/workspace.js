@@ -10,6 +10,7 @@ import { Activity } from "../views/activity/view.js";
 import { Graph } from "../views/graph/view.js";
 import { MemoryDialogs } from "../views/memories/dialogs.js";
 import { Memories } from "../views/memories/view.js";
+import { Mind } from "../views/mind/view.js";
 import { Overview } from "../views/overview.js";
 import { Recall } from "../views/recall/view.js";
 import { Timeline } from "../views/timeline/view.js";
@@ -26,6 +27,7 @@ const VIEWS = new Map([
   ["recall", { View: Recall }],
   ["graph", { View: Graph, count: "entities" }],
   ["timeline", { View: Timeline, count: "episodes" }],
+  ["mind", { View: Mind }],
   ["activity", { View: Activity }],
 ]);
 

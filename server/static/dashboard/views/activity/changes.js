@@ -7,6 +7,7 @@ import { html, useState } from "../../vendor/preact.js";
 
 const LABEL = `fragment Label on Node {
   ... on Memory { text }
+  ... on Reminder { text }
   ... on Entity { name }
   ... on Episode { title }
   ... on Relation { predicate subject { name } object { name } }
@@ -16,6 +17,7 @@ const TYPES = {
   ENTITY: "Entities",
   RELATION: "Relations",
   EPISODE: "Episodes",
+  REMINDER: "Reminders",
 };
 
 export function Changes() {
@@ -56,7 +58,8 @@ function Change({ kind, type, at, recordId, label }) {
     </div>
     ${label ? html`<p class="text clamped" dir="auto">${label}</p>` : html`<p class="muted">Erased</p>`}
   `;
-  const to = type === "EPISODE" ? toView("timeline", { episode: recordId }) : { open: recordId };
+  const views = { EPISODE: toView("timeline", { episode: recordId }), REMINDER: toView("mind") };
+  const to = views[type] ?? { open: recordId };
   return html`<li>
     ${label ? html`<${Link} class="row" to=${to}>${content}<//>` : html`<div class="row">${content}</div>`}
   </li>`;

@@ -15,7 +15,7 @@ const JOBS = `query Jobs($scope: [String!]!, $reach: Reach!) {
 fragment Job on Job { id scope kind state memoryIds attempts error }`;
 const RETRY =
   "mutation Retry($scope: [String!]!, $reach: Reach!) { retryJobs(scope: $scope, reach: $reach) { count } }";
-const WORK = { EMBED: "Vectors", LINK: "Entities and episodes" };
+const WORK = { EMBED: "Vectors", LINK: "Entities and episodes", OBSERVE: "Reading by the LLM" };
 
 export function Jobs({ span }) {
   const { data, error } = useQuery(JOBS, span, { ...COUNTING, everyMs: 3000 });

@@ -15,6 +15,9 @@ const REVISE = `mutation Revise($id: ID!, $patch: MemoryPatch!, $ifRevision: Int
 }`;
 const FORGET = "mutation Forget($id: ID!) { forget(ids: [$id]) { count } }";
 
+// A block needs a name, which `editBlock` gives it.
+const UNNAMED_KINDS = KINDS.filter((kind) => kind !== "BLOCK");
+
 const shown = signal(null);
 const close = () => (shown.value = null);
 
@@ -58,7 +61,7 @@ function Add({ scope }) {
           Kind
           <select name="kind">
             <option value="">Automatic</option>
-            ${KINDS.map((kind) => html`<option value=${kind}>${capitalized(kind)}</option>`)}
+            ${UNNAMED_KINDS.map((kind) => html`<option value=${kind}>${capitalized(kind)}</option>`)}
           </select>
         </label>
         <label>Tags<input name="tags" placeholder="one, another" /></label>
