@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -52,7 +53,21 @@ def test_the_readme(fresh, tmp_path):
     }
 
 
-@pytest.mark.parametrize("page", ["api", "memories", "graph", "keys"])
+def test_the_agent_loop(fresh):
+    printed = subprocess.check_output(
+        [sys.executable, PROJECT / "examples" / "agent_loop.py"],
+        env=clean_environment(REVERIE_URL=fresh.url, NO_PROXY="127.0.0.1"),
+        text=True,
+    )
+    sections = dict(part.split("\n", 1) for part in printed.split("## ")[1:])
+    assert printed.startswith("Steps: Confirm the dates, Pick a seat, Pay")
+    assert "Flies to Tokyo." in sections["Pinned"]
+    assert "needs a visa" in sections["Reminders"]
+    assert "Ana: I prefer aisle seats." in sections["Profile"]
+    assert fresh.api.texts(["example", "ana"], tags=["compaction"])
+
+
+@pytest.mark.parametrize("page", ["api", "memories", "graph", "agents", "keys"])
 def test_a_pages_operations(fresh, page):
     operations = blocks(f"docs/{page}.md", "graphql")
     assert operations
