@@ -72,7 +72,11 @@ def findings_in(answer: dict[str, Any], shown: Shown) -> Findings:
 
 
 def numbers_in(answer: dict[str, Any], field: str, most: int) -> set[int]:
-    return {each for each in _list(answer, field) if type(each) is int and 1 <= each <= most}
+    numbers = {each for each in _list(answer, field) if type(each) is int and 1 <= each <= most}
+    # A model that is too weak for the task lists whatever it is shown.
+    if len(numbers) == most > 2:
+        raise UnusableAnswer(f"the LLM called everything that it was shown {field}")
+    return numbers
 
 
 def paragraph_in(answer: dict[str, Any], field: str, about: Iterable[str] | None = None) -> str:

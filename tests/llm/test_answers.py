@@ -66,6 +66,12 @@ def test_only_numbers_that_were_shown_count():
     assert numbers_in({"n": [0, 2, 4, -1, True, "1", 1.5, "mem_1"]}, "n", 3) == {2}
 
 
+def test_a_model_that_picks_all_of_several_is_not_believed():
+    assert numbers_in({"n": [1, 2]}, "n", 2) == {1, 2}
+    with pytest.raises(UnusableAnswer, match="everything"):
+        numbers_in({"n": [1, 2, 3]}, "n", 3)
+
+
 @pytest.mark.parametrize("field", ["facts", "entities", "relations", "commitments"])
 def test_a_list_must_be_one(field):
     with pytest.raises(UnusableAnswer, match=field):
