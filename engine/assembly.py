@@ -18,6 +18,7 @@ from engine.jobs import JobKind, Jobs, JobSettings
 from engine.keys import Keys
 from engine.limits import Limits
 from engine.linker import Linker
+from engine.llm import Llm, LlmSettings, Observer, Reflector
 from engine.memories import Memories
 from engine.memories.blocks import Blocks
 from engine.memories.conflicts import release_conflicts
@@ -42,6 +43,7 @@ class EngineSettings:
     jobs: JobSettings = field(default_factory=JobSettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
     context: ContextSettings = field(default_factory=ContextSettings)
+    llm: LlmSettings = field(default_factory=LlmSettings)
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Engine:
     compaction: Compaction
     briefings: Briefings
     consolidation: Consolidation
+    llm: Llm
     keys: Keys
     monitor: Monitor
 
@@ -113,13 +116,21 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             Profiles(store, limits),
         )
         compaction = Compaction(store, memories, tokens)
+        llm = Llm(settings.llm)
 
         stack.push_async_callback(tokens.stop)
         # Jobs stop before the models that they use.
+        stack.push_async_callback(llm.stop)
         stack.push_async_callback(recall.stop)
         stack.push_async_callback(jobs.stop)
         await recall.start()
-        jobs.handle(JobKind.LINK, Linker(store, jobs, policies, RuleExtractor(), reminders).run)
+        linker = Linker(store, jobs, policies, RuleExtractor(), reminders, has_llm=bool(llm.chat))
+        jobs.handle(JobKind.LINK, linker.run)
+        if llm.chat:
+            observer = Observer(llm.chat, store, jobs, policies, memories, reminders)
+            jobs.handle(JobKind.OBSERVE, observer.run, observer.ready)
+            reflector = Reflector(llm.chat, store, policies, memories, recall, limits)
+            consolidation.reflectors.append(reflector.reflect)
         for service in (erasure, reminders, consolidation):
             stack.push_async_callback(service.stop)
             service.start()
@@ -149,6 +160,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             compaction=compaction,
             briefings=Briefings(store, profiles, working, compaction, recall, tokens, limits),
             consolidation=consolidation,
+            llm=llm,
             keys=Keys(store),
             monitor=Monitor(store, feed, recall),
         )

@@ -18,7 +18,8 @@ class RecallQuery:
     @resolver(
         "The memories that best answer a query. The filter is applied before ranking, and "
         "`minRelevance` leaves out weaker hits. It changes nothing, except that `trace`, which "
-        "needs the right to write, keeps it for `recallTraces`."
+        "needs the right to write, keeps it for `recallTraces`. With `hyde`, the server's LLM "
+        "imagines an answer, whose meaning joins the query's."
     )
     async def recall(
         self,
@@ -31,10 +32,14 @@ class RecallQuery:
         first: int = 10,
         min_relevance: float | None = None,
         trace: bool = False,
+        hyde: bool = False,
     ) -> Recall:
         engine, rights = info.context.engine, info.context.rights
         request = Request(query, to_filter(filter), mode, first, min_relevance)
-        return Recall.of(await engine.recall.recall(rights, scope, reach, request, trace=trace))
+        imagine = engine.llm.imagine if hyde else None
+        return Recall.of(
+            await engine.recall.recall(rights, scope, reach, request, trace=trace, imagine=imagine)
+        )
 
     @resolver(
         "The recalls that were made with `trace`, newest first. A scope keeps its last 1,000."

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from engine.recall.settings import _check_endpoint
+from engine.recall.settings import check_endpoint
 from engine.settings import setting
 
 
@@ -14,7 +14,7 @@ class LlmSettings:
     llm_timeout_seconds: float = setting(60.0, "How long one answer of the LLM is waited for.")
 
     def __post_init__(self) -> None:
-        _check_endpoint("llm", self.llm_url, self.llm_api_key)
+        check_endpoint("llm", self.llm_url, self.llm_api_key)
         if self.llm_url and not (self.llm_model or "").strip():
             raise ValueError("llm-url needs llm-model: the model's name at that API")
         if self.llm_model and not self.llm_url:

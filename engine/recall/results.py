@@ -22,6 +22,7 @@ class Lane(StrEnum):
     MEANING = "MEANING"
     TOKENS = "TOKENS"
     RERANKER = "RERANKER"
+    HYDE = "HYDE"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Request:
     mode: RecallMode = RecallMode.BALANCED
     first: int = 10
     min_relevance: float | None = None
+    imagined: str | None = None
+    """An answer that an LLM made up, whose meaning joins the query's."""
 
     def check(self, limits: Limits) -> None:
         if len(self.query) > MAX_QUERY_LENGTH:

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine import clock
 from engine.embedding import Embedder, Embedding, Keeper, ModelFailure, ModelState
+from engine.embedding.embedder import unit
 from engine.embedding.rerankers import Reranker
 from engine.recall import stored_vectors
 from engine.recall.index.catalog import Catalog
@@ -43,10 +44,14 @@ RERANKER_WEIGHT = 0.3
 class _Embedded:
     embedder: Embedder
     wordings: list[Embedding]
+    imagined: list[Embedding]
 
     @property
     def meaning(self) -> Meaning:
-        return Meaning([each.vector for each in self.wordings], self.embedder.background)
+        vectors = [each.vector for each in self.wordings]
+        for answer in self.imagined:
+            vectors = [unit(vector + answer.vector) for vector in vectors]
+        return Meaning(vectors, self.embedder.background)
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,8 @@ class Search:
         watch.lap("rank")
         embedded = None
         if embedder is not None:
-            embedded = await self._embed(embedder, question, {} if memo is None else memo, report)
+            memo = {} if memo is None else memo
+            embedded = await self._embed(embedder, question, request.imagined, memo, report)
             watch.lap("embed")
 
         now = clock.now()
@@ -116,16 +122,17 @@ class Search:
         return {found["_id"] for found in await self.store.aggregate(Memory.collection, stages)}
 
     async def _embed(
-        self, embedder: Embedder, question: Question, memo: Memo, report: Report
+        self, embedder: Embedder, question: Question, answer: str | None, memo: Memo, report: Report
     ) -> _Embedded | None:
         try:
             if missing := [wording for wording in question.wordings if wording not in memo]:
                 memo.update(zip(missing, await embedder.queries(missing), strict=True))
+            imagined = await embedder.documents([answer], urgent=True) if answer else []
         except ModelFailure as failure:
             self.embedder.doubt()
             report.unavailable[Lane.MEANING] = str(failure)
             return None
-        return _Embedded(embedder, [memo[wording] for wording in question.wordings])
+        return _Embedded(embedder, [memo[wording] for wording in question.wordings], imagined)
 
     async def _compare_tokens(
         self, found: Shortlist, span: Span, question: Question, embedded: _Embedded

@@ -1,9 +1,10 @@
-from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 
 from engine.background import Background
 from engine.embedding import Embedder, ModelState
 from engine.erasure import Erasure
+from engine.errors import BadInput
 from engine.feed import Feed
 from engine.jobs import JobKind, Jobs
 from engine.limits import Limits
@@ -11,7 +12,7 @@ from engine.recall.embedding_job import EmbeddingJob
 from engine.recall.index.catalog import Catalog
 from engine.recall.live import Live
 from engine.recall.models import embedder_for, reranker_for
-from engine.recall.results import Recalled, Request
+from engine.recall.results import Lane, Recalled, RecallMode, Request
 from engine.recall.search import Search
 from engine.recall.settings import RecallSettings
 from engine.recall.succession import BEAT_SECONDS, Succession
@@ -90,11 +91,18 @@ class Recall:
         request: Request,
         *,
         trace: bool = False,
+        imagine: Callable[[str], Awaitable[str | None]] | None = None,
     ) -> Recalled:
         span = rights.readable(scope, reach)
         traced_in = rights.writable(scope) if trace else None
         request.check(self._limits)
+        if imagine and request.mode is RecallMode.KEYWORD:
+            raise BadInput("hyde: works by meaning, which the mode KEYWORD leaves out")
+        if imagine:
+            request = replace(request, imagined=await imagine(request.query))
         recalled = await self._search.run(span, request)
+        if imagine and request.imagined is None:
+            recalled.report.unavailable[Lane.HYDE] = "the LLM was slow or failed"
         if traced_in is not None:
             recalled.trace_id = await self._traces.keep(traced_in, request, recalled)
         return recalled

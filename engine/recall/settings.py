@@ -42,15 +42,15 @@ class RecallSettings:
             raise ValueError(f"stemming-language must be one of {', '.join(LANGUAGES)}")
         if not 0 < self.index_budget_mb < float("inf"):
             raise ValueError("index-budget-mb must be a number above 0")
-        _check_endpoint("embedding", self.embedding_url, self.embedding_api_key)
-        _check_endpoint("rerank", self.rerank_url, self.rerank_api_key)
+        check_endpoint("embedding", self.embedding_url, self.embedding_api_key)
+        check_endpoint("rerank", self.rerank_url, self.rerank_api_key)
         if self.embedding_url and self.embedding_model == DEFAULT_MODEL:
             raise ValueError("embedding-url needs embedding-model: the model's name at that API")
         if self.rerank_url and not self.rerank_model:
             raise ValueError("rerank-url needs rerank-model: the model's name at that API")
 
 
-def _check_endpoint(name: str, url: str | None, key: str | None) -> None:
+def check_endpoint(name: str, url: str | None, key: str | None) -> None:
     """Neither value is quoted back, since both can hold a secret."""
     if key and not url:
         raise ValueError(f"{name}-api-key needs {name}-url")
