@@ -55,6 +55,7 @@ class Node:
             [sys.executable, "-I", "-S", keeper.__file__, "log", *self._command],
             cwd=self.folder,
             stdin=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C must not take the keeper before its charge.
         )
         [self.process] = eventually(psutil.Process(self._keeper.pid).children)
 
