@@ -38,8 +38,12 @@ def read_folder(folder: Path) -> list[Conversation]:
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8-sig") as lines:
+    try:
+        content = path.read_bytes()
+        lines = content.decode(json.detect_encoding(content)).replace("\r", "\n").split("\n")
         return [json.loads(line) for line in lines if line.strip()]
+    except (OSError, ValueError) as error:
+        raise click.ClickException(f"{path} is not readable as JSON Lines: {error}") from None
 
 
 def evidence_recall(question: dict[str, Any], ranked_keys: Sequence[str]) -> float:

@@ -37,7 +37,7 @@ LOADING_SECONDS = 10
 # More are read than were asked for, since a memory's standing can lift it past a few others.
 SPARE_HITS = 6
 RERANKED = 30
-RERANKER_WEIGHT = 0.3
+RERANKER_WEIGHT = 0.2
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,9 +63,6 @@ class Shortlist:
     lines: Rows
     """For each candidate, positions in `ids`: its own between its neighbours'."""
     features: Features
-    answers: NDArray[np.bool_]
-    """Whether each candidate follows another speaker's question."""
-    alone: NDArray[np.bool_]
     term_weights: dict[str, float]
     word_matches: int
     embedded: int
@@ -102,6 +99,7 @@ def shortlist(
 
     lines = corpus.around(rows, REACH)
     before, alone = lines[:, REACH - 1], columns.thread.take(rows) == NONE
+    # A message answers the one before it if that is another speaker's question.
     answers = columns.traits[before, Trait.ASKS].astype(np.bool_)
     answers &= columns.speaker.take(before) != columns.speaker.take(rows)
     features = lexical.features(lines, alone, answers)
@@ -117,8 +115,6 @@ def shortlist(
         places=np.column_stack([columns.digest[used], columns.passage[used], columns.span[used]]),
         lines=np.where(near == NONE, NONE, used.searchsorted(near)).astype(np.int32),
         features=features,
-        answers=answers,
-        alone=alone,
         term_weights=lexical.term_weights,
         word_matches=int(np.count_nonzero(matching)),
         embedded=int(np.count_nonzero(embedded)),
