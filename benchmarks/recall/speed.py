@@ -31,6 +31,10 @@ def resident(server: Server) -> int:
     return psutil.Process(server.process.pid).memory_info().rss
 
 
+def busy(server: Server) -> float:
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+
+
 def medians(queries: Sequence[str], works: dict[str, Callable[[str], object]]) -> dict[str, float]:
     times = defaultdict(list)
     for query in queries:
@@ -42,7 +46,7 @@ def medians(queries: Sequence[str], works: dict[str, Callable[[str], object]]) -
 def cold_load(server: Server, queries: Sequence[str]) -> None:
     ask = Asker(server)
     idle = median(milliseconds(ask, SMALL, query) for query in queries)
-    before, meanwhile = resident(server), []
+    before, spent, meanwhile = resident(server), busy(server), []
     with ThreadPoolExecutor() as threads:
         loading = threads.submit(milliseconds, Asker(server), LARGE, queries[0])
         while not loading.done():
@@ -50,7 +54,8 @@ def cold_load(server: Server, queries: Sequence[str]) -> None:
             time.sleep(0.1)
     report = ask(LARGE, queries[0])["report"]
     click.echo(
-        f"Cold load of {report['embedded']:,} passages: {loading.result() / 1000:.1f} s. Another "
+        f"Cold load of {report['embedded']:,} passages: {loading.result() / 1000:.1f} s, with "
+        f"{busy(server) - spent:.1f} s of the server's CPU. Another "
         f"scope meanwhile: p50 {median(meanwhile):.0f} ms, longest {max(meanwhile):.0f} ms "
         f"(idle {idle:.1f} ms)\n"
         f"Resident memory grew by {(resident(server) - before) / SIZES[LARGE[0]]:.0f} B a memory"
@@ -126,7 +131,7 @@ def main(folder: Path, parts: list[str], cache: Path | None) -> None:
     with scratch_mongo() as uri:
         if "latency" in parts:
             asyncio.run(seed(uri, "latency", conversations, SIZES, cache))
-            with serving(uri, "latency") as server:
+            with serving(uri, "latency", "--max-operation-seconds", "300") as server:
                 cold_load(server, queries)
                 latency(server, queries)
         if "import" in parts:

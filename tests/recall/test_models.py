@@ -128,15 +128,19 @@ def test_the_newest_servers_model_takes_over(
 
 def test_a_reranker_reorders_deep_alone(start_server, scope, scripted):
     api = start_server("--rerank-url", f"{scripted.url}/v1/rerank", "--rerank-model", "r").api
-    api.remember(scope, "the team plan for spring", "the promoted team plan for autumn")
-    first_pass = found(api, scope, "team plan for spring")
+    api.remember(
+        scope,
+        {"text": "the team plan for spring", "importance": 1},
+        "the promoted team plan for autumn",
+    )
+    first_pass = found(api, scope, "team plan")
     assert first_pass[0] == "the team plan for spring"
-    recalled = recall(api, scope, "team plan for spring", mode="DEEP")
+    recalled = recall(api, scope, "team plan", mode="DEEP")
     assert texts(recalled) == first_pass[::-1]
     assert signals(recalled["hits"][0])["reranker"] > 0
 
     scripted.answer = lambda path, body: (200, {"results": [{"index": 7}]})
-    recalled = recall(api, scope, "team plan for spring", mode="DEEP")
+    recalled = recall(api, scope, "team plan", mode="DEEP")
     assert (texts(recalled), list(missing_lanes(recalled))) == (first_pass, ["RERANKER"])
 
 
