@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.embedding import Embedder, Keeper, ModelFailure
 from engine.recall import stored_vectors
+from engine.recall.by_id import find_by_id
 from engine.recall.index.reading import digest
 from engine.recall.succession import Succession
 from engine.records import Document, Memory
@@ -16,7 +17,7 @@ from engine.text import split_passages
 LOADING_SECONDS = 30
 # Each group is one transaction: a few seconds of work at most are lost to a crash.
 GROUP_CHARACTERS = 20_000
-GROUP_MEMORIES = 128
+GROUP_MEMORIES = 100
 
 
 class EmbeddingJob:
@@ -32,14 +33,10 @@ class EmbeddingJob:
     async def run(self, scope: str, memory_ids: list[str]) -> None:
         if (embedder := self._keeper.model) is None:
             raise ModelFailure("the embedding model is unavailable")
-        these = {"scope": scope, "_id": {"$in": memory_ids}}
-        memories = await self._store.aggregate(
-            Memory.collection,
-            [{"$match": these}, {"$project": {"scope": 1, "text": 1, "sort_key": 1}}],
-        )
-        earlier = await self._store.aggregate(
-            VECTORS, [{"$match": these | {"model": embedder.identity}}]
-        )
+        here, fields = {"scope": scope}, ["scope", "text", "sort_key"]
+        memories = await find_by_id(self._store, Memory.collection, memory_ids, here, fields)
+        ours = here | {"model": embedder.identity}
+        earlier = await find_by_id(self._store, VECTORS, memory_ids, ours)
         made = {(document["_id"], document["digest"]): document for document in earlier}
         failures: list[str] = []
         for group in _groups(sorted(memories, key=lambda memory: memory["sort_key"])):

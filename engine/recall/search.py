@@ -13,6 +13,7 @@ from engine.embedding import Embedder, Embedding, Keeper, ModelFailure, ModelSta
 from engine.embedding.embedder import unit
 from engine.embedding.rerankers import Reranker
 from engine.recall import stored_vectors
+from engine.recall.by_id import find_by_id
 from engine.recall.index.catalog import Catalog
 from engine.recall.index.reading import digest
 from engine.recall.ranking import late
@@ -138,12 +139,9 @@ class Search:
         self, found: Shortlist, span: Span, question: Question, embedded: _Embedded
     ) -> Features:
         embedder, query = embedded.embedder, embedded.wordings[0]
-        ids = list(set(found.ids))
-        stages: list[Document] = [
-            {"$match": {"_id": {"$in": ids}, "model": embedder.identity} | span.query()},
-            {"$project": dict.fromkeys(stored_vectors.TOKEN_FIELDS, 1)},
-        ]
-        stored = {each["_id"]: each for each in await self.store.aggregate(VECTORS, stages)}
+        ours, fields = span.query() | {"model": embedder.identity}, stored_vectors.TOKEN_FIELDS
+        documents = await find_by_id(self.store, VECTORS, set(found.ids), ours, fields)
+        stored = {document["_id"]: document for document in documents}
         weights = late.token_weights(found, question, query, embedder, self.analyzer)
         return await asyncio.to_thread(late.late_features, found, query, weights, stored)
 

@@ -208,3 +208,17 @@ def test_an_entity_filter(api, scope):
     (entity,) = api(document, s=scope)["nodes"]
     filtered = found(api, scope, "flew", filter={"entityId": entity["id"]})
     assert filtered == ["We flew to Lisbon for the race"]
+
+
+def test_deep_reads_vectors_by_their_ids(api, scope, shared_database):
+    api.remember(scope, *(f"note {number}" for number in range(150)))
+    shared_database.command("profile", 2)
+    try:
+        recall(api, scope, "note", mode="DEEP", reach="EXACT")
+    finally:
+        shared_database.command("profile", 0)
+    reads = list(shared_database["system.profile"].find({"command.projection.tokens": 1}))
+    shared_database["system.profile"].drop()
+    assert [(read["planSummary"], read["docsExamined"]) for read in reads] == [
+        ("IXSCAN { _id: 1 }", 150)
+    ]
