@@ -141,7 +141,7 @@ def test_other_languages(api, scope, mode, query, word):
     assert word in found(api, scope, query, mode=mode)[0]
 
 
-def test_standing_reorders_equals_and_hides_nothing(api, scope):
+def test_standing_reorders_equals_and_hides_nothing(api, scope, shared_database):
     def fact(session, **fields):
         return {"text": "The gate code is 4417", "kind": "FACT", "session": session, **fields}
 
@@ -152,15 +152,19 @@ def test_standing_reorders_equals_and_hides_nothing(api, scope):
         "reinforcement": {},
         "recency": {"occurredAt": "1990-01-01"},
         "doubt": {"confidence": 0.2},
+        "conflict": {},
         "derived": {"sourceIds": [source["id"]]},
     }
     stored = api.remember(scope, *(fact(name, **fields) for name, fields in changes.items()))
     api.remember(scope, fact("reinforcement"))
+    disputed = {"_id": stored[list(changes).index("conflict")]["id"]}
+    shared_database["memories"].update_one(disputed, {"$set": {"conflict_ids": [source["id"]]}})
     names = {memory["id"]: memory["session"] for memory in stored}
     hits = recall(api, scope, "gate code")["hits"]
     order = [names.get(hit["memory"]["id"]) for hit in hits]
-    assert order == ["importance", "reinforcement", "plain", "derived", "recency", "doubt", None]
-    assert signals(hits[0])["importance"] > 0 > signals(hits[5])["trust"]
+    assert order[:4] == ["importance", "reinforcement", "plain", "derived"]
+    assert (set(order[4:6]), order[6:]) == ({"recency", "conflict"}, ["doubt", None])
+    assert signals(hits[0])["importance"] > 0 > signals(hits[6])["trust"]
 
 
 @pytest.mark.parametrize("mode", ["KEYWORD", "BALANCED", "DEEP"])
