@@ -108,7 +108,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         policies, episodes = Policies(store), Episodes(store)
         memories = Memories(store, jobs, erasure, policies, limits)
         recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
-        reminders = Reminders(store, Topics(recall._embedder, settings.recall), limits)
+        reminders = Reminders(store, Topics(recall.embedder, settings.recall), limits)
         consolidation = Consolidation(store, memories, policies, settings.recall)
         tokens, working, profiles = (
             Tokens(settings.context),

@@ -35,7 +35,8 @@ class RecallQuery:
         hyde: bool = False,
     ) -> Recall:
         engine, rights = info.context.engine, info.context.rights
-        request = Request(query, to_filter(filter), mode, first, min_relevance)
+        wanted = await engine.memories.resolve(rights, to_filter(filter))
+        request = Request(query, wanted, mode, first, min_relevance)
         imagine = engine.llm.imagine if hyde else None
         return Recall.of(
             await engine.recall.recall(rights, scope, reach, request, trace=trace, imagine=imagine)
@@ -74,8 +75,10 @@ class RecallSubscription:
         first: int = 10,
         min_relevance: float | None = None,
     ) -> AsyncGenerator[Recall]:
-        request = Request(query, to_filter(filter), mode, first, min_relevance)
-        answers = info.context.engine.recall.follow(info.context.rights, scope, reach, request)
+        engine, rights = info.context.engine, info.context.rights
+        wanted = await engine.memories.resolve(rights, to_filter(filter))
+        request = Request(query, wanted, mode, first, min_relevance)
+        answers = engine.recall.follow(rights, scope, reach, request)
         async with aclosing(answers):
             async for recalled in answers:
                 yield Recall.of(recalled)

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -59,13 +60,15 @@ class Memories:
         wait: bool,
     ) -> list[Memory]:
         """Store drafts that may depend on what the transaction reads."""
-        retention = (await self._policies.in_force(scope)).retention
+        # Read while the transaction takes its guard, which saves a round trip.
+        policy = asyncio.ensure_future(self._policies.in_force(scope))
+        policy.add_done_callback(lambda done: done.cancelled() or done.exception())
 
         async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
             changeset = Changeset(transaction, Memory)
             drafts = draft(changeset)
             drafts = await drafts if isinstance(drafts, Awaitable) else drafts
-            memories = await Batch(changeset, retention).apply(drafts)
+            memories = await Batch(changeset, (await policy).retention).apply(drafts)
             return memories, await self.save(changeset, at_once=wait)
 
         while True:

@@ -51,21 +51,21 @@ class Recall:
         self._limits = limits
         self._settings = settings
         self._background = Background()
-        self._embedder, self._reranker = embedder_for(settings), reranker_for(settings)
+        self.embedder, self._reranker = embedder_for(settings), reranker_for(settings)
         self._catalog = Catalog(store, analyzer, int(settings.index_budget_mb * 2**20))
-        self._search = Search(store, self._catalog, analyzer, self._embedder, self._reranker)
+        self._search = Search(store, self._catalog, analyzer, self.embedder, self._reranker)
         self._succession = Succession(store, jobs)
-        self._job = EmbeddingJob(store, self._embedder, self._succession)
+        self._job = EmbeddingJob(store, self.embedder, self._succession)
         self._live = Live(self._search)
         self._traces = Traces(store)
-        self._embedder.on_ready = self._use_model
+        self.embedder.on_ready = self._use_model
         store.on_commit(self._on_own_document)
         feed.listen(self)
         erasure.dependants.append(erase_traces)
 
     async def start(self) -> None:
         """Returns at once: the models load in the background."""
-        self._background.spawn(self._embedder.keep())
+        self._background.spawn(self.embedder.keep())
         if self._reranker:
             self._background.spawn(self._reranker.keep())
         self._background.repeat("Re-embedding", self._succession.beat, BEAT_SECONDS)
@@ -78,7 +78,7 @@ class Recall:
     def status(self) -> RecallStatus:
         return RecallStatus(
             model=self._settings.embedding_model,
-            model_state=self._embedder.state,
+            model_state=self.embedder.state,
             index_bytes=self._catalog.bytes,
             live_recalls=self._live.subscribers,
         )

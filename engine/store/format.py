@@ -1,10 +1,11 @@
 """The stored format's version, and bringing a database up to it."""
 
+import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from pymongo.errors import CollectionInvalid, DuplicateKeyError
+from pymongo.errors import DuplicateKeyError
 
 from engine.store.driver import Database
 from engine.store.failures import UnusableDatabase
@@ -55,10 +56,6 @@ async def _claim(database: Database) -> None:
 
 
 async def _create_missing(database: Database) -> None:
-    existing = await database.list_collection_names()
-    for name, indexes in INDEXES.items():
-        if indexes:
-            await database[name].create_indexes(indexes)
-        elif name not in existing:
-            with suppress(CollectionInvalid):
-                await database.create_collection(name)
+    await asyncio.gather(
+        *(database[name].create_indexes(indexes) for name, indexes in INDEXES.items() if indexes)
+    )

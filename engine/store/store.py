@@ -16,7 +16,7 @@ from engine.store.cluster_time import committed_time
 from engine.store.failures import UnusableDatabase
 from engine.store.format import prepare
 from engine.store.paging import Page, PageRequest, Tally
-from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, Transaction
+from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, Transaction, index_for
 from engine.store.writer import CommitListener, Writer
 
 R = TypeVar("R", bound=Record)
@@ -77,6 +77,7 @@ class Store:
             sort=sort,
             limit=limit,
             batch_size=ONE_BATCH,
+            hint=index_for(query),
             max_time_ms=self.read_ms,
         )
         return [cls.from_document(document) for document in await cursor.to_list(None)]
@@ -116,8 +117,10 @@ class Store:
         return rights.check_owned(record.scope)
 
     async def aggregate(self, collection: str, stages: Sequence[Document]) -> list[Document]:
+        hint = index_for(stages[0].get("$match", {}))
+        options: Document = {"hint": dict(hint)} if hint else {}
         cursor = self[collection].aggregate(
-            list(stages), batchSize=ONE_BATCH, maxTimeMS=self.read_ms
+            list(stages), batchSize=ONE_BATCH, maxTimeMS=self.read_ms, **options
         )
         return await cursor.to_list(None)
 

@@ -20,6 +20,12 @@ ONE_BATCH = 1_000_000
 WITHOUT_FACETS = {"facets": 0}
 
 
+def index_for(query: Document) -> Sort | None:
+    """Given hundreds of ids, MongoDB may prefer the scope's index, and read all of the scope."""
+    wanted = query.get("_id")
+    return [("_id", 1)] if isinstance(wanted, dict) and "$in" in wanted else None
+
+
 class Transaction:
     def __init__(self, database: Database, session: Session, scope: str, clock: int) -> None:
         self._database = database
@@ -65,6 +71,7 @@ class Transaction:
             sort=sort,
             limit=limit,
             batch_size=ONE_BATCH,
+            hint=index_for(query),
             session=self._session,
         )
         return await cursor.to_list(None)
@@ -125,7 +132,7 @@ class Transaction:
         """Change fields that are no part of a revision. The feed does not carry this."""
         self.has_written = True
         await self._database[collection].update_many(
-            self._scoped(query), update, session=self._session
+            self._scoped(query), update, hint=index_for(query), session=self._session
         )
 
     async def set_fields(self, collection: str, fields_by_id: dict[str, Document]) -> None:
@@ -140,7 +147,9 @@ class Transaction:
 
     async def delete(self, collection: str, query: Document) -> None:
         self.has_written = True
-        await self._database[collection].delete_many(self._scoped(query), session=self._session)
+        await self._database[collection].delete_many(
+            self._scoped(query), hint=index_for(query), session=self._session
+        )
 
     async def release_if_empty(self) -> bool:
         """Drop the guard of a scope that holds nothing, so that its name is stored nowhere."""

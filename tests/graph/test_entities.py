@@ -117,6 +117,10 @@ def test_merging_moves_mentions_names_and_relations(api, graph, scope):
     assert len(graph.relations("mentioned_with")) == 3
     assert api.node(before["Mel"]["id"], "id", "Entity") == {"id": kept["id"]}
     assert len(api.texts(scope, entityId=before["Mel"]["id"])) == 5
+    recall = 'recall(scope: $scope, query: "Oslo", filter: {entityId: $id}) { hits { excerpt } }'
+    assert graph.query(recall, "$id: ID!", id=before["Mel"]["id"])["hits"][0] == {
+        "excerpt": "I live in Oslo"
+    }
     assert [(c["kind"], c["recordId"]) for c in api.replay(scope, start, types=["ENTITY"])] == [
         ("DELETED", before["Mel"]["id"]),
         ("UPDATED", kept["id"]),
