@@ -1,3 +1,4 @@
+import os
 import secrets
 from contextlib import ExitStack
 
@@ -10,6 +11,9 @@ from tests.support.client import Api
 from tests.support.server import Server
 
 SHARED_DATABASE = "shared"
+
+# The tests start many processes, and without this each would compile every module anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")

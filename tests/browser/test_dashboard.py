@@ -1,4 +1,4 @@
-"""The dashboard's views, on the shared server."""
+"""The dashboard's views."""
 
 import shlex
 import time
@@ -12,6 +12,12 @@ from playwright.async_api import expect
 MARKUP = "<img src=x onerror=\"document.title='taken'\"><b>bold</b> &amp;"
 SETTLED_EDGES = """!cy.animated() && cy.edges('[label != ""]')
     .map((edge) => `${edge.data("label")} ${edge.target().data("label")}`).sort()"""
+
+
+@pytest.fixture(scope="module")
+def server(start_module_server):
+    """The shared one has more scopes than fit the first page of the tree."""
+    return start_module_server()
 
 
 @pytest.fixture
@@ -83,6 +89,7 @@ async def test_adding_editing_and_forgetting_by_keyboard(page, visit, api, scope
     await expect(dialog.get_by_role("alert")).to_contain_text("cannot be blank")
     await dialog.get_by_label("Text").fill("Bo lives in Turin.")
     await dialog.get_by_label("Tags").press("Enter")
+    await expect(page.locator("dialog")).to_have_count(0)
     await items(page, "Memories").get_by_role("link").press("Enter")
     await expect(details).to_be_focused()
     await page.keyboard.press("Escape")
@@ -98,6 +105,7 @@ async def test_adding_editing_and_forgetting_by_keyboard(page, visit, api, scope
     await expect(dialog.get_by_role("alert")).to_contain_text("changed while you were editing")
     assert api.texts(scope) == ["Bo lives in Turin."]
     await button(dialog, "Save").press("Enter")
+    await expect(page.locator("dialog")).to_have_count(0)
     await expect(details).to_contain_text("Revision 2")
     assert api.node(memory["id"], "text tags") == {
         "text": "Bo lives in Genoa.",
@@ -107,7 +115,7 @@ async def test_adding_editing_and_forgetting_by_keyboard(page, visit, api, scope
     await button(details, "Forget").press("Enter")
     await expect(button(dialog, "Cancel")).to_be_focused()
     await page.keyboard.press("Escape")
-    await expect(dialog).to_be_hidden()
+    await expect(page.locator("dialog")).to_have_count(0)
     assert api.texts(scope) == ["Bo lives in Genoa."]
     await button(details, "Forget").press("Enter")
     await button(dialog, "Forget").press("Enter")

@@ -73,7 +73,7 @@ VARIABLES = {
     "memories[0].text": lambda: [{"text": "x" * 15 * MB}],
     "memories[0].metadata: at most": lambda: [{"text": "x", "metadata": {"a": [0] * 5_000_000}}],
     "memories[0].metadata: nested": lambda: [{"text": "x", "metadata": deep(17)}],
-    "100000 values": lambda: [{"text": "x", "metadata": {"a": [0] * 30_000}}] * 200,
+    "100000 values": lambda: [{"text": "x", "metadata": {"a": [0] * 30_000}}] * 100,
     "request body": lambda: [{"text": "x" * 17 * MB}],
 }
 
