@@ -74,7 +74,7 @@ def scope():
 @pytest.fixture
 def marker():
     """A word that is nowhere else, and that reads as a name."""
-    return "Zq" + "".join(secrets.choice("bcdfghjklm") for _ in range(10))
+    return "Zq" + "".join(secrets.choice("bdgkmptvz") + secrets.choice("aiou") for _ in range(6))
 
 
 @pytest.fixture
