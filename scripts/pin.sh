@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
-  --no-header --no-annotate --quiet "$@" --output-file constraints.txt
+  --no-emit-package reverie-client --no-header --no-annotate --quiet "$@" --output-file constraints.txt

@@ -1,0 +1,1 @@
+"""The Python client for Reverie, a memory server for AI agents."""
