@@ -27,11 +27,12 @@ from engine.memories.working import WorkingMemory, release_uses
 from engine.procedures import Procedures
 from engine.provenance import Provenance
 from engine.recall import Recall, RecallSettings
-from engine.records import Entity, Episode, Relation, Reminder
+from engine.records import Entity, Episode, Relation, Reminder, ScopeState, SessionLog
 from engine.reminders import Reminders, Topics
 from engine.reminders.service import erase_reminders, release_reminders
 from engine.reports import MemoryCounts, Sessions
 from engine.scopes import Policies, Scopes
+from engine.session_logs import SessionLogs, erase_scope_states, erase_session_logs
 from engine.status import Monitor
 from engine.store.store import Store
 
@@ -60,6 +61,7 @@ class Engine:
     episodes: Episodes
     provenance: Provenance
     sessions: Sessions
+    session_logs: SessionLogs
     counts: MemoryCounts
     scopes: Scopes
     policies: Policies
@@ -104,6 +106,8 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             Relation: erase_relations,
             Episode: erase_episodes,
             Reminder: erase_reminders,
+            SessionLog: erase_session_logs,
+            ScopeState: erase_scope_states,
         }
         policies, episodes = Policies(store), Episodes(store)
         memories = Memories(store, jobs, erasure, policies, limits)
@@ -147,6 +151,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             episodes=episodes,
             provenance=Provenance(store, episodes, limits),
             sessions=Sessions(store),
+            session_logs=SessionLogs(store, limits),
             counts=MemoryCounts(store, memories),
             scopes=Scopes(store),
             policies=policies,

@@ -17,6 +17,8 @@ class Limits:
     max_metadata_bytes: int = setting(64 * 2**10, "Size of one record's metadata, as JSON.")
     max_metadata_depth: int = setting(16, "Nesting of metadata.")
     max_metadata_values: int = setting(100_000, "Values in all the metadata of one call.")
+    max_event_bytes: int = setting(8 * 2**20, "Size of one event in a session's log, as JSON.")
+    max_state_bytes: int = setting(2**20, "Size of a session's or a scope's state, as JSON.")
     max_batch: int = setting(500, "Memories or ids in one call.")
     max_page: int = setting(100, "Records in one page.")
     max_graph: int = setting(1000, "Records in one `graph` or `provenance`.")
@@ -28,6 +30,8 @@ class Limits:
             raise ValueError(
                 "a memory must fit a MongoDB document: 8 MB of text, 256 KB of metadata"
             )
+        if max(self.max_event_bytes, self.max_state_bytes) > 15 * 2**20:
+            raise ValueError("an event or a state must fit a MongoDB document: 15 MB")
 
     def check_page(self, first: int) -> None:
         check_range("first", first, 0, self.max_page)

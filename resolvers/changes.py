@@ -15,9 +15,9 @@ from schema.scalars import Cursor
 class ChangeSubscription:
     @subscription(
         "Each change once, in commit order. Give `after` to resume, or `snapshot` to "
-        "begin with what exists, but not both. `session` narrows memories and episodes and `kinds` "
-        "narrows memories, erasures included. Without `types`, you get the types that all your "
-        "other filters apply to."
+        "begin with what exists, but not both. `session` narrows memories, episodes and session "
+        "logs, and `kinds` narrows memories, erasures included. Without `types`, you get the types "
+        "that all your other filters apply to."
     )
     async def changes(
         self,

@@ -15,6 +15,7 @@ from resolvers.recall import RecallQuery, RecallSubscription
 from resolvers.records import RecordMutation, RecordQuery
 from resolvers.reminders import ReminderMutation, ReminderQuery
 from resolvers.scopes import ScopeMutation, ScopeQuery
+from resolvers.session_logs import SessionLogMutation, SessionLogQuery
 from resolvers.status import StatusQuery
 from schema.record import NODE_TYPES
 from schema.scalars import SCALARS
@@ -25,6 +26,7 @@ class Query(
     StatusQuery,
     AccessQuery,
     JobQuery,
+    SessionLogQuery,
     ReminderQuery,
     LearningQuery,
     PromptQuery,
@@ -45,6 +47,7 @@ class Query(
 class Mutation(
     AccessMutation,
     JobMutation,
+    SessionLogMutation,
     ReminderMutation,
     LearningMutation,
     PromptMutation,

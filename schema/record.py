@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Self, TypeAlias
 
 import strawberry
+from strawberry.utils.str_converters import to_snake_case
 
 from engine import records, scope
 from schema.context import Info
@@ -52,7 +53,7 @@ class ScopedRecord(Node):
         return scope.decode(self.seat.item.scope)
 
     def __init_subclass__(cls) -> None:
-        NODE_TYPES[RecordType(cls.__name__.upper())] = cls
+        NODE_TYPES[RecordType(to_snake_case(cls.__name__).upper())] = cls
 
     async def linked(self, key: Hashable, fetch: Fetch) -> list[Any]:
         """Records that this one links to, read with its siblings'. They are siblings in turn."""

@@ -17,7 +17,7 @@ from engine.recall.search import Search
 from engine.recall.settings import RecallSettings
 from engine.recall.succession import BEAT_SECONDS, Succession
 from engine.recall.traces import Trace, Traces, erase_traces
-from engine.records import RECORD_CLASSES, Document
+from engine.records import Document, Entity, Episode, Memory, Relation
 from engine.rights import Rights
 from engine.scope import Reach
 from engine.store.layout import VECTORS
@@ -25,7 +25,7 @@ from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
 from engine.text import Analyzer
 
-_STIRRING = {VECTORS, *(cls.collection for cls in RECORD_CLASSES.values())}
+_STIRRING = {VECTORS, *(cls.collection for cls in (Memory, Entity, Relation, Episode))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,6 @@ class Recall:
     async def traces(
         self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
     ) -> Page[Trace]:
-        self._limits.check_page(request.first)
         return await self._traces.page(rights.readable(scope, reach), request)
 
     def on_document(self, collection: str, document: Document) -> None:

@@ -6,9 +6,11 @@ from engine.records.memory import Memory, MemoryKind
 from engine.records.record import Document, Record, RecordType, new_id
 from engine.records.relation import Relation
 from engine.records.reminder import Reminder, ReminderState
+from engine.records.state import ScopeState, SessionEvent, SessionLog
 
 RECORD_CLASSES: dict[RecordType, type[Record]] = {
-    cls.record_type: cls for cls in (Memory, Entity, Relation, Episode, Reminder)
+    cls.record_type: cls
+    for cls in (Memory, Entity, Relation, Episode, Reminder, SessionLog, ScopeState)
 }
 """Each type comes after those that it is derived from."""
 
@@ -31,6 +33,9 @@ __all__ = [
     "Relation",
     "Reminder",
     "ReminderState",
+    "ScopeState",
+    "SessionEvent",
+    "SessionLog",
     "class_of",
     "new_id",
 ]

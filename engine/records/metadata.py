@@ -34,16 +34,20 @@ def check_metadata(name: str, metadata: object, limits: Limits) -> int:
 
 
 def check_json(name: str, value: object, limits: Limits) -> int:
+    return check_bounded_json(name, value, limits.max_metadata_bytes, limits.max_metadata_depth)
+
+
+def check_bounded_json(name: str, value: object, most_bytes: int, most_depth: int) -> int:
     try:
         size = len(to_json(value).encode())
     except (ValueError, TypeError):
         raise BadInput(f"{name}: holds a value that is not JSON, such as NaN") from None
     except RecursionError:
         size = 0
-    if size > limits.max_metadata_bytes:
-        raise LimitExceeded(f"{name}: at most {limits.max_metadata_bytes} bytes, got {size}")
+    if size > most_bytes:
+        raise LimitExceeded(f"{name}: at most {most_bytes} bytes, got {size}")
     count, level = 0, [value]
-    for _ in range(limits.max_metadata_depth + 1):
+    for _ in range(most_depth + 1):
         containers = [each for each in level if isinstance(each, dict | list)]
         if not containers:
             return count
@@ -51,7 +55,7 @@ def check_json(name: str, value: object, limits: Limits) -> int:
             v for each in containers for v in (each.values() if isinstance(each, dict) else each)
         ]
         count += len(level)
-    raise LimitExceeded(f"{name}: nested more than {limits.max_metadata_depth} deep")
+    raise LimitExceeded(f"{name}: nested more than {most_depth} deep")
 
 
 def facets(metadata: dict[str, Any]) -> list[dict[str, Any]]:

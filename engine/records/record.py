@@ -18,6 +18,8 @@ class RecordType(Enum):
     RELATION = "RELATION"
     EPISODE = "EPISODE"
     REMINDER = "REMINDER"
+    SESSION_LOG = "SESSION_LOG"
+    SCOPE_STATE = "SCOPE_STATE"
 
 
 def new_id(prefix: str) -> str:

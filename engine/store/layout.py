@@ -7,7 +7,7 @@ A unique index on records must leave out tombstones, which all lack its other fi
 from pymongo import IndexModel
 
 from engine.clock import EARLIEST
-from engine.records import Entity, Episode, Memory, Relation, Reminder
+from engine.records import Entity, Episode, Memory, Relation, Reminder, ScopeState, SessionLog
 
 META = "meta"
 SCOPES = "scopes"
@@ -19,6 +19,7 @@ TOKENS = "tokens"
 VECTORS = "vectors"
 TRACES = "traces"
 SCOPE_SETTINGS = "scope_settings"
+SESSION_EVENTS = "session_events"
 MEMORY_HISTORY = "memory_history"
 RELATION_HISTORY = "relation_history"
 
@@ -55,6 +56,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _index("scope", "slot", "valid_from", "arrival", having="slot"),
         _index("scope", "source_ids", "sort_key", having="source_ids"),
         _index("scope", "restates", having="restates"),
+        _index("scope", "receipts", having="receipts"),
         _index("scope", "conflict_ids", having="conflict_ids"),
         _index("scope", "subject", "sort_key", having="subject"),
         _index("scope", "novelty", "sort_key"),
@@ -89,6 +91,9 @@ INDEXES: dict[str, list[IndexModel]] = {
         _index("scope", "source_ids", having="source_ids"),
         _index("state", "at"),
     ],
+    SessionLog.collection: [*_paged(), _index("scope", "session", having="session", unique=True)],
+    ScopeState.collection: _paged(),
+    SESSION_EVENTS: [_index("scope", "log_id", "sort_key")],
     WORKING_MEMORY: [_index("scope", "uses.memory_id")],
     MEMORY_HISTORY: [_index("scope", "record_id", "revision"), _index("scope", "sort_key")],
     RELATION_HISTORY: [_index("scope", "record_id"), _index("scope", "sort_key")],

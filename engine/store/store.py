@@ -17,7 +17,7 @@ from engine.store.failures import UnusableDatabase
 from engine.store.format import prepare
 from engine.store.paging import Page, PageRequest, Tally
 from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, Transaction, index_for
-from engine.store.writer import CommitListener, Writer
+from engine.store.writer import CommitListener, Work, Writer
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
@@ -62,7 +62,11 @@ class Store:
 
     async def write(self, scope: str, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` as the scope's only writer, all or nothing. It may run more than once."""
-        return await self._writer.write(scope, work)
+        return await self._writer.write([scope], lambda held: work(held[scope]))
+
+    async def write_across(self, scopes: Iterable[str], work: Work[T]) -> T:
+        """Like `write`, holding several scopes in one transaction."""
+        return await self._writer.write(scopes, work)
 
     def on_commit(self, listener: CommitListener) -> None:
         """Hear of each document that this server inserts or replaces, ahead of the feed."""

@@ -50,10 +50,6 @@ class Transaction:
         documents = await self.documents(cls.collection, query, WITHOUT_FACETS, sort, limit)
         return [cls.from_document(document) for document in documents]
 
-    async def get(self, cls: type[R], ids: Sequence[str]) -> dict[str, R]:
-        found = await self.find(cls, {"_id": {"$in": list(ids)}}) if ids else []
-        return {record.id: record for record in found}
-
     async def ids(self, collection: str, query: Document, limit: int = 0) -> list[str]:
         return [d["_id"] for d in await self.documents(collection, query, {"_id": 1}, limit=limit)]
 

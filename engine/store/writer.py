@@ -9,8 +9,8 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
 from typing import TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
@@ -32,6 +32,8 @@ from engine.store.layout import SCOPES
 from engine.store.transaction import Transaction
 
 T = TypeVar("T")
+Work: TypeAlias = Callable[[Mapping[str, Transaction]], Awaitable[T]]
+"""Is given its view of the one transaction for each scope that it holds."""
 CommitListener: TypeAlias = Callable[[str, Document], None]
 logger = logging.getLogger(__name__)
 
@@ -48,31 +50,34 @@ class Writer:
         self._unreachable_at = 0.0
         self.listeners: list[CommitListener] = []
 
-    async def write(self, scope: str, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        lock = self._locks.setdefault(scope, asyncio.Lock())
+    async def write(self, scopes: Iterable[str], work: Work[T]) -> T:
+        # Always taken in one order, so that two writers cannot each wait for the other.
+        ordered = sorted(set(scopes))
         asked = time.monotonic()
-        await lock.acquire()
-        if self._unreachable_at > asked:
-            # Or each writer in a scope's queue would spend seconds on learning the same.
-            lock.release()
-            raise Unavailable("MongoDB is not available; try again shortly")
+        with ExitStack() as locks:
+            for scope in ordered:
+                lock = self._locks.setdefault(scope, asyncio.Lock())
+                await lock.acquire()
+                locks.callback(lock.release)
+            if self._unreachable_at > asked:
+                # Or each writer in a scope's queue would spend seconds on learning the same.
+                raise Unavailable("MongoDB is not available; try again shortly")
+            held = locks.pop_all()
         deadline = time.monotonic() + RETRY_SECONDS
         # A caller that gives up must not abandon an open transaction, which would hold the scope.
-        task = self._running.spawn(self._retry(scope, work, deadline))
-        task.add_done_callback(lambda _: lock.release())
+        task = self._running.spawn(self._retry(ordered, work, deadline))
+        task.add_done_callback(lambda _: held.close())
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(task)
 
     async def stop(self) -> None:
         await self._running.stop()
 
-    async def _retry(
-        self, scope: str, work: Callable[[Transaction], Awaitable[T]], deadline: float
-    ) -> T:
+    async def _retry(self, scopes: list[str], work: Work[T], deadline: float) -> T:
         began = time.monotonic()
         while True:
             try:
-                return await self._attempt(scope, work, deadline)
+                return await self._attempt(scopes, work, deadline)
             except PyMongoError as error:
                 if isinstance(error, ServerSelectionTimeoutError):
                     self._unreachable_at = time.monotonic()
@@ -89,19 +94,21 @@ class Writer:
                     raise Unavailable("the scope is busy; try again") from None
             await asyncio.sleep(random.uniform(0.001, 0.015))
 
-    async def _attempt(
-        self, scope: str, work: Callable[[Transaction], Awaitable[T]], deadline: float
-    ) -> T:
+    async def _attempt(self, scopes: list[str], work: Work[T], deadline: float) -> T:
         session = new_session(self._database)
         try:
             session.start_transaction(ReadConcern("snapshot"), MAJORITY, ReadPreference.PRIMARY)
-            clock, is_new = await self._take_guard(session, scope)
-            transaction = Transaction(self._database, session, scope, clock)
-            result = await work(transaction)
+            held, any_new = {}, False
+            for scope in scopes:
+                clock, is_new = await self._take_guard(session, scope)
+                held[scope] = Transaction(self._database, session, scope, clock)
+                any_new |= is_new
+            result = await work(held)
             # Without this, a job that ran late would write a forgotten scope's name back.
-            if transaction.has_written or not is_new:
+            if not any_new or any(transaction.has_written for transaction in held.values()):
                 await _commit(session, deadline)
-                self._announce(transaction)
+                for transaction in held.values():
+                    self._announce(transaction)
             return result
         finally:
             await session.end_session()

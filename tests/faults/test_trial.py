@@ -1,6 +1,5 @@
 import pytest
 
-from engine.records import RecordType
 from tests.faults.trial import FAULTS, Trial
 from tests.support.cluster import ReplicaSet, running
 
@@ -12,4 +11,4 @@ def test_every_subscriber_is_exact_after_each_fault_in_turn(tmp_path):
         for fault in FAULTS:
             trial.suffer(fault)
         counts = trial.judge()
-    assert set(counts) == {record_type.name for record_type in RecordType} - {"REMINDER"}
+    assert set(counts) == {"MEMORY", "ENTITY", "RELATION", "EPISODE"}

@@ -20,7 +20,15 @@ def populate(locked):
         graph = Graph(locked.api, scope)
         memory = graph.say(f"I work at {word}", f"{word}er", session=word, key=word, tags=[word])
         locked.api.revise(memory, metadata={word: word})
+        log = graph.query(
+            f'appendEvents(scope: $scope, session: "{word}", events: [{{data: "{word}"}}],'
+            f" scopeStates: [{{scope: $scope, set: {{{word}: 1}}}}])"
+            " { log { id scopeStates { id } } }",
+            kind="mutation",
+        )["log"]
         return SimpleNamespace(
+            log=log["id"],
+            state=log["scopeStates"][-1]["id"],
             memory=memory,
             entity=graph.entities()[word]["id"],
             relation=graph.relations()[0]["id"],

@@ -172,3 +172,19 @@ def test_keys_are_made_in_a_data_folder_with_or_without_its_server(tmp_path):
         ] == ["active", "revoked"]
     finally:
         server.close()
+
+
+def test_shared_state_above_a_key_is_neither_written_nor_read(locked, scope):
+    user = [*scope, "ana"]
+    document = (
+        "mutation($scope: [String!]!, $shared: [String!]!) { appendEvents(scope: $scope,"
+        ' session: "s", scopeStates: [{scope: $shared, set: {a: 1}}])'
+        " { log { scopeStates { scope } } } }"
+    )
+    locked.api(document, scope=user, shared=scope)
+    for reads_above, seen in ((False, [user]), (True, [scope, user])):
+        confined = locked.client(locked.api.create_key(user, "WRITE", reads_above)[1])
+        with refused("FORBIDDEN"):
+            confined(document, scope=user, shared=scope)
+        states = confined(document, scope=user, shared=user)["log"]["scopeStates"]
+        assert [state["scope"] for state in states] == seen

@@ -1,6 +1,6 @@
 import { recentChanges } from "../../api/feed.js";
 import { useLive } from "../../api/live.js";
-import { capitalized, clip, clockWithSeconds, statement, words } from "../../format.js";
+import { capitalized, clip, clockWithSeconds, path, statement, words } from "../../format.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { Link, toView } from "../../route.js";
 import { html, useState } from "../../vendor/preact.js";
@@ -10,6 +10,8 @@ const LABEL = `fragment Label on Node {
   ... on Reminder { text }
   ... on Entity { name }
   ... on Episode { title }
+  ... on SessionLog { name: session }
+  ... on ScopeState { scope }
   ... on Relation { predicate subject { name } object { name } }
 }`;
 const TYPES = {
@@ -18,7 +20,10 @@ const TYPES = {
   RELATION: "Relations",
   EPISODE: "Episodes",
   REMINDER: "Reminders",
+  SESSION_LOG: "Session logs",
+  SCOPE_STATE: "Shared state",
 };
+const UNOPENED = ["SESSION_LOG", "SCOPE_STATE"];
 
 export function Changes() {
   const [type, setType] = useState("");
@@ -59,9 +64,9 @@ function Change({ kind, type, at, recordId, label }) {
     ${label ? html`<p class="text clamped" dir="auto">${label}</p>` : html`<p class="muted">Erased</p>`}
   `;
   const views = { EPISODE: toView("timeline", { episode: recordId }), REMINDER: toView("mind") };
-  const to = views[type] ?? { open: recordId };
+  const to = label && !UNOPENED.includes(type) && (views[type] ?? { open: recordId });
   return html`<li>
-    ${label ? html`<${Link} class="row" to=${to}>${content}<//>` : html`<div class="row">${content}</div>`}
+    ${to ? html`<${Link} class="row" to=${to}>${content}<//>` : html`<div class="row">${content}</div>`}
   </li>`;
 }
 
@@ -75,9 +80,11 @@ async function withLabels(ask, changes) {
   const records = await ask(`query Labels(${declarations}) { ${fields} } ${LABEL}`, variables);
   return changes.map((change) => {
     const record = records[`record${ids.indexOf(change.recordId)}`];
-    return {
-      ...change,
-      label: record && clip(record.text ?? record.name ?? record.title ?? statement(record), 200),
-    };
+    return { ...change, label: record && clip(labelOf(record), 200) };
   });
+}
+
+function labelOf(record) {
+  if (record.predicate) return statement(record);
+  return record.text ?? record.name ?? record.title ?? path(record.scope);
 }
