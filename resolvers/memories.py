@@ -60,14 +60,23 @@ class MemoryMutation:
     @resolver(
         "Stores all of the memories or none, and answers when a majority of the "
         "replica set has them. With `wait`, it first tries the work that follows, such as "
-        "vectors and entities; work that fails or is slow stays queued and does not fail the call."
+        "vectors and entities; work that fails or is slow stays queued and does not fail the call. "
+        "The same call with the same `idempotencyKey` writes nothing while any of its memories "
+        "remains, and returns those that do."
     )
     async def remember(
-        self, info: Info, scope: list[str], memories: list[MemoryInput], wait: bool = True
+        self,
+        info: Info,
+        scope: list[str],
+        memories: list[MemoryInput],
+        wait: bool = True,
+        idempotency_key: str | None = None,
     ) -> RememberPayload:
         engine, rights = info.context.engine, info.context.rights
         drafts = [memory.to_draft() for memory in memories]
-        stored = await engine.memories.remember(rights, scope, drafts, wait=wait)
+        stored = await engine.memories.remember(
+            rights, scope, drafts, wait=wait, idempotency_key=idempotency_key
+        )
         return RememberPayload(memories=Memory.wrap(stored))
 
     @resolver(

@@ -11,11 +11,11 @@ from engine.errors import Unavailable
 from engine.extraction import best_sentence
 from engine.limits import check_label, check_range
 from engine.memories import Memories, MemoryDraft
+from engine.memories.batch import Batch
 from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.record import hash_session
 from engine.rights import Rights
-from engine.store.changeset import Changeset
 from engine.store.store import Store
 
 LEAST_TOKENS = 100
@@ -129,13 +129,13 @@ class Compaction:
             fragile=True,
         )
 
-        async def checked(changeset: Changeset[Memory]) -> list[MemoryDraft]:
-            transaction = changeset.transaction
+        async def checked(batch: Batch) -> list[Memory]:
+            transaction = batch.changeset.transaction
             same = {"$or": [{"_id": m.id, "revision": m.revision} for m, _ in quotes]}
             unchanged = await transaction.ids(Memory.collection, same | unexpired(transaction.now))
             if len(unchanged) < len(quotes):
                 raise _Overtaken
-            return [draft]
+            return await batch.apply([draft])
 
         await self._memories.write(scope, checked, wait=True)
 

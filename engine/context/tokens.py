@@ -7,7 +7,7 @@ from tokenizers import CompiledTokenizer, Tokenizer
 
 from engine.background import Background
 from engine.embedding import Keeper
-from engine.embedding.files import locate
+from engine.embedding.files import TOKENIZER, fetch
 from engine.settings import setting
 
 MAX_TOKENS = 200_000
@@ -85,8 +85,6 @@ class Tokens:
         await self._background.stop()
 
     async def _load(self) -> Counter:
-        def load() -> CompiledTokenizer:
-            path, _ = locate(self._name, "tokenizer.json")
-            return Tokenizer.from_file(path).compile()
-
-        return Counter(self._name, await asyncio.to_thread(load))
+        path = await fetch(self._name, TOKENIZER)
+        tokenizer = await asyncio.to_thread(lambda: Tokenizer.from_file(path).compile())
+        return Counter(self._name, tokenizer)

@@ -1,8 +1,11 @@
 """Finds a model's files in a folder, in the Hugging Face cache, or else on the hub."""
 
+import asyncio
 import logging
 import os
+import threading
 from collections.abc import Sequence
+from concurrent.futures import Future
 from pathlib import Path
 
 from engine.embedding.embedder import ModelFailure
@@ -13,15 +16,32 @@ GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
 
 
-def locate(model: str, graph: str | None) -> tuple[Path, Path]:
-    """The tokenizer and the ONNX graph. The network is used only for what is not cached."""
-    graphs = [graph] if graph else GRAPHS
+async def fetch(model: str, *names: str) -> Path:
+    """`locate` on a daemon thread, so that a download cannot hold up the server's exit.
+
+    A model must not be loaded there: native code on a daemon thread aborts an exiting process.
+    """
+    outcome: Future[Path] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            outcome.set_result(locate(model, *names))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, name="model-download", daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
+def locate(model: str, *names: str) -> Path:
+    """The first of these files that a model has. The network is used only if none is cached."""
     folder = Path(model).expanduser()
     if folder.is_dir():
-        return _in_folder(folder, [TOKENIZER]), _in_folder(folder, graphs)
+        return _in_folder(folder, names)
     if folder.is_absolute() or model.startswith("."):
         raise ModelFailure(f"there is no folder {folder}")
-    return _from_hub(model, [TOKENIZER]), _from_hub(model, graphs)
+    return _from_hub(model, names)
 
 
 def _in_folder(folder: Path, names: Sequence[str]) -> Path:

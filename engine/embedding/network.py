@@ -2,17 +2,17 @@
 
 import asyncio
 import os
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer, Truncation
 
 from engine.embedding.embedder import Floats, ModelFailure
-from engine.embedding.files import locate
+from engine.embedding.files import GRAPHS, TOKENIZER, fetch
 
 T = TypeVar("T")
 
@@ -21,8 +21,7 @@ THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 
 
 class Network:
-    def __init__(self, model: str, graph: str | None) -> None:
-        tokenizer_path, graph_path = locate(model, graph)
+    def __init__(self, tokenizer_path: Path, graph_path: Path) -> None:
         # Read once, on import.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -51,18 +50,9 @@ class Network:
 
     @staticmethod
     async def load(model: str, graph: str | None) -> "Network":
-        """On a daemon thread, so that a download cannot hold up the server's exit."""
-        outcome: Future[Network] = Future()
-        outcome.set_running_or_notify_cancel()
-
-        def build() -> None:
-            try:
-                outcome.set_result(Network(model, graph))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=build, name="model-load", daemon=True).start()
-        return await asyncio.wrap_future(outcome)
+        tokenizer_path = await fetch(model, TOKENIZER)
+        graph_path = await fetch(model, *([graph] if graph else GRAPHS))
+        return await asyncio.to_thread(Network, tokenizer_path, graph_path)
 
     def run(self, text: str | tuple[str, str]) -> tuple[Encoding, Floats]:
         """One input at a time: a batch is no faster on a CPU, and in a quantized model it would

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from hashlib import blake2b
 
 from engine.clock import sortable
 from engine.errors import BadInput, Conflict
@@ -14,6 +15,8 @@ from engine.store.changeset import Changeset
 from engine.store.sources import check_sources
 from engine.store.timeline import Timeline
 
+RECEIPTS_KEPT = 16
+
 
 class KeysHeldByExpired(Exception):
     """Memories that have expired, but are not yet erased, hold keys that the batch needs."""
@@ -24,7 +27,7 @@ class KeysHeldByExpired(Exception):
 
 class Batch:
     def __init__(self, changeset: Changeset[Memory], retention: timedelta | None) -> None:
-        self._changeset = changeset
+        self.changeset = changeset
         self._transaction = changeset.transaction
         self._now = changeset.transaction.now
         self._retention = retention
@@ -43,9 +46,23 @@ class Batch:
         await self._load_slots(built)
         return [self._place(memory) for memory in built]
 
+    async def apply_once(self, drafts: Sequence[MemoryDraft], key: str) -> list[Memory]:
+        """Like `apply`, unless these drafts have been stored under this idempotency key."""
+        call = blake2b(repr((key, drafts)).encode(), digest_size=10).hexdigest()
+        receipts = [f"{call}{position}" for position in range(len(drafts))]
+        if earlier := await self.changeset.find({"receipts": {"$in": receipts}}):
+            holders = {receipt: memory for memory in earlier for receipt in memory.receipts}
+            return [holders[receipt] for receipt in receipts if receipt in holders]
+        memories = await self.apply(drafts)
+        for memory in memories:
+            memory.receipts = memory.receipts[-RECEIPTS_KEPT:]
+        for memory, receipt in zip(memories, receipts, strict=True):
+            memory.receipts = [*memory.receipts, receipt]
+        return memories
+
     async def _load_keyed(self, drafts: Sequence[MemoryDraft]) -> None:
         if keys := [draft.key for draft in drafts if draft.key is not None]:
-            self._by_key = {m.key: m for m in await self._changeset.find({"key": {"$in": keys}})}
+            self._by_key = {m.key: m for m in await self.changeset.find({"key": {"$in": keys}})}
         if expired := [each.id for each in self._by_key.values() if each.is_expired(self._now)]:
             raise KeysHeldByExpired(expired)
 
@@ -53,7 +70,7 @@ class Batch:
         wanted = {m.fingerprint for m in built if m.key is None and m.slot is None} - {None}
         if wanted:
             query = {"fingerprint": {"$in": list(wanted)}} | unexpired(self._now)
-            found = await self._changeset.find(query)
+            found = await self.changeset.find(query)
             latest_first = sorted(found, key=lambda memory: memory.arrival, reverse=True)
             self._by_fingerprint = {memory.fingerprint: memory for memory in latest_first}
 
@@ -64,7 +81,7 @@ class Batch:
                 held = self._by_key.get(memory.key, memory)
                 moments[memory.slot] += [memory.valid_from, held.valid_from, *held.restated_at]
         for slot, starts in moments.items():
-            self._slots[slot] = await Timeline.load(self._changeset, {"slot": slot}, starts)
+            self._slots[slot] = await Timeline.load(self.changeset, {"slot": slot}, starts)
 
     def _build(self, name: str, draft: MemoryDraft) -> Memory:
         """The memory that a draft describes, with omitted times taken from its key's holder."""
@@ -126,11 +143,11 @@ class Batch:
                 setattr(stored, name, getattr(memory, name))
             memory = stored
         else:
-            self._changeset.add(memory)
+            self.changeset.add(memory)
         if memory.slot is not None:
             self._slots[memory.slot].put(memory)
             for original, copy in self._slots[memory.slot].revive(self._transaction):
-                self._changeset.add(_restatement(original, copy))
+                self.changeset.add(_restatement(original, copy))
         else:
             self._by_fingerprint.setdefault(memory.fingerprint, memory)
         return memory
@@ -153,7 +170,7 @@ def _restatement(original: Memory, copy: Memory) -> Memory:
     copy.restates = original.restates or original.id
     copy.entity_ids, copy.relation_ids, copy.cited_by = [], [], []
     copy.linked_as = copy.placed_at = None
-    copy.conflict_ids, copy.novelty = [], None
+    copy.conflict_ids, copy.receipts, copy.novelty = [], [], None
     copy.reinforcements = len(copy.restated_at)
     return copy
 

@@ -5,12 +5,12 @@ from enum import Enum
 
 from engine.errors import Conflict
 from engine.limits import Limits, check_label
+from engine.memories.batch import Batch
 from engine.memories.drafts import MemoryDraft
 from engine.memories.service import Memories
 from engine.records import Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.rights import Rights
-from engine.store.changeset import Changeset
 
 
 class BlockEdit(Enum):
@@ -39,12 +39,13 @@ class Blocks:
         check_label("name", name)
         self._limits.check_text("text", text)
 
-        async def draft(changeset: Changeset[Memory]) -> list[MemoryDraft]:
+        async def store(batch: Batch) -> list[Memory]:
+            changeset = batch.changeset
             found = await changeset.find({"key": name} | unexpired(changeset.transaction.now))
             if not found:
                 if if_revision not in (None, 0):
                     raise Conflict(f"ifRevision: there is no block {name!r} yet")
-                return [MemoryDraft(text=text, kind=MemoryKind.BLOCK, key=name)]
+                return await batch.apply([MemoryDraft(text=text, kind=MemoryKind.BLOCK, key=name)])
             block = found[0]
             if block.kind is not MemoryKind.BLOCK:
                 raise Conflict(f"name: {name!r} is the key of a {block.kind}, not of a BLOCK")
@@ -52,8 +53,6 @@ class Blocks:
             parts = {BlockEdit.APPEND: [block.text, text], BlockEdit.PREPEND: [text, block.text]}
             block.reword("\n".join(parts.get(edit, [text])))
             self._limits.check_text("text, with the block's own", block.text)
-            edited[:] = found
-            return []
+            return found
 
-        edited: list[Memory] = []
-        return (await self._memories.write(target, draft, wait=True) or edited)[0]
+        return (await self._memories.write(target, store, wait=True))[0]

@@ -10,7 +10,7 @@ from engine import clock
 from engine.erasure import Erasure
 from engine.errors import BadInput
 from engine.jobs import Job, JobKind, Jobs
-from engine.limits import Limits
+from engine.limits import Limits, check_label
 from engine.memories.batch import Batch, KeysHeldByExpired
 from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
@@ -46,29 +46,36 @@ class Memories:
         self._limits = limits
 
     async def remember(
-        self, rights: Rights, scope: Sequence[str], drafts: Sequence[MemoryDraft], *, wait: bool
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        drafts: Drafts,
+        *,
+        wait: bool,
+        idempotency_key: str | None = None,
     ) -> list[Memory]:
         target = rights.writable(scope)
         check_drafts(drafts, self._limits)
-        return await self.write(target, lambda _: drafts, wait=wait) if drafts else []
+        check_label("idempotencyKey", idempotency_key)
+
+        async def apply(batch: Batch) -> list[Memory]:
+            if idempotency_key is None:
+                return await batch.apply(drafts)
+            return await batch.apply_once(drafts, idempotency_key)
+
+        return await self.write(target, apply, wait=wait) if drafts else []
 
     async def write(
-        self,
-        scope: str,
-        draft: Callable[[Changeset[Memory]], Drafts | Awaitable[Drafts]],
-        *,
-        wait: bool,
+        self, scope: str, work: Callable[[Batch], Awaitable[list[Memory]]], *, wait: bool
     ) -> list[Memory]:
-        """Store drafts that may depend on what the transaction reads."""
+        """Store what `work` does to a batch, which may depend on what the transaction reads."""
         # Read while the transaction takes its guard, which saves a round trip.
         policy = asyncio.ensure_future(self._policies.in_force(scope))
         policy.add_done_callback(lambda done: done.cancelled() or done.exception())
 
         async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
             changeset = Changeset(transaction, Memory)
-            drafts = draft(changeset)
-            drafts = await drafts if isinstance(drafts, Awaitable) else drafts
-            memories = await Batch(changeset, (await policy).retention).apply(drafts)
+            memories = await work(Batch(changeset, (await policy).retention))
             return memories, await self.save(changeset, at_once=wait)
 
         while True:

@@ -59,6 +59,8 @@ class Memory(Spanned):
     reinforced_at: datetime | None = field(default=None, compare=False)
     restates: str | None = field(default=None, compare=False)
     """The id that its writer was given, before a late entry in its slot split it off."""
+    receipts: list[str] = field(default_factory=list, compare=False)
+    """Its places in the latest calls that had an idempotency key."""
     linked_as: str | None = field(default=None, compare=False)
     """A digest of what was last found in it."""
     entity_ids: list[str] = field(default_factory=list, compare=False)

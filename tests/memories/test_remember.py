@@ -141,3 +141,28 @@ def test_sources_stay_in_one_scope(api, scope):
     [source] = api.remember([*scope, "a"], "source")
     with refused("NOT_FOUND", "sourceIds"):
         api.remember([*scope, "b"], {"text": "derived", "sourceIds": [source["id"]]})
+
+
+def test_a_call_that_is_repeated_under_its_idempotency_key_writes_nothing(api, scope):
+    def remember(key, *memories):
+        stored = api(
+            "mutation($scope: [String!]!, $memories: [MemoryInput!]!, $key: String) {"
+            " remember(scope: $scope, memories: $memories, idempotencyKey: $key)"
+            " { memories { id revision reinforcements } } }",
+            scope=scope,
+            memories=memories,
+            key=key,
+        )
+        return stored["memories"]
+
+    moves = [{"text": city, "slot": "home"} for city in ("Rome", "Oslo")]
+    batch = [{"text": "Hello", "speaker": "Ana"}, *moves, *[{"text": "Likes tea"}] * 20]
+    first = remember("one", *batch)
+    assert remember("one", *batch) == first
+    assert len(api.texts(scope, anyValidity=True)) == 4
+
+    api.forget(first[0]["id"])
+    assert remember("one", *batch) == first[1:]
+    remember("one", batch[0])
+    remember("two", batch[0])
+    assert api.texts(scope, kinds=["MESSAGE"]) == ["Hello", "Hello"]

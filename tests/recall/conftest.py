@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.embedding.files import locate
+from engine.embedding.files import GRAPHS, TOKENIZER, locate
 from engine.recall.settings import DEFAULT_MODEL
 from tests.recall.support import ScriptedServer
 
@@ -25,7 +25,7 @@ def put_model():
 
     def put(folder: Path):
         folder.mkdir(exist_ok=True)
-        for path in locate(DEFAULT_MODEL, None):
+        for path in (locate(DEFAULT_MODEL, TOKENIZER), locate(DEFAULT_MODEL, *GRAPHS)):
             (folder / path.name).symlink_to(path)
         return folder
 

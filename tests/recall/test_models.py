@@ -1,5 +1,8 @@
 """Servers whose models are missing, failing, remote or replaced."""
 
+import subprocess
+import sys
+
 import pytest
 
 from engine.embedding import ModelFailure
@@ -10,6 +13,7 @@ from engine.recall import RecallSettings
 from engine.recall.settings import DEFAULT_MODEL
 from tests.recall.support import by_words, found, missing_lanes, recall, signals, texts
 from tests.support.checks import eventually
+from tests.support.server import clean_environment
 
 PUPPY = "My puppy chewed the sofa"
 
@@ -207,3 +211,38 @@ async def test_what_changes_the_vectors_changes_their_identity(put_model, tmp_pa
         await LocalReranker(by_name).check()
     by_name.close()
     by_folder.close()
+
+
+LEAVE_WHILE_LOADING = """
+import asyncio, sys, threading
+import onnxruntime
+from engine.embedding.network import Network
+
+entered, real = threading.Event(), onnxruntime.InferenceSession
+
+def load_many_times(*arguments, **options):
+    entered.set()
+    for _ in range(10):
+        session = real(*arguments, **options)
+    print("loaded")
+    return session
+
+async def main():
+    loading = asyncio.create_task(Network.load(sys.argv[1], None))
+    await asyncio.to_thread(entered.wait)
+    loading.cancel()
+
+onnxruntime.InferenceSession = load_many_times
+asyncio.run(main())
+"""
+
+
+def test_an_exit_waits_for_a_model_that_is_being_loaded():
+    """Or the process aborts when ONNX Runtime returns to an interpreter that has gone."""
+    ended = subprocess.run(
+        [sys.executable, "-c", LEAVE_WHILE_LOADING, DEFAULT_MODEL],
+        env=clean_environment(ORT_DISABLE_TELEMETRY="1"),
+        capture_output=True,
+        text=True,
+    )
+    assert (ended.returncode, ended.stdout) == (0, "loaded\n"), ended.stderr
