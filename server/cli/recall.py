@@ -1,6 +1,7 @@
 import click
 
 from server.cli.api import Api, EnumChoice, Json, api_options, reach_option, scope_option
+from server.cli.records import place_of
 from server.cli.terminal import author, note, plain, scope_name, show, show_json
 
 _RECALL = """
@@ -56,7 +57,7 @@ def recall_command(
 def _heading(hit: Json, scope: list[str]) -> str:
     memory = hit["memory"]
     parts = [
-        memory["key"] or memory["id"],
+        place_of(memory) or memory["key"] or memory["id"],
         memory["occurredAt"][:10],
         author(memory),
         f"score {hit['score']:.2f}",

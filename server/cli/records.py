@@ -1,7 +1,10 @@
-"""What `reverie watch` asks about each type of record, and how it shows a change on one line."""
+"""What the commands ask about each type of record, and how they show one on a line."""
 
 from server.cli.api import Json
 from server.cli.terminal import author, plain, scope_name
+
+FILE_FIELD = "_file"
+"""The key in a synced memory's metadata that says where it is from."""
 
 _SUMMARY_CHARACTERS = 200
 
@@ -21,12 +24,20 @@ def node_selection(served_types: list[str]) -> str:
     return " ".join(["id revision createdAt updatedAt", *fragments])
 
 
+def place_of(memory: Json) -> str | None:
+    """A synced memory's file and lines, such as notes/travel.md:4-9."""
+    match memory.get("metadata", {}).get(FILE_FIELD):
+        case {"folder": str(folder), "path": str(path), "lines": [int(first), int(last)]}:
+            return f"{folder}/{path}:{first}" + (f"-{last}" if last != first else "")
+    return None
+
+
 def describe(change: Json, scope: list[str]) -> str:
     node = change["node"]
     details = [
         change["recordId"],
         f"in {scope_name(change['scope'])}" if change["scope"] != scope else "",
-        (node or {}).get("key") or "",
+        (place_of(node) or node.get("key") or "") if node else "",
     ]
     if node is not None:
         details.append(plain(_summary(change["type"], node), _SUMMARY_CHARACTERS))

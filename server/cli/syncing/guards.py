@@ -1,0 +1,56 @@
+"""Stops a sync that looks like a mistake, before anything is written."""
+
+from collections import defaultdict
+
+from server.cli.syncing.document import Document
+from server.cli.syncing.listing import Listing
+from server.cli.syncing.plan import origin
+from server.cli.syncing.stored import Stored, digest
+from server.cli.terminal import Failure
+
+
+def check_same_folder(
+    name: str, listing: Listing, stored: list[Stored], documents: dict[str, Document]
+) -> None:
+    """What the scope holds under this name must be from this folder, or from a copy of it."""
+    if not listing.files:
+        raise Failure(
+            f"{listing.root} has no .md or .txt files, as if it were not mounted. Nothing was "
+            "erased. To erase what was synced from it, run `reverie sync` with --force."
+        )
+    if origin(listing) in {each.state("origin") for each in stored}:
+        return
+    # A file that was not read again is the very one that was synced.
+    here = _texts(documents) | {
+        each.text_digest
+        for each in stored
+        if each.place["path"] in listing.files and each.place["path"] not in documents
+    }
+    if not _is_mostly_in({each.text_digest for each in stored}, here):
+        raise Failure(
+            f"The scope holds another folder named {name!r}. Nothing was written. Run `reverie "
+            "sync` with another --name to keep both, or with --force to replace that one."
+        )
+
+
+def check_not_a_copy(name: str, others: list[Stored], documents: dict[str, Document]) -> None:
+    """A folder that is new to the scope may be one that it holds, renamed."""
+    folders: defaultdict[str, set[str]] = defaultdict(set)
+    for each in others:
+        folders[each.place["folder"]].add(each.text_digest)
+    here = _texts(documents)
+    for other, there in folders.items():
+        if other != name and _is_mostly_in(there, here) and _is_mostly_in(here, there):
+            raise Failure(
+                f"The scope holds most of this folder under the name {other!r}. Nothing was "
+                f"written. Run `reverie sync` with --name {other!r} if it is that folder, or with "
+                f"--name {name!r} to keep both."
+            )
+
+
+def _texts(documents: dict[str, Document]) -> set[str]:
+    return {digest(each.text) for document in documents.values() for each in document.passages}
+
+
+def _is_mostly_in(these: set[str], those: set[str]) -> bool:
+    return 2 * len(these & those) > len(these)

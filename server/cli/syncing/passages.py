@@ -1,0 +1,119 @@
+"""Splits a document at its headings, and a long section at its paragraphs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, groupby, pairwise
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# With its headings, a passage of this size is one that recall embeds whole.
+PASSAGE_BYTES = 800
+# A paragraph, table or code block stays whole up to this.
+BLOCK_BYTES = 4000
+HEADING_CHARACTERS = 200
+
+_LONG_LINE_PART = re.compile(rf".{{1,{BLOCK_BYTES // 4}}}(?:\s|$)|.{{{BLOCK_BYTES // 4}}}")
+
+
+@dataclass(frozen=True)
+class Passage:
+    headings: tuple[str, ...]
+    body: str
+    first_line: int
+    last_line: int
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [" > ".join(self.headings), self.body]))
+
+
+@dataclass(frozen=True)
+class _Heading:
+    level: int
+    text: str
+    start: int
+    end: int
+
+
+def split(lines: list[str], title: str | None, *, is_markdown: bool) -> list[Passage]:
+    headings, fenced = _outline(lines) if is_markdown else ([], set())
+    top = _Heading(0, _shortened(title or ""), 0, 0)
+    bottom = _Heading(0, "", len(lines), len(lines))
+    passages: list[Passage] = []
+    above: list[_Heading] = []
+    for heading, following in pairwise([top, *headings, bottom]):
+        above = [*(each for each in above if each.level < heading.level), heading]
+        trail = tuple(text for text, _ in groupby(each.text for each in above if each.text))
+        parts = list(_parts(lines, range(heading.end, following.start), fenced))
+        # A heading with nothing under it is in no other passage's trail.
+        if not parts and heading.text and following.level <= heading.level and heading is not top:
+            passages.append(Passage(trail, "", heading.start + 1, heading.end))
+        for position, (body, span) in enumerate(parts):
+            start = span.start if position or heading is top else heading.start
+            passages.append(Passage(trail, body, start + 1, span.stop))
+    return passages
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+def _outline(lines: list[str]) -> tuple[list[_Heading], set[int]]:
+    """The headings, and the lines that are inside code fences."""
+    headings: list[_Heading] = []
+    fenced: set[int] = set()
+    tokens = _parser().parse("\n".join(lines))
+    for position, token in enumerate(tokens):
+        if token.map and token.type == "fence":
+            fenced.update(range(*token.map))
+        elif token.map and token.type == "heading_open" and token.level == 0:
+            text = tokens[position + 1].content
+            # A longer one is a paragraph with a rule under it, and none of it may be lost.
+            if len(text) <= HEADING_CHARACTERS:
+                headings.append(_Heading(int(token.tag[1]), _shortened(text), *token.map))
+    return headings, fenced
+
+
+def _shortened(heading: str) -> str:
+    return " ".join(heading.split())[:HEADING_CHARACTERS]
+
+
+def _parts(lines: list[str], section: range, fenced: set[int]) -> Iterator[tuple[str, range]]:
+    """Each part's text and lines.
+
+    A section is halved at its best cut until the parts fit. Cuts are ranked by the text around
+    them and not by their place, so an edit moves only the cuts next to it.
+    """
+    filled = [number for number in section if lines[number].strip()]
+    ends = [0, *accumulate(len(lines[number].encode()) + 1 for number in filled)]
+    ranks = [(False, False, 0), *(_rank(lines, *pair, fenced) for pair in pairwise(filled))]
+    pending = [(0, len(filled))] if filled else []
+    while pending:
+        start, stop = pending.pop()
+        size = ends[stop] - ends[start]
+        if size > PASSAGE_BYTES and stop - start > 1:
+            best = min(ranks[start + 1 : stop])
+            if size > BLOCK_BYTES or not best[0]:
+                cuts = [cut for cut in range(start + 1, stop) if ranks[cut] == best]
+                cut = cuts[len(cuts) // 2]
+                pending += [(cut, stop), (start, cut)]
+                continue
+        span = range(filled[start], filled[stop - 1] + 1)
+        text = re.sub(r"\n\s{80,}\n", "\n\n", "\n".join(lines[span.start : span.stop]))
+        pieces = [text] if size <= BLOCK_BYTES else _LONG_LINE_PART.findall(text)
+        yield from ((piece.rstrip(), span) for piece in pieces if piece.strip())
+
+
+def _rank(lines: list[str], before: int, after: int, fenced: set[int]) -> tuple[bool, bool, int]:
+    """How bad a cut between two lines is."""
+    is_inside_block = after == before + 1 or before + 1 in fenced
+    leads_in = lines[before].rstrip().endswith(":")
+    return is_inside_block, leads_in, crc32(lines[after].encode())

@@ -1,0 +1,224 @@
+"""What a sync does to a scope."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from server.cli.api import ApiError
+from server.cli.records import place_of
+from server.cli.syncing import document, run
+from server.cli.terminal import Failure
+
+TRIP = "# Oslo\nTake the ferry.\n\n# Rome\nWalk.\n"
+OSLO, ROME = "Oslo\n\nTake the ferry.", "Rome\n\nWalk."
+
+
+def places(held):
+    return {text: place_of(memory) for text, memory in held().items()}
+
+
+def ids(held):
+    return {text: memory["id"] for text, memory in held().items()}
+
+
+def test_an_edit_moves_lines_and_keeps_the_other_passages(
+    write, sync, held, shared_database, capsys
+):
+    write("trip.md", TRIP)
+    assert sync().added == ["trip.md"]
+    before = ids(held)
+    vector = shared_database.vectors.find_one(before[ROME])
+
+    write("trip.md", "---\ntags: eu\ndate: 2024-05-08\n---\n" + TRIP.replace("ferry", "tram"))
+    assert sync().updated == ["trip.md"]
+    assert places(held) == {
+        "Oslo\n\nTake the tram.": "notes/trip.md:5-6",
+        ROME: "notes/trip.md:8-9",
+    }
+    rome = held()[ROME]
+    assert (rome["id"], rome["kind"], rome["tags"]) == (before[ROME], "DOCUMENT", ["eu"])
+    assert rome["occurredAt"][:10] == rome["metadata"]["date"] == "2024-05-08"
+    assert shared_database.vectors.find_one(rome["id"]) == vector is not None
+    assert capsys.readouterr() == ("", "")
+
+
+def test_only_changed_files_are_read(folder, write, sync, held, monkeypatch):
+    write("a.md", "One")
+    write("b.txt", "Two")
+    sync()
+    before = held()
+    opened, read = [], document._read
+    monkeypatch.setattr(document, "_read", lambda path: opened.append(path.name) or read(path))
+    assert (sync().unchanged, opened, held()) == (2, [], before)
+
+    status = (folder / "b.txt").stat()
+    write("b.txt", "Six")
+    os.utime(folder / "b.txt", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert (sync().updated, opened, set(held())) == (["b.txt"], ["b.txt"], {"One", "Six"})
+
+
+def test_renames_and_deletions_follow_and_other_memories_stay(
+    folder, write, sync, held, api, scope
+):
+    write("trip.md", TRIP)
+    write("old/b.txt", "Two")
+    sync()
+    lookalike = {"text": "Mine", "kind": "DOCUMENT", "metadata": held()["Two"]["metadata"]}
+    api.remember(scope, lookalike | {"key": "mine"}, "A fact")
+    before = ids(held)
+
+    (folder / "trip.md").rename(folder / "travel.md")
+    shutil.rmtree(folder / "old")
+    report = sync()
+    assert (report.renamed, report.removed) == ({"travel.md": "trip.md"}, ["old/b.txt"])
+    del before["Two"]
+    assert ids(held) == before
+    assert places(held)[ROME] == "notes/travel.md:4-5"
+
+
+def test_equal_passages_are_each_stored(folder, write, sync, api, scope):
+    write("a.md", "# A\nSame\n# A\nSame")
+    sync()
+    (folder / "a.md").rename(folder / "b.md")
+    sync()
+    write("a.md", "# A\nSame")
+    sync()
+    stored = sorted(map(place_of, api.page(scope)["nodes"]))
+    assert stored == ["notes/a.md:1-2", "notes/b.md:1-2", "notes/b.md:3-4"]
+
+
+@pytest.mark.parametrize("requests", [2, 3])
+def test_the_next_run_mends_one_that_was_cut_short(
+    write, sync, held, client, monkeypatch, requests
+):
+    write("a.md", TRIP)
+    sync()
+    write("a.md", "# A\n1\n# B\n2")
+    execute, allowed = client.execute, iter(range(requests))
+
+    def failing(document, **variables):
+        if next(allowed, None) is None:
+            raise ApiError("Gone.", "UNAVAILABLE")
+        return execute(document, **variables)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("server.cli.syncing.remote._BATCH", 1)
+        patch.setattr(client, "execute", failing)
+        with pytest.raises(ApiError):
+            sync()
+    assert {OSLO, "A\n\n1"} <= set(held())
+    assert sync().updated == ["a.md"]
+    assert set(held()) == {"A\n\n1", "B\n\n2"}
+
+
+def test_a_forgotten_passage_comes_back(write, sync, held, api):
+    write("a.md", TRIP)
+    sync()
+    api.forget(held()[ROME]["id"])
+    sync()
+    assert set(held()) == {OSLO, ROME}
+
+
+def test_two_folders_share_a_scope(tmp_path, write, sync, held):
+    write("a.md", "One")
+    write("a.md", "Two", tmp_path / "other")
+    write("a.md", "Three", tmp_path / "work" / "notes")
+    sync()
+    sync(tmp_path / "other")
+    with pytest.raises(Failure, match="another folder named 'notes'"):
+        sync(tmp_path / "work" / "notes")
+    sync(tmp_path / "work" / "notes", name="work")
+    assert sync().unchanged == 1
+    assert places(held) == {"One": "notes/a.md:1", "Two": "other/a.md:1", "Three": "work/a.md:1"}
+
+
+def test_a_folder_that_is_cloned_or_renamed_keeps_its_memories(tmp_path, folder, write, sync, held):
+    write("a.md", TRIP)
+    sync()
+    before = ids(held)
+    assert sync(shutil.copytree(folder, tmp_path / "clone" / "notes")).unchanged == 1
+    renamed = folder.rename(tmp_path / "journal")
+    with pytest.raises(Failure, match="--name 'notes' if it is that folder"):
+        sync(renamed)
+    assert sync(renamed, name="notes").unchanged == 1
+    assert ids(held) == before
+
+
+def test_what_is_left_out(tmp_path, folder, write, sync, held):
+    odd = "a/" + "é" * 120 + "/" + "b" * 200 + "/" + "c" * 200 + "/$x \x1b\n*.MD"
+    write(odd, "Kept")
+    for path in (".git/a.md", ".a.md", "web/node_modules/a.md", "a.pdf", "../outside/a.md"):
+        write(path, "Left out")
+    write(os.fsdecode(b"caf\xe9.md"), "Left out")
+    os.mkfifo(folder / "pipe.md")
+    links = {"out": "../outside", "out.md": "../outside/a.md", "loop": ".", "self.md": "self.md"}
+    for link, target in (links | {"alias.md": odd}).items():
+        (folder / link).symlink_to(target)
+
+    report = sync()
+    assert places(held) == {"Kept": f"notes/{odd}:1"}
+    assert report.problems() == [
+        "Skipped caf\udce9.md: its path is not valid UTF-8; rename it.",
+        "Skipped pipe.md: not a regular file.",
+        *(f"{p}: a symbolic link, which is not followed." for p in ("out", "out.md", "self.md")),
+    ]
+
+
+def test_a_missing_or_empty_folder_erases_nothing(folder, write, sync, held):
+    write("a.md", "One")
+    sync()
+    shutil.rmtree(folder)
+    with pytest.raises(Failure, match="No such file or directory"):
+        sync(force=True)
+    folder.mkdir()
+    with pytest.raises(Failure, match="as if it were not mounted"):
+        sync()
+    assert set(held()) == {"One"}
+    assert (sync(force=True).removed, held()) == (["a.md"], {})
+
+
+def test_what_cannot_be_read_erases_nothing(folder, write, sync, held, monkeypatch):
+    paths = ["locked/deep/a.md", "disk/b.md", "locked.md", "binary.md"]
+    for path in paths:
+        write(path, path)
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "ismount", lambda path: path.name == "disk")
+        sync()
+
+    # Permissions do not bind root, who may be running this.
+    def denying(real):
+        def call(path, *arguments, **options):
+            if Path(str(path)).stem == "locked":
+                raise PermissionError(13, "Permission denied")
+            return real(path, *arguments, **options)
+
+        return call
+
+    (folder / "disk/b.md").unlink()
+    write("locked.md", "Changed")
+    write("binary.md", b"\0" * 64)
+    monkeypatch.setattr(os, "scandir", denying(os.scandir))
+    monkeypatch.setattr(os, "open", denying(os.open))
+    assert sync().skipped == {
+        "locked": "Permission denied",
+        "locked.md": "Permission denied",
+        "binary.md": "a binary file, not text",
+        "disk": "no longer mounted; --force erases its files' passages",
+    }
+    assert set(held()) == set(paths)
+    assert sync(force=True).removed == ["disk/b.md"]
+
+
+def test_a_file_that_an_editor_moved_away_for_a_moment_stays(
+    folder, write, sync, held, monkeypatch
+):
+    write("a.md", "One")
+    write("b.md", "Two")
+    sync()
+    (folder / "a.md").unlink()
+    listing = run.list_folder(folder)
+    write("a.md", "One")
+    monkeypatch.setattr(run, "list_folder", lambda _: listing)
+    assert (sync().removed, set(held())) == ([], {"One", "Two"})
