@@ -1,0 +1,38 @@
+import strawberry
+
+from schema.context import Info
+from schema.context_query import ContextQueryInput, ContextQueryResult, ContextSource
+from schema.fields import mirror, resolver
+from schema.gaps import refuse_unset_variables
+from schema.record import Reach
+from schema.scalars import JSON
+
+
+@strawberry.type
+class ContextQueryQuery:
+    @resolver(
+        "The records that a job needs: one result for each query, in the same order. `input` is "
+        'the job\'s, and refers to a source as `{"entity": "orders"}`. `reach` is for memories.'
+    )
+    async def context_queries(
+        self,
+        info: Info,
+        scope: list[str],
+        queries: list[ContextQueryInput],
+        input: JSON | None = None,
+        reach: Reach = Reach.EXACT,
+    ) -> list[ContextQueryResult]:
+        engine, rights = info.context.engine, info.context.rights
+        for argument in ("queries", "input"):
+            refuse_unset_variables(info, argument)
+        wanted = [query.to_query(f"queries[{position}]") for position, query in enumerate(queries)]
+        results = await engine.context_queries.resolve(rights, scope, reach, input, wanted)
+        return [mirror(ContextQueryResult, each) for each in results]
+
+    @resolver("The sources that context queries can read in a scope, by name.")
+    async def context_sources(
+        self, info: Info, scope: list[str], reach: Reach = Reach.EXACT
+    ) -> list[ContextSource]:
+        engine, rights = info.context.engine, info.context.rights
+        described = await engine.context_queries.describe(rights, scope, reach)
+        return [mirror(ContextSource, each) for each in described]
