@@ -92,7 +92,7 @@ def test_odd_documents(read, content, name, passages):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a binary file"),
         ("One\ncafé".encode("cp1252"), "line 2: not valid UTF-8; save the file as UTF-8"),
         (b"a" * (4 * 2**20 + 1), "at most 4,194,304 bytes, got 4,194,305"),
-        (b"#\n" * 100_001, "at most 100,000 lines, got 100,001"),
+        (b"\r" * 1_000_000, "at most 100,000 lines, got 1,000,000"),
     ],
     ids=["binary", "ansi", "large", "long"],
 )

@@ -145,6 +145,11 @@ def test_a_folder_that_is_cloned_or_renamed_keeps_its_memories(tmp_path, folder,
     assert sync(renamed, name="notes").unchanged == 1
     assert ids(held) == before
 
+    moved = renamed.rename(tmp_path / "diary")
+    sync(moved, name="notes")
+    write("a.md", "All new", moved)
+    assert sync(moved, name="notes").updated == ["a.md"]
+
 
 def test_what_is_left_out(tmp_path, folder, write, sync, held):
     odd = "a/" + "é" * 120 + "/" + "b" * 200 + "/" + "c" * 200 + "/$x \x1b\n*.MD"

@@ -55,7 +55,7 @@ def _read(path: Path) -> bytes:
 
 def _decode(content: bytes) -> str:
     encoding = json.detect_encoding(content)
-    text = re.sub("\r+\n|\r", "\n", content.decode(encoding, "replace"))
+    text = re.sub("\r\r?\n|\r", "\n", content.decode(encoding, "replace"))
     if "\0" in text:
         raise BadInput("a binary file, not text")
     try:

@@ -20,13 +20,7 @@ def check_same_folder(
         )
     if origin(listing) in {each.state("origin") for each in stored}:
         return
-    # A file that was not read again is the very one that was synced.
-    here = _texts(documents) | {
-        each.text_digest
-        for each in stored
-        if each.place["path"] in listing.files and each.place["path"] not in documents
-    }
-    if not _is_mostly_in({each.text_digest for each in stored}, here):
+    if not _is_mostly_in({each.text_digest for each in stored}, _texts(documents)):
         raise Failure(
             f"The scope holds another folder named {name!r}. Nothing was written. Run `reverie "
             "sync` with another --name to keep both, or with --force to replace that one."

@@ -23,7 +23,9 @@ def origin(listing: Listing) -> str:
 def is_current(listing: Listing, path: str, passages: list[Stored]) -> bool:
     stamp = listing.files[path].stamp
     return stamp is not None and any(
-        each.state("stamp") == stamp and each.state("checksum") == checksum(passages)
+        each.state("stamp") == stamp
+        and each.state("origin") == origin(listing)
+        and each.state("checksum") == checksum(passages)
         for each in passages
     )
 
