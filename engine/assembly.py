@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.consolidation import Consolidation
 from engine.context import Briefings, Compaction, ContextSettings, Profiles, Tokens
+from engine.context_queries import ContextQueries, ContextQuerySettings
 from engine.episodes import Episodes
 from engine.episodes.forming import erase_episodes, release_messages
 from engine.erasure import Erasure
@@ -44,6 +45,7 @@ class EngineSettings:
     jobs: JobSettings = field(default_factory=JobSettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
     context: ContextSettings = field(default_factory=ContextSettings)
+    context_queries: ContextQuerySettings = field(default_factory=ContextQuerySettings)
     llm: LlmSettings = field(default_factory=LlmSettings)
 
 
@@ -74,6 +76,7 @@ class Engine:
     profiles: Profiles
     compaction: Compaction
     briefings: Briefings
+    context_queries: ContextQueries
     consolidation: Consolidation
     llm: Llm
     keys: Keys
@@ -87,6 +90,9 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         store = await Store.open(uri, database)
         stack.push_async_callback(store.close)
         store.read_ms = limits.max_operation_seconds * 1000
+
+        context_queries = ContextQueries(store, uri, limits, settings.context_queries)
+        stack.push_async_callback(context_queries.stop)
 
         feed = Feed(store, settings.feed)
         stack.push_async_callback(feed.stop)
@@ -164,6 +170,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             profiles=profiles,
             compaction=compaction,
             briefings=Briefings(store, profiles, working, compaction, recall, tokens, limits),
+            context_queries=context_queries,
             consolidation=consolidation,
             llm=llm,
             keys=Keys(store),

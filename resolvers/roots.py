@@ -5,6 +5,7 @@ from strawberry.schema.config import StrawberryConfig
 
 from resolvers.access import AccessMutation, AccessQuery
 from resolvers.changes import ChangeSubscription
+from resolvers.context_queries import ContextQueryQuery
 from resolvers.conversations import ConversationQuery
 from resolvers.graph import GraphMutation, GraphQuery
 from resolvers.jobs import JobMutation, JobQuery
@@ -29,6 +30,7 @@ class Query(
     SessionLogQuery,
     ReminderQuery,
     LearningQuery,
+    ContextQueryQuery,
     PromptQuery,
     ScopeQuery,
     ConversationQuery,

@@ -1,14 +1,11 @@
-from collections.abc import Iterator
 from datetime import datetime
 
 import strawberry
-from graphql import FieldNode, ListValueNode, ObjectValueNode, VariableNode
-from strawberry.utils.str_converters import to_camel_case
 
 from engine import memories
-from engine.errors import BadInput
 from schema.context import Info
 from schema.fields import given, optional
+from schema.gaps import refuse_nulls, refuse_unset_variables
 from schema.memory import MemoryKind
 from schema.scalars import JSON
 
@@ -104,19 +101,10 @@ class MemoryFilter:
 
     def refuse_gaps(self, info: Info) -> None:
         """A null or unset condition is ignored, and an erasure would take more than was meant."""
-        for name in _variables_in(info._raw_info.field_nodes[0], "filter"):
-            if name not in info.variable_values:
-                raise BadInput(f"filter: the variable ${name} was left unset")
-        inputs: dict[str, object] = {"filter": self}
-        inputs |= {
-            f"filter.metadata[{position}]": condition
-            for position, condition in enumerate(self.metadata or [])
-        }
-        for path, each in inputs.items():
-            for name, value in given(each).items():
-                if value is None:
-                    field = "in" if name == "among" else to_camel_case(name)
-                    raise BadInput(f"{path}.{field}: is null; give it a value or leave it out")
+        refuse_unset_variables(info, "filter")
+        refuse_nulls("filter", self)
+        for position, condition in enumerate(self.metadata or []):
+            refuse_nulls(f"filter.metadata[{position}]", condition)
 
 
 def to_filter(wanted: MemoryFilter | None) -> memories.MemoryFilter:
@@ -124,15 +112,3 @@ def to_filter(wanted: MemoryFilter | None) -> memories.MemoryFilter:
     if values.get("metadata") is not None:
         values["metadata"] = [memories.MetadataCondition(**given(c)) for c in values["metadata"]]
     return memories.MemoryFilter(**values)
-
-
-def _variables_in(field: FieldNode, argument: str) -> Iterator[str]:
-    pending = [each.value for each in field.arguments or () if each.name.value == argument]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, VariableNode):
-            yield value.name.value
-        elif isinstance(value, ObjectValueNode):
-            pending += [each.value for each in value.fields]
-        elif isinstance(value, ListValueNode):
-            pending += value.values

@@ -8,6 +8,7 @@ COMMANDS = {
     "serve": "server.cli.serve:serve_command",
     "demo": "server.cli.demo:demo_command",
     "import": "server.cli.importing:import_command",
+    "sync": "server.cli.syncing.command:sync_command",
     "recall": "server.cli.recall:recall_command",
     "watch": "server.cli.watch:watch_command",
     "status": "server.cli.status:status_command",
