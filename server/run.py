@@ -6,10 +6,9 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 
 import uvicorn
 
@@ -20,6 +19,7 @@ from server.api.gate import REVIEW_SECONDS, Gate, is_loopback
 from server.api.streams import OpenStreams
 from server.app import create_app
 from server.database import data_folder, run_database
+from server.embedded import DataFolder
 from server.errors import StartupError
 from server.listener import bind, url_of
 from server.logs import configure_logging
@@ -76,9 +76,8 @@ async def _serve(listener: socket.socket, uri: str, configuration: Configuration
             ws_ping_timeout=None,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
-        announce = partial(_announce, url_of(listener), configuration)
         try:
-            await _Server(config, streams, announce).serve([listener])
+            await _Server(config, streams, url_of(listener), configuration).serve([listener])
         finally:
             await reviews.stop()
 
@@ -101,19 +100,22 @@ async def _open_gate(
 
 class _Server(uvicorn.Server):
     def __init__(
-        self, config: uvicorn.Config, streams: OpenStreams, announce: Callable[[], None]
+        self, config: uvicorn.Config, streams: OpenStreams, url: str, configuration: Configuration
     ) -> None:
         super().__init__(config)
         self._streams = streams
-        self._announce = announce
+        self._url = url
+        self._configuration = configuration
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         # What was loaded at start never becomes garbage, so collections need not walk it.
         gc.freeze()
-        self._announce()
+        _publish(self._url, self._configuration.database)
+        _announce(self._url, self._configuration)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        _publish(None, self._configuration.database)
         for server in self.servers:
             server.close()
         await self._streams.close_all()
@@ -127,6 +129,15 @@ class _Server(uvicorn.Server):
         yield
 
 
+def _publish(url: str | None, database: DatabaseSettings) -> None:
+    """Commands that are given no URL look for it in the data folder."""
+    if not database.mongo_uri:
+        try:
+            DataFolder(data_folder(database)).update_state(url=url)
+        except OSError as error:
+            logger.warning("Cannot write the server's URL in the data folder: %s", error.strerror)
+
+
 def _announce(url: str, configuration: Configuration) -> None:
     if configuration.server.log_format == "json":
         logger.info("Reverie is ready at %s", url)
@@ -138,6 +149,7 @@ def _announce(url: str, configuration: Configuration) -> None:
         f"  Dashboard         {url}/\n"
         f"  API and GraphiQL  {url}/graphql\n"
         f"  Subscriptions     {url.replace('http', 'ws', 1)}/graphql\n"
+        f"  MCP               {url}/mcp\n"
         f"  Data              {data}",
         flush=True,
     )

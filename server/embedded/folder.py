@@ -10,23 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from platformdirs import user_data_path
 
 from server.errors import StartupError
+from server.holder import LOCK_FILE, STATE_FILE, served_url, state_of
 
 DATABASE_FILES = "db"
 KEY_FILE = "mongod.key"
 LOG_FILE = "mongod.log"
-_LOCK_FILE = "reverie.lock"
-_STATE_FILE = "reverie.json"
+_START_LOCK_FILE = "start.lock"
 
 # What file managers, version control and file systems leave in a folder that people call empty.
 _CLUTTER = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
-
-
-def default_data_dir() -> Path:
-    # A folder of its own, because on Windows the cache lies inside the application's data path.
-    return user_data_path("reverie", appauthor=False) / "data"
 
 
 class DataFolder:
@@ -42,12 +36,7 @@ class DataFolder:
             # Long enough to outlast another process's look through is_held.
             lock.acquire(timeout=0.5)
         except Timeout:
-            state = self.state()
-            raise StartupError(
-                f"The data folder {self.path} is held by another Reverie server "
-                f"(process {state.get('pid', 'unknown')} on {state.get('host', 'this machine')}); "
-                "stop that one, or pass another --data-dir."
-            ) from None
+            raise self._taken() from None
         except OSError as error:
             raise self.unusable(error) from None
         try:
@@ -55,9 +44,19 @@ class DataFolder:
         finally:
             lock.release()
 
+    @contextmanager
+    def turn_to_start(self) -> Iterator[None]:
+        """Those who would start a server in the background take turns, so that only one does."""
+        try:
+            self._prepare()
+            with FileLock(self.path / _START_LOCK_FILE, mode=0o600):
+                yield
+        except OSError as error:
+            raise self.unusable(error) from None
+
     def furnish(self) -> None:
         """Sign the held folder and make what mongod needs in it."""
-        self.update_state(pid=os.getpid(), host=socket.gethostname())
+        self.update_state(pid=os.getpid(), host=socket.gethostname(), url=None)
         (self.path / DATABASE_FILES).mkdir(exist_ok=True)
         (self.path / DATABASE_FILES).chmod(0o700)
         if not (self.path / KEY_FILE).exists() or not self.key():
@@ -66,7 +65,7 @@ class DataFolder:
         (self.path / KEY_FILE).chmod(0o600)
 
     def is_held(self) -> bool:
-        if not (self.path / _LOCK_FILE).exists():
+        if not (self.path / LOCK_FILE).exists():
             return False
         try:
             with self._lock().acquire(blocking=False):
@@ -78,15 +77,10 @@ class DataFolder:
         return (self.path / KEY_FILE).read_text("ascii").strip()
 
     def state(self) -> dict[str, Any]:
-        """The last holder, port and MongoDB series. A start can do without any of them."""
-        try:
-            state = json.loads((self.path / _STATE_FILE).read_bytes())
-        except (FileNotFoundError, ValueError):
-            return {}
-        return state if isinstance(state, dict) else {}
+        return state_of(self.path)
 
     def update_state(self, **changes: object) -> None:
-        self._write(_STATE_FILE, json.dumps(self.state() | changes))
+        self._write(STATE_FILE, json.dumps(self.state() | changes))
 
     def unusable(self, error: OSError) -> StartupError:
         return StartupError(
@@ -94,15 +88,24 @@ class DataFolder:
             "pass --data-dir with a folder that you can write to."
         )
 
+    def _taken(self) -> StartupError:
+        state, url = self.state(), served_url(self.path)
+        return StartupError(
+            f"The data folder {self.path} is held by another Reverie server "
+            f"(process {state.get('pid', 'unknown')} on {state.get('host', 'this machine')}); "
+            f"{f'use that one at {url}, ' if url else ''}"
+            "end it with `reverie stop`, or pass another --data-dir."
+        )
+
     def _lock(self) -> FileLock:
-        return FileLock(self.path / _LOCK_FILE, mode=0o600, thread_local=False)
+        return FileLock(self.path / LOCK_FILE, mode=0o600, thread_local=False)
 
     def _prepare(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise StartupError(f"{self.path} is a file; pass --data-dir with a folder.")
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         names = {entry.name for entry in self.path.iterdir()} - _CLUTTER
-        if names and not names & {_LOCK_FILE, _STATE_FILE, KEY_FILE}:
+        if names and not names & {LOCK_FILE, _START_LOCK_FILE, STATE_FILE, KEY_FILE}:
             raise StartupError(
                 f"{self.path} holds other files and is not a Reverie data folder; pass --data-dir "
                 f"with an empty or new one, such as {self.path / 'reverie-data'}."

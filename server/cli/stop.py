@@ -1,0 +1,39 @@
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import psutil
+
+from server.cli.terminal import Failure, note
+from server.holder import default_data_dir, holder_of
+
+# MongoDB is given a minute.
+STOP_SECONDS = 90
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(path_type=Path),
+    envvar="REVERIE_DATA_DIR",
+    default=default_data_dir,
+    show_envvar=True,
+    help="The local server's folder. By default, Reverie's in your user data folder.",
+)
+
+
+@click.command("stop")
+@data_dir_option
+def stop_command(data_dir: Path) -> None:
+    """Stop the local server, such as one that `reverie mcp` started."""
+    folder = data_dir.expanduser()
+    if (server := holder_of(folder)) is None:
+        note(f"No server on this machine holds {folder}.")
+        return
+    with suppress(psutil.NoSuchProcess):
+        server.terminate()
+    give_up_at = time.monotonic() + STOP_SECONDS
+    while holder_of(folder) == server:
+        if time.monotonic() > give_up_at:
+            raise Failure(f"Process {server.pid} was asked to stop, and is still running.")
+        time.sleep(0.05)
+    note(f"Stopped the server that held {folder}.")
