@@ -8,11 +8,13 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from engine.assembly import Engine
 from engine.rights import Role
 from server.api.errors import error_response
+from server.api.executor import ApiSchema
 from server.api.gate import Gate
 from server.api.streams import OpenStreams
 from server.api.view import ApiView
 from server.dashboard import dashboard_routes
 from server.health import health_routes
+from server.mcp.route import McpRoute
 from server.metrics import Metrics
 from server.pages import Assets
 from server.settings import ServerSettings
@@ -22,7 +24,8 @@ def create_app(
     engine: Engine, gate: Gate, streams: OpenStreams, settings: ServerSettings
 ) -> Starlette:
     metrics = Metrics(engine.monitor)
-    api = ApiView(engine, gate, streams, settings, metrics)
+    schema = ApiSchema(settings.limits, metrics)
+    api = ApiView(engine, gate, streams, settings, schema)
 
     async def scrape(request: Request) -> Response:
         try:
@@ -37,10 +40,12 @@ def create_app(
         allow_methods=["GET", "POST"],
         allow_headers=["*"],
     )
+    middleware = [cors] if settings.origins else []
     return Starlette(
         routes=[
-            Route("/graphql", api, middleware=[cors] if settings.origins else []),
+            Route("/graphql", api, middleware=middleware),
             WebSocketRoute("/graphql", api),
+            Route("/mcp", McpRoute(engine, gate, schema), middleware=middleware),
             Route("/metrics", scrape),
             *health_routes(engine),
             *dashboard_routes(),

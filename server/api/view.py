@@ -27,7 +27,6 @@ from server.api.sharing import EncodedData
 from server.api.socket import SocketHandler
 from server.api.streams import TRY_AGAIN_LATER, EventStream, OpenStreams
 from server.graphiql import graphiql_page
-from server.metrics import Metrics
 from server.settings import ServerSettings
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
@@ -46,10 +45,10 @@ class ApiView(GraphQL[Caller, None]):
         gate: Gate,
         streams: OpenStreams,
         settings: ServerSettings,
-        metrics: Metrics,
+        schema: ApiSchema,
     ) -> None:
         super().__init__(
-            ApiSchema(settings.limits, metrics),
+            schema,
             max_subscriptions_per_connection=settings.limits.max_subscriptions_per_socket,
             allowed_origins=settings.origins,
             subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL],

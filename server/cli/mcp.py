@@ -1,0 +1,78 @@
+import asyncio
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from engine.errors import ReverieError
+from engine.scope import encode
+from server.cli.api import DEFAULT_URL, Api, key_option
+from server.cli.stop import data_dir_option
+from server.mcp.local import PORT, LocalServer
+from server.mcp.project import find_project
+from server.mcp.remote import Remote
+
+
+@click.command("mcp")
+@click.option(
+    "--scope",
+    multiple=True,
+    metavar="SEGMENT",
+    help="One segment of the scope; repeat it for each. With none, the project's own scope.",
+)
+@click.option(
+    "--project",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="DIR",
+    help="A folder of the project, if the editor starts this command somewhere else.",
+)
+@click.option(
+    "--url",
+    envvar="REVERIE_URL",
+    metavar="URL",
+    show_envvar=True,
+    help="The server. With none, the local one, which is started if need be.",
+)
+@key_option
+@data_dir_option
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    envvar="REVERIE_PORT",
+    default=PORT,
+    show_default=True,
+    show_envvar=True,
+    help="For a local server that this starts. If it is taken, a free one is used.",
+)
+def mcp_command(
+    scope: tuple[str, ...],
+    project: Path,
+    url: str | None,
+    key: str | None,
+    data_dir: Path,
+    port: int,
+) -> None:
+    """Give an editor's agent a memory, by MCP on standard input and output."""
+    # What is wrong with the options is said now, and not at the first tool call.
+    Api(DEFAULT_URL if url is None else url, key)
+    try:
+        encode(scope)
+    except ReverieError as error:
+        raise click.UsageError(str(error)) from None
+    # No shell has read an editor's arguments.
+    if not (project := project.expanduser()).is_dir():
+        raise click.UsageError(f"--project: {str(project)!r} is not a folder.")
+    if url is None and os.environ.get("REVERIE_MONGO_URI"):
+        raise click.UsageError(
+            "REVERIE_MONGO_URI is set, but a server in the background uses the embedded MongoDB. "
+            "Run `reverie serve` and give its --url, or unset the variable."
+        )
+    # The thread that reads standard input would hold up a KeyboardInterrupt until the next line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    from server.mcp.stdio import serve_stdio
+
+    server = url or LocalServer(data_dir, port)
+    asyncio.run(serve_stdio(Remote(server, key, list(scope), find_project(project))))

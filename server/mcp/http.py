@@ -1,0 +1,22 @@
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from server.mcp.backend import Backend
+from server.mcp.protocol import mcp_server
+from server.mcp.tools import TOOLS
+
+
+def http_app(backend: Backend, max_body_bytes: int) -> ASGIApp:
+    """Answers one request, which has passed the gate, with its caller's rights."""
+    manager = StreamableHTTPSessionManager(
+        mcp_server(backend, TOOLS),
+        json_response=True,
+        stateless=True,
+        max_request_body_size=max_body_bytes,
+    )
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async with manager.run():
+            await manager.handle_request(scope, receive, send)
+
+    return answer

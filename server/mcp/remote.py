@@ -1,0 +1,61 @@
+"""The tools' backend on stdio: a server's API, and the project on this machine."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from typing import TypeVar
+
+from server.cli.api import Api, ApiError
+from server.cli.terminal import Failure
+from server.errors import StartupError
+from server.mcp.backend import Json, Scopes, ToolError, global_scope
+from server.mcp.local import LocalServer
+from server.mcp.project import Project
+
+T = TypeVar("T")
+
+
+class Remote:
+    def __init__(
+        self, server: str | LocalServer, key: str | None, scope: list[str], project: Project | None
+    ) -> None:
+        self._server = server
+        self._key = key
+        self.project = project
+        self.has_global = bool(project and not scope)
+        self._scopes = Scopes(scope) if scope else None
+
+    async def execute(self, document: str, **variables: object) -> Json:
+        return await self.call(lambda api: api.execute(document, **variables))
+
+    async def call(self, work: Callable[[Api], T]) -> T:
+        def run(url: str) -> T:
+            with closing(Api(url, self._key)) as api:
+                return work(api)
+
+        try:
+            return await asyncio.to_thread(run, await self.url())
+        except ApiError as error:
+            code = error.code or "UNAVAILABLE"
+            raise ToolError(code, error.message.replace(f" ({code})", "")) from None
+        except Failure as error:
+            raise ToolError("BAD_INPUT", error.message) from None
+
+    async def url(self) -> str:
+        try:
+            return self._server if isinstance(self._server, str) else await self._server.url()
+        except StartupError as error:
+            raise ToolError("UNAVAILABLE", str(error)) from None
+
+    async def scopes(self) -> Scopes:
+        if self._scopes is None:
+            shared = global_scope((await self.execute("{ viewer { scope } }"))["viewer"]["scope"])
+            project = self.project
+            self._scopes = Scopes([*shared, project.name], shared) if project else Scopes(shared)
+        return self._scopes
+
+    async def describe(self) -> Json:
+        server = {"url": await self.url()}
+        if isinstance(self._server, LocalServer):
+            server["dataFolder"] = str(self._server.folder.path)
+        return {"server": server}
