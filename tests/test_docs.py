@@ -67,7 +67,7 @@ def test_the_agent_loop(fresh):
     assert fresh.api.texts(["example", "ana"], tags=["compaction"])
 
 
-@pytest.mark.parametrize("page", ["api", "memories", "graph", "agents", "keys"])
+@pytest.mark.parametrize("page", ["api", "memories", "graph", "agents", "keys", "sessions"])
 def test_a_pages_operations(fresh, page):
     operations = blocks(f"docs/{page}.md", "graphql")
     assert operations

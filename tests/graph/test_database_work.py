@@ -34,6 +34,7 @@ def commands(database):
     finally:
         database.command("profile", 0)
     names = ["memories", "entities", "relations", "episodes", "memory_history", "relation_history"]
+    names += ["session_logs", "session_events", "scope_states"]
     found += database.system.profile.find(
         {
             "ns": {"$in": [f"{DATABASE}.{name}" for name in names]},
@@ -52,6 +53,22 @@ def messages(count, session=None, first=0):
         }
         for n in range(first, first + count)
     ]
+
+
+def test_session_logs_with_their_states_and_events_take_three_commands(profiled, mongo, scope):
+    for n in range(12):
+        profiled(
+            'mutation($scope: [String!]!) { appendEvents(scope: $scope, session: "s",'
+            " events: [{data: 1}], scopeStates: [{scope: $scope}]) { revision } }",
+            scope=[*scope, str(n)],
+        )
+    with commands(mongo[DATABASE]) as issued:
+        page = Graph(profiled, scope).query(
+            "sessionLogs(scope: $scope, reach: WITH_DESCENDANTS)"
+            " { nodes { scopeStates { id } events { nodes { data } } } }"
+        )
+    sizes = [(len(log["scopeStates"]), len(log["events"]["nodes"])) for log in page["nodes"]]
+    assert (sizes, len(issued)) == ([(1, 1)] * 12, 3)
 
 
 def test_commands_depend_on_a_querys_shape_and_not_on_its_pages(profiled, mongo, scope):

@@ -18,7 +18,7 @@ def clean_environment(**variables):
     inherited = {
         name: value for name, value in os.environ.items() if not name.startswith("REVERIE_")
     }
-    return inherited | {"PYTHONPATH": str(PROJECT)} | variables
+    return inherited | {"PYTHONPATH": f"{PROJECT}{os.pathsep}{PROJECT / 'client'}"} | variables
 
 
 class Server:

@@ -1,0 +1,96 @@
+"""From a model's annotations to its GraphQL selection, and from the answer back to the model."""
+
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from datetime import datetime
+from functools import cache
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from reverie import models
+from reverie.models import Page, Record
+
+T = TypeVar("T")
+
+_RECORDS = {
+    cls.__name__: cls
+    for cls in vars(models).values()
+    if isinstance(cls, type) and Record in cls.__bases__
+}
+
+
+def camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+def camel_keys(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {camel(name): value for name, value in fields.items()}
+
+
+def selection(cls: type) -> str:
+    if cls is not Record:
+        return f"{{ {' '.join(_field(name, hint) for name, hint in _hints(cls).items())} }}"
+    # Two types may not answer under one name with different types, so theirs get a prefix.
+    common = _hints(Record)
+    fragments = [
+        f"... on {title} {{ "
+        + " ".join(
+            f"{title}_{camel(name)}: {_field(name, hint)}"
+            for name, hint in _hints(record).items()
+            if name not in common
+        )
+        + " }"
+        for title, record in _RECORDS.items()
+    ]
+    shared = " ".join(map(camel, common))
+    return f"{{ __typename ... on ScopedRecord {{ {shared} }} {' '.join(fragments)} }}"
+
+
+def page_selection(cls: type) -> str:
+    cursor = "changesCursor" if issubclass(cls, Record) else ""
+    return f"{{ nodes {selection(cls)} pageInfo {{ hasNextPage endCursor }} {cursor} }}"
+
+
+def read(cls: type[T], data: Mapping[str, Any]) -> T:
+    chosen: Any = cls
+    if cls is Record:
+        title = data["__typename"]
+        chosen = _RECORDS.get(title, Record)
+        data = {name.removeprefix(f"{title}_"): value for name, value in data.items()}
+    model: T = chosen(**{name: _value(h, data[camel(name)]) for name, h in _hints(chosen).items()})
+    return model
+
+
+def read_page(cls: type[T], data: Mapping[str, Any]) -> Page[T]:
+    place = data["pageInfo"]
+    return Page(
+        nodes=[read(cls, node) for node in data["nodes"]],
+        next_cursor=place["endCursor"] if place["hasNextPage"] else None,
+        changes_cursor=data.get("changesCursor"),
+    )
+
+
+@cache
+def _hints(cls: type) -> dict[str, Any]:
+    """Each field's type, with `list` and `None` taken off."""
+    return {name: _bare(hint) for name, hint in get_type_hints(cls).items()}
+
+
+def _bare(hint: Any) -> Any:
+    return _bare(get_args(hint)[0]) if get_origin(hint) in (list, UnionType) else hint
+
+
+def _field(name: str, hint: Any) -> str:
+    is_model = isinstance(hint, type) and is_dataclass(hint)
+    return f"{camel(name)} {selection(hint)}" if is_model else camel(name)
+
+
+def _value(hint: Any, value: Any) -> Any:
+    if value is None:
+        return None
+    if hint is datetime:
+        return datetime.fromisoformat(value)
+    if isinstance(hint, type) and is_dataclass(hint):
+        return [read(hint, v) for v in value] if isinstance(value, list) else read(hint, value)
+    return value

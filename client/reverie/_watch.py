@@ -1,0 +1,103 @@
+"""Follows `changes` over server-sent events and across connections. Nothing here waits or sends."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import httpx
+
+from reverie._documents import CHANGES
+from reverie._shapes import read
+from reverie._wire import CONNECT_SECONDS, Endpoint, Patience, encode
+from reverie.errors import ReverieError, Unavailable
+from reverie.inputs import MemoryKind, Reach, RecordType, Scope
+from reverie.models import Change
+
+HEADERS = {"Accept": "text/event-stream"}
+# The server sends a checkpoint at least every 15 seconds, so this much silence is a dead link.
+TIMEOUT = httpx.Timeout(45, connect=CONNECT_SECONDS)
+
+
+@dataclass(frozen=True)
+class Request:
+    variables: dict[str, object]
+    checkpoints: bool
+
+
+def watch(
+    *,
+    scope: Scope,
+    reach: Reach = "EXACT",
+    types: Sequence[RecordType] | None = None,
+    session: str | None = None,
+    kinds: Sequence[MemoryKind] | None = None,
+    after: str | None = None,
+    snapshot: bool = False,
+    checkpoints: bool = False,
+) -> Request:
+    """Each change once and in order, for as long as you iterate, whatever outages come.
+
+    It subscribes when the first change is asked for. To begin at a known place, give `after` a
+    change's `cursor` or a page's `changes_cursor`, or ask for a `snapshot`.
+    """
+    variables = {"scope": scope, "reach": reach, "types": types, "session": session, "kinds": kinds}
+    return Request(variables | {"after": after, "snapshot": snapshot}, checkpoints)
+
+
+class Watch:
+    def __init__(self, wanted: Request, endpoint: Endpoint, retry_seconds: float) -> None:
+        self._variables = dict(wanted.variables)
+        self._checkpoints = wanted.checkpoints
+        self._endpoint = endpoint
+        self._patience = Patience(retry_seconds)
+        self._has_received = False
+        self._unread = bytearray()
+        # A snapshot has no cursors, so one that is cut short is taken again and compared.
+        self._shown: dict[str | None, tuple[int | None, Change]] = {}
+        self._unconfirmed: set[str | None] = set()
+
+    def begin(self) -> dict[str, Any]:
+        """The options of the next request."""
+        self._unread.clear()
+        self._unconfirmed = set(self._shown)
+        return {"content": encode(CHANGES, self._variables), "headers": HEADERS, "timeout": TIMEOUT}
+
+    def take(self, chunk: bytes) -> Iterator[Change]:
+        """The server writes each result on one line."""
+        self._unread += chunk
+        if b"\n" not in chunk:
+            return
+        *lines, self._unread = self._unread.split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:") and (result := line[5:].strip()):
+                data = self._endpoint.data_of(200, bytes(result))
+                yield from self._pass_on(read(Change, data["changes"]))
+
+    def pause_after(self, error: ReverieError) -> float:
+        # During a restart a gateway may answer anything, which has no code.
+        if error.code is None and self._has_received:
+            error = Unavailable(str(error))
+        return self._patience.pause_after(error)
+
+    def _pass_on(self, change: Change) -> Iterator[Change]:
+        self._has_received, self._patience = True, Patience(math.inf)
+        if change.kind == "SNAPSHOT":
+            revision = change.node.revision if change.node else None
+            earlier = self._shown.get(change.record_id)
+            self._shown[change.record_id] = revision, replace(change, node=None, at=None)
+            self._unconfirmed.discard(change.record_id)
+            if earlier is None or earlier[0] != revision:
+                yield change
+            return
+        gone = [self._shown[record_id][1] for record_id in self._unconfirmed]
+        self._shown, self._unconfirmed = {}, set()
+        self._variables |= {"after": change.cursor, "snapshot": False}
+        yield from (replace(each, kind="DELETED") for each in gone)
+        if self._checkpoints or change.kind != "CHECKPOINT":
+            yield change
+
+
+def is_stream(response: httpx.Response) -> bool:
+    content_type: str = response.headers.get("content-type", "")
+    return response.is_success and content_type.startswith(HEADERS["Accept"])

@@ -1,0 +1,159 @@
+import asyncio
+
+import pytest
+from google.adk.cli.service_registry import get_service_registry, load_services_module
+from google.adk.events import Event, EventActions
+from google.adk.memory.memory_entry import MemoryEntry
+from google.adk.models import BaseLlm, LlmResponse
+from google.adk.runners import Runner
+from google.adk.sessions import Session
+from google.genai import types
+
+import reverie
+from reverie.adk import ReverieMemoryService, ReverieSessionService
+
+ANA = {"app_name": "app", "user_id": "ana"}
+
+
+@pytest.fixture
+async def memory(scope):
+    service = ReverieMemoryService(scope=scope, max_results=3)
+    yield service
+    await service.close()
+
+
+@pytest.fixture
+def stored(api, scope):
+    return lambda: api.texts([*scope, "app", "ana"])
+
+
+def content(text, role="user"):
+    return types.Content(role=role, parts=[types.Part(text=text)])
+
+
+def said(text, invocation="i", **fields):
+    return Event(author="user", invocation_id=invocation, content=content(text), **fields)
+
+
+async def search(memory, query, **who):
+    found = await memory.search_memory(**ANA | who, query=query)
+    return [entry.content.parts[0].text for entry in found.memories]
+
+
+async def test_only_what_was_said_is_stored_and_only_once(memory, stored, api, scope):
+    thinking = types.Content(parts=[types.Part(text="Hm", thought=True), types.Part(text="Noted")])
+    calling = types.Content(parts=[types.Part(function_call=types.FunctionCall(name="f"))])
+    events = [said("Yes"), said("Yes"), said("Y", partial=True), said(" "), Event(author="bot")]
+    events += [Event(author="bot", content=each) for each in (thinking, calling)]
+    session = Session(id="s", **ANA, events=events)
+    await asyncio.gather(*(memory.add_session_to_memory(session) for _ in range(3)))
+    assert stored() == ["Yes", "Yes", "Noted"]
+
+    start = api.page(scope)["changesCursor"]
+    await memory.add_session_to_memory(session)
+    await memory.add_events_to_memory(**ANA, events=events[:2], session_id="s")
+    assert api.replay(scope, start, reach="WITH_DESCENDANTS") == []
+    await memory.add_session_to_memory(Session(id="fork", **ANA, events=events[:1]))
+    assert len(stored()) == 4
+
+
+async def test_search_is_ranked_capped_and_keeps_to_the_user(memory, api, scope):
+    texts = ["The rent is due.", "Our puppy is ill.", *(f"Invoice {n} is paid." for n in range(4))]
+    events = [said(text, timestamp=1_700_000_000.5) for text in texts]
+    await memory.add_events_to_memory(**ANA, events=events, custom_metadata={"from": "chat"})
+    api.remember([*scope, "app"], "Every dog is sick.")
+
+    found = (await memory.search_memory(**ANA, query="sick dog")).memories
+    assert len(found) == 3
+    assert found[0].model_dump(exclude={"id"}) == MemoryEntry(
+        content=content("Our puppy is ill."),
+        author="user",
+        timestamp="2023-11-14T22:13:20.500000+00:00",
+        custom_metadata={"from": "chat"},
+    ).model_dump(exclude={"id"})
+    assert (await search(memory, "sick dog " * 5000))[0] == "Our puppy is ill."
+    for query, who in [(" ", {}), ("dog", {"user_id": "ben"}), ("dog", {"app_name": "other"})]:
+        assert await search(memory, query, **who) == []
+
+
+async def test_direct_memories_are_revised_by_id_and_deleted_by_their_user(memory, stored):
+    entries = [MemoryEntry(id="diet", content=content(text)) for text in ("Eats fish", "Is vegan")]
+    entries.append(MemoryEntry(content=content("Has a cat"), timestamp="2020-01-01T00:00:00Z"))
+    for _ in range(2):
+        await memory.add_memory(**ANA, memories=entries)
+    assert stored() == ["Has a cat", "Is vegan"]
+    with pytest.raises(reverie.BadInput, match="timestamp"):
+        await memory.add_memory(**ANA, memories=[entries[0].model_copy(update={"timestamp": "?"})])
+
+    ids = [entry.id for entry in (await memory.search_memory(**ANA, query="vegan cat")).memories]
+    assert "diet" in ids
+    for user, left in (("ben", 2), ("ana", 0)):
+        for memory_id in (*ids, None, "unknown"):
+            await memory.delete_memory(app_name="app", user_id=user, memory_id=memory_id)
+        assert len(stored()) == left
+
+
+async def test_what_was_erased_does_not_come_back(memory, stored, api, scope):
+    session = Session(id="s", **ANA, events=[said("My PIN is 1234"), said("I am ill")])
+    await memory.add_session_to_memory(session)
+    best = (await memory.search_memory(**ANA, query="PIN")).memories[0]
+    await memory.delete_memory(**ANA, memory_id=best.id)
+    api.forget(api.page([*scope, "app", "ana"])["nodes"][0]["id"])
+    session.events.append(said("Hello"))
+    await memory.add_session_to_memory(session)
+    assert stored() == ["Hello"]
+
+
+@pytest.mark.parametrize("taken_before", [0, 2, 3])
+async def test_a_rewind_takes_back_what_it_undoes(memory, stored, taken_before):
+    rewind = Event(author="user", actions=EventActions(rewind_before_invocation_id="2"))
+    events = [said("kept", "1"), said("undone", "2"), said("also", "3"), rewind, said("new", "4")]
+    for part in (events[:taken_before], events[taken_before:], events):
+        await memory.add_events_to_memory(**ANA, events=part, session_id="s")
+    assert stored() == ["kept", "new"]
+
+
+async def test_a_session_larger_than_one_call(memory, api, scope):
+    events = [said(f"ok {n}") for n in range(110)]
+    await memory.add_session_to_memory(Session(id="s", **ANA, events=events))
+    assert api.stats([*scope, "app", "ana"])["memories"] == 110
+
+
+class Parrot(BaseLlm):
+    """Answers with all the text that it was shown."""
+
+    async def generate_content_async(self, llm_request, stream=False):
+        shown = [part.text or "" for each in llm_request.contents for part in each.parts]
+        yield LlmResponse(content=content(" | ".join(shown), "model"))
+
+
+def test_the_manuals_agent_recalls_across_sessions(blocks_of, server, scope, tmp_path):
+    """`Runner.run` makes a new event loop for each turn."""
+    (tmp_path / "services.yaml").write_text(blocks_of("adk", "yaml")[0])
+    load_services_module(str(tmp_path))
+    uri, registry = f"reverie://127.0.0.1:{server.port}?scope={scope[0]}", get_service_registry()
+    sessions = registry.create_session_service(uri, agents_dir=str(tmp_path))
+    memory = registry.create_memory_service(uri, agents_dir=str(tmp_path))
+    assert isinstance(sessions, ReverieSessionService)
+
+    exec(blocks_of("adk")[1], module := {})
+    agent = module["root_agent"].clone({"model": Parrot(model="parrot")})
+    runner = Runner(app_name="trips", agent=agent, session_service=sessions, memory_service=memory)
+
+    def answer(user, text):
+        session = asyncio.run(sessions.create_session(app_name="trips", user_id=user))
+        [event] = runner.run(user_id=user, session_id=session.id, new_message=content(text))
+        return event.content.parts[0].text
+
+    answer("ana", "I get seasick, so no ferries.")
+    assert "user: I get seasick" in answer("ana", "Can I go by boat?")
+    assert answer("ben", "Can I go by boat?") == "Can I go by boat?"
+    listed = asyncio.run(sessions.list_sessions(app_name="trips")).sessions
+    assert [session.user_id for session in listed] == ["ana", "ana", "ben"]
+    for service in (sessions, memory):
+        asyncio.run(service.close())
+
+
+def test_the_manuals_first_example(blocks_of, capsys):
+    exec(blocks_of("adk")[0], {})
+    assert capsys.readouterr().out == "I get seasick, so no ferries.\n"

@@ -1,0 +1,262 @@
+"""Each test runs on the blocking client and on the async one."""
+
+import asyncio
+import inspect
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from itertools import islice, takewhile
+from typing import get_args, get_type_hints
+
+import pytest
+from graphql import build_schema, parse, validate
+
+import reverie
+from engine import errors as server_errors
+from reverie import AsyncClient, Client, _documents, inputs
+from reverie._shapes import camel
+from tests.support.server import PROJECT, clean_environment
+
+SCHEMA = build_schema((PROJECT / "schema" / "schema.graphql").read_text())
+
+
+class Awaiting:
+    """An AsyncClient behind blocking calls."""
+
+    def __init__(self, runner, client):
+        self._run, self._client = runner.run, client
+        self._watches = []
+
+    def __getattr__(self, name):
+        return lambda *args, **kwargs: self._run(getattr(self._client, name)(*args, **kwargs))
+
+    def watch(self, **arguments):
+        self._watches.append(changes := self._client.watch(**arguments))
+        return iter(lambda: self._run(_next(changes)), None)
+
+    def close(self):
+        for changes in self._watches:
+            self._run(_close(changes))
+        self.aclose()
+
+
+async def _next(changes):
+    return await anext(changes)
+
+
+async def _close(changes):
+    await changes.aclose()
+
+
+@pytest.fixture(params=["blocking", "async"])
+def connect(request):
+    with ExitStack() as stack:
+
+        def make(*args, **kwargs):
+            if request.param == "blocking":
+                return stack.enter_context(Client(*args, **kwargs))
+            client = Awaiting(stack.enter_context(asyncio.Runner()), AsyncClient(*args, **kwargs))
+            stack.callback(client.close)
+            return client
+
+        yield make
+
+
+@pytest.fixture
+def client(connect):
+    return connect()
+
+
+def test_every_operation_is_valid():
+    operations = {
+        name: text for name, text in vars(_documents).items() if name.isupper() and name[0] != "_"
+    }
+    assert {"REMEMBER", "CHANGES"} <= operations.keys()
+    for name, text in operations.items():
+        assert validate(SCHEMA, parse(text)) == [], name
+
+
+def test_inputs_records_and_errors_are_the_servers():
+    for name in ("MemoryKind", "RecordType", "Reach", "Order", "RecallMode", "BlockEdit"):
+        assert set(get_args(getattr(inputs, name))) == set(SCHEMA.type_map[name].values)
+    typed = {name: cls for name, cls in vars(inputs).items() if hasattr(cls, "__required_keys__")}
+    for name in typed.keys() - {"MemoryFields"}:
+        assert set(map(camel, get_type_hints(typed[name]))) == set(SCHEMA.type_map[name].fields)
+    for record in SCHEMA.get_possible_types(SCHEMA.type_map["ScopedRecord"]):
+        assert f"... on {record.name} " in _documents.CHANGES
+    for error in server_errors.ReverieError.__subclasses__():
+        assert getattr(reverie, error.__name__).code == error.code
+
+
+def test_both_clients_have_the_same_methods_and_show_their_parameters():
+    def methods(cls):
+        public = {name: each for name, each in vars(cls).items() if name[0] != "_"}
+        return {
+            name: inspect.signature(each) for name, each in public.items() if "close" not in name
+        }
+
+    assert methods(Client) == methods(AsyncClient)
+    with Client() as client:
+        assert list(inspect.signature(client.recall).parameters)[:2] == ["query", "scope"]
+
+
+def test_it_loads_nothing_of_the_server_or_the_extras():
+    code = "import sys, reverie; print(*{name.partition('.')[0] for name in sys.modules})"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code], env=clean_environment(), text=True
+    )
+    assert not {"engine", "server", "pydantic", "langgraph", "graphql"} & set(loaded.split())
+
+
+def test_memories_from_first_to_last(client, scope):
+    when = datetime(2025, 3, 1, 9, 30, tzinfo=UTC)
+    said = client.remember(
+        "I work at Acme.", scope=scope, speaker="Ana", occurred_at=when, metadata={"snake_case": 1}
+    )
+    assert (said.kind, said.occurred_at, said.metadata) == ("MESSAGE", when, {"snake_case": 1})
+    client.remember_many(
+        ["The puppy is ill.", {"text": "Rent is due.", "tags": ("a",)}], scope=scope
+    )
+
+    hit = client.recall("sick dog", scope=scope[0], first=1)[0]
+    assert (hit.excerpt, hit.memory.scope) == ("The puppy is ill.", scope)
+    client.edit_block("user", "Ana", scope=scope)
+    assert client.edit_block("user", "Oslo", scope=scope, edit="APPEND").text == "Ana\nOslo"
+    assert "The puppy is ill." in client.context("dog", scope=scope).text
+
+    first = client.memories(scope=scope, order="OLDEST_FIRST", first=3)
+    rest = client.memories(scope=scope, order="OLDEST_FIRST", after=first.next_cursor)
+    assert (first.nodes[0], len(rest.nodes), rest.next_cursor) == (said, 1, None)
+    [acme] = client.entities(scope=scope, name="Acme").nodes
+    assert client.get(acme.id) == acme
+    assert "works_at" in {r.predicate for r in client.graph(scope=scope, around=acme.id).relations}
+
+    revised = client.revise(said.id, if_revision=1, importance=0.9, metadata=None)
+    assert (revised.revision, revised.text, revised.metadata) == (2, said.text, {})
+    assert (
+        client.forget(said.id) == client.forget_memories(scope=scope, filter={"tags": ["a"]}) == 1
+    )
+    assert client.get(said.id) is None
+    assert client.stats(scope=scope).memories == client.forget_scope(scope=scope) == 2
+    assert client.execute("{ viewer { role } }") == {"viewer": {"role": "ADMIN"}}
+
+
+def test_errors_are_exceptions(connect, client, server, scope):
+    memory = client.remember("kept", scope=scope, tags=["a"])
+    with pytest.raises(reverie.Conflict, match="revision 1"):
+        client.revise(memory.id, if_revision=7, text="changed")
+    with pytest.raises(reverie.NotFound):
+        client.session_events(memory.id)
+    with pytest.raises(reverie.LimitExceeded):
+        client.memories(scope=scope, first=101)
+    with pytest.raises(reverie.BadInput, match="session"):
+        client.forget_memories(scope=scope, filter={"tags": ["a"], "session": None})
+    with pytest.raises(reverie.BadInput, match="surrogate"):
+        client.remember("\ud83d", scope=scope)
+    with pytest.raises(reverie.BadInput, match="bytes"):
+        client.remember("x", scope=scope, metadata={"a": b"raw"})
+    with pytest.raises(reverie.BadCursor):
+        next(client.watch(scope=scope, after="nonsense"))
+    with pytest.raises(reverie.ReverieError, match="HTTP 404"):
+        connect(f"{server.url}/elsewhere").stats(scope=scope)
+    with pytest.raises(reverie.BadInput, match="url") as caught:
+        connect("http://ana:secret@127.0.0.1:1")
+    assert "secret" not in str(caught.value)
+
+
+def test_a_server_that_is_not_there(connect, scope):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        client = connect(f"http://127.0.0.1:{unused.getsockname()[1]}", retry_seconds=0.1)
+        with pytest.raises(reverie.Unavailable, match="no answer"):
+            client.remember("x", scope=scope)
+        with pytest.raises(reverie.Unavailable):
+            next(client.watch(scope=scope))
+
+
+@pytest.fixture(scope="module")
+def locked(start_module_server):
+    return start_module_server(env={"REVERIE_ADMIN_KEY": "an-admin-key"})
+
+
+def test_keys(connect, locked, scope, monkeypatch):
+    with pytest.raises(reverie.Unauthenticated):
+        connect(locked.url).stats(scope=scope)
+    key_id, secret = locked.api.create_key(scope, "READ")
+    monkeypatch.setenv("REVERIE_KEY", f"{secret}\n")
+    client = connect(f"{locked.url}/graphql")
+    with pytest.raises(reverie.Forbidden):
+        client.remember("x", scope=scope)
+    changes = client.watch(scope=scope, checkpoints=True)
+    assert next(changes).kind == "CHECKPOINT"
+    locked.api("mutation($id: ID!) { revokeKey(id: $id) { id } }", id=key_id)
+    with pytest.raises(reverie.Unauthenticated):
+        list(changes)
+
+
+def test_a_write_whose_answer_is_lost_happens_once(connect, relay, api, scope):
+    client = connect(relay.url)
+    relay.lose_answers(2)
+    moves = [{"text": city, "slot": "home"} for city in ("Rome", "Oslo")]
+    client.remember_many([{"text": "Hello", "speaker": "Ana"}, *moves], scope=scope)
+    assert (relay.requests, api.texts(scope, anyValidity=True)) == (3, ["Hello", "Rome", "Oslo"])
+
+    relay.lose_answers()
+    appended = client.append_events("s", [{"data": 1}], scope=scope, if_revision=0)
+    assert (appended.revision, appended.log.event_count) == (1, 1)
+
+    relay.lose_answers()
+    with pytest.raises(reverie.Unavailable):
+        client.edit_block("notes", "once", scope=scope, edit="APPEND")
+    assert api.texts(scope, kinds=["BLOCK"]) == ["once"]
+
+
+def test_a_watch_resumes_from_the_middle_of_an_event(connect, relay, api, scope):
+    start = api.page(scope)["changesCursor"]
+    texts = [f"line\u2028number {n}." for n in range(12)]
+    api.remember(scope, *texts)
+    relay.cuts += [b"number 0.", b"number 4.", b"number 5."]
+    relay.on_cut = lambda: api.remember(scope, f"during cut {len(relay.cuts)}")
+    changes = connect(relay.url).watch(scope=scope, types=["MEMORY"], after=start)
+    seen = [change.node.text for change in islice(changes, 15)]
+    assert seen == [*texts, "during cut 2", "during cut 1", "during cut 0"]
+
+
+def test_a_snapshot_that_is_cut_short_is_completed(connect, relay, api, scope):
+    stored = api.remember(scope, "stays", "goes", "changes", "unseen")
+    relay.cuts.append(b"unseen")
+    changes = connect(relay.url).watch(scope=scope, kinds=["FACT"], snapshot=True, checkpoints=True)
+    assert [change.node.text for change in islice(changes, 3)] == ["stays", "goes", "changes"]
+    api.forget(stored[1]["id"])
+    api.revise(stored[2]["id"], text="changed")
+    assert [(c.kind, c.record_id, c.node and c.node.text) for c in islice(changes, 4)] == [
+        ("SNAPSHOT", stored[2]["id"], "changed"),
+        ("SNAPSHOT", stored[3]["id"], "unseen"),
+        ("DELETED", stored[1]["id"], None),
+        ("CHECKPOINT", None, None),
+    ]
+
+
+def test_a_watch_gives_each_type_its_model(client, scope):
+    client.remember("I work at Acme.", scope=scope, speaker="Ana")
+    client.append_events("s", scope=scope, scope_states=[{"scope": scope, "set": {"a": 1}}])
+    client.execute(
+        "mutation($scope: [String!]!) {"
+        ' remind(scope: $scope, reminder: {text: "Call", onEvent: "x"}) { id } }',
+        {"scope": scope},
+    )
+    changes = client.watch(scope=scope, snapshot=True, checkpoints=True)
+    nodes = {change.type: change.node for change in takewhile(lambda c: c.node, changes)}
+    assert {name: type(node).__name__ for name, node in nodes.items()} == {
+        name: name.title().replace("_", "") for name in get_args(inputs.RecordType)
+    }
+    assert nodes["SESSION_LOG"].scope_states == [nodes["SCOPE_STATE"]]
+    assert (nodes["REMINDER"].state, nodes["SCOPE_STATE"].state) == ("WAITING", {"a": 1})
+
+
+def test_the_manual(blocks_of, capsys):
+    for block in blocks_of("client"):
+        exec(block, {})
+    assert capsys.readouterr().out == "Ana is allergic to peanuts.\nCREATED Ben plays the cello.\n"
