@@ -1,5 +1,6 @@
 import os
 import secrets
+import signal
 from contextlib import ExitStack
 
 import pymongo
@@ -14,6 +15,8 @@ SHARED_DATABASE = "shared"
 
 # The tests start many processes, and without this each would compile every module anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A run in a shell's background ignores Ctrl-C, and so would the processes that tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,7 @@ from motor.motor_asyncio import (
 )
 from pymongo import ReadPreference, WriteConcern
 from pymongo.errors import PyMongoError
+from pymongo.monitoring import ServerHeartbeatListener, ServerHeartbeatSucceededEvent
 from pymongo.read_concern import ReadConcern
 
 from engine.records import Document
@@ -39,8 +40,10 @@ def application_name(database: str) -> str:
 
 def connect(uri: str, database: str) -> Database:
     """The consistency settings override the URI's, because the feed's promise rests on them."""
+    renewal = _PoolRenewal()
     client: Client = AsyncIOMotorClient(
         uri,
+        event_listeners=[renewal],
         appname=application_name(database),
         tz_aware=True,
         serverSelectionTimeoutMS=5_000,
@@ -48,12 +51,38 @@ def connect(uri: str, database: str) -> Database:
         socketTimeoutMS=60_000,
         heartbeatFrequencyMS=2_000,
     )
+    renewal.client = client
     return client.get_database(
         database,
         read_preference=ReadPreference.PRIMARY,
         read_concern=ReadConcern("majority"),
         write_concern=MAJORITY,
     )
+
+
+class _PoolRenewal(ServerHeartbeatListener):
+    """Drops the connections that were made to a mongod that was still starting.
+
+    With `directConnection` the driver pools those, and holds for good that they have no sessions.
+    """
+
+    def __init__(self) -> None:
+        self.client: Client | None = None
+        self._starting: set[object] = set()
+
+    def succeeded(self, event: ServerHeartbeatSucceededEvent) -> None:
+        address = event.connection_id
+        if not event.reply.is_readable:
+            self._starting.add(address)
+        elif address in self._starting and self.client is not None:
+            self._starting.remove(address)
+            self.client.delegate._topology._servers[address].pool.reset_without_pause()
+
+    def started(self, event: object) -> None:
+        pass
+
+    def failed(self, event: object) -> None:
+        pass
 
 
 def new_session(database: Database) -> Session:

@@ -2,6 +2,7 @@
 
 from pymongo.errors import (
     BulkWriteError,
+    ConfigurationError,
     ConnectionFailure,
     OperationFailure,
     PyMongoError,
@@ -21,8 +22,13 @@ class UnusableDatabase(Exception):
     """MongoDB or the database in it cannot be served. The message says what to do."""
 
 
+def is_starting(error: BaseException) -> bool:
+    """MongoDB answers, but has not yet loaded its replica set's state."""
+    return isinstance(error, ConfigurationError) and "Sessions are not supported" in str(error)
+
+
 def is_outage(error: BaseException) -> bool:
-    if isinstance(error, Unavailable | ConnectionFailure | WriteConcernError):
+    if isinstance(error, Unavailable | ConnectionFailure | WriteConcernError) or is_starting(error):
         return True
     if isinstance(error, BulkWriteError) and error.details.get("writeConcernErrors"):
         return True

@@ -28,6 +28,7 @@ from engine.background import Background
 from engine.errors import Unavailable
 from engine.records import Document
 from engine.store.driver import MAJORITY, Database, Session, application_name, new_session
+from engine.store.failures import is_starting
 from engine.store.layout import SCOPES
 from engine.store.transaction import Transaction
 
@@ -81,7 +82,7 @@ class Writer:
             except PyMongoError as error:
                 if isinstance(error, ServerSelectionTimeoutError):
                     self._unreachable_at = time.monotonic()
-                if not error.has_error_label("TransientTransactionError"):
+                if not (error.has_error_label("TransientTransactionError") or is_starting(error)):
                     raise
                 busy = isinstance(error, OperationFailure)
                 waited = time.monotonic() - began

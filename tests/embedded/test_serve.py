@@ -7,7 +7,7 @@ import pytest
 
 from server.embedded import running_uri
 from tests.embedded.holder import has_ended, mongod_of
-from tests.support.checks import eventually
+from tests.support.checks import eventually, unless_away
 from tests.support.server import REVERIE, Server, clean_environment
 
 
@@ -45,7 +45,7 @@ def test_a_subscriber_outlasts_the_death_of_mongod(own_server, folder, scope):
     mongod.kill()
     eventually(lambda: mongod_of(own_server.process.pid, folder) not in (None, mongod))
 
-    own_server.api.remember(scope, "after")
+    eventually(lambda: unless_away(own_server.api.remember, scope, {"text": "after", "key": "a"}))
     assert [change["node"]["text"] for change in subscriber.take(2)] == ["before", "after"]
     assert "starting it again" in own_server.output()
     assert urlsplit(running_uri(folder)).password not in own_server.output()

@@ -15,6 +15,16 @@ def eventually(condition, seconds=30):
     return value
 
 
+def unless_away(call, *arguments):
+    """The call's result, or None while MongoDB is still coming back."""
+    try:
+        return call(*arguments)
+    except ApiError as error:
+        if error.code != "UNAVAILABLE":
+            raise
+        return None
+
+
 @contextmanager
 def refused(code, *words):
     """The block fails with this code, and a message that has each of the words."""

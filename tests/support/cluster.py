@@ -92,10 +92,16 @@ class ReplicaSet:
         self.client = MongoClient(self.uri, tz_aware=True, connect=False, w="majority")
 
     def start(self, **configuration):
+        self.launch()
+        return self.initiate(**configuration)
+
+    def launch(self):
         for node in self.nodes:
             node.start()
         for node in self.nodes:
             succeeds(node.hello)
+
+    def initiate(self, **configuration):
         configuration |= {
             "_id": self.name,
             "members": [{"_id": n, "host": node.address} for n, node in enumerate(self.nodes)],
