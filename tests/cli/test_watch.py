@@ -73,9 +73,11 @@ def test_a_snapshot_that_is_cut_short_is_completed(start_server, scope, spawn):
     watch = spawn("watch", watched.url, "--json", "--snapshot", stdout=subprocess.PIPE)
     changes = map(json.loads, watch.process.stdout)
     seen = [next(changes), next(changes)]
+    watch.process.send_signal(signal.SIGSTOP)
     watched.kill()
     watched.start().api.forget(ids[0])
     watched.api.revise(ids[1], text="revised")
+    watch.process.send_signal(signal.SIGCONT)
     while seen[-1]["kind"] != "CHECKPOINT":
         seen.append(next(changes))
 
