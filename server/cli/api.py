@@ -6,9 +6,11 @@ httpx and websockets are imported on first use, so that `reverie --help` need no
 import functools
 import ipaddress
 import json
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -175,25 +177,38 @@ def _is_local(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
+def _local_url() -> str:
+    """The server that holds the data folder, such as one that `reverie mcp` started."""
+    from server.holder import default_data_dir, served_url
+
+    url = served_url(Path(os.environ.get("REVERIE_DATA_DIR") or default_data_dir()).expanduser())
+    if url not in (None, DEFAULT_URL):
+        note(f"Using the local server at {url}.")
+    return url or DEFAULT_URL
+
+
+key_option = click.option(
+    "--key",
+    envvar=["REVERIE_KEY", "REVERIE_ADMIN_KEY"],
+    metavar="KEY",
+    show_envvar=True,
+    help="The key to send as a bearer token.",
+)
+
+
 def api_options(command: Command) -> Command:
     """Add --url and --key to a command, and hand it an `api` in their place."""
 
     @click.option(
         "--url",
         envvar="REVERIE_URL",
-        default=DEFAULT_URL,
+        default=_local_url,
         metavar="URL",
-        show_default=True,
+        show_default=f"the local server, else {DEFAULT_URL}",
         show_envvar=True,
         help="The server, with or without /graphql.",
     )
-    @click.option(
-        "--key",
-        envvar=["REVERIE_KEY", "REVERIE_ADMIN_KEY"],
-        metavar="KEY",
-        show_envvar=True,
-        help="The key to send as a bearer token.",
-    )
+    @key_option
     @functools.wraps(command)
     def with_api(url: str, key: str | None, **options: object) -> None:
         try:

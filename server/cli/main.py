@@ -1,11 +1,14 @@
 """The `reverie` command."""
 
+import gc
 from pkgutil import resolve_name
 
 import click
 
 COMMANDS = {
     "serve": "server.cli.serve:serve_command",
+    "stop": "server.cli.stop:stop_command",
+    "mcp": "server.cli.mcp:mcp_command",
     "demo": "server.cli.demo:demo_command",
     "import": "server.cli.importing:import_command",
     "sync": "server.cli.syncing.command:sync_command",
@@ -25,7 +28,12 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+        # Imports make many objects and no garbage; collecting meanwhile slows a start by a sixth.
+        gc.disable()
+        try:
+            return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+        finally:
+            gc.enable()
 
 
 @click.group(cls=_LazyGroup, context_settings={"max_content_width": 100})

@@ -35,6 +35,7 @@ def test_a_second_server_is_told_who_holds_the_folder(own_server, folder):
     assert second.returncode == 1
     [line] = (second.stdout + second.stderr).splitlines()
     assert f"process {own_server.process.pid} " in line
+    assert f"use that one at {own_server.url}, end it with `reverie stop`" in line
     assert folder.stat().st_mode & 0o777 == 0o700
 
 
