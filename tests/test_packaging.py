@@ -66,3 +66,18 @@ def test_an_installed_copy_remembers_and_recalls(source, repository, tmp_path, m
             assert served.content == asset.read_bytes(), asset
     finally:
         server.close()
+
+
+def test_the_client_installs_alone(repository, server, scope, tmp_path):
+    address = f"{git_address(repository, tmp_path)}#subdirectory=client"
+    run("uv", "venv", "--python", sys.executable, tmp_path / "agent", cwd=tmp_path)
+    python = tmp_path / "agent" / "bin" / "python"
+    pins = ["--constraints", repository / "constraints.txt"]
+    run("uv", "pip", "install", "--python", python, *pins, address, cwd=tmp_path)
+    script = (
+        "import sys, importlib.resources, importlib.util, reverie\n"
+        "assert not importlib.util.find_spec('engine')\n"
+        "assert (importlib.resources.files(reverie) / 'py.typed').is_file()\n"
+        "print(reverie.Client(sys.argv[1]).remember('Hello', scope=sys.argv[2]).text)"
+    )
+    assert run(python, "-I", "-c", script, server.url, *scope) == "Hello\n"
