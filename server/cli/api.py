@@ -8,8 +8,8 @@ import ipaddress
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -30,6 +30,7 @@ CONNECT_SECONDS = 10
 ANSWER_SECONDS = 600
 RETRY_SECONDS = 60
 INTERRUPTED = 130
+JSON_LINES = "application/x-ndjson"
 
 _CODE_OF_STATUS = {
     401: "UNAUTHENTICATED",
@@ -64,12 +65,11 @@ class Api:
 
     def execute(self, document: str, **variables: object) -> Json:
         """Run a query or a mutation once, and return its data."""
-        response = self._post(json.dumps({"query": document, "variables": variables}))
-        try:
-            result = response.json()
-        except ValueError:
-            result = None
-        if not isinstance(result, dict) or not (result.get("data") or _errors_in(result)):
+        body = json.dumps({"query": document, "variables": variables})
+        with self._http() as client:
+            response = client.post(self.url, content=body)
+        result = _json_object(response.content)
+        if not (result.get("data") or _errors_in(result)):
             raise self.http_error(response.status_code)
         self._has_answered = True
         return self.data_of(result)
@@ -94,10 +94,28 @@ class Api:
                     raise
             time.sleep(next(delays))
 
+    def lines(
+        self, route: str, query: Mapping[str, Any], upload: Iterable[bytes] | None = None
+    ) -> Iterator[str]:
+        """The JSON Lines that a route beside /graphql answers with. An error line is raised."""
+        url, method = self.url.removesuffix("graphql") + route, "POST" if upload else "GET"
+        headers = {"content-type": JSON_LINES}
+        with (
+            self._http() as client,
+            client.stream(method, url, params=query, content=upload, headers=headers) as response,
+        ):
+            if response.status_code != 200 or response.headers.get("content-type") != JSON_LINES:
+                self._raise_first_error(_json_object(response.read()))
+                raise self.http_error(response.status_code)
+            self._has_answered = True
+            for line in response.iter_lines():
+                if line.startswith('{"errors"'):
+                    self._raise_first_error(_json_object(line))
+                yield line
+
     def data_of(self, result: Mapping[str, Any]) -> Json:
         """The data of a GraphQL result, or its first error raised."""
-        for error in _errors_in(result):
-            raise self.error(error["message"], (error.get("extensions") or {}).get("code"))
+        self._raise_first_error(result)
         data: Json = result["data"]
         return data
 
@@ -120,7 +138,12 @@ class Api:
         advice = "" if self._has_answered else " Start `reverie serve`, or check --url."
         return ApiError(f"No answer from {self.url}: {reason}.{advice}", "UNAVAILABLE")
 
-    def _post(self, body: str) -> "httpx.Response":
+    def _raise_first_error(self, result: Mapping[str, Any]) -> None:
+        for error in _errors_in(result):
+            raise self.error(error["message"], (error.get("extensions") or {}).get("code"))
+
+    @contextmanager
+    def _http(self) -> Iterator["httpx.Client"]:
         import httpx
 
         try:
@@ -131,7 +154,7 @@ class Api:
                     # A transport of our own turns the environment's proxies off.
                     transport=httpx.HTTPTransport() if self.is_local else None,
                 )
-            return self._client.post(self.url, content=body)
+            yield self._client
         except httpx.RequestError as error:
             raise self.unreachable(error) from None
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
@@ -144,6 +167,14 @@ def backoff() -> Iterator[float]:
     while True:
         yield delay
         delay = min(delay * 2, 2)
+
+
+def _json_object(text: str | bytes) -> Json:
+    try:
+        parsed = json.loads(text)
+    except ValueError:
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
 
 
 def _errors_in(result: Mapping[str, Any]) -> list[Json]:

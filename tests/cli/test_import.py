@@ -101,9 +101,9 @@ def test_the_summary_accounts_for_every_row(load, reverie):
         ": 1 new, 1 updated, 1 already stored, 1 skipped as expired, 1 skipped as empty.\n"
     )
     assert result.stderr.splitlines() == [
-        "Skipped 1 message with no text, first at line 1 (message 5).",
+        "Skipped 1 row with no text, first at line 1 (message 5).",
         "Left out these parts of messages: 1 image.",
-        "Left out these fields beside messages: model.",
+        "Left out these fields beside the rows: model.",
     ]
 
 

@@ -1,15 +1,20 @@
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import click
 
 from engine.errors import BadInput
 from server.cli.api import Api, ApiError, api_options, scope_option
+from server.cli.importing.graph import GraphUpload
+from server.cli.importing.progress import progress_bar
+from server.cli.importing.restoring import is_export, restore
 from server.cli.importing.rows import Reading, read_rows
 from server.cli.importing.upload import Outcome, Upload
 from server.cli.terminal import Failure, counted, note, plain, scope_name, show
+
+CHUNK_BYTES = 2**16
 
 
 @click.command("import")
@@ -17,56 +22,58 @@ from server.cli.terminal import Failure, counted, note, plain, scope_name, show
 @scope_option
 @api_options
 def import_command(api: Api, file: str, scope: list[str]) -> None:
-    """Store the memories or chat messages in FILE.
+    """Store the memories or chat messages in FILE, or restore an export.
 
     FILE is JSON Lines or a JSON array; - is standard input. Each row is a memory, such as
-    {"text": "Likes tea"}, or a message, such as {"role": "user", "content": "Hello"}.
+    {"text": "Likes tea"}, or a message, such as {"role": "user", "content": "Hello"}. It may also
+    be mem0's get_all result, or the file of the MCP reference memory server. With no --scope,
+    a file from `reverie export` goes to the scope that it came from.
+
     Every row is checked before any is written, and a second run adds nothing.
     """
     name = "standard input" if file == "-" else file
-    upload = Upload(api, scope)
+    with closing(_chunks(file, name)) as chunks:
+        start = next(chunks, b"")
+        if is_export(start):
+            restore(api, start, chunks, name, scope)
+        else:
+            _import_rows(api, b"".join([start, *chunks]), name, scope)
+
+
+def _import_rows(api: Api, content: bytes, name: str, scope: list[str]) -> None:
+    upload, graph = Upload(api, scope), GraphUpload(api, scope)
     try:
-        reading = read_rows(_read(file, name))
-        with _progress(len(reading.rows)) as advance:
+        reading = read_rows(content)
+        with progress_bar(len(reading.rows) + len(reading.graph)) as advance:
             to_send = upload.prepare(reading.rows)
+            # First, so that the memories are linked to the entities that they name.
+            graph.send(reading.graph, advance)
             advance(len(reading.rows) - len(to_send))
             upload.send(to_send, advance)
     except BadInput as error:
         stop = "" if str(error).endswith("?") else "."
         raise Failure(f"{name}: {error}{stop} Nothing was written.") from None
     except ApiError as error:
-        raise Failure(f"{error.message} {_how_far(upload)}") from None
+        raise Failure(f"{error.message} {_how_far(upload, graph)}") from None
     except KeyboardInterrupt:
-        note(f"Interrupted. {_how_far(upload)}")
+        note(f"Interrupted. {_how_far(upload, graph)}")
         raise
     show(plain(_summary(reading, upload, name, scope)))
+    if reading.graph:
+        show(f"Its graph is stored: {graph.summary()}.")
     for omission in _omissions(reading):
         note(omission)
 
 
-def _read(file: str, name: str) -> bytes:
+def _chunks(file: str, name: str) -> Generator[bytes]:
     if file == "-" and not sys.stdin:
         raise Failure("Cannot read standard input: it is closed.")
     try:
-        return sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+            while chunk := stream.read(CHUNK_BYTES):
+                yield chunk
     except OSError as error:
         raise Failure(f"Cannot read {name}: {error.strerror}.") from None
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[int], None]]:
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda _rows: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    with progress.Progress(
-        "Importing", *columns, console=Console(stderr=True), transient=True
-    ) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda rows: bar.advance(task, rows)
 
 
 def _summary(reading: Reading, upload: Upload, name: str, scope: list[str]) -> str:
@@ -83,17 +90,22 @@ def _summary(reading: Reading, upload: Upload, name: str, scope: list[str]) -> s
 
 def _omissions(reading: Reading) -> Iterator[str]:
     if places := reading.without_text:
-        yield f"Skipped {counted(len(places), 'message')} with no text, first at {places[0]}."
+        yield f"Skipped {counted(len(places), 'row')} with no text, first at {places[0]}."
     if parts := reading.unused_parts:
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in parts.most_common())
         yield f"Left out these parts of messages: {kinds}."
     if reading.unused_fields:
-        yield f"Left out these fields beside messages: {', '.join(sorted(reading.unused_fields))}."
+        yield f"Left out these fields beside the rows: {', '.join(sorted(reading.unused_fields))}."
+    if len(reading.users) > 1:
+        yield f"The memories of {len(reading.users):,} mem0 users now share this scope."
+    if reading.has_more_pages:
+        yield "This is one page of mem0's results: import its next page too."
 
 
-def _how_far(upload: Upload) -> str:
+def _how_far(upload: Upload, graph: GraphUpload) -> str:
     written = upload.outcomes[Outcome.NEW] + upload.outcomes[Outcome.UPDATED]
     if not written and not upload.in_doubt:
-        return "Nothing was written."
+        part = "Wrote part of the graph; import the file again to add the rest."
+        return part if graph.has_written else "Nothing was written."
     doubt = f", and perhaps {upload.in_doubt:,} more" if upload.in_doubt else ""
     return f"Wrote {counted(written, 'row')}{doubt}; import the file again to add the rest."

@@ -60,11 +60,11 @@ READERS: dict[str, Callable[[object], object]] = {
 }
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 
 
-_NAMES = {_fold(name): name for name in (*READERS, *CHAT_FIELDS)} | {
+_NAMES = {fold(name): name for name in (*READERS, *CHAT_FIELDS)} | {
     "timestamp": "occurredAt",
     "createdat": "occurredAt",
     "sessionid": "session",
@@ -76,19 +76,23 @@ def with_standard_names(row: object) -> dict[str, Any]:
         raise BadInput(str(_expected('a row such as {"text": "..."}', row)))
     fields: dict[str, Any] = {}
     for spelling, value in row.items():
-        name = _NAMES.get(_fold(spelling))
+        name = _NAMES.get(fold(spelling))
         if name is None:
             raise _unknown(spelling)
         if name in fields:
             raise BadInput(f"{spelling}: given twice, for it is another name of {name}")
-        if found := _SURROGATE.search(json.dumps(value, ensure_ascii=False)):
-            raise BadInput(f"{spelling}: holds the lone surrogate \\u{ord(found[0]):x}")
+        check_unicode(spelling, value)
         fields[name] = value
     if not is_message(fields):
         for name in fields:
             if name not in READERS:
                 raise _unknown(name)
     return fields
+
+
+def check_unicode(name: str, value: object) -> None:
+    if found := _SURROGATE.search(json.dumps(value, ensure_ascii=False)):
+        raise BadInput(f"{name}: holds the lone surrogate \\u{ord(found[0]):x}")
 
 
 def typed(fields: dict[str, Any]) -> dict[str, Any]:
@@ -103,6 +107,20 @@ def typed(fields: dict[str, Any]) -> dict[str, Any]:
         except ValueError as error:
             raise BadInput(f"{name}: {error}") from None
     return values
+
+
+def field_of(row: dict[str, Any], name: str, like: str = "text") -> Any:
+    """A field of another program's row, however it is spelled, read as our field `like` is."""
+    values = [value for spelling, value in row.items() if fold(spelling) == fold(name)]
+    if len(values) > 1:
+        raise BadInput(f"{name}: given twice")
+    if not values or values[0] is None:
+        return None
+    check_unicode(name, values[0])
+    try:
+        return READERS[like](values[0])
+    except ValueError as error:
+        raise BadInput(f"{name}: {error}") from None
 
 
 def _unknown(spelling: str) -> BadInput:

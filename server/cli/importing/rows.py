@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -10,8 +11,10 @@ from engine.clock import format_time
 from engine.errors import BadInput, ReverieError
 from engine.limits import Limits
 from engine.memories import MemoryDraft
+from server.cli.importing import mcp_memory, mem0
 from server.cli.importing.chat import from_message, is_message
-from server.cli.importing.fields import typed, with_standard_names
+from server.cli.importing.fields import fold, typed, with_standard_names
+from server.cli.importing.graph import Graph
 from server.cli.importing.source import Entry, Source
 from server.cli.terminal import counted
 
@@ -38,6 +41,10 @@ class Reading:
     """The places of messages that hold nothing to remember."""
     unused_parts: Counter[str] = field(default_factory=Counter)
     unused_fields: set[str] = field(default_factory=set)
+    graph: Graph = field(default_factory=Graph)
+    users: set[str] = field(default_factory=set)
+    """Those whom a file from mem0 is about."""
+    has_more_pages: bool = False
 
 
 def read_rows(content: bytes) -> Reading:
@@ -59,17 +66,44 @@ def read_rows(content: bytes) -> Reading:
     if problems:
         others = f" (and {counted(len(problems) - 1, 'more bad row')})" if problems[1:] else ""
         raise BadInput(problems[0] + others)
+    reading.has_more_pages = source.has_more_pages
     return reading
 
 
 def _add(entry: Entry, reading: Reading, place_of_key: dict[str, str]) -> None:
-    fields = with_standard_names(entry.parse())
-    if is_message(fields):
-        fields = from_message(fields, reading.unused_parts)
-        if not fields["text"].strip():
+    for fields in _memories_in(entry, reading):
+        if fields is None:
             reading.without_text.append(entry.place)
-            return
-    values = typed(fields)
+        else:
+            _add_memory(typed(fields), entry, reading, place_of_key)
+
+
+def _memories_in(entry: Entry, reading: Reading) -> Iterator[dict[str, Any] | None]:
+    """Each row shows by its fields which program wrote it. None stands for an empty one."""
+    row: Any = entry.parse()
+    names = set(map(fold, row)) if isinstance(row, dict) else set()
+    foreign = names.isdisjoint(("text", "content"))
+    if foreign and "memory" in names:
+        found = [mem0.read_memory(row, reading.users)]
+    elif foreign and "relationship" in names:
+        reading.graph.relate(entry.place, *mem0.read_relation(row))
+        return
+    elif foreign and "relationtype" in names:
+        reading.graph.relate(entry.place, *mcp_memory.read_relation(row))
+        return
+    elif foreign and names & {"entitytype", "observations"}:
+        found = mcp_memory.read_entity(row, entry.place, reading.graph)
+    elif is_message(fields := with_standard_names(row)):
+        found = [from_message(fields, reading.unused_parts)]
+    else:
+        yield fields
+        return
+    yield from (each if each["text"].strip() else None for each in found)
+
+
+def _add_memory(
+    values: dict[str, Any], entry: Entry, reading: Reading, place_of_key: dict[str, str]
+) -> None:
     draft = MemoryDraft(**{_snake_case(name): value for name, value in values.items()})
     draft.check("", _LIMITS)
     if key := draft.key:

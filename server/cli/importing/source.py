@@ -14,6 +14,10 @@ from engine.errors import BadInput
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")
 _NEXT_LINE_STARTS_A_ROW = re.compile(r"\{.*[^\s\[{:](?=\s*\n\{|\s*\Z)")
 _OTHER_FORMATS = {b"\x1f\x8b": "a gzip file", b"PK\x03\x04": "a zip file", b"PAR1": "Parquet"}
+_ROW_FIELDS = frozenset({"text", "content", "memory"})
+# As mem0's get_all and the MCP memory server's read_graph answer.
+_LISTS = {"results": "result", "entities": "entity", "relations": "relation"}
+_PAGING = ("count", "next", "previous")
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,11 @@ class Entry:
 
 
 class Source:
-    """JSON values one after another: rows, arrays of rows, or chats as {"messages": [...]}."""
+    """JSON values one after another: rows, arrays of rows, or objects that wrap such arrays."""
 
     def __init__(self, content: bytes) -> None:
         self.unused_fields: set[str] = set()
+        self.has_more_pages = False
         self._text = _decode(content)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self._text))]
         self._decoder = json.JSONDecoder()
@@ -50,29 +55,47 @@ class Source:
     def _row_or_chat(
         self, value: object, start: int, end: int, chat: int, item: str | None
     ) -> Iterator[Entry]:
-        if isinstance(value, dict) and "messages" in value and not {"text", "content"} & {*value}:
+        wraps = value if isinstance(value, dict) and _ROW_FIELDS.isdisjoint(value) else {}
+        if "messages" in wraps:
             yield from self._chat(start, end)
+        elif wraps.keys() & _LISTS:
+            self.has_more_pages = bool(wraps.get("next"))
+            yield from self._lists(start, end)
         else:
             yield Entry(self._place(start, item), chat, self._text[start:end])
 
     def _chat(self, start: int, end: int) -> Iterator[Entry]:
-        chat = next(self._chats)
+        chat, members = next(self._chats), self._members(start, end)
+        self.unused_fields |= members.keys() - {"system", "messages"}
+        if "system" in members:
+            system, start, _ = members["system"]
+            message = json.dumps({"role": "system", "content": system})
+            yield Entry(self._place(start, "system"), chat, message)
+        yield from self._items("messages", "message", chat, *members["messages"])
+
+    def _lists(self, start: int, end: int) -> Iterator[Entry]:
+        members = self._members(start, end)
+        self.unused_fields |= members.keys() - {*_LISTS, *_PAGING}
+        for name, item in _LISTS.items():
+            if name in members and members[name][0] is not None:
+                yield from self._items(name, item, 0, *members[name])
+
+    def _members(self, start: int, end: int) -> dict[str, tuple[Any, int, int]]:
         tokens = self._values(start + 1, end - 1)
         members: dict[str, tuple[Any, int, int]] = {}
         for (name, position, _), member in zip(tokens, tokens, strict=True):
             if name in members:
                 raise BadInput(f"{self._place(position)}: {name}: given twice")
             members[name] = member
-        self.unused_fields |= members.keys() - {"system", "messages"}
-        if "system" in members:
-            system, start, _ = members["system"]
-            message = json.dumps({"role": "system", "content": system})
-            yield Entry(self._place(start, "system"), chat, message)
-        messages, start, end = members["messages"]
-        if not isinstance(messages, list):
-            raise BadInput(f"{self._place(start)}: messages: expected a list")
+        return members
+
+    def _items(
+        self, name: str, item: str, chat: int, value: object, start: int, end: int
+    ) -> Iterator[Entry]:
+        if not isinstance(value, list):
+            raise BadInput(f"{self._place(start)}: {name}: expected a list")
         for number, (_, first, last) in enumerate(self._values(start + 1, end - 1), 1):
-            yield Entry(self._place(first, f"message {number}"), chat, self._text[first:last])
+            yield Entry(self._place(first, f"{item} {number}"), chat, self._text[first:last])
 
     def _values(self, position: int, stop: int) -> Iterator[tuple[Any, int, int]]:
         """The values in a span of the text, each with its own span."""

@@ -1,0 +1,108 @@
+import asyncio
+from collections import Counter
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from hashlib import blake2b
+from tempfile import TemporaryFile
+from typing import IO
+
+from engine import scope as scopes
+from engine.errors import LimitExceeded
+from engine.jobs import Jobs
+from engine.limits import Limits
+from engine.rights import Rights, Role
+from engine.settings import check_all_positive, setting
+from engine.store.store import Store
+from engine.transfer.kept_ids import may_keep_ids
+from engine.transfer.plan import Plan
+from engine.transfer.restore import Outcome, Restore
+
+CHECKS_AT_ONCE = 2
+VECTOR_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class ImportSettings:
+    max_import_bytes: int = setting(2**30, "Size of an export that is imported.")
+
+    def __post_init__(self) -> None:
+        check_all_positive(self)
+
+
+@dataclass(frozen=True)
+class Report:
+    scope: list[str]
+    total: int
+    outcomes: Counter[Outcome]
+    has_new_ids: bool
+    finished: bool = False
+
+
+class Imports:
+    def __init__(self, store: Store, jobs: Jobs, limits: Limits, settings: ImportSettings) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._limits = limits
+        self._settings = settings
+        self._checks = asyncio.Semaphore(CHECKS_AT_ONCE)
+
+    async def receive(
+        self, rights: Rights, scope: Sequence[str] | None, chunks: AsyncIterable[bytes]
+    ) -> IO[bytes]:
+        """The upload, in a file that has no name and goes when it is closed."""
+        rights.require(Role.WRITE)
+        if scope is not None:
+            rights.writable(scope)
+        file = TemporaryFile()  # noqa: SIM115
+        try:
+            async for chunk in chunks:
+                if file.tell() + len(chunk) > (most := self._settings.max_import_bytes):
+                    raise LimitExceeded(
+                        f"the export is larger than {most} bytes; raise --max-import-bytes"
+                    )
+                file.write(chunk)
+        except BaseException:
+            file.close()
+            raise
+        return file
+
+    async def restore(
+        self, rights: Rights, scope: Sequence[str] | None, file: IO[bytes]
+    ) -> AsyncGenerator[Report]:
+        """With no scope, it goes where it came from. Nothing is written before the first report."""
+        plan = Plan(file, scope, self._limits)
+        async with self._checks:
+            await asyncio.to_thread(plan.check)
+        rights.writable(plan.target)
+        restores: dict[str, Restore] = {}
+        for number, section in enumerate(plan.sections):
+            restore = restores[section.scope] = Restore(
+                self._store, self._jobs, plan, section, number, restores, rights.role is Role.ADMIN
+            )
+            await restore.look_ahead()
+        total = sum(len(section.steps) for section in plan.sections)
+        outcomes: Counter[Outcome] = Counter()
+        has_new_ids = False
+        yield Report(plan.target, total, outcomes.copy(), has_new_ids)
+
+        keep_ids = bool(total) and await may_keep_ids(self._store, rights, _digest(plan))
+        for restore in restores.values():
+            async with aclosing(restore.run(keep_ids=keep_ids)) as batches:
+                async for batch in batches:
+                    outcomes += batch
+                    has_new_ids = has_new_ids or restore.ids.secret is not None
+                    yield Report(plan.target, total, outcomes.copy(), has_new_ids)
+        await self._wait_for_vectors(restores.values())
+        yield Report(plan.target, total, outcomes, has_new_ids, finished=True)
+
+    async def _wait_for_vectors(self, restores: Iterable[Restore]) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(VECTOR_SECONDS):
+                for restore in restores:
+                    await self._jobs.wait_for([], restore.section.scope, restore.awaits_vectors)
+
+
+def _digest(plan: Plan) -> str:
+    parts = [scopes.encode(plan.target), *(each.digest.hexdigest() for each in plan.sections)]
+    return blake2b("".join(parts).encode(), digest_size=16).hexdigest()

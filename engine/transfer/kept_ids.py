@@ -1,0 +1,42 @@
+"""Whether a restore may keep a file's ids.
+
+The feed and the recall index rely on an erased record's id never coming back. An id that a
+deployment has used gets into a file only by an export from it, or came by a restore that kept ids.
+So ids are kept only in an empty deployment that has done neither, and only once for each scope.
+"""
+
+from contextlib import suppress
+
+from pymongo.errors import DuplicateKeyError
+
+from engine.records import RECORD_CLASSES
+from engine.rights import Rights
+from engine.scope import ROOT
+from engine.store.layout import META
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+
+_FIRST = {"_id": "first-transfer"}
+
+
+async def note_transfer(store: Store, restore: str | None = None) -> None:
+    with suppress(DuplicateKeyError):
+        await store[META].update_one(_FIRST, {"$setOnInsert": {"restore": restore}}, upsert=True)
+
+
+async def may_keep_ids(store: Store, rights: Rights, restore: str) -> bool:
+    """`restore` is a digest of the file and its target. A narrower key may not choose ids."""
+    if not rights.owns(ROOT):
+        return False
+    held = [await store[cls.collection].find_one({}, ["_id"]) for cls in RECORD_CLASSES.values()]
+    if not any(held):
+        await note_transfer(store, restore)
+    return await store[META].find_one(_FIRST | {"restore": restore}) is not None
+
+
+async def are_spent(store: Store, section: int) -> bool:
+    return await store[META].find_one({"_id": f"kept-ids:{section}"}) is not None
+
+
+async def spend(transaction: Transaction, section: int) -> None:
+    await transaction.insert_documents(META, [{"_id": f"kept-ids:{section}"}])

@@ -1,0 +1,145 @@
+"""One speaker's part of a scope. Whatever might hold another's words is left out or cut down."""
+
+from collections import Counter
+
+from engine.extraction import name_key
+from engine.records import Document, Entity, Episode, Memory
+from engine.transfer import shapes
+from engine.transfer.shapes import Shape
+from engine.transfer.snapshot import Snapshot
+
+MENTIONS_READ = 20
+_DERIVED: Document = {"speaker": None, "fragile": True}
+_UNLINKED: Document = dict.fromkeys(
+    ("highlight", "salience", "placed_at", "entity_ids", "relation_ids", "cited_by", "linked_as")
+)
+
+
+class SpeakersPart:
+    def __init__(self, snapshot: Snapshot, speaker: str, unlinked: set[str]) -> None:
+        self._snapshot = snapshot
+        self._speaker = speaker
+        # A memory that has just been rewritten keeps the links of its last speaker for a moment.
+        self._linked = {"speaker": speaker, "_id": {"$nin": list(unlinked)}}
+        self._unlinked = unlinked
+        self._cutters = {
+            shapes.ENTITY: self._entities,
+            shapes.RELATION: self._relations,
+            shapes.MEMORY: self._memories,
+            shapes.MEMORY_REVISION: self._revisions,
+            shapes.EPISODE: self._episodes,
+            shapes.REMINDER: self._reminders,
+        }
+
+    def query(self, shape: Shape) -> Document | None:
+        """What may belong to the part; None if nothing of this shape does."""
+        if shape is shapes.MEMORY:
+            return {"$or": [{"speaker": self._speaker}, _DERIVED]}
+        if shape is shapes.MEMORY_REVISION:
+            return {"speaker": self._speaker}
+        return {} if shape in self._cutters else None
+
+    async def cut(self, shape: Shape, page: list[Document]) -> list[Document]:
+        return await self._cutters[shape](page)
+
+    async def _memories(self, page: list[Document]) -> list[Document]:
+        own = await self._own([memory["_id"] for memory in page])
+        # An LLM is shown the question that a message answers, and may note a name from it.
+        return [
+            memory | {"observation": None} | (_UNLINKED if memory["_id"] in self._unlinked else {})
+            for memory in page
+            if memory["_id"] in own
+        ]
+
+    async def _revisions(self, page: list[Document]) -> list[Document]:
+        own = await self._own([revision["record_id"] for revision in page])
+        kept = [revision for revision in page if revision["record_id"] in own]
+        return [revision | _UNLINKED | {"observation": None} for revision in kept]
+
+    async def _reminders(self, page: list[Document]) -> list[Document]:
+        own = await self._own([each for reminder in page for each in reminder["source_ids"]])
+        return [each for each in page if each["source_ids"] and own.issuperset(each["source_ids"])]
+
+    async def _entities(self, page: list[Document]) -> list[Document]:
+        counts = await self._count_links("entity_ids", [entity["_id"] for entity in page])
+        return [
+            entity
+            | {"name": await self._name_used(entity), "mention_count": counts[entity["_id"]]}
+            | {"aliases": [], "metadata": "{}", "merged_ids": []}
+            for entity in page
+            if entity["_id"] in counts
+        ]
+
+    async def _relations(self, page: list[Document]) -> list[Document]:
+        weights = await self._count_links("relation_ids", [relation["_id"] for relation in page])
+        stated = [relation for relation in page if relation["_id"] in weights]
+        ends = await self._count_links("entity_ids", [end for r in stated for end in r["ends"]])
+        return [r | {"weight": weights[r["_id"]]} for r in stated if {*r["ends"]} <= ends.keys()]
+
+    async def _episodes(self, page: list[Document]) -> list[Document]:
+        extent = {
+            "started_at": {"$min": "$placed_at"},
+            "ended_at": {"$max": "$placed_at"},
+            "message_count": {"$sum": 1},
+        }
+        return [
+            episode | own
+            for episode in page
+            for own in await self._snapshot.all(
+                Memory.collection,
+                Episode.from_document(episode).messages() | self._linked,
+                {"$group": {"_id": None, **extent}},
+                {"$unset": "_id"},
+            )
+        ]
+
+    async def _own(self, ids: list[str]) -> set[str]:
+        """Those that the speaker said, or that the server wrote from such memories alone."""
+        own: set[str] = set()
+        sources: dict[str, set[str]] = {}
+        asked, wanted = set[str](), set(ids)
+        while wanted:
+            asked |= wanted
+            query = {"_id": {"$in": list(wanted)}, **(self.query(shapes.MEMORY) or {})}
+            fields = {"$project": {"speaker": 1, "source_ids": 1}}
+            for memory in await self._snapshot.all(Memory.collection, query, fields):
+                if memory["speaker"] is not None:
+                    own.add(memory["_id"])
+                elif memory["source_ids"]:
+                    sources[memory["_id"]] = set(memory["source_ids"])
+            wanted = set[str]().union(*sources.values()) - asked
+        while resting := {each for each, its in sources.items() if its <= own} - own:
+            own |= resting
+        return own
+
+    async def _count_links(self, field: str, ids: list[str]) -> Counter[str]:
+        linking = {field: {"$in": ids}}
+        found = await self._snapshot.all(
+            Memory.collection,
+            linking | self._linked,
+            {"$unwind": f"${field}"},
+            {"$match": linking},
+            {"$group": {"_id": f"${field}", "n": {"$sum": 1}}},
+        )
+        return Counter({each["_id"]: each["n"] for each in found})
+
+    async def _name_used(self, entity: Document) -> str:
+        """After a merge, an entity's name may be one that only another speaker used."""
+        names: list[str] = [entity["name"], *entity["aliases"]]
+        if len(names) == 1:
+            return names[0]
+        mentions = await self._snapshot.all(
+            Memory.collection,
+            {"entity_ids": entity["_id"]} | self._linked,
+            {"$limit": MENTIONS_READ},
+            {"$project": {"text": {"$ifNull": ["$archived_text", "$text"]}}},
+        )
+        said = name_key("\n".join([self._speaker, *(memory["text"] for memory in mentions)]))
+        for name in names:
+            shared = {"name_keys": name_key(name), "type_key": entity["type_key"]}
+            shared["_id"] = {"$ne": entity["_id"]}
+            if name_key(name) in said and (
+                name == names[0] or not await self._snapshot.all(Entity.collection, shared)
+            ):
+                return name
+        return names[0]
