@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import ExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 
 from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect, Request
@@ -23,7 +23,7 @@ from server.api.quotas import Quotas
 from server.api.streams import EventStream, OpenStreams
 
 Lines = AsyncGenerator[str]
-Begin = Callable[[Request, Rights, ExitStack], Awaitable[Lines]]
+Begin = Callable[[Request, Rights, AsyncExitStack], Awaitable[Lines]]
 
 _HEADERS = {
     "content-type": MEDIA_TYPE,
@@ -35,11 +35,11 @@ _HEADERS = {
 def transfer_routes(
     engine: Engine, gate: Gate, streams: OpenStreams, quotas: Quotas
 ) -> list[Route]:
-    async def export(request: Request, rights: Rights, _: ExitStack) -> Lines:
+    async def export(request: Request, rights: Rights, _: AsyncExitStack) -> Lines:
         query = _only(request.query_params, "scope", "speaker")
         return engine.exports.export(rights, query.getlist("scope"), query.get("speaker"))
 
-    async def restore(request: Request, rights: Rights, cleanup: ExitStack) -> Lines:
+    async def restore(request: Request, rights: Rights, cleanup: AsyncExitStack) -> Lines:
         scope = _only(request.query_params, "scope").getlist("scope") or None
         file = cleanup.enter_context(await engine.imports.receive(rights, scope, request.stream()))
         # The key may have been revoked during a long upload.
@@ -52,15 +52,17 @@ def transfer_routes(
             self._begin = begin
 
         async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-            with ExitStack() as cleanup, suppress(ClientDisconnect):
-                response = await self._respond(Request(scope, receive), cleanup)
-                await response(scope, receive, send)
+            async with AsyncExitStack() as cleanup:
+                with suppress(ClientDisconnect):
+                    response = await self._respond(Request(scope, receive), cleanup)
+                    await response(scope, receive, send)
 
-        async def _respond(self, request: Request, cleanup: ExitStack) -> Response:
+        async def _respond(self, request: Request, cleanup: AsyncExitStack) -> Response:
             try:
                 rights = await gate.admit(request.headers)
                 quotas.spend_request(rights.key_id)
                 lines = await self._begin(request, rights, cleanup)
+                cleanup.push_async_callback(lines.aclose)
                 first = await anext(lines)
             except ClientDisconnect:
                 raise
@@ -84,13 +86,12 @@ def _only(query: QueryParams, *names: str) -> QueryParams:
 
 
 async def _ending_in_any_error(first: str, rest: Lines) -> Lines:
-    async with aclosing(rest):
-        yield first
-        try:
-            async for lines in rest:
-                yield lines
-        except Exception as error:
-            yield json.dumps({"errors": [present(error).formatted]}) + "\n"
+    yield first
+    try:
+        async for lines in rest:
+            yield lines
+    except Exception as error:
+        yield json.dumps({"errors": [present(error).formatted]}) + "\n"
 
 
 async def _as_lines(reports: AsyncGenerator[Report]) -> Lines:

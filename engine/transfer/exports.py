@@ -1,5 +1,5 @@
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
 
 from engine import clock
@@ -18,15 +18,15 @@ from engine.transfer.documents import to_values
 from engine.transfer.kept_ids import note_transfer
 from engine.transfer.lines import LineWriter
 from engine.transfer.shapes import SHAPES
-from engine.transfer.snapshot import Snapshot
-from engine.transfer.speaker import SpeakersPart
+from engine.transfer.snapshot import ByScope, Snapshot
+from engine.transfer.speaker import SpeakersPart, candidates
 
 _ORDERS = {
-    shapes.SETTINGS: {"_id": 1},
-    shapes.WORKING_MEMORY: {"_id": 1},
-    shapes.MEMORY_REVISION: {"record_id": 1, "revision": 1},
-    shapes.RELATION_REVISION: {"record_id": 1, "revision": 1},
-    shapes.SESSION_EVENT: {"log_id": 1, "sort_key": 1},
+    shapes.SETTINGS: [],
+    shapes.WORKING_MEMORY: ["_id"],
+    shapes.MEMORY_REVISION: ["record_id", "revision"],
+    shapes.RELATION_REVISION: ["record_id", "revision"],
+    shapes.SESSION_EVENT: ["log_id", "sort_key"],
 }
 
 
@@ -50,30 +50,38 @@ class Exports:
         yield writer.header(
             {"scope": list(scope), "speaker": speaker, "exportedAt": clock.format_time(now)}
         )
-        async with aclosing(snapshot.pages(SCOPES, {}, {"$sort": {"scope": 1}})) as pages:
-            async for guards in pages:
-                await note_transfer(self._store)
-                for guard in guards:
-                    async with aclosing(_read_scope(snapshot, guard["scope"], speaker)) as found:
-                        async for lines in found:
-                            yield "".join(map(writer.line, lines))
+        async with aclosing(_read(snapshot, speaker)) as found:
+            async for lines in found:
+                yield "".join(map(writer.line, lines))
         yield writer.trailer()
 
 
-async def _read_scope(
-    snapshot: Snapshot, scope: str, speaker: str | None
-) -> AsyncGenerator[list[Document]]:
-    snapshot, path = replace(snapshot, within={"scope": scope}), scopes.decode(scope)
-    owed = {"kind": {"$in": [JobKind.LINK, JobKind.OBSERVE]}}
-    unlinked = {each for job in await snapshot.all(JOBS, owed) for each in job["memory_ids"]}
-    part = None if speaker is None else SpeakersPart(snapshot, speaker, unlinked)
-    for shape in SHAPES.values():
-        if (query := part.query(shape) if part else {}) is None:
-            continue
-        stages = {"$sort": _ORDERS.get(shape, {"sort_key": 1})}, {"$project": WITHOUT_FACETS}
-        async with aclosing(snapshot.pages(shape.collection, query, *stages)) as pages:
-            async for page in pages:
-                documents = await part.cut(shape, page) if part else page
-                for document in documents:
-                    document["needs_linking"] = document["_id"] in unlinked or None
-                yield [shape.write(path, to_values(shape, each)) for each in documents]
+async def _read(snapshot: Snapshot, speaker: str | None) -> AsyncGenerator[list[Document]]:
+    """One cursor for each collection, so the commands do not grow with the number of scopes."""
+    async with AsyncExitStack() as cursors:
+
+        def pages(collection: str, query: Document, *order: str) -> AsyncGenerator[list[Document]]:
+            stages = {"$sort": dict.fromkeys(("scope", *order), 1)}, {"$project": WITHOUT_FACETS}
+            opened = snapshot.pages(collection, query, *stages)
+            cursors.push_async_callback(opened.aclose)
+            return opened
+
+        jobs = ByScope(pages(JOBS, {"kind": {"$in": [JobKind.LINK, JobKind.OBSERVE]}}))
+        sources = {
+            shape: ByScope(pages(shape.collection, query, *_ORDERS.get(shape, ["sort_key"])))
+            for shape in SHAPES.values()
+            if (query := {} if speaker is None else candidates(shape, speaker)) is not None
+        }
+        async for guards in pages(SCOPES, {}):
+            await note_transfer(snapshot.store)
+            for scope in (guard["scope"] for guard in guards):
+                owed = [job async for page in jobs.of(scope) for job in page]
+                unlinked = {each for job in owed for each in job["memory_ids"]}
+                here, path = replace(snapshot, within={"scope": scope}), scopes.decode(scope)
+                part = None if speaker is None else SpeakersPart(here, speaker, unlinked)
+                for shape, source in sources.items():
+                    async for page in source.of(scope):
+                        documents = await part.cut(shape, page) if part else page
+                        for document in documents:
+                            document["needs_linking"] = document["_id"] in unlinked or None
+                        yield [shape.write(path, to_values(shape, each)) for each in documents]

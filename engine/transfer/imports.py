@@ -2,7 +2,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Sequence
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from tempfile import TemporaryFile
 from typing import IO
@@ -18,13 +18,15 @@ from engine.transfer.kept_ids import may_keep_ids
 from engine.transfer.plan import Plan
 from engine.transfer.restore import Outcome, Restore
 
-CHECKS_AT_ONCE = 2
+AT_ONCE = 3
+"""Each import holds a note of all its lines in memory, so further ones wait."""
 VECTOR_SECONDS = 30
 
 
 @dataclass(frozen=True)
 class ImportSettings:
     max_import_bytes: int = setting(2**30, "Size of an export that is imported.")
+    max_import_lines: int = setting(1_000_000, "Lines in an export that is imported.")
 
     def __post_init__(self) -> None:
         check_all_positive(self)
@@ -35,7 +37,7 @@ class Report:
     scope: list[str]
     total: int
     outcomes: Counter[Outcome]
-    has_new_ids: bool
+    has_new_ids: bool = False
     finished: bool = False
 
 
@@ -45,7 +47,7 @@ class Imports:
         self._jobs = jobs
         self._limits = limits
         self._settings = settings
-        self._checks = asyncio.Semaphore(CHECKS_AT_ONCE)
+        self._turns = asyncio.Semaphore(AT_ONCE)
 
     async def receive(
         self, rights: Rights, scope: Sequence[str] | None, chunks: AsyncIterable[bytes]
@@ -71,30 +73,31 @@ class Imports:
         self, rights: Rights, scope: Sequence[str] | None, file: IO[bytes]
     ) -> AsyncGenerator[Report]:
         """With no scope, it goes where it came from. Nothing is written before the first report."""
-        plan = Plan(file, scope, self._limits)
-        async with self._checks:
-            await asyncio.to_thread(plan.check)
-        rights.writable(plan.target)
-        restores: dict[str, Restore] = {}
-        for number, section in enumerate(plan.sections):
-            restore = restores[section.scope] = Restore(
-                self._store, self._jobs, plan, section, number, restores, rights.role is Role.ADMIN
-            )
-            await restore.look_ahead()
-        total = sum(len(section.steps) for section in plan.sections)
-        outcomes: Counter[Outcome] = Counter()
-        has_new_ids = False
-        yield Report(plan.target, total, outcomes.copy(), has_new_ids)
+        async with self._turns:
+            plan = Plan(file, scope, self._limits)
+            await asyncio.to_thread(plan.check, self._settings.max_import_lines)
+            rights.writable(plan.target)
+            restores: dict[str, Restore] = {}
+            for number, section in enumerate(plan.sections):
+                restores[section.scope] = Restore(
+                    self._store, self._jobs, rights, plan, section, number, restores
+                )
+                await restores[section.scope].look_ahead()
+            report = Report(plan.target, sum(len(each.steps) for each in plan.sections), Counter())
+            yield report
 
-        keep_ids = bool(total) and await may_keep_ids(self._store, rights, _digest(plan))
-        for restore in restores.values():
-            async with aclosing(restore.run(keep_ids=keep_ids)) as batches:
-                async for batch in batches:
-                    outcomes += batch
-                    has_new_ids = has_new_ids or restore.ids.secret is not None
-                    yield Report(plan.target, total, outcomes.copy(), has_new_ids)
-        await self._wait_for_vectors(restores.values())
-        yield Report(plan.target, total, outcomes, has_new_ids, finished=True)
+            keep_ids = bool(restores) and await may_keep_ids(self._store, rights, _digest(plan))
+            for restore in restores.values():
+                async with aclosing(restore.run(keep_ids=keep_ids)) as batches:
+                    async for outcomes in batches:
+                        report = replace(
+                            report,
+                            outcomes=report.outcomes + outcomes,
+                            has_new_ids=report.has_new_ids or restore.ids.secret is not None,
+                        )
+                        yield report
+            await self._wait_for_vectors(restores.values())
+            yield replace(report, finished=True)
 
     async def _wait_for_vectors(self, restores: Iterable[Restore]) -> None:
         with suppress(TimeoutError):

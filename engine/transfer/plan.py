@@ -72,7 +72,7 @@ class Plan:
         """Each comes after its ancestors."""
         return [self._sections[scope] for scope in sorted(self._sections)]
 
-    def check(self) -> None:
+    def check(self, most_lines: int) -> None:
         reader, limits = lines.LineReader(), self._limits
         largest = max(2 * limits.max_text_bytes, limits.max_event_bytes, limits.max_state_bytes)
         longest = _ESCAPED_SIZE * largest + _BESIDES_TEXT
@@ -84,6 +84,8 @@ class Plan:
                     line = max(line - 1, 1)
                     reader.finish()
                     break
+                if line > most_lines:
+                    raise LimitExceeded("the export has too many lines; raise --max-import-lines")
                 if len(raw) == longest:
                     raise LimitExceeded(f"a line has at most {longest} bytes")
                 had_header = reader.header is not None
@@ -161,9 +163,6 @@ def _check_rules(shape: Shape, read: Document) -> None:
         raise BadInput("validFrom: missing, and a slot or an exclusive relation needs it")
     if read.get("kind") == MemoryKind.BLOCK and "key" not in read:
         raise BadInput("key: a BLOCK needs one, which is its name")
-    for name in ("source_ids", "conflict_ids", "merged_ids"):
-        if shape.is_record and read["id"] in read.get(name, ()):
-            raise BadInput(f"{shapes.public_name(name)}: holds the record's own id")
     if read.get("redacted_below", 0) > read.get("revision", 0) + 1:
         raise BadInput("redactedBelow: is beyond the next revision")
 

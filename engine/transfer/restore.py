@@ -13,6 +13,7 @@ from engine import clock
 from engine.errors import Conflict
 from engine.jobs import Jobs
 from engine.records import Document
+from engine.rights import Rights, Role
 from engine.scope import decode, lineage
 from engine.store.layout import SCOPES
 from engine.store.store import Store
@@ -43,12 +44,12 @@ class Outcome(StrEnum):
 class Restore:
     store: Store
     jobs: Jobs
+    rights: Rights
     plan: Plan
     section: Section
     number: int
     others: Mapping[str, "Restore"]
     """The restores of all the file's sections, by scope."""
-    may_configure: bool
     ids: Ids = field(default_factory=lambda: Ids(None))
     awaits_vectors: list[str] = field(default_factory=list)
     """A memory of each batch that has jobs."""
@@ -105,7 +106,7 @@ class Restore:
         loaded = await asyncio.to_thread(self.plan.load, steps)
         linked = {link for each in loaded for name in LINKS for link in each.get(name, ())}
         items = [self._adapted(shape, each) for each in loaded]
-        if shape is shapes.SETTINGS and not self.may_configure:
+        if shape is shapes.SETTINGS and not self.rights.role.includes(Role.ADMIN):
             items = []
         elif shape is shapes.WORKING_MEMORY:
             items = [each for each in items if each["levels"]]
@@ -149,7 +150,8 @@ class Restore:
             return values | {"levels": levels}
         if shape.is_record:
             for name in LINKS & values.keys():
-                values[name] = [each for each in values[name] if each in self.section.records]
+                others = (each for each in values[name] if each != values["id"])
+                values[name] = [each for each in others if each in self.section.records]
         if shape in _COUNTED:
             values[_COUNTED[shape]] = self.section.links[values["id"]]
         return self.ids.applied_to(values)

@@ -1,6 +1,6 @@
-"""Reads of one scope as it was at one cluster time."""
+"""Reads of scopes as they were at one cluster time."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 
@@ -50,3 +50,19 @@ class Snapshot:
     async def all(self, collection: str, query: Document, *stages: Document) -> list[Document]:
         async with aclosing(self.pages(collection, query, *stages)) as pages:
             return [document async for page in pages for document in page]
+
+
+class ByScope:
+    """Hands out documents that are sorted by scope, for one scope after another."""
+
+    def __init__(self, pages: AsyncIterator[list[Document]]) -> None:
+        self._pages = pages
+        self._page: list[Document] = []
+
+    async def of(self, scope: str) -> AsyncIterator[list[Document]]:
+        while page := self._page or await anext(self._pages, []):
+            self._page = [document for document in page if document["scope"] > scope]
+            if found := [document for document in page if document["scope"] == scope]:
+                yield found
+            if self._page:
+                return

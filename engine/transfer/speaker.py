@@ -9,10 +9,23 @@ from engine.transfer.shapes import Shape
 from engine.transfer.snapshot import Snapshot
 
 MENTIONS_READ = 20
-_DERIVED: Document = {"speaker": None, "fragile": True}
+_SHARED = (shapes.ENTITY, shapes.RELATION, shapes.EPISODE, shapes.REMINDER)
 _UNLINKED: Document = dict.fromkeys(
     ("highlight", "salience", "placed_at", "entity_ids", "relation_ids", "cited_by", "linked_as")
 )
+
+
+def candidates(shape: Shape, speaker: str) -> Document | None:
+    """What may belong to the part; None if nothing of this shape does."""
+    if shape is shapes.MEMORY:
+        return _said_or_derived(speaker)
+    if shape is shapes.MEMORY_REVISION:
+        return {"speaker": speaker}
+    return {} if shape in _SHARED else None
+
+
+def _said_or_derived(speaker: str) -> Document:
+    return {"$or": [{"speaker": speaker}, {"speaker": None, "fragile": True}]}
 
 
 class SpeakersPart:
@@ -30,14 +43,6 @@ class SpeakersPart:
             shapes.EPISODE: self._episodes,
             shapes.REMINDER: self._reminders,
         }
-
-    def query(self, shape: Shape) -> Document | None:
-        """What may belong to the part; None if nothing of this shape does."""
-        if shape is shapes.MEMORY:
-            return {"$or": [{"speaker": self._speaker}, _DERIVED]}
-        if shape is shapes.MEMORY_REVISION:
-            return {"speaker": self._speaker}
-        return {} if shape in self._cutters else None
 
     async def cut(self, shape: Shape, page: list[Document]) -> list[Document]:
         return await self._cutters[shape](page)
@@ -100,7 +105,7 @@ class SpeakersPart:
         asked, wanted = set[str](), set(ids)
         while wanted:
             asked |= wanted
-            query = {"_id": {"$in": list(wanted)}, **(self.query(shapes.MEMORY) or {})}
+            query = {"_id": {"$in": list(wanted)}} | _said_or_derived(self._speaker)
             fields = {"$project": {"speaker": 1, "source_ids": 1}}
             for memory in await self._snapshot.all(Memory.collection, query, fields):
                 if memory["speaker"] is not None:

@@ -90,6 +90,8 @@ def state(name: str, value: Any, limits: Limits) -> Any:
 
 
 def event_data(name: str, value: Any, limits: Limits) -> Any:
+    if value is None:
+        raise BadInput(f"{name}: cannot be null")
     check_bounded_json(name, value, limits.max_event_bytes, MAX_DEPTH)
     return value
 

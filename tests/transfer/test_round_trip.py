@@ -78,14 +78,16 @@ def test_the_manuals_examples(reverie, api, scope, page, tmp_path, monkeypatch):
 def test_an_empty_deployment_gets_the_same_documents_and_only_once_the_same_ids(
     original, reverie, api, shared_database, start_server, mongo, database_name
 ):
-    empty = start_server("--max-import-bytes", 500_000, env={"REVERIE_ADMIN_KEY": "k" * 30})
+    limits = "--max-import-bytes", 500_000, "--max-import-lines", 1000
+    empty = start_server(*limits, env={"REVERIE_ADMIN_KEY": "k" * 30})
 
     def restore(key="k" * 30, file=original.file):
         return reverie("import", "-", "--key", key, url=empty.url, scope=[], stdin=file)
 
     assert {line["type"] for line in parsed(original.file)[1:]} == {*shapes.SHAPES}
     total = len(parsed(original.file)) - 1
-    assert "--max-import-bytes" in restore(file=original.file + "\n" * 500_000).stderr
+    for flag, most in (limits[:2], limits[2:]):
+        assert flag in restore(file=original.file + "\n" * most).stderr
     result = restore()
     assert (counts(result), result.stderr) == (f"{total} new", "")
     there, here = (

@@ -83,7 +83,7 @@ def _memories_in(entry: Entry, reading: Reading) -> Iterator[dict[str, Any] | No
     row: Any = entry.parse()
     names = set(map(fold, row)) if isinstance(row, dict) else set()
     foreign = names.isdisjoint(("text", "content"))
-    if foreign and "memory" in names:
+    if foreign and names & {"memory", "hash"}:
         found = [mem0.read_memory(row, reading.users)]
     elif foreign and "relationship" in names:
         reading.graph.relate(entry.place, *mem0.read_relation(row))
