@@ -1,6 +1,6 @@
 import sys
-from collections.abc import Generator, Iterator
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -8,10 +8,10 @@ import click
 from engine.errors import BadInput
 from server.cli.api import Api, ApiError, api_options, scope_option
 from server.cli.importing.graph import GraphUpload
-from server.cli.importing.progress import progress_bar
 from server.cli.importing.restoring import is_export, restore
 from server.cli.importing.rows import Reading, read_rows
 from server.cli.importing.upload import Outcome, Upload
+from server.cli.progress import progress_bar
 from server.cli.terminal import Failure, counted, note, plain, scope_name, show
 
 CHUNK_BYTES = 2**16
@@ -44,7 +44,7 @@ def _import_rows(api: Api, content: bytes, name: str, scope: list[str]) -> None:
     upload, graph = Upload(api, scope), GraphUpload(api, scope)
     try:
         reading = read_rows(content)
-        with progress_bar(len(reading.rows) + len(reading.graph)) as advance:
+        with _progress(len(reading.rows) + len(reading.graph)) as advance:
             to_send = upload.prepare(reading.rows)
             # First, so that the memories are linked to the entities that they name.
             graph.send(reading.graph, advance)
@@ -74,6 +74,19 @@ def _chunks(file: str, name: str) -> Generator[bytes]:
                 yield chunk
     except OSError as error:
         raise Failure(f"Cannot read {name}: {error.strerror}.") from None
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    done = 0
+
+    def advance(rows: int) -> None:
+        nonlocal done
+        done += rows
+        progress(done, total)
+
+    with progress_bar("Importing") as progress:
+        yield advance
 
 
 def _summary(reading: Reading, upload: Upload, name: str, scope: list[str]) -> str:

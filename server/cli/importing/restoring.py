@@ -9,7 +9,7 @@ from itertools import chain
 
 from engine.transfer.lines import HEADER
 from server.cli.api import Api, ApiError, Json
-from server.cli.importing.progress import progress_bar
+from server.cli.progress import progress_bar
 from server.cli.terminal import Failure, counted, note, plain, scope_name, show
 
 # Also one that was reformatted or has lost its start, so that it is refused for that.
@@ -33,11 +33,9 @@ def restore(api: Api, start: bytes, rest: Iterator[bytes], name: str, scope: lis
     reports = map(json.loads, api.lines("import", {"scope": scope}, _as_utf_8(start, rest)))
     report: Json = {}
     try:
-        report, done = next(reports, {}), 0
-        with progress_bar(report.get("total", 0)) as advance:
+        with progress_bar("Importing") as progress:
             for report in reports:
-                before, done = done, sum(report[outcome] for outcome in _OUTCOMES)
-                advance(done - before)
+                progress(sum(report[outcome] for outcome in _OUTCOMES), report["total"])
     except ApiError as error:
         place = f"{name}: " if error.message.startswith("line ") else ""
         outcome = _AGAIN if report else "Nothing was written."
