@@ -1,5 +1,6 @@
 """Where a file's records could not stand beside those that a scope already holds."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bson import Regex
@@ -50,15 +51,23 @@ async def refuse_clashes(
 ) -> None:
     """Each claim comes with its line."""
 
-    async def holder(*queries: Document) -> list[str]:
-        either = [query | {"scope": transaction.scope} for query in queries]
-        return await transaction.ids(shape.collection, {"$or": either}, 1) if either else []
+    alike: defaultdict[tuple[str, ...], list[Document]] = defaultdict(list)
+    for _, _, query in claims:
+        alike[tuple(query)].append(query)
+    held = [await transaction.ids(shape.collection, _any_of(each), 1) for each in alike.values()]
+    for line, what, query in claims if any(held) else ():
+        for record_id in await transaction.ids(shape.collection, query, 1):
+            raise Conflict(
+                f"line {line}: the scope {decode(transaction.scope)} already holds "
+                f"{record_id}, which has the same {what}; import under another scope, "
+                "or forget what is in the way"
+            )
 
-    if await holder(*(query for _, _, query in claims)):
-        for line, what, query in claims:
-            for record_id in await holder(query):
-                raise Conflict(
-                    f"line {line}: the scope {decode(transaction.scope)} already holds "
-                    f"{record_id}, which has the same {what}; import under another scope, "
-                    "or forget what is in the way"
-                )
+
+def _any_of(queries: list[Document]) -> Document:
+    """The list of first fields lets MongoDB use that index, which it may not for a long $or."""
+    if not queries[0]:
+        return {}
+    first, *others = queries[0]
+    listed = {first: {"$in": [query[first] for query in queries]}}
+    return listed | {"$or": queries} if others else listed

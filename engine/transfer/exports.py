@@ -7,7 +7,7 @@ from engine import scope as scopes
 from engine.erasure import Erasure
 from engine.jobs import JobKind
 from engine.limits import check_label
-from engine.records import Document
+from engine.records import Document, Memory
 from engine.rights import Rights
 from engine.scope import Reach
 from engine.store.layout import JOBS, SCOPES
@@ -82,6 +82,17 @@ async def _read(snapshot: Snapshot, speaker: str | None) -> AsyncGenerator[list[
                 for shape, source in sources.items():
                     async for page in source.of(scope):
                         documents = await part.cut(shape, page) if part else page
+                        if shape is shapes.WORKING_MEMORY:
+                            await _drop_outside_uses(snapshot, documents)
                         for document in documents:
                             document["needs_linking"] = document["_id"] in unlinked or None
                         yield [shape.write(path, to_values(shape, each)) for each in documents]
+
+
+async def _drop_outside_uses(snapshot: Snapshot, sessions: list[Document]) -> None:
+    """A session can use the memories of scopes above, which the caller may not be able to read."""
+    used = {"_id": {"$in": [use["memory_id"] for each in sessions for use in each["uses"]]}}
+    found = await snapshot.all(Memory.collection, used, {"$project": {"_id": 1}})
+    inside = {memory["_id"] for memory in found}
+    for session in sessions:
+        session["uses"] = [use for use in session["uses"] if use["memory_id"] in inside]

@@ -125,7 +125,10 @@ class Restore:
                 await kept_ids.spend(transaction, self.number)
             await _refuse(unique_claims, steps[: len(items)], items, transaction)
             await after.save(self.digest, transaction)
-            return await batch.store(transaction, self.jobs)
+            stored = await batch.store(transaction, self.jobs)
+            if not stored and after.done == len(self.section.steps):
+                await transaction.release_if_empty()
+            return stored
 
         stored = await self.store.write(self.section.scope, store_batch)
         self._stored = after

@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 
 from engine.errors import BadInput
 from server.cli.importing.rows import read_rows
 from tests.support.graph import Graph
+from tests.support.server import PROJECT
 from tests.transfer.support import counts
 
 MEM0 = {
@@ -54,6 +56,13 @@ def test_mem0(reverie, api, scope):
     assert counts(result) == "1 new, 1 updated"
     assert "2 mem0 users" in result.stderr
     assert "next page" in result.stderr
+
+
+def test_the_manuals_examples(reverie, api, scope):
+    page = (PROJECT / "docs" / "cli.md").read_text().partition("### From mem0")[2]
+    for example in re.findall(r"```json\n(.*?)```", page, re.DOTALL)[:2]:
+        assert counts(reverie("import", "-", stdin=example)) == "1 new"
+    assert api.texts(scope) == ["Is vegetarian", "Ada: Likes tea"]
 
 
 def test_mem0s_forms_read_alike():

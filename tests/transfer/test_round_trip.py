@@ -120,7 +120,9 @@ def test_an_empty_deployment_gets_the_same_documents_and_only_once_the_same_ids(
     assert "settings of 1 scope" in result.stderr
     reader = empty.client(key([*original.scope, "a/b"], "READ")).http
     assert reader.get("/export", params={"scope": original.scope}).status_code == 403
-    assert "Oslo" not in reader.get("/export", params={"scope": [*original.scope, "a/b"]}).text
+    own = parsed(reader.get("/export", params={"scope": [*original.scope, "a/b"]}).text)
+    assert {tuple(line["scope"]) for line in own} == {(*original.scope, "a/b")}
+    assert line_with(own, "workingMemory")["levels"] == {}
     assert empty.client().http.get("/export").status_code == 401
 
 
