@@ -36,6 +36,8 @@ from engine.scopes import Policies, Scopes
 from engine.session_logs import SessionLogs, erase_scope_states, erase_session_logs
 from engine.status import Monitor
 from engine.store.store import Store
+from engine.transfer.exports import Exports
+from engine.transfer.imports import Imports, ImportSettings
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class EngineSettings:
     context: ContextSettings = field(default_factory=ContextSettings)
     context_queries: ContextQuerySettings = field(default_factory=ContextQuerySettings)
     llm: LlmSettings = field(default_factory=LlmSettings)
+    imports: ImportSettings = field(default_factory=ImportSettings)
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,8 @@ class Engine:
     context_queries: ContextQueries
     consolidation: Consolidation
     llm: Llm
+    exports: Exports
+    imports: Imports
     keys: Keys
     monitor: Monitor
 
@@ -173,6 +178,8 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             context_queries=context_queries,
             consolidation=consolidation,
             llm=llm,
+            exports=Exports(store, erasure),
+            imports=Imports(store, jobs, limits, settings.imports),
             keys=Keys(store),
             monitor=Monitor(store, feed, recall),
         )

@@ -18,6 +18,7 @@ from server.mcp.route import McpRoute
 from server.metrics import Metrics
 from server.pages import Assets
 from server.settings import ServerSettings
+from server.transfer import transfer_routes
 
 
 def create_app(
@@ -47,6 +48,7 @@ def create_app(
             WebSocketRoute("/graphql", api),
             Route("/mcp", McpRoute(engine, gate, schema), middleware=middleware),
             Route("/metrics", scrape),
+            *transfer_routes(engine, gate, streams, schema.quotas),
             *health_routes(engine),
             *dashboard_routes(),
             Mount("/static", Assets()),

@@ -33,7 +33,7 @@ class ApiSchema(RootSchema):
         self._limits = limits
         self._metrics = metrics
         self._documents = Documents(self._schema, limits)
-        self._quotas = Quotas(limits)
+        self.quotas = Quotas(limits)
         self._subscriptions = Subscriptions()
         self._mutations = Background()
 
@@ -91,7 +91,7 @@ class ApiSchema(RootSchema):
 
     def _check(self, query: object, variables: object, caller: Caller, name: object) -> Operation:
         context = caller.new_context()
-        self._quotas.spend_request(context.rights.key_id)
+        self.quotas.spend_request(context.rights.key_id)
         if not isinstance(query, str) or not query:
             raise BadInput("query: the request needs a GraphQL document, as a string")
         if not isinstance(variables, dict | None) or not isinstance(name, str | None):
@@ -136,7 +136,7 @@ class ApiSchema(RootSchema):
 
     async def _subscribe(self, operation: Operation) -> AsyncGenerator[ExecutionResult]:
         try:
-            with self._quotas.subscription(operation.executor.context_value.rights.key_id):
+            with self.quotas.subscription(operation.executor.context_value.rights.key_id):
                 async with aclosing(self._subscriptions.run(operation)) as results:
                     first = await anext(results)
                     self._metrics.count(operation.kind.value, operation.field, _outcome(first))

@@ -12,6 +12,7 @@ COMMANDS = {
     "demo": "server.cli.demo:demo_command",
     "import": "server.cli.importing:import_command",
     "sync": "server.cli.syncing.command:sync_command",
+    "export": "server.cli.exporting:export_command",
     "recall": "server.cli.recall:recall_command",
     "watch": "server.cli.watch:watch_command",
     "status": "server.cli.status:status_command",
