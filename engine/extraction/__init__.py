@@ -10,7 +10,7 @@ from engine.extraction.protocol import (
     Utterance,
 )
 from engine.extraction.rules import RuleExtractor
-from engine.extraction.salience import best_sentence
+from engine.extraction.salience import best_sentence, split_sentences
 
 __all__ = [
     "Extraction",
@@ -23,5 +23,6 @@ __all__ = [
     "best_sentence",
     "name_anchor",
     "name_key",
+    "split_sentences",
     "text_anchors",
 ]

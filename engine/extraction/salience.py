@@ -40,15 +40,16 @@ _PLEASANTRIES = CHATTER | word_set(
 
 def best_sentence(text: str) -> tuple[str, float]:
     """An exact excerpt, and a salience from 0 up that compares between messages."""
-    scored = ((sentence, _salience(sentence)) for sentence in dict.fromkeys(_excerpts(text)))
+    excerpts = dict.fromkeys(map(_cut, split_sentences(text)))
+    scored = ((sentence, _salience(sentence)) for sentence in excerpts)
     return max(scored, key=lambda pair: pair[1], default=("", 0.0))
 
 
-def _excerpts(text: str) -> Iterator[str]:
+def split_sentences(text: str) -> Iterator[str]:
     start = 0
     for end in (*(match.end() for match in _BOUNDARY.finditer(text)), len(text)):
         if sentence := text[start:end].strip():
-            yield _cut(sentence)
+            yield sentence
         start = end
 
 

@@ -13,7 +13,7 @@ from engine.extraction.assertion import is_asserted, is_question
 from engine.extraction.protocol import Mention, Statement
 from engine.extraction.spans import Span
 from engine.extraction.tokens import Sentence
-from engine.extraction.vocabulary import CHATTER, GRAMMAR, Usage, usage, word_set
+from engine.extraction.vocabulary import CHATTER, GRAMMAR, PLACES, Usage, usage, word_set
 
 # Beyond this a sentence is no plain statement, and the patterns' cost stays bounded.
 _MAX_SENTENCE_TOKENS = 120
@@ -67,7 +67,16 @@ _PLURAL_VERB = regex.compile(r"(?:are|have|live|reside|work|study|come|play|like
 _NEXT_WORD = regex.compile(r" ('s|\w*)")
 _MAY_FOLLOW = GRAMMAR | CHATTER | word_set("last next right full part nowadays remotely") | {""}
 # People move to these too, without moving house.
-_NOT_PLACES = word_set("google microsoft amazon facebook linux android ubuntu gmail firefox")
+_NOT_PLACES = word_set(
+    """
+    google microsoft amazon facebook twitter instagram tesla boeing disney claude linux android
+    ubuntu gmail firefox
+    """
+)
+# Products' names are seldom accented, and seldom end like a town's.
+_LOOKS_LIKE_A_PLACE = regex.compile(
+    r"[\p{Latin}--\p{ASCII}]|(?:burg|ville| city| beach| county| islands?| springs)$", regex.V1
+)
 
 
 class _Claim(NamedTuple):
@@ -138,6 +147,10 @@ def _is_one_home(targets: list[Mention], match: regex.Match[str]) -> bool:
     """A wrong home would end the right one, so "moved to" must name a likely place."""
     if len(targets) > 1:
         return False
-    last_word = targets[0].name.casefold().split()[-1]
-    is_place = usage(last_word) is Usage.PROPER and last_word not in _NOT_PLACES
-    return is_place or "moved" not in match["verb"]
+    return "moved" not in match["verb"] or _is_place(targets[0].name.casefold())
+
+
+def _is_place(name: str) -> bool:
+    last_word = name.split()[-1]
+    is_listed = usage(last_word) is Usage.PROPER and last_word not in _NOT_PLACES
+    return is_listed or name in PLACES or _LOOKS_LIKE_A_PLACE.search(name) is not None

@@ -21,6 +21,7 @@ GRAMMAR = _word_list("grammar")
 CHATTER = _word_list("chatter")
 CALENDAR = _word_list("calendar")
 ROLES = _word_list("roles")
+PLACES = frozenset(place.replace("_", " ") for place in _word_list("places"))
 _EVERYDAY_NAMES = _word_list("everyday_names")
 _MOSTLY_COMMON = _word_list("mostly_common")
 _PEOPLES = {people + ending for people in _word_list("peoples") for ending in ("", "s")}
