@@ -20,7 +20,9 @@ from engine.text import Analyzer
 UNREVIEWED: Document = {"novelty": None}
 COMPARED_WITH = 2000
 CONFLICTS_EACH = 3
-_NOT_THE_USER = frozenset({"assistant", "system", "developer", "tool"})
+_NOT_THE_USER = frozenset(
+    {"assistant", "model", "ai", "agent", "system", "developer", "tool", "function"}
+)
 
 
 class FindingKind(Enum):
@@ -67,10 +69,13 @@ class Review:
             memory
             for memory in batch
             if memory.kind is MemoryKind.MESSAGE
-            and (memory.role or "").lower() not in _NOT_THE_USER
+            and (memory.role or memory.speaker or "").lower() not in _NOT_THE_USER
         ]
         stated = await asyncio.to_thread(
             lambda: [list(stated_sentences(m.full_text)) for m in said]
+        )
+        await self._withdraw(
+            {m.id: each for m, each in zip(said, stated, strict=True) if m.revision > 1}
         )
         drafts = [
             MemoryDraft(
@@ -94,6 +99,29 @@ class Review:
         new = [fact for fact in facts.values() if fact.created_at == self._transaction.now]
         self.findings += [Finding(FindingKind.PROMOTED, fact.text, None) for fact in new]
         return [fact.id for fact in new]
+
+    async def _withdraw(self, stated: dict[str, list[tuple[str, str]]]) -> None:
+        """A reworded message no longer supports what was promoted from its earlier wording."""
+        if not stated:
+            return
+        changeset = Changeset(self._transaction, Memory)
+        resting = {"source_ids": {"$in": list(stated)}, "independent": False, "valid_to": None}
+        for fact in filter(_is_promoted, await changeset.find(resting)):
+            signature = self._signature(fact.full_text)
+            if supporting := [
+                source_id
+                for source_id in fact.source_ids
+                if source_id not in stated
+                or any(self._signature(sentence) == signature for sentence, _ in stated[source_id])
+            ]:
+                fact.source_ids = supporting
+            else:
+                fact.stated_valid_to = fact.valid_to = self._transaction.now
+        await self._memories.save(changeset)
+
+    def _signature(self, text: str) -> str | None:
+        reading = read_fact(text, None, self._analyzer)
+        return reading.signature if reading else None
 
     async def _score(self, batch: list[Memory]) -> None:
         earlier = await self._transaction.aggregate(
@@ -144,8 +172,6 @@ class Review:
         """The repeat stops being valid, and is erased only with the fact kept or with a source."""
         now = self._transaction.now
         kept.absorb(repeat, now)
-        kept.tags = list(dict.fromkeys([*kept.tags, *repeat.tags]))
-        kept.metadata = repeat.metadata | kept.metadata
         kept.importance = max(kept.importance, repeat.importance)
         repeat.stated_valid_to = repeat.valid_to = now
         repeat.duplicate_of, repeat.source_ids = kept.id, [*repeat.source_ids, kept.id]
@@ -153,11 +179,22 @@ class Review:
         self.findings.append(Finding(FindingKind.FOLDED, repeat.text, kept.text))
 
 
+def _is_promoted(fact: Memory) -> bool:
+    as_promoted = [(fact.full_text, tag) for tag in fact.tags]
+    stated = next(stated_sentences(fact.full_text), None)
+    return fact.kind is MemoryKind.FACT and fact.key is None and stated in as_promoted
+
+
 def _folds_into(fact: Memory, other: Memory) -> bool:
-    """A fact with a key is its caller's to manage, and one that the other rests on must stay."""
+    """A fact with a key is its caller's to manage, and one that the other rests on must stay.
+
+    So must one with tags or metadata of its own: copied to the other, they would outlive it.
+    """
     alike = (fact.signature, fact.session, fact.valid_to) == (
         other.signature,
         other.session,
         other.valid_to,
     )
-    return alike and fact.key is None and fact.id not in other.source_ids
+    adds_nothing = {*fact.tags} <= {*other.tags} and fact.metadata in ({}, other.metadata)
+    unkeyed = fact.key is None and other.key is None
+    return alike and adds_nothing and unkeyed and fact.id not in other.source_ids

@@ -10,7 +10,7 @@ from engine.extraction.protocol import MAX_MENTIONS, MAX_STATEMENTS
 from engine.records import Document, Entity, Memory, MemoryKind
 from engine.store.transaction import Transaction
 
-_UNOBSERVED_ROLES = ("system", "developer", "tool")
+_UNOBSERVED_ROLES = ("system", "developer", "tool", "function")
 
 
 def wording(memory: Memory) -> str:

@@ -26,7 +26,10 @@ def relation(one, other):
     [
         ("The user prefers dark mode.", "user really prefers dark mode!", "repeat"),
         ("Ana doesn’t have a car", "Ana does not have a car.", "repeat"),
+        ("Well, I can't live in Oslo!", "well i cannot live in oslo", "repeat"),
         ("Ana likes tea", "Ana does not like tea", "conflict"),
+        ("Ana likes tea", "Ana doesn't really like tea", "conflict"),
+        ("The dose is .5 mg", "The dose is 5 mg", "conflict"),
         ("Ana loves jazz", "Ana hates jazz", "conflict"),
         ("Ana has 2 cats", "Ana has 3 cats", "conflict"),
         ("The limit is -5", "The limit is 5", "conflict"),
@@ -44,6 +47,18 @@ def relation(one, other):
         ("Use plan A today", "Use plan today", None),
         ("An has a bike", "has a bike", None),
         ("我喜欢茶", "我不喜欢茶", None),
+        ("Blood type O-", "Blood type O", None),
+        ("x != y", "x = y", None),
+        ("Balance -$5", "Balance $5", None),
+        ("Low of –5", "Low of 5", None),
+        ("Output 5 mW", "Output 5 MW", None),
+        ("Limit 5 Mb", "Limit 5 mb", None),
+        ("Ana likes Apple", "Ana likes apple", None),
+        ("Secrets go in .env", "Secrets go in env", None),
+        ("Ana is not just a nurse", "Ana is not a nurse", None),
+        ("Ana has a few friends", "Ana has few friends", None),
+        ("No, dogs are allowed", "No dogs are allowed", None),
+        ("The answer is a", "The answer is", None),
     ],
 )
 def test_repeats_and_conflicts(one, other, expected):
@@ -59,6 +74,9 @@ def test_repeats_and_conflicts(one, other, expected):
         ),
         ("I don't like olives", [("I don't like olives", "preference")]),
         ("OK, we decided to use v2.1 of it.", [("OK, we decided to use v2.1 of it.", "decision")]),
+        ("I prefer St. Kitts. Do you?", [("I prefer St. Kitts.", "preference")]),
+        ('Bo wrote: "Hi. I love cats." I love "Dune".', [('I love "Dune".', "preference")]),
+        ("Fix this:\n```\nI like tea\n```\nI'd rather not say.", []),
         ("I love it! I love your idea. I love to hear that.", []),
         ("I prefer tea? I like tea if it rains. She said I like tea.", []),
     ],
@@ -69,7 +87,8 @@ def test_stated_preferences_and_decisions(text, expected):
 
 def test_a_dry_run_reports_what_the_run_does_and_a_second_run_changes_nothing(mind):
     source = mind.say("Morning! I prefer window seats.")
-    mind.say("I prefer helping people.", "Bot", role="assistant")
+    authors = [{"role": "assistant"}, {"role": "model", "speaker": "Bot"}, {"speaker": "assistant"}]
+    mind.api.remember(mind.scope, *({"text": "I prefer helping people."} | by for by in authors))
     for text in ("Ana has 2 cats.", "ana has 2 cats", "Ana has 3 cats."):
         mind.note(text)
     start = mind.api.page(mind.scope)["changesCursor"]
@@ -96,6 +115,35 @@ def test_a_dry_run_reports_what_the_run_does_and_a_second_run_changes_nothing(mi
     start = mind.api.page(mind.scope)["changesCursor"]
     assert not any(mind.do("consolidate", REPORT).values())
     assert mind.api.replay(mind.scope, start, types=["MEMORY"]) == []
+
+
+def test_what_a_fact_has_of_its_own_keeps_it_from_being_folded(mind):
+    mind.api.remember(
+        mind.scope,
+        {"text": "Ana likes tea.", "key": "drink"},
+        "ana likes tea",
+        {"text": "Order shipped.", "metadata": {"order": 1}},
+        {"text": "order shipped", "metadata": {"order": 2}},
+        {"text": "Order shipped!", "tags": ["urgent"]},
+        "The order shipped.",
+    )
+    [finding] = mind.do("consolidate", REPORT)["findings"]
+    assert (finding["kind"], finding["text"]) == ("FOLDED", "The order shipped.")
+
+
+def test_a_promoted_fact_ends_when_its_last_message_is_reworded(mind):
+    def facts_after(message, text):
+        mind.api.revise(message, text=text)
+        mind.do("consolidate", REPORT)
+        return sorted(mind.api.texts(mind.scope, kinds=["FACT"]))
+
+    first, second = mind.say("I love olives."), mind.say("I really love olives! I love tea.")
+    mind.note("Ana eats fruit.", tags=["preference"], sourceIds=[first])
+    mind.do("consolidate", REPORT)
+    standing = ["Ana eats fruit.", "I love figs.", "I love olives.", "I love tea."]
+    assert facts_after(first, "I love figs.") == standing
+    standing.remove("I love olives.")
+    assert facts_after(second, "I love tea.") == standing
 
 
 def test_novelty(mind):
