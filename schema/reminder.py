@@ -39,7 +39,9 @@ class ReminderInput:
     )
     at: datetime | None = optional("Fire at this time, or at once if it has passed.")
     on_event: str | None = optional("Fire when `fireEvent` names this event in the scope.")
-    on_topic: str | None = optional("Fire when a later memory in the scope touches this topic.")
+    on_topic: str | None = optional(
+        "Fire when a later message or fact in the scope touches this topic."
+    )
     source_ids: list[strawberry.ID] | None = optional(
         "Memories that it came from. It is erased with any one of them."
     )

@@ -9,7 +9,7 @@ from engine.background import Background
 from engine.erasure.doomed import BATCH
 from engine.errors import BadInput, LimitExceeded
 from engine.limits import Limits, check_label
-from engine.records import Document, Memory, Reminder, ReminderState, new_id
+from engine.records import Document, Memory, MemoryKind, Reminder, ReminderState, new_id
 from engine.reminders.topics import Topics
 from engine.rights import Rights
 from engine.scope import Reach
@@ -111,16 +111,16 @@ class Reminders:
         return await self._fire_all(target, {"on_event": name})
 
     async def touched_by(self, scope: str, memories: Sequence[Memory]) -> Touched:
-        """Only what a caller stored after a reminder counts, so its own source cannot fire it."""
+        """Only what was first stored after a reminder counts, so its own source cannot fire it."""
         on_topics = {"scope": scope, "on_topic": {"$ne": None}} | _WAITING
-        said = [memory for memory in memories if not memory.fragile]
+        said = list(filter(_brings_up_topics, memories))
         waiting = await self._store.find(Reminder, on_topics) if said else []
         if not waiting:
             return []
         topics = [reminder.on_topic or "" for reminder in waiting]
         touching = await self._topics.touched(topics, [memory.full_text for memory in said])
         return [
-            (reminder, {said[n].id for n in numbers if said[n].updated_at > reminder.updated_at})
+            (reminder, {said[n].id for n in numbers if said[n].created_at > reminder.updated_at})
             for reminder, numbers in zip(waiting, touching, strict=True)
         ]
 
@@ -153,6 +153,12 @@ async def erase_reminders(ids: list[str], transaction: Transaction) -> tuple[int
 async def release_reminders(transaction: Transaction, erased: list[Memory]) -> None:
     sourced = {"source_ids": {"$in": [memory.id for memory in erased]}}
     await transaction.erase(await transaction.find(Reminder, sourced))
+
+
+def _brings_up_topics(memory: Memory) -> bool:
+    """A reminder fires only once, so a synced folder or an echo of old words must not spend it."""
+    is_new_fact = memory.kind is MemoryKind.FACT and memory.independent and not memory.restates
+    return memory.kind is MemoryKind.MESSAGE or is_new_fact
 
 
 async def _fire(query: Document, limit: int, transaction: Transaction) -> list[Reminder]:

@@ -62,6 +62,19 @@ def test_a_topic_is_touched_by_its_words_or_its_meaning_in_a_later_memory(mind):
     assert fired(mind) == ["buying a car", "dentist"]
 
 
+def test_old_words_and_documents_do_not_spend_a_topic(mind):
+    old = mind.say("I love my dentist.")
+    remind(mind, onTopic="dentist")
+    assert mind.do("consolidate", "promoted") == {"promoted": 1}
+    mind.api.revise(old, expiresAt="2999-01-01")
+    mind.note("Dentist: opening hours", kind="DOCUMENT")
+    eventually(lambda: not mind.api.stats(mind.scope)["pendingJobs"])
+    assert fired(mind) == []
+
+    mind.note("The dentist has moved.")
+    assert fired(mind) == ["x"]
+
+
 def test_a_key_makes_a_retry_safe_and_new_content_waits_anew(mind):
     first = remind(mind, key="k", onEvent="e")
     mind.do("fireEvent", name="e")
