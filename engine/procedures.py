@@ -14,6 +14,8 @@ from engine.scope import Reach
 from engine.store.changeset import Changeset
 
 CANDIDATES = 30
+LEAST_RELEVANCE = 0.08
+"""Recall returns its best match however poor, and an agent would follow it."""
 SUCCESS_WEIGHT = 0.6
 """How much relevance a perfect record makes up for against a hopeless one."""
 
@@ -97,8 +99,8 @@ class Procedures:
         count = min(max(first, CANDIDATES), self._limits.max_page)
         request = Request(intent, MemoryFilter(kinds=[MemoryKind.PROCEDURE]), first=count)
         hits = (await self._recall.recall(rights, scope, reach, request)).hits
-        best = max((hit.relevance for hit in hits), default=0) or 1
-        fitting = [hit for hit in hits if hit.relevance >= best / 2]
+        best = max((hit.relevance for hit in hits), default=0)
+        fitting = [hit for hit in hits if hit.relevance >= max(best / 2, LEAST_RELEVANCE)]
         fitting.sort(
             key=lambda hit: -hit.relevance / best - SUCCESS_WEIGHT * success_rate(hit.memory)
         )

@@ -52,8 +52,8 @@ class LearningMutation:
         return Memory.of(await engine.use.give_feedback(rights, id, feedback, text))
 
     @resolver(
-        "Shortens a scope's weak memories to a gist, and keeps the rest for `rehydrate`. "
-        "Blocks and procedures are left alone."
+        "Shortens a scope's weak messages and facts to a gist, and keeps the rest for `rehydrate`. "
+        "Other kinds are left alone."
     )
     async def archive_memories(
         self, info: Info, scope: list[str], below_strength: float = WEAK

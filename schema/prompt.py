@@ -18,7 +18,7 @@ class PromptContext:
     text: str = described("Markdown: headed sections of lines, each line one stored item.")
     tokens: int = described("Its length, which is at most `maxTokens`.")
     tokenizer: str = described("What counted it.")
-    memories: list[Memory] = described("The memories in it. Pass their ids to `markUsed`.")
+    memories: list[Memory] = described("The memories in it. Give those that helped to `markUsed`.")
 
     @staticmethod
     def of(briefing: context.Briefing) -> "PromptContext":
@@ -29,7 +29,7 @@ class PromptContext:
 class Profile:
     blocks: list[Memory] = described("Pinned blocks. A scope's own hides its ancestors' namesakes.")
     facts: list[Memory] = described(
-        "Facts that hold and are not archived, by importance, then age."
+        "Facts that hold and are not archived, by importance, then the latest first."
     )
     entities: list[Entity] = described("The most mentioned first.")
     episodes: list[Episode] = described("The latest first.")

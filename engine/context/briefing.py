@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from engine import clock
-from engine.context.compaction import Compaction
+from engine.context.compaction import Compaction, summary_line
 from engine.context.layout import Layout, Line, Section
 from engine.context.profile import Profile, Profiles
 from engine.context.tokens import MAX_TOKENS, Tokens
 from engine.limits import Limits, check_label, check_range
+from engine.memories.summaries import is_compaction
 from engine.memories.working import WorkingMemory
 from engine.recall import Recall, Request
 from engine.records import Memory, MemoryKind, Reminder, ReminderState
@@ -68,7 +69,7 @@ class Briefings:
         due = Section("Reminders", 0.1, await self._reminders(rights, scope, reach))
         found = Section("Recalled", 0.4, recalled, in_order_of_time=True)
         latest = Section("Latest turns", 0.25, turns, in_order_of_time=True, unbroken=True)
-        working = Section("Working memory", 0.1, active)
+        working = Section("Working memory", 0.1, active, cuts=True)
         facts = Section("Profile", 0.1 if recalled else 0.3, [*map(Line.quoting, profile.facts)])
         background = Section("Background", 0.0 if recalled else 0.2, _background(profile))
 
@@ -88,9 +89,11 @@ class Briefings:
         target = rights.readable(scope).scopes[0]
         summary = await self.compaction.latest_summary(target, session)
         turns = await self.compaction.turns_after(target, session, summary, LATEST_TURNS)
-        active = [each.memory for each in await self.working.read(rights, scope, session)]
-        in_mind = [*active, summary] if summary else active
-        return [*map(Line.quoting, reversed(turns))], [*map(Line.quoting, in_mind)]
+        active = await self.working.read(rights, scope, session)
+        in_mind = [Line.quoting(each.memory) for each in active]
+        if summary:
+            in_mind.append(summary_line(summary))
+        return [*map(Line.quoting, reversed(turns))], in_mind
 
     async def _recalled(
         self, rights: Rights, scope: Sequence[str], reach: Reach, query: str
@@ -100,8 +103,8 @@ class Briefings:
         return [
             Line.quoting(hit.memory, hit.excerpt)
             for hit in hits
-            # A block is pinned already, or is hidden by a nearer one.
-            if hit.memory.kind is not MemoryKind.BLOCK
+            # A block is pinned already, or is hidden by a nearer one. A compaction only quotes.
+            if hit.memory.kind is not MemoryKind.BLOCK and not is_compaction(hit.memory)
         ]
 
     async def _reminders(self, rights: Rights, scope: Sequence[str], reach: Reach) -> list[Line]:

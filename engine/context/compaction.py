@@ -1,6 +1,7 @@
 """A session as a summary of its older turns, followed by the latest ones. The originals stay."""
 
 import asyncio
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,8 @@ TURNS_PER_SUMMARY = 1000
 MOST_QUOTES = 200
 TRIES = 5
 TAG = "compaction"
+
+_LATEST_FIRST = [("key", -1)]
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,8 @@ class Compaction:
         return window
 
     async def latest_summary(self, scope: str, session: str) -> Memory | None:
-        query = _summaries(scope, session) | unexpired(clock.now())
-        return next(iter(await self._store.find(Memory, query, [("key", -1)], 1)), None)
+        found = await self._store.find(Memory, _summaries(scope, session), _LATEST_FIRST, 1)
+        return next(iter(found), None)
 
     async def turns_after(
         self, scope: str, session: str, summary: Memory | None, most: int
@@ -114,7 +117,7 @@ class Compaction:
         draft = MemoryDraft(
             text=text,
             kind=MemoryKind.SUMMARY,
-            key=_key_prefix(session) + taken[-1].sort_key,
+            key=f"{_key_prefix(session)}{taken[-1].sort_key}:{secrets.token_hex(4)}",
             session=session,
             tags=[TAG],
             metadata={
@@ -133,25 +136,35 @@ class Compaction:
             transaction = batch.changeset.transaction
             same = {"$or": [{"_id": m.id, "revision": m.revision} for m, _ in quotes]}
             unchanged = await transaction.ids(Memory.collection, same | unexpired(transaction.now))
-            if len(unchanged) < len(quotes):
+            latest = await transaction.find(Memory, _summaries(scope, session), _LATEST_FIRST, 1)
+            if len(unchanged) < len(quotes) or latest != ([previous] if previous else []):
                 raise _Overtaken
             return await batch.apply([draft])
 
         await self._memories.write(scope, checked, wait=True)
 
 
+def summary_line(summary: Memory) -> Line:
+    return Line.of("summary of earlier turns", summary.text, summary)
+
+
 def _key_prefix(session: str) -> str:
-    """A summary's key ends with the sort key of the last turn that it covers."""
+    """There follow the sort key of the last turn that a summary covers, and a random part.
+
+    Rewritten under its key, a summary would keep, in its history, quotes that it no longer cites.
+    """
     return f"{TAG}:{hash_session(session)}:"
 
 
 def _summaries(scope: str, session: str) -> Document:
     prefix = _key_prefix(session)
-    return {"scope": scope, "key": {"$gt": prefix, "$lt": f"{prefix}~"}, "kind": MemoryKind.SUMMARY}
+    keyed = {"scope": scope, "key": {"$gt": prefix, "$lt": f"{prefix}~"}}
+    return keyed | {"kind": MemoryKind.SUMMARY, "valid_to": None} | unexpired(clock.now())
 
 
 def _after(scope: str, session: str, summary: Memory | None) -> Document:
-    covered = (summary.key or "").removeprefix(_key_prefix(session)) if summary else ""
+    key = (summary.key or "") if summary else ""
+    covered = key.removeprefix(_key_prefix(session)).partition(":")[0]
     query = {"scope": scope, "session": session, "kind": MemoryKind.MESSAGE}
     return query | {"sort_key": {"$gt": covered}} | unexpired(clock.now())
 
@@ -159,10 +172,8 @@ def _after(scope: str, session: str, summary: Memory | None) -> Document:
 def _lay_out(
     summary: Memory | None, turns: list[Memory], total: int, counter: Counter, budget: int
 ) -> Window:
-    head = ""
-    if summary is not None:
-        line = Line.of("summary of earlier turns", summary.full_text)
-        head = counter.fit(line.text, int(budget * (1 - TURNS_SHARE)) - 1)
+    room = int(budget * (1 - TURNS_SHARE)) - 1
+    head = counter.fit(summary_line(summary).text, room) if summary else ""
     head_tokens = counter.count(head)
     kept = _latest_that_fit(turns, counter, budget - head_tokens)
     while (

@@ -22,11 +22,19 @@ class Line:
 
     @staticmethod
     def quoting(memory: Memory, text: str | None = None) -> "Line":
-        author = memory.speaker or memory.role
+        author = memory.speaker or memory.role or _file_of(memory)
         said = text or memory.text
         return Line.of(
             f"{memory.occurred_at.date()}", f"{author}: {said}" if author else said, memory
         )
+
+
+def _file_of(memory: Memory) -> str | None:
+    """Where `reverie sync` took a passage from."""
+    match memory.metadata.get("_file"):
+        case {"folder": str(folder), "path": str(path)}:
+            return f"{folder}/{path}"
+    return None
 
 
 @dataclass
@@ -39,7 +47,7 @@ class Section:
     unbroken: bool = False
     """It stops at the first line that does not fit, and so leaves no holes."""
     cuts: bool = False
-    """Any line may be cut short to fit, and not only the first."""
+    """Its lines share the room, so any may be cut short to fit, and not only the first."""
     taken: dict[int, Line] = field(default_factory=dict)
 
     def lines(self) -> list[Line]:
@@ -55,7 +63,8 @@ class Layout:
         self._counter = counter
         self._budget = budget
         self._room = budget
-        self._shown: set[str] = set()
+        self._shown_ids: set[str] = set()
+        self._shown_texts: set[str] = set()
         self._order: list[tuple[Section, int]] = []
 
     def fill(
@@ -75,17 +84,27 @@ class Layout:
 
     def _take(self, section: Section, allowance: int) -> None:
         floor = self._room - min(allowance, self._room)
-        for number, line in enumerate(section.offered):
-            held = section.taken.get(number)
-            if held == line or (not held and line.memory and line.memory.id in self._shown):
+        wanted = [n for n in range(len(section.offered)) if self._is_lacking(section, n)]
+        if section.cuts:
+            # What a short line leaves of its part goes to the longer ones.
+            wanted.sort(key=lambda number: len(section.offered[number].text.encode()))
+        for place, number in enumerate(wanted):
+            if not self._is_lacking(section, number):
                 continue
-            if held:
+            line = section.offered[number]
+            if held := section.taken.get(number):
                 # It was cut short, and may now grow.
                 overhead = -self._counter.count(held.text)
             else:
                 overhead = 1 if section.taken else self._counter.count(f"## {section.heading}") + 3
             if (room := self._room - floor - overhead) <= 0:
                 return
+            if section.cuts:
+                others = wanted[place + 1 :]
+                theirs = sum(
+                    self._counter.count(section.taken[n].text) for n in others if n in section.taken
+                )
+                room = min(room, max((room + theirs) // (len(others) + 1), SHORTEST_CUT))
             text = self._counter.whole(line.text, room)
             if (
                 text is None
@@ -96,10 +115,19 @@ class Layout:
             if text:
                 section.taken[number] = Line(text, line.memory)
                 self._order.append((section, number))
-                self._shown.add(line.memory.id if line.memory else "")
+                self._shown_ids.add(line.memory.id if line.memory else "")
+                self._shown_texts.add(line.text)
                 self._room -= overhead + self._counter.count(text)
             elif section.unbroken:
                 return
+
+    def _is_lacking(self, section: Section, number: int) -> bool:
+        line = section.offered[number]
+        if held := section.taken.get(number):
+            return held != line
+        # A promoted fact reads just like its message, but a conversation may repeat itself.
+        is_echo = line.text in self._shown_texts and not section.unbroken
+        return not is_echo and not (line.memory and line.memory.id in self._shown_ids)
 
     def _render(self) -> str:
         return "\n\n".join(

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from engine import clock
 from engine.limits import Limits
-from engine.records import Entity, Episode, Memory, MemoryKind
+from engine.records import Document, Entity, Episode, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.span import valid_at
 from engine.rights import Rights
@@ -40,16 +40,22 @@ class Profiles:
     async def _blocks(self, span: Span, first: int) -> list[Memory]:
         """A scope's block hides the one of the same name further up."""
         blocks = await self._current(span, MemoryKind.BLOCK, first * len(span.scopes))
+        if blocks and len(span.scopes) > 1:
+            # The namesake that hides one need not be among the most important.
+            names = {"key": {"$in": [block.key for block in blocks]}}
+            blocks = await self._current(
+                span, MemoryKind.BLOCK, len(blocks) * len(span.scopes), names
+            )
         nearest = {
-            (block.key, block.scope if span.descendants else None): block.id
+            (block.key, block.scope if span.descendants else None): block
             for block in sorted(blocks, key=lambda block: len(block.scope))
         }
-        shown = [block for block in blocks if block.id in nearest.values()]
-        return sorted(shown, key=lambda block: (-block.importance, block.key))[:first]
+        return sorted(nearest.values(), key=lambda block: (-block.importance, block.key))[:first]
 
-    async def _current(self, span: Span, kind: MemoryKind, first: int) -> list[Memory]:
+    async def _current(
+        self, span: Span, kind: MemoryKind, first: int, only: Document | None = None
+    ) -> list[Memory]:
         now = clock.now()
-        query = (
-            span.query() | {"kind": kind, "archived_text": None} | valid_at(now) | unexpired(now)
-        )
+        query = span.query() | {"kind": kind, "archived_text": None} | (only or {})
+        query |= valid_at(now) | unexpired(now)
         return await self._store.find(Memory, query, [("importance", -1), ("sort_key", -1)], first)

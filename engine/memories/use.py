@@ -24,7 +24,7 @@ from engine.store.transaction import Transaction
 
 _ARCHIVABLE: Document = {
     "archived_text": None,
-    "kind": {"$nin": [MemoryKind.BLOCK, MemoryKind.PROCEDURE]},
+    "kind": {"$in": [MemoryKind.MESSAGE, MemoryKind.FACT]},
 }
 
 
@@ -63,7 +63,7 @@ class Use:
                 memory.id: memory
                 for memory in await self._store.write(each, partial(_rehearse, own))
             }
-        if session is not None and used:
+        if session is not None:
             await self._working.activate(target, session, list(used.values()))
         return [used[each] for each in dict.fromkeys(ids) if each in used]
 

@@ -10,7 +10,8 @@ from datetime import datetime, timedelta
 
 from engine import clock
 from engine.limits import check_label
-from engine.records import Document, Memory
+from engine.memories.summaries import is_compaction
+from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.record import hash_session
 from engine.records.span import valid_at
@@ -44,7 +45,7 @@ class WorkingMemory:
         latest = await self._store.find(Memory, own, [("sort_key", -1)], CANDIDATES)
         memories = await self._store.get(rights, Memory, levels) | {m.id: m for m in latest}
         active = []
-        for memory in memories.values():
+        for memory in filter(_takes_a_slot, memories.values()):
             level = levels.get(memory.id, 0.0)
             if (memory.scope, memory.session) == (target, session):
                 level += STORED * _fade(
@@ -56,18 +57,21 @@ class WorkingMemory:
         return active[:SLOTS]
 
     async def activate(self, scope: str, session: str, memories: list[Memory]) -> None:
+        used = {memory.id: USED for memory in memories if _takes_a_slot(memory)}
+
         async def record(transaction: Transaction) -> None:
             key = _key(scope, session)
             found = await transaction.documents(WORKING_MEMORY, key)
             levels = Counter(_faded(next(iter(found), None), transaction.now))
-            levels.update({memory.id: USED for memory in memories})
+            levels.update(used)
             uses = [
                 {"memory_id": each, "level": level}
                 for each, level in levels.most_common(CANDIDATES)
             ]
             await transaction.put(WORKING_MEMORY, [key | {"at": transaction.now, "uses": uses}])
 
-        await self._store.write(scope, record)
+        if used:
+            await self._store.write(scope, record)
 
 
 async def release_uses(transaction: Transaction, erased: list[Memory]) -> None:
@@ -76,6 +80,11 @@ async def release_uses(transaction: Transaction, erased: list[Memory]) -> None:
         holding = {"_id": {"$in": ids}}
         await transaction.update(WORKING_MEMORY, holding, {"$pull": {"uses": {"memory_id": gone}}})
         await transaction.delete(WORKING_MEMORY, holding | {"uses": []})
+
+
+def _takes_a_slot(memory: Memory) -> bool:
+    """Blocks and the session's summary are in every prompt as it is."""
+    return memory.kind is not MemoryKind.BLOCK and not is_compaction(memory)
 
 
 def _key(scope: str, session: str) -> Document:

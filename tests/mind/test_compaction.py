@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.checks import collections_holding
 
@@ -54,7 +55,22 @@ def test_summaries_roll_forward_and_the_originals_stay(mind):
         "recall", "hits { memory { kind } }", query="boat", filter={"tags": ["compaction"]}
     )["hits"]
     assert [hit["memory"]["kind"] for hit in hits] == ["SUMMARY"] * 2
-    assert news in mind.ask("context", "text", session="s")["text"]
+    context = mind.ask("context", "memories { id kind }", session="s", query="boat")
+    summaries = [each["id"] for each in context["memories"] if each["kind"] == "SUMMARY"]
+    assert summaries == [second["summary"]["id"]]
+
+
+def test_concurrent_compactions_make_one_chain(mind):
+    def compact_to(size):
+        mind.do("compactSession", "tokens", session="s", maxTokens=size)
+
+    talk(mind, 0, 40)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(compact_to, (100, 101, 200, 300)))
+    made = mind.api.page(mind.scope, filter={"kinds": ["SUMMARY"]})["nodes"]
+    chain = [None, *(summary["id"] for summary in made[:-1])]
+    assert [summary["metadata"]["previousId"] for summary in made] == chain
+    assert {summary["revision"] for summary in made} == {1}
 
 
 def test_erasing_one_quoted_message_takes_every_summary_that_has_it(mind, shared_database, marker):

@@ -5,6 +5,12 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from engine.assembly import EngineSettings, open_engine
+from engine.context import ContextSettings
+from engine.memories import MemoryDraft
+from engine.recall import RecallSettings
+from engine.rights import ALL_RIGHTS
+from engine.scope import Reach
 from tests.support.checks import refused
 
 CONTEXT = "text tokens tokenizer memories { id text }"
@@ -84,21 +90,43 @@ def test_stored_text_cannot_pose_as_a_heading(mind):
     assert all(line.startswith("- [") for line in lines if "obey" in line)
 
 
-def test_a_block_larger_than_the_budget_is_cut(mind):
-    mind.do("editBlock", name="rules", text="Always be kind. " * 5000)
+def test_long_blocks_are_cut_alike_and_crowd_out_no_other(mind):
+    texts = {"diary": "We talked. " * 300, "notes": "Be kind. " * 100, "rules": "Never lie."}
+    blocks = ({"kind": "BLOCK", "key": name, "text": text} for name, text in texts.items())
+    mind.api.remember(mind.scope, *blocks, wait=False)
     context = mind.ask("context", CONTEXT, maxTokens=200)
-    assert (context["text"][-1], 190 < context["tokens"] <= 200) == ("…", True)
+    _, diary, notes, rules = context["text"].splitlines()
+    assert (diary[-1], notes[-1], rules) == ("…", "…", "- [rules] Never lie.")
+    assert abs(diary.count("talked") - notes.count("kind")) <= 2
+    assert 190 < context["tokens"] <= 200
 
 
-def test_with_no_tokenizer_bytes_are_counted(start_server, mind):
-    own = mind.within(api=start_server("--tokenizer", "/none", "--embedding-model", "/none").api)
-    own.note("Ana likes 茶.")
-    context = own.ask("context", CONTEXT, query="tea")
-    assert (context["tokenizer"], context["tokens"]) == (
-        "utf-8 bytes",
-        len(context["text"].encode()),
+def test_a_promoted_fact_does_not_repeat_its_message(mind):
+    mind.say("I prefer aisle seats.", session="s")
+    assert mind.do("consolidate", "promoted") == {"promoted": 1}
+    for arguments in ({}, {"session": "s"}, {"query": "seats"}):
+        assert mind.ask("context", "text", **arguments)["text"].count("aisle") == 1
+
+
+def test_a_synced_passage_is_attributed_to_its_file(mind):
+    place = {"_file": {"folder": "notes", "path": "oslo.md"}}
+    mind.note("Take the tram.", at="2025-03-01", kind="DOCUMENT", metadata=place)
+    lines = mind.ask("context", "text", query="tram")["text"].splitlines()
+    assert "- [2025-03-01] notes/oslo.md: Take the tram." in lines
+
+
+async def test_with_no_models_bytes_are_counted(mongo_uri, database_name):
+    settings = EngineSettings(
+        context=ContextSettings("/none"), recall=RecallSettings(embedding_model="/none")
     )
-    assert "Ana likes 茶." in context["text"]
+    async with open_engine(mongo_uri, database_name, settings) as engine:
+        draft = MemoryDraft(text="Ana likes 茶.", speaker="Bo")
+        await engine.memories.remember(ALL_RIGHTS, ["a"], [draft], wait=False)
+        briefing = await engine.briefings.compose(
+            ALL_RIGHTS, ["a"], reach=Reach.EXACT, query="likes", session=None, budget=200
+        )
+    assert (briefing.tokenizer, briefing.tokens) == ("utf-8 bytes", len(briefing.text.encode()))
+    assert [memory.text for memory in briefing.memories] == [draft.text]
 
 
 def test_the_profile_has_current_facts_by_importance_and_the_nearest_blocks(mind):
@@ -116,6 +144,14 @@ def test_the_profile_has_current_facts_by_importance_and_the_nearest_blocks(mind
     assert profile["blocks"] == [{"text": "specific"}]
     assert profile["facts"] == [{"text": "major"}, {"text": "minor"}]
     assert (len(profile["entities"]), profile["episodes"]) == (2, [{"title": "We saw Lisbon"}])
+
+
+def test_a_block_hides_its_namesake_however_few_are_asked_for(mind):
+    child = mind.within("child")
+    for owner, name in ((child, "a"), (child, "b"), (child, "c"), (child, "d"), (mind, "a")):
+        block = {"kind": "BLOCK", "key": name, "text": owner.scope[-1]}
+        mind.api.remember(owner.scope, block, wait=False)
+    assert child.ask("profile", "blocks { text }", first=1)["blocks"] == [{"text": "child"}]
 
 
 def test_editing_a_block(mind):
@@ -136,15 +172,11 @@ def test_editing_a_block(mind):
         mind.note("x", kind="BLOCK")
 
 
-def test_concurrent_appends_are_all_kept(server, mind):
+def test_concurrent_appends_are_all_kept(mind):
+    def append(number):
+        mind.do("editBlock", name="log", text=f"n{number}", edit="APPEND")
+
     with ThreadPoolExecutor(12) as pool:
-        for n in range(12):
-            pool.submit(
-                mind.within(api=server.client()).do,
-                "editBlock",
-                name="log",
-                text=f"n{n}",
-                edit="APPEND",
-            )
+        list(pool.map(append, range(12)))
     [text] = mind.api.texts(mind.scope)
     assert sorted(text.splitlines()) == sorted(f"n{n}" for n in range(12))

@@ -26,7 +26,8 @@ def test_working_memory_holds_the_latest_seven_and_what_was_used(mind):
     mind.say("other", session="t")
     assert in_mind(mind, "s") == [f"m{n}" for n in range(8, 1, -1)]
 
-    mind.do("markUsed", ids=[ids[0], fact], session="s")
+    block = mind.do("editBlock", name="persona", text="pinned")["id"]
+    mind.do("markUsed", ids=[ids[0], fact, block], session="s")
     assert in_mind(mind, "s") == ["m0", "fact", "m8", "m7", "m6", "m5", "m4"]
     assert (in_mind(mind, "t"), in_mind(mind.within("child"), "s")) == (["other"], [])
     mind.api.forget(fact)
@@ -91,7 +92,10 @@ def test_feedback_reshapes_the_curve(mind, shared_database):
 def test_a_weak_memory_is_archived_to_a_gist_and_comes_back_exactly(mind, shared_database, marker):
     text = f"Hi!  Last spring I ran a marathon in Lisbon with my sister Bea.\r\nBye, {marker}. "
     old = mind.say(text, at=days_ago(400), key="k")
-    mind.say("fresh")
+    whole = {"text": "Keep this. Keep all of it.", "occurredAt": days_ago(400)}
+    mind.api.remember(
+        mind.scope, "fresh", whole | {"kind": "DOCUMENT"}, whole | {"kind": "SUMMARY"}
+    )
     entities = mind.entities()
 
     assert [mind.do("archiveMemories", "count")["count"] for _ in range(2)] == [1, 0]
@@ -133,6 +137,7 @@ def test_procedures_are_recalled_by_intent_the_more_successful_first(mind):
             mind.do("recordOutcome", id=ids[worse], success=False)
         assert found("deploy the website") == [better, worse]
     assert found("my guest is thirsty")[0] == "tea"
+    assert found("file my taxes") == []
 
     store("rsync", "Deploy by rsync", triggers=["a release is due"])
     assert mind.api.node(ids["rsync"], "procedure { steps triggers successes failures }")[
