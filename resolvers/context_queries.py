@@ -1,5 +1,6 @@
 import strawberry
 
+from engine.context_queries import Allowance
 from schema.context import Info
 from schema.context_query import ContextQueryInput, ContextQueryResult, ContextSource
 from schema.fields import mirror, resolver
@@ -23,10 +24,13 @@ class ContextQueryQuery:
         reach: Reach = Reach.EXACT,
     ) -> list[ContextQueryResult]:
         engine, rights = info.context.engine, info.context.rights
-        for argument in ("queries", "input"):
-            refuse_unset_variables(info, argument)
+        refuse_unset_variables(info, "queries")
+        if input is not None:
+            refuse_unset_variables(info, "input")
         wanted = [query.to_query(f"queries[{position}]") for position, query in enumerate(queries)]
-        results = await engine.context_queries.resolve(rights, scope, reach, input, wanted)
+        results = await engine.context_queries.resolve(
+            rights, scope, reach, input, wanted, Allowance()
+        )
         return [mirror(ContextQueryResult, each) for each in results]
 
     @resolver("The sources that context queries can read in a scope, by name.")
@@ -34,5 +38,5 @@ class ContextQueryQuery:
         self, info: Info, scope: list[str], reach: Reach = Reach.EXACT
     ) -> list[ContextSource]:
         engine, rights = info.context.engine, info.context.rights
-        described = await engine.context_queries.describe(rights, scope, reach)
+        described = await engine.context_queries.describe(rights, scope, reach, Allowance())
         return [mirror(ContextSource, each) for each in described]

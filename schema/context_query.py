@@ -53,7 +53,7 @@ class ContextQueryResult:
     records: list[JSON] = described(
         "JSON objects: the newest memories first, or the documents with the highest `_id`."
     )
-    truncated: bool = described("More matched than `limit`, or the bound on bytes, let through.")
+    truncated: bool = described("More than `limit` matched.")
 
 
 @strawberry.type(description="What a context query's `entity` can name.")

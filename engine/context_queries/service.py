@@ -1,18 +1,19 @@
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 
 from pymongo.errors import ExecutionTimeout, OperationFailure, PyMongoError
 
+from engine.context_queries.allowance import Allowance
 from engine.context_queries.collection_source import Client, CollectionSource, connect
 from engine.context_queries.listing import Listed, read_listing
 from engine.context_queries.memory_source import MemorySource
 from engine.context_queries.query import ContextQuery, check_queries
 from engine.context_queries.settings import ContextQuerySettings
 from engine.context_queries.source import Source
-from engine.errors import NotFound, Unavailable
+from engine.errors import LimitExceeded, NotFound, Unavailable
 from engine.limits import Limits
 from engine.records import Document
 from engine.records.metadata import to_json
@@ -21,6 +22,7 @@ from engine.scope import Reach, encode
 from engine.store.store import Store
 
 SAMPLE_RECORDS = 100
+SAMPLE_BYTES = 4 * 2**20
 MAX_FIELDS = 500
 MAX_COUNT = 2**31 - 1
 
@@ -67,6 +69,7 @@ class ContextQueries:
         reach: Reach,
         job_input: object,
         queries: Sequence[ContextQuery],
+        allowance: Allowance,
     ) -> list[Result]:
         """Every query is checked before any is run, and one that fails fails them all."""
         sources = self._sources(rights, scope, reach)
@@ -75,14 +78,7 @@ class ContextQueries:
             await self._prepare(f"queries[{position}]", query, sources, job_input)
             for position, query in enumerate(queries)
         ]
-
-        async def run(query: ContextQuery, source: Source, clauses: list[Document]) -> Result:
-            async with self._reading(source):
-                return Result(
-                    query.alias, source.name, *await self._read(source, clauses, query.limit)
-                )
-
-        tasks = [asyncio.ensure_future(run(*each)) for each in prepared]
+        tasks = [asyncio.ensure_future(self._run(*each, allowance)) for each in prepared]
         try:
             return await asyncio.gather(*tasks)
         finally:
@@ -90,10 +86,12 @@ class ContextQueries:
                 task.cancel()
 
     async def describe(
-        self, rights: Rights, scope: Sequence[str], reach: Reach
+        self, rights: Rights, scope: Sequence[str], reach: Reach, allowance: Allowance
     ) -> list[Description]:
         sources = self._sources(rights, scope, reach)
-        return await asyncio.gather(*(self._describe(sources[name]) for name in sorted(sources)))
+        return await asyncio.gather(
+            *(self._describe(sources[name], allowance) for name in sorted(sources))
+        )
 
     def _sources(self, rights: Rights, scope: Sequence[str], reach: Reach) -> dict[str, Source]:
         """Of two listings with one name, the nearer to the scope hides the other."""
@@ -123,40 +121,57 @@ class ContextQueries:
             clauses.append(await source.clause(place, condition.field, value))
         return query, source, clauses
 
-    async def _describe(self, source: Source) -> Description:
+    async def _run(
+        self, query: ContextQuery, source: Source, clauses: list[Document], allowance: Allowance
+    ) -> Result:
+        records: list[Document] = []
+        found = self._records(source, clauses, query.limit + 1)
+        async with self._reading(source, allowance), aclosing(found):
+            async for record in found:
+                if len(records) == query.limit:
+                    return Result(query.alias, source.name, records, truncated=True)
+                # Cutting a result short would let the fastest query decide what the others get.
+                allowance.bytes_read += _size(record)
+                if allowance.bytes_read > self._max_bytes:
+                    raise LimitExceeded(
+                        f"queries: a request's records may have {self._max_bytes} bytes in all; "
+                        "lower a limit, or make several requests"
+                    )
+                records.append(record)
+        return Result(query.alias, source.name, records, truncated=False)
+
+    async def _describe(self, source: Source, allowance: Allowance) -> Description:
+        seen: set[str] = set()
+        room = SAMPLE_BYTES
+        sample = self._records(source, [], SAMPLE_RECORDS)
         try:
-            async with self._reading(source):
+            async with self._reading(source, allowance), aclosing(sample):
                 count = await source.count(self._milliseconds)
-                sample, _ = await self._read(source, [], SAMPLE_RECORDS)
+                async for record in sample:
+                    seen.update(_fields_in(record))
+                    if (room := room - _size(record)) < 0:
+                        break
         except (NotFound, Unavailable) as error:
             return Description(source.name, None, sorted(source.known_fields), str(error))
-        shallow_first = sorted(set(_fields_in(sample)), key=lambda each: (each.count("."), each))
+        shallow_first = sorted(seen, key=lambda each: (each.count("."), each))
         fields = {*source.known_fields, *shallow_first[:MAX_FIELDS]}
         return Description(source.name, min(count, MAX_COUNT), sorted(fields))
 
-    async def _read(
+    async def _records(
         self, source: Source, clauses: list[Document], limit: int
-    ) -> tuple[list[Document], bool]:
-        """The records that fit, and whether there are more."""
-        records: list[Document] = []
-        room = self._max_bytes
-        cursor = source.find(clauses, limit + 1, self._milliseconds)
+    ) -> AsyncGenerator[Document, None]:
+        cursor = source.find(clauses, limit, self._milliseconds)
         try:
             async for document in cursor:
-                record = source.record(document)
-                room -= len(to_json(record).encode())
-                if room < 0 or len(records) == limit:
-                    return records, True
-                records.append(record)
-            return records, False
+                yield source.record(document)
         finally:
             await cursor.close()
 
     @asynccontextmanager
-    async def _reading(self, source: Source) -> AsyncIterator[None]:
+    async def _reading(self, source: Source, allowance: Allowance) -> AsyncIterator[None]:
         """Sets the deadline, and keeps back the driver's messages, which name hosts and users."""
         try:
-            async with asyncio.timeout(self._seconds):
+            async with allowance.reads, asyncio.timeout(self._seconds):
                 yield
         except (TimeoutError, ExecutionTimeout):
             raise Unavailable(
@@ -167,6 +182,10 @@ class ContextQueries:
             raise Unavailable(f"the MongoDB of {source.name!r} refused ({reason})") from None
         except PyMongoError:
             raise Unavailable(f"the MongoDB of {source.name!r} cannot be reached") from None
+
+
+def _size(record: Document) -> int:
+    return len(to_json(record).encode())
 
 
 def _fields_in(value: object, prefix: str = "") -> Iterator[str]:

@@ -9,7 +9,9 @@ class ContextQuerySettings:
         None, "A TOML file that lists the MongoDB collections which context queries may read."
     )
     max_context_query_seconds: float = setting(10.0, "How long a context query is waited for.")
-    max_context_query_bytes: int = setting(4 * 2**20, "Size of a context query's records, as JSON.")
+    max_context_query_bytes: int = setting(
+        16 * 2**20, "Size of the records of all a request's context queries, as JSON."
+    )
 
     def __post_init__(self) -> None:
         if not 0 < self.max_context_query_seconds <= 3600:

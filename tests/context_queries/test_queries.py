@@ -7,7 +7,7 @@ from uuid import UUID
 import pytest
 from bson import Binary, DatetimeMS, DBRef, Decimal128, Int64, ObjectId, Regex
 
-from engine.context_queries import ContextQueries, ContextQuery, ContextQuerySettings
+from engine.context_queries import Allowance, ContextQueries, ContextQuery, ContextQuerySettings
 from engine.errors import Unavailable
 from engine.limits import Limits
 from engine.rights import ALL_RIGHTS
@@ -129,8 +129,14 @@ def test_a_result_says_where_it_was_cut(served):
     assert [len(each["records"]) for each in results] == [50, 60, 0, 2, 1]
     assert [each["truncated"] for each in results] == [True, False, True, False, True]
     assert (results[0]["entity"], results[0]["records"][0]["n"]) == ("orders", 60)
-    [large] = ask(served.api, ["lab"], {"entity": "large"})
-    assert (len(large["records"]), large["truncated"]) == (2, True)
+
+
+def test_the_bound_on_bytes_is_for_the_whole_request(served):
+    two = {"entity": "large", "limit": 2}
+    assert [len(each["records"]) for each in ask(served.api, ["lab"], two)] == [2]
+    for queries in ([two | {"limit": 3}], [two, two]):
+        with refused("LIMIT_EXCEEDED", "100000 bytes in all"):
+            ask(served.api, ["lab"], *queries)
 
 
 def by(**condition):
@@ -177,6 +183,16 @@ def test_an_unset_variable_is_refused(served, declared, part):
             f'query($v: {declared}) {{ contextQueries(scope: "acme",'
             f' queries: {{alias: "a", entity: "orders", {part}}}) {{ records }} }}'
         )
+
+
+def test_the_input_may_be_left_unset_but_no_part_of_it(served):
+    document = (
+        'query($v: JSON) { contextQueries(scope: "acme", input: %s,'
+        ' queries: {alias: "a", entity: "orders"}) { truncated } }'
+    )
+    assert served.api(document % "$v") == [{"truncated": True}]
+    with refused("BAD_INPUT", "$v was left unset"):
+        served.api(document % "{customer: {id: $v}}")
 
 
 def test_a_query_needs_a_source_and_keeps_to_the_limits(served):
@@ -280,4 +296,4 @@ async def test_a_source_that_hangs_is_given_up(mongo_uri, database_name, tmp_pat
         stack.push_async_callback(service.stop)
         queries = [ContextQuery(alias="a", entity="away")]
         with pytest.raises(Unavailable, match=r"'away' gave no answer in 0\.1 seconds"):
-            await service.resolve(ALL_RIGHTS, [], Reach.EXACT, None, queries)
+            await service.resolve(ALL_RIGHTS, [], Reach.EXACT, None, queries, Allowance())
