@@ -69,9 +69,11 @@ def test_watching(spawn, strict, scope, folder, write):
     watcher.says("Nothing was erased")
     holds("One", "Three")
 
+    folder.mkdir()
+    watcher.says("as if it were not mounted")
     strict.kill()
     shutil.rmtree(away / "new")
-    away.rename(folder)
+    (away / "a.md").rename(folder / "a.md")
     watcher.says("No answer")
     strict.start()
     holds("One")

@@ -79,6 +79,11 @@ def test_a_file_however_it_is_saved(read, encoding, line_end):
         ("~~~\n# open to the end", "a.md", [("~~~\n# open to the end", 1, 2)]),
         ("word " * 60 + "\n---", "a.md", [("word " * 60 + "\n---", 1, 2)]),
         (" \n\n", "a.md", []),
+        (
+            f"![A](data:image/png;base64,{'iV+/' * 60}=)",
+            "a.md",
+            [("![A](data:image/png;base64,…)", 1, 1)],
+        ),
     ],
 )
 def test_odd_documents(read, content, name, passages):
@@ -175,6 +180,11 @@ def test_front_matter_becomes_json():
 )
 def test_tags(yaml, tags):
     assert front(yaml).tags == tags
+
+
+def test_the_fields_that_are_used_may_have_capitals():
+    read = front("Title: Oslo\nDate: 2024-05-08\nTags: ['# a']")
+    assert (read.title, str(read.date.date()), read.tags) == ("Oslo", "2024-05-08", ["a"])
 
 
 def bomb(shape):

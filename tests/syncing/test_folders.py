@@ -8,7 +8,9 @@ import pytest
 
 from server.cli.api import ApiError
 from server.cli.records import place_of
-from server.cli.syncing import document, run
+from server.cli.syncing import document
+from server.cli.syncing.listing import list_folder
+from server.cli.syncing.run import Syncer
 from server.cli.terminal import Failure
 
 TRIP = "# Oslo\nTake the ferry.\n\n# Rome\nWalk.\n"
@@ -113,14 +115,6 @@ def test_the_next_run_mends_one_that_was_cut_short(
     assert set(held()) == {"A\n\n1", "B\n\n2"}
 
 
-def test_a_forgotten_passage_comes_back(write, sync, held, api):
-    write("a.md", TRIP)
-    sync()
-    api.forget(held()[ROME]["id"])
-    sync()
-    assert set(held()) == {OSLO, ROME}
-
-
 def test_two_folders_share_a_scope(tmp_path, write, sync, held):
     write("a.md", "One")
     write("a.md", "Two", tmp_path / "other")
@@ -216,14 +210,62 @@ def test_what_cannot_be_read_erases_nothing(folder, write, sync, held, monkeypat
     assert sync(force=True).removed == ["disk/b.md"]
 
 
-def test_a_file_that_an_editor_moved_away_for_a_moment_stays(
-    folder, write, sync, held, monkeypatch
+@pytest.mark.parametrize(
+    ("hide", "back_at"),
+    [(Path.unlink, "a.md"), (lambda file: file.write_text(""), "a.md"), (Path.unlink, "old/a.md")],
+    ids=["moved away", "emptied", "moving"],
+)
+def test_a_file_that_was_away_for_a_moment_keeps_its_memories(
+    folder, write, sync, held, hide, back_at
 ):
-    write("a.md", "One")
+    write("a.md", TRIP)
     write("b.md", "Two")
     sync()
-    (folder / "a.md").unlink()
-    listing = run.list_folder(folder)
+    before = ids(held)
+    hide(folder / "a.md")
+    write("b.md", "\nTwo")
+    # Progress is told once the folder has been read, and before anything is erased.
+    report = sync(progress=lambda *_: write(back_at, TRIP.replace("Walk", "Run")))
+    assert (report.removed, set(held())) == ([], {OSLO, "Two"})
+    sync()
+    assert ids(held)[OSLO] == before[OSLO]
+    assert places(held)[OSLO] == f"notes/{back_at}:1-2"
+
+
+def test_a_watcher_lists_only_what_changed_unless_the_count_is_wrong(
+    folder, write, held, client, api, scope, monkeypatch
+):
+    write("a.md", TRIP)
+    write("b.md", "Two")
+    write("c.md", "Three")
+    syncer = Syncer(client, scope, None)
+    syncer.sync(list_folder(folder))
+    listed, execute = [], client.execute
+
+    def recording(document, **variables):
+        data = execute(document, **variables)
+        listed.extend(map(place_of, data.get("memories", {}).get("nodes", [])))
+        return data
+
+    monkeypatch.setattr(client, "execute", recording)
+    (folder / "b.md").rename(folder / "d.md")
+    assert syncer.sync(list_folder(folder)).renamed == {"d.md": "b.md"}
+    write("c.md", "Four")
+    assert syncer.sync(list_folder(folder)).updated == ["c.md"]
+    assert listed == ["notes/b.md:1", "notes/c.md:1"]
+
+    api.forget(held()[ROME]["id"])
+    syncer.sync(list_folder(folder))
+    assert set(held()) == {OSLO, ROME, "Two", "Four"}
+
+
+def test_what_comes_to_be_ignored_is_erased(write, sync, held):
     write("a.md", "One")
-    monkeypatch.setattr(run, "list_folder", lambda _: listing)
-    assert (sync().removed, set(held())) == ([], {"One", "Two"})
+    write("secret.txt", "Two")
+    sync()
+    write(".gitignore", "secret.*")
+    assert (sync().removed, set(held())) == (["secret.txt"], {"One"})
+    write(".gitignore", "*")
+    with pytest.raises(Failure, match="files to sync"):
+        sync()
+    assert "put the line !* in a .reverieignore" in sync(force=True).problems()[0]

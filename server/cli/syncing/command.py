@@ -5,7 +5,8 @@ import click
 from server.cli.api import Api, api_options, scope_option
 from server.cli.progress import progress_bar
 from server.cli.syncing.listing import list_folder
-from server.cli.syncing.run import sync_folder
+from server.cli.syncing.report import Report
+from server.cli.syncing.run import Syncer
 from server.cli.syncing.watching import keep_syncing
 from server.cli.terminal import note, plain, show
 
@@ -37,29 +38,27 @@ def sync_command(
     """Keep a scope equal to the .md and .txt files in DIR.
 
     Each file is stored as passages, split at its headings. Only changed files are read, and
-    renames and deletions follow. The scope's other memories are left alone.
+    renames and deletions follow. The scope's other memories are left alone. What a .gitignore or
+    a .reverieignore names is left out.
     """
     folder = Path(directory).absolute()
-    listing = list_folder(folder)
-    with progress_bar("Syncing") as progress:
-        report = sync_folder(api, folder, scope, name=name, force=force, progress=progress)
-    told: list[str] = []
+    syncer = Syncer(api, scope, name)
+    told: set[str] = set()
 
-    def tell() -> None:
+    def tell(report: Report) -> None:
+        nonlocal told
         for problem in report.problems():
             if problem not in told:
                 note(problem)
-        told[:] = report.problems()
+        told = set(report.problems())
         show(plain(report.summary()))
 
-    def sync_again() -> None:
-        nonlocal report
-        report = sync_folder(api, folder, scope, name=report.name)
-        tell()
-
-    tell()
+    listing = list_folder(folder)
+    with progress_bar("Syncing") as progress:
+        report = syncer.sync(listing, force=force, progress=progress)
+    tell(report)
     if watch:
         note(f"Watching {folder}.")
-        keep_syncing(folder, listing, sync_again)
+        keep_syncing(folder, listing, lambda latest: tell(syncer.sync(latest)))
     if report.skipped:
         raise click.exceptions.Exit(1)

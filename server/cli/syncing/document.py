@@ -17,6 +17,8 @@ MAX_LINES = 100_000
 
 # The file may have become a link or a pipe since it was listed.
 _CAUTION = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+# Editors put whole images into Markdown, and each would make hundreds of passages.
+_EMBEDDED_FILE = re.compile(r"(;base64,)[A-Za-z0-9+/=]{200,}")
 
 
 @dataclass
@@ -27,13 +29,11 @@ class Document:
 
 def read_document(root: Path, path: str) -> Document:
     """Raises BadInput with the cause."""
-    if re.search("[\ud800-\udfff]", path):
-        raise BadInput("its path is not valid UTF-8; rename it")
     try:
         text = _decode(_read(root / path))
     except OSError as error:
         raise BadInput(str(error.strerror)) from None
-    lines = text.split("\n")
+    lines = _EMBEDDED_FILE.sub(r"\1…", text).split("\n")
     if (count := len(lines) - (not lines[-1])) > MAX_LINES:
         raise BadInput(f"at most {MAX_LINES:,} lines, got {count:,}; split it")
     front = read_front_matter(lines)

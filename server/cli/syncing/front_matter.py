@@ -33,13 +33,8 @@ class FrontMatter:
     fields: dict[str, Any] = field(default_factory=dict)
     tags: list[str] = field(default_factory=list)
     title: str | None = None
+    date: datetime | None = None
     warning: str | None = None
-
-    @property
-    def date(self) -> datetime | None:
-        with suppress(ValueError):
-            return parse_time(self.fields.get("date"))
-        return None
 
 
 def read_front_matter(lines: list[str]) -> FrontMatter:
@@ -80,7 +75,10 @@ def _parse(source: str, length: int) -> FrontMatter:
     tags = _tags(written.get("tags"))
     check_labels("tags", tags)
     title = written.get("title")
-    return FrontMatter(length, fields, tags, title if isinstance(title, str) else None)
+    front = FrontMatter(length, fields, tags, title if isinstance(title, str) else None)
+    with suppress(ValueError):
+        front.date = parse_time(written.get("date"))
+    return front
 
 
 def _tags(value: object) -> list[str]:
@@ -89,7 +87,9 @@ def _tags(value: object) -> list[str]:
     names = [] if value is None else value
     if not isinstance(names, list) or not all(isinstance(each, str | None) for each in names):
         raise BadInput("tags: expected words, or a list of them")
-    return list(dict.fromkeys(filter(None, ((name or "").strip().lstrip("#") for name in names))))
+    return list(
+        dict.fromkeys(filter(None, ((name or "").strip().lstrip("#").strip() for name in names)))
+    )
 
 
 class _Expansion:

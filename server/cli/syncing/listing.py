@@ -1,10 +1,12 @@
 """Finds a folder's documents without opening one, and without following a link."""
 
 import os
+import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from server.cli.syncing.ignoring import Rule, is_ignored, rules_above, rules_in
 from server.cli.terminal import Failure
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -13,6 +15,7 @@ TOP = "."
 
 _PACKAGE_FOLDERS = {"node_modules", "site-packages"}
 _COARSEST_CLOCK_SECONDS = 2
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Listing:
     mounts: set[str] = field(default_factory=set)
     links: list[str] = field(default_factory=list, compare=False)
     """Those that lead to something which is not listed under a path of its own."""
+    has_ignored: bool = field(default=False, compare=False)
 
     def hides(self, path: str) -> bool:
         """Whether the file may be there, though it is not listed."""
@@ -45,13 +49,16 @@ class Listing:
 
 def list_folder(folder: Path) -> Listing:
     listing = Listing(Path(os.path.realpath(folder)))
-    pending: list[tuple[str, str | None]] = [(TOP, None)]
+    pending: list[tuple[str, str | None, list[Rule]]] = [(TOP, None, [])]
     while pending:
-        path, mount = pending.pop()
+        path, mount, rules = pending.pop()
         if os.path.ismount(listing.root / path):
             listing.mounts.add(mount := path)
         try:
-            pending += [(below, mount) for below in _list_one(listing, path, mount)]
+            rules = (rules_above(listing.root) if path == TOP else rules) + rules_in(
+                listing.root / path
+            )
+            pending += [(below, mount, rules) for below in _list_one(listing, path, mount, rules)]
         except OSError as error:
             if path == TOP:
                 raise Failure(
@@ -67,7 +74,7 @@ def is_document(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) and not name.startswith(".")
 
 
-def _list_one(listing: Listing, folder: str, mount: str | None) -> list[str]:
+def _list_one(listing: Listing, folder: str, mount: str | None, rules: list[Rule]) -> list[str]:
     """Add a folder's own entries, and return its subfolders."""
     subfolders = []
     with os.scandir(listing.root / folder) as entries:
@@ -76,12 +83,18 @@ def _list_one(listing: Listing, folder: str, mount: str | None) -> list[str]:
                 continue
             path = entry.name if folder == TOP else f"{folder}/{entry.name}"
             try:
-                if entry.is_symlink():
-                    if is_document(entry.name) or Path(entry).is_dir():
-                        listing.links.append(path)
-                elif entry.is_dir():
+                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                if not (is_folder or is_document(entry.name)):
+                    continue
+                if is_ignored(rules, Path(entry), is_folder=is_folder):
+                    listing.has_ignored = True
+                elif entry.is_symlink():
+                    listing.links.append(path)
+                elif is_folder:
                     subfolders.append(path)
-                elif is_document(entry.name):
+                elif _UNDECODED.search(path):
+                    listing.unreadable[path] = "its path is not valid UTF-8; rename it"
+                else:
                     listing.files[path] = _file(entry.stat(), mount)
             except OSError as error:
                 listing.unreadable[path] = str(error.strerror)

@@ -10,9 +10,7 @@ from server.cli.records import FILE_FIELD
 from server.cli.syncing.document import Document
 from server.cli.syncing.listing import Listing
 from server.cli.syncing.passages import Passage
-from server.cli.syncing.stored import Stored, checksum, digest, new_key
-
-Files = dict[str, list[Stored]]
+from server.cli.syncing.stored import Files, Stored, checksum, digest, new_key
 
 
 def origin(listing: Listing) -> str:
@@ -21,9 +19,10 @@ def origin(listing: Listing) -> str:
 
 
 def is_current(listing: Listing, path: str, passages: list[Stored]) -> bool:
-    stamp = listing.files[path].stamp
-    return stamp is not None and any(
-        each.state("stamp") == stamp
+    if (file := listing.files.get(path)) is None or file.stamp is None:
+        return False
+    return any(
+        each.state("stamp") == file.stamp
         and each.state("origin") == origin(listing)
         and each.state("checksum") == checksum(passages)
         for each in passages

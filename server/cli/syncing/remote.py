@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from server.cli.api import Api, ApiError, Json
 from server.cli.records import FILE_FIELD
-from server.cli.syncing.stored import Stored
+from server.cli.syncing.stored import Files, Stored
 
 T = TypeVar("T")
 
@@ -14,12 +14,16 @@ _PAGE = 100
 _BATCH = 50
 
 _LIST = """
-query Synced($scope: [String!]!, $test: MetadataCondition!, $first: Int!, $after: String) {
-  memories(scope: $scope, first: $first, after: $after,
-           filter: {kinds: [DOCUMENT], metadata: [$test], anyValidity: true}) {
+query Synced($scope: [String!]!, $filter: MemoryFilter!, $first: Int!, $after: String) {
+  memories(scope: $scope, first: $first, after: $after, filter: $filter) {
     nodes { key tags metadata }
     pageInfo { hasNextPage endCursor }
   }
+}
+"""
+_COUNT = """
+query SyncedCount($scope: [String!]!, $filter: MemoryFilter!) {
+  memories(scope: $scope, first: 0, filter: $filter) { totalCount }
 }
 """
 _WRITE = """
@@ -41,24 +45,46 @@ class Remote:
         self._api = api
         self._scope = scope
 
-    def passages(self, folder: str | None) -> list[Stored]:
+    def files(self, folder: str, known: Files, doubted: set[str]) -> Files:
+        """What the scope holds of a folder.
+
+        Where few paths are in doubt, and the count bears the others out, only those are listed.
+        """
+        if known and len(doubted) <= _PAGE:
+            files = {path: each for path, each in known.items() if path not in doubted}
+            try:
+                files |= _by_path(self.passages(folder, sorted(doubted)))
+            except ApiError as error:
+                if error.code != "LIMIT_EXCEEDED":
+                    raise
+            else:
+                held = self._api.execute(_COUNT, scope=self._scope, filter=_filter(folder))
+                if held["memories"]["totalCount"] == sum(map(len, files.values())):
+                    return files
+        return _by_path(self.passages(folder))
+
+    def passages(self, folder: str | None, paths: list[str] | None = None) -> list[Stored]:
         """Those of one folder, or of all."""
-        test = {"path": [FILE_FIELD, "folder"], **({"eq": folder} if folder else {"exists": True})}
-        found: list[Stored] = []
+        # One whose time is changed meanwhile may be on two pages.
+        found: dict[str, Stored] = {}
         first, after = _PAGE, None
         while True:
             try:
                 page = self._api.execute(
-                    _LIST, scope=self._scope, test=test, first=first, after=after
+                    _LIST,
+                    scope=self._scope,
+                    filter=_filter(folder, paths),
+                    first=first,
+                    after=after,
                 )["memories"]
             except ApiError as error:
                 if error.code != "LIMIT_EXCEEDED" or first == 1:
                     raise
                 first //= 2
                 continue
-            found += filter(None, map(Stored.of, page["nodes"]))
+            found |= {each.key: each for each in map(Stored.of, page["nodes"]) if each}
             if not page["pageInfo"]["hasNextPage"]:
-                return found
+                return list(found.values())
             after = page["pageInfo"]["endCursor"]
 
     def write(self, memories: list[Json], progress: Callable[[int, int], None]) -> dict[str, str]:
@@ -88,3 +114,17 @@ class Remote:
             else:
                 yield from self._send(document, name, items[: len(items) // 2])
                 yield from self._send(document, name, items[len(items) // 2 :])
+
+
+def _filter(folder: str | None, paths: list[str] | None = None) -> Json:
+    tests = [{"path": [FILE_FIELD, "folder"], **({"eq": folder} if folder else {"exists": True})}]
+    if paths is not None:
+        tests.append({"path": [FILE_FIELD, "path"], "in": paths})
+    return {"kinds": ["DOCUMENT"], "metadata": tests, "anyValidity": True}
+
+
+def _by_path(passages: list[Stored]) -> Files:
+    files: Files = {}
+    for each in passages:
+        files.setdefault(each.place["path"], []).append(each)
+    return files

@@ -6,12 +6,18 @@ from engine.errors import BadInput
 from server.cli.api import Api
 from server.cli.records import FILE_FIELD
 from server.cli.syncing.document import Document, read_document
-from server.cli.syncing.guards import check_not_a_copy, check_same_folder
+from server.cli.syncing.guards import check_not_a_copy, check_same_folder, still_absent
 from server.cli.syncing.listing import Listing, list_folder
-from server.cli.syncing.plan import Files, Plan, is_current, origin
+from server.cli.syncing.plan import Plan, is_current, origin
 from server.cli.syncing.remote import Remote
 from server.cli.syncing.report import Report
-from server.cli.syncing.stored import checksum
+from server.cli.syncing.stored import Files, checksum
+
+Progress = Callable[[int, int], None]
+
+
+def _no_progress(_done: int, _total: int) -> None:
+    pass
 
 
 def sync_folder(
@@ -21,34 +27,61 @@ def sync_folder(
     *,
     name: str | None = None,
     force: bool = False,
-    progress: Callable[[int, int], None] = lambda _done, _total: None,
+    progress: Progress = _no_progress,
 ) -> Report:
     """Make what the scope holds of a folder equal to it, printing nothing.
 
     It raises Failure, or ApiError, wherever it cannot go on; the next run does the rest.
     """
-    listing = list_folder(Path(folder))
-    report = Report(name or _name_of(listing), scope, skipped=dict(listing.unreadable))
+    return Syncer(api, scope, name).sync(list_folder(Path(folder)), force=force, progress=progress)
+
+
+class Syncer:
+    """Syncs one folder. After its first run, it asks the server only about files that changed."""
+
+    def __init__(self, api: Api, scope: list[str], name: str | None) -> None:
+        self._remote = Remote(api, scope)
+        self._scope = scope
+        self._name = name
+        self._known: Files = {}
+
+    def sync(
+        self, listing: Listing, *, force: bool = False, progress: Progress = _no_progress
+    ) -> Report:
+        report = _begin_report(self._name or _name_of(listing), self._scope, listing)
+        known, self._known = self._known, {}
+        paths = known.keys() | {path for path, file in listing.files.items() if file.size}
+        doubted = {path for path in paths if not is_current(listing, path, known.get(path, []))}
+        stored = self._remote.files(report.name, known, doubted)
+
+        documents = _read_changed(listing, stored, report)
+        if stored and not force:
+            check_same_folder(report.name, listing, stored, documents)
+        elif documents and not (self._name or force):
+            check_not_a_copy(report.name, self._remote.passages(None), documents)
+        gone = _gone(listing, stored, report, force)
+
+        plan = Plan(report.name, listing, stored, documents, gone)
+        report.skipped |= self._remote.write(plan.writes, progress)
+        left = [each for each in plan.left_over() if each.place["path"] not in report.skipped]
+        erased = {each.key for each in still_absent(left, listing)}
+        self._remote.erase(sorted(erased))
+
+        unfinished = {*report.skipped, *(e.place["path"] for e in left if e.key not in erased)}
+        gone = [path for path in gone if path not in unfinished]
+        _tell_outcomes(report, stored, plan.files, gone)
+        for path in {*gone, *plan.files} - unfinished:
+            stored[path] = plan.files.get(path, [])
+        self._name, self._known = report.name, {path: each for path, each in stored.items() if each}
+        return report
+
+
+def _begin_report(name: str, scope: list[str], listing: Listing) -> Report:
+    report = Report(name, scope, skipped=dict(listing.unreadable))
     report.warnings += [(path, "a symbolic link, which is not followed") for path in listing.links]
-    remote = Remote(api, scope)
-    passages = remote.passages(report.name)
-    stored: Files = {}
-    for each in passages:
-        stored.setdefault(each.place["path"], []).append(each)
-
-    documents = _read_changed(listing, stored, report)
-    if passages and not force:
-        check_same_folder(report.name, listing, passages, documents)
-    elif documents and not (name or force):
-        check_not_a_copy(report.name, remote.passages(None), documents)
-    gone = _gone(listing, stored, report, force)
-
-    plan = Plan(report.name, listing, stored, documents, gone)
-    report.skipped |= remote.write(plan.writes, progress)
-    # Some editors save by moving the file away and writing another.
-    spared = {*report.skipped, *(path for path in gone if _has_returned(listing, path))}
-    remote.erase([each.key for each in plan.left_over() if each.place["path"] not in spared])
-    _tell_outcomes(report, stored, plan.files, [path for path in gone if path not in spared])
+    if listing.has_ignored and not listing.files:
+        advice = "to sync what a .gitignore leaves out, put the line !* in a .reverieignore"
+        report.warnings.append((name, advice))
     return report
 
 
@@ -86,14 +119,6 @@ def _gone(listing: Listing, stored: Files, report: Report, force: bool) -> list[
         elif not listing.hides(path):
             gone.append(path)
     return gone
-
-
-def _has_returned(listing: Listing, path: str) -> bool:
-    file = listing.root / path
-    if os.path.realpath(file) != str(file) or not os.path.isfile(file):  # noqa: PTH113
-        return False
-    # Where names ignore case, a renamed file still answers to its old one.
-    return path.casefold() not in map(str.casefold, listing.files)
 
 
 def _tell_outcomes(report: Report, before: Files, after: Files, gone: list[str]) -> None:

@@ -52,6 +52,10 @@ class Stored:
         return state.get(name) if isinstance(state, dict) else None
 
 
+Files = dict[str, list[Stored]]
+"""Passages, by their file's path."""
+
+
 def checksum(passages: Iterable[Stored]) -> str:
     """Of a file's passages. It shows one that is missing, left over or changed, as by a crash."""
     return digest(

@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from server.cli.api import ApiError, backoff
+from server.cli.syncing.guards import LooksLikeAMistake
+from server.cli.syncing.ignoring import IGNORE_FILES
 from server.cli.syncing.listing import Listing, is_document, list_folder
 from server.cli.terminal import Failure, leave_if_unread, note
 
@@ -16,7 +18,7 @@ _LOOK_SECONDS = 10
 _LOOK_WITHOUT_EVENTS_SECONDS = 1
 
 
-def keep_syncing(folder: Path, synced: Listing, sync: Callable[[], None]) -> None:
+def keep_syncing(folder: Path, synced: Listing | None, sync: Callable[[Listing], None]) -> None:
     """Never returns. It outlasts all but a refusal by the server."""
     trouble: str | None = None
     delays = backoff()
@@ -24,8 +26,8 @@ def keep_syncing(folder: Path, synced: Listing, sync: Callable[[], None]) -> Non
         leave_if_unread()
         try:
             listing = list_folder(folder)
-            if trouble or listing != synced:
-                sync()
+            if listing != synced:
+                sync(listing)
         except Failure as error:
             is_remote = isinstance(error, ApiError)
             if isinstance(error, ApiError) and error.code not in ("UNAVAILABLE", "INTERNAL", None):
@@ -33,7 +35,11 @@ def keep_syncing(folder: Path, synced: Listing, sync: Callable[[], None]) -> Non
             # A server that restarts fails in several ways, which are all one piece of news.
             if trouble != (trouble := "server" if is_remote else error.message):
                 note(f"{error.message} Trying again until that changes.")
-            time.sleep(next(delays))
+            synced = None
+            if isinstance(error, LooksLikeAMistake):
+                _wait_for_change(folder, listing)
+            else:
+                time.sleep(next(delays))
         else:
             synced, trouble, delays = listing, None, backoff()
             _wait_for_change(folder, listing)
@@ -43,7 +49,8 @@ def _wait_for_change(folder: Path, listing: Listing) -> None:
     from watchfiles import Change, watch
 
     def matters(change: Change, path: str) -> bool:
-        return change is not Change.modified or is_document(Path(path).name)
+        name = Path(path).name
+        return change is not Change.modified or is_document(name) or name in IGNORE_FILES
 
     # A recursive watch would follow links, and descend into all that the listing leaves out.
     batches = watch(
