@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from engine.memories.summaries import end_stale_summaries
 from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.store.changeset import Changeset
@@ -10,9 +11,8 @@ OBSERVED = "observed"
 REFLECTED = "reflected"
 CONFIDENCE = 0.7
 
-# The steps of reflection, as `Memory.reflections` lists them.
 COMPARED = "compared"
-SUMMARIZED = "summarized"
+"""In `Memory.reflections` once the fact has been compared with others."""
 
 
 def key_for(message: Memory, kind: str, number: int) -> str:
@@ -27,25 +27,14 @@ def keyed(*parts: str) -> Document:
 
 
 def standing_facts(now: datetime, *of_message: str) -> Document:
-    return keyed(OBSERVED, *of_message) | {"kind": MemoryKind.FACT} | _unended(now)
+    """What a caller has stated too is no longer fragile, and no longer the model's to end."""
+    unended = {"kind": MemoryKind.FACT, "fragile": True, "valid_to": None}
+    return keyed(OBSERVED, *of_message) | unended | unexpired(now)
 
 
 async def end_facts(changeset: Changeset[Memory], ends: dict[str, datetime]) -> int:
     """End tracked facts, and the summaries that repeat them. Returns how many memories ended."""
-    if not ends:
-        return 0
-    now = changeset.transaction.now
-    citing = {"source_ids": {"$in": list(ends)}} | keyed(REFLECTED) | _unended(now)
-    summaries = await changeset.find(citing)
     for memory in changeset.records:
-        if memory.id in ends or memory in summaries:
-            memory.stated_valid_to = memory.valid_to = max(ends.get(memory.id, now), memory.start)
-    orphaned = [source_id for summary in summaries for source_id in summary.source_ids]
-    for fact in await changeset.find({"_id": {"$in": orphaned}}):
-        fact.reflections = [step for step in fact.reflections if step != SUMMARIZED]
-    return len(ends) + len(summaries)
-
-
-def _unended(now: datetime) -> Document:
-    """What a caller has stated too is no longer fragile, and no longer the model's to end."""
-    return {"fragile": True, "valid_to": None} | unexpired(now)
+        if memory.id in ends:
+            memory.stated_valid_to = memory.valid_to = max(ends[memory.id], memory.start)
+    return len(ends) + await end_stale_summaries(changeset)

@@ -13,6 +13,7 @@ from engine.llm import facts, tasks
 from engine.llm.answers import MAX_SENTENCE_LENGTH, numbers_in, paragraph_in
 from engine.llm.chat import Chat, UnusableAnswer
 from engine.memories import Memories, MemoryDraft, MemoryFilter
+from engine.memories.summaries import SUMMARIZED
 from engine.recall import Recall, Request
 from engine.records import Memory, MemoryKind, new_id
 from engine.rights import Rights, Role
@@ -44,7 +45,7 @@ class Reflector:
         try:
             async for [fact] in self._awaiting(scope, facts.COMPARED, 1, 1):
                 count += await self._compare(fact)
-            groups = self._awaiting(scope, facts.SUMMARIZED, FEWEST_SUMMARIZED, MOST_SUMMARIZED)
+            groups = self._awaiting(scope, SUMMARIZED, FEWEST_SUMMARIZED, MOST_SUMMARIZED)
             async for group in groups:
                 count += await self._summarize(group)
         except ModelFailure as failure:
@@ -125,10 +126,10 @@ class Reflector:
     ) -> int:
         changeset = Changeset(transaction, Memory)
         current = await _unchanged(changeset, group)
-        if len(current) < len(group) or any(facts.SUMMARIZED in f.reflections for f in current):
+        if len(current) < len(group) or any(SUMMARIZED in f.reflections for f in current):
             return 0
         for fact in current:
-            fact.reflections = [*fact.reflections, facts.SUMMARIZED]
+            fact.reflections = [*fact.reflections, SUMMARIZED]
         await changeset.save()
         if text is None:
             return 0
