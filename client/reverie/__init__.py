@@ -15,9 +15,11 @@ from reverie.errors import (
     Unauthenticated,
     Unavailable,
 )
-from reverie.inputs import MemoryFilter, MemoryInput
+from reverie.inputs import MemoryFilter, MemoryInput, Scope
 from reverie.models import (
+    Appended,
     Change,
+    ChildScope,
     Context,
     Entity,
     Episode,
@@ -28,14 +30,19 @@ from reverie.models import (
     Relation,
     Reminder,
     ScopeState,
+    SessionEvent,
     SessionLog,
+    Stats,
+    Subgraph,
 )
 
 __all__ = [
+    "Appended",
     "AsyncClient",
     "BadCursor",
     "BadInput",
     "Change",
+    "ChildScope",
     "Client",
     "Conflict",
     "Context",
@@ -55,8 +62,12 @@ __all__ = [
     "Relation",
     "Reminder",
     "ReverieError",
+    "Scope",
     "ScopeState",
+    "SessionEvent",
     "SessionLog",
+    "Stats",
+    "Subgraph",
     "Unauthenticated",
     "Unavailable",
 ]

@@ -14,6 +14,17 @@ PAGE = 100
 BATCH = 100
 # JSON of this length cannot hold more values than one call may.
 BATCH_CHARACTERS = 200_000
+QUERY_CHARACTERS = 20_000
+TEXT_BYTES = 2**20
+
+
+def cut_query(query: str) -> str:
+    return cut_text(query)[:QUERY_CHARACTERS]
+
+
+def cut_text(text: str) -> str:
+    """What a memory can hold of a text. Half of a surrogate pair becomes a question mark."""
+    return text.strip().encode(errors="replace")[:TEXT_BYTES].decode(errors="ignore")
 
 
 def remember_all(client: Client, scope: Scope, memories: Iterable[MemoryInput]) -> None:

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar, Unpack
 
 from reverie import _documents as documents
-from reverie._shapes import camel_keys, read, read_page
+from reverie._shapes import camel_keys, listed, read, read_page
 from reverie.errors import NotFound
 from reverie.inputs import (
     BlockEdit,
@@ -86,25 +86,34 @@ def execute(document: str, variables: Mapping[str, Any] | None = None) -> Call[d
 
 
 def remember(
-    text: str, *, scope: Scope, wait: bool = True, **fields: Unpack[MemoryFields]
+    text: str,
+    *,
+    scope: Scope,
+    wait: bool = True,
+    idempotency_key: str | None = None,
+    **fields: Unpack[MemoryFields],
 ) -> Call[Memory]:
     """Store one memory. With `wait`, its vector and entities are made before this returns."""
-    many = remember_many([{"text": text, **fields}], scope=scope, wait=wait)
+    memory: MemoryInput = {"text": text, **fields}
+    many = remember_many([memory], scope=scope, wait=wait, idempotency_key=idempotency_key)
     return Call(many.document, many.variables, lambda data: many.read(data)[0])
 
 
 def remember_many(
-    memories: Iterable[str | MemoryInput], *, scope: Scope, wait: bool = True
+    memories: Iterable[str | MemoryInput],
+    *,
+    scope: Scope,
+    wait: bool = True,
+    idempotency_key: str | None = None,
 ) -> Call[list[Memory]]:
     """Store up to 500 memories, all or none."""
-    listed = [memories] if isinstance(memories, str) else memories
     return _call(
         documents.REMEMBER,
         lambda data: [read(Memory, each) for each in data["memories"]],
         scope=scope,
-        memories=[{"text": each} if isinstance(each, str) else camel_keys(each) for each in listed],
+        memories=[{"text": m} if isinstance(m, str) else camel_keys(m) for m in listed(memories)],
         wait=wait,
-        idempotency_key=_new_key(),
+        idempotency_key=idempotency_key or _new_key(),
     )
 
 
@@ -145,7 +154,7 @@ def edit_block(
 
 
 def forget(*ids: str) -> Call[int]:
-    """Erase records of any type, with what was derived from them. Returns how many were named."""
+    """Erase records of any type, with what was derived from them. Returns how many existed."""
     return _call(documents.FORGET, itemgetter("count"), ids=ids)
 
 
@@ -306,7 +315,7 @@ def append_events(
         partial(read, Appended),
         scope=scope,
         session=session,
-        events=[camel_keys(event) for event in events],
+        events=[camel_keys(event) for event in listed(events)],
         state=state,
         scope_states=scope_states,
         if_revision=if_revision,

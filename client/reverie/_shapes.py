@@ -1,6 +1,6 @@
 """From a model's annotations to its GraphQL selection, and from the answer back to the model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import is_dataclass
 from datetime import datetime
 from functools import cache
@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from reverie import models
+from reverie.errors import BadInput
 from reverie.models import Page, Record
 
 T = TypeVar("T")
@@ -25,7 +26,14 @@ def camel(name: str) -> str:
 
 
 def camel_keys(fields: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(fields, Mapping):
+        raise BadInput(f"expected a dict of fields, got a value of type {type(fields).__name__}")
     return {camel(name): value for name, value in fields.items()}
+
+
+def listed(given: Iterable[Any]) -> list[Any]:
+    """As in GraphQL, one value is a list of one, and not of its characters or keys."""
+    return [given] if isinstance(given, str | Mapping) else list(given)
 
 
 def selection(cls: type) -> str:

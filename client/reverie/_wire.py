@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from reverie.errors import BadInput, ReverieError, Unavailable, error_for
+from reverie.errors import BadInput, ReverieError, Unavailable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 CONNECT_SECONDS = 10
@@ -23,6 +23,7 @@ _CODE_OF_STATUS = {
     413: "LIMIT_EXCEEDED",
     **dict.fromkeys((408, 429, 500, 502, 503, 504), "UNAVAILABLE"),
 }
+_ERROR_OF_CODE = {cls.code: cls for cls in ReverieError.__subclasses__()}
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
@@ -53,11 +54,11 @@ class Endpoint:
             result = None
         match result:
             case {"errors": [{"message": str(message), "extensions": {"code": str(code)}}, *_]}:
-                raise error_for(code, message)
+                raise _error(code, message)
             case {"data": dict(data)} if data and not result.get("errors"):
                 return data
         # A gateway's page may quote the request's headers, so it is left out.
-        raise error_for(
+        raise _error(
             _CODE_OF_STATUS.get(status),
             f"{self.url} answered with HTTP {status}, and not as Reverie does",
         )
@@ -97,6 +98,12 @@ class Patience:
             raise error
         self._pause = min(2 * self._pause, 5)
         return min(left, random.uniform(self._pause / 2, self._pause))
+
+
+def _error(code: str | None, message: str) -> ReverieError:
+    error = _ERROR_OF_CODE.get(code, ReverieError)(message)
+    error.code = code
+    return error
 
 
 def _plain(value: object) -> object:

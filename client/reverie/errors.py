@@ -49,12 +49,3 @@ class Internal(ReverieError):
     """A fault in the server. The message has the request id under which its log holds it."""
 
     code = "INTERNAL"
-
-
-_BY_CODE = {cls.code: cls for cls in ReverieError.__subclasses__()}
-
-
-def error_for(code: str | None, message: str) -> ReverieError:
-    error = _BY_CODE.get(code, ReverieError)(message)
-    error.code = code
-    return error

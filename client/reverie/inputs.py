@@ -95,7 +95,3 @@ class StatePatch(TypedDict, total=False):
 
 class ScopeStatePatch(StatePatch):
     scope: Scope
-
-
-def segments(scope: Scope) -> list[str]:
-    return [scope] if isinstance(scope, str) else list(scope)

@@ -1,12 +1,13 @@
 import asyncio
 
 import pytest
+from google.adk import Agent, Workflow
 from google.adk.cli.service_registry import get_service_registry, load_services_module
 from google.adk.events import Event, EventActions
 from google.adk.memory.memory_entry import MemoryEntry
 from google.adk.models import BaseLlm, LlmResponse
 from google.adk.runners import Runner
-from google.adk.sessions import Session
+from google.adk.sessions import InMemorySessionService, Session
 from google.genai import types
 
 import reverie
@@ -104,12 +105,28 @@ async def test_what_was_erased_does_not_come_back(memory, stored, api, scope):
     assert stored() == ["Hello"]
 
 
-@pytest.mark.parametrize("taken_before", [0, 2, 3])
-async def test_a_rewind_takes_back_what_it_undoes(memory, stored, taken_before):
+async def test_the_id_of_any_search_result_revises_it(memory, stored):
+    await memory.add_events_to_memory(**ANA, events=[said("a dog")], session_id="s")
+    await memory.add_memory(**ANA, memories=[MemoryEntry(content=content("a cat"))])
+    found = (await memory.search_memory(**ANA, query="pets")).memories
+    for entry in found:
+        entry.content.parts[0].text += " too"
+    await memory.add_memory(app_name="app", user_id="ben", memories=found[:1])
+    assert stored() == ["a dog", "a cat"]
+    await memory.add_memory(**ANA, memories=found)
+    assert stored() == ["a dog too", "a cat too"]
+
+
+@pytest.mark.parametrize("parts", ["01234", "012 34", "14 01234", "2 3 01234"])
+async def test_a_rewind_takes_back_what_it_undoes(memory, stored, parts):
     rewind = Event(author="user", actions=EventActions(rewind_before_invocation_id="2"))
     events = [said("kept", "1"), said("undone", "2"), said("also", "3"), rewind, said("new", "4")]
-    for part in (events[:taken_before], events[taken_before:], events):
-        await memory.add_events_to_memory(**ANA, events=part, session_id="s")
+    for position, event in enumerate(events):
+        event.timestamp = 1_700_000_000 + position
+    for part in parts.split():
+        await memory.add_events_to_memory(
+            **ANA, events=[events[int(n)] for n in part], session_id="s"
+        )
     assert stored() == ["kept", "new"]
 
 
@@ -125,6 +142,26 @@ class Parrot(BaseLlm):
     async def generate_content_async(self, llm_request, stream=False):
         shown = [part.text or "" for each in llm_request.contents for part in each.parts]
         yield LlmResponse(content=content(" | ".join(shown), "model"))
+
+
+async def test_a_workflows_inputs_are_not_taken_for_the_users_words(memory, stored):
+    async def save(callback_context):
+        await callback_context.add_session_to_memory()
+
+    first = Agent(name="first", model=Parrot(model="parrot"))
+    last = Agent(name="last", model=Parrot(model="parrot"), after_agent_callback=save)
+    runner = Runner(
+        app_name="app",
+        agent=Workflow(name="both", edges=[("START", first, last)]),
+        session_service=InMemorySessionService(),
+        memory_service=memory,
+        auto_create_session=True,
+    )
+    async for _ in runner.run_async(user_id="ana", session_id="s", new_message=content("Hi")):
+        pass
+    found = await memory.search_memory(**ANA, query="Hi")
+    assert len(stored()) == 3
+    assert {entry.author for entry in found.memories} == {"user", "first", "last"}
 
 
 def test_the_manuals_agent_recalls_across_sessions(blocks_of, server, scope, tmp_path):

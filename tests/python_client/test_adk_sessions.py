@@ -12,6 +12,7 @@ from google.adk.sessions import Session
 from google.adk.sessions.base_session_service import GetSessionConfig
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.genai import types
+from pydantic import create_model
 
 from reverie.adk import ReverieSessionService
 from tests.support.checks import collections_holding
@@ -92,8 +93,10 @@ async def test_state_is_shared_by_its_prefix(service):
 
 async def test_state_that_is_not_json(service):
     state = {"when": datetime(2025, 1, 1, tzinfo=UTC), "pair": (1, 2), "text": b"abc"}
-    session = await service.create_session(**ANA, state=state | {"raw": b"\xff\xfe\x00"})
-    expected = {"when": "2025-01-01T00:00:00Z", "pair": [1, 2], "text": "abc", "raw": "//4A"}
+    state |= {"set": {b"abc"}, "model": create_model("File", raw=bytes)(raw=b"\xff\xfe\x00")}
+    session = await service.create_session(**ANA, state=state)
+    expected = {"when": "2025-01-01T00:00:00Z", "pair": [1, 2], "text": "abc"}
+    expected |= {"set": ["abc"], "model": {"raw": "//4A"}}
     assert (await reload(service, session)).state == expected
 
 
@@ -123,9 +126,12 @@ async def test_events_come_back_whole_and_partial_ones_not_at_all(service):
     assert stored.last_update_time == pytest.approx(whole.timestamp, abs=0.001)
 
 
-@pytest.mark.parametrize(
-    ("config", "expected"),
-    [
+async def test_get_session_config(service):
+    session = await service.create_session(**ANA)
+    moments = {"d": 1.0006, "a": 0, "b": 1.0002, "c": 1.0004, "e": 2}
+    events = [event(name, {name: 1}, timestamp=LATER + at) for name, at in moments.items()]
+    await service.append_events(session, events)
+    for config, expected in [
         ({}, "abcde"),
         ({"num_recent_events": 0}, ""),
         ({"num_recent_events": 2}, "de"),
@@ -133,15 +139,9 @@ async def test_events_come_back_whole_and_partial_ones_not_at_all(service):
         ({"after_timestamp": LATER + 1.0004}, "cde"),
         ({"after_timestamp": LATER + 1, "num_recent_events": 3}, "cde"),
         ({"after_timestamp": LATER + 9}, ""),
-    ],
-)
-async def test_get_session_config(service, config, expected):
-    session = await service.create_session(**ANA)
-    moments = {"d": 1.0006, "a": 0, "b": 1.0002, "c": 1.0004, "e": 2}
-    events = [event(name, {name: 1}, timestamp=LATER + at) for name, at in moments.items()]
-    await service.append_events(session, events)
-    found = await reload(service, session, **config)
-    assert ("".join(texts(found)), len(found.state)) == (expected, 5)
+    ]:
+        found = await reload(service, session, **config)
+        assert ("".join(texts(found)), len(found.state)) == (expected, 5), config
 
 
 async def test_a_long_session(service):
@@ -210,14 +210,34 @@ async def test_an_append_whose_answer_is_lost_is_neither_doubled_nor_stale(ours,
     relay.lose_answers()
     session = await ours.create_session(**ANA)
     relay.lose_answers()
-    await ours.append_event(session, event("one"))
+    before, first = session.model_copy(deep=True), event("one")
+    for each in (session, before):
+        await ours.append_event(each, first)
     await ours.append_event(session, event("two"))
     assert texts(await reload(ours, session)) == ["one", "two"]
 
 
+async def test_tasks_that_share_a_session_take_turns(ours):
+    session = await ours.create_session(**ANA)
+    await asyncio.gather(*(ours.append_event(session, event(name)) for name in "abc"))
+    assert texts(session) == texts(await reload(ours, session)) == list("abc")
+
+
+async def test_a_cancelled_append_leaves_the_session_usable_and_may_be_repeated(ours):
+    session, first = await ours.create_session(**ANA), event("one", {"temp:t": 1})
+    appending = asyncio.create_task(ours.append_event(session, first))
+    await asyncio.sleep(0)
+    appending.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await appending
+    await ours.append_events(session, [first, event("two")])
+    assert texts(session) == texts(await reload(ours, session)) == ["one", "two"]
+
+
 async def test_state_with_no_json_form_is_still_stored(ours):
-    session = await ours.create_session(**ANA, state={"n": [float("nan")], "f": {1: len}})
-    assert session.state == {"n": [None], "f": {"1": "<built-in function len>"}}
+    odd = create_model("Score", n=float)(n=float("nan"))
+    session = await ours.create_session(**ANA, state={"s": [odd], "f": {1: len}})
+    assert session.state == {"s": [{"n": None}], "f": {"1": "<built-in function len>"}}
 
 
 async def test_forgetting_a_user_leaves_the_apps_state(ours, api, scope, marker, shared_database):

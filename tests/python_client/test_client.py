@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import is_dataclass
 from datetime import UTC, datetime
 from itertools import islice, takewhile
 from typing import get_args, get_type_hints
@@ -15,7 +16,7 @@ from graphql import build_schema, parse, validate
 
 import reverie
 from engine import errors as server_errors
-from reverie import AsyncClient, Client, _documents, inputs
+from reverie import AsyncClient, Client, _documents, inputs, models
 from reverie._shapes import camel
 from tests.support.server import PROJECT, clean_environment
 
@@ -86,6 +87,7 @@ def test_inputs_records_and_errors_are_the_servers():
         assert set(map(camel, get_type_hints(typed[name]))) == set(SCHEMA.type_map[name].fields)
     for record in SCHEMA.get_possible_types(SCHEMA.type_map["ScopedRecord"]):
         assert f"... on {record.name} " in _documents.CHANGES
+    assert {name for name, each in vars(models).items() if is_dataclass(each)} <= {*reverie.__all__}
     for error in server_errors.ReverieError.__subclasses__():
         assert getattr(reverie, error.__name__).code == error.code
 
@@ -143,6 +145,15 @@ def test_memories_from_first_to_last(client, scope):
     assert client.execute("{ viewer { role } }") == {"viewer": {"role": "ADMIN"}}
 
 
+def test_one_value_is_a_list_of_one_and_a_caller_may_give_the_idempotency_key(api, scope):
+    with Client() as client:
+        once = {"scope": scope, "wait": False, "idempotency_key": "k"}
+        client.remember_many({"text": "Hello", "speaker": "Ana"}, **once)
+        client.remember("Hello", speaker="Ana", **once)
+        assert client.append_events("s", {"data": 1}, scope=scope).log.event_count == 1
+    assert api.texts(scope) == ["Hello"]
+
+
 def test_errors_are_exceptions(connect, client, server, scope):
     memory = client.remember("kept", scope=scope, tags=["a"])
     with pytest.raises(reverie.Conflict, match="revision 1"):
@@ -157,6 +168,8 @@ def test_errors_are_exceptions(connect, client, server, scope):
         client.remember("\ud83d", scope=scope)
     with pytest.raises(reverie.BadInput, match="bytes"):
         client.remember("x", scope=scope, metadata={"a": b"raw"})
+    with pytest.raises(reverie.BadInput, match="dict of fields"):
+        client.append_events("s", ["hello"], scope=scope)
     with pytest.raises(reverie.BadCursor):
         next(client.watch(scope=scope, after="nonsense"))
     with pytest.raises(reverie.ReverieError, match="HTTP 404"):
@@ -178,7 +191,9 @@ def test_a_server_that_is_not_there(connect, scope):
 
 @pytest.fixture(scope="module")
 def locked(start_module_server):
-    return start_module_server(env={"REVERIE_ADMIN_KEY": "an-admin-key"})
+    return start_module_server(
+        "--embedding-model", "/no/model", env={"REVERIE_ADMIN_KEY": "an-admin-key"}
+    )
 
 
 def test_keys(connect, locked, scope, monkeypatch):

@@ -70,6 +70,8 @@ def test_filters(store):
         ({"tags": "a"}, ""),
         ({"home": {"rooms": {"$gt": 1}, "pet": None}}, "ana ben"),
         ({"admin": True}, "ben"),
+        ({"admin": 1, "city": {"$eq": "Rome"}}, "ben"),
+        ({"home": {"rooms": True}}, "cat"),
         ({"admin": None}, "ana cat"),
         ({"$odd.key": "x"}, "cat"),
     ]:
@@ -130,6 +132,13 @@ def test_a_query_ranks_what_is_indexed(ours):
     assert scores["hidden"] is None
     assert scores["pet"] > (scores["rent"] or 0)
     assert keys(ours.search(("u",), query="sick dog", offset=1)) == keys(found[1:])
+
+
+def test_one_field_may_be_named_alone(scope):
+    with ReverieStore(scope=scope, fields="title", mode="KEYWORD") as store:
+        store.put(("a",), "k", {"title": "puppy", "note": "rent"})
+        scores = [store.search(("a",), query=word)[0].score for word in ("puppy", "rent")]
+    assert [score is not None for score in scores] == [True, False]
 
 
 def test_other_memories_are_not_items(ours, api, scope):

@@ -8,34 +8,41 @@ from google.adk.events import Event
 SEGMENT = "ingested events"
 """The scope, below a user's, whose session logs hold the ledgers as their state."""
 
+# Marks a workflow's copy of a node's input, which poses as something that the user said.
+_UNSTORED = "__adk_internal_unstored_event"
+
 
 def digest(*parts: str | None) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 class Ledger:
-    def __init__(self, session_id: str | None, earlier: dict[str, str]) -> None:
+    def __init__(self, session_id: str | None, earlier: dict[str, tuple[str, float]]) -> None:
         self._session_id = session_id
-        self._invocations = dict(earlier)
-        """Each event's invocation, both as digests, in the order of the session."""
-        self.added: dict[str, str] = {}
+        self._entries = dict(earlier)
+        """By an event's digest, the digest of its invocation and its time."""
+        self.added: dict[str, tuple[str, float]] = {}
         self.live: dict[str, Event] = {}
         self.rewound: list[str] = []
 
     def take(self, events: Iterable[Event]) -> None:
         for event in events:
-            entry = digest(self._session_id, event.id)
-            if event.partial or entry in self._invocations:
+            if event.partial or _UNSTORED in (event.custom_metadata or ()):
                 continue
+            entry = digest(self._session_id, event.id)
+            if entry not in self._entries:
+                self.added[entry] = digest(event.invocation_id), event.timestamp
+                self._entries[entry], self.live[entry] = self.added[entry], event
+            # A known rewind too, since what it undoes may not have been known with it.
             if target := event.actions.rewind_before_invocation_id:
-                self._rewind(digest(target))
-            else:
-                self.live[entry] = event
-            self._invocations[entry] = self.added[entry] = digest(event.invocation_id)
+                self.live.pop(entry, None)
+                self._rewind(digest(target), event.timestamp)
 
-    def _rewind(self, invocation: str) -> None:
-        invocations = list(self._invocations.values())
-        if invocation in invocations:
-            for entry in list(self._invocations)[invocations.index(invocation) :]:
+    def _rewind(self, target: str, until: float) -> None:
+        """By time, since the parts of a session may be taken in in any order."""
+        is_undone = False
+        for entry, (invocation, at) in sorted(self._entries.items(), key=lambda each: each[1][1]):
+            is_undone |= invocation == target
+            if is_undone and at <= until:
                 self.live.pop(entry, None)
                 self.rewound.append(entry)

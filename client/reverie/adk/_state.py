@@ -1,12 +1,12 @@
 """ADK's one state with prefixed keys, and the three states that hold it."""
 
-from base64 import b64encode
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from google.adk.events import EventActions
 from google.adk.sessions import State
-from pydantic_core import to_jsonable_python
 
 from reverie.models import SessionLog
 
@@ -18,13 +18,13 @@ class Delta:
     session: dict[str, Any] = field(default_factory=dict)
 
     def add(self, changes: Mapping[str, Any]) -> None:
-        for key, value in without_temp(changes).items():
+        for key, value in _as_json(without_temp(changes)).items():
             if key.startswith(State.APP_PREFIX):
-                self.app[key.removeprefix(State.APP_PREFIX)] = _jsonable(value)
+                self.app[key.removeprefix(State.APP_PREFIX)] = value
             elif key.startswith(State.USER_PREFIX):
-                self.user[key.removeprefix(State.USER_PREFIX)] = _jsonable(value)
+                self.user[key.removeprefix(State.USER_PREFIX)] = value
             else:
-                self.session[key] = _jsonable(value)
+                self.session[key] = value
 
 
 def without_temp(state: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,15 +41,8 @@ def merged(log: SessionLog) -> dict[str, Any]:
     }
 
 
-def _jsonable(value: object) -> Any:
-    """As ADK's own services store what JSON cannot hold."""
-    if isinstance(value, bytes):
-        try:
-            return value.decode()
-        except UnicodeDecodeError:
-            return b64encode(value).decode()
-    if isinstance(value, dict):
-        return to_jsonable_python({key: _jsonable(each) for key, each in value.items()})
-    if isinstance(value, list | tuple):
-        return [_jsonable(each) for each in value]
-    return to_jsonable_python(value, inf_nan_mode="null", bytes_mode="base64", fallback=repr)
+def _as_json(state: dict[str, Any]) -> dict[str, Any]:
+    """By way of an event's actions, so that what JSON cannot hold becomes what ADK makes of it."""
+    actions = EventActions(state_delta=state).model_dump_json(by_alias=True)
+    plain: dict[str, Any] = json.loads(actions)["stateDelta"]
+    return plain

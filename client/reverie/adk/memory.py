@@ -1,5 +1,5 @@
 from asyncio import to_thread
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from google.adk.events import Event
@@ -9,15 +9,15 @@ from google.adk.memory.memory_entry import MemoryEntry
 from google.adk.sessions import Session
 from google.genai import types
 
-from reverie._bulk import forget_keys, remember_all
+from reverie._bulk import cut_query, cut_text, forget_keys, remember_all
 from reverie.adk import _ledger
 from reverie.adk._service import Service, to_time
 from reverie.errors import BadInput
-from reverie.inputs import MemoryInput, RecallMode, Scope
+from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
 from reverie.models import Hit, Memory
 
-MAX_QUERY_LENGTH = 20_000
-MAX_TEXT_BYTES = 2**20
+_EVENT_KEY = "adk:"
+_MEMORY_ID = "mem_"
 
 
 class ReverieMemoryService(Service, BaseMemoryService):
@@ -73,16 +73,16 @@ class ReverieMemoryService(Service, BaseMemoryService):
     ) -> None:
         facts = [_fact(n, entry, custom_metadata or {}) for n, entry in enumerate(memories)]
         latest = {fact["key"] or n: fact for n, fact in enumerate(facts)}
-        await to_thread(remember_all, self._client, self._scope(app_name, user_id), latest.values())
+        await to_thread(self._add, self._scope(app_name, user_id), latest.values())
 
     async def search_memory(
         self, *, app_name: str, user_id: str, query: str
     ) -> SearchMemoryResponse:
-        if not query.strip():
+        if not (query := cut_query(query)):
             return SearchMemoryResponse()
         hits = await to_thread(
             self._client.recall,
-            query.strip()[:MAX_QUERY_LENGTH],
+            query,
             scope=self._scope(app_name, user_id),
             reach="EXACT",
             mode=self._mode,
@@ -109,12 +109,14 @@ class ReverieMemoryService(Service, BaseMemoryService):
         log = client.session_log(session_id, scope=ledgers) if session_id else None
         ledger = _ledger.Ledger(session_id, log.state if log else {})
         ledger.take(events)
-        forget_keys(client, scope, [_key(entry) for entry in ledger.rewound])
+        if not ledger.added:
+            return
+        forget_keys(client, scope, [_EVENT_KEY + entry for entry in ledger.rewound])
         messages: list[MemoryInput] = [
             {
                 "text": text,
                 "kind": "MESSAGE",
-                "key": _key(entry),
+                "key": _EVENT_KEY + entry,
                 "session": session_id,
                 "speaker": event.author or None,
                 "role": event.content.role or None,
@@ -125,24 +127,36 @@ class ReverieMemoryService(Service, BaseMemoryService):
             if event.content and (text := _text(event.content))
         ]
         remember_all(client, scope, messages)
-        if session_id and ledger.added:
+        if session_id:
             client.append_events(session_id, scope=ledgers, state={"set": ledger.added})
 
-    def _delete(self, scope: list[str], memory_id: str) -> None:
-        if not forget_keys(self._client, scope, [memory_id]):
-            record = self._client.get(memory_id)
-            if isinstance(record, Memory) and record.scope == scope:
-                self._client.forget(record.id)
+    def _add(self, scope: list[str], facts: Iterable[MemoryInput]) -> None:
+        """A search gives ids to messages and to facts with no key too, and those revise them."""
+        others = []
+        for fact in facts:
+            name = fact["key"] or ""
+            held = self._find(scope, name) if name.startswith((_EVENT_KEY, _MEMORY_ID)) else None
+            if held and (held.key is None or held.kind != "FACT"):
+                self._client.revise(held.id, text=fact["text"], metadata=fact["metadata"])
+            else:
+                others.append(fact)
+        remember_all(self._client, scope, others)
 
+    def _delete(self, scope: list[str], entry_id: str) -> None:
+        if memory := self._find(scope, entry_id):
+            self._client.forget(memory.id)
 
-def _key(entry: str) -> str:
-    return f"adk:{entry}"
+    def _find(self, scope: list[str], entry_id: str) -> Memory | None:
+        wanted: MemoryFilter = {"keys": [entry_id], "any_validity": True}
+        keyed = self._client.memories(scope=scope, filter=wanted).nodes
+        record = keyed[0] if keyed else self._client.get(entry_id)
+        return record if isinstance(record, Memory) and record.scope == scope else None
 
 
 def _text(content: types.Content) -> str:
     """Cut to what a memory holds, or one huge paste would keep its whole session out."""
-    text = "\n".join(part.text for part in content.parts or () if part.text and not part.thought)
-    return text.strip().encode(errors="replace")[:MAX_TEXT_BYTES].decode(errors="ignore")
+    parts = content.parts or ()
+    return cut_text("\n".join(part.text for part in parts if part.text and not part.thought))
 
 
 def _fact(position: int, entry: MemoryEntry, metadata: Mapping[str, object]) -> MemoryInput:

@@ -15,6 +15,7 @@ from google.adk.sessions.base_session_service import GetSessionConfig, ListSessi
 from reverie._bulk import PAGE, every
 from reverie.adk._service import Service, to_time
 from reverie.adk._state import Delta, merged, without_temp
+from reverie.adk._turns import Turns
 from reverie.errors import Conflict, NotFound
 from reverie.inputs import Scope, ScopeStatePatch, SessionEventInput
 from reverie.models import SessionEvent, SessionLog
@@ -36,6 +37,7 @@ class ReverieSessionService(Service, BaseSessionService):
         agents_dir: str | None = None,
     ) -> None:
         super().__init__(url, key, scope, uri)
+        self._turns = Turns()
 
     async def create_session(
         self,
@@ -102,9 +104,17 @@ class ReverieSessionService(Service, BaseSessionService):
 
     async def append_events(self, session: Session, events: list[Event]) -> list[Event]:
         if whole := [event for event in events if not event.partial]:
-            await self._store(session, whole)
-            session.last_update_time = whole[-1].timestamp
-        return [await BaseSessionService.append_event(self, session, event) for event in events]
+            await self._turns.take(session, partial(self._append, session, whole))
+        return list(events)
+
+    async def _append(self, session: Session, events: list[Event]) -> None:
+        """An event that the session has is a retry, as after a caller's own timeout."""
+        known = {event.id: event for event in session.events}
+        if new := [event for event in events if known.get(event.id) != event]:
+            await self._store(session, new)
+            session.last_update_time = new[-1].timestamp
+        for event in new:
+            await BaseSessionService.append_event(self, session, event)
 
     async def _store(self, session: Session, events: list[Event]) -> None:
         scope, delta = self._scope(session.app_name, session.user_id), Delta()

@@ -16,7 +16,7 @@ def conditions(wanted: Any, path: tuple[str, ...] = ()) -> Iterator[MetadataCond
             if name not in (*_ORDERINGS, "$eq", "$ne"):
                 raise ValueError(f"Unsupported operator: {name}")
             if name == "$eq" and _is_scalar(operand):
-                yield {"path": path, "eq": operand}
+                yield _equal(path, operand)
             elif name in ("$gt", "$gte"):
                 yield {"path": path, "gte": _bound(operand)}
             elif name in ("$lt", "$lte"):
@@ -25,7 +25,7 @@ def conditions(wanted: Any, path: tuple[str, ...] = ()) -> Iterator[MetadataCond
         for key, each in wanted.items():
             yield from conditions(each, (*path, key))
     elif _is_scalar(wanted):
-        yield {"path": path, "eq": wanted}
+        yield _equal(path, wanted)
 
 
 def matches(value: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
@@ -48,6 +48,11 @@ def _holds(value: Any, name: str, operand: Any) -> bool:
         return bool(value == operand) == (name == "$eq")
     kinds = (str,) if isinstance(operand, str) else (int, float)
     return type(value) in kinds and bool(_ORDERINGS[name](value, operand))
+
+
+def _equal(path: tuple[str, ...], scalar: Any) -> MetadataCondition:
+    """To Python, and not to the server, True equals 1."""
+    return {"path": path, "in": [int(scalar), bool(scalar)] if scalar in (0, 1) else [scalar]}
 
 
 def _bound(operand: Any) -> Any:

@@ -19,16 +19,16 @@ from langgraph.store.base import (
     validate_op_namespace,
 )
 
-from reverie._bulk import PAGE, every, forget_keys, remember_all
+from reverie._bulk import PAGE, cut_query, cut_text, every, forget_keys, remember_all
+from reverie._shapes import listed
 from reverie.client import Client
-from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope, segments
+from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
 from reverie.langgraph._filters import conditions, matches
 from reverie.langgraph._namespaces import Namespace, Namespaces
 from reverie.models import Memory
 
 ITEM = "langgraph"
 SEARCHABLE = "langgraph:searchable"
-MAX_QUERY_LENGTH = 20_000
 _TEXT_FIELDS = ("text", "content", "memory", "data")
 
 
@@ -48,7 +48,7 @@ class ReverieStore(BaseStore):
         mode: RecallMode = "BALANCED",
     ) -> None:
         self._client = Client(url, key=key)
-        self._root = segments(scope)
+        self._root: list[str] = listed(scope)
         self._fields = fields
         self._mode = mode
 
@@ -102,9 +102,9 @@ class ReverieStore(BaseStore):
             narrowed["metadata"] = metadata
         enough = PAGE if wanted else min(op.offset + op.limit, PAGE)
         ranked: set[str] = set()
-        if query := (op.query or "").strip():
+        if query := cut_query(op.query or ""):
             for hit in self._client.recall(
-                query[:MAX_QUERY_LENGTH],
+                query,
                 scope=scope,
                 reach="WITH_DESCENDANTS",
                 filter=narrowed | {"tags": [SEARCHABLE]},
@@ -136,8 +136,8 @@ class ReverieStore(BaseStore):
 
     def _memory(self, op: PutOp, value: Mapping[str, Any]) -> MemoryInput:
         paths = self._fields if op.index is None else op.index or ()
-        lines = _lines(value) if paths is None else _at_paths(dict(value), paths)
-        text = "\n".join(lines).strip()
+        lines = _lines(value) if paths is None else _at_paths(dict(value), listed(paths))
+        text = cut_text("\n".join(lines))
         return {
             "text": text or op.key,
             # Consolidation would fold facts that are alike, and an item must stay as it was put.
