@@ -83,7 +83,7 @@ class AppendPayload:
 
 @strawberry.input(description="An event to append.")
 class SessionEventInput:
-    data: JSON = described("Any JSON value.")
+    data: JSON = described("Any JSON value but null.")
     occurred_at: datetime | None = optional("When it happened; now by default.")
 
 

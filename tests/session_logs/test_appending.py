@@ -1,7 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
+import asyncio
 
 import pytest
 
+from engine.assembly import EngineSettings, open_engine
+from engine.rights import ALL_RIGHTS
+from engine.session_logs import Append, EventDraft, ScopeStatePatch, StatePatch
 from tests.support.checks import collections_holding, refused
 
 LOG = "id revision session state eventCount lastEventAt scopeStates { id scope state revision }"
@@ -101,17 +104,26 @@ def test_a_repeated_append_tells_the_revision_that_it_made(api, scope):
     assert (again["revision"], again["log"]["revision"], again["log"]["eventCount"]) == (1, 3, 3)
 
 
-def test_writers_on_two_servers_lose_no_shared_state(server, start_server, scope):
-    apis = [server.client(), start_server(database="shared").api]
-
-    def write(n):
+async def test_writers_on_two_servers_lose_no_shared_state(api, mongo_uri, shared_database, scope):
+    async def write(n):
         user = [*scope, f"user{n % 3}"]
         patches = [{"scope": each, "set": {f"k{n}": n}} for each in (user, scope)]
-        append(apis[n % 2], user, n, scopeStates=patches)
+        if n % 2:
+            return await asyncio.to_thread(append, api, user, n, scopeStates=patches)
+        wanted = Append(
+            session="s",
+            events=[EventDraft(data=n)],
+            state=StatePatch(),
+            scope_states=[ScopeStatePatch(**patch) for patch in patches],
+            if_revision=None,
+            if_id=None,
+            idempotency_key=None,
+        )
+        return await second.session_logs.append(ALL_RIGHTS, user, wanted)
 
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(write, range(24)))
-    log = read(apis[0], [*scope, "user0"])
+    async with open_engine(mongo_uri, shared_database.name, EngineSettings()) as second:
+        await asyncio.gather(*map(write, range(24)))
+    log = read(api, [*scope, "user0"])
     assert sorted(data(log)) == list(range(0, 24, 3))
     assert [len(each["state"]) for each in log["scopeStates"]] == [24, 8]
 
