@@ -1,6 +1,5 @@
 import strawberry
 
-from engine.context_queries import Allowance
 from schema.context import Info
 from schema.context_query import ContextQueryInput, ContextQueryResult, ContextSource
 from schema.fields import mirror, resolver
@@ -29,7 +28,7 @@ class ContextQueryQuery:
             refuse_unset_variables(info, "input")
         wanted = [query.to_query(f"queries[{position}]") for position, query in enumerate(queries)]
         results = await engine.context_queries.resolve(
-            rights, scope, reach, input, wanted, Allowance()
+            rights, scope, reach, input, wanted, info.context.context_query_allowance
         )
         return [mirror(ContextQueryResult, each) for each in results]
 
@@ -38,5 +37,7 @@ class ContextQueryQuery:
         self, info: Info, scope: list[str], reach: Reach = Reach.EXACT
     ) -> list[ContextSource]:
         engine, rights = info.context.engine, info.context.rights
-        described = await engine.context_queries.describe(rights, scope, reach, Allowance())
+        described = await engine.context_queries.describe(
+            rights, scope, reach, info.context.context_query_allowance
+        )
         return [mirror(ContextSource, each) for each in described]

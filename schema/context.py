@@ -1,10 +1,11 @@
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import strawberry
 
 from engine.assembly import Engine
+from engine.context_queries import Allowance
 from engine.rights import Rights
 
 
@@ -14,6 +15,7 @@ class Context:
 
     engine: Engine
     rights: Rights
+    context_query_allowance: Allowance = field(default_factory=Allowance)
     _changes_cursor: asyncio.Task[str] | None = None
 
     async def changes_cursor(self) -> str:

@@ -137,6 +137,11 @@ def test_the_bound_on_bytes_is_for_the_whole_request(served):
     for queries in ([two | {"limit": 3}], [two, two]):
         with refused("LIMIT_EXCEEDED", "100000 bytes in all"):
             ask(served.api, ["lab"], *queries)
+    call = (
+        'contextQueries(scope: "lab", queries: {alias: "a", entity: "large", limit: 2}) { alias }'
+    )
+    with refused("LIMIT_EXCEEDED", "100000 bytes in all"):
+        served.api(f"{{ one: {call} two: {call} }}")
 
 
 def by(**condition):
