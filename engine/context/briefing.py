@@ -58,7 +58,9 @@ class Briefings:
         profile = await self.profiles.read(
             rights, scope, reach, min(PROFILE_SIZE, self.limits.max_page)
         )
-        turns, active = await self._session(rights, scope, session) if session else ([], [])
+        turns, summary, active = (
+            await self._session(rights, scope, session) if session else ([], [], [])
+        )
         recalled = (
             await self._recalled(rights, scope, reach, query) if query and query.strip() else []
         )
@@ -69,31 +71,35 @@ class Briefings:
         due = Section("Reminders", 0.1, await self._reminders(rights, scope, reach))
         found = Section("Recalled", 0.4, recalled, in_order_of_time=True)
         latest = Section("Latest turns", 0.25, turns, in_order_of_time=True, unbroken=True)
-        working = Section("Working memory", 0.1, active, cuts=True)
+        working = Section("Working memory", 0.1, active)
+        earlier = Section("Earlier turns", 0.1, summary)
         facts = Section("Profile", 0.1 if recalled else 0.3, [*map(Line.quoting, profile.facts)])
         background = Section("Background", 0.0 if recalled else 0.2, _background(profile))
 
         counter = await self.tokens.counter()
-        layout = Layout([pinned, due, facts, background, found, working, latest], counter, budget)
+        layout = Layout(
+            [pinned, due, facts, background, found, working, earlier, latest], counter, budget
+        )
         text, memories = await asyncio.to_thread(
             layout.fill,
-            claim_order=[pinned, due, latest, working, facts, found, background],
-            spare_goes_to=[pinned, due, found, latest, working, facts, background],
+            claim_order=[pinned, due, latest, earlier, working, facts, found, background],
+            spare_goes_to=[pinned, due, found, latest, earlier, working, facts, background],
         )
         return Briefing(text, counter.count(text), counter.name, memories)
 
     async def _session(
         self, rights: Rights, scope: Sequence[str], session: str
-    ) -> tuple[list[Line], list[Line]]:
-        """The latest turns, newest first, and what else the session has in mind."""
+    ) -> tuple[list[Line], list[Line], list[Line]]:
+        """The latest turns, newest first; the summary of the others; and the working memory."""
         target = rights.readable(scope).scopes[0]
         summary = await self.compaction.latest_summary(target, session)
         turns = await self.compaction.turns_after(target, session, summary, LATEST_TURNS)
         active = await self.working.read(rights, scope, session)
-        in_mind = [Line.quoting(each.memory) for each in active]
-        if summary:
-            in_mind.append(summary_line(summary))
-        return [*map(Line.quoting, reversed(turns))], in_mind
+        return (
+            [*map(Line.quoting, reversed(turns))],
+            [summary_line(summary)] if summary else [],
+            [Line.quoting(each.memory) for each in active],
+        )
 
     async def _recalled(
         self, rights: Rights, scope: Sequence[str], reach: Reach, query: str

@@ -88,23 +88,23 @@ class Layout:
         if section.cuts:
             # What a short line leaves of its part goes to the longer ones.
             wanted.sort(key=lambda number: len(section.offered[number].text.encode()))
+        spent = {
+            n: self._counter.count(section.taken[n].text) for n in wanted if n in section.taken
+        }
         for place, number in enumerate(wanted):
             if not self._is_lacking(section, number):
                 continue
             line = section.offered[number]
             if held := section.taken.get(number):
                 # It was cut short, and may now grow.
-                overhead = -self._counter.count(held.text)
+                overhead = -spent.pop(number)
             else:
                 overhead = 1 if section.taken else self._counter.count(f"## {section.heading}") + 3
             if (room := self._room - floor - overhead) <= 0:
                 return
             if section.cuts:
-                others = wanted[place + 1 :]
-                theirs = sum(
-                    self._counter.count(section.taken[n].text) for n in others if n in section.taken
-                )
-                room = min(room, max((room + theirs) // (len(others) + 1), SHORTEST_CUT))
+                part = (room + sum(spent.values())) // (len(wanted) - place)
+                room = min(room, max(part, SHORTEST_CUT))
             text = self._counter.whole(line.text, room)
             if (
                 text is None
