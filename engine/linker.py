@@ -17,6 +17,7 @@ from engine.graph.linking import link
 from engine.graph.naming import likeliest_first
 from engine.jobs import JobKind, Jobs
 from engine.llm.observations import add_observed, awaits_observing
+from engine.memories.summaries import is_own_summary
 from engine.records import Entity, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.reminders import Reminders
@@ -57,9 +58,11 @@ class Linker:
         read = {memory.id: Utterance(memory.full_text, memory.speaker) for memory in memories}
         extractions: dict[str, Extraction] = {}
         if policy.extract_entities:
-            known = await self._known_names(scope, list(read.values()))
-            found = await self._extractor.extract(list(read.values()), known)
-            extractions = dict(zip(read, found, strict=True))
+            # A summary would state old things again, as of its own later time.
+            stated = {m.id: read[m.id] for m in memories if not is_own_summary(m)}
+            known = await self._known_names(scope, list(stated.values()))
+            found = await self._extractor.extract(list(stated.values()), known)
+            extractions = dict(zip(stated, found, strict=True))
         highlights = await asyncio.to_thread(_highlights, memories) if policy.form_episodes else {}
         touched = await self._reminders.touched_by(scope, memories)
 

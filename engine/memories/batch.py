@@ -32,7 +32,7 @@ class Batch:
         self._now = changeset.transaction.now
         self._retention = retention
         self._by_key: dict[str | None, Memory] = {}
-        self._by_fingerprint: dict[str | None, Memory] = {}
+        self._by_fingerprint: defaultdict[str | None, list[Memory]] = defaultdict(list)
         self._slots: dict[str, Timeline[Memory]] = {}
 
     async def apply(self, drafts: Sequence[MemoryDraft]) -> list[Memory]:
@@ -71,8 +71,8 @@ class Batch:
         if wanted:
             query = {"fingerprint": {"$in": list(wanted)}} | unexpired(self._now)
             found = await self.changeset.find(query)
-            latest_first = sorted(found, key=lambda memory: memory.arrival, reverse=True)
-            self._by_fingerprint = {memory.fingerprint: memory for memory in latest_first}
+            for memory in sorted(found, key=lambda memory: memory.arrival):
+                self._by_fingerprint[memory.fingerprint].append(memory)
 
     async def _load_slots(self, built: list[Memory]) -> None:
         moments: defaultdict[str, list[datetime | None]] = defaultdict(list)
@@ -149,7 +149,7 @@ class Batch:
             for original, copy in self._slots[memory.slot].revive(self._transaction):
                 self.changeset.add(_restatement(original, copy))
         else:
-            self._by_fingerprint.setdefault(memory.fingerprint, memory)
+            self._by_fingerprint[memory.fingerprint].append(memory)
         return memory
 
     def _equal_of(self, memory: Memory) -> Memory | None:
@@ -158,10 +158,17 @@ class Batch:
         if memory.slot is not None and memory.valid_from is not None:
             equal = self._slots[memory.slot].valid_at(memory.valid_from)
         else:
-            equal = self._by_fingerprint.get(fingerprint)
+            same = self._by_fingerprint[fingerprint]
+            equal = next((each for each in same if not _revives(memory, each)), None)
         if equal is None or equal.fingerprint != fingerprint or equal.is_expired(self._now):
             return None
         return equal
+
+
+def _revives(memory: Memory, earlier: Memory) -> bool:
+    """Stated again after the earlier one had ended, it is true anew."""
+    ended = earlier.valid_to is not None and earlier.valid_to <= memory.start
+    return ended and memory.valid_to != earlier.valid_to
 
 
 def _restatement(original: Memory, copy: Memory) -> Memory:

@@ -16,6 +16,7 @@ from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
 from engine.memories.filters import MemoryFilter
 from engine.memories.revision import apply_patch
+from engine.memories.summaries import end_stale_summaries
 from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
 from engine.rights import Rights
@@ -184,6 +185,7 @@ class Memories:
 
     async def save(self, changeset: Changeset[Memory], *, at_once: bool = False) -> list[Job]:
         """Write the changes, and queue the work that follows from them."""
+        await end_stale_summaries(changeset)
         await drop_stale_conflicts(changeset)
         await changeset.save()
         transaction = changeset.transaction

@@ -270,6 +270,21 @@ def test_reflection_ends_the_earlier_fact_and_its_summary_once(mind, model):
     assert after == before
 
 
+@pytest.mark.parametrize("patch", [{"validTo": "2021-01-01"}, {"text": "Ana keeps bees."}])
+def test_a_summary_is_made_anew_when_a_caller_ends_or_corrects_its_fact(mind, model, patch):
+    facts = [f"Ana keeps {pet}." for pet in ("cats", "dogs", "hens", "fish", "mice")]
+    model.observations["I keep pets"] = observation(facts)
+    message = mind.say("I keep pets", at="2020-01-01")
+    mind.settle()
+    mind.consolidate()
+    derived = mind.api.node(message, "derived { id text }")["derived"]
+    mind.api.revise(next(each["id"] for each in derived if "cats" in each["text"]), **patch)
+    assert mind.texts("SUMMARY") == []
+    mind.consolidate()
+    [summary] = mind.texts("SUMMARY")
+    assert ("cats" in summary, "dogs" in summary) == (False, True)
+
+
 def test_reflection_resumes_after_an_outage(mind, model):
     model.observations["Pets"] = observation([f"Ana has {n} pets." for n in range(4)])
     mind.say("Pets")

@@ -86,6 +86,25 @@ def test_erasing_one_quoted_message_takes_every_summary_that_has_it(mind, shared
     assert marker not in compact(mind)["text"]
 
 
+def test_a_summary_is_made_anew_when_a_message_that_it_quotes_is_corrected(mind):
+    wrong = mind.say("Last week I bought a sailing boat in Bergen.", session="s")
+    talk(mind, 0, 25)
+    assert "Bergen" in compact(mind)["text"]
+    mind.api.revise(wrong, text="Last week I bought a sailing boat in Oslo.")
+    assert "Bergen" not in mind.ask("context", "text", session="s", query="boat")["text"]
+    assert "Oslo" in compact(mind)["summary"]["text"]
+
+
+def test_a_summary_does_not_state_again_what_it_quotes(mind):
+    old = "Carla lives in Rome and works at Acme, and we visited her last week."
+    for text in (old, "Carla lives in Oslo."):
+        mind.say(text, session="s")
+    talk(mind, 0, 25)
+    before = mind.triples(), mind.entities()
+    assert old in compact(mind)["summary"]["text"]
+    assert (mind.triples(), mind.entities()) == before
+
+
 def test_a_turn_larger_than_the_window_is_summarised(mind):
     mind.say("We toured the fjords and ate shrimp. " * 200, session="s")
     window = compact(mind)

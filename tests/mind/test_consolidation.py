@@ -177,6 +177,17 @@ def test_a_conflict_ends_when_it_is_settled(mind, way):
     assert len(mind.api.texts(mind.scope)) == (2 if way in ("both", "reword") else 1)
 
 
+def test_a_fact_that_lost_a_conflict_can_become_true_again(mind):
+    oslo, rome = mind.note("Ana lives in Oslo"), mind.note("Ana lives in Rome")
+    mind.do("consolidate", REPORT)
+    mind.do("resolveConflict", id=rome)
+    assert mind.note("Ana lives in Oslo", at="2020-01-01") == oslo
+
+    again = mind.note("Ana lives in Oslo")
+    assert mind.note("Ana lives in Oslo") == again != oslo
+    assert mind.do("consolidate", REPORT)["conflicts"] == 1
+
+
 def test_promoted_and_folded_facts_go_with_their_last_source(mind, shared_database, marker):
     sources = [mind.say(f"I love {marker}."), mind.say(f"I really love {marker}!")]
     assert mind.do("consolidate", "promoted folded") == {"promoted": 2, "folded": 1}
