@@ -42,8 +42,8 @@ class LearningMutation:
         return Memory.wrap(await engine.use.mark_used(rights, scope, ids, session))
 
     @resolver(
-        "Reshapes a memory's forgetting curve and confidence. CORRECT with `text` puts that text "
-        "in its place; without, it marks the memory as doubtful."
+        "Reshapes a memory's forgetting curve and confidence. CORRECT needs `text`, and puts it "
+        "in the memory's place."
     )
     async def give_feedback(
         self, info: Info, id: strawberry.ID, feedback: Feedback, text: str | None = None

@@ -9,7 +9,8 @@ from schema.fields import described, mirror, optional
 Feedback = use.Feedback
 strawberry.enum(
     Feedback,
-    description="CONFIRM: it is right. CORRECT: it needs correcting. IRRELEVANT: it did not help.",
+    description="CONFIRM: it is right. CORRECT: here is the right text. WRONG: it is doubtful. "
+    "IRRELEVANT: it did not help.",
 )
 FindingKind = consolidation.FindingKind
 strawberry.enum(FindingKind, description="What consolidation did with a text.")

@@ -12,11 +12,17 @@ from tests.support.client import Api
 from tests.support.server import Server
 
 SHARED_DATABASE = "shared"
+SLOWEST_FOLDERS = ("faults", "security", "browser", "embedded")
 
 # The tests start many processes, and without this each would compile every module anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A run in a shell's background ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that the run does not end with one worker busy and the rest idle."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOWEST_FOLDERS)
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,7 @@ _ARCHIVABLE: Document = {
 class Feedback(Enum):
     CONFIRM = "CONFIRM"
     CORRECT = "CORRECT"
+    WRONG = "WRONG"
     IRRELEVANT = "IRRELEVANT"
 
 
@@ -74,6 +75,9 @@ class Use:
             if feedback is not Feedback.CORRECT:
                 raise BadInput("text: goes only with the feedback CORRECT")
             self._limits.check_text("text", text)
+        elif feedback is Feedback.CORRECT:
+            # It is easily taken for "this is correct".
+            raise BadInput("text: CORRECT needs the right text; or else give CONFIRM or WRONG")
 
         async def apply(changeset: Changeset[Memory], memory: Memory) -> None:
             now = changeset.transaction.now

@@ -59,19 +59,19 @@ def test_only_a_mutation_counts_as_use(mind):
 def test_feedback_reshapes_the_curve(mind, shared_database):
     ids = {
         name: mind.note(name, at=days_ago(30), confidence=0.5)
-        for name in ("CONFIRM", "CORRECT", "IRRELEVANT", "used", "none")
+        for name in ("CONFIRM", "WRONG", "IRRELEVANT", "used", "none")
     }
     mind.do("markUsed", ids=[ids["used"]])
     confidences = [
         mind.do("giveFeedback", "confidence", id=ids[name], feedback=name)["confidence"]
-        for name in ("CONFIRM", "CORRECT", "IRRELEVANT")
+        for name in ("CONFIRM", "WRONG", "IRRELEVANT")
     ]
     month_ago = {"$set": {"used_at": datetime.now(UTC) - timedelta(days=30)}}
     shared_database.memories.update_many({"_id": {"$in": list(ids.values())}}, month_ago)
 
     assert confidences == [0.75, 0.25, 0.5]
     assert sorted(ids, key=lambda name: strength(mind, ids[name])) == [
-        "CORRECT",
+        "WRONG",
         "IRRELEVANT",
         "none",
         "used",
@@ -82,11 +82,13 @@ def test_feedback_reshapes_the_curve(mind, shared_database):
     assert health == {"averageStrength": pytest.approx(average, abs=0.001), "weak": 1}
 
     fixed = mind.do(
-        "giveFeedback", "text confidence", id=ids["CORRECT"], feedback="CORRECT", text="right"
+        "giveFeedback", "text confidence", id=ids["WRONG"], feedback="CORRECT", text="right"
     )
     assert fixed == {"text": "right", "confidence": 1}
     with refused("BAD_INPUT", "text"):
         mind.do("giveFeedback", id=ids["none"], feedback="CONFIRM", text="x")
+    with refused("BAD_INPUT", "CONFIRM or WRONG"):
+        mind.do("giveFeedback", id=ids["none"], feedback="CORRECT")
 
 
 def test_a_weak_memory_is_archived_to_a_gist_and_comes_back_exactly(mind, shared_database, marker):
