@@ -154,6 +154,15 @@ class Erasure:
         await self._jobs.enqueue(transaction, [JobKind.LINK], healed)
 
 
+async def erase_records(
+    cls: type[Record], ids: list[str], transaction: Transaction
+) -> tuple[int, bool]:
+    """The eraser of a type that nothing rests on."""
+    records = await transaction.find(cls, cls.by_ids(ids))
+    await transaction.erase(records)
+    return len(records), False
+
+
 def _expired(moment: datetime) -> Document:
     # The lower bound is what lets MongoDB use the partial index.
     return {"expires_at": {"$gte": clock.EARLIEST, "$lte": moment}}

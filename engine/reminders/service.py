@@ -144,12 +144,6 @@ class Reminders:
                 return fired
 
 
-async def erase_reminders(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
-    reminders = await transaction.find(Reminder, {"_id": {"$in": ids}})
-    await transaction.erase(reminders)
-    return len(reminders), False
-
-
 async def release_reminders(transaction: Transaction, erased: list[Memory]) -> None:
     sourced = {"source_ids": {"$in": [memory.id for memory in erased]}}
     await transaction.erase(await transaction.find(Reminder, sourced))

@@ -1,7 +1,7 @@
 """Sessions as agent frameworks keep them: events, a state, and state that sessions share."""
 
 from engine.session_logs.append import Append, EventDraft, ScopeStatePatch, StatePatch
-from engine.session_logs.service import SessionLogs, erase_scope_states, erase_session_logs
+from engine.session_logs.service import SessionLogs, erase_session_logs
 
 __all__ = [
     "Append",
@@ -9,6 +9,5 @@ __all__ = [
     "ScopeStatePatch",
     "SessionLogs",
     "StatePatch",
-    "erase_scope_states",
     "erase_session_logs",
 ]

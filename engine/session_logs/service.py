@@ -3,6 +3,7 @@ from datetime import datetime
 
 from engine import scope as scopes
 from engine.clock import sortable
+from engine.erasure import erase_records
 from engine.erasure.doomed import BATCH, sized, take_batch
 from engine.errors import BadInput
 from engine.limits import Limits
@@ -87,12 +88,4 @@ async def erase_session_logs(ids: list[str], transaction: Transaction) -> tuple[
         await transaction.delete(SESSION_EVENTS, {"_id": {"$in": taken}})
     if len(taken) < len(candidates) or len(taken) == BATCH:
         return 0, True
-    logs = await transaction.find(SessionLog, SessionLog.by_ids(ids))
-    await transaction.erase(logs)
-    return len(logs), False
-
-
-async def erase_scope_states(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
-    states = await transaction.find(ScopeState, ScopeState.by_ids(ids))
-    await transaction.erase(states)
-    return len(states), False
+    return await erase_records(SessionLog, ids, transaction)
