@@ -3,13 +3,14 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from engine.consolidation import Consolidation
 from engine.context import Briefings, Compaction, ContextSettings, Profiles, Tokens
 from engine.context_queries import ContextQueries, ContextQuerySettings
 from engine.episodes import Episodes
 from engine.episodes.forming import erase_episodes, release_messages
-from engine.erasure import Erasure
+from engine.erasure import Erasure, erase_records
 from engine.extraction import RuleExtractor
 from engine.feed import Feed, FeedSettings
 from engine.graph import Entities, Relations, Traversal
@@ -30,10 +31,10 @@ from engine.provenance import Provenance
 from engine.recall import Recall, RecallSettings
 from engine.records import Entity, Episode, Relation, Reminder, ScopeState, SessionLog
 from engine.reminders import Reminders, Topics
-from engine.reminders.service import erase_reminders, release_reminders
+from engine.reminders.service import release_reminders
 from engine.reports import MemoryCounts, Sessions
 from engine.scopes import Policies, Scopes
-from engine.session_logs import SessionLogs, erase_scope_states, erase_session_logs
+from engine.session_logs import SessionLogs, erase_session_logs
 from engine.status import Monitor
 from engine.store.store import Store
 from engine.transfer.exports import Exports
@@ -116,9 +117,9 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             Entity: erase_entities,
             Relation: erase_relations,
             Episode: erase_episodes,
-            Reminder: erase_reminders,
+            Reminder: partial(erase_records, Reminder),
             SessionLog: erase_session_logs,
-            ScopeState: erase_scope_states,
+            ScopeState: partial(erase_records, ScopeState),
         }
         policies, episodes = Policies(store), Episodes(store)
         memories = Memories(store, jobs, erasure, policies, limits)
