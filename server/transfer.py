@@ -37,6 +37,8 @@ def transfer_routes(
 ) -> list[Route]:
     async def export(request: Request, rights: Rights, _: AsyncExitStack) -> Lines:
         query = _only(request.query_params, "scope", "speaker")
+        if len(query.getlist("speaker")) > 1:
+            raise BadInput("speaker: give only one")
         return engine.exports.export(rights, query.getlist("scope"), query.get("speaker"))
 
     async def restore(request: Request, rights: Rights, cleanup: AsyncExitStack) -> Lines:

@@ -44,14 +44,9 @@ class Batch:
         if documents:
             await transaction.insert_documents(self.shape.collection, documents)
         if self.shape is shapes.MEMORY:
-            live = [
-                each for each in items if not has_expired(each.get("expires_at"), transaction.now)
-            ]
-            work = {
-                JobKind.EMBED: [each["id"] for each in live],
-                JobKind.LINK: [each["id"] for each in live if each.get("needs_linking")],
-            }
-            await jobs.enqueue_each(transaction, work, at_once=False)
+            now = transaction.now
+            live = [each["id"] for each in items if not has_expired(each.get("expires_at"), now)]
+            await jobs.enqueue(transaction, [JobKind.EMBED], live)
         return documents
 
     async def _still_wanted(self, transaction: Transaction) -> list[Document]:

@@ -14,7 +14,7 @@ TAIL = 6
 LINKS = ("source_ids", "conflict_ids", "entity_ids", "relation_ids", "cited_by")
 _SINGLE = ("id", "log_id", "subject_id", "object_id", "duplicate_of", "restates")
 _OBSERVED_KEY = re.compile(f"(?<=^{OBSERVED}:)mem_[0-9a-f]{{24}}(?=:)")
-_COMPACTION_KEY = re.compile(f"{COMPACTION}:[0-9a-f]{{24}}:[0-9a-f]{{38}}")
+_COMPACTION_KEY = re.compile(f"({COMPACTION}:[0-9a-f]{{24}}:[0-9a-f]{{38}})(.*)")
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Ids:
 
     def _servers_key(self, values: Document) -> Document:
         """The keys of what the server writes name the message that it came from."""
-        if not _COMPACTION_KEY.fullmatch(key := values["key"]):
+        if not (summary := _COMPACTION_KEY.fullmatch(key := values["key"])):
             return {"key": _OBSERVED_KEY.sub(lambda found: self.of(found[0]), key)}
-        changed: Document = {"key": self._with_new_tail(key)}
+        changed: Document = {"key": self._with_new_tail(summary[1]) + summary[2]}
         previous = values.get("metadata", {}).get("previousId")
         if isinstance(previous, str) and re.fullmatch("mem_[0-9a-f]{24}", previous):
             changed["metadata"] = values["metadata"] | {"previousId": self.of(previous)}

@@ -17,6 +17,7 @@ from engine.store.store import Store
 from engine.transfer.kept_ids import may_keep_ids
 from engine.transfer.plan import Plan
 from engine.transfer.restore import Outcome, Restore
+from engine.transfer.values import widest
 
 AT_ONCE = 3
 """Each import holds a note of all its lines in memory, so further ones wait."""
@@ -74,7 +75,9 @@ class Imports:
     ) -> AsyncGenerator[Report]:
         """With no scope, it goes where it came from. Nothing is written before the first report."""
         async with self._turns:
-            plan = Plan(file, scope, self._limits)
+            # Whoever sets the server's limits can restore what was stored under others.
+            is_operator = rights.role is Role.ADMIN and rights.owns(scopes.ROOT)
+            plan = Plan(file, scope, widest(self._limits) if is_operator else self._limits)
             await asyncio.to_thread(plan.check, self._settings.max_import_lines)
             rights.writable(plan.target)
             restores: dict[str, Restore] = {}

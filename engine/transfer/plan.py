@@ -38,6 +38,7 @@ class Step:
     number: int
     """A revision; for a log its count of events, and for an event its position."""
     expires_at: datetime | None
+    needs_linking: bool
 
 
 @dataclass(eq=False)
@@ -110,7 +111,7 @@ class Plan:
         if (shape := SHAPES.get(fields["type"])) is None:
             raise BadInput(f"type: {fields['type']!r:.60} is no type of line")
         section = self._section(values.path("scope", fields.get("scope"), self._limits))
-        read = shape.read(fields, self._limits)
+        read = self._read(shape, fields)
         _check_rules(shape, read)
         if len(raw) > _SURELY_SMALL and not {"data", "state"} & shape.required.keys():
             self._check_size(to_document(shape, section.scope, read))
@@ -119,7 +120,8 @@ class Plan:
                 raise BadInput(f"has the same {what} as line {first}")
         number = read.get("event_count", read.get("position", read.get("revision"))) or 0
         owner = read.get("id", read.get("log_id"))
-        step = Step(shape, line, offset, len(raw), owner, number, read.get("expires_at"))
+        unlinked = shape is shapes.MEMORY and read.get("needs_linking", False)
+        step = Step(shape, line, offset, len(raw), owner, number, read.get("expires_at"), unlinked)
         section.steps.append(step)
         section.digest.update(lines.body_of(raw))
         if shape.is_record:
@@ -127,6 +129,15 @@ class Plan:
             section.links.update([*read.get("entity_ids", ()), *read.get("relation_ids", ())])
         if shape is shapes.RELATION:
             self._ends += [(line, section, read[end]) for end in ("subject_id", "object_id")]
+
+    def _read(self, shape: Shape, fields: Document) -> Document:
+        try:
+            return shape.read(fields, self._limits)
+        except LimitExceeded as error:
+            shape.read(fields, values.widest(self._limits))
+            raise LimitExceeded(
+                f"{error}; raise the server's limit, or import with an ADMIN key for the root"
+            ) from None
 
     def _section(self, path: list[str]) -> Section:
         if path[: len(self._source)] != self._source:

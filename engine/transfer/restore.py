@@ -11,7 +11,7 @@ from itertools import groupby
 
 from engine import clock
 from engine.errors import Conflict
-from engine.jobs import Jobs
+from engine.jobs import JobKind, Jobs
 from engine.records import Document
 from engine.rights import Rights, Role
 from engine.scope import decode, lineage
@@ -82,7 +82,7 @@ class Restore:
         fresh = Progress(None if keep_ids else secrets.token_bytes(16), clock.now())
         progress = self._stored or fresh
         self.ids = Ids(progress.secret)
-        yield Counter({Outcome.ALREADY_STORED: progress.done})
+        yield Counter({Outcome.ALREADY_STORED: min(progress.done, len(self.section.steps))})
 
         def has_gone(step: Step) -> bool:
             return step.shape is shapes.MEMORY and has_expired(step.expires_at, progress.began_at)
@@ -98,6 +98,36 @@ class Restore:
                 if batch[0].shape.is_record:
                     awaited.difference_update(step.id for step in batch)
                 yield outcomes
+        # Linking waits for the rest, or it would make a second episode beside one yet to come.
+        unlinked = [step for step in steps if step.needs_linking and not has_gone(step)]
+        for batch in _batches(unlinked[progress.done - len(steps) :]):
+            progress = replace(progress, done=progress.done + len(batch))
+            await self._queue_linking([self.ids.of(step.id or "") for step in batch], progress)
+
+    async def _queue_linking(self, memory_ids: list[str], after: Progress) -> None:
+        async def queue(transaction: Transaction) -> None:
+            if await self._advance(transaction, after, may_be_emptied=True):
+                await self.jobs.enqueue(transaction, [JobKind.LINK], memory_ids)
+
+        await self.store.write(self.section.scope, queue)
+        self._stored = after
+
+    async def _advance(
+        self, transaction: Transaction, after: Progress, *, may_be_emptied: bool
+    ) -> bool:
+        """False if all that was restored has gone since, as by expiry, and so emptied the scope."""
+        found = await Progress.read(self.digest, transaction)
+        if found is None and self._stored is not None and may_be_emptied:
+            return False
+        if found != self._stored:
+            raise Conflict(
+                f"the scope {decode(transaction.scope)} was forgotten meanwhile, or another "
+                "import of this file is under way"
+            )
+        if found is None and after.secret is None:
+            await kept_ids.spend(transaction, self.number)
+        await after.save(self.digest, transaction)
+        return True
 
     async def _store_batch(
         self, steps: Sequence[Step], awaited: set[str | None], after: Progress, *, expired: bool
@@ -113,18 +143,9 @@ class Restore:
         batch = Batch(shape, items, {self.ids.of(each) for each in linked & awaited})
 
         async def store_batch(transaction: Transaction) -> list[Document]:
-            found = await Progress.read(self.digest, transaction)
-            if found is None and self._stored is not None and expired:
-                return []  # All that was restored has expired too, which emptied the scope.
-            if found != self._stored:
-                raise Conflict(
-                    f"the scope {decode(transaction.scope)} was forgotten meanwhile, or another "
-                    "import of this file is under way"
-                )
-            if found is None and after.secret is None:
-                await kept_ids.spend(transaction, self.number)
+            if not await self._advance(transaction, after, may_be_emptied=expired):
+                return []
             await _refuse(unique_claims, steps[: len(items)], items, transaction)
-            await after.save(self.digest, transaction)
             stored = await batch.store(transaction, self.jobs)
             if not stored and after.done == len(self.section.steps):
                 await transaction.release_if_empty()

@@ -115,7 +115,7 @@ ENTITY = Shape(
     {
         "type": label,
         "aliases": set_of(label),
-        "metadata": values.metadata,
+        "metadata": values.merged_metadata,
         "mention_count": _count,
         "asserted": flag,
         "merged_ids": set_of(id_of(Entity)),

@@ -1,9 +1,11 @@
 """One speaker's part of a scope. Whatever might hold another's words is left out or cut down."""
 
+import asyncio
 from collections import Counter
 
 from engine.extraction import name_key
 from engine.records import Document, Entity, Episode, Memory
+from engine.store.layout import MEMORY_HISTORY
 from engine.transfer import shapes
 from engine.transfer.shapes import Shape
 from engine.transfer.snapshot import Snapshot
@@ -35,6 +37,8 @@ class SpeakersPart:
         # A memory that has just been rewritten keeps the links of its last speaker for a moment.
         self._linked = {"speaker": speaker, "_id": {"$nin": list(unlinked)}}
         self._unlinked = unlinked
+        self._entity_ids: set[str] = set()
+        """Those in the part. Entities are cut before relations."""
         self._cutters = {
             shapes.ENTITY: self._entities,
             shapes.RELATION: self._relations,
@@ -48,16 +52,18 @@ class SpeakersPart:
         return await self._cutters[shape](page)
 
     async def _memories(self, page: list[Document]) -> list[Document]:
-        own = await self._own([memory["_id"] for memory in page])
+        own = await self._own([memory["_id"] for memory in page if memory["speaker"] is None])
         # An LLM is shown the question that a message answers, and may note a name from it.
         return [
             memory | {"observation": None} | (_UNLINKED if memory["_id"] in self._unlinked else {})
             for memory in page
-            if memory["_id"] in own
+            if memory["speaker"] is not None or memory["_id"] in own
         ]
 
     async def _revisions(self, page: list[Document]) -> list[Document]:
-        own = await self._own([revision["record_id"] for revision in page])
+        ids = [revision["record_id"] for revision in page]
+        still = {"_id": {"$in": ids}, "speaker": self._speaker}
+        own = await self._distinct(Memory.collection, "_id", still)
         kept = [revision for revision in page if revision["record_id"] in own]
         return [revision | _UNLINKED | {"observation": None} for revision in kept]
 
@@ -67,19 +73,22 @@ class SpeakersPart:
 
     async def _entities(self, page: list[Document]) -> list[Document]:
         counts = await self._count_links("entity_ids", [entity["_id"] for entity in page])
-        return [
+        named: list[Document] = [
             entity
-            | {"name": await self._name_used(entity), "mention_count": counts[entity["_id"]]}
+            | {"name": name, "mention_count": counts[entity["_id"]]}
             | {"aliases": [], "metadata": "{}", "merged_ids": []}
             for entity in page
-            if entity["_id"] in counts
+            if entity["_id"] in counts and (name := await self._name_used(entity))
         ]
+        self._entity_ids.update(entity["_id"] for entity in named)
+        return named
 
     async def _relations(self, page: list[Document]) -> list[Document]:
-        weights = await self._count_links("relation_ids", [relation["_id"] for relation in page])
-        stated = [relation for relation in page if relation["_id"] in weights]
-        ends = await self._count_links("entity_ids", [end for r in stated for end in r["ends"]])
-        return [r | {"weight": weights[r["_id"]]} for r in stated if {*r["ends"]} <= ends.keys()]
+        within = [relation for relation in page if self._entity_ids.issuperset(relation["ends"])]
+        weights = await self._count_links("relation_ids", [relation["_id"] for relation in within])
+        return [
+            each | {"weight": weights[each["_id"]]} for each in within if each["_id"] in weights
+        ]
 
     async def _episodes(self, page: list[Document]) -> list[Document]:
         extent = {
@@ -99,7 +108,7 @@ class SpeakersPart:
         ]
 
     async def _own(self, ids: list[str]) -> set[str]:
-        """Those that the speaker said, or that the server wrote from such memories alone."""
+        """Those that only the speaker ever said, or that the server wrote from such alone."""
         own: set[str] = set()
         sources: dict[str, set[str]] = {}
         asked, wanted = set[str](), set(ids)
@@ -113,9 +122,16 @@ class SpeakersPart:
                 elif memory["source_ids"]:
                     sources[memory["_id"]] = set(memory["source_ids"])
             wanted = set[str]().union(*sources.values()) - asked
+        # What was written from a memory stays when another speaker takes over its key.
+        taken_over = {"record_id": {"$in": list(own)}, "speaker": {"$ne": self._speaker}}
+        own -= await self._distinct(MEMORY_HISTORY, "record_id", taken_over)
         while resting := {each for each, its in sources.items() if its <= own} - own:
             own |= resting
         return own
+
+    async def _distinct(self, collection: str, field: str, query: Document) -> set[str]:
+        found = await self._snapshot.all(collection, query, {"$group": {"_id": f"${field}"}})
+        return {each["_id"] for each in found}
 
     async def _count_links(self, field: str, ids: list[str]) -> Counter[str]:
         linking = {field: {"$in": ids}}
@@ -128,23 +144,24 @@ class SpeakersPart:
         )
         return Counter({each["_id"]: each["n"] for each in found})
 
-    async def _name_used(self, entity: Document) -> str:
-        """After a merge, an entity's name may be one that only another speaker used."""
-        names: list[str] = [entity["name"], *entity["aliases"]]
-        if len(names) == 1:
-            return names[0]
-        mentions = await self._snapshot.all(
-            Memory.collection,
-            {"entity_ids": entity["_id"]} | self._linked,
-            {"$limit": MENTIONS_READ},
-            {"$project": {"text": {"$ifNull": ["$archived_text", "$text"]}}},
-        )
-        said = name_key("\n".join([self._speaker, *(memory["text"] for memory in mentions)]))
-        for name in names:
-            shared = {"name_keys": name_key(name), "type_key": entity["type_key"]}
-            shared["_id"] = {"$ne": entity["_id"]}
-            if name_key(name) in said and (
-                name == names[0] or not await self._snapshot.all(Entity.collection, shared)
-            ):
-                return name
-        return names[0]
+    async def _name_used(self, entity: Document) -> str | None:
+        """A name may be another speaker's alone, after a merge or where an LLM found it."""
+        for most in (1, MENTIONS_READ):
+            mentions = await self._snapshot.all(
+                Memory.collection,
+                {"entity_ids": entity["_id"]} | self._linked,
+                {"$limit": most},
+                {"$project": {"text": {"$ifNull": ["$archived_text", "$text"]}}},
+            )
+            texts = [self._speaker, *(memory["text"] for memory in mentions)]
+            said = await asyncio.to_thread(name_key, "\n".join(texts))
+            for name in (entity["name"], *entity["aliases"]):
+                if name_key(name) in said and await self._is_free(name, entity):
+                    return str(name)
+        return None
+
+    async def _is_free(self, name: str, entity: Document) -> bool:
+        """A restore refuses two entities of one name and type."""
+        others = {"name_keys": name_key(name), "type_key": entity["type_key"]}
+        others["_id"] = {"$ne": entity["_id"]}
+        return name == entity["name"] or not await self._distinct(Entity.collection, "_id", others)

@@ -6,6 +6,7 @@ They accept all that the engine itself can come to store, which is more than a c
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeAlias
@@ -24,8 +25,21 @@ Reader: TypeAlias = Callable[[str, Any, Limits], Any]
 
 GRAPHQL_INT = 2**31 - 1
 LONGEST_LIST = 200_000
-MERGED_METADATA = 16
-"""Merging and folding add records' metadata together, past the limit on a caller's."""
+FOLDED_METADATA = 16
+"""Folding adds memories' metadata together, past the limit on a caller's."""
+_DOCUMENT_BYTES = 16 * 2**20
+
+
+def widest(limits: Limits) -> Limits:
+    """What some server may have stored, whatever this one's settings are."""
+    return replace(
+        limits,
+        max_text_bytes=8 * 2**20,
+        max_metadata_bytes=256 * 2**10,
+        max_metadata_depth=max(limits.max_metadata_depth, MAX_DEPTH),
+        max_event_bytes=15 * 2**20,
+        max_state_bytes=15 * 2**20,
+    )
 
 
 def _expected(name: str, what: str, value: object) -> BadInput:
@@ -79,8 +93,14 @@ def path(name: str, value: Any, _: Limits) -> list[str]:
 
 
 def metadata(name: str, value: Any, limits: Limits) -> Any:
-    most = MERGED_METADATA * limits.max_metadata_bytes
+    most = FOLDED_METADATA * limits.max_metadata_bytes
     check_bounded_json(name, _object(name, value), most, limits.max_metadata_depth)
+    return value
+
+
+def merged_metadata(name: str, value: Any, limits: Limits) -> Any:
+    """An entity holds that of all which were merged into it."""
+    check_bounded_json(name, _object(name, value), _DOCUMENT_BYTES, limits.max_metadata_depth)
     return value
 
 

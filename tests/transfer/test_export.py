@@ -14,7 +14,7 @@ def test_a_speakers_part_holds_nobody_elses_words(reverie, api, scope, marker):
     graph = Graph(api, scope)
     call = {"session": "call"}
     his = graph.say(f"I joined {marker} yesterday, with my brother Carl. " * 9, "Ben", **call)
-    graph.say(f"It was {marker}.", "Ben", key="taken over", **call)
+    taken = graph.say(f"It was {marker}.", "Ben", key="taken over", **call)
     graph.say("I work at Acme.", key="taken over", **call)
     hers = graph.say("I liked Oslo.", **call)
     api.revise(hers, text="I live in Oslo.")
@@ -23,8 +23,14 @@ def test_a_speakers_part_holds_nobody_elses_words(reverie, api, scope, marker):
     entities = graph.entities()
     graph.merge(entities[marker]["id"], entities["Acme"]["id"])
     graph.revise(entities["Oslo"]["id"], aliases=[f"{marker}town"], metadata={"by": marker})
+    graph.say(f"I met {marker}son.", "Ben")
+    graph.say("I met Dora.")
+    entities = graph.entities()
+    graph.merge(entities[f"{marker}son"]["id"], entities["Dora"]["id"])
+    graph.revise(entities[f"{marker}son"]["id"], aliases=[])
     graph.relate(entities["Ana"]["id"], marker, entities["Oslo"]["id"], sourceIds=[his])
     api.remember(scope, {"text": f"Both say {marker}.", "sourceIds": [his, hers]})
+    reminders = (marker, [his, hers]), (marker, [taken]), (marker, []), ("Pack", [hers])
     for change in (
         'compactSession(scope: $scope, session: "call", maxTokens: 100) { tokens }',
         f'appendEvents(scope: $scope, session: "call", events: [{{data: "{marker}"}}])'
@@ -32,7 +38,7 @@ def test_a_speakers_part_holds_nobody_elses_words(reverie, api, scope, marker):
         *(
             f'remind(scope: $scope, reminder: {{text: "{text}", onEvent: "x", sourceIds: {ids}}})'
             " { id }".replace("'", '"')
-            for text, ids in ((marker, [his, hers]), (marker, []), ("Pack", [hers]))
+            for text, ids in reminders
         ),
     ):
         graph.query(change, kind="mutation")
@@ -43,27 +49,29 @@ def test_a_speakers_part_holds_nobody_elses_words(reverie, api, scope, marker):
         assert word.lower() not in file.lower()
     lines = parsed(file)
     assert line_with(lines, "memoryRevision", text="I liked Oslo.")
-    assert line_with(lines, "episode")["messageCount"] == 2
+    assert line_with(lines, "episode", session="call")["messageCount"] == 2
     assert line_with(lines, "reminder")["text"] == "Pack"
 
     part = Graph(api, [*scope, "part"])
     assert counts(reverie("import", "-", stdin=file, scope=part.scope)) == f"{len(lines) - 1} new"
     assert part.triples() == [("Ana", "lives_in", "Oslo"), ("Ana", "works_at", "Acme")]
     assert [each["summary"] for each in part.episodes()] == [
-        "Ana: I work at Acme.\nAna: I live in Oslo."
+        "Ana: I work at Acme.\nAna: I live in Oslo.",
+        "Ana: I met Dora.",
     ]
 
 
-def test_what_the_server_wrote_from_a_speakers_words_is_part_of_them(reverie):
+def test_what_the_server_wrote_from_a_speakers_words_is_part_of_them(reverie, api, scope):
+    def is_in_the_part_of(speaker):
+        return "Ana has moved to Lisbon." in reverie("export", "-", "--speaker", speaker).stdout
+
     reverie("import", VERSION_1)
-    texts = {
-        speaker: [
-            line.get("text") for line in parsed(reverie("export", "-", "--speaker", speaker).stdout)
-        ]
-        for speaker in ("Ana", "Ben")
-    }
-    assert "Ana has moved to Lisbon." in texts["Ana"]
-    assert "Ana has moved to Lisbon." not in texts["Ben"]
+    assert is_in_the_part_of("Ana")
+    assert not is_in_the_part_of("Ben")
+    [fact] = api.page(scope, filter={"tags": ["observed"]})["nodes"]
+    [source] = api.node(fact["id"], "sources { key session }")["sources"]
+    api.remember(scope, source | {"speaker": "Ben", "text": "Mine now."}, wait=False)
+    assert not is_in_the_part_of("Ben")
 
 
 def test_markdown_shows_everything(original, reverie, tmp_path):

@@ -1,17 +1,22 @@
 """These drive the engine's streams by hand, so as to stop them at an exact place."""
 
+import asyncio
 import io
 from contextlib import aclosing
+from dataclasses import replace
 from unittest.mock import ANY
 
 import pytest
 import pytest_asyncio
 
 from engine.assembly import EngineSettings, open_engine
-from engine.errors import Conflict, CursorExpired
+from engine.errors import Conflict, CursorExpired, LimitExceeded
+from engine.limits import Limits
 from engine.memories import MemoryDraft
-from engine.rights import ALL_RIGHTS
-from tests.transfer.support import VERSION_1, line_with, parsed, stored
+from engine.rights import ALL_RIGHTS, Rights, Role
+from engine.transfer.values import widest
+from tests.support.checks import eventually
+from tests.transfer.support import VERSION_1, line_with, parsed, sealed, stored
 
 GIVEN = parsed(VERSION_1.read_text())
 SCOPE = GIVEN[0]["scope"]
@@ -29,9 +34,9 @@ async def engine(mongo_uri, database):
         yield opened
 
 
-async def restore(engine, scope, until=lambda _: False):
-    file = io.BytesIO(VERSION_1.read_bytes())
-    async with aclosing(engine.imports.restore(ALL_RIGHTS, scope, file)) as reports:
+async def restore(engine, scope, until=lambda _: False, lines=None, rights=ALL_RIGHTS):
+    file = io.BytesIO(sealed(lines).encode() if lines else VERSION_1.read_bytes())
+    async with aclosing(engine.imports.restore(rights, scope, file)) as reports:
         async for report in reports:
             if until(report):
                 break
@@ -76,6 +81,50 @@ async def test_a_source_that_is_forgotten_before_its_dependant_arrives(
     after = await export(engine, scope)
     assert "works for Acme" not in after
     assert line_with(parsed(after), "entity", name="Ben")
+
+
+async def test_work_that_was_owed_waits_for_the_rest(engine, database, scope):
+    def settled():
+        return not database.jobs.find_one({"scope": f"/{scope[0]}/"})
+
+    lines = parsed(VERSION_1.read_text())
+    message = line_with(lines, "memory", key="m1")
+    message["needsLinking"] = True
+    del message["placedAt"], message["linkedAs"]
+    await restore(engine, scope, lambda _: stored(database, scope)["memories"], lines)
+    await asyncio.to_thread(eventually, settled)
+    for _ in range(2):
+        report = await restore(engine, scope, lines=lines)
+    await asyncio.to_thread(eventually, settled)
+
+    assert report.outcomes == {"alreadyStored": report.total}
+    assert [each["message_count"] for each in stored(database, scope)["episodes"]] == [
+        each["messageCount"] for each in GIVEN if each["type"] == "episode"
+    ]
+
+
+async def test_what_was_stored_under_higher_limits_is_the_operators_to_restore(engine, scope):
+    limits, deep = Limits(), {}
+    for _ in range(limits.max_metadata_depth):
+        deep = {"a": deep}
+    merged = line_with(GIVEN, "entity") | {"metadata": {"a": "a" * 20 * limits.max_metadata_bytes}}
+    state = line_with(GIVEN, "scopeState") | {"state": {"a": "a" * limits.max_state_bytes}}
+    large = [state, line_with(GIVEN, "memory") | {"metadata": deep}]
+    tenant = Rights(Role.ADMIN, f"/{scope[0]}/")
+
+    await restore(engine, [*scope, "merged"], lines=[GIVEN[0], merged], rights=tenant)
+    for line in large:
+        with pytest.raises(LimitExceeded, match="ADMIN key for the root"):
+            await restore(engine, scope, lines=[GIVEN[0], line], rights=tenant)
+    await restore(engine, scope, lines=[GIVEN[0], *large])
+    again = parsed(await export(engine, scope))
+    assert line_with(again, "entity", metadata=merged["metadata"])
+    assert line_with(again, "scopeState", state=state["state"])
+    assert line_with(again, "memory", metadata=deep)
+
+    for name in ("max_text_bytes", "max_metadata_bytes", "max_event_bytes", "max_state_bytes"):
+        with pytest.raises(ValueError, match="must fit"):
+            replace(limits, **{name: getattr(widest(limits), name) + 1})
 
 
 async def test_a_scope_that_is_forgotten_during_a_restore_stays_empty(engine, database, scope):

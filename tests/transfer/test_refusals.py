@@ -131,4 +131,5 @@ def test_a_scope_with_other_records_keeps_them_and_takes_no_second_copy(
 def test_a_misspelled_parameter_does_not_widen_an_export(api, scope):
     assert api.http.get("/export", params={"scopes": scope}).status_code == 400
     assert api.http.get("/export", params={"scope": scope, "speaker": ""}).status_code == 400
+    assert api.http.get("/export", params={"speaker": ["Ana", "Ben"]}).status_code == 400
     assert api.http.get("/export", headers={"origin": "https://example.com"}).status_code == 403

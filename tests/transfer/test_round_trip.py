@@ -100,10 +100,10 @@ def test_an_empty_deployment_gets_the_same_documents_and_only_once_the_same_ids(
     assert view(empty.api, original.scope) == view(api, original.scope)
     assert counts(restore()) == f"0 new, {total} already stored"
 
-    seen = set(IDS.findall(original.file))
-    for _ in range(2):
+    seen, few = set(IDS.findall(original.file)), sealed(parsed(original.file)[:3])
+    for file in (original.file, few):
         empty.api.forget_scope(original.scope)
-        assert "new ids" in restore().stderr
+        assert "new ids" in restore(file=file).stderr
         ids = set(IDS.findall(empty.api.http.get("/export").text))
         assert ids.isdisjoint(seen)
         seen |= ids
@@ -138,6 +138,8 @@ def test_a_copy_beside_the_original_reads_the_same_and_shares_nothing(
     assert set(IDS.findall(repr(copy))).isdisjoint(IDS.findall(original.file))
     sort_keys = [{memory["sort_key"] for memory in each["memories"]} for each in (copy, before)]
     assert sort_keys[0].isdisjoint(sort_keys[1])
+    [summary] = (memory for memory in copy["memories"] if memory["kind"] == "SUMMARY")
+    assert any(last_turn in summary["key"] for last_turn in sort_keys[0])
     assert stored(shared_database, original.scope) == before
 
     records = {d["_id"] for cls in RECORD_CLASSES.values() for d in copy[cls.collection]}
@@ -199,16 +201,6 @@ def test_a_file_of_version_1_opens_whole(reverie, api, scope):
     assert sorted(map(comparable, again)) == sorted(map(comparable, given))
     observed = line_with(again, "memory", tags=["observed"])
     assert observed["key"] == f"observed:{observed['sourceIds'][0]}:1:fact:1"
-
-
-def test_work_that_was_owed_is_done_after_a_restore(reverie, api, scope):
-    header, *lines = parsed(VERSION_1.read_text())
-    message = line_with(lines, "memory", key="m0") | {"needsLinking": True}
-    for name in ("linkedAs", "placedAt"):
-        del message[name]
-    reverie("import", "-", stdin=sealed([header, message]))
-    settle(api, scope)
-    assert ("Ana", "works_at", "Acme") in Graph(api, scope).triples()
 
 
 def test_what_expired_since_goes_with_all_that_rested_on_it(reverie, api, scope, shared_database):
