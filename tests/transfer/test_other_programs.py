@@ -101,6 +101,23 @@ def test_the_mcp_memory_server(reverie, api, scope):
     assert api.replay(scope, start) == []
 
 
+def test_an_undeclared_name_that_fits_two_entities_means_the_first(reverie, api, scope):
+    rows = [
+        {"name": "Apple", "entityType": "company"},
+        {"name": "apple", "entityType": "fruit"},
+        {"from": "APPLE", "to": "apple", "relationType": "sells"},
+    ]
+    assert reverie("import", "-", stdin=json.dumps(rows)).exit_code == 0
+    assert Graph(api, scope).triples() == [("Apple", "sells", "apple")]
+
+
+def test_a_long_run_of_carriage_returns_is_read_in_linear_time():
+    content = b'{"text": "a"}' + b"\r" * 400_000 + b'{"text": "b"}\r\r\n{"text": "c"}'
+    assert [row.place for row in read_rows(content).rows] == [
+        f"line {number}" for number in (1, 400_001, 400_002)
+    ]
+
+
 @pytest.mark.parametrize(
     ("value", "problem"),
     [

@@ -66,8 +66,15 @@ class GraphUpload:
 
     def send(self, graph: Graph, advance: Callable[[int], None]) -> None:
         ids = self._entity_ids
-        for name, (place, entity_type) in graph.entities.items():
-            ids[name] = self._store(_UPSERT, place, name=name, type=entity_type)
+        # The server ignores case, so to it a name with no type may fit several of the file's.
+        first_of_name: dict[str, str] = {}
+        for name in sorted(graph.entities, key=lambda name: graph.entities[name][1] is None):
+            place, entity_type = graph.entities[name]
+            if entity_type is None and name_key(name) in first_of_name:
+                ids[name] = first_of_name[name_key(name)]
+            else:
+                ids[name] = self._store(_UPSERT, place, name=name, type=entity_type)
+                first_of_name.setdefault(name_key(name), ids[name])
             advance(1)
         for (subject, predicate, target), place in graph.relations.items():
             ends = {"subjectId": ids[subject], "objectId": ids[target]}

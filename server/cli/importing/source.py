@@ -150,7 +150,7 @@ def _decode(content: bytes) -> str:
 
 
 def _with_plain_line_ends(text: str) -> str:
-    return re.sub("\r+\n|\r", "\n", text)
+    return re.sub("\r\r?\n|\r", "\n", text)
 
 
 def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
