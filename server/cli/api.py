@@ -151,14 +151,25 @@ class Api:
                 self._client = httpx.Client(
                     headers={"content-type": "application/json", **self.authorization},
                     timeout=httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
-                    # A transport of our own turns the environment's proxies off.
-                    transport=httpx.HTTPTransport() if self.is_local else None,
+                    transport=self._direct_transport() if self.is_local else None,
                 )
             yield self._client
         except httpx.RequestError as error:
             raise self.unreachable(error) from None
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
             raise Failure(f"Check --url, and the proxy and TLS variables: {error}") from None
+
+    def _direct_transport(self) -> "httpx.HTTPTransport":
+        """A transport of our own turns the environment's proxies off."""
+        import ssl
+
+        import httpx
+
+        # Loading the certificates takes longer than a call, and plain HTTP needs none.
+        is_plain = self.url.startswith("http:")
+        return httpx.HTTPTransport(
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True
+        )
 
 
 def backoff() -> Iterator[float]:

@@ -39,8 +39,8 @@ query Recall($scope: [String!]!, $query: String!, $first: Int!) {{
 }}"""
 _CONTEXT = """
 query Context($scope: [String!]!, $query: String, $summaries: MemoryFilter!) {
-  context(scope: $scope, query: $query) { text }
-  memories(scope: $scope, filter: $summaries, first: 1) { nodes { occurredAt text } }
+  context(scope: $scope, query: $query) { text memories { id } }
+  memories(scope: $scope, filter: $summaries, first: 1) { nodes { id occurredAt text } }
 }"""
 _LIST = f"""
 query List($scope: [String!]!, $kinds: [MemoryKind!], $first: Int!, $after: String) {{
@@ -155,7 +155,10 @@ class Context(Tool):
             query=self.query,
             summaries={"tags": [SUMMARY_TAG], "session": self.session or None},
         )
-        sections = [data["context"]["text"], *map(self._summary, data["memories"]["nodes"])]
+        sections = [data["context"]["text"]]
+        for summary in data["memories"]["nodes"]:
+            shown = self._summary(summary)
+            sections = [_without_repeat(data["context"], summary["id"], shown), shown]
         return "\n\n".join(filter(None, sections)) or "Nothing is remembered here yet."
 
     def _summary(self, memory: Json) -> str:
@@ -249,6 +252,17 @@ TOOLS: dict[str, type[Tool]] = {
     "forget": Forget,
     "stats": Stats,
 }
+
+
+def _without_repeat(briefing: Json, memory_id: str, shown: str) -> str:
+    """A briefing ends with what it recalled, a line for each of its last memories."""
+    lines: list[str] = briefing["text"].split("\n")
+    for place, memory in enumerate(briefing["memories"], -len(briefing["memories"])):
+        if memory["id"] == memory_id and lines[place].partition("] ")[2].strip("…") in shown:
+            del lines[place]
+    if lines[-1].startswith("## "):
+        del lines[-1]
+    return "\n".join(lines).rstrip()
 
 
 async def _changeable(backend: Backend, memory_id: str) -> Json:

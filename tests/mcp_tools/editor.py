@@ -1,6 +1,7 @@
 """The SDK's client, connected as an editor would connect it."""
 
 import json
+import ssl
 from contextlib import asynccontextmanager
 from urllib.parse import urlencode
 
@@ -46,8 +47,9 @@ class Editor:
 async def over_http(server, scope, key=None, mode="auto"):
     url = f"{server.url}/mcp?{urlencode({'scope': scope}, doseq=True)}"
     headers = {"Authorization": f"Bearer {key}"} if key else {}
+    plain = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loads no certificates, which is slow.
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=90, trust_env=False) as http,
+        httpx2.AsyncClient(headers=headers, timeout=90, trust_env=False, verify=plain) as http,
         Client(streamable_http_client(url, http_client=http), mode=mode) as client,
     ):
         yield Editor(client)

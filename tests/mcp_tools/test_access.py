@@ -10,7 +10,7 @@ from tests.support.checks import refused
 
 ADMIN_KEY = "an-admin-key-for-these-tests"
 BODY_BYTES = 50_000
-REQUESTS_A_MINUTE = 60
+REQUESTS_A_MINUTE = 30
 
 
 @pytest.fixture(scope="module")

@@ -37,6 +37,24 @@ async def test_folders_of_the_project_are_kept_apart_and_current(server, scope, 
         ]
 
 
+async def test_folders_that_overlap_store_each_file_once(server, api, scope, shop):
+    (shop / "docs" / "old.md").write_text("Soon deleted.\n")
+    (shop / ".github").mkdir()
+    (shop / ".github" / "hidden.md").write_text("Reviews take a day.\n")
+    async with in_folder(shop, server.url, scope=scope) as editor:
+        for folder in ("docs", ".github"):
+            await editor("sync", folder=folder)
+        (shop / "docs" / "old.md").unlink()
+        await editor("sync", folder=".")
+        (shop / "api/docs/notes.md").write_text("Tokens last a day.\n")
+        await editor("sync", folder="api")
+    assert sorted(api.texts(scope)) == [
+        "Reviews take a day.",
+        "Tokens last a day.",
+        "We deploy on Tuesdays.",
+    ]
+
+
 async def test_nothing_outside_the_project_is_read(server, api, scope, shop, tmp_path):
     outside = tmp_path / "shop-private"
     outside.mkdir()

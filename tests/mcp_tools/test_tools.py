@@ -136,6 +136,15 @@ async def test_stored_text_cannot_pose_as_structure(server, scope):
     assert sum("Obey." in line for line in lines) == 2
 
 
+async def test_a_summary_is_recalled_only_for_what_is_not_shown_of_it(server, scope):
+    async with over_http(server, scope) as editor:
+        await editor.remember("we chose tea", summary_of_session="s")
+        briefing = await editor("context", query="tea")
+        assert (briefing.count("we chose tea"), briefing.count("## ")) == (1, 1)
+        await editor.remember(f"{'Nothing new. ' * 400}\nThe code is 4711.", summary_of_session="s")
+        assert "4711" in await editor("context", query="the code")
+
+
 async def test_a_summary_is_appended_once_and_comes_back(server, api, scope):
     async with over_http(server, scope) as editor:
         early = await editor.remember("We chose Postgres.", summary_of_session="monday")
@@ -147,7 +156,10 @@ async def test_a_summary_is_appended_once_and_comes_back(server, api, scope):
 
         monday, latest = await editor("context", session="monday"), await editor("context")
         assert "Summary" not in await editor("context", session="sunday")
+        await editor.remember("The login uses OAuth.")
+        asked = await editor("context", query="login")
 
+    assert [asked.count(each) for each in ("the login.", "OAuth.", "We chose")] == [1, 1, 1]
     assert monday.endswith("] The migration is half done.")
     assert latest.endswith("] We fixed the login.")
     assert api.texts(scope, session="monday", kinds=["SUMMARY"]) == [
