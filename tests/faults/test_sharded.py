@@ -1,5 +1,6 @@
 """Two servers on a real two-shard cluster, behind mongos."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -13,6 +14,7 @@ from tests.faults.trial import DATABASE, Trial
 from tests.feed.events import MEMORIES, created, summary
 from tests.support.checks import collections_holding, eventually
 from tests.support.cluster import ShardedCluster, running
+from tests.transfer.support import VERSION_1, parsed, settle
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -96,6 +98,18 @@ def test_the_main_job_and_a_resume_across_both_shards(cluster, trial, scope):
     assert hit["memory"]["text"] == texts[0]
     assert second.forget(stored[0]["id"]) == 1
     assert collections_holding(cluster.client[DATABASE], "zebrafinch") == []
+
+
+def test_a_restore_and_an_export_across_both_shards(cluster, trial, scope):
+    first, second = (server.api for server in trial.servers)
+    for number in (0, 1):
+        target = {"scope": scope_on(cluster, number, *scope)}
+        reports = first.http.post("/import", params=target, content=VERSION_1.read_bytes())
+        assert json.loads(reports.text.splitlines()[-1])["finished"]
+    settle(first, scope)
+    exported = parsed(second.http.get("/export", params={"scope": scope}).text)[1:]
+    given = parsed(VERSION_1.read_text())[1:]
+    assert [line["type"] for line in exported] == 2 * [line["type"] for line in given]
 
 
 def test_a_snapshot_joins_exactly_inside_a_commit_across_shards(cluster, trial, scope):

@@ -1,6 +1,7 @@
 """GraphQL clients for tests, over real sockets."""
 
 import json
+import ssl
 import time
 from contextlib import ExitStack
 
@@ -32,7 +33,11 @@ class Api:
         self.url = url
         self.key = key
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self.http = httpx.Client(base_url=url, headers=headers, timeout=90, trust_env=False)
+        # Plain HTTP needs no certificates, and loading them takes longer than most tests' calls.
+        no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self.http = httpx.Client(
+            base_url=url, headers=headers, timeout=90, trust_env=False, verify=no_certificates
+        )
         self._sockets = ExitStack()
 
     def close(self):
