@@ -9,7 +9,7 @@ import pytest
 from engine.assembly import EngineSettings, open_engine
 from server.embedded import embedded_mongo
 from tests.support.client import Api
-from tests.support.server import Server
+from tests.support.server import ForkedServer
 
 SHARED_DATABASE = "shared"
 SLOWEST_FOLDERS = ("faults", "security", "browser", "embedded")
@@ -40,7 +40,7 @@ def mongo(mongo_uri):
 def _starter(stack, mongo_uri, folder, default_database):
     def start(*flags, database=default_database, env=None, uri=mongo_uri):
         log = folder / f"server-{secrets.token_hex(3)}.log"
-        started = Server(["--mongo-uri", uri, "--database", database, *flags], log, env)
+        started = ForkedServer(["--mongo-uri", uri, "--database", database, *flags], log, env)
         stack.callback(started.close)
         return started.start()
 

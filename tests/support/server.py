@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tests.support.checks import eventually
 from tests.support.client import Api
+from tests.support.forked import Forked
 
 PROJECT = Path(__file__).parents[2]
 REVERIE = [sys.executable, "-m", "server"]
@@ -32,14 +33,8 @@ class Server:
 
     def start(self):
         """Start, on the same port if it has run before, and wait until it is ready."""
-        with self.log.open("w") as output:
-            self.process = subprocess.Popen(
-                [*self._command, "serve", "--port", str(self.port), *self.flags],
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=self._env,
-            )
+        self.log.write_text("")
+        self.process = self._launch(["serve", "--port", str(self.port), *self.flags])
         self.url = eventually(self._announced_url, 180)
         self.port = int(self.url.rpartition(":")[2])
         self.api = self.client(self._env.get("REVERIE_ADMIN_KEY"))
@@ -71,10 +66,25 @@ class Server:
             for client in self._clients:
                 client.close()
 
+    def _launch(self, arguments):
+        with self.log.open("a") as output:
+            return subprocess.Popen(
+                [*self._command, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                env=self._env,
+            )
+
     def _announced_url(self):
         assert self.process.poll() is None, self.output()
         found = re.search(r"Reverie is ready at ([^\s\"]+)[\n\"]", self.output())
         return found and found[1]
+
+
+class ForkedServer(Server):
+    def _launch(self, arguments):
+        return Forked(arguments, self._env, self.log)
 
 
 def reverie(*arguments, **variables):
