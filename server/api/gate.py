@@ -52,10 +52,12 @@ class Gate:
             raise Forbidden("Origin: a server with no key answers only origins that are listed")
 
     async def admit(self, headers: Headers, authorization: object = None) -> Rights:
-        self.screen(headers)
         secret = _bearer(authorization or headers.get("authorization"))
-        # A key made a moment ago must get its own rights, not those of an open server.
-        if self.is_open and not (secret and (await self._has_closed() or is_token(secret))):
+        if self.is_open and secret:
+            # A key made a moment ago must not meet an open server's screen, or get its rights.
+            await self._close_if_keyed()
+        self.screen(headers)
+        if self.is_open and not is_token(secret):
             return ALL_RIGHTS
         if not secret:
             raise Unauthenticated("this server needs a key: send `Authorization: Bearer <key>`")
@@ -71,7 +73,7 @@ class Gate:
         """The feed is quicker to bring a revocation; this is sure, and also ends expired tokens."""
         now = clock.now()
         self._streams.shut_out(lambda rights: bool(rights.expires_at and rights.expires_at <= now))
-        await self._has_closed()
+        await self._close_if_keyed()
         if in_use := self._streams.key_ids() - {OPEN, ADMIN_KEY_ID}:
             revoked = await self._keys.revoked_among(in_use)
             self._streams.shut_out(lambda rights: rights.key_id in revoked)
@@ -85,10 +87,9 @@ class Gate:
     def on_reset(self) -> None:
         """`review` finds whatever the feed missed."""
 
-    async def _has_closed(self) -> bool:
+    async def _close_if_keyed(self) -> None:
         if not self.is_open or await self._keys.any_exist():
             self._close()
-        return not self.is_open
 
     def _close(self) -> None:
         self.is_open = False
