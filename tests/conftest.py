@@ -1,3 +1,4 @@
+import gc
 import os
 import secrets
 import signal
@@ -23,6 +24,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_collection_modifyitems(items):
     """Slow files go first, so that the run does not end with one worker busy and the rest idle."""
     items.sort(key=lambda item: item.path.parent.name not in SLOWEST_FOLDERS)
+    # The agent frameworks' modules are now loaded, and every full collection would walk them.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
