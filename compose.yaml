@@ -1,4 +1,4 @@
-# Reverie with a MongoDB of its own. See docs/install.md.
+# Reverie with a MongoDB of its own. See docs/start/install.md.
 name: reverie
 
 services:

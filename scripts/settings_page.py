@@ -1,4 +1,4 @@
-"""Writes docs/settings.md from the flags of `reverie serve`, or with --check compares it."""
+"""Writes the settings page from the flags of `reverie serve`, or with --check compares it."""
 
 from scripts.generated import keep_current
 from server.cli.serve import serve_command
@@ -8,7 +8,7 @@ INTRODUCTION = """\
 
 Each flag of `reverie serve` is also a variable: `--port` is `REVERIE_PORT`. The flag wins.
 Give secrets as variables, since other users of a machine can read a command line.
-[`REVERIE_ADMIN_KEY`](keys.md) has no flag.
+[`REVERIE_ADMIN_KEY`](../guides/keys.md) has no flag.
 
 | Flag | Default | Meaning |
 |---|---|---|
@@ -21,7 +21,9 @@ def main() -> None:
         f"| {getattr(option, 'help', '')} |\n"
         for option in serve_command.params
     )
-    keep_current("docs/settings.md", INTRODUCTION + "".join(rows), "scripts.settings_page")
+    keep_current(
+        "docs/reference/settings.md", INTRODUCTION + "".join(rows), "scripts.settings_page"
+    )
 
 
 if __name__ == "__main__":

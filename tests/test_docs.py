@@ -10,7 +10,11 @@ import pytest
 from tests.support.checks import eventually
 from tests.support.server import PROJECT, REVERIE, clean_environment
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+# docs/apollo.md is a symbolic link, by which tests/js/apollo.test.js reads its page.
+PAGES = [
+    PROJECT / "README.md",
+    *sorted(page for page in (PROJECT / "docs").rglob("*.md") if not page.is_symlink()),
+]
 
 
 def blocks(page, language):
@@ -67,7 +71,17 @@ def test_the_agent_loop(fresh):
     assert fresh.api.texts(["example", "ana"], tags=["compaction"])
 
 
-@pytest.mark.parametrize("page", ["api", "memories", "graph", "agents", "keys", "sessions"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "reference/api",
+        "concepts/memories",
+        "concepts/graph",
+        "guides/agents",
+        "guides/keys",
+        "concepts/sessions",
+    ],
+)
 def test_a_pages_operations(fresh, page):
     operations = blocks(f"docs/{page}.md", "graphql")
     assert operations

@@ -1,7 +1,8 @@
 """The precision of entities and typed relations, from labels of a random sample.
 
 Findings that have no label are printed with their message, and the run fails. Add each to
-labels.tsv, with 1 if it is right and 0 if it is wrong; docs/extraction.md says how to judge.
+labels.tsv, with 1 if it is right and 0 if it is wrong. For how to judge, see
+docs/concepts/extraction.md.
 """
 
 import asyncio

@@ -16,7 +16,7 @@ from engine.store.store import Store
 from tests.support.checks import refused
 from tests.test_docs import blocks
 
-PAGE = "docs/context-queries.md"
+PAGE = "docs/guides/context-queries.md"
 ORDER = "65f1c0de0000000000000001"
 UUID_TEXT = "0b7e4a52-6c1d-4f0a-9d53-2f8e1c7a9b10"
 VALUES = [

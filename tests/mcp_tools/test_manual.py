@@ -1,4 +1,4 @@
-"""The configurations in docs/mcp.md work as written."""
+"""The configurations in docs/guides/mcp.md work as written."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from tests.mcp_tools.editor import over_http, over_stdio
 from tests.support.server import PROJECT
 
-PAGE = (PROJECT / "docs" / "mcp.md").read_text()
+PAGE = (PROJECT / "docs/guides/mcp.md").read_text()
 STDIO, HOOK, HTTP = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
 
 

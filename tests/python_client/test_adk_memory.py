@@ -166,14 +166,14 @@ async def test_a_workflows_inputs_are_not_taken_for_the_users_words(memory, stor
 
 def test_the_manuals_agent_recalls_across_sessions(blocks_of, server, scope, tmp_path):
     """`Runner.run` makes a new event loop for each turn."""
-    (tmp_path / "services.yaml").write_text(blocks_of("adk", "yaml")[0])
+    (tmp_path / "services.yaml").write_text(blocks_of("guides/adk", "yaml")[0])
     load_services_module(str(tmp_path))
     uri, registry = f"reverie://127.0.0.1:{server.port}?scope={scope[0]}", get_service_registry()
     sessions = registry.create_session_service(uri, agents_dir=str(tmp_path))
     memory = registry.create_memory_service(uri, agents_dir=str(tmp_path))
     assert isinstance(sessions, ReverieSessionService)
 
-    exec(blocks_of("adk")[1], module := {})
+    exec(blocks_of("guides/adk")[1], module := {})
     agent = module["root_agent"].clone({"model": Parrot(model="parrot")})
     runner = Runner(app_name="trips", agent=agent, session_service=sessions, memory_service=memory)
 
@@ -192,5 +192,5 @@ def test_the_manuals_agent_recalls_across_sessions(blocks_of, server, scope, tmp
 
 
 def test_the_manuals_first_example(blocks_of, capsys):
-    exec(blocks_of("adk")[0], {})
+    exec(blocks_of("guides/adk")[0], {})
     assert capsys.readouterr().out == "I get seasick, so no ferries.\n"

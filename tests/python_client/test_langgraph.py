@@ -157,5 +157,5 @@ def test_a_value_that_cannot_be_stored_is_refused_by_name(ours):
 
 
 def test_the_manual(blocks_of, capsys):
-    exec(blocks_of("langgraph")[0], {})
+    exec(blocks_of("guides/langgraph")[0], {})
     assert capsys.readouterr().out == "My puppy is called Biscuit.\n"

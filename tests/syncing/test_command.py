@@ -13,17 +13,19 @@ def strict(start_module_server):
 
 
 def test_the_manuals_example(reverie, folder, write, api, scope):
-    [content] = blocks("docs/sync.md", "markdown")
+    [content] = blocks("docs/guides/sync.md", "markdown")
     write("travel.md", content)
     synced, heading, excerpt = (
-        line for line in blocks("docs/sync.md", "console")[0].splitlines() if line[0] != "$"
+        line for line in blocks("docs/guides/sync.md", "console")[0].splitlines() if line[0] != "$"
     )
     assert reverie("sync", folder).stdout == synced.replace('"ana"', f'"{scope[0]}"') + "\n"
     found = reverie("recall", "How do I get around Oslo?", "--first", 1).stdout.splitlines()
     assert found[0].partition("score")[0] == heading.partition("score")[0]
     assert found[1] == excerpt
 
-    query, erasure = (each.replace("ana", scope[0]) for each in blocks("docs/sync.md", "graphql"))
+    query, erasure = (
+        each.replace("ana", scope[0]) for each in blocks("docs/guides/sync.md", "graphql")
+    )
     [hit] = api(query)["hits"]
     assert hit["memory"]["metadata"]["_file"]["path"] == "travel.md"
     assert api(erasure)["count"] == 2

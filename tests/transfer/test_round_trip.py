@@ -61,7 +61,7 @@ def test_the_manual_names_every_type_and_field(page):
 
 @pytest.fixture
 def page(request):
-    return (request.config.rootpath / "docs" / "export.md").read_text()
+    return (request.config.rootpath / "docs/guides/export.md").read_text()
 
 
 def test_the_manuals_examples(reverie, api, scope, page, tmp_path, monkeypatch):
