@@ -1,0 +1,185 @@
+"""What any release stored or exported opens whole, and its digests come out the same."""
+
+import json
+import secrets
+from types import SimpleNamespace
+
+import pytest
+
+from tests.release import database as stored
+from tests.release import digests, files, sample
+from tests.release.compare import differences
+from tests.support.checks import eventually, refused
+
+EMPTY_COLLECTIONS = {}
+"""By name, why the sample has no document in a collection."""
+
+
+@pytest.fixture(scope="module", params=files.RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def opened(release, mongo, start_module_server):
+    """Today's server on a copy of the release's database."""
+    database = mongo[f"test_{secrets.token_hex(6)}"]
+    stored.load(database, release / "database")
+    server = start_module_server(
+        database=database.name, env={"REVERIE_ADMIN_KEY": sample.ADMIN_KEY}
+    )
+    # The release left jobs here, and one of them waits for the model that recall needs.
+    sample.settle(server.api, sample.PENDING)
+    keys = files.read(release / "secrets.json")
+    yield SimpleNamespace(
+        api=server.api,
+        database=database,
+        **{name: server.client(secret) for name, secret in keys.items()},
+    )
+    server.stop()
+
+
+def wrong_answers(api, requests):
+    return [
+        difference
+        for name, request in requests.items()
+        for difference in differences(request["answer"], sample.ask(api, request), name)
+    ]
+
+
+def records(export):
+    """Less the header, the trailer and the checksums, which change with the format's version."""
+    by_type = {}
+    for line in map(json.loads, export.splitlines()[1:-1]):
+        del line["check"]
+        by_type.setdefault(line["type"], []).append(line)
+    return by_type
+
+
+def export_differences(release, api):
+    released = records((release / "export.jsonl").read_text(encoding="utf-8"))
+    current = records(api.http.get("/export", params={"scope": sample.ROOT}).text)
+    return differences(released, current, "export")
+
+
+def restore(api, file, **parameters):
+    response = api.http.post("/import", params=parameters, content=file.read_bytes())
+    reports = [json.loads(line) for line in response.text.splitlines()]
+    assert reports[-1].get("finished"), response.text
+    return reports[-1]
+
+
+def test_the_sample_fills_every_collection(release):
+    collections = stored.collections(release / "database")
+    assert {name for name in collections if not collections[name]} <= EMPTY_COLLECTIONS.keys()
+    assert {memory["kind"] for memory in collections["memories"]} >= {*digests.KINDS}
+    assert {job["state"] for job in collections["jobs"]} >= {"QUEUED", "FAILED"}
+
+
+def test_the_database_gives_the_same_answers(release, opened):
+    assert wrong_answers(opened.api, files.read(release / "answers.json")) == []
+
+
+def test_the_database_gives_the_same_export(release, opened):
+    assert export_differences(release, opened.api) == []
+
+
+def test_the_export_restores_with_the_same_answers(release, start_server):
+    api = start_server().api
+    restore(api, release / "export.jsonl")
+    sample.settle(api, sample.ROOT)
+    answers = files.read(release / "answers.json")
+    assert wrong_answers(api, {name: a for name, a in answers.items() if a["exported"]}) == []
+    assert export_differences(release, api) == []
+
+
+def test_keys_and_tokens_keep_their_rights(opened):
+    for client in (opened.reader, opened.token):
+        assert client.texts(sample.CHILD) == ["The child likes tea."]
+        with refused("FORBIDDEN"):
+            client.remember(sample.MAIN, "Not allowed.")
+    with refused("FORBIDDEN"):
+        opened.writer.texts(sample.MAIN)
+    with refused("UNAUTHENTICATED"):
+        opened.revoked.texts(sample.MAIN)
+
+
+def test_queued_jobs_run(opened):
+    [memory] = opened.api.page(sample.PENDING)["nodes"]
+    entities = opened.api.node(memory["id"], "entities { name }")["entities"]
+    assert {entity["name"] for entity in entities} == {"Eva", "Porto"}
+    assert opened.database.vectors.find_one(memory["id"])
+
+
+def test_retries_store_nothing(release, opened):
+    retries, before = files.read(release / "retries.json"), opened.api.texts(sample.RETRIED)
+    assert wrong_answers(opened.writer, retries) == []
+    assert opened.api.texts(sample.RETRIED) == before
+
+    retries["remember"]["variables"]["memories"][0]["text"] = "Said differently."
+    assert wrong_answers(opened.writer, retries) != []
+
+
+def test_a_file_is_not_restored_twice(release, opened):
+    assert opened.api.forget_memories(sample.COPY, kinds=["FACT"]) == 1
+    assert restore(opened.api, release / "restored.jsonl", scope=sample.COPY)["new"] == 0
+
+
+def test_records_can_be_revised_followed_and_erased(opened):
+    api = opened.writer
+    [source] = [m for m in api.page(sample.RETRIED)["nodes"] if m["text"] == "A source."]
+    feed = api.follow(sample.RETRIED, types=["MEMORY"])
+    assert api.revise(source["id"], 1, text="The source.")["revision"] == 2
+    assert feed.take(1)[0]["node"]["text"] == "The source."
+    assert {"text": "A source."} in api.node(source["id"], "history { text }")["history"]
+    assert api.texts(sample.RETRIED, kinds=["FACT"]) == ["The source.", "Known once."]
+
+    [added] = api.remember(sample.RETRIED, {"text": "Added.", "sourceIds": [source["id"]]})
+    api.forget(added["id"])
+    assert api.node(added["id"]) is None
+
+
+def test_what_an_llm_observed_is_used_again(opened):
+    def stored_message():
+        return opened.database.memories.find_one(message["id"])
+
+    [message] = opened.api.page(sample.OBSERVED, filter={"kinds": ["MESSAGE"]})["nodes"]
+    opened.database.memories.update_one({"_id": message["id"]}, {"$set": {"linked_as": None}})
+    opened.api.revise(message["id"], validTo="2999-01-01")
+    eventually(lambda: stored_message()["linked_as"])
+    relations = opened.api.node(message["id"], "relations { predicate }")["relations"]
+    assert {"predicate": "works_at"} in relations
+
+
+def test_refusals_keep_their_codes(opened):
+    api = opened.api
+    [memory] = api.page(sample.CHILD)["nodes"]
+    for code, call in {
+        "BAD_INPUT": lambda: api.remember(sample.CHILD, " "),
+        "NOT_FOUND": lambda: api.revise("mem_" + "0" * 24, text="None such."),
+        "CONFLICT": lambda: api.revise(memory["id"], 7, text="Too late."),
+        "LIMIT_EXCEEDED": lambda: api.page(sample.CHILD, first=10**6),
+        "BAD_CURSOR": lambda: api.page(sample.CHILD, after="nonsense"),
+    }.items():
+        with refused(code):
+            call()
+
+
+def test_the_same_inputs_give_the_same_digests(release, opened, tmp_path):
+    current = digests.collect(opened.api, opened.database, tmp_path)
+    assert differences(files.read(release / "digests.json"), current, "digests") == []
+
+
+def test_a_lost_field_or_document_is_noticed(release, opened):
+    answers, reminders = files.read(release / "answers.json"), opened.database.reminders
+    first, second = reminders.find({"scope": {"$regex": "^/sample/"}}, limit=2)
+    try:
+        reminders.update_one({"_id": first["_id"]}, {"$set": {"text": "Other."}})
+        [difference] = wrong_answers(opened.api, {"reminders": answers["reminders"]})
+        assert first["text"] in difference
+        reminders.update_one({"_id": second["_id"]}, {"$set": {"scope": "/elsewhere/"}})
+        [difference] = export_differences(release, opened.api)
+        assert difference.startswith("export.reminder: ")
+    finally:
+        for document in (first, second):
+            reminders.replace_one({"_id": document["_id"]}, document)
