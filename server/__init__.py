@@ -1,1 +1,1 @@
-"""The process around the API: HTTP, the command line and the embedded MongoDB."""
+"""The Reverie server and its command line: everything around the GraphQL schema."""

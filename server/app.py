@@ -7,18 +7,18 @@ from starlette.routing import Mount, Route, WebSocketRoute
 
 from engine.assembly import Engine
 from engine.rights import Role
+from server.api.dashboard import dashboard_routes
 from server.api.errors import error_response
 from server.api.executor import ApiSchema
 from server.api.gate import Gate
+from server.api.health import health_routes
+from server.api.metrics import Metrics
+from server.api.pages import Assets
 from server.api.streams import OpenStreams
+from server.api.transfer import transfer_routes
 from server.api.view import ApiView
-from server.dashboard import dashboard_routes
-from server.health import health_routes
+from server.core.settings import ServerSettings
 from server.mcp.route import McpRoute
-from server.metrics import Metrics
-from server.pages import Assets
-from server.settings import ServerSettings
-from server.transfer import transfer_routes
 
 
 def create_app(

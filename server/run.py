@@ -18,12 +18,12 @@ from engine.store.failures import UnusableDatabase
 from server.api.gate import REVIEW_SECONDS, Gate, is_loopback
 from server.api.streams import OpenStreams
 from server.app import create_app
-from server.database import data_folder, run_database
-from server.embedded import DataFolder
-from server.errors import StartupError
-from server.listener import bind, url_of
-from server.logs import configure_logging
-from server.settings import DatabaseSettings, ServerSettings
+from server.core.errors import StartupError
+from server.core.listener import bind, url_of
+from server.core.logs import configure_logging
+from server.core.settings import DatabaseSettings, ServerSettings
+from server.embedded.database import data_folder, run_database
+from server.embedded.folder import DataFolder
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import pymongo
 import pytest
 
 from engine.assembly import EngineSettings, open_engine
-from server.embedded import embedded_mongo
+from server.embedded.supervisor import embedded_mongo
 from tests.support.client import Api
 from tests.support.server import ForkedServer
 

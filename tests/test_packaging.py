@@ -60,7 +60,7 @@ def test_an_installed_copy_remembers_and_recalls(source, repository, tmp_path, m
         assert "Biscuit" in hits.partition("invoice")[0], "it did not come first by meaning"
 
         assert "GraphiQL" in api.http.get("/graphql", headers={"Accept": "text/html"}).text
-        static = repository / "server" / "static"
+        static = repository / "server" / "api" / "static"
         for asset in static.rglob("*.*"):
             served = api.http.get(f"/static/{asset.relative_to(static).as_posix()}")
             assert served.content == asset.read_bytes(), asset

@@ -12,7 +12,7 @@ import uvloop
 
 from benchmarks.feed import delivery, idle, latency, oplog, resume
 from benchmarks.feed.rig import open_rig
-from server.embedded import embedded_mongo
+from server.embedded.supervisor import embedded_mongo
 
 MEASURES = {
     "delivery": delivery.measure,

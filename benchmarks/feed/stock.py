@@ -13,7 +13,7 @@ import uvicorn
 from strawberry.asgi import GraphQL
 from strawberry.schema.config import StrawberryConfig
 
-from server.listener import bind, url_of
+from server.core.listener import bind, url_of
 
 Cursor = NewType("Cursor", str)
 RecordType = strawberry.enum(Enum("RecordType", ["MEMORY"]))

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from server.embedded import embedded_mongo
+from server.embedded.supervisor import embedded_mongo
 from tests.support.checks import eventually
 from tests.support.server import Server
 

@@ -1,1 +1,1 @@
-"""The /graphql endpoint: transports, execution and errors."""
+"""The HTTP routes: GraphQL, export and import, health, metrics, and the pages in static/."""

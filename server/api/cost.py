@@ -19,7 +19,7 @@ from graphql.execution import Executor
 from engine.errors import LimitExceeded
 from engine.graph.traversal import RELATIONS_PER_ENTITY
 from schema.context import Context
-from server.settings import ApiLimits
+from server.core.settings import ApiLimits
 
 UNPAGED_LIST = 10
 """The length assumed for the short lists that take no `first`, such as a hit's signals."""

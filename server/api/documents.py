@@ -21,7 +21,7 @@ from graphql import (
 
 from engine.errors import LimitExceeded
 from server.api.variables import declared_variables
-from server.settings import ApiLimits
+from server.core.settings import ApiLimits
 
 CACHED_DOCUMENTS = 512
 LONGEST_CACHED = 16_000

@@ -19,12 +19,12 @@ from resolvers.roots import RootSchema
 from server.api.caller import Caller
 from server.api.cost import check_cost
 from server.api.documents import Documents
+from server.api.metrics import Metrics
 from server.api.operation import InvalidOperation, Operation, presented, refusal
 from server.api.quotas import Quotas
 from server.api.subscriptions import Subscriptions
 from server.api.variables import check_variables
-from server.metrics import Metrics
-from server.settings import ApiLimits
+from server.core.settings import ApiLimits
 
 
 class ApiSchema(RootSchema):

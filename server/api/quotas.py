@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from engine.errors import LimitExceeded
-from server.settings import ApiLimits
+from server.core.settings import ApiLimits
 
 
 class Quotas:

@@ -23,11 +23,11 @@ from server.api.caller import Caller
 from server.api.errors import error_response
 from server.api.executor import ApiSchema
 from server.api.gate import Gate
+from server.api.graphiql import graphiql_page
 from server.api.sharing import EncodedData
 from server.api.socket import SocketHandler
 from server.api.streams import TRY_AGAIN_LATER, EventStream, OpenStreams
-from server.graphiql import graphiql_page
-from server.settings import ServerSettings
+from server.core.settings import ServerSettings
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
 

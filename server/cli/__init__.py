@@ -1,0 +1,1 @@
+"""The `reverie` commands: their options and their output. Only this package imports click."""

@@ -14,11 +14,11 @@ from engine.errors import ReverieError
 from engine.store.failures import UnusableDatabase, is_outage
 from engine.store.store import Store
 from server.cli.settings_options import options_for, settings_from
-from server.cli.terminal import Failure, note
-from server.database import data_folder
-from server.embedded import embedded_mongo, running_uri
-from server.errors import StartupError
-from server.settings import DatabaseSettings
+from server.cli.terminal import note
+from server.core.errors import CommandError, StartupError
+from server.core.settings import DatabaseSettings
+from server.embedded.database import data_folder
+from server.embedded.supervisor import embedded_mongo, running_uri
 
 
 def with_store(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
@@ -39,10 +39,10 @@ def with_store(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
             with _locate(settings) as uri:
                 asyncio.run(open_and_run(uri, settings.database, options))
         except (StartupError, UnusableDatabase, ReverieError) as error:
-            raise Failure(str(error)) from None
+            raise CommandError(str(error)) from None
         except PyMongoError as error:
             reason = "is not available" if is_outage(error) else f"refused: {error}"
-            raise Failure(f"MongoDB {reason}") from None
+            raise CommandError(f"MongoDB {reason}") from None
 
     declared: list[click.Parameter] = vars(run).setdefault("__click_params__", [])
     declared[:0] = reversed(options_for(DatabaseSettings))

@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 
 import click
 
-from server.cli.api import Api
-from server.cli.terminal import Failure, note, show
+from server.cli.terminal import note, show
+from server.core.errors import CommandError
 from server.demo.player import play
-from server.demo.scratch_server import scratch_server
 from server.demo.script import QUESTION, SCOPE, USER
+from server.demo.temporary_server import temporary_server
+from server.remote.client import Api
 
 
 @click.command("demo")
@@ -40,7 +41,7 @@ def demo_command(port: int, interval: float, browser: bool) -> None:
         raise click.BadParameter("must be a number", param_hint="--interval")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     note("Starting a server on a temporary folder.")
-    with suppress(KeyboardInterrupt), scratch_server(port) as server:
+    with suppress(KeyboardInterrupt), temporary_server("server.cli.demo_server", port) as server:
         view = urlencode({"scope": SCOPE, "view": "overview", "q": QUESTION}, doseq=True)
         show(f"Watch at {server.url}/?{view}\n")
         if browser:
@@ -53,4 +54,4 @@ def demo_command(port: int, interval: float, browser: bool) -> None:
                 time.sleep(interval)
         show("\nThat was the sample. Look around, then press Ctrl-C to stop and erase it.")
         if server.process.wait():
-            raise Failure("The demo's server has stopped.")
+            raise CommandError("The demo's server has stopped.")

@@ -7,8 +7,10 @@ from engine.scope import decode
 from engine.store.paging import PageRequest
 from engine.store.store import Store
 from server.cli.admin import with_store
-from server.cli.api import scope_option
-from server.cli.terminal import Failure, note, plain, scope_name, show, show_json
+from server.cli.options import scope_option
+from server.cli.terminal import note, show, show_json
+from server.core.errors import CommandError
+from server.core.text import plain, scope_name
 
 PAGE = 1000
 
@@ -61,7 +63,7 @@ async def revoke(store: Store, key_id: str) -> None:
     """End a key, named by its id or given whole, with its tokens and subscriptions."""
     keys = Keys(store)
     if is_token(key_id):
-        raise Failure("That is a token, which ends with its key or when it expires.")
+        raise CommandError("That is a token, which ends with its key or when it expires.")
     if not key_id.startswith("key_"):
         key_id = (await keys.verify(key_id)).key_id
     note(f"Revoked {(await keys.revoke(ALL_RIGHTS, key_id)).id}.")

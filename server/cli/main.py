@@ -2,17 +2,21 @@
 
 import gc
 from pkgutil import resolve_name
+from typing import Any
 
 import click
+
+from server.core.errors import CommandError
+from server.core.text import plain
 
 COMMANDS = {
     "serve": "server.cli.serve:serve_command",
     "stop": "server.cli.stop:stop_command",
     "mcp": "server.cli.mcp:mcp_command",
     "demo": "server.cli.demo:demo_command",
-    "import": "server.cli.importing:import_command",
-    "sync": "server.cli.syncing.command:sync_command",
-    "export": "server.cli.exporting:export_command",
+    "import": "server.cli.import_:import_command",
+    "sync": "server.cli.sync:sync_command",
+    "export": "server.cli.export:export_command",
     "recall": "server.cli.recall:recall_command",
     "watch": "server.cli.watch:watch_command",
     "status": "server.cli.status:status_command",
@@ -35,6 +39,12 @@ class _LazyGroup(click.Group):
             return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
         finally:
             gc.enable()
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CommandError as error:
+            raise click.ClickException(plain(error.message)) from None
 
 
 @click.group(cls=_LazyGroup, context_settings={"max_content_width": 100})

@@ -7,11 +7,13 @@ import click
 
 from engine.errors import ReverieError
 from engine.scope import encode
-from server.cli.api import DEFAULT_URL, Api, key_option
+from server.cli.options import key_option
 from server.cli.stop import data_dir_option
-from server.mcp.local import PORT, LocalServer
+from server.cli.terminal import note
+from server.embedded.local_server import PORT, LocalServer
 from server.mcp.project import find_project
 from server.mcp.remote import Remote
+from server.remote.client import DEFAULT_URL, Api
 
 
 @click.command("mcp")
@@ -75,4 +77,4 @@ def mcp_command(
     from server.mcp.stdio import serve_stdio
 
     server = url or LocalServer(data_dir, port)
-    asyncio.run(serve_stdio(Remote(server, key, list(scope), find_project(project))))
+    asyncio.run(serve_stdio(Remote(server, key, list(scope), find_project(project)), note))

@@ -1,8 +1,10 @@
 import click
 
-from server.cli.api import Api, EnumChoice, Json, api_options, reach_option, scope_option
-from server.cli.records import place_of
-from server.cli.terminal import author, note, plain, scope_name, show, show_json
+from server.cli.options import EnumChoice, api_options, reach_option, scope_option
+from server.cli.terminal import note, show, show_json
+from server.core.text import author, plain, scope_name
+from server.remote.client import Api, Json
+from server.sync.location import place_of
 
 _RECALL = """
 query Hits($scope: [String!]!, $query: String!, $reach: Reach!, $mode: RecallMode!, $first: Int!) {

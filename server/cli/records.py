@@ -1,10 +1,8 @@
 """What the commands ask about each type of record, and how they show one on a line."""
 
-from server.cli.api import Json
-from server.cli.terminal import author, plain, scope_name
-
-FILE_FIELD = "_file"
-"""The key in a synced memory's metadata that says where it is from."""
+from server.core.text import author, plain, scope_name
+from server.remote.client import Json
+from server.sync.location import place_of
 
 _SUMMARY_CHARACTERS = 200
 
@@ -22,14 +20,6 @@ def node_selection(served_types: list[str]) -> str:
     """A fragment on a type that the server lacks would fail the whole subscription."""
     fragments = (f"... on {name} {{ {_FIELDS[name]} }}" for name in served_types if name in _FIELDS)
     return " ".join(["id revision createdAt updatedAt", *fragments])
-
-
-def place_of(memory: Json) -> str | None:
-    """A synced memory's file and lines, such as notes/travel.md:4-9."""
-    match memory.get("metadata", {}).get(FILE_FIELD):
-        case {"folder": str(folder), "path": str(path), "lines": [int(first), int(last)]}:
-            return f"{folder}/{path}:{first}" + (f"-{last}" if last != first else "")
-    return None
 
 
 def describe(change: Json, scope: list[str]) -> str:

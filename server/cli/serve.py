@@ -5,9 +5,9 @@ import click
 
 from engine.assembly import EngineSettings
 from server.cli.settings_options import options_for, settings_from
-from server.errors import StartupError
+from server.core.errors import StartupError
+from server.core.settings import DatabaseSettings, ServerSettings
 from server.run import Configuration, run
-from server.settings import DatabaseSettings, ServerSettings
 
 GROUPS = (ServerSettings, DatabaseSettings, EngineSettings)
 

@@ -1,7 +1,9 @@
 import click
 
-from server.cli.api import Api, api_options
-from server.cli.terminal import plain, show, show_json
+from server.cli.options import api_options
+from server.cli.terminal import show, show_json
+from server.core.text import plain
+from server.remote.client import Api
 
 STATUS = """{ status {
   version mongoVersion formatVersion model modelState feedLagSeconds oplogWindowSeconds

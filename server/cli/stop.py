@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 import psutil
 
-from server.cli.terminal import Failure, note
-from server.holder import default_data_dir, holder_of
+from server.cli.terminal import note
+from server.core.errors import CommandError
+from server.embedded.discovery import default_data_dir, holder_of
 
 # MongoDB is given a minute.
 STOP_SECONDS = 90
@@ -34,6 +35,6 @@ def stop_command(data_dir: Path) -> None:
     give_up_at = time.monotonic() + STOP_SECONDS
     while holder_of(folder) == server:
         if time.monotonic() > give_up_at:
-            raise Failure(f"Process {server.pid} was asked to stop, and is still running.")
+            raise CommandError(f"Process {server.pid} was asked to stop, and is still running.")
         time.sleep(0.05)
     note(f"Stopped the server that held {folder}.")

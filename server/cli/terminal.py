@@ -1,51 +1,15 @@
-"""Output in which stored text stays text: it cannot move the cursor or reorder a line."""
+"""Writes results to standard output and notes to standard error."""
 
 import json
 import os
 import select
 import sys
-import unicodedata
-from collections.abc import Mapping
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
-_UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs"}
-# Persian, the Indic scripts and emoji are spelled with these.
-_JOINERS = "\u200c\u200d"
-
-
-class Failure(click.ClickException):
-    """Ends a command with one line on standard error."""
-
-    def format_message(self) -> str:
-        return plain(self.message)
-
-
-def plain(text: str, limit: int | None = None) -> str:
-    """The text on one line, with control and format characters spelled out as escapes."""
-    line = " ".join(text.split())
-    if limit is not None and len(line) > limit:
-        line = line[: limit - 1] + "…"
-    return line if line.isprintable() else "".join(map(_visible, line))
-
-
-def _visible(character: str) -> str:
-    if character in _JOINERS or unicodedata.category(character) not in _UNSEEN_CATEGORIES:
-        return character
-    return ascii(character)[1:-1]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def scope_name(scope: list[str]) -> str:
-    return f"scope {json.dumps(scope, ensure_ascii=False)}" if scope else "the root scope"
-
-
-def author(memory: Mapping[str, Any]) -> str:
-    return str(memory["speaker"] or memory["role"] or "")
+from server.core.errors import CommandError
+from server.core.text import plain
 
 
 def show(line: str) -> None:
@@ -56,7 +20,7 @@ def show(line: str) -> None:
         _leave_closed_pipe()
     except OSError as error:
         _discard_output()
-        raise Failure(f"Cannot write the output: {error.strerror}.") from None
+        raise CommandError(f"Cannot write the output: {error.strerror}.") from None
 
 
 def show_json(value: object) -> None:

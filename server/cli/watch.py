@@ -4,9 +4,12 @@ from contextlib import closing
 
 import click
 
-from server.cli.api import Api, ApiError, Json, api_options, backoff, reach_option, scope_option
+from server.cli.options import api_options, reach_option, scope_option
 from server.cli.records import describe, node_selection
-from server.cli.terminal import Failure, leave_if_unread, note, scope_name, show, show_json
+from server.cli.terminal import leave_if_unread, note, show, show_json
+from server.core.errors import CommandError
+from server.core.text import scope_name
+from server.remote.client import Api, ApiError, Json, backoff
 
 _RECORD_TYPES = 'query RecordTypes { __type(name: "ScopedRecord") { possibleTypes { name } } }'
 _CHANGES = """
@@ -33,7 +36,7 @@ def watch_command(
     After a lost connection it resumes by itself, with nothing lost or repeated.
     """
     if snapshot and after is not None:
-        raise Failure("Give --after or --snapshot, not both.")
+        raise CommandError("Give --after or --snapshot, not both.")
 
     def emit(change: Json) -> None:
         if as_json:
@@ -78,12 +81,14 @@ class Watcher:
                 self._follow()
             except ApiError as error:
                 if error.code in ("BAD_CURSOR", "CURSOR_EXPIRED"):
-                    raise Failure(error.message.replace("snapshot: true", "--snapshot")) from None
+                    raise CommandError(
+                        error.message.replace("snapshot: true", "--snapshot")
+                    ) from None
                 if not self._has_received:
                     raise
                 # An error with no code is a gateway's, which may say anything during a restart.
                 if error.code not in ("UNAVAILABLE", None):
-                    raise Failure(f"{error.message} {self.how_to_resume()}") from None
+                    raise CommandError(f"{error.message} {self.how_to_resume()}") from None
                 if not self._is_reconnecting:
                     self._is_reconnecting = True
                     note(f"{error.message} Reconnecting.")
@@ -94,7 +99,7 @@ class Watcher:
         return f"Resume with --after {self._cursor}" if self._cursor else ""
 
     def _follow(self) -> None:
-        from server.cli.subscription import subscribe
+        from server.remote.subscription import subscribe
 
         served = self._api.execute(_RECORD_TYPES)["__type"]["possibleTypes"]
         document = _CHANGES % node_selection([each["name"] for each in served])

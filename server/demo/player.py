@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from server.cli.api import Api, Json
 from server.demo.script import SCOPE, SESSIONS, USER, Line
+from server.remote.client import Api, Json
 
 _REMEMBER = """mutation($scope: [String!]!, $memory: MemoryInput!) {
   remember(scope: $scope, memories: [$memory], wait: false) { memories { id } }

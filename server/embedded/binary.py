@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from server.errors import StartupError
+from server.core.errors import StartupError
 
 OLDEST_SERIES = (7, 0)
 INSTALLED_SERIES = (8, 0)

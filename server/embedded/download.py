@@ -11,7 +11,7 @@ from rattler import exceptions
 from rattler.install import InstallerReporter
 from rattler.networking import RetryMiddleware
 
-from server.errors import StartupError
+from server.core.errors import StartupError
 
 CHANNEL = "conda-forge"
 _WAY_OUT = "put mongod 7.0 or later on PATH, or pass --mongo-uri"

@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from server.errors import StartupError
-from server.holder import LOCK_FILE, STATE_FILE, served_url, state_of
+from server.core.errors import StartupError
+from server.embedded.discovery import LOCK_FILE, STATE_FILE, served_url, state_of
 
 DATABASE_FILES = "db"
 KEY_FILE = "mongod.key"

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from server.embedded import keeper
+from server.core.errors import StartupError
+from server.embedded import wrapper
 from server.embedded.folder import DATABASE_FILES, KEY_FILE, LOG_FILE
-from server.errors import StartupError
 
 HOST = "127.0.0.1"
 REPLICA_SET = "reverie"
@@ -51,7 +51,7 @@ class MongodProcess:
         command = [str(mongod), *_OPTIONS, f"--port={port}"]
         # A session or group of its own keeps Ctrl-C from reaching mongod before the server is done.
         self._keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", keeper.__file__, LOG_FILE, *command],
+            [sys.executable, "-I", "-S", wrapper.__file__, LOG_FILE, *command],
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -107,7 +107,7 @@ def stop_leftovers(folder: Path) -> None:
     for process in leftovers:
         with suppress(psutil.Error):
             process.terminate()
-    deadline = time.monotonic() + keeper.STOP_SECONDS
+    deadline = time.monotonic() + wrapper.STOP_SECONDS
     while leftovers := [process for process in leftovers if _runs_in(process, folder)]:
         if time.monotonic() > deadline:
             for process in leftovers:

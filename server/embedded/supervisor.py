@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from server.core.errors import StartupError
 from server.embedded.binary import find_mongod, release_series
 from server.embedded.folder import DataFolder
 from server.embedded.process import MongodProcess, free_port, stop_leftovers
 from server.embedded.replica_set import NotPrimary, connection_uri, make_primary
-from server.errors import StartupError
 
 _INCOMPATIBLE_FILES = 62  # One of mongod's exit statuses.
 _LONGEST_PAUSE_SECONDS = 30

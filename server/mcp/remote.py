@@ -5,12 +5,11 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
-from server.cli.api import Api, ApiError
-from server.cli.terminal import Failure
-from server.errors import StartupError
+from server.core.errors import CommandError, StartupError
+from server.embedded.local_server import LocalServer
 from server.mcp.backend import Json, Scopes, ToolError, global_scope
-from server.mcp.local import LocalServer
 from server.mcp.project import Project
+from server.remote.client import Api, ApiError
 
 T = TypeVar("T")
 
@@ -38,7 +37,7 @@ class Remote:
         except ApiError as error:
             code = error.code or "UNAVAILABLE"
             raise ToolError(code, error.message.replace(f" ({code})", "")) from None
-        except Failure as error:
+        except CommandError as error:
             raise ToolError("BAD_INPUT", error.message) from None
 
     async def url(self) -> str:

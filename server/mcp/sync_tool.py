@@ -7,15 +7,15 @@ from typing import cast
 
 from pydantic import Field
 
-from server.cli.api import Api
-from server.cli.syncing import sync_folder
-from server.cli.syncing.remote import Remote as Synced
-from server.cli.syncing.report import Report
-from server.cli.syncing.stored import Stored
 from server.mcp.backend import Backend, Json, ToolError
 from server.mcp.project import Project
 from server.mcp.remote import Remote
 from server.mcp.tools import DESTROYS, Tool, cut
+from server.remote.client import Api
+from server.sync.passage_store import Remote as Synced
+from server.sync.report import Report
+from server.sync.stored import Stored
+from server.sync.syncer import sync_folder
 
 MOST_PROBLEMS = 20
 

@@ -8,8 +8,8 @@ from typing import ClassVar, Literal
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field
 
-from server.cli.records import place_of
 from server.mcp.backend import Backend, Json, Scopes, ToolError
+from server.sync.location import place_of
 
 MOST_MEMORIES = 50
 ANSWER_CHARACTERS = 20_000

@@ -6,7 +6,7 @@ import subprocess
 import pymongo
 import pytest
 
-from server.embedded import find_mongod
+from server.embedded.binary import find_mongod
 from tests.support.server import reverie
 
 

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from server.cli.api import Api
+from server.remote.client import Api
 
 KEY = "a-long-and-secret-key-for-these-tests"
 ROW = '{"text": "Likes tea"}'

@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 
 from engine.errors import BadInput
-from server.cli.importing.identity import assign_keys
-from server.cli.importing.rows import read_rows
+from server.importers.row_keys import assign_keys
+from server.importers.rows import read_rows
 
 ROWS = [
     {"key": "a", "speaker": "Zoë", "occurredAt": "2024-05-08T13:56:00Z", "text": "Köln\u2028杭州"},

@@ -8,7 +8,7 @@ import psutil
 
 _HOLD = """
 import pathlib, sys, time, pymongo
-from server.embedded import embedded_mongo
+from server.embedded.supervisor import embedded_mongo
 with embedded_mongo(pathlib.Path(sys.argv[1]), lambda line: None) as uri:
     try:
         print("ready", flush=True)

@@ -14,8 +14,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import rattler
 
-from server.embedded import download, find_mongod
-from server.errors import StartupError
+from server.core.errors import StartupError
+from server.embedded import download
+from server.embedded.binary import find_mongod
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="moves the cache by XDG_CACHE_HOME")
 

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from pymongo import MongoClient
 
-from server.embedded import embedded_mongo, running_uri
-from server.errors import StartupError
+from server.core.errors import StartupError
+from server.embedded.supervisor import embedded_mongo, running_uri
 from tests.embedded.holder import has_ended, holder, mongod_of
 from tests.support.checks import eventually
 

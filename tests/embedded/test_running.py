@@ -8,8 +8,8 @@ import pytest
 from pymongo import MongoClient
 from pymongo.errors import OperationFailure
 
-from server.embedded import embedded_mongo, running_uri
-from server.errors import StartupError
+from server.core.errors import StartupError
+from server.embedded.supervisor import embedded_mongo, running_uri
 from tests.embedded.holder import mongod_of
 from tests.support.checks import eventually
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from server.embedded import running_uri
+from server.embedded.supervisor import running_uri
 from tests.embedded.holder import has_ended, mongod_of
 from tests.support.checks import eventually, unless_away
 from tests.support.server import REVERIE, Server, clean_environment

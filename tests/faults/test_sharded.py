@@ -9,7 +9,7 @@ from bson import Int64, MaxKey, MinKey
 from click.testing import CliRunner
 
 from engine.store.layout import INDEXES, KEYS, SCOPES
-from server.cli.shard import shard_command
+from server.cli.main import main
 from tests.faults.trial import DATABASE, Trial
 from tests.feed.events import MEMORIES, created, summary
 from tests.support.checks import collections_holding, eventually
@@ -23,7 +23,7 @@ RECALL = """query($s: [String!]!, $q: String!) {
 
 
 def shard(uri, database):
-    return CliRunner().invoke(shard_command, ["--mongo-uri", uri, "--database", database])
+    return CliRunner().invoke(main, ["shard", "--mongo-uri", uri, "--database", database])
 
 
 @pytest.fixture(scope="module")

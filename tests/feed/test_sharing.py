@@ -7,8 +7,8 @@ from engine.memories.drafts import MemoryDraft
 from engine.rights import ALL_RIGHTS, Rights, Role
 from server.api.caller import Caller
 from server.api.executor import ApiSchema
-from server.metrics import Metrics
-from server.settings import ApiLimits
+from server.api.metrics import Metrics
+from server.core.settings import ApiLimits
 from tests.feed.events import MEMORIES
 
 ROOT = "changes(scope: $s, types: MEMORY)"

@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from server.cli.main import main
-from server.embedded import DataFolder
-from server.holder import holder_of, served_url
-from server.mcp import local
-from server.mcp.local import LocalServer
+from server.embedded import local_server
+from server.embedded.discovery import holder_of, served_url
+from server.embedded.folder import DataFolder
+from server.embedded.local_server import LocalServer
 from tests.embedded.holder import has_ended, mongod_of
 from tests.mcp_tools.editor import in_folder, over_stdio
 from tests.support.checks import eventually, refused
@@ -89,7 +89,7 @@ async def test_editors_share_one_server_that_outlives_them(data, taken_port, tmp
 
 
 async def test_a_slow_start_is_a_tool_error_that_shows_progress(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(local_server, "PATIENCE_SECONDS", 0)
     folder = DataFolder(data)
     with folder.held():
         async with in_folder(tmp_path, LocalServer(data, 0)) as editor:

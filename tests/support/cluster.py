@@ -9,7 +9,8 @@ import psutil
 from pymongo import MongoClient
 from pymongo.errors import PyMongoError
 
-from server.embedded import find_mongod, keeper
+from server.embedded import wrapper
+from server.embedded.binary import find_mongod
 from server.embedded.process import HOST, free_port
 from tests.support.checks import eventually
 
@@ -52,7 +53,7 @@ class Node:
 
     def start(self):
         self._keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", keeper.__file__, "log", *self._command],
+            [sys.executable, "-I", "-S", wrapper.__file__, "log", *self._command],
             cwd=self.folder,
             stdin=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C must not take the keeper before its charge.

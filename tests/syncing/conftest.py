@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from server.cli.api import Api
-from server.cli.syncing import sync_folder
+from server.remote.client import Api
+from server.sync.syncer import sync_folder
 from tests.cli.conftest import error_of, reverie, spawn
 
 __all__ = ["error_of", "reverie", "spawn"]

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import BadInput
-from server.cli.syncing.document import read_document
-from server.cli.syncing.front_matter import read_front_matter
-from server.cli.syncing.passages import BLOCK_BYTES, PASSAGE_BYTES, split
+from server.sync.document import read_document
+from server.sync.front_matter import read_front_matter
+from server.sync.passages import BLOCK_BYTES, PASSAGE_BYTES, split
 
 GUIDE = """\
 ---

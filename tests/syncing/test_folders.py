@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from server.cli.api import ApiError
-from server.cli.records import place_of
-from server.cli.syncing import document
-from server.cli.syncing.listing import list_folder
-from server.cli.syncing.run import Syncer
-from server.cli.terminal import Failure
+from server.core.errors import CommandError
+from server.remote.client import ApiError
+from server.sync import document
+from server.sync.listing import list_folder
+from server.sync.location import place_of
+from server.sync.syncer import Syncer
 
 TRIP = "# Oslo\nTake the ferry.\n\n# Rome\nWalk.\n"
 OSLO, ROME = "Oslo\n\nTake the ferry.", "Rome\n\nWalk."
@@ -106,7 +106,7 @@ def test_the_next_run_mends_one_that_was_cut_short(
         return execute(document, **variables)
 
     with monkeypatch.context() as patch:
-        patch.setattr("server.cli.syncing.remote._BATCH", 1)
+        patch.setattr("server.sync.passage_store._BATCH", 1)
         patch.setattr(client, "execute", failing)
         with pytest.raises(ApiError):
             sync()
@@ -121,7 +121,7 @@ def test_two_folders_share_a_scope(tmp_path, write, sync, held):
     write("a.md", "Three", tmp_path / "work" / "notes")
     sync()
     sync(tmp_path / "other")
-    with pytest.raises(Failure, match="another folder named 'notes'"):
+    with pytest.raises(CommandError, match="another folder named 'notes'"):
         sync(tmp_path / "work" / "notes")
     sync(tmp_path / "work" / "notes", name="work")
     assert sync().unchanged == 1
@@ -134,7 +134,7 @@ def test_a_folder_that_is_cloned_or_renamed_keeps_its_memories(tmp_path, folder,
     before = ids(held)
     assert sync(shutil.copytree(folder, tmp_path / "clone" / "notes")).unchanged == 1
     renamed = folder.rename(tmp_path / "journal")
-    with pytest.raises(Failure, match="--name 'notes' if it is that folder"):
+    with pytest.raises(CommandError, match="--name 'notes' if it is that folder"):
         sync(renamed)
     assert sync(renamed, name="notes").unchanged == 1
     assert ids(held) == before
@@ -169,10 +169,10 @@ def test_a_missing_or_empty_folder_erases_nothing(folder, write, sync, held):
     write("a.md", "One")
     sync()
     shutil.rmtree(folder)
-    with pytest.raises(Failure, match="No such file or directory"):
+    with pytest.raises(CommandError, match="No such file or directory"):
         sync(force=True)
     folder.mkdir()
-    with pytest.raises(Failure, match="as if it were not mounted"):
+    with pytest.raises(CommandError, match="as if it were not mounted"):
         sync()
     assert set(held()) == {"One"}
     assert (sync(force=True).removed, held()) == (["a.md"], {})
@@ -266,6 +266,6 @@ def test_what_comes_to_be_ignored_is_erased(write, sync, held):
     write(".gitignore", "secret.*")
     assert (sync().removed, set(held())) == (["secret.txt"], {"One"})
     write(".gitignore", "*")
-    with pytest.raises(Failure, match="files to sync"):
+    with pytest.raises(CommandError, match="files to sync"):
         sync()
     assert "put the line !* in a .reverieignore" in sync(force=True).problems()[0]

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from server.cli.syncing.listing import list_folder
-from server.cli.terminal import Failure
+from server.core.errors import CommandError
+from server.sync.listing import list_folder
 
 FILES = ["a.md", "b.txt", "out/a.md", "out/b.txt", "web/out/a.md"]
 
@@ -45,5 +45,5 @@ def test_nothing_is_listed_under_rules_that_cannot_be_read(listed, monkeypatch):
 
     monkeypatch.setattr(Path, "read_bytes", denied)
     assert listed({"out/.gitignore": "b.txt"}) == ["a.md", "b.txt", "web/out/a.md"]
-    with pytest.raises(Failure, match=r"notes/\.gitignore: Permission denied"):
+    with pytest.raises(CommandError, match=r"notes/\.gitignore: Permission denied"):
         listed({".gitignore": "b.txt"})

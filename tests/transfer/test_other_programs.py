@@ -4,7 +4,7 @@ import re
 import pytest
 
 from engine.errors import BadInput
-from server.cli.importing.rows import read_rows
+from server.importers.rows import read_rows
 from tests.support.graph import Graph
 from tests.support.server import PROJECT
 from tests.transfer.support import counts

@@ -1,0 +1,85 @@
+"""Options that several commands share."""
+
+import functools
+import os
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from server.cli.terminal import note
+from server.remote.client import DEFAULT_URL, Api
+
+Command = Callable[..., None]
+
+INTERRUPTED = 130
+
+
+def _local_url() -> str:
+    """The server that holds the data folder, such as one that `reverie mcp` started."""
+    from server.embedded.discovery import default_data_dir, served_url
+
+    url = served_url(Path(os.environ.get("REVERIE_DATA_DIR") or default_data_dir()).expanduser())
+    if url not in (None, DEFAULT_URL):
+        note(f"Using the local server at {url}.")
+    return url or DEFAULT_URL
+
+
+key_option = click.option(
+    "--key",
+    envvar=["REVERIE_KEY", "REVERIE_ADMIN_KEY"],
+    metavar="KEY",
+    show_envvar=True,
+    help="The key to send as a bearer token.",
+)
+
+
+def api_options(command: Command) -> Command:
+    """Add --url and --key to a command, and hand it an `api` in their place."""
+
+    @click.option(
+        "--url",
+        envvar="REVERIE_URL",
+        default=_local_url,
+        metavar="URL",
+        show_default=f"the local server, else {DEFAULT_URL}",
+        show_envvar=True,
+        help="The server, with or without /graphql.",
+    )
+    @key_option
+    @functools.wraps(command)
+    def with_api(url: str, key: str | None, **options: object) -> None:
+        try:
+            with closing(Api(url, key, on_retry=note)) as api:
+                command(api=api, **options)
+        except KeyboardInterrupt:
+            raise click.exceptions.Exit(INTERRUPTED) from None
+
+    return with_api
+
+
+scope_option = click.option(
+    "--scope",
+    multiple=True,
+    metavar="SEGMENT",
+    callback=lambda _context, _option, segments: list(segments),
+    help="One segment of the scope; repeat it for each. With none, the root scope.",
+)
+
+
+class EnumChoice(click.Choice[str]):
+    """A GraphQL enum's values, shown as `with-ancestors` and taken in any spelling."""
+
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("_", "-")
+
+
+def reach_option(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--reach",
+        type=EnumChoice(["EXACT", "WITH_ANCESTORS", "WITH_DESCENDANTS"]),
+        default=default,
+        show_default=True,
+        help="Which scopes to cover besides the one named.",
+    )

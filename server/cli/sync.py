@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import click
+
+from server.cli.options import api_options, scope_option
+from server.cli.progress import progress_bar
+from server.cli.terminal import leave_if_unread, note, show
+from server.core.text import plain
+from server.remote.client import Api
+from server.sync.listing import list_folder
+from server.sync.report import Report
+from server.sync.syncer import Syncer
+from server.sync.watch import keep_syncing
+
+
+def _not_blank(_context: click.Context, _parameter: click.Parameter, value: str | None) -> object:
+    # An unset shell variable must not stand for the current folder.
+    if value is not None and not value.strip():
+        raise click.BadParameter("cannot be blank")
+    return value
+
+
+@click.command("sync")
+@click.argument("directory", metavar="DIR", callback=_not_blank)
+@scope_option
+@click.option("--watch", is_flag=True, help="Sync again after every change, until Ctrl-C.")
+@click.option(
+    "--name",
+    metavar="NAME",
+    callback=_not_blank,
+    help="What the scope knows the folder by. The default is the folder's own name.",
+)
+@click.option(
+    "--force", is_flag=True, help="Sync even a folder that looks empty, unmounted or like another."
+)
+@api_options
+def sync_command(
+    api: Api, directory: str, scope: list[str], watch: bool, name: str | None, force: bool
+) -> None:
+    """Keep a scope equal to the .md and .txt files in DIR.
+
+    Each file is stored as passages, split at its headings. Only changed files are read, and
+    renames and deletions follow. The scope's other memories are left alone. What a .gitignore or
+    a .reverieignore names is left out.
+    """
+    folder = Path(directory).absolute()
+    syncer = Syncer(api, scope, name)
+    told: set[str] = set()
+
+    def tell(report: Report) -> None:
+        nonlocal told
+        for problem in report.problems():
+            if problem not in told:
+                note(problem)
+        told = set(report.problems())
+        show(plain(report.summary()))
+
+    listing = list_folder(folder)
+    with progress_bar("Syncing") as progress:
+        report = syncer.sync(listing, force=force, progress=progress)
+    tell(report)
+    if watch:
+        note(f"Watching {folder}.")
+        keep_syncing(
+            folder, listing, lambda latest: tell(syncer.sync(latest)), note, leave_if_unread
+        )
+    if report.skipped:
+        raise click.exceptions.Exit(1)

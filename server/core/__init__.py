@@ -1,0 +1,1 @@
+"""What all of server/ shares: settings, errors, logs, sockets and text helpers."""

@@ -1,0 +1,36 @@
+"""Formats text for messages, so that stored text cannot move the cursor or reorder a line."""
+
+import json
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+_UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs"}
+# Persian, the Indic scripts and emoji are spelled with these.
+_JOINERS = "\u200c\u200d"
+
+
+def plain(text: str, limit: int | None = None) -> str:
+    """The text on one line, with control and format characters spelled out as escapes."""
+    line = " ".join(text.split())
+    if limit is not None and len(line) > limit:
+        line = line[: limit - 1] + "…"
+    return line if line.isprintable() else "".join(map(_visible, line))
+
+
+def _visible(character: str) -> str:
+    if character in _JOINERS or unicodedata.category(character) not in _UNSEEN_CATEGORIES:
+        return character
+    return ascii(character)[1:-1]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def scope_name(scope: list[str]) -> str:
+    return f"scope {json.dumps(scope, ensure_ascii=False)}" if scope else "the root scope"
+
+
+def author(memory: Mapping[str, Any]) -> str:
+    return str(memory["speaker"] or memory["role"] or "")

@@ -1,0 +1,103 @@
+"""The server that holds a data folder, started in the background if there is none."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from server.core.errors import StartupError
+from server.core.listener import bind
+from server.embedded.discovery import holder_of, served_url
+from server.embedded.folder import DataFolder
+
+HOST = "127.0.0.1"
+# Not 8000: a server that nobody sees must not take the port that the user's own programs want.
+PORT = 28000
+LOG_FILE = "server.log"
+# Editors commonly give a tool call a minute.
+PATIENCE_SECONDS = 40
+_POLL_SECONDS = 0.05
+
+# The server's parent ends at once, since editors end a tool together with its descendants.
+_DETACH = """
+import subprocess, sys
+flags = getattr(subprocess, "DETACHED_PROCESS", 0)
+print(subprocess.Popen(sys.argv[1:], stdout=2, start_new_session=True, creationflags=flags).pid)
+"""
+
+
+class LocalServer:
+    def __init__(self, data_dir: Path, port: int) -> None:
+        self.folder = DataFolder(data_dir)
+        self.log = self.folder.path / LOG_FILE
+        self._port = port
+
+    async def url(self) -> str:
+        """Asked before every request, for the server may have ended or moved since the last."""
+        give_up_at, has_started = time.monotonic() + PATIENCE_SECONDS, False
+        while not (url := served_url(self.folder.path)):
+            if has_started and not self.folder.is_held():
+                raise StartupError(f"The local server did not start. {self._last_words()}")
+            if time.monotonic() > give_up_at:
+                raise StartupError(self._why_not_ready())
+            has_started = has_started or await asyncio.to_thread(self._start_unless_held)
+            await asyncio.sleep(_POLL_SECONDS)
+        return url
+
+    def _start_unless_held(self) -> bool:
+        with self.folder.turn_to_start():
+            if self.folder.is_held():
+                return False
+            # The turn lasts until the next in line would find the folder held.
+            give_up_at = time.monotonic() + PATIENCE_SECONDS
+            with suppress(psutil.NoSuchProcess):
+                server = psutil.Process(self._spawn())
+                while server.status() != psutil.STATUS_ZOMBIE and not holder_of(self.folder.path):
+                    if time.monotonic() > give_up_at:
+                        break
+                    time.sleep(_POLL_SECONDS)
+            return True
+
+    def _spawn(self) -> int:
+        # -P keeps a `server` package in the working directory from being run instead.
+        command = [sys.executable, "-P", "-m", "server", "serve", "--host", HOST]
+        command += ["--port", str(self._free_port()), "--data-dir", str(self.folder.path)]
+        with suppress(FileNotFoundError):
+            self.log.replace(self.log.with_suffix(".log.1"))
+        with open(self.log, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as log:
+            pid = subprocess.check_output(
+                [sys.executable, "-I", "-S", "-c", _DETACH, *command],
+                cwd=self.folder.path,
+                stdin=subprocess.DEVNULL,
+                stderr=log,
+            )
+        return int(pid)
+
+    def _free_port(self) -> int:
+        try:
+            bind(HOST, self._port).close()
+        except StartupError:
+            return 0
+        return self._port
+
+    def _why_not_ready(self) -> str:
+        if holder_of(self.folder.path) is None:
+            return (
+                f"The data folder {self.folder.path} is held by a process that cannot be seen "
+                "from here, as in a container. Give its URL in --url."
+            )
+        return (
+            "The local server is still starting; its first start downloads MongoDB. "
+            f"Try again in a minute. {self._last_words()}"
+        )
+
+    def _last_words(self) -> str:
+        with suppress(OSError, IndexError):
+            last = self.log.read_text("utf-8", "replace").strip().splitlines()[-1]
+            return f"Its log, {self.log}, ends: {last[:500]}"
+        return f"Its log is {self.log}."

@@ -1,0 +1,59 @@
+"""Sends an export to the server, which checks all of it and then restores it."""
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from engine.transfer.lines import HEADER
+from server.core.errors import CommandError
+from server.remote.client import Api, ApiError, Json
+
+# Also one that was reformatted or has lost its start, so that it is refused for that.
+_EXPORT = re.compile(
+    rf'[\s\[\ufeff]*\{{\s*(?:"type"\s*:\s*"(?:{HEADER}"|\w+","scope":\[)|"check"\s*:)'
+)
+RETRY_ADVICE = "Import the file again to add the rest."
+OUTCOMES = {
+    "new": "new",
+    "alreadyStored": "already stored",
+    "skipped": "skipped as expired or erased",
+    "settingsLeftOut": "left out",
+}
+
+
+def is_export(start: bytes) -> bool:
+    return _EXPORT.match(start.decode(json.detect_encoding(start), "replace")) is not None
+
+
+def restore(
+    api: Api,
+    start: bytes,
+    rest: Iterator[bytes],
+    name: str,
+    scope: list[str],
+    progress: Callable[[int, int], None],
+) -> Json:
+    """Returns the server's final report."""
+    reports = map(json.loads, api.lines("import", {"scope": scope}, _as_utf_8(start, rest)))
+    report: Json = {}
+    try:
+        for report in reports:
+            progress(sum(report[outcome] for outcome in OUTCOMES), report["total"])
+    except ApiError as error:
+        place = f"{name}: " if error.message.startswith("line ") else ""
+        outcome = RETRY_ADVICE if report else "Nothing was written."
+        raise CommandError(f"{place}{error.message} {outcome}") from None
+    if not report.get("finished"):
+        raise CommandError(f"The server stopped the import, or the key has ended. {RETRY_ADVICE}")
+    return report
+
+
+def _as_utf_8(start: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(start))("replace")
+    lines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    for chunk in chain([start], rest):
+        yield lines.decode(chunk).encode()
+    yield lines.decode(b"", final=True).encode()

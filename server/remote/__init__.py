@@ -1,0 +1,1 @@
+"""The HTTP and WebSocket client with which commands and MCP call a Reverie server."""

@@ -1,0 +1,69 @@
+"""Reads one file as front matter and passages."""
+
+import json
+import os
+import re
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import BadInput
+from server.sync.front_matter import FrontMatter, read_front_matter
+from server.sync.listing import MARKDOWN_SUFFIXES
+from server.sync.passages import Passage, split
+
+MAX_FILE_BYTES = 4 * 2**20
+MAX_LINES = 100_000
+
+# The file may have become a link or a pipe since it was listed.
+_CAUTION = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+# Editors put whole images into Markdown, and each would make hundreds of passages.
+_EMBEDDED_FILE = re.compile(r"(;base64,)[A-Za-z0-9+/=]{200,}")
+
+
+@dataclass
+class Document:
+    front: FrontMatter
+    passages: list[Passage]
+
+
+def read_document(root: Path, path: str) -> Document:
+    """Raises BadInput with the cause."""
+    try:
+        text = _decode(_read(root / path))
+    except OSError as error:
+        raise BadInput(str(error.strerror)) from None
+    lines = _EMBEDDED_FILE.sub(r"\1…", text).split("\n")
+    if (count := len(lines) - (not lines[-1])) > MAX_LINES:
+        raise BadInput(f"at most {MAX_LINES:,} lines, got {count:,}; split it")
+    front = read_front_matter(lines)
+    body = [""] * front.length + lines[front.length :]
+    passages = split(body, front.title, is_markdown=path.lower().endswith(MARKDOWN_SUFFIXES))
+    if not passages and front.length:
+        passages = split(["", *lines[1 : front.length - 1]], None, is_markdown=False)
+    return Document(front, passages)
+
+
+def _read(path: Path) -> bytes:
+    if not stat.S_ISREG(path.lstat().st_mode):
+        raise BadInput("not a regular file")
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _CAUTION)) as file:
+        if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
+            raise BadInput(f"at most {MAX_FILE_BYTES:,} bytes, got {size:,}; split it")
+        return file.read(size) or b""
+
+
+def _decode(content: bytes) -> str:
+    encoding = json.detect_encoding(content)
+    text = re.sub("\r\r?\n|\r", "\n", content.decode(encoding, "replace"))
+    if "\0" in text:
+        raise BadInput("a binary file, not text")
+    try:
+        content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise BadInput(
+            f"line {line}: not valid {error.encoding.upper()}; save the file as UTF-8"
+        ) from None
+    # Joining files leaves byte-order marks at the starts of lines, and DOS ends one with Ctrl-Z.
+    return re.sub("(?m)^\ufeff+", "", text).removesuffix("\x1a")

@@ -1,0 +1,110 @@
+"""Finds a folder's documents without opening one, and without following a link."""
+
+import os
+import re
+import time
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from server.core.errors import CommandError
+from server.sync.ignore import Rule, is_ignored, rules_above, rules_in
+
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt")
+TOP = "."
+
+_PACKAGE_FOLDERS = {"node_modules", "site-packages"}
+_COARSEST_CLOCK_SECONDS = 2
+_UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class File:
+    size: int
+    modified: float
+    stamp: str | None
+    """Changes when the file does. None while a further change might leave it the same."""
+    mount: str | None
+    """The mount point in the folder that it lies under."""
+
+
+@dataclass
+class Listing:
+    """Paths start at the root, and are written with slashes on every system."""
+
+    root: Path
+    files: dict[str, File] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """The cause, by the path of a file or a folder."""
+    folders: set[str] = field(default_factory=set, compare=False)
+    mounts: set[str] = field(default_factory=set)
+    links: list[str] = field(default_factory=list, compare=False)
+    """Those that lead to something which is not listed under a path of its own."""
+    has_ignored: bool = field(default=False, compare=False)
+
+    def hides(self, path: str) -> bool:
+        """Whether the file may be there, though it is not listed."""
+        return any(str(each) in self.unreadable for each in (path, *PurePosixPath(path).parents))
+
+
+def list_folder(folder: Path) -> Listing:
+    listing = Listing(Path(os.path.realpath(folder)))
+    pending: list[tuple[str, str | None, list[Rule]]] = [(TOP, None, [])]
+    while pending:
+        path, mount, rules = pending.pop()
+        if os.path.ismount(listing.root / path):
+            listing.mounts.add(mount := path)
+        try:
+            rules = (rules_above(listing.root) if path == TOP else rules) + rules_in(
+                listing.root / path
+            )
+            pending += [(below, mount, rules) for below in _list_one(listing, path, mount, rules)]
+        except OSError as error:
+            if path == TOP:
+                raise CommandError(
+                    f"Cannot read the folder {folder}: {error.strerror}. Nothing was erased."
+                ) from None
+            listing.unreadable[path] = str(error.strerror)
+    listed = {str(listing.root / path) for path in (*listing.files, *listing.folders)}
+    listing.links = [p for p in listing.links if os.path.realpath(listing.root / p) not in listed]
+    return listing
+
+
+def is_document(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) and not name.startswith(".")
+
+
+def _list_one(listing: Listing, folder: str, mount: str | None, rules: list[Rule]) -> list[str]:
+    """Add a folder's own entries, and return its subfolders."""
+    subfolders = []
+    with os.scandir(listing.root / folder) as entries:
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name in _PACKAGE_FOLDERS:
+                continue
+            path = entry.name if folder == TOP else f"{folder}/{entry.name}"
+            try:
+                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                if not (is_folder or is_document(entry.name)):
+                    continue
+                if is_ignored(rules, Path(entry), is_folder=is_folder):
+                    listing.has_ignored = True
+                elif entry.is_symlink():
+                    listing.links.append(path)
+                elif is_folder:
+                    subfolders.append(path)
+                elif _UNDECODED.search(path):
+                    listing.unreadable[path] = "its path is not valid UTF-8; rename it"
+                else:
+                    listing.files[path] = _file(entry.stat(), mount)
+            except OSError as error:
+                listing.unreadable[path] = str(error.strerror)
+    listing.folders.add(folder)
+    return subfolders
+
+
+def _file(status: os.stat_result, mount: str | None) -> File:
+    # Copying tools set the time of modification back, but cannot set the time of change.
+    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    is_coarse = status.st_ctime_ns % 10**9 == 0
+    is_unsettled = is_coarse and abs(time.time() - status.st_ctime) <= _COARSEST_CLOCK_SECONDS
+    return File(status.st_size, status.st_mtime, None if is_unsettled else stamp, mount)
