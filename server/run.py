@@ -1,4 +1,4 @@
-"""The life of a server process."""
+"""Starts a server process, and shuts it down in order."""
 
 import asyncio
 import gc
@@ -15,8 +15,8 @@ import uvicorn
 from engine.assembly import Engine, EngineSettings, open_engine
 from engine.background import Background
 from engine.store.failures import UnusableDatabase
-from server.api.gate import REVIEW_SECONDS, Gate, is_loopback
-from server.api.streams import OpenStreams
+from server.api.auth import RECHECK_SECONDS, Authenticator, is_loopback
+from server.api.connections import OpenConnections
 from server.app import create_app
 from server.core.errors import StartupError
 from server.core.listener import bind, url_of
@@ -32,6 +32,8 @@ SHUTDOWN_SECONDS = 5
 
 @dataclass(frozen=True)
 class Configuration:
+    """All the settings that `reverie serve` runs with."""
+
     server: ServerSettings
     database: DatabaseSettings
     engine: EngineSettings
@@ -58,33 +60,36 @@ def run(configuration: Configuration) -> None:
 
 async def _serve(listener: socket.socket, uri: str, configuration: Configuration) -> None:
     async with open_engine(uri, configuration.database.database, configuration.engine) as engine:
-        streams, reviews = OpenStreams(), Background()
-        gate = await _open_gate(engine, streams, listener, configuration)
-        reviews.repeat("Reviewing keys", gate.review, REVIEW_SECONDS)
+        connections, background = OpenConnections(), Background()
+        auth = await _start_auth(engine, connections, listener, configuration)
+        background.repeat("Rechecking keys", auth.recheck, RECHECK_SECONDS)
         config = uvicorn.Config(
-            create_app(engine, gate, streams, configuration.server),
+            create_app(engine, auth, connections, configuration.server),
             lifespan="off",
             log_config=None,
             access_log=False,
             proxy_headers=False,
             server_header=False,
             ws_max_size=engine.limits.max_body_bytes,
-            # Compressing each delivery costs more than all else that it takes.
+            # Compression would cost more than the rest of a delivery.
             ws_per_message_deflate=False,
-            # A subscriber that has stopped reading answers no ping, and may yet read on.
-            # TCP finds the dead ones, since checkpoints keep being written.
+            # A paused subscriber answers no pings, but may resume.
+            # TCP detects dead ones, because checkpoints keep being sent.
             ws_ping_timeout=None,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         try:
-            await _Server(config, streams, url_of(listener), configuration).serve([listener])
+            await _Server(config, connections, url_of(listener), configuration).serve([listener])
         finally:
-            await reviews.stop()
+            await background.stop()
 
 
-async def _open_gate(
-    engine: Engine, streams: OpenStreams, listener: socket.socket, configuration: Configuration
-) -> Gate:
+async def _start_auth(
+    engine: Engine,
+    connections: OpenConnections,
+    listener: socket.socket,
+    configuration: Configuration,
+) -> Authenticator:
     admin_key, settings = configuration.admin_key, configuration.server
     is_private = is_loopback(listener.getsockname()[0])
     if not (is_private or admin_key or await engine.keys.any_exist(usable=True)):
@@ -92,33 +97,39 @@ async def _open_gate(
             f"--host {settings.host} is reachable from other machines: make a key with "
             "`reverie keys create`, or set REVERIE_ADMIN_KEY to a long random string."
         )
-    gate = Gate(engine.keys, streams, admin_key, settings.origins, may_open=is_private)
-    engine.feed.listen(gate)
-    await gate.review()
-    return gate
+    auth = Authenticator(
+        engine.keys, connections, admin_key, settings.origins, allow_anonymous=is_private
+    )
+    engine.feed.listen(auth)
+    await auth.recheck()
+    return auth
 
 
 class _Server(uvicorn.Server):
     def __init__(
-        self, config: uvicorn.Config, streams: OpenStreams, url: str, configuration: Configuration
+        self,
+        config: uvicorn.Config,
+        connections: OpenConnections,
+        url: str,
+        configuration: Configuration,
     ) -> None:
         super().__init__(config)
-        self._streams = streams
+        self._connections = connections
         self._url = url
         self._configuration = configuration
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        # What was loaded at start never becomes garbage, so collections need not walk it.
+        # Objects loaded at start-up never become garbage, so the collector can skip them.
         gc.freeze()
-        _publish(self._url, self._configuration.database)
-        _announce(self._url, self._configuration)
+        _record_url(self._url, self._configuration.database)
+        _print_ready(self._url, self._configuration)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        _publish(None, self._configuration.database)
+        _record_url(None, self._configuration.database)
         for server in self.servers:
             server.close()
-        await self._streams.close_all()
+        await self._connections.close_all()
         await super().shutdown(sockets)
 
     @contextmanager
@@ -129,7 +140,7 @@ class _Server(uvicorn.Server):
         yield
 
 
-def _publish(url: str | None, database: DatabaseSettings) -> None:
+def _record_url(url: str | None, database: DatabaseSettings) -> None:
     """Commands that are given no URL look for it in the data folder."""
     if not database.mongo_uri:
         try:
@@ -138,7 +149,7 @@ def _publish(url: str | None, database: DatabaseSettings) -> None:
             logger.warning("Cannot write the server's URL in the data folder: %s", error.strerror)
 
 
-def _announce(url: str, configuration: Configuration) -> None:
+def _print_ready(url: str, configuration: Configuration) -> None:
     if configuration.server.log_format == "json":
         logger.info("Reverie is ready at %s", url)
         return

@@ -4,8 +4,10 @@ import json
 import logging
 import secrets
 
+from graphql import ExecutionResult as CoreResult
 from graphql import GraphQLError
 from starlette.responses import Response
+from strawberry.types.execution import ExecutionResult, PreExecutionError
 
 from engine.errors import BadInput, ReverieError, Unavailable
 from engine.store.failures import is_outage
@@ -13,6 +15,7 @@ from engine.store.failures import is_outage
 logger = logging.getLogger(__name__)
 
 MAX_MESSAGE_LENGTH = 1000
+DATABASE_UNAVAILABLE = "MongoDB is not available; try again shortly"
 
 _STATUS = {
     "BAD_INPUT": 400,
@@ -23,7 +26,15 @@ _STATUS = {
 }
 
 
-def present(error: BaseException) -> GraphQLError:
+class InvalidOperation(Exception):
+    """Carries the errors for which graphql-core refused an operation."""
+
+    def __init__(self, errors: list[GraphQLError]) -> None:
+        self.errors = errors
+
+
+def format_error(error: BaseException) -> GraphQLError:
+    """The error as a caller sees it. An unexpected one is logged and gets a request id."""
     cause = error
     while isinstance(cause, GraphQLError) and cause.original_error is not None:
         cause = cause.original_error
@@ -34,7 +45,7 @@ def present(error: BaseException) -> GraphQLError:
     elif isinstance(cause, GraphQLError):
         extensions["code"] = BadInput.code
     elif is_outage(cause):
-        message = "MongoDB is not available; try again shortly"
+        message = DATABASE_UNAVAILABLE
         extensions["code"] = Unavailable.code
     else:
         request_id = secrets.token_hex(8)
@@ -54,18 +65,30 @@ def present(error: BaseException) -> GraphQLError:
 
 
 def _shorten(message: str) -> str:
-    """A message that quotes a huge value has its cause at the end."""
+    """Keep both ends: a message that quotes a huge value gives its cause last."""
     half = MAX_MESSAGE_LENGTH // 2
     return message if len(message) <= 2 * half else f"{message[:half]} … {message[-half:]}"
 
 
 def error_response(error: Exception, status: int | None = None) -> Response:
-    """For a request that is refused before its operation is read."""
-    presented = present(error)
-    status = status or _STATUS.get((presented.extensions or {})["code"], 500)
+    """The HTTP response for a request that is refused before any operation runs."""
+    format_result = format_error(error)
+    status = status or _STATUS.get((format_result.extensions or {})["code"], 500)
     return Response(
-        json.dumps({"errors": [presented.formatted]}),
+        json.dumps({"errors": [format_result.formatted]}),
         status,
         {"WWW-Authenticate": "Bearer"} if status == 401 else None,
         media_type="application/json",
     )
+
+
+def format_result(result: CoreResult) -> ExecutionResult:
+    return ExecutionResult(
+        result.data, [format_error(error) for error in result.errors or ()] or None
+    )
+
+
+def error_result(error: Exception) -> PreExecutionError:
+    """The result of an operation that failed as a whole."""
+    errors = error.errors if isinstance(error, InvalidOperation) else [error]
+    return PreExecutionError(data=None, errors=[format_error(each) for each in errors])

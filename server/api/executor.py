@@ -3,38 +3,34 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import aclosing
 from inspect import isawaitable
-from typing import Any, cast
+from typing import Any
 
 from graphql.execution import execute_root_selection_set
-from strawberry.execution.is_awaitable import optimized_is_awaitable
 from strawberry.types.execution import ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from engine.background import Background
-from engine.errors import BadInput, LimitExceeded, Unavailable
-from engine.limits import MAX_LIST_LENGTH
+from engine.errors import BadInput, Unavailable
 from resolvers.roots import RootSchema
-from server.api.caller import Caller
-from server.api.cost import check_cost
-from server.api.documents import Documents
+from server.api.connections import Caller
+from server.api.errors import error_result, format_result
+from server.api.limits import Quotas
 from server.api.metrics import Metrics
-from server.api.operation import InvalidOperation, Operation, presented, refusal
-from server.api.quotas import Quotas
-from server.api.subscriptions import Subscriptions
-from server.api.variables import check_variables
+from server.api.operations import Operation, OperationBuilder
+from server.api.subscriptions import SubscriptionRunner
 from server.core.settings import ApiLimits
 
 
 class ApiSchema(RootSchema):
+    """Runs operations for every transport, in place of Strawberry's own execution."""
+
     def __init__(self, limits: ApiLimits, metrics: Metrics) -> None:
         super().__init__()
-        self._limits = limits
         self._metrics = metrics
-        self._documents = Documents(self._schema, limits)
+        self._builder = OperationBuilder(self._schema, self.execution_context_class, limits)
         self.quotas = Quotas(limits)
-        self._subscriptions = Subscriptions()
+        self._subscriptions = SubscriptionRunner(self.quotas, metrics)
         self._mutations = Background()
 
     async def execute(
@@ -49,7 +45,7 @@ class ApiSchema(RootSchema):
     ) -> ExecutionResult:
         allowed = set(allowed_operation_types or OperationType) - {OperationType.SUBSCRIPTION}
         prepared = self._prepare(query, variable_values, context_value, operation_name, allowed)
-        return await self._answer(prepared)
+        return await self._run(prepared) if isinstance(prepared, Operation) else prepared
 
     async def stream(
         self,
@@ -63,9 +59,11 @@ class ApiSchema(RootSchema):
     ) -> AsyncGenerator[ExecutionResult]:
         allowed = {*(allowed_operation_types or OperationType), OperationType.SUBSCRIPTION}
         prepared = self._prepare(query, variable_values, context_value, operation_name, allowed)
-        if isinstance(prepared, Operation) and prepared.kind is OperationType.SUBSCRIPTION:
-            return self._subscribe(prepared)
-        return _only(await self._answer(prepared))
+        if not isinstance(prepared, Operation):
+            return _stream_of(prepared)
+        if prepared.kind is OperationType.SUBSCRIPTION:
+            return self._subscriptions.run(prepared)
+        return _stream_of(await self._run(prepared))
 
     def _prepare(
         self,
@@ -75,8 +73,11 @@ class ApiSchema(RootSchema):
         name: object,
         allowed: set[OperationType],
     ) -> Operation | ExecutionResult:
+        """The operation, or the result that refuses it."""
         try:
-            operation = self._check(query, variables, caller, name)
+            context = caller.new_context()
+            self.quotas.count_request(context.rights.key_id)
+            operation = self._builder.build(query, variables, name, context)
             if operation.kind not in allowed:
                 raise BadInput(
                     "a mutation must be sent by POST"
@@ -84,78 +85,36 @@ class ApiSchema(RootSchema):
                     else "a subscription needs a WebSocket, or Accept: text/event-stream"
                 )
         except Exception as error:
-            refused = refusal(error)
-            self._metrics.count("refused", "", _outcome(refused))
+            refused = error_result(error)
+            self._metrics.count("refused", "", refused)
             return refused
         return operation
 
-    def _check(self, query: object, variables: object, caller: Caller, name: object) -> Operation:
-        context = caller.new_context()
-        self.quotas.spend_request(context.rights.key_id)
-        if not isinstance(query, str) or not query:
-            raise BadInput("query: the request needs a GraphQL document, as a string")
-        if not isinstance(variables, dict | None) or not isinstance(name, str | None):
-            raise BadInput("expected variables to be an object and operationName a string")
-        document = self._documents.read(query)
-        if document.node is None or document.errors:
-            raise InvalidOperation(document.errors)
-        longest_list = max(caller.engine.limits.max_batch, MAX_LIST_LENGTH)
-        check_variables(document.variables, variables or {}, longest_list)
-        executor = self.execution_context_class.build(
-            self._schema,
-            document.node,
-            context_value=context,
-            raw_variable_values=variables,
-            operation_name=name or None,
-            max_coercion_errors=10,
-            is_awaitable=cast("Any", optimized_is_awaitable),
-        )
-        if isinstance(executor, list):
-            raise InvalidOperation(executor)
-        return Operation(document, executor, check_cost(executor, self._limits))
-
-    async def _answer(self, operation: Operation | ExecutionResult) -> ExecutionResult:
-        if not isinstance(operation, Operation):
-            return operation
-        began = time.perf_counter()
+    async def _run(self, operation: Operation) -> ExecutionResult:
+        started = time.perf_counter()
         seconds = operation.executor.context_value.engine.limits.max_operation_seconds
         try:
             async with asyncio.timeout(seconds):
                 if operation.kind is OperationType.MUTATION:
-                    # A long erasure should run to its end even when nobody waits for it.
-                    result = await asyncio.shield(self._mutations.spawn(_run(operation)))
+                    # A mutation, such as a long erasure, finishes even if its caller has gone.
+                    result = await asyncio.shield(self._mutations.spawn(_resolve(operation)))
                 else:
-                    result = await _run(operation)
+                    result = await _resolve(operation)
         except TimeoutError:
-            result = refusal(Unavailable(f"no answer in {seconds} seconds; a write may yet finish"))
+            result = error_result(
+                Unavailable(f"no answer in {seconds} seconds; a write may yet finish")
+            )
         except Exception as error:
-            result = refusal(error)
-        spent = time.perf_counter() - began
-        self._metrics.count(operation.kind.value, operation.field, _outcome(result), spent)
+            result = error_result(error)
+        elapsed = time.perf_counter() - started
+        self._metrics.count(operation.kind.value, operation.first_field, result, elapsed)
         return result
 
-    async def _subscribe(self, operation: Operation) -> AsyncGenerator[ExecutionResult]:
-        try:
-            with self.quotas.subscription(operation.executor.context_value.rights.key_id):
-                async with aclosing(self._subscriptions.run(operation)) as results:
-                    first = await anext(results)
-                    self._metrics.count(operation.kind.value, operation.field, _outcome(first))
-                    yield first
-                    async for result in results:
-                        yield result
-        except LimitExceeded as error:
-            self._metrics.count(operation.kind.value, operation.field, error.code)
-            yield refusal(error)
 
-
-async def _run(operation: Operation) -> ExecutionResult:
+async def _resolve(operation: Operation) -> ExecutionResult:
     result = execute_root_selection_set(operation.executor)
-    return presented(await result if isawaitable(result) else result)
+    return format_result(await result if isawaitable(result) else result)
 
 
-async def _only(result: ExecutionResult) -> AsyncGenerator[ExecutionResult]:
+async def _stream_of(result: ExecutionResult) -> AsyncGenerator[ExecutionResult]:
     yield result
-
-
-def _outcome(result: ExecutionResult) -> str:
-    return str((result.errors[0].extensions or {})["code"]) if result.errors else "OK"

@@ -1,8 +1,9 @@
-"""Pages and their assets, from the package's own files."""
+"""The dashboard, GraphiQL, and their files under /static."""
 
 import mimetypes
 from pathlib import Path
 
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
@@ -22,7 +23,23 @@ _POLICY = (
 )
 
 
-def page(folder: str, *directives: str) -> Response:
+def dashboard_page(_: Request) -> Response:
+    """The page holds no data, so it needs no key: it reads through the API like any client."""
+    return _page(
+        "dashboard", "style-src 'self'", "img-src 'self'", "require-trusted-types-for 'script'"
+    )
+
+
+def graphiql_page() -> Response:
+    """The page for a browser's GET /graphql."""
+    # GraphiQL's dialogs and menus add style elements as they open.
+    response = _page("graphiql", "style-src 'self' 'unsafe-inline'", "img-src 'self' data:")
+    # The same address answers with JSON when that is asked for.
+    response.headers["Vary"] = "Accept"
+    return response
+
+
+def _page(folder: str, *directives: str) -> Response:
     """A folder's index.html, under the common content security policy and its own directives."""
     return HTMLResponse(
         (_STATIC / folder / "index.html").read_bytes(),
@@ -34,13 +51,13 @@ def page(folder: str, *directives: str) -> Response:
 
 
 class Assets(StaticFiles):
-    """What the pages expect at /static."""
+    """Serves the pages' scripts and styles, which browsers must revalidate."""
 
     def __init__(self) -> None:
         super().__init__(directory=_STATIC)
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        # Left to guess, a browser would mix modules from before and after an upgrade.
+        # Otherwise a browser could mix modules from before and after an upgrade.
         response.headers["Cache-Control"] = "no-cache"
         return response

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Hashable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Hashable, Iterator
+from contextlib import aclosing, contextmanager
 from inspect import isawaitable
 from weakref import WeakValueDictionary
 
@@ -13,45 +13,65 @@ from strawberry.types.execution import ExecutionResult
 
 from engine.errors import Unavailable
 from schema.context import Context
-from server.api.operation import InvalidOperation, Operation, presented, refusal
-from server.api.sharing import Audience, EncodedData, Shelf, Shown
+from server.api.errors import InvalidOperation, error_result, format_result
+from server.api.limits import Quotas
+from server.api.metrics import Metrics
+from server.api.operations import Operation
+from server.api.result_cache import CacheBudget, EncodedData, EventResult, ResultCache
 
 RETRY_SECONDS = 0.25
 
 
-class Subscriptions:
-    def __init__(self) -> None:
-        self._audiences: WeakValueDictionary[Hashable, Audience] = WeakValueDictionary()
-        self._shelf = Shelf()
+class SubscriptionRunner:
+    """Streams a result for each event, executing it once for subscribers who ask alike."""
+
+    def __init__(self, quotas: Quotas, metrics: Metrics) -> None:
+        self._quotas = quotas
+        self._metrics = metrics
+        self._caches: WeakValueDictionary[Hashable, ResultCache] = WeakValueDictionary()
+        self._budget = CacheBudget()
 
     async def run(self, operation: Operation) -> AsyncGenerator[ExecutionResult]:
-        executor, audience = operation.executor, self._audience(operation)
-        joined_at, has_begun = time.monotonic(), False
-        audience.size += 1
-        try:
-            async with aclosing(await _open(executor)) as events:
-                async for event in events:
-                    result = _shared(executor, event, audience, joined_at)
-                    if not isinstance(result, ExecutionResult) or result.errors:
-                        result = await _whole(executor, event, audience, result)
-                    has_begun = True
-                    yield result
-        except Exception as error:
-            refused = refusal(error)
-            yield ExecutionResult(None, refused.errors) if has_begun else refused
-        finally:
-            audience.size -= 1
-
-    def _audience(self, operation: Operation) -> Audience:
         executor = operation.executor
-        text, names = operation.document.selection
+        joined_at, has_started = time.monotonic(), False
+        try:
+            with (
+                self._quotas.subscription(executor.context_value.rights.key_id),
+                self._join_cache(operation) as cache,
+            ):
+                async with aclosing(await _source_events(executor)) as events:
+                    async for event in events:
+                        result = _cached_or_execute(executor, event, cache, joined_at)
+                        if not isinstance(result, ExecutionResult) or result.errors:
+                            result = await _retry_while_unavailable(executor, event, cache, result)
+                        if not has_started:
+                            has_started = True
+                            self._metrics.count(operation.kind.value, operation.first_field, result)
+                        yield result
+        except Exception as error:
+            refused = error_result(error)
+            if has_started:
+                yield ExecutionResult(None, refused.errors)
+            else:
+                self._metrics.count(operation.kind.value, operation.first_field, refused)
+                yield refused
+
+    @contextmanager
+    def _join_cache(self, operation: Operation) -> Iterator[ResultCache]:
+        executor = operation.executor
+        text, names = operation.query.selection
         values = [executor.variable_values.coerced.get(name, ...) for name in names]
         name = executor.operation.name.value if executor.operation.name else None
         key = text, name, repr(values), executor.context_value.rights
-        return self._audiences.setdefault(key, Audience(self._shelf))
+        cache = self._caches.setdefault(key, ResultCache(self._budget))
+        cache.subscribers += 1
+        try:
+            yield cache
+        finally:
+            cache.subscribers -= 1
 
 
-async def _open(executor: Executor[Context]) -> AsyncGenerator[object]:
+async def _source_events(executor: Executor[Context]) -> AsyncGenerator[object]:
     opened = create_source_event_stream(executor)
     events = await opened if isawaitable(opened) else opened
     if isinstance(events, graphql.ExecutionResult):
@@ -60,38 +80,40 @@ async def _open(executor: Executor[Context]) -> AsyncGenerator[object]:
     return events
 
 
-def _shared(executor: Executor[Context], event: object, audience: Audience, since: float) -> Shown:
-    """A result begun before `since` could show links from before the subscriber's own writes."""
-    key = getattr(event, "share_key", None) if audience.size > 1 else None
+def _cached_or_execute(
+    executor: Executor[Context], event: object, cache: ResultCache, since: float
+) -> EventResult:
+    """Don't reuse a database read from before `since`: it may predate the caller's write."""
+    key = getattr(event, "share_key", None) if cache.subscribers > 1 else None
     if key is None:
-        return _show(executor, event)
-    if (result := audience.find(key, since)) is None:
-        result = _show(executor, event)
-        if not _met_outage(result):
-            audience.keep(key, result)
+        return _execute_event(executor, event)
+    if (result := cache.get(key, since)) is None:
+        result = _execute_event(executor, event)
+        if not _is_unavailable(result):
+            cache.put(key, result)
     return result
 
 
-async def _whole(
-    executor: Executor[Context], event: object, audience: Audience, shown: Shown
+async def _retry_while_unavailable(
+    executor: Executor[Context], event: object, cache: ResultCache, result: EventResult
 ) -> ExecutionResult:
-    """Wait out an outage, or the subscriber's cursor would pass a change that it saw in part."""
+    """A partial result would move the subscriber's cursor past a change that it never saw."""
     while True:
-        if not isinstance(shown, ExecutionResult):
-            shown = shown.result() if shown.done() else await asyncio.shield(shown)
-        if not _met_outage(shown):
-            return shown
+        if not isinstance(result, ExecutionResult):
+            result = result.result() if result.done() else await asyncio.shield(result)
+        if not _is_unavailable(result):
+            return result
         failed_at = time.monotonic()
         await asyncio.sleep(RETRY_SECONDS)
-        shown = _shared(executor, event, audience, failed_at)
+        result = _cached_or_execute(executor, event, cache, failed_at)
 
 
-def _met_outage(shown: Shown) -> bool:
-    errors = shown.errors if isinstance(shown, ExecutionResult) else None
+def _is_unavailable(result: EventResult) -> bool:
+    errors = result.errors if isinstance(result, ExecutionResult) else None
     return any((error.extensions or {})["code"] == Unavailable.code for error in errors or ())
 
 
-def _show(executor: Executor[Context], event: object) -> Shown:
+def _execute_event(executor: Executor[Context], event: object) -> EventResult:
     per_event = executor.build_per_event_executor(event)
     per_event.context_value = Context(executor.context_value.engine, executor.context_value.rights)
     executed = execute_subscription_event(per_event)
@@ -105,7 +127,7 @@ def _show(executor: Executor[Context], event: object) -> Shown:
 
 
 def _encoded(executed: graphql.ExecutionResult) -> ExecutionResult:
-    result = presented(executed)
+    result = format_result(executed)
     if result.data is not None:
         result.data = EncodedData(result.data)
     return result

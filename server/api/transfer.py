@@ -1,4 +1,4 @@
-"""`GET /export` and `POST /import`, which carry whole files and so are no GraphQL operations."""
+"""`GET /export` and `POST /import`, which stream whole files outside GraphQL."""
 
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -16,14 +16,13 @@ from engine.rights import Rights
 from engine.transfer.imports import Report
 from engine.transfer.lines import MEDIA_TYPE
 from engine.transfer.restore import Outcome
-from server.api.caller import Caller
-from server.api.errors import error_response, present
-from server.api.gate import Gate
-from server.api.quotas import Quotas
-from server.api.streams import EventStream, OpenStreams
+from server.api.auth import Authenticator
+from server.api.connections import Caller, ClosableStream, OpenConnections
+from server.api.errors import error_response, format_error
+from server.api.limits import Quotas
 
 Lines = AsyncGenerator[str]
-Begin = Callable[[Request, Rights, AsyncExitStack], Awaitable[Lines]]
+Handler = Callable[[Request, Rights, AsyncExitStack], Awaitable[Lines]]
 
 _HEADERS = {
     "content-type": MEDIA_TYPE,
@@ -33,25 +32,27 @@ _HEADERS = {
 
 
 def transfer_routes(
-    engine: Engine, gate: Gate, streams: OpenStreams, quotas: Quotas
+    engine: Engine, auth: Authenticator, connections: OpenConnections, quotas: Quotas
 ) -> list[Route]:
     async def export(request: Request, rights: Rights, _: AsyncExitStack) -> Lines:
-        query = _only(request.query_params, "scope", "speaker")
+        query = _check_parameters(request.query_params, "scope", "speaker")
         if len(query.getlist("speaker")) > 1:
-            raise BadInput("speaker: give only one")
+            raise BadInput(f"speaker: give only one, got {len(query.getlist('speaker'))}")
         return engine.exports.export(rights, query.getlist("scope"), query.get("speaker"))
 
     async def restore(request: Request, rights: Rights, cleanup: AsyncExitStack) -> Lines:
-        scope = _only(request.query_params, "scope").getlist("scope") or None
+        scope = _check_parameters(request.query_params, "scope").getlist("scope") or None
         file = cleanup.enter_context(await engine.imports.receive(rights, scope, request.stream()))
         # The key may have been revoked during a long upload.
-        return _as_lines(engine.imports.restore(await gate.admit(request.headers), scope, file))
+        return _as_lines(
+            engine.imports.restore(await auth.authenticate(request.headers), scope, file)
+        )
 
-    class Endpoint:
-        """A refusal before the first line is an HTTP error; a later failure is the last line."""
+    class StreamingEndpoint:
+        """A failure before the first line is an HTTP error; a later one is the last line."""
 
-        def __init__(self, begin: Begin) -> None:
-            self._begin = begin
+        def __init__(self, handler: Handler) -> None:
+            self._handler = handler
 
         async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
             async with AsyncExitStack() as cleanup:
@@ -61,9 +62,9 @@ def transfer_routes(
 
         async def _respond(self, request: Request, cleanup: AsyncExitStack) -> Response:
             try:
-                rights = await gate.admit(request.headers)
-                quotas.spend_request(rights.key_id)
-                lines = await self._begin(request, rights, cleanup)
+                rights = await auth.authenticate(request.headers)
+                quotas.count_request(rights.key_id)
+                lines = await self._handler(request, rights, cleanup)
                 cleanup.push_async_callback(lines.aclose)
                 first = await anext(lines)
             except ClientDisconnect:
@@ -71,15 +72,15 @@ def transfer_routes(
             except Exception as error:
                 return error_response(error, 409 if isinstance(error, Conflict) else None)
             caller = Caller(engine, request, rights)
-            return EventStream(_ending_in_any_error(first, lines), _HEADERS, caller, streams)
+            return ClosableStream(_with_error_line(first, lines), _HEADERS, caller, connections)
 
     return [
-        Route("/export", Endpoint(export), methods=["GET"]),
-        Route("/import", Endpoint(restore), methods=["POST"]),
+        Route("/export", StreamingEndpoint(export), methods=["GET"]),
+        Route("/import", StreamingEndpoint(restore), methods=["POST"]),
     ]
 
 
-def _only(query: QueryParams, *names: str) -> QueryParams:
+def _check_parameters(query: QueryParams, *names: str) -> QueryParams:
     """A misspelled parameter must not widen an export."""
     for name in query:
         if name not in names:
@@ -87,13 +88,13 @@ def _only(query: QueryParams, *names: str) -> QueryParams:
     return query
 
 
-async def _ending_in_any_error(first: str, rest: Lines) -> Lines:
+async def _with_error_line(first: str, rest: Lines) -> Lines:
     yield first
     try:
         async for lines in rest:
             yield lines
     except Exception as error:
-        yield json.dumps({"errors": [present(error).formatted]}) + "\n"
+        yield json.dumps({"errors": [format_error(error).formatted]}) + "\n"
 
 
 async def _as_lines(reports: AsyncGenerator[Report]) -> Lines:

@@ -12,10 +12,10 @@ from engine.assembly import Engine
 from engine.errors import BadInput
 from engine.rights import Rights
 from engine.scope import decode
-from server.api.caller import Caller
+from server.api.auth import Authenticator
+from server.api.connections import Caller
 from server.api.errors import error_response
 from server.api.executor import ApiSchema
-from server.api.gate import Gate
 from server.mcp.backend import Backend, Json, Scopes, ToolError, global_scope
 
 
@@ -39,9 +39,9 @@ class _InProcess:
 
 
 class McpRoute:
-    def __init__(self, engine: Engine, gate: Gate, schema: ApiSchema) -> None:
+    def __init__(self, engine: Engine, auth: Authenticator, schema: ApiSchema) -> None:
         self._engine = engine
-        self._gate = gate
+        self._auth = auth
         self._schema = schema
         self._http_app: Callable[[Backend, int], ASGIApp] | None = None
 
@@ -53,7 +53,7 @@ class McpRoute:
         await app(scope, receive, send)
 
     async def _app_for(self, request: Request) -> ASGIApp:
-        rights = await self._gate.admit(request.headers)
+        rights = await self._auth.authenticate(request.headers)
         caller = Caller(self._engine, request, rights)
         backend = _InProcess(self._schema, caller, _scope_of(request, rights))
         if self._http_app is None:

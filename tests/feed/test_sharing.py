@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, aclosing
 
 from engine.memories.drafts import MemoryDraft
 from engine.rights import ALL_RIGHTS, Rights, Role
-from server.api.caller import Caller
+from server.api.connections import Caller
 from server.api.executor import ApiSchema
 from server.api.metrics import Metrics
 from server.core.settings import ApiLimits

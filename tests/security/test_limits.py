@@ -60,6 +60,18 @@ def test_a_document_past_a_limit(capped, named):
         capped(DOCUMENTS[named])
 
 
+def test_a_document_that_validation_gives_up_on(capped):
+    chain = "".join(f"fragment F{n} on Query {{ ...F{n + 1} }}" for n in range(300))
+    with refused("BAD_INPUT", "too complex to validate", "nested fragments"):
+        capped(f"{{ ...F0 }} fragment F300 on Query {{ __typename }} {chain}")
+
+    unknown_fields = "{" + " ".join(f"a{n}" for n in range(12)) + "}"
+    *listed, last = capped.post(unknown_fields)["errors"]
+    assert len(listed) == 10
+    assert last["message"] == "query: has more errors; only the first 10 are listed"
+    assert last["extensions"] == {"code": "BAD_INPUT"}
+
+
 def deep(levels):
     value = 1
     for _ in range(levels):

@@ -8,25 +8,27 @@ from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import (
 from strawberry.subscriptions.protocols.graphql_transport_ws.types import Message, SubscribeMessage
 
 from engine.errors import LimitExceeded
-from server.api.caller import Caller
-from server.api.errors import present
+from server.api.connections import Caller
+from server.api.errors import format_error
 
 _TYPES = ("connection_init", "ping", "pong", "subscribe", "complete")
 
 
-class SocketHandler(BaseGraphQLTransportWSHandler[Caller, None]):
+class WebSocketHandler(BaseGraphQLTransportWSHandler[Caller, None]):
+    """Rejects malformed messages, and gives the limit on open operations an error code."""
+
     def on_request_accepted(self) -> None:
         super().on_request_accepted()
-        self.context.halt = self._halt
+        self.context.cancel_operations = self._cancel_operations
 
     async def handle_message(self, message: Message) -> None:
-        given = cast("dict[str, Any]", message)
-        if given.get("payload") is None:
-            given["payload"] = {}
+        fields = cast("dict[str, Any]", message)
+        if fields.get("payload") is None:
+            fields["payload"] = {}
         well_formed = (
-            given.get("type") in _TYPES
-            and isinstance(given.get("id", ""), str)
-            and isinstance(given["payload"], dict)
+            fields.get("type") in _TYPES
+            and isinstance(fields.get("id", ""), str)
+            and isinstance(fields["payload"], dict)
         )
         if well_formed:
             await super().handle_message(message)
@@ -34,16 +36,16 @@ class SocketHandler(BaseGraphQLTransportWSHandler[Caller, None]):
             await self.handle_invalid_message("Failed to parse message")
 
     async def handle_subscribe(self, message: SubscribeMessage) -> None:
-        most = self.max_subscriptions_per_connection
-        if most is None or len(self.operations) < most or message["id"] in self.operations:
+        limit = self.max_subscriptions_per_connection
+        if limit is None or len(self.operations) < limit or message["id"] in self.operations:
             await super().handle_subscribe(message)
         else:
-            error = present(LimitExceeded(f"a socket may have {most} open operations"))
+            error = format_error(LimitExceeded(f"a socket may have {limit} open operations"))
             await self.send_message(
                 {"id": message["id"], "type": "error", "payload": [error.formatted]}
             )
 
-    def _halt(self) -> None:
+    def _cancel_operations(self) -> None:
         for operation in self.operations.values():
             if operation.task is not None:
                 operation.task.cancel()

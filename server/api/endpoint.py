@@ -19,31 +19,32 @@ from strawberry.types.unset import UNSET, UnsetType
 
 from engine.assembly import Engine
 from engine.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
-from server.api.caller import Caller
-from server.api.errors import error_response
+from server.api.auth import Authenticator
+from server.api.connections import TRY_AGAIN_LATER, Caller, ClosableStream, OpenConnections
+from server.api.errors import DATABASE_UNAVAILABLE, error_response
 from server.api.executor import ApiSchema
-from server.api.gate import Gate
-from server.api.graphiql import graphiql_page
-from server.api.sharing import EncodedData
-from server.api.socket import SocketHandler
-from server.api.streams import TRY_AGAIN_LATER, EventStream, OpenStreams
+from server.api.pages import graphiql_page
+from server.api.result_cache import EncodedData
+from server.api.websocket import WebSocketHandler
 from server.core.settings import ServerSettings
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
-class _Closed(Exception):
+class _SocketClosed(Exception):
     pass
 
 
-class ApiView(GraphQL[Caller, None]):
-    graphql_transport_ws_handler_class = SocketHandler
+class GraphQLEndpoint(GraphQL[Caller, None]):
+    """The ASGI app at /graphql: authenticates a request or socket, then has Strawberry run it."""
+
+    graphql_transport_ws_handler_class = WebSocketHandler
 
     def __init__(
         self,
         engine: Engine,
-        gate: Gate,
-        streams: OpenStreams,
+        auth: Authenticator,
+        connections: OpenConnections,
         settings: ServerSettings,
         schema: ApiSchema,
     ) -> None:
@@ -55,34 +56,34 @@ class ApiView(GraphQL[Caller, None]):
             connection_init_wait_timeout=timedelta(seconds=30),
         )
         self._engine = engine
-        self._gate = gate
-        self._streams = streams
+        self._auth = auth
+        self._connections = connections
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
             with suppress(WebSocketDisconnect, OSError):
-                await self._converse(WebSocket(scope, receive, send))
+                await self._serve_websocket(WebSocket(scope, receive, send))
             return
         with suppress(ClientDisconnect):
-            response = await self._respond(Request(scope, self._bounded(receive)))
+            response = await self._serve_http(Request(scope, self._limit_body(receive)))
             await response(scope, receive, send)
 
-    async def _converse(self, socket: WebSocket) -> None:
+    async def _serve_websocket(self, socket: WebSocket) -> None:
         try:
-            self._gate.screen(socket.headers)
+            self._auth.check_origin(socket.headers)
         except Forbidden:
             await self.reject_websocket(socket)
             return
         caller = Caller(self._engine, socket)
-        with self._streams.hold(caller, socket.close), suppress(_Closed):
+        with self._connections.track(caller, socket.close), suppress(_SocketClosed):
             await self.run(socket, caller)
 
-    async def _respond(self, request: Request) -> Response:
+    async def _serve_http(self, request: Request) -> Response:
         if self.should_render_graphql_ide(self.request_adapter_class(request)):
             return graphiql_page()
         try:
             caller = request.state.caller = Caller(self._engine, request)
-            caller.rights = await self._gate.admit(request.headers)
+            caller.rights = await self._auth.authenticate(request.headers)
             self._check_size(int(request.headers.get("content-length", 0)))
             return await self.run(request, caller)
         except HTTPException as error:
@@ -96,15 +97,15 @@ class ApiView(GraphQL[Caller, None]):
         given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
         context.connection_params = None
         try:
-            context.rights = await self._gate.admit(
+            context.rights = await self._auth.authenticate(
                 context.connection.headers, given.get("authorization")
             )
         except (Unauthenticated, Forbidden):
             raise ConnectionRejectionError from None
         except PyMongoError:
-            # The key could not be checked, which a client must not take for a refusal.
-            await cast("WebSocket", context.connection).close(TRY_AGAIN_LATER, "MongoDB is away")
-            raise _Closed from None
+            # The key could not be checked. The client should retry, not drop the key.
+            await cast("WebSocket", context.connection).close(TRY_AGAIN_LATER, DATABASE_UNAVAILABLE)
+            raise _SocketClosed from None
         return cast("UnsetType", UNSET)
 
     async def create_streaming_response(
@@ -114,10 +115,12 @@ class ApiView(GraphQL[Caller, None]):
         sub_response: Response,
         headers: Mapping[str, str],
     ) -> Response:
-        return EventStream(cast("Any", stream()), headers, request.state.caller, self._streams)
+        return ClosableStream(
+            cast("Any", stream()), headers, request.state.caller, self._connections
+        )
 
     def decode_json(self, data: str | bytes) -> object:
-        """Strawberry assumes an object, and expects only one kind of failure."""
+        """Strawberry assumes a JSON object, and catches only JSONDecodeError."""
         try:
             decoded = json.loads(data)
         except (ValueError, RecursionError):
@@ -127,6 +130,7 @@ class ApiView(GraphQL[Caller, None]):
         return decoded
 
     def encode_json(self, data: Any) -> str:
+        """Reuse the JSON of a result that subscribers share."""
         payload = data.get("payload", data)
         shared = payload.get("data") if type(payload) is dict and len(payload) == 1 else None
         if type(shared) is not EncodedData:
@@ -136,7 +140,7 @@ class ApiView(GraphQL[Caller, None]):
             return result
         return f'{{"id":{_ENCODER.encode(data["id"])},"type":"next","payload":{result}}}'
 
-    def _bounded(self, receive: Receive) -> Receive:
+    def _limit_body(self, receive: Receive) -> Receive:
         """A chunked body states no length, so it is counted as it comes."""
         size = 0
 
@@ -150,5 +154,5 @@ class ApiView(GraphQL[Caller, None]):
         return counting
 
     def _check_size(self, size: int) -> None:
-        if size > (most := self._engine.limits.max_body_bytes):
-            raise LimitExceeded(f"the request body is larger than {most} bytes")
+        if size > (limit := self._engine.limits.max_body_bytes):
+            raise LimitExceeded(f"the request body is larger than {limit} bytes")
