@@ -1,13 +1,13 @@
 """Sends an export to the server, which checks all of it and then restores it."""
 
-import codecs
-import io
 import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from engine.errors import BadInput
 from engine.transfer.lines import HEADER
+from server.core.encoding import decode, decode_chunks
 from server.core.errors import CommandError
 from server.remote.client import Api, ApiError, Json
 
@@ -25,7 +25,8 @@ OUTCOMES = {
 
 
 def is_export(start: bytes) -> bool:
-    return _EXPORT.match(start.decode(json.detect_encoding(start), "replace")) is not None
+    # The chunk may end in the middle of a character.
+    return _EXPORT.match(decode(start, "replace")) is not None
 
 
 def restore(
@@ -37,11 +38,15 @@ def restore(
     progress: Callable[[int, int], None],
 ) -> Json:
     """Returns the server's final report."""
-    reports = map(json.loads, api.lines("import", {"scope": scope}, _as_utf_8(start, rest)))
+    upload = (text.encode() for text in decode_chunks(chain([start], rest)))
+    reports = map(json.loads, api.lines("import", {"scope": scope}, upload))
     report: Json = {}
     try:
         for report in reports:
             progress(sum(report[outcome] for outcome in OUTCOMES), report["total"])
+    except BadInput as error:
+        # The server writes nothing until it has the whole file.
+        raise CommandError(f"{name}: {error}. Nothing was written.") from None
     except ApiError as error:
         place = f"{name}: " if error.message.startswith("line ") else ""
         outcome = RETRY_ADVICE if report else "Nothing was written."
@@ -49,11 +54,3 @@ def restore(
     if not report.get("finished"):
         raise CommandError(f"The server stopped the import, or the key has ended. {RETRY_ADVICE}")
     return report
-
-
-def _as_utf_8(start: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(json.detect_encoding(start))("replace")
-    lines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    for chunk in chain([start], rest):
-        yield lines.decode(chunk).encode()
-    yield lines.decode(b"", final=True).encode()

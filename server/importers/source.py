@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from engine.errors import BadInput
+from server.core.encoding import decode
 
 # Joining files leaves byte-order marks between rows, and DOS tools end a file with Ctrl-Z.
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff\x1a]*")
@@ -36,9 +37,12 @@ class Source:
     """JSON values one after another: rows, arrays of rows, or objects that wrap such arrays."""
 
     def __init__(self, content: bytes) -> None:
+        for signature, name in _OTHER_FORMATS.items():
+            if content.startswith(signature):
+                raise BadInput(f"this is {name}; expected JSON Lines or a JSON array")
         self.unused_fields: set[str] = set()
         self.has_more_pages = False
-        self._text = _decode(content)
+        self._text = decode(content)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self._text))]
         self._decoder = json.JSONDecoder()
         self._chats = count(1)
@@ -133,24 +137,6 @@ class Source:
     def _place(self, position: int, item: str | None = None) -> str:
         line = f"line {bisect_right(self._line_starts, position)}"
         return f"{line} ({item})" if item else line
-
-
-def _decode(content: bytes) -> str:
-    for signature, name in _OTHER_FORMATS.items():
-        if content.startswith(signature):
-            raise BadInput(f"this is {name}; expected JSON Lines or a JSON array")
-    encoding = json.detect_encoding(content)
-    try:
-        return _with_plain_line_ends(content.decode(encoding))
-    except UnicodeDecodeError as error:
-        before = _with_plain_line_ends(error.object[: error.start].decode(encoding, "replace"))
-        line = before.count("\n") + 1
-        name = error.encoding.upper()
-        raise BadInput(f"line {line}: not valid {name}; save the file as UTF-8") from None
-
-
-def _with_plain_line_ends(text: str) -> str:
-    return re.sub("\r\r?\n|\r", "\n", text)
 
 
 def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:

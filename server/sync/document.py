@@ -1,6 +1,5 @@
 """Reads one file as front matter and passages."""
 
-import json
 import os
 import re
 import stat
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import BadInput
+from server.core.encoding import decode
 from server.sync.front_matter import FrontMatter, read_front_matter
 from server.sync.listing import MARKDOWN_SUFFIXES
 from server.sync.passages import Passage, split
@@ -30,7 +30,7 @@ class Document:
 def read_document(root: Path, path: str) -> Document:
     """Raises BadInput with the cause."""
     try:
-        text = _decode(_read(root / path))
+        text = _text_of(_read(root / path))
     except OSError as error:
         raise BadInput(str(error.strerror)) from None
     lines = _EMBEDDED_FILE.sub(r"\1…", text).split("\n")
@@ -53,17 +53,12 @@ def _read(path: Path) -> bytes:
         return file.read(size) or b""
 
 
-def _decode(content: bytes) -> str:
-    encoding = json.detect_encoding(content)
-    text = re.sub("\r\r?\n|\r", "\n", content.decode(encoding, "replace"))
-    if "\0" in text:
-        raise BadInput("a binary file, not text")
-    try:
-        content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
+def _text_of(content: bytes) -> str:
+    # Checked first, or an image would be reported as text in the wrong encoding.
+    if "\0" in decode(content, "replace"):
         raise BadInput(
-            f"line {line}: not valid {error.encoding.upper()}; save the file as UTF-8"
-        ) from None
+            "a binary file, not text; if it is UTF-16 or UTF-32 with no byte-order mark, "
+            "save it as UTF-8"
+        )
     # Joining files leaves byte-order marks at the starts of lines, and DOS ends one with Ctrl-Z.
-    return re.sub("(?m)^\ufeff+", "", text).removesuffix("\x1a")
+    return re.sub("(?m)^\ufeff+", "", decode(content)).removesuffix("\x1a")

@@ -1,6 +1,5 @@
 """The rules of .gitignore and .reverieignore files."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -10,6 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+from server.core.encoding import decode
 
 IGNORE_FILES = (".gitignore", ".reverieignore")
 
@@ -61,7 +62,8 @@ def rules_above(folder: Path) -> list[Rule]:
 @lru_cache(1024)
 def _parse(folder: str, content: bytes) -> list[Rule]:
     rules = []
-    for line in content.decode(json.detect_encoding(content), "replace").splitlines():
+    # Git accepts a comment in any encoding, so a bad byte must not cost the other rules.
+    for line in decode(content, "replace").splitlines():
         only_folders = line.rstrip().endswith("/")
         # Git passes over a line that is no pattern.
         with suppress(ValueError, re.error):

@@ -96,10 +96,11 @@ def test_odd_documents(read, content, name, passages):
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a binary file"),
         ("One\ncafé".encode("cp1252"), "line 2: not valid UTF-8; save the file as UTF-8"),
+        ("日本語 notes".encode("utf-16-le"), "UTF-16 or UTF-32 with no byte-order mark"),
         (b"a" * (4 * 2**20 + 1), "at most 4,194,304 bytes, got 4,194,305"),
         (b"\r" * 1_000_000, "at most 100,000 lines, got 1,000,000"),
     ],
-    ids=["binary", "ansi", "large", "long"],
+    ids=["binary", "ansi", "unmarked", "large", "long"],
 )
 def test_a_file_that_cannot_be_read_has_a_cause(read, content, cause):
     with pytest.raises(BadInput, match=cause):

@@ -203,7 +203,8 @@ def test_what_cannot_be_read_erases_nothing(folder, write, sync, held, monkeypat
     assert sync().skipped == {
         "locked": "Permission denied",
         "locked.md": "Permission denied",
-        "binary.md": "a binary file, not text",
+        "binary.md": "a binary file, not text; if it is UTF-16 or UTF-32 with no byte-order mark, "
+        "save it as UTF-8",
         "disk": "no longer mounted; --force erases its files' passages",
     }
     assert set(held()) == set(paths)

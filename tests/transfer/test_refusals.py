@@ -41,10 +41,15 @@ def test_a_damaged_file(refusal, problem):
     assert refusal(DAMAGED[problem]).startswith(problem)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "utf-32-le"])
 def test_a_file_that_was_only_saved_another_way(reverie, encoding):
     file = sealed(parsed(FILE)[:3]).replace("\n", "\r\n\r\n").rstrip()
     assert counts(reverie("import", "-", stdin=file.encode(encoding))) == "2 new"
+
+
+def test_a_byte_that_is_not_text_far_into_the_file(refusal):
+    file = "".join(LINES[:2]).encode() + b"\r\n" * 100_000 + b"\xe9\n"
+    assert refusal(file).startswith("line 100003: not valid UTF-8; save the file as UTF-8.")
 
 
 def of(line_type, **fields):
