@@ -1,6 +1,7 @@
 import asyncio
 import os
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -77,4 +78,5 @@ def mcp_command(
     from server.mcp.stdio import serve_stdio
 
     server = url or LocalServer(data_dir, port)
-    asyncio.run(serve_stdio(Remote(server, key, list(scope), find_project(project)), note))
+    with closing(Remote(server, key, list(scope), find_project(project))) as remote:
+        asyncio.run(serve_stdio(remote, note))

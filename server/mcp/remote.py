@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing
 from typing import TypeVar
 
 from server.core.errors import CommandError, StartupError
@@ -23,17 +22,25 @@ class Remote:
         self.project = project
         self.has_global = bool(project and not scope)
         self._scopes = Scopes(scope) if scope else None
+        # By URL: a local server may restart on another port while a call to the old one runs.
+        self._clients: dict[str, Api] = {}
+
+    def close(self) -> None:
+        while self._clients:
+            self._clients.popitem()[1].close()
 
     async def execute(self, document: str, **variables: object) -> Json:
         return await self.call(lambda api: api.execute(document, **variables))
 
     async def call(self, work: Callable[[Api], T]) -> T:
-        def run(url: str) -> T:
-            with closing(Api(url, self._key)) as api:
-                return work(api)
-
+        """Run blocking work with the server's client, and raise its failure as a ToolError."""
         try:
-            return await asyncio.to_thread(run, await self.url())
+            if (url := await self.url()) not in self._clients:
+                self._clients[url] = Api(url, self._key)
+            api = self._clients[url]
+            # Hours can pass between calls, so each failure to connect says how to start a server.
+            api.has_answered = False
+            return await asyncio.to_thread(work, api)
         except ApiError as error:
             code = error.code or "UNAVAILABLE"
             raise ToolError(code, error.message.replace(f" ({code})", "")) from None

@@ -1,8 +1,7 @@
 """The one tool that reads files, and so is never served on /mcp."""
 
 import os
-from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import cast
 
 from pydantic import Field
@@ -11,11 +10,7 @@ from server.mcp.backend import Backend, Json, ToolError
 from server.mcp.project import Project
 from server.mcp.remote import Remote
 from server.mcp.tools import DESTROYS, Tool, cut
-from server.remote.client import Api
-from server.sync.passage_store import Remote as Synced
-from server.sync.report import Report
-from server.sync.stored import Stored
-from server.sync.syncer import sync_folder
+from server.sync.overlap import sync_subfolder
 
 MOST_PROBLEMS = 20
 
@@ -35,44 +30,13 @@ class Sync(Tool):
         # The same in every worktree, and another for each of a project's many `docs`.
         name = _locate(self.folder, root).relative_to(root).as_posix()
         scope = (await remote.scopes()).own
-        report = await remote.call(partial(_sync_once, root, name, scope))
+        report = await remote.call(lambda api: sync_subfolder(api, root, name, scope))
         problems = report.problems()
         return {
             "summary": report.summary(),
             "problems": [cut(problem, 500) for problem in problems[:MOST_PROBLEMS]],
             "problemsOmitted": len(problems[MOST_PROBLEMS:]),
         }
-
-
-def _sync_once(root: Path, name: str, scope: list[str], api: Api) -> Report:
-    """Where two folders overlap, the wider one holds the files, so that none is stored twice."""
-    synced = Synced(api, scope)
-    before = synced.passages(None)
-    for each in before:
-        folder = each.place["folder"]
-        if PurePosixPath(name).is_relative_to(folder) and _file_of(each).is_relative_to(name):
-            name = folder
-    report = sync_folder(api, root / name, scope, name=name)
-    narrower = [
-        each
-        for each in before
-        if each.place["folder"] != name and PurePosixPath(each.place["folder"]).is_relative_to(name)
-    ]
-    held = {*map(_file_of, synced.passages(name))} if narrower else set()
-    taken_over = {each.place["folder"] for each in narrower if _file_of(each) in held}
-    synced.erase(
-        [
-            each.key
-            for each in narrower
-            if each.place["folder"] in taken_over
-            and (_file_of(each) in held or not os.path.lexists(root / _file_of(each)))
-        ]
-    )
-    return report
-
-
-def _file_of(passage: Stored) -> PurePosixPath:
-    return PurePosixPath(passage.place["folder"], passage.place["path"])
 
 
 def _locate(given: str, root: Path) -> Path:

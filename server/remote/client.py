@@ -5,6 +5,7 @@ httpx is imported on first use, so that `reverie --help` need not wait for it.
 
 import ipaddress
 import json
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ CONNECT_SECONDS = 10
 # A write is answered once its vectors are made, which takes minutes for the longest texts.
 ANSWER_SECONDS = 600
 RETRY_SECONDS = 60
+# Well under the server's 5, or a request could be sent on a connection as the server closes it.
+KEEP_ALIVE_SECONDS = 2
 JSON_LINES = "application/x-ndjson"
 
 _CODE_OF_STATUS = {
@@ -52,7 +55,8 @@ class Api:
             raise CommandError("The key holds a line break or a character that is not ASCII.")
         self.authorization = {"authorization": f"Bearer {self._key}"} if self._key else {}
         self._client: httpx.Client | None = None
-        self._has_answered = False
+        self._client_lock = threading.Lock()
+        self.has_answered = False
         self._on_retry = on_retry
 
     def close(self) -> None:
@@ -67,7 +71,7 @@ class Api:
         result = _json_object(response.content)
         if not (result.get("data") or _errors_in(result)):
             raise self.http_error(response.status_code)
-        self._has_answered = True
+        self.has_answered = True
         return self.data_of(result)
 
     def execute_with_retries(self, document: str, **variables: object) -> Json:
@@ -81,7 +85,7 @@ class Api:
             try:
                 return self.execute(document, **variables)
             except ApiError as error:
-                if error.code != "UNAVAILABLE" or not self._has_answered:
+                if error.code != "UNAVAILABLE" or not self.has_answered:
                     raise
                 if give_up_at is None:
                     give_up_at = time.monotonic() + RETRY_SECONDS
@@ -103,7 +107,7 @@ class Api:
             if response.status_code != 200 or response.headers.get("content-type") != JSON_LINES:
                 self._raise_first_error(_json_object(response.read()))
                 raise self.http_error(response.status_code)
-            self._has_answered = True
+            self.has_answered = True
             for line in response.iter_lines():
                 if line.startswith('{"errors"'):
                     self._raise_first_error(_json_object(line))
@@ -131,7 +135,7 @@ class Api:
 
     def unreachable(self, cause: Exception) -> ApiError:
         reason = str(cause).rstrip(".") or type(cause).__name__
-        advice = "" if self._has_answered else " Start `reverie serve`, or check --url."
+        advice = "" if self.has_answered else " Start `reverie serve`, or check --url."
         return ApiError(f"No answer from {self.url}: {reason}.{advice}", "UNAVAILABLE")
 
     def _raise_first_error(self, result: Mapping[str, Any]) -> None:
@@ -143,19 +147,22 @@ class Api:
         import httpx
 
         try:
-            if self._client is None:
-                self._client = httpx.Client(
-                    headers={"content-type": "application/json", **self.authorization},
-                    timeout=httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
-                    transport=self._direct_transport() if self.is_local else None,
-                )
+            with self._client_lock:
+                if self._client is None:
+                    limits = httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS)
+                    self._client = httpx.Client(
+                        headers={"content-type": "application/json", **self.authorization},
+                        timeout=httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
+                        limits=limits,
+                        transport=self._direct_transport(limits) if self.is_local else None,
+                    )
             yield self._client
         except httpx.RequestError as error:
             raise self.unreachable(error) from None
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
             raise CommandError(f"Check --url, and the proxy and TLS variables: {error}") from None
 
-    def _direct_transport(self) -> "httpx.HTTPTransport":
+    def _direct_transport(self, limits: "httpx.Limits") -> "httpx.HTTPTransport":
         """A transport of our own turns the environment's proxies off."""
         import ssl
 
@@ -164,7 +171,7 @@ class Api:
         # Loading the certificates takes longer than a call, and plain HTTP needs none.
         is_plain = self.url.startswith("http:")
         return httpx.HTTPTransport(
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True, limits=limits
         )
 
 

@@ -53,7 +53,7 @@ class Remote:
         if known and len(doubted) <= _PAGE:
             files = {path: each for path, each in known.items() if path not in doubted}
             try:
-                files |= _by_path(self.passages(folder, sorted(doubted)))
+                files |= by_path(self.passages(folder, sorted(doubted)))
             except ApiError as error:
                 if error.code != "LIMIT_EXCEEDED":
                     raise
@@ -61,7 +61,7 @@ class Remote:
                 held = self._api.execute(_COUNT, scope=self._scope, filter=_filter(folder))
                 if held["memories"]["totalCount"] == sum(map(len, files.values())):
                     return files
-        return _by_path(self.passages(folder))
+        return by_path(self.passages(folder))
 
     def passages(self, folder: str | None, paths: list[str] | None = None) -> list[Stored]:
         """Those of one folder, or of all."""
@@ -123,7 +123,7 @@ def _filter(folder: str | None, paths: list[str] | None = None) -> Json:
     return {"kinds": ["DOCUMENT"], "metadata": tests, "anyValidity": True}
 
 
-def _by_path(passages: list[Stored]) -> Files:
+def by_path(passages: list[Stored]) -> Files:
     files: Files = {}
     for each in passages:
         files.setdefault(each.place["path"], []).append(each)

@@ -1,12 +1,11 @@
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 from engine.errors import BadInput
 from server.remote.client import Api
 from server.sync.checks import check_not_a_copy, check_same_folder, still_absent
 from server.sync.document import Document, read_document
-from server.sync.listing import Listing, list_folder
+from server.sync.listing import Listing
 from server.sync.location import FILE_FIELD
 from server.sync.passage_store import Remote
 from server.sync.plan import Plan, is_current, origin
@@ -20,22 +19,6 @@ def _no_progress(_done: int, _total: int) -> None:
     pass
 
 
-def sync_folder(
-    api: Api,
-    folder: Path | str,
-    scope: list[str],
-    *,
-    name: str | None = None,
-    force: bool = False,
-    progress: Progress = _no_progress,
-) -> Report:
-    """Make what the scope holds of a folder equal to it, printing nothing.
-
-    It raises Failure, or ApiError, wherever it cannot go on; the next run does the rest.
-    """
-    return Syncer(api, scope, name).sync(list_folder(Path(folder)), force=force, progress=progress)
-
-
 class Syncer:
     """Syncs one folder. After its first run, it asks the server only about files that changed."""
 
@@ -43,16 +26,24 @@ class Syncer:
         self._remote = Remote(api, scope)
         self._scope = scope
         self._name = name
-        self._known: Files = {}
+        self.files: Files = {}
+        """What the scope held of the folder after the last run."""
 
     def sync(
-        self, listing: Listing, *, force: bool = False, progress: Progress = _no_progress
+        self,
+        listing: Listing,
+        *,
+        force: bool = False,
+        progress: Progress = _no_progress,
+        stored: Files | None = None,
     ) -> Report:
+        """Pass `stored` if the folder's passages have just been fetched."""
         report = _begin_report(self._name or _name_of(listing), self._scope, listing)
-        known, self._known = self._known, {}
-        paths = known.keys() | {path for path, file in listing.files.items() if file.size}
-        doubted = {path for path in paths if not is_current(listing, path, known.get(path, []))}
-        stored = self._remote.files(report.name, known, doubted)
+        known, self.files = self.files, {}
+        if stored is None:
+            paths = known.keys() | {path for path, file in listing.files.items() if file.size}
+            doubted = {path for path in paths if not is_current(listing, path, known.get(path, []))}
+            stored = self._remote.files(report.name, known, doubted)
 
         documents = _read_changed(listing, stored, report)
         if stored and not force:
@@ -72,7 +63,7 @@ class Syncer:
         _tell_outcomes(report, stored, plan.files, gone)
         for path in {*gone, *plan.files} - unfinished:
             stored[path] = plan.files.get(path, [])
-        self._name, self._known = report.name, {path: each for path, each in stored.items() if each}
+        self._name, self.files = report.name, {path: each for path, each in stored.items() if each}
         return report
 
 

@@ -2,7 +2,7 @@
 
 import json
 import ssl
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from urllib.parse import urlencode
 
 import httpx2
@@ -77,7 +77,6 @@ async def over_stdio(arguments, folder, log, mode="auto", **variables):
 @asynccontextmanager
 async def in_folder(folder, server, key=None, scope=()):
     """What `reverie mcp` serves, without the second that its process takes to start."""
-    async with Client(
-        editor_server(Remote(server, key, list(scope), find_project(folder)))
-    ) as client:
-        yield Editor(client)
+    with closing(Remote(server, key, list(scope), find_project(folder))) as remote:
+        async with Client(editor_server(remote)) as client:
+            yield Editor(client)

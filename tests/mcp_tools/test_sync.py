@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from server.remote.client import Api
 from tests.mcp_tools.editor import in_folder
 from tests.support.checks import refused
 
@@ -53,6 +54,21 @@ async def test_folders_that_overlap_store_each_file_once(server, api, scope, sho
         "Tokens last a day.",
         "We deploy on Tuesdays.",
     ]
+
+
+async def test_a_sync_lists_the_scope_once(server, scope, shop, monkeypatch):
+    listings, execute = [], Api.execute
+
+    def recording(self, document, **variables):
+        if "query Synced(" in document:
+            listings.append(variables)
+        return execute(self, document, **variables)
+
+    monkeypatch.setattr(Api, "execute", recording)
+    async with in_folder(shop, server.url, scope=scope) as editor:
+        for calls, folder in enumerate(["docs", "docs", ".", "api"], 1):
+            await editor("sync", folder=folder)
+            assert len(listings) == calls
 
 
 async def test_nothing_outside_the_project_is_read(server, api, scope, shop, tmp_path):

@@ -3,7 +3,8 @@ from contextlib import closing
 import pytest
 
 from server.remote.client import Api
-from server.sync.syncer import sync_folder
+from server.sync.listing import list_folder
+from server.sync.syncer import Syncer
 from tests.cli.conftest import error_of, reverie, spawn
 
 __all__ = ["error_of", "reverie", "spawn"]
@@ -32,7 +33,10 @@ def client(server):
 
 @pytest.fixture
 def sync(client, folder, scope):
-    return lambda root=folder, **options: sync_folder(client, root, scope, **options)
+    def run(root=folder, name=None, **options):
+        return Syncer(client, scope, name).sync(list_folder(root), **options)
+
+    return run
 
 
 @pytest.fixture

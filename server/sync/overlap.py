@@ -1,0 +1,53 @@
+"""Syncs any folder of a project, when the scope may hold others that overlap it."""
+
+import os
+from pathlib import Path, PurePosixPath
+
+from server.remote.client import Api
+from server.sync.listing import list_folder
+from server.sync.passage_store import Remote, by_path
+from server.sync.report import Report
+from server.sync.stored import Stored
+from server.sync.syncer import Syncer
+
+
+def sync_subfolder(api: Api, root: Path, name: str, scope: list[str]) -> Report:
+    """Sync `root / name`, where every folder in the scope is named by its path from `root`.
+
+    Of two folders that overlap, the outer one holds the files, so that none is stored twice.
+    """
+    store = Remote(api, scope)
+    before = store.passages(None)
+    for each in before:
+        if PurePosixPath(name).is_relative_to(_folder(each)) and _file(each).is_relative_to(name):
+            name = _folder(each)
+
+    syncer = Syncer(api, scope, name)
+    own = by_path([each for each in before if _folder(each) == name])
+    report = syncer.sync(list_folder(root / name), stored=own)
+
+    inner = [
+        each
+        for each in before
+        if _folder(each) != name and PurePosixPath(_folder(each)).is_relative_to(name)
+    ]
+    synced = {PurePosixPath(name, path) for path in syncer.files}
+    # The outer folder may leave an inner one out, as it does a hidden one. That one stays.
+    replaced = {_folder(each) for each in inner if _file(each) in synced}
+    store.erase(
+        [
+            each.key
+            for each in inner
+            if _folder(each) in replaced
+            and (_file(each) in synced or not os.path.lexists(root / _file(each)))
+        ]
+    )
+    return report
+
+
+def _folder(passage: Stored) -> str:
+    return str(passage.place["folder"])
+
+
+def _file(passage: Stored) -> PurePosixPath:
+    return PurePosixPath(_folder(passage), passage.place["path"])
