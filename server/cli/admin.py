@@ -1,4 +1,4 @@
-"""Commands that work on the database itself, whether or not a server is running."""
+"""Opens the database for the commands that work on it directly, with or without a server."""
 
 import asyncio
 import functools

@@ -13,7 +13,7 @@ from server.core.errors import CommandError
 from server.demo.player import play
 from server.demo.script import QUESTION, SCOPE, USER
 from server.demo.temporary_server import temporary_server
-from server.remote.client import Api
+from server.remote.client import ApiClient
 
 
 @click.command("demo")
@@ -48,7 +48,7 @@ def demo_command(port: int, interval: float, browser: bool) -> None:
             # With some browsers the call lasts as long as their window.
             Thread(target=webbrowser.open, args=[f"{server.url}/?{view}"], daemon=True).start()
         time.sleep(interval)
-        with closing(Api(server.url)) as api:
+        with closing(ApiClient(server.url)) as api:
             for line in play(api):
                 show(f"{'assistant' if line.is_reply else USER:>11}: {line.text}")
                 time.sleep(interval)

@@ -10,12 +10,12 @@ import click
 
 from engine.errors import BadInput
 from engine.transfer.lines import LineReader
-from server.cli.markdown import Markdown
+from server.cli.markdown import MarkdownRenderer
 from server.cli.options import api_options, scope_option
 from server.cli.terminal import note
 from server.core.errors import CommandError
 from server.core.text import counted, scope_name
-from server.remote.client import Api
+from server.remote.client import ApiClient
 
 
 @click.command("export")
@@ -30,14 +30,14 @@ from server.remote.client import Api
 )
 @api_options
 def export_command(
-    api: Api, file: str, scope: list[str], speaker: str | None, file_format: str | None
+    api: ApiClient, file: str, scope: list[str], speaker: str | None, file_format: str | None
 ) -> None:
     """Save a scope and those below it, as they are at one moment, in FILE.
 
     FILE appears only once it is whole; - is standard output.
     """
     by_name = "markdown" if Path(file).suffix.lower() in (".md", ".markdown") else "jsonl"
-    markdown = Markdown() if (file_format or by_name) == "markdown" else None
+    markdown = MarkdownRenderer() if (file_format or by_name) == "markdown" else None
     name = "standard output" if file == "-" else file
     query = {"scope": scope} | ({} if speaker is None else {"speaker": [speaker]})
     reader = LineReader()
@@ -45,7 +45,7 @@ def export_command(
         with _output(file) as output:
             for line in api.lines("export", query):
                 fields = reader.read(raw := line.encode() + b"\n")
-                output.write(markdown.of(reader.header, fields).encode() if markdown else raw)
+                output.write(markdown.render(reader.header, fields).encode() if markdown else raw)
             reader.finish()
             if markdown:
                 output.write(markdown.end().encode())

@@ -11,11 +11,11 @@ from server.cli.progress import progress_bar
 from server.cli.terminal import note, show
 from server.core.errors import CommandError
 from server.core.text import counted, plain, scope_name
-from server.importers.graph import GraphUpload
+from server.importers.graph import GraphUploader
 from server.importers.restore import OUTCOMES, RETRY_ADVICE, is_export, restore
-from server.importers.rows import Reading, read_rows
-from server.importers.upload import Outcome, Upload
-from server.remote.client import Api, ApiError, Json
+from server.importers.rows import ParsedImport, read_rows
+from server.importers.upload import RowOutcome, RowUploader
+from server.remote.client import ApiClient, ApiError, Json
 
 CHUNK_BYTES = 2**16
 
@@ -24,7 +24,7 @@ CHUNK_BYTES = 2**16
 @click.argument("file")
 @scope_option
 @api_options
-def import_command(api: Api, file: str, scope: list[str]) -> None:
+def import_command(api: ApiClient, file: str, scope: list[str]) -> None:
     """Store the memories or chat messages in FILE, or restore an export.
 
     FILE is JSON Lines or a JSON array; - is standard input. Each row is a memory, such as
@@ -44,7 +44,7 @@ def import_command(api: Api, file: str, scope: list[str]) -> None:
 
 
 def _import_export(
-    api: Api, start: bytes, rest: Iterator[bytes], name: str, scope: list[str]
+    api: ApiClient, start: bytes, rest: Iterator[bytes], name: str, scope: list[str]
 ) -> None:
     try:
         with progress_bar("Importing") as progress:
@@ -68,28 +68,28 @@ def _show_restored(report: Json, name: str) -> None:
         )
 
 
-def _import_rows(api: Api, content: bytes, name: str, scope: list[str]) -> None:
-    upload, graph = Upload(api, scope), GraphUpload(api, scope)
+def _import_rows(api: ApiClient, content: bytes, name: str, scope: list[str]) -> None:
+    upload, graph = RowUploader(api, scope), GraphUploader(api, scope)
     try:
-        reading = read_rows(content)
-        with _progress(len(reading.rows) + len(reading.graph)) as advance:
-            to_send = upload.prepare(reading.rows)
+        parsed = read_rows(content)
+        with _progress(len(parsed.rows) + len(parsed.graph)) as advance:
+            to_send = upload.prepare(parsed.rows)
             # First, so that the memories are linked to the entities that they name.
-            graph.send(reading.graph, advance)
-            advance(len(reading.rows) - len(to_send))
+            graph.send(parsed.graph, advance)
+            advance(len(parsed.rows) - len(to_send))
             upload.send(to_send, advance)
     except BadInput as error:
         stop = "" if str(error).endswith("?") else "."
         raise CommandError(f"{name}: {error}{stop} Nothing was written.") from None
     except ApiError as error:
-        raise CommandError(f"{error.message} {_how_far(upload, graph)}") from None
+        raise CommandError(f"{error.message} {_progress_so_far(upload, graph)}") from None
     except KeyboardInterrupt:
-        note(f"Interrupted. {_how_far(upload, graph)}")
+        note(f"Interrupted. {_progress_so_far(upload, graph)}")
         raise
-    show(plain(_summary(reading, upload, name, scope)))
-    if reading.graph:
+    show(plain(_summary(parsed, upload, name, scope)))
+    if parsed.graph:
         show(f"Its graph is stored: {graph.summary()}.")
-    for omission in _omissions(reading):
+    for omission in _omissions(parsed):
         note(omission)
 
 
@@ -117,36 +117,36 @@ def _progress(total: int) -> Iterator[Callable[[int], None]]:
         yield advance
 
 
-def _summary(reading: Reading, upload: Upload, name: str, scope: list[str]) -> str:
+def _summary(parsed: ParsedImport, upload: RowUploader, name: str, scope: list[str]) -> str:
     counts = [
         f"{upload.outcomes[outcome]:,} {outcome}"
-        for outcome in Outcome
-        if upload.outcomes[outcome] or outcome is Outcome.NEW
+        for outcome in RowOutcome
+        if upload.outcomes[outcome] or outcome is RowOutcome.NEW
     ]
-    if reading.without_text:
-        counts.append(f"{len(reading.without_text):,} skipped as empty")
-    rows = counted(len(reading.rows) + len(reading.without_text), "row")
+    if parsed.without_text:
+        counts.append(f"{len(parsed.without_text):,} skipped as empty")
+    rows = counted(len(parsed.rows) + len(parsed.without_text), "row")
     return f"Read {rows} from {name} for {scope_name(scope)}: {', '.join(counts)}."
 
 
-def _omissions(reading: Reading) -> Iterator[str]:
-    if places := reading.without_text:
+def _omissions(parsed: ParsedImport) -> Iterator[str]:
+    if places := parsed.without_text:
         yield f"Skipped {counted(len(places), 'row')} with no text, first at {places[0]}."
-    if parts := reading.unused_parts:
+    if parts := parsed.unused_parts:
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in parts.most_common())
         yield f"Left out these parts of messages: {kinds}."
-    if reading.unused_fields:
-        yield f"Left out these fields beside the rows: {', '.join(sorted(reading.unused_fields))}."
-    if len(reading.users) > 1:
-        yield f"The memories of {len(reading.users):,} mem0 users now share this scope."
-    if reading.has_more_pages:
+    if parsed.unused_fields:
+        yield f"Left out these fields beside the rows: {', '.join(sorted(parsed.unused_fields))}."
+    if len(parsed.users) > 1:
+        yield f"The memories of {len(parsed.users):,} mem0 users now share this scope."
+    if parsed.has_more_pages:
         yield "This is one page of mem0's results: import its next page too."
 
 
-def _how_far(upload: Upload, graph: GraphUpload) -> str:
-    written = upload.outcomes[Outcome.NEW] + upload.outcomes[Outcome.UPDATED]
-    if not written and not upload.in_doubt:
+def _progress_so_far(upload: RowUploader, graph: GraphUploader) -> str:
+    written = upload.outcomes[RowOutcome.NEW] + upload.outcomes[RowOutcome.UPDATED]
+    if not written and not upload.unconfirmed:
         part = "Wrote part of the graph; import the file again to add the rest."
         return part if graph.has_written else "Nothing was written."
-    doubt = f", and perhaps {upload.in_doubt:,} more" if upload.in_doubt else ""
-    return f"Wrote {counted(written, 'row')}{doubt}; import the file again to add the rest."
+    unconfirmed = f", and perhaps {upload.unconfirmed:,} more" if upload.unconfirmed else ""
+    return f"Wrote {counted(written, 'row')}{unconfirmed}; import the file again to add the rest."

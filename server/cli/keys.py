@@ -35,7 +35,7 @@ async def create(
     key, secret = await Keys(store).create(
         ALL_RIGHTS, role, scope, reads_ancestors=reads_ancestors, name=name
     )
-    note(f"Made {key.id}: {_grant(key)}. Keep the key now, for only its hash is stored.")
+    note(f"Made {key.id}: {_describe_rights(key)}. Keep the key now, for only its hash is stored.")
     show(secret)
 
 
@@ -51,7 +51,9 @@ async def list_keys(store: Store, as_json: bool) -> None:
                 show_json(_as_json(key))
             else:
                 state = "revoked" if key.revoked_at else "active "
-                described = plain(f"{_grant(key)} ({key.name})" if key.name else _grant(key))
+                described = plain(
+                    f"{_describe_rights(key)} ({key.name})" if key.name else _describe_rights(key)
+                )
                 show(f"{key.id}  {state}  {key.created_at:%Y-%m-%d}  {described}")
         request = PageRequest(PAGE, after=keys[-1].sort_key)
 
@@ -69,7 +71,7 @@ async def revoke(store: Store, key_id: str) -> None:
     note(f"Revoked {(await keys.revoke(ALL_RIGHTS, key_id)).id}.")
 
 
-def _grant(key: Key) -> str:
+def _describe_rights(key: Key) -> str:
     above = ", reading its ancestors" if key.reads_ancestors else ""
     return f"{key.role.name.lower()} in {scope_name(decode(key.scope))}{above}"
 

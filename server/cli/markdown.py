@@ -11,9 +11,11 @@ _SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=:]|(?<=\d)[.)](?=\s|$)")
 _NO_BREAK_SPACE = "\u00a0"
 
 
-class Markdown:
+class MarkdownRenderer:
+    """Renders an export's lines, one at a time, as a Markdown document."""
+
     def __init__(self) -> None:
-        self._has_begun = False
+        self._has_title = False
         self._scope: list[str] | None = None
         self._section = ""
         self._names: dict[str, str] = {}
@@ -30,11 +32,11 @@ class Markdown:
             "scopeState": ("Shared state", lambda state: f"{_quoted(_json(state['state']))}\n"),
         }
 
-    def of(self, header: Json | None, line: Json | None) -> str:
-        """What one more line of the export adds."""
+    def render(self, header: Json | None, line: Json | None) -> str:
+        """The Markdown for the export's next line, after any headings that it needs."""
         text = ""
-        if header and not self._has_begun:
-            self._has_begun, text = True, _title(header)
+        if header and not self._has_title:
+            self._has_title, text = True, _title(header)
         if line is None or line["type"] not in self._sections:
             return text
         section, render = self._sections[line["type"]]

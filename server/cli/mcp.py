@@ -13,8 +13,8 @@ from server.cli.stop import data_dir_option
 from server.cli.terminal import note
 from server.embedded.local_server import PORT, LocalServer
 from server.mcp.project import find_project
-from server.mcp.remote import Remote
-from server.remote.client import DEFAULT_URL, Api
+from server.mcp.remote import RemoteBackend
+from server.remote.client import DEFAULT_URL, ApiClient
 
 
 @click.command("mcp")
@@ -58,13 +58,13 @@ def mcp_command(
     port: int,
 ) -> None:
     """Give an editor's agent a memory, by MCP on standard input and output."""
-    # What is wrong with the options is said now, and not at the first tool call.
-    Api(DEFAULT_URL if url is None else url, key)
+    # Check the options now, not at the first tool call.
+    ApiClient(DEFAULT_URL if url is None else url, key)
     try:
         encode(scope)
     except ReverieError as error:
         raise click.UsageError(str(error)) from None
-    # No shell has read an editor's arguments.
+    # Editors start this without a shell, so `~` is not yet expanded.
     if not (project := project.expanduser()).is_dir():
         raise click.UsageError(f"--project: {str(project)!r} is not a folder.")
     if url is None and os.environ.get("REVERIE_MONGO_URI"):
@@ -78,5 +78,5 @@ def mcp_command(
     from server.mcp.stdio import serve_stdio
 
     server = url or LocalServer(data_dir, port)
-    with closing(Remote(server, key, list(scope), find_project(project))) as remote:
+    with closing(RemoteBackend(server, key, list(scope), find_project(project))) as remote:
         asyncio.run(serve_stdio(remote, note))

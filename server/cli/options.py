@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from server.cli.terminal import note
-from server.remote.client import DEFAULT_URL, Api
+from server.remote.client import DEFAULT_URL, ApiClient
 
 Command = Callable[..., None]
 
@@ -18,9 +18,11 @@ INTERRUPTED = 130
 
 def _local_url() -> str:
     """The server that holds the data folder, such as one that `reverie mcp` started."""
-    from server.embedded.discovery import default_data_dir, served_url
+    from server.embedded.discovery import default_data_dir, find_server_url
 
-    url = served_url(Path(os.environ.get("REVERIE_DATA_DIR") or default_data_dir()).expanduser())
+    url = find_server_url(
+        Path(os.environ.get("REVERIE_DATA_DIR") or default_data_dir()).expanduser()
+    )
     if url not in (None, DEFAULT_URL):
         note(f"Using the local server at {url}.")
     return url or DEFAULT_URL
@@ -51,7 +53,7 @@ def api_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_api(url: str, key: str | None, **options: object) -> None:
         try:
-            with closing(Api(url, key, on_retry=note)) as api:
+            with closing(ApiClient(url, key, on_retry=note)) as api:
                 command(api=api, **options)
         except KeyboardInterrupt:
             raise click.exceptions.Exit(INTERRUPTED) from None

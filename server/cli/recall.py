@@ -3,8 +3,8 @@ import click
 from server.cli.options import EnumChoice, api_options, reach_option, scope_option
 from server.cli.terminal import note, show, show_json
 from server.core.text import author, plain, scope_name
-from server.remote.client import Api, Json
-from server.sync.location import place_of
+from server.remote.client import ApiClient, Json
+from server.sync.location import location_of
 
 _RECALL = """
 query Hits($scope: [String!]!, $query: String!, $reach: Reach!, $mode: RecallMode!, $first: Int!) {
@@ -33,7 +33,7 @@ query Hits($scope: [String!]!, $query: String!, $reach: Reach!, $mode: RecallMod
 @click.option("--json", "as_json", is_flag=True, help="Print the hits as one JSON array.")
 @api_options
 def recall_command(
-    api: Api,
+    api: ApiClient,
     query: tuple[str, ...],
     scope: list[str],
     reach: str,
@@ -59,7 +59,7 @@ def recall_command(
 def _heading(hit: Json, scope: list[str]) -> str:
     memory = hit["memory"]
     parts = [
-        place_of(memory) or memory["key"] or memory["id"],
+        location_of(memory) or memory["key"] or memory["id"],
         memory["occurredAt"][:10],
         author(memory),
         f"score {hit['score']:.2f}",

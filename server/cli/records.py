@@ -2,7 +2,7 @@
 
 from server.core.text import author, plain, scope_name
 from server.remote.client import Json
-from server.sync.location import place_of
+from server.sync.location import location_of
 
 _SUMMARY_CHARACTERS = 200
 
@@ -27,7 +27,7 @@ def describe(change: Json, scope: list[str]) -> str:
     details = [
         change["recordId"],
         f"in {scope_name(change['scope'])}" if change["scope"] != scope else "",
-        (place_of(node) or node.get("key") or "") if node else "",
+        (location_of(node) or node.get("key") or "") if node else "",
     ]
     if node is not None:
         details.append(plain(_summary(change["type"], node), _SUMMARY_CHARACTERS))

@@ -3,7 +3,7 @@ import click
 from server.cli.options import api_options
 from server.cli.terminal import show, show_json
 from server.core.text import plain
-from server.remote.client import Api
+from server.remote.client import ApiClient
 
 STATUS = """{ status {
   version mongoVersion formatVersion model modelState feedLagSeconds oplogWindowSeconds
@@ -14,7 +14,7 @@ STATUS = """{ status {
 @click.command("status")
 @click.option("--json", "as_json", is_flag=True, help="Print the status as JSON.")
 @api_options
-def status_command(api: Api, as_json: bool) -> None:
+def status_command(api: ApiClient, as_json: bool) -> None:
     """Show how a running server is doing, and what needs attention."""
     status = api.execute(STATUS)["status"]
     if as_json:

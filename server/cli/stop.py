@@ -7,9 +7,9 @@ import psutil
 
 from server.cli.terminal import note
 from server.core.errors import CommandError
-from server.embedded.discovery import default_data_dir, holder_of
+from server.embedded.discovery import default_data_dir, find_server
 
-# MongoDB is given a minute.
+# The server itself waits up to a minute for MongoDB.
 STOP_SECONDS = 90
 
 data_dir_option = click.option(
@@ -27,14 +27,14 @@ data_dir_option = click.option(
 def stop_command(data_dir: Path) -> None:
     """Stop the local server, such as one that `reverie mcp` started."""
     folder = data_dir.expanduser()
-    if (server := holder_of(folder)) is None:
+    if (server := find_server(folder)) is None:
         note(f"No server on this machine holds {folder}.")
         return
     with suppress(psutil.NoSuchProcess):
         server.terminate()
-    give_up_at = time.monotonic() + STOP_SECONDS
-    while holder_of(folder) == server:
-        if time.monotonic() > give_up_at:
+    deadline = time.monotonic() + STOP_SECONDS
+    while find_server(folder) == server:
+        if time.monotonic() > deadline:
             raise CommandError(f"Process {server.pid} was asked to stop, and is still running.")
         time.sleep(0.05)
     note(f"Stopped the server that held {folder}.")

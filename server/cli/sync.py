@@ -4,13 +4,13 @@ import click
 
 from server.cli.options import api_options, scope_option
 from server.cli.progress import progress_bar
-from server.cli.terminal import leave_if_unread, note, show
+from server.cli.terminal import exit_if_stdout_closed, note, show
 from server.core.text import plain
-from server.remote.client import Api
+from server.remote.client import ApiClient
 from server.sync.listing import list_folder
-from server.sync.report import Report
+from server.sync.report import SyncReport
 from server.sync.syncer import Syncer
-from server.sync.watch import keep_syncing
+from server.sync.watch import watch_folder
 
 
 def _not_blank(_context: click.Context, _parameter: click.Parameter, value: str | None) -> object:
@@ -35,7 +35,7 @@ def _not_blank(_context: click.Context, _parameter: click.Parameter, value: str 
 )
 @api_options
 def sync_command(
-    api: Api, directory: str, scope: list[str], watch: bool, name: str | None, force: bool
+    api: ApiClient, directory: str, scope: list[str], watch: bool, name: str | None, force: bool
 ) -> None:
     """Keep a scope equal to the .md and .txt files in DIR.
 
@@ -45,24 +45,28 @@ def sync_command(
     """
     folder = Path(directory).absolute()
     syncer = Syncer(api, scope, name)
-    told: set[str] = set()
+    reported: set[str] = set()
 
-    def tell(report: Report) -> None:
-        nonlocal told
+    def show_report(report: SyncReport) -> None:
+        nonlocal reported
         for problem in report.problems():
-            if problem not in told:
+            if problem not in reported:
                 note(problem)
-        told = set(report.problems())
+        reported = set(report.problems())
         show(plain(report.summary()))
 
     listing = list_folder(folder)
     with progress_bar("Syncing") as progress:
         report = syncer.sync(listing, force=force, progress=progress)
-    tell(report)
+    show_report(report)
     if watch:
         note(f"Watching {folder}.")
-        keep_syncing(
-            folder, listing, lambda latest: tell(syncer.sync(latest)), note, leave_if_unread
+        watch_folder(
+            folder,
+            listing,
+            lambda latest: show_report(syncer.sync(latest)),
+            note,
+            exit_if_stdout_closed,
         )
     if report.skipped:
         raise click.exceptions.Exit(1)

@@ -17,7 +17,7 @@ def show(line: str) -> None:
     try:
         _write(sys.stdout, line)
     except BrokenPipeError:
-        _leave_closed_pipe()
+        _exit_on_closed_pipe()
     except OSError as error:
         _discard_output()
         raise CommandError(f"Cannot write the output: {error.strerror}.") from None
@@ -29,17 +29,17 @@ def show_json(value: object) -> None:
 
 
 def note(message: str) -> None:
-    """Tell the user something that is no part of the results."""
+    """Print a message to standard error."""
     _write(sys.stderr, plain(message))
 
 
-def leave_if_unread() -> None:
+def exit_if_stdout_closed() -> None:
     """End the command if its reader has gone, without waiting for a write to fail."""
     if sys.platform != "win32" and sys.stdout:
         poller = select.poll()
         poller.register(sys.stdout, 0)
         if any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0)):
-            _leave_closed_pipe()
+            _exit_on_closed_pipe()
 
 
 def _write(stream: TextIO | None, line: str) -> None:
@@ -50,7 +50,7 @@ def _write(stream: TextIO | None, line: str) -> None:
     stream.flush()
 
 
-def _leave_closed_pipe() -> None:
+def _exit_on_closed_pipe() -> None:
     _discard_output()
     raise click.exceptions.Exit(0)
 

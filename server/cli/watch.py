@@ -6,10 +6,10 @@ import click
 
 from server.cli.options import api_options, reach_option, scope_option
 from server.cli.records import describe, node_selection
-from server.cli.terminal import leave_if_unread, note, show, show_json
+from server.cli.terminal import exit_if_stdout_closed, note, show, show_json
 from server.core.errors import CommandError
 from server.core.text import scope_name
-from server.remote.client import Api, ApiError, Json, backoff
+from server.remote.client import ApiClient, ApiError, Json, backoff
 
 _RECORD_TYPES = 'query RecordTypes { __type(name: "ScopedRecord") { possibleTypes { name } } }'
 _CHANGES = """
@@ -29,7 +29,7 @@ subscription Watch($scope: [String!]!, $reach: Reach!, $after: Cursor, $snapshot
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, with cursors.")
 @api_options
 def watch_command(
-    api: Api, scope: list[str], reach: str, after: str | None, snapshot: bool, as_json: bool
+    api: ApiClient, scope: list[str], reach: str, after: str | None, snapshot: bool, as_json: bool
 ) -> None:
     """Print each change as it happens, until Ctrl-C.
 
@@ -57,7 +57,7 @@ class Watcher:
 
     def __init__(
         self,
-        api: Api,
+        api: ApiClient,
         scope: list[str],
         reach: str,
         after: str | None,
@@ -92,7 +92,7 @@ class Watcher:
                 if not self._is_reconnecting:
                     self._is_reconnecting = True
                     note(f"{error.message} Reconnecting.")
-            leave_if_unread()
+            exit_if_stdout_closed()
             time.sleep(next(self._delays))
 
     def how_to_resume(self) -> str:
@@ -111,17 +111,17 @@ class Watcher:
         }
         self._snapshot.begin()
         is_following = False
-        with closing(subscribe(self._api, document, variables, leave_if_unread)) as results:
+        with closing(subscribe(self._api, document, variables, exit_if_stdout_closed)) as results:
             for result in results:
-                self._take(result["changes"])
+                self._handle(result["changes"])
                 if not is_following and result["changes"]["kind"] == "CHECKPOINT":
                     is_following, self._is_reconnecting, self._delays = True, False, backoff()
                     note(f"Following changes in {scope_name(self._scope)} at {self._api.url}.")
 
-    def _take(self, change: Json) -> None:
+    def _handle(self, change: Json) -> None:
         self._has_received = True
         if change["kind"] == "SNAPSHOT":
-            if self._snapshot.is_news(change):
+            if self._snapshot.is_new(change):
                 self._emit(change)
             return
         for deletion in self._snapshot.finish():
@@ -132,7 +132,7 @@ class Watcher:
 
 
 class _Snapshot:
-    """A snapshot has no cursors, so one that is cut short is taken again and compared."""
+    """Deduplicates a snapshot, which has no cursors and so restarts after a lost connection."""
 
     def __init__(self) -> None:
         self._shown: dict[str, tuple[int | None, str, list[str]]] = {}
@@ -141,16 +141,16 @@ class _Snapshot:
     def begin(self) -> None:
         self._unconfirmed = set(self._shown)
 
-    def is_news(self, change: Json) -> bool:
+    def is_new(self, change: Json) -> bool:
         record_id = change["recordId"]
         state = ((change["node"] or {}).get("revision"), change["type"], change["scope"])
-        is_news = self._shown.get(record_id) != state
+        is_new = self._shown.get(record_id) != state
         self._shown[record_id] = state
         self._unconfirmed.discard(record_id)
-        return is_news
+        return is_new
 
     def finish(self) -> list[Json]:
-        """The deletions of records that only an earlier try showed."""
+        """DELETED changes for the records that an earlier attempt showed and this one did not."""
         deletions = [
             {"kind": "DELETED", "cursor": None, "at": None, "scope": scope}
             | {"type": record_type, "recordId": record_id, "node": None}

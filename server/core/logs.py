@@ -11,7 +11,7 @@ from engine.clock import format_time
 
 class _TextFormatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
-        """An exception's message may quote the text that it choked on, so it is left out."""
+        """Leave out the exception's message, which may quote a user's text."""
         error = ei[1]
         name = f"{type(error).__name__} {getattr(error, 'code', '')}".rstrip()
         return f"{''.join(traceback.format_tb(ei[2]))}{name}"

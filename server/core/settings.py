@@ -8,6 +8,8 @@ _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*?#@]+")
 
 @dataclass(frozen=True)
 class ApiLimits:
+    """What one request, socket or key may ask of the GraphQL API."""
+
     max_query_length: int = setting(2 * 2**20, "Characters in a GraphQL document.")
     max_query_tokens: int = setting(20_000, "Lexical tokens in a GraphQL document.")
     max_depth: int = setting(15, "Nesting of an operation's fields.")
@@ -23,6 +25,8 @@ class ApiLimits:
 
 @dataclass(frozen=True)
 class ServerSettings:
+    """Where the server listens, which origins may call it, and how it logs."""
+
     host: str = setting("127.0.0.1", "Address to listen on. Any but loopback needs a key.")
     port: int = setting(8000, "Port to listen on; 0 picks a free one.")
     cors_origins: str | None = setting(
@@ -33,9 +37,9 @@ class ServerSettings:
 
     def __post_init__(self) -> None:
         if not 0 <= self.port <= 65535:
-            raise ValueError("port must be from 0 to 65535")
+            raise ValueError(f"port must be from 0 to 65535, got {self.port}")
         if self.log_format not in ("text", "json"):
-            raise ValueError("log-format must be text or json")
+            raise ValueError(f"log-format must be text or json, got {self.log_format!r}")
         for origin in self.origins:
             if not _ORIGIN.fullmatch(origin):
                 raise ValueError(f"cors-origins: {origin!r} is not like https://app.example.com")
@@ -48,6 +52,8 @@ class ServerSettings:
 
 @dataclass(frozen=True)
 class DatabaseSettings:
+    """Which MongoDB to use: the embedded one in a folder, or one at a URI."""
+
     data_dir: str | None = setting(
         None, "Folder for the embedded MongoDB. By default, Reverie's in your user data folder."
     )

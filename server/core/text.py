@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-_UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs"}
-# Persian, the Indic scripts and emoji are spelled with these.
+_INVISIBLE_CATEGORIES = {"Cc", "Cf", "Cs"}
+# Not escaped: Persian, the Indic scripts and emoji need them.
 _JOINERS = "\u200c\u200d"
 
 
@@ -15,11 +15,11 @@ def plain(text: str, limit: int | None = None) -> str:
     line = " ".join(text.split())
     if limit is not None and len(line) > limit:
         line = line[: limit - 1] + "…"
-    return line if line.isprintable() else "".join(map(_visible, line))
+    return line if line.isprintable() else "".join(map(_escape, line))
 
 
-def _visible(character: str) -> str:
-    if character in _JOINERS or unicodedata.category(character) not in _UNSEEN_CATEGORIES:
+def _escape(character: str) -> str:
+    if character in _JOINERS or unicodedata.category(character) not in _INVISIBLE_CATEGORIES:
         return character
     return ascii(character)[1:-1]
 

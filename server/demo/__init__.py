@@ -1,1 +1,1 @@
-"""A sample conversation, played into a server that is thrown away afterwards."""
+"""What `reverie demo` runs: a sample conversation, stored in a temporary server."""

@@ -1,17 +1,17 @@
-"""Tells the sample conversation to a server, as an agent would."""
+"""Stores the sample conversation in a server, as an agent would."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from server.demo.script import SCOPE, SESSIONS, USER, Line
-from server.remote.client import Api, Json
+from server.demo.script import SCOPE, SESSIONS, USER, ScriptLine
+from server.remote.client import ApiClient, Json
 
 _REMEMBER = """mutation($scope: [String!]!, $memory: MemoryInput!) {
   remember(scope: $scope, memories: [$memory], wait: false) { memories { id } }
 }"""
 
 
-def play(api: Api) -> Iterator[Line]:
+def play(api: ApiClient) -> Iterator[ScriptLine]:
     """Stores a line at each step, and yields it."""
     now = datetime.now(UTC)
     for session in SESSIONS:
@@ -27,6 +27,6 @@ def play(api: Api) -> Iterator[Line]:
             yield line
 
 
-def _remember(api: Api, memory: Json) -> str:
+def _remember(api: ApiClient, memory: Json) -> str:
     stored = api.execute(_REMEMBER, scope=SCOPE, memory=memory)
     return str(stored["remember"]["memories"][0]["id"])

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Line:
+class ScriptLine:
+    """One message of the sample conversation, and the fact to store from it, if any."""
+
     text: str
     is_reply: bool = False
     """The assistant's, rather than the user's."""
@@ -14,10 +16,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Session:
+class ScriptSession:
+    """The sample's messages from one day."""
+
     name: str
     days_ago: int
-    lines: tuple[Line, ...]
+    lines: tuple[ScriptLine, ...]
 
 
 SCOPE = ("demo", "wren")
@@ -25,66 +29,66 @@ USER = "Wren"
 QUESTION = "Where does Wren live?"
 
 SESSIONS = (
-    Session(
+    ScriptSession(
         "introductions",
         days_ago=84,
         lines=(
-            Line(
+            ScriptLine(
                 "Hello! I live in Edinburgh, above a very loud bakery.",
                 fact="Wren lives in Edinburgh.",
                 slot="home",
             ),
-            Line("Good to meet you. What fills your days?", is_reply=True),
-            Line("I work at Tidewater Maps. We chart the sea floor."),
-            Line("We have a cat named Biscuit, who sleeps on the charts."),
-            Line("An essential colleague, clearly.", is_reply=True),
+            ScriptLine("Good to meet you. What fills your days?", is_reply=True),
+            ScriptLine("I work at Tidewater Maps. We chart the sea floor."),
+            ScriptLine("We have a cat named Biscuit, who sleeps on the charts."),
+            ScriptLine("An essential colleague, clearly.", is_reply=True),
         ),
     ),
-    Session(
+    ScriptSession(
         "birthday dinner",
         days_ago=61,
         lines=(
-            Line("My sister Odile turns thirty on Saturday, and I am cooking."),
-            Line("Is there anything that the table should avoid?", is_reply=True),
-            Line(
+            ScriptLine("My sister Odile turns thirty on Saturday, and I am cooking."),
+            ScriptLine("Is there anything that the table should avoid?", is_reply=True),
+            ScriptLine(
                 "Odile is allergic to walnuts, so no walnut cake this year.",
                 fact="Odile is allergic to walnuts.",
             ),
-            Line("Then try lemon and polenta. Is she travelling far?", is_reply=True),
-            Line("Odile lives in Lyon. She takes the night train."),
+            ScriptLine("Then try lemon and polenta. Is she travelling far?", is_reply=True),
+            ScriptLine("Odile lives in Lyon. She takes the night train."),
         ),
     ),
-    Session(
+    ScriptSession(
         "the survey",
         days_ago=40,
         lines=(
-            Line("Big news: I'm working on Project Lanternfish, a survey of deep canyons."),
-            Line("Congratulations! Who else is on board?", is_reply=True),
-            Line("My colleague Tobias runs the sonar. Tobias is based in Madeira."),
-            Line("They want me near the ship by next month, so I am packing boxes."),
+            ScriptLine("Big news: I'm working on Project Lanternfish, a survey of deep canyons."),
+            ScriptLine("Congratulations! Who else is on board?", is_reply=True),
+            ScriptLine("My colleague Tobias runs the sonar. Tobias is based in Madeira."),
+            ScriptLine("They want me near the ship by next month, so I am packing boxes."),
         ),
     ),
-    Session(
+    ScriptSession(
         "the move",
         days_ago=19,
         lines=(
-            Line(
+            ScriptLine(
                 "I just moved to Lisbon! The new flat looks over the river.",
                 fact="Wren lives in Lisbon.",
                 slot="home",
             ),
-            Line("Noted, and welcome home. How did the cat take it?", is_reply=True),
-            Line("Biscuit complained for two days, then found the sunny windowsill."),
-            Line("My neighbor Ines brought us custard tarts."),
+            ScriptLine("Noted, and welcome home. How did the cat take it?", is_reply=True),
+            ScriptLine("Biscuit complained for two days, then found the sunny windowsill."),
+            ScriptLine("My neighbor Ines brought us custard tarts."),
         ),
     ),
-    Session(
+    ScriptSession(
         "a visit",
         days_ago=0,
         lines=(
-            Line("Odile is coming to Lisbon next weekend. What should I bake?"),
-            Line("Orange cake would suit. No walnuts: she is allergic.", is_reply=True),
-            Line("You remembered! I will ask Ines for her recipe."),
+            ScriptLine("Odile is coming to Lisbon next weekend. What should I bake?"),
+            ScriptLine("Orange cake would suit. No walnuts: she is allergic.", is_reply=True),
+            ScriptLine("You remembered! I will ask Ines for her recipe."),
         ),
     ),
 )

@@ -15,6 +15,8 @@ _READY = re.compile(r"Reverie is ready at (\S+)")
 
 @dataclass(frozen=True)
 class TemporaryServer:
+    """The demo's server process, and the URL that it announced."""
+
     url: str
     process: subprocess.Popen[str]
 
@@ -30,7 +32,7 @@ def temporary_server(module: str, port: int) -> Generator[TemporaryServer]:
         stdout=subprocess.PIPE,
         text=True,
         errors="replace",
-        # Only this process hears the terminal, so the server is stopped once, and in order.
+        # Ctrl-C then reaches only this process, which stops the server cleanly.
         start_new_session=True,
     )
     try:
@@ -40,7 +42,7 @@ def temporary_server(module: str, port: int) -> Generator[TemporaryServer]:
 
 
 def _is_passed_on(variable: str) -> bool:
-    """Of the user's settings only the model's, which a machine with no network depends on."""
+    """Keep only the user's embedding settings, which a machine with no network needs."""
     return not variable.startswith("REVERIE_") or variable.startswith("REVERIE_EMBEDDING_")
 
 

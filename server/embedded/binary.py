@@ -38,7 +38,10 @@ def find_mongod(report: Callable[[str], None], data_series: tuple[int, ...] | No
             report(f"Not using {found}: {reason}.")
         else:
             if series < OLDEST_SERIES:
-                report(f"Not using {found}: MongoDB {series[0]}.{series[1]} is too old.")
+                report(
+                    f"Not using {found}: MongoDB {series[0]}.{series[1]} is too old; "
+                    f"expected {OLDEST_SERIES[0]}.{OLDEST_SERIES[1]} or later."
+                )
             elif series == data_series or data_series != INSTALLED_SERIES:
                 return Path(found).absolute()
     installed = _installed_mongod(report)
@@ -62,8 +65,8 @@ def release_series(mongod: Path) -> tuple[int, int]:
         raise UnusableMongod("it needs a processor with AVX (x86-64) or ARMv8.2-A")
     if version := re.search(rb"db version v(\d+)\.(\d+)", answer.stdout):
         return int(version[1]), int(version[2])
-    complaint = " ".join(answer.stderr.decode(errors="replace").split())[:200]
-    raise UnusableMongod(complaint or "it did not give its version")
+    stderr = " ".join(answer.stderr.decode(errors="replace").split())[:200]
+    raise UnusableMongod(stderr or "it did not give its version")
 
 
 def _installed_mongod(report: Callable[[str], None]) -> Path:
@@ -71,7 +74,7 @@ def _installed_mongod(report: Callable[[str], None]) -> Path:
     cache = user_cache_path("reverie", appauthor=False)
     prefix = cache / f"mongodb-{series}"
     mongod = prefix / ("Library/bin/mongod.exe" if sys.platform == "win32" else "bin/mongod")
-    # Written last, so that an interrupted install is never taken for a whole one.
+    # Written last, so that an interrupted install is not mistaken for a complete one.
     complete = prefix / "complete"
     if complete.exists() and mongod.exists():
         return mongod

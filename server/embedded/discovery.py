@@ -1,4 +1,4 @@
-"""Who holds a data folder, and where it answers. Every command asks, so this imports little."""
+"""Finds the server that has locked a data folder. Every command uses it, so it imports little."""
 
 import json
 from contextlib import suppress
@@ -17,8 +17,8 @@ def default_data_dir() -> Path:
     return user_data_path("reverie", appauthor=False) / "data"
 
 
-def state_of(folder: Path) -> dict[str, Any]:
-    """The last holder and its URL, and MongoDB's port and series. A start can do without any."""
+def read_state(folder: Path) -> dict[str, Any]:
+    """The last server's process id and URL, and MongoDB's port and series. Any may be missing."""
     try:
         state = json.loads((folder / STATE_FILE).read_bytes())
     except (FileNotFoundError, ValueError):
@@ -26,16 +26,16 @@ def state_of(folder: Path) -> dict[str, Any]:
     return state if isinstance(state, dict) else {}
 
 
-def holder_of(folder: Path) -> psutil.Process | None:
-    """The process that signed the folder, if it has the lock open: its id may have been reused."""
+def find_server(folder: Path) -> psutil.Process | None:
+    """The recorded process, if it still has the lock file open. Process ids get reused."""
     with suppress(KeyError, TypeError, ValueError, OSError, psutil.Error):
-        process, lock = psutil.Process(int(state_of(folder)["pid"])), folder / LOCK_FILE
+        process, lock = psutil.Process(int(read_state(folder)["pid"])), folder / LOCK_FILE
         opened = (file.path for file in process.open_files())
         if any(path.endswith(LOCK_FILE) and lock.samefile(path) for path in opened):
             return process
     return None
 
 
-def served_url(folder: Path) -> str | None:
-    # The holder first: in signing the folder, it has cleared the URL of the one before.
-    return state_of(folder).get("url") if holder_of(folder) else None
+def find_server_url(folder: Path) -> str | None:
+    # Check the process first: a new server clears the old URL when it records its own id.
+    return read_state(folder).get("url") if find_server(folder) else None

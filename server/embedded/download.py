@@ -14,7 +14,7 @@ from rattler.networking import RetryMiddleware
 from server.core.errors import StartupError
 
 CHANNEL = "conda-forge"
-_WAY_OUT = "put mongod 7.0 or later on PATH, or pass --mongo-uri"
+_ADVICE = "put mongod 7.0 or later on PATH, or pass --mongo-uri"
 
 
 def install_mongodb(series: str, prefix: Path, report: Callable[[str], None]) -> None:
@@ -26,7 +26,7 @@ def install_mongodb(series: str, prefix: Path, report: Callable[[str], None]) ->
     except (exceptions.SolverError, exceptions.DetectVirtualPackageError):
         raise StartupError(
             f"conda-forge has no MongoDB {series} for this system "
-            f"({rattler.Subdir.current()}); {_WAY_OUT}."
+            f"({rattler.Subdir.current()}); {_ADVICE}."
         ) from None
     except (
         exceptions.GatewayError,
@@ -37,7 +37,7 @@ def install_mongodb(series: str, prefix: Path, report: Callable[[str], None]) ->
         cause = str(error).strip().partition("\n")[0]
         raise StartupError(
             f"Cannot download MongoDB ({cause}); "
-            f"check the network and the free disk space, or else {_WAY_OUT}."
+            f"check the network and the free disk space, or else {_ADVICE}."
         ) from None
     shutil.rmtree(downloads, ignore_errors=True)
     report("MongoDB is installed.")

@@ -1,4 +1,4 @@
-"""The data folder: who may read it, who holds it, and what it remembers between starts."""
+"""The data folder: its permissions, its locks, and the state kept between starts."""
 
 import json
 import os
@@ -12,59 +12,61 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from server.core.errors import StartupError
-from server.embedded.discovery import LOCK_FILE, STATE_FILE, served_url, state_of
+from server.embedded.discovery import LOCK_FILE, STATE_FILE, find_server_url, read_state
 
 DATABASE_FILES = "db"
 KEY_FILE = "mongod.key"
 LOG_FILE = "mongod.log"
 _START_LOCK_FILE = "start.lock"
 
-# What file managers, version control and file systems leave in a folder that people call empty.
-_CLUTTER = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
+# A folder with only these counts as empty: file managers, Git and file systems leave them.
+_IGNORED_NAMES = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
 class DataFolder:
+    """The embedded MongoDB's folder, which one server at a time may lock and use."""
+
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        """Hold the folder for this process. The system lets go of it when the process dies."""
+    def locked(self) -> Iterator[None]:
+        """Lock the folder for this process. The system releases the lock if the process dies."""
         lock = self._lock()
         try:
             self._prepare()
-            # Long enough to outlast another process's look through is_held.
+            # Another process's `is_locked` takes the lock for a moment.
             lock.acquire(timeout=0.5)
         except Timeout:
-            raise self._taken() from None
+            raise self._in_use_error() from None
         except OSError as error:
-            raise self.unusable(error) from None
+            raise self.unusable_error(error) from None
         try:
             yield
         finally:
             lock.release()
 
     @contextmanager
-    def turn_to_start(self) -> Iterator[None]:
-        """Those who would start a server in the background take turns, so that only one does."""
+    def start_lock(self) -> Iterator[None]:
+        """Held while starting a background server, so that only one process starts it."""
         try:
             self._prepare()
             with FileLock(self.path / _START_LOCK_FILE, mode=0o600):
                 yield
         except OSError as error:
-            raise self.unusable(error) from None
+            raise self.unusable_error(error) from None
 
-    def furnish(self) -> None:
-        """Sign the held folder and make what mongod needs in it."""
+    def initialize(self) -> None:
+        """Record this process in the locked folder, and create what mongod needs there."""
         self.update_state(pid=os.getpid(), host=socket.gethostname(), url=None)
         (self.path / DATABASE_FILES).mkdir(exist_ok=True)
         (self.path / DATABASE_FILES).chmod(0o700)
         if not (self.path / KEY_FILE).exists() or not self.key():
             self._write(KEY_FILE, secrets.token_hex(32))
-        # A copy or a restore may have widened it, and mongod refuses a key that others can read.
+        # mongod refuses a key that others can read, and copying can change permissions.
         (self.path / KEY_FILE).chmod(0o600)
 
-    def is_held(self) -> bool:
+    def is_locked(self) -> bool:
         if not (self.path / LOCK_FILE).exists():
             return False
         try:
@@ -77,19 +79,19 @@ class DataFolder:
         return (self.path / KEY_FILE).read_text("ascii").strip()
 
     def state(self) -> dict[str, Any]:
-        return state_of(self.path)
+        return read_state(self.path)
 
     def update_state(self, **changes: object) -> None:
         self._write(STATE_FILE, json.dumps(self.state() | changes))
 
-    def unusable(self, error: OSError) -> StartupError:
+    def unusable_error(self, error: OSError) -> StartupError:
         return StartupError(
             f"Cannot use the data folder {self.path}: {error.strerror or error}; "
             "pass --data-dir with a folder that you can write to."
         )
 
-    def _taken(self) -> StartupError:
-        state, url = self.state(), served_url(self.path)
+    def _in_use_error(self) -> StartupError:
+        state, url = self.state(), find_server_url(self.path)
         return StartupError(
             f"The data folder {self.path} is held by another Reverie server "
             f"(process {state.get('pid', 'unknown')} on {state.get('host', 'this machine')}); "
@@ -104,7 +106,7 @@ class DataFolder:
         if self.path.exists() and not self.path.is_dir():
             raise StartupError(f"{self.path} is a file; pass --data-dir with a folder.")
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        names = {entry.name for entry in self.path.iterdir()} - _CLUTTER
+        names = {entry.name for entry in self.path.iterdir()} - _IGNORED_NAMES
         if names and not names & {LOCK_FILE, _START_LOCK_FILE, STATE_FILE, KEY_FILE}:
             raise StartupError(
                 f"{self.path} holds other files and is not a Reverie data folder; pass --data-dir "
@@ -115,10 +117,10 @@ class DataFolder:
             self.path.chmod(0o700)
 
     def _write(self, name: str, text: str) -> None:
-        draft = self.path / f"{name}.new"
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        temporary = self.path / f"{name}.new"
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with os.fdopen(descriptor, "w", encoding="ascii") as file:
             file.write(text)
             file.flush()
             os.fsync(descriptor)
-        draft.replace(self.path / name)
+        temporary.replace(self.path / name)

@@ -1,4 +1,4 @@
-"""The server that holds a data folder, started in the background if there is none."""
+"""Starts a server in the background for a data folder that has none."""
 
 import asyncio
 import os
@@ -12,18 +12,18 @@ import psutil
 
 from server.core.errors import StartupError
 from server.core.listener import bind
-from server.embedded.discovery import holder_of, served_url
+from server.embedded.discovery import find_server, find_server_url
 from server.embedded.folder import DataFolder
 
 HOST = "127.0.0.1"
-# Not 8000: a server that nobody sees must not take the port that the user's own programs want.
+# Not 8000: a background server must not take a port that the user's own programs want.
 PORT = 28000
 LOG_FILE = "server.log"
 # Editors commonly give a tool call a minute.
-PATIENCE_SECONDS = 40
+START_TIMEOUT_SECONDS = 40
 _POLL_SECONDS = 0.05
 
-# The server's parent ends at once, since editors end a tool together with its descendants.
+# An intermediate parent exits at once, because editors kill a tool's descendants with it.
 _DETACH = """
 import subprocess, sys
 flags = getattr(subprocess, "DETACHED_PROCESS", 0)
@@ -32,33 +32,35 @@ print(subprocess.Popen(sys.argv[1:], stdout=2, start_new_session=True, creationf
 
 
 class LocalServer:
+    """Gives the URL of a data folder's server, starting one if none is running."""
+
     def __init__(self, data_dir: Path, port: int) -> None:
         self.folder = DataFolder(data_dir)
         self.log = self.folder.path / LOG_FILE
         self._port = port
 
     async def url(self) -> str:
-        """Asked before every request, for the server may have ended or moved since the last."""
-        give_up_at, has_started = time.monotonic() + PATIENCE_SECONDS, False
-        while not (url := served_url(self.folder.path)):
-            if has_started and not self.folder.is_held():
-                raise StartupError(f"The local server did not start. {self._last_words()}")
-            if time.monotonic() > give_up_at:
+        """Call it before every request: the server may have stopped or changed its port."""
+        deadline, has_started = time.monotonic() + START_TIMEOUT_SECONDS, False
+        while not (url := find_server_url(self.folder.path)):
+            if has_started and not self.folder.is_locked():
+                raise StartupError(f"The local server did not start. {self._log_summary()}")
+            if time.monotonic() > deadline:
                 raise StartupError(self._why_not_ready())
-            has_started = has_started or await asyncio.to_thread(self._start_unless_held)
+            has_started = has_started or await asyncio.to_thread(self._start_unless_locked)
             await asyncio.sleep(_POLL_SECONDS)
         return url
 
-    def _start_unless_held(self) -> bool:
-        with self.folder.turn_to_start():
-            if self.folder.is_held():
+    def _start_unless_locked(self) -> bool:
+        with self.folder.start_lock():
+            if self.folder.is_locked():
                 return False
-            # The turn lasts until the next in line would find the folder held.
-            give_up_at = time.monotonic() + PATIENCE_SECONDS
+            # Keep the start lock until the new server has locked the folder.
+            deadline = time.monotonic() + START_TIMEOUT_SECONDS
             with suppress(psutil.NoSuchProcess):
                 server = psutil.Process(self._spawn())
-                while server.status() != psutil.STATUS_ZOMBIE and not holder_of(self.folder.path):
-                    if time.monotonic() > give_up_at:
+                while server.status() != psutil.STATUS_ZOMBIE and not find_server(self.folder.path):
+                    if time.monotonic() > deadline:
                         break
                     time.sleep(_POLL_SECONDS)
             return True
@@ -86,17 +88,17 @@ class LocalServer:
         return self._port
 
     def _why_not_ready(self) -> str:
-        if holder_of(self.folder.path) is None:
+        if find_server(self.folder.path) is None:
             return (
                 f"The data folder {self.folder.path} is held by a process that cannot be seen "
                 "from here, as in a container. Give its URL in --url."
             )
         return (
             "The local server is still starting; its first start downloads MongoDB. "
-            f"Try again in a minute. {self._last_words()}"
+            f"Try again in a minute. {self._log_summary()}"
         )
 
-    def _last_words(self) -> str:
+    def _log_summary(self) -> str:
         with suppress(OSError, IndexError):
             last = self.log.read_text("utf-8", "replace").strip().splitlines()[-1]
             return f"Its log, {self.log}, ends: {last[:500]}"

@@ -44,13 +44,15 @@ _OPTIONS = (
 
 
 class MongodProcess:
+    """A running mongod, started through `wrapper` so that it stops when the server does."""
+
     def __init__(self, mongod: Path, folder: Path, port: int) -> None:
         self.port = port
         self.log = folder / LOG_FILE
         self._log_start = self.log.stat().st_size if self.log.exists() else 0
         command = [str(mongod), *_OPTIONS, f"--port={port}"]
         # A session or group of its own keeps Ctrl-C from reaching mongod before the server is done.
-        self._keeper = subprocess.Popen(
+        self._wrapper = subprocess.Popen(
             [sys.executable, "-I", "-S", wrapper.__file__, LOG_FILE, *command],
             cwd=folder,
             stdin=subprocess.PIPE,
@@ -61,15 +63,15 @@ class MongodProcess:
         )
 
     def exit_status(self) -> int | None:
-        return self._keeper.poll()
+        return self._wrapper.poll()
 
     def stop(self) -> None:
-        if self._keeper.stdin:
-            self._keeper.stdin.close()
-        self._keeper.wait()
+        if self._wrapper.stdin:
+            self._wrapper.stdin.close()
+        self._wrapper.wait()
 
-    def first_complaint(self) -> str:
-        """This run's first error in the log, which is the cause of those after it."""
+    def first_error(self) -> str:
+        """This run's first logged error, which is the cause of any later ones."""
         try:
             log = self.log.read_bytes()
         except OSError:
@@ -101,16 +103,16 @@ def free_port(preferred: int | None = None) -> int:
     )
 
 
-def stop_leftovers(folder: Path) -> None:
-    """Stop what a killed server left running in this folder. The caller holds the folder."""
-    leftovers = [process for process in psutil.process_iter() if _runs_in(process, folder)]
-    for process in leftovers:
+def stop_orphans(folder: Path) -> None:
+    """Stop what a killed server left running in this folder. The caller has locked the folder."""
+    orphans = [process for process in psutil.process_iter() if _runs_in(process, folder)]
+    for process in orphans:
         with suppress(psutil.Error):
             process.terminate()
     deadline = time.monotonic() + wrapper.STOP_SECONDS
-    while leftovers := [process for process in leftovers if _runs_in(process, folder)]:
+    while orphans := [process for process in orphans if _runs_in(process, folder)]:
         if time.monotonic() > deadline:
-            for process in leftovers:
+            for process in orphans:
                 with suppress(psutil.Error):
                     process.kill()
             return
@@ -118,7 +120,8 @@ def stop_leftovers(folder: Path) -> None:
 
 
 def _runs_in(process: psutil.Process, folder: Path) -> bool:
-    # Not by a stored process id: ids are used again, and a copied folder names the original's.
+    # Not by a stored process id: ids get reused, and a copied folder has the original's.
+    # Earlier releases' processes must match too, so the first three options never change.
     try:
         return set(_OPTIONS[:3]) <= set(process.cmdline()) and folder.samefile(process.cwd())
     except (psutil.Error, OSError):

@@ -1,4 +1,4 @@
-"""Bring a started mongod to a primary that has Reverie's user, from whatever state it is in."""
+"""Makes a started mongod the primary of a one-node replica set, with Reverie's user."""
 
 import hashlib
 import time
@@ -14,7 +14,7 @@ _ROLE = "advanceClusterTime"
 _NOT_YET_INITIALIZED = 94
 _NOT_IN_ITS_OWN_CONFIG = 93
 
-Client = MongoClient[dict[str, Any]]
+_Client = MongoClient[dict[str, Any]]
 
 
 class NotPrimary(Exception):
@@ -27,14 +27,14 @@ def connection_uri(port: int, key: str) -> str:
     )
 
 
-def make_primary(process: MongodProcess, key: str, patience_seconds: float = 600) -> None:
+def make_primary(process: MongodProcess, key: str, timeout_seconds: float = 600) -> None:
     """Every step can be repeated, so a start that was killed half-way is finished by the next."""
-    deadline = time.monotonic() + patience_seconds
+    deadline = time.monotonic() + timeout_seconds
     problem = "no election"
     while process.exit_status() is None and time.monotonic() < deadline:
-        # The key file signs in as the set's own member, which needs no user to exist yet.
-        # A new client for each try, because the driver waits half a second between its own.
-        client: Client = MongoClient(
+        # Authenticate with the key file, as a member of the set: no user may exist yet.
+        # Each try uses a new client, because the driver waits half a second between retries.
+        client: _Client = MongoClient(
             HOST,
             process.port,
             username="__system",
@@ -60,7 +60,7 @@ def make_primary(process: MongodProcess, key: str, patience_seconds: float = 600
     raise NotPrimary(problem)
 
 
-def _configure(client: Client, address: str) -> None:
+def _configure(client: _Client, address: str) -> None:
     config = {"_id": REPLICA_SET, "members": [{"_id": 0, "host": address}]}
     try:
         client.admin.command("replSetGetStatus")
@@ -74,7 +74,7 @@ def _configure(client: Client, address: str) -> None:
             raise
 
 
-def _set_user(client: Client, key: str) -> None:
+def _set_user(client: _Client, key: str) -> None:
     # For a moment after a restart mongod has no keys to check the cluster time that a client
     # brings along, and fails its commands for good (KeyNotFound). This privilege skips the check.
     if not client.admin.command("rolesInfo", _ROLE)["roles"]:

@@ -8,24 +8,24 @@ from pathlib import Path
 from server.core.errors import StartupError
 from server.embedded.binary import find_mongod, release_series
 from server.embedded.folder import DataFolder
-from server.embedded.process import MongodProcess, free_port, stop_leftovers
+from server.embedded.process import MongodProcess, free_port, stop_orphans
 from server.embedded.replica_set import NotPrimary, connection_uri, make_primary
 
 _INCOMPATIBLE_FILES = 62  # One of mongod's exit statuses.
-_LONGEST_PAUSE_SECONDS = 30
+_MAX_PAUSE_SECONDS = 30
 
 
 @contextmanager
 def embedded_mongo(data_dir: Path, report: Callable[[str], None]) -> Iterator[str]:
     """Run MongoDB in `data_dir` and yield its URI, which holds a password: never print it."""
     folder = DataFolder(data_dir)
-    with folder.held():
+    with folder.locked():
         try:
-            folder.furnish()
+            folder.initialize()
             mongod = find_mongod(report, tuple(folder.state().get("series", ())))
             process = _first_start(mongod, folder, report)
         except OSError as error:
-            raise folder.unusable(error) from None
+            raise folder.unusable_error(error) from None
         supervisor = _Supervisor(process, mongod, folder, report)
         supervisor.start()
         try:
@@ -35,24 +35,24 @@ def embedded_mongo(data_dir: Path, report: Callable[[str], None]) -> Iterator[st
 
 
 def running_uri(data_dir: Path) -> str | None:
-    """The URI of the mongod of the server that holds `data_dir` now, if one does."""
+    """The URI of the mongod that a running server has in `data_dir`, if there is one."""
     folder = DataFolder(data_dir)
     try:
-        if folder.is_held() and (port := folder.state().get("port")):
+        if folder.is_locked() and (port := folder.state().get("port")):
             return connection_uri(port, folder.key())
     except OSError as error:
-        raise folder.unusable(error) from None
+        raise folder.unusable_error(error) from None
     return None
 
 
 def _first_start(mongod: Path, folder: DataFolder, report: Callable[[str], None]) -> MongodProcess:
-    stop_leftovers(folder.path)
+    stop_orphans(folder.path)
     last_port = folder.state().get("port")
     port = free_port(last_port)
     if last_port and port != last_port:
         # mongod first looks for itself on the old port, and waits for whoever is there to answer.
         report(f"Port {last_port} is taken, so MongoDB moves to {port}; this can take 30 seconds.")
-    spare_tries = 2
+    retries = 2
     while True:
         folder.update_state(port=port)
         process = MongodProcess(mongod, folder.path, port)
@@ -64,8 +64,8 @@ def _first_start(mongod: Path, folder: DataFolder, report: Callable[[str], None]
             failure = _explain(process, mongod, problem)
             process.stop()
             # Another program can take the port between the probe and mongod's bind.
-            port, spare_tries = free_port(port), spare_tries - 1
-            if port == process.port or spare_tries < 0:
+            port, retries = free_port(port), retries - 1
+            if port == process.port or retries < 0:
                 raise StartupError(failure) from None
         except BaseException:
             process.stop()
@@ -83,7 +83,7 @@ def _explain(process: MongodProcess, mongod: Path, problem: NotPrimary) -> str:
             f"{mongod} cannot open the data in {process.log.parent}, which another version of "
             "MongoDB wrote; put that version's mongod first on PATH."
         )
-    cause = process.first_complaint() or f"exit status {status}"
+    cause = process.first_error() or f"exit status {status}"
     return f"MongoDB could not start ({cause}); see {process.log}."
 
 
@@ -117,15 +117,15 @@ class _Supervisor(threading.Thread):
             )
             self._process.stop()
             try:
-                stop_leftovers(self._folder.path)
+                stop_orphans(self._folder.path)
                 self._process = MongodProcess(self._mongod, self._folder.path, self._process.port)
             except OSError as error:
                 self._report(f"Cannot start MongoDB: {error}.")
-            # The pause grows for as long as each new mongod is dead by the end of it.
-            pause = min(max(2 * pause, 2), _LONGEST_PAUSE_SECONDS)
+            # Back off while mongod keeps failing.
+            pause = min(max(2 * pause, 2), _MAX_PAUSE_SECONDS)
 
     def stop(self) -> None:
         self._stopping.set()
         self.join()
         self._process.stop()
-        stop_leftovers(self._folder.path)
+        stop_orphans(self._folder.path)

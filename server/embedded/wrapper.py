@@ -27,7 +27,7 @@ def without_user_text(line: str) -> str | None:
         entry = json.loads(line)
         thread, component, severity = entry["ctx"], entry["c"], entry["s"]
     except (ValueError, KeyError, TypeError):
-        # Plain text is mongod's complaint about its options or its libraries.
+        # Plain text is mongod's error about its options or its libraries.
         return None if line.startswith("{") else line
     if thread in _START_AND_STOP_THREADS:
         return line

@@ -43,7 +43,7 @@ def from_message(message: dict[str, Any], left_out: Counter[str]) -> dict[str, A
     if message.get("type") not in (None, "message"):
         extras["type"] = message["type"]
     if name := message.get("name"):
-        # A speaker becomes an entity, and a tool's name is none.
+        # A speaker becomes an entity, which a tool's name should not.
         if fields.get("role") in ("tool", "function") or fields.get("speaker"):
             extras["name"] = name
         else:
@@ -86,7 +86,7 @@ def _part(field: str, part: object, left_out: Counter[str]) -> Iterator[str]:
 def _tool_calls(message: dict[str, Any]) -> Iterator[str]:
     calls = message.get("tool_calls") or []
     if not isinstance(calls, list):
-        raise BadInput("tool_calls: expected a list")
+        raise BadInput(f"tool_calls: expected a list, got {json.dumps(calls):.40}")
     named = {f"tool_calls[{position}]": call for position, call in enumerate(calls)}
     if message.get("function_call"):
         named["function_call"] = message["function_call"]
@@ -96,7 +96,7 @@ def _tool_calls(message: dict[str, Any]) -> Iterator[str]:
                 arguments = tool.get("arguments", tool.get("input", tool.get("args")))
                 yield _call(field, tool.get("name"), arguments)
             case _:
-                raise BadInput(f"{field}: expected an object")
+                raise BadInput(f"{field}: expected an object, got {json.dumps(call):.40}")
 
 
 def _call(field: str, name: object, arguments: object) -> str:

@@ -60,11 +60,11 @@ READERS: dict[str, Callable[[object], object]] = {
 }
 
 
-def fold(name: str) -> str:
+def normalize_name(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 
 
-_NAMES = {fold(name): name for name in (*READERS, *CHAT_FIELDS)} | {
+_NAMES = {normalize_name(name): name for name in (*READERS, *CHAT_FIELDS)} | {
     "timestamp": "occurredAt",
     "createdat": "occurredAt",
     "sessionid": "session",
@@ -76,11 +76,11 @@ def with_standard_names(row: object) -> dict[str, Any]:
         raise BadInput(str(_expected('a row such as {"text": "..."}', row)))
     fields: dict[str, Any] = {}
     for spelling, value in row.items():
-        name = _NAMES.get(fold(spelling))
+        name = _NAMES.get(normalize_name(spelling))
         if name is None:
             raise _unknown(spelling)
         if name in fields:
-            raise BadInput(f"{spelling}: given twice, for it is another name of {name}")
+            raise BadInput(f"{spelling}: given twice, since it is another name for {name}")
         check_unicode(spelling, value)
         fields[name] = value
     if not is_message(fields):
@@ -110,8 +110,10 @@ def typed(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def field_of(row: dict[str, Any], name: str, like: str = "text") -> Any:
-    """A field of another program's row, however it is spelled, read as our field `like` is."""
-    values = [value for spelling, value in row.items() if fold(spelling) == fold(name)]
+    """A field of another program's row, in any spelling, with the type of our field `like`."""
+    values = [
+        value for spelling, value in row.items() if normalize_name(spelling) == normalize_name(name)
+    ]
     if len(values) > 1:
         raise BadInput(f"{name}: given twice")
     if not values or values[0] is None:

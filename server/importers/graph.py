@@ -9,7 +9,7 @@ from engine.extraction import name_key
 from engine.limits import check_label
 from server.core.text import counted
 from server.importers.fields import field_of
-from server.remote.client import Api, ApiError
+from server.remote.client import ApiClient, ApiError
 
 _UPSERT = """
 mutation ImportEntity($scope: [String!]!, $input: EntityInput!) {
@@ -24,7 +24,9 @@ mutation ImportRelation($scope: [String!]!, $input: RelationInput!) {
 
 
 @dataclass
-class Graph:
+class ImportedGraph:
+    """The entities and relations found in a file from mem0 or the MCP memory server."""
+
     entities: dict[str, tuple[str, str | None]] = field(default_factory=dict)
     """By name: its place in the file, and its type."""
     relations: dict[tuple[str, str, str], str] = field(default_factory=dict)
@@ -40,7 +42,7 @@ class Graph:
 
 
 def name_in(row: dict[str, Any], *spellings: str) -> str:
-    """A name or a predicate, which must be there."""
+    """A required name or predicate, under any of these field names."""
     for spelling in spellings:
         if (name := field_of(row, spelling)) is not None:
             check_label(spelling, name if name_key(name) else "")
@@ -48,8 +50,10 @@ def name_in(row: dict[str, Any], *spellings: str) -> str:
     raise BadInput(f"{spellings[0]}: missing")
 
 
-class GraphUpload:
-    def __init__(self, api: Api, scope: list[str]) -> None:
+class GraphUploader:
+    """Stores an imported graph, entities first, and counts what it stored."""
+
+    def __init__(self, api: ApiClient, scope: list[str]) -> None:
         self._api = api
         self._scope = scope
         self._entity_ids: dict[str, str] = {}
@@ -64,9 +68,9 @@ class GraphUpload:
         relations = counted(len(self._relation_ids), "relation")
         return f"{entities:,} {'entity' if entities == 1 else 'entities'} and {relations}"
 
-    def send(self, graph: Graph, advance: Callable[[int], None]) -> None:
+    def send(self, graph: ImportedGraph, advance: Callable[[int], None]) -> None:
         ids = self._entity_ids
-        # The server ignores case, so to it a name with no type may fit several of the file's.
+        # The server ignores case, so an untyped name could match several of the file's entities.
         first_of_name: dict[str, str] = {}
         for name in sorted(graph.entities, key=lambda name: graph.entities[name][1] is None):
             place, entity_type = graph.entities[name]

@@ -3,17 +3,17 @@
 from typing import Any
 
 from server.importers.fields import field_of
-from server.importers.graph import Graph, name_in
+from server.importers.graph import ImportedGraph, name_in
 
 
-def read_entity(row: dict[str, Any], place: str, graph: Graph) -> list[dict[str, Any]]:
+def read_entity(row: dict[str, Any], place: str, graph: ImportedGraph) -> list[dict[str, Any]]:
     """An observation such as "Likes tea" says nothing without its entity's name."""
     name = name_in(row, "name")
     has_type = (field_of(row, "entityType") or "").strip()
     graph.entities[name] = (place, name_in(row, "entityType") if has_type else None)
     return [
-        {"text": said.strip() and f"{name}: {said}", "metadata": {"entity": name}}
-        for said in dict.fromkeys(field_of(row, "observations", like="tags") or ())
+        {"text": observation.strip() and f"{name}: {observation}", "metadata": {"entity": name}}
+        for observation in dict.fromkeys(field_of(row, "observations", like="tags") or ())
     ]
 
 

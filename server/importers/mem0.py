@@ -4,7 +4,7 @@ from datetime import datetime, time
 from typing import Any
 
 from engine.clock import format_time
-from server.importers.fields import check_unicode, field_of, fold
+from server.importers.fields import check_unicode, field_of, normalize_name
 from server.importers.graph import name_in
 
 _NOT_METADATA = frozenset(
@@ -12,7 +12,7 @@ _NOT_METADATA = frozenset(
     | {"hash", "score", "structuredattributes"}  # mem0 derives these.
 )
 _SNAKE_CASE = {
-    fold(name): name
+    normalize_name(name): name
     for name in ("user_id", "agent_id", "app_id", "run_id", "updated_at", "attributed_to")
 }
 
@@ -22,9 +22,9 @@ def read_memory(row: dict[str, Any], users: set[str]) -> dict[str, Any]:
     user, role, mem0_id = (field_of(row, name) for name in ("user_id", "role", "id"))
     users.update(filter(None, [user]))
     others = {
-        _SNAKE_CASE.get(fold(name), name): value
+        _SNAKE_CASE.get(normalize_name(name), name): value
         for name, value in row.items()
-        if fold(name) not in _NOT_METADATA and value is not None
+        if normalize_name(name) not in _NOT_METADATA and value is not None
     }
     is_users = (role or field_of(row, "attributed_to") or "user") == "user"
     created_at = field_of(row, "created_at", like="occurredAt")

@@ -9,9 +9,9 @@ from engine.errors import BadInput
 from engine.transfer.lines import HEADER
 from server.core.encoding import decode, decode_chunks
 from server.core.errors import CommandError
-from server.remote.client import Api, ApiError, Json
+from server.remote.client import ApiClient, ApiError, Json
 
-# Also one that was reformatted or has lost its start, so that it is refused for that.
+# Also matches a reformatted export, or one with no header, so that the server says what is wrong.
 _EXPORT = re.compile(
     rf'[\s\[\ufeff]*\{{\s*(?:"type"\s*:\s*"(?:{HEADER}"|\w+","scope":\[)|"check"\s*:)'
 )
@@ -30,7 +30,7 @@ def is_export(start: bytes) -> bool:
 
 
 def restore(
-    api: Api,
+    api: ApiClient,
     start: bytes,
     rest: Iterator[bytes],
     name: str,

@@ -2,10 +2,10 @@
 
 Stored keys outlive releases: a change to how they are derived makes every file import twice.
 
-A row that can stand alone is known by its content and by how many equal rows came before it.
-Any other, such as an undated "ok", means something only in its place, and is known by its thread
-and its position there. A thread is named after its first row. Where the scope holds a thread of
-that name that goes on differently, it is named after its rows up to the first that differs.
+A self-contained row is keyed by its content and the number of equal rows before it. Any other,
+such as an undated "ok", is keyed by its thread's name and its position there. A thread's name is
+a digest of its first row. If the scope holds a different thread of that name, it is a digest of
+the rows up to the first that differs.
 """
 
 import json
@@ -18,8 +18,8 @@ from typing import Any
 
 from server.importers.rows import Row
 
-Stored = dict[str, dict[str, Any]]
-Lookup = Callable[[Iterable[str]], Stored]
+MemoriesByKey = dict[str, dict[str, Any]]
+Lookup = Callable[[Iterable[str]], MemoriesByKey]
 
 
 @dataclass
@@ -36,7 +36,7 @@ class _Thread:
     def fork_keys(self) -> list[str]:
         return [_key(name, position) for position, name in enumerate(self.names)]
 
-    def move_past_strangers(self, stored: Stored) -> bool:
+    def rename_if_taken(self, stored: MemoriesByKey) -> bool:
         """Take the next name if another thread has this one, and say whether it had."""
         for position, (row, key) in enumerate(zip(self.rows, self.row_keys(), strict=True)):
             if position > self.fork and key in stored and not _is_same(row, stored[key]):
@@ -61,22 +61,22 @@ def assign_keys(rows: list[Row], look_up: Lookup) -> None:
 
 
 def _assign_thread_keys(threads: list[_Thread], look_up: Lookup) -> None:
-    # Start from the name that an earlier import took, for its reason may since have been erased.
+    # Reuse an earlier import's name: the thread that it clashed with may have been erased.
     forks = look_up(key for thread in threads for key in thread.fork_keys()[1:])
     for thread in threads:
         known = (position for position, key in enumerate(thread.fork_keys()) if key in forks)
         thread.fork = max(known, default=0)
-    unsettled = threads
-    while unsettled:
-        stored = look_up(key for thread in unsettled for key in thread.row_keys())
-        unsettled = [thread for thread in unsettled if thread.move_past_strangers(stored)]
+    unresolved = threads
+    while unresolved:
+        stored = look_up(key for thread in unresolved for key in thread.row_keys())
+        unresolved = [thread for thread in unresolved if thread.rename_if_taken(stored)]
     for thread in threads:
         for row, key in zip(thread.rows, thread.row_keys(), strict=True):
             row.memory["key"] = key
 
 
 def _thread(rows: list[Row], seen: Counter[str]) -> _Thread:
-    # Chats in one file often open alike, and are different chats all the same.
+    # Different chats in one file often start with the same message.
     opening = _digest("thread", _content(rows[0]))
     names = [_digest(opening, seen[opening])]
     seen[opening] += 1
@@ -94,10 +94,12 @@ def _stands_alone(row: Row) -> bool:
 
 
 def _is_same(row: Row, stored: dict[str, Any]) -> bool:
-    def gist(memory: dict[str, Any]) -> object:
+    def compared(memory: dict[str, Any]) -> object:
         return _canonical([memory.get(name) for name in ("text", "speaker", "role")])
 
-    return gist(row.memory) in [gist(stored | past) for past in [stored, *stored["history"]]]
+    return compared(row.memory) in [
+        compared(stored | past) for past in [stored, *stored["history"]]
+    ]
 
 
 def _content(row: Row) -> object:
@@ -106,7 +108,7 @@ def _content(row: Row) -> object:
 
 
 def _canonical(value: object) -> object:
-    """Less what differs between two ways of saving it: 1.0 or 1, and how accents are composed."""
+    """Normalise what depends on how a file was saved: 1.0 or 1, and composed accents."""
     match value:
         case str():
             return unicodedata.normalize("NFC", value)

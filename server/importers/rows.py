@@ -14,15 +14,17 @@ from engine.memories import MemoryDraft
 from server.core.text import counted
 from server.importers import mcp_memory, mem0
 from server.importers.chat import from_message, is_message
-from server.importers.fields import fold, typed, with_standard_names
-from server.importers.graph import Graph
-from server.importers.source import Entry, Source
+from server.importers.fields import normalize_name, typed, with_standard_names
+from server.importers.graph import ImportedGraph
+from server.importers.source import JsonFile, RawRow
 
 _LIMITS = Limits()
 
 
 @dataclass
 class Row:
+    """A validated memory to import, and where it is in the file."""
+
     place: str
     chat: int
     draft: MemoryDraft
@@ -35,66 +37,68 @@ class Row:
 
 
 @dataclass
-class Reading:
+class ParsedImport:
+    """All that a file holds to import, and what was left out of it."""
+
     rows: list[Row] = field(default_factory=list)
     without_text: list[str] = field(default_factory=list)
     """The places of messages that hold nothing to remember."""
     unused_parts: Counter[str] = field(default_factory=Counter)
     unused_fields: set[str] = field(default_factory=set)
-    graph: Graph = field(default_factory=Graph)
+    graph: ImportedGraph = field(default_factory=ImportedGraph)
     users: set[str] = field(default_factory=set)
-    """Those whom a file from mem0 is about."""
+    """The user ids in a file from mem0."""
     has_more_pages: bool = False
 
 
-def read_rows(content: bytes) -> Reading:
+def read_rows(content: bytes) -> ParsedImport:
     """Raises BadInput, which names the first bad row and counts the others."""
-    source = Source(content)
-    reading = Reading(unused_fields=source.unused_fields)
+    source = JsonFile(content)
+    parsed = ParsedImport(unused_fields=source.unused_fields)
     place_of_key: dict[str, str] = {}
     problems: list[str] = []
     try:
-        for entry in source.entries():
+        for raw in source.rows():
             try:
-                _add(entry, reading, place_of_key)
+                _add(raw, parsed, place_of_key)
             except ReverieError as error:
-                problems.append(f"{entry.place}: {error}")
+                problems.append(f"{raw.place}: {error}")
             except RecursionError:
-                problems.append(f"{entry.place}: nested too deeply")
+                problems.append(f"{raw.place}: nested too deeply")
     except BadInput as error:
         problems.append(str(error))
     if problems:
         others = f" (and {counted(len(problems) - 1, 'more bad row')})" if problems[1:] else ""
         raise BadInput(problems[0] + others)
-    reading.has_more_pages = source.has_more_pages
-    return reading
+    parsed.has_more_pages = source.has_more_pages
+    return parsed
 
 
-def _add(entry: Entry, reading: Reading, place_of_key: dict[str, str]) -> None:
-    for fields in _memories_in(entry, reading):
+def _add(raw: RawRow, parsed: ParsedImport, place_of_key: dict[str, str]) -> None:
+    for fields in _memories_in(raw, parsed):
         if fields is None:
-            reading.without_text.append(entry.place)
+            parsed.without_text.append(raw.place)
         else:
-            _add_memory(typed(fields), entry, reading, place_of_key)
+            _add_memory(typed(fields), raw, parsed, place_of_key)
 
 
-def _memories_in(entry: Entry, reading: Reading) -> Iterator[dict[str, Any] | None]:
-    """Each row shows by its fields which program wrote it. None stands for an empty one."""
-    row: Any = entry.parse()
-    names = set(map(fold, row)) if isinstance(row, dict) else set()
-    foreign = names.isdisjoint(("text", "content"))
-    if foreign and names & {"memory", "hash"}:
-        found = [mem0.read_memory(row, reading.users)]
-    elif foreign and "relationship" in names:
-        reading.graph.relate(entry.place, *mem0.read_relation(row))
+def _memories_in(raw: RawRow, parsed: ParsedImport) -> Iterator[dict[str, Any] | None]:
+    """A row's memories, its format told by its field names. None is a memory with no text."""
+    row: Any = raw.parse()
+    names = set(map(normalize_name, row)) if isinstance(row, dict) else set()
+    is_other_format = names.isdisjoint(("text", "content"))
+    if is_other_format and names & {"memory", "hash"}:
+        found = [mem0.read_memory(row, parsed.users)]
+    elif is_other_format and "relationship" in names:
+        parsed.graph.relate(raw.place, *mem0.read_relation(row))
         return
-    elif foreign and "relationtype" in names:
-        reading.graph.relate(entry.place, *mcp_memory.read_relation(row))
+    elif is_other_format and "relationtype" in names:
+        parsed.graph.relate(raw.place, *mcp_memory.read_relation(row))
         return
-    elif foreign and names & {"entitytype", "observations"}:
-        found = mcp_memory.read_entity(row, entry.place, reading.graph)
+    elif is_other_format and names & {"entitytype", "observations"}:
+        found = mcp_memory.read_entity(row, raw.place, parsed.graph)
     elif is_message(fields := with_standard_names(row)):
-        found = [from_message(fields, reading.unused_parts)]
+        found = [from_message(fields, parsed.unused_parts)]
     else:
         yield fields
         return
@@ -102,19 +106,19 @@ def _memories_in(entry: Entry, reading: Reading) -> Iterator[dict[str, Any] | No
 
 
 def _add_memory(
-    values: dict[str, Any], entry: Entry, reading: Reading, place_of_key: dict[str, str]
+    values: dict[str, Any], raw: RawRow, parsed: ParsedImport, place_of_key: dict[str, str]
 ) -> None:
     draft = MemoryDraft(**{_snake_case(name): value for name, value in values.items()})
     draft.check("", _LIMITS)
     if key := draft.key:
         if key in place_of_key:
             raise BadInput(f"key: {key!r} is also the key of {place_of_key[key]}")
-        place_of_key[key] = entry.place
+        place_of_key[key] = raw.place
     memory = {
         name: format_time(value) if isinstance(value, datetime) else value
         for name, value in values.items()
     }
-    reading.rows.append(Row(entry.place, entry.chat, draft, memory))
+    parsed.rows.append(Row(raw.place, raw.chat, draft, memory))
 
 
 def _snake_case(name: str) -> str:

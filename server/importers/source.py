@@ -1,4 +1,4 @@
-"""Finds the rows in a file's bytes, and where each one stands."""
+"""Finds the rows in a file's bytes, and the line of each."""
 
 import json
 import re
@@ -22,19 +22,19 @@ _PAGING = ("count", "next", "previous")
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One row, not yet parsed, and the number of the list or chat in the file that holds it."""
+class RawRow:
+    """One row's JSON text, with its line and the number of the list or chat that holds it."""
 
     place: str
     chat: int
     json: str
 
     def parse(self) -> object:
-        return json.loads(self.json, object_pairs_hook=_without_repeats)
+        return json.loads(self.json, object_pairs_hook=_unique_members)
 
 
-class Source:
-    """JSON values one after another: rows, arrays of rows, or objects that wrap such arrays."""
+class JsonFile:
+    """Finds the rows in a sequence of JSON values: rows, arrays, or objects that wrap arrays."""
 
     def __init__(self, content: bytes) -> None:
         for signature, name in _OTHER_FORMATS.items():
@@ -47,7 +47,7 @@ class Source:
         self._decoder = json.JSONDecoder()
         self._chats = count(1)
 
-    def entries(self) -> Iterator[Entry]:
+    def rows(self) -> Iterator[RawRow]:
         for value, start, end in self._values(0, len(self._text)):
             if isinstance(value, list):
                 chat = next(self._chats)
@@ -58,26 +58,26 @@ class Source:
 
     def _row_or_chat(
         self, value: object, start: int, end: int, chat: int, item: str | None
-    ) -> Iterator[Entry]:
-        wraps = value if isinstance(value, dict) and _ROW_FIELDS.isdisjoint(value) else {}
-        if "messages" in wraps:
+    ) -> Iterator[RawRow]:
+        wrapper = value if isinstance(value, dict) and _ROW_FIELDS.isdisjoint(value) else {}
+        if "messages" in wrapper:
             yield from self._chat(start, end)
-        elif wraps.keys() & _LISTS:
-            self.has_more_pages = bool(wraps.get("next"))
+        elif wrapper.keys() & _LISTS:
+            self.has_more_pages = bool(wrapper.get("next"))
             yield from self._lists(start, end)
         else:
-            yield Entry(self._place(start, item), chat, self._text[start:end])
+            yield RawRow(self._place(start, item), chat, self._text[start:end])
 
-    def _chat(self, start: int, end: int) -> Iterator[Entry]:
+    def _chat(self, start: int, end: int) -> Iterator[RawRow]:
         chat, members = next(self._chats), self._members(start, end)
         self.unused_fields |= members.keys() - {"system", "messages"}
         if "system" in members:
             system, start, _ = members["system"]
             message = json.dumps({"role": "system", "content": system})
-            yield Entry(self._place(start, "system"), chat, message)
+            yield RawRow(self._place(start, "system"), chat, message)
         yield from self._items("messages", "message", chat, *members["messages"])
 
-    def _lists(self, start: int, end: int) -> Iterator[Entry]:
+    def _lists(self, start: int, end: int) -> Iterator[RawRow]:
         members = self._members(start, end)
         self.unused_fields |= members.keys() - {*_LISTS, *_PAGING}
         for name, item in _LISTS.items():
@@ -95,11 +95,13 @@ class Source:
 
     def _items(
         self, name: str, item: str, chat: int, value: object, start: int, end: int
-    ) -> Iterator[Entry]:
+    ) -> Iterator[RawRow]:
         if not isinstance(value, list):
-            raise BadInput(f"{self._place(start)}: {name}: expected a list")
+            raise BadInput(
+                f"{self._place(start)}: {name}: expected a list, got {json.dumps(value):.40}"
+            )
         for number, (_, first, last) in enumerate(self._values(start + 1, end - 1), 1):
-            yield Entry(self._place(first, f"{item} {number}"), chat, self._text[first:last])
+            yield RawRow(self._place(first, f"{item} {number}"), chat, self._text[first:last])
 
     def _values(self, position: int, stop: int) -> Iterator[tuple[Any, int, int]]:
         """The values in a span of the text, each with its own span."""
@@ -139,7 +141,7 @@ class Source:
         return f"{line} ({item})" if item else line
 
 
-def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unique_members(members: list[tuple[str, Any]]) -> dict[str, Any]:
     unique: dict[str, Any] = {}
     for name, value in members:
         if name in unique:

@@ -9,9 +9,9 @@ from enum import StrEnum
 from engine.clock import now, parse_time
 from engine.errors import BadInput
 from engine.records.span import check_span
-from server.importers.row_keys import Stored, assign_keys
+from server.importers.row_keys import MemoriesByKey, assign_keys
 from server.importers.rows import Row
-from server.remote.client import Api, ApiError, Json
+from server.remote.client import ApiClient, ApiError, Json
 
 # Well within the server's limits, and few enough for the progress bar to keep moving.
 _BATCH_ROWS = 100
@@ -32,24 +32,26 @@ mutation Import($scope: [String!]!, $memories: [MemoryInput!]!) {
 """
 
 
-class Outcome(StrEnum):
+class RowOutcome(StrEnum):
+    """What became of a row, in the words of the import's summary."""
+
     NEW = "new"
     UPDATED = "updated"
     UNCHANGED = "already stored"
     EXPIRED = "skipped as expired"
 
 
-class Upload:
-    """A request that passes a limit is halved, for a server's limits may have been lowered."""
+class RowUploader:
+    """Stores rows in batches, halving any request that exceeds the server's limits."""
 
-    def __init__(self, api: Api, scope: list[str]) -> None:
-        self.outcomes: Counter[Outcome] = Counter()
-        self.in_doubt = 0
-        """Rows that were sent and not answered for."""
+    def __init__(self, api: ApiClient, scope: list[str]) -> None:
+        self.outcomes: Counter[RowOutcome] = Counter()
+        self.unconfirmed = 0
+        """Rows that were sent, with no answer yet."""
         self._api = api
         self._scope = scope
-        self._stored: Stored = {}
-        self._asked: set[str] = set()
+        self._stored: MemoriesByKey = {}
+        self._looked_up: set[str] = set()
         self._page_size = _PAGE
 
     def prepare(self, rows: list[Row]) -> list[Row]:
@@ -61,9 +63,9 @@ class Upload:
             stored = found.get(row.memory["key"])
             if stored and row.draft.key is None:
                 # Sending it again would undo a revision made since.
-                self.outcomes[Outcome.UNCHANGED] += 1
+                self.outcomes[RowOutcome.UNCHANGED] += 1
             elif not stored and row.draft.expires_at and row.draft.expires_at <= now():
-                self.outcomes[Outcome.EXPIRED] += 1
+                self.outcomes[RowOutcome.EXPIRED] += 1
             else:
                 if stored:
                     _check_replaceable(row, stored)
@@ -77,7 +79,7 @@ class Upload:
             advance(len(batch))
 
     def _send(self, batch: list[Row]) -> None:
-        self.in_doubt = len(batch)
+        self.unconfirmed = len(batch)
         try:
             written = self._api.execute_with_retries(
                 _REMEMBER, scope=self._scope, memories=[row.memory for row in batch]
@@ -85,26 +87,26 @@ class Upload:
         except ApiError as error:
             if error.code in (None, "UNAVAILABLE", "INTERNAL"):
                 raise
-            self.in_doubt = 0
+            self.unconfirmed = 0
             if error.code != "LIMIT_EXCEEDED" or len(batch) == 1:
                 raise ApiError(_with_places(error.message, batch), error.code) from None
             self._send(batch[: len(batch) // 2])
             self._send(batch[len(batch) // 2 :])
             return
-        self.in_doubt = 0
+        self.unconfirmed = 0
         for row, memory in zip(batch, written, strict=True):
             before = self._stored.get(row.memory["key"])
             if before is None:
-                self.outcomes[Outcome.NEW] += 1
+                self.outcomes[RowOutcome.NEW] += 1
             elif before["revision"] == memory["revision"]:
-                self.outcomes[Outcome.UNCHANGED] += 1
+                self.outcomes[RowOutcome.UNCHANGED] += 1
             else:
-                self.outcomes[Outcome.UPDATED] += 1
+                self.outcomes[RowOutcome.UPDATED] += 1
 
-    def _look_up(self, keys: Iterable[str]) -> Stored:
-        """All that is known to be stored, once these keys have been asked for."""
-        unknown = [key for key in keys if key not in self._asked]
-        self._asked.update(unknown)
+    def _look_up(self, keys: Iterable[str]) -> MemoriesByKey:
+        """Fetch the keys not yet looked up, and return every memory found so far."""
+        unknown = [key for key in keys if key not in self._looked_up]
+        self._looked_up.update(unknown)
         while page := unknown[-self._page_size :]:
             try:
                 found = self._api.execute_with_retries(

@@ -1,4 +1,5 @@
-"""Memory as MCP tools, which are GraphQL operations: by HTTP on stdio, in this process on /mcp.
+"""The MCP tools, served on stdio by `reverie mcp` and over HTTP at /mcp.
 
-Importing the SDK takes a second, so the server and the command line put it off until needed.
+Each tool runs GraphQL operations on a `Backend`. The SDK takes a second to import, so the server
+and the command line import it only when it is needed.
 """

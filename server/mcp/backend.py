@@ -1,4 +1,4 @@
-"""What the tools work on, whichever way they are served."""
+"""What a tool needs from the server, on either transport."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -14,22 +14,24 @@ class ToolError(Exception):
 
 
 @dataclass(frozen=True)
-class Scopes:
-    """The scopes that the tools may change. They also read those above."""
+class ToolScopes:
+    """The scopes that the tools may write to. They also read those scopes' ancestors."""
 
     own: list[str]
     global_: list[str] | None = None
     """The parent of a project's scope."""
 
-    def may_change(self, scope: list[str]) -> bool:
+    def is_writable(self, scope: list[str]) -> bool:
         return scope in (self.own, self.global_)
 
 
 class Backend(Protocol):
+    """Runs the tools' GraphQL operations: in this process for /mcp, over HTTP for stdio."""
+
     async def execute(self, document: str, **variables: object) -> Json:
         """The data of a GraphQL operation, or its first error as a ToolError."""
 
-    async def scopes(self) -> Scopes: ...
+    async def scopes(self) -> ToolScopes: ...
 
     async def describe(self) -> Json:
         """What a user may want to know about the server."""

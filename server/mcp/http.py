@@ -1,3 +1,5 @@
+"""MCP over HTTP. It is apart from `route`, so that the SDK is imported on first use."""
+
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -7,7 +9,7 @@ from server.mcp.tools import TOOLS
 
 
 def http_app(backend: Backend, max_body_bytes: int) -> ASGIApp:
-    """Answers one request, which has passed the gate, with its caller's rights."""
+    """An ASGI app for one authenticated request."""
     manager = StreamableHTTPSessionManager(
         mcp_server(backend, TOOLS),
         json_response=True,

@@ -10,6 +10,8 @@ _MARKERS = (".git", ".hg", ".jj", ".svn")
 
 @dataclass(frozen=True)
 class Project:
+    """The repository or folder that an editor has open, which gets a scope of its own."""
+
     root: Path
     """The top of this checkout."""
     name: str

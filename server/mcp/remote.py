@@ -6,14 +6,16 @@ from typing import TypeVar
 
 from server.core.errors import CommandError, StartupError
 from server.embedded.local_server import LocalServer
-from server.mcp.backend import Json, Scopes, ToolError, global_scope
+from server.mcp.backend import Json, ToolError, ToolScopes, global_scope
 from server.mcp.project import Project
-from server.remote.client import Api, ApiError
+from server.remote.client import ApiClient, ApiError
 
 T = TypeVar("T")
 
 
-class Remote:
+class RemoteBackend:
+    """Runs the tools against a server over HTTP, with one client kept until `close`."""
+
     def __init__(
         self, server: str | LocalServer, key: str | None, scope: list[str], project: Project | None
     ) -> None:
@@ -21,9 +23,9 @@ class Remote:
         self._key = key
         self.project = project
         self.has_global = bool(project and not scope)
-        self._scopes = Scopes(scope) if scope else None
+        self._scopes = ToolScopes(scope) if scope else None
         # By URL: a local server may restart on another port while a call to the old one runs.
-        self._clients: dict[str, Api] = {}
+        self._clients: dict[str, ApiClient] = {}
 
     def close(self) -> None:
         while self._clients:
@@ -32,11 +34,11 @@ class Remote:
     async def execute(self, document: str, **variables: object) -> Json:
         return await self.call(lambda api: api.execute(document, **variables))
 
-    async def call(self, work: Callable[[Api], T]) -> T:
+    async def call(self, work: Callable[[ApiClient], T]) -> T:
         """Run blocking work with the server's client, and raise its failure as a ToolError."""
         try:
             if (url := await self.url()) not in self._clients:
-                self._clients[url] = Api(url, self._key)
+                self._clients[url] = ApiClient(url, self._key)
             api = self._clients[url]
             # Hours can pass between calls, so each failure to connect says how to start a server.
             api.has_answered = False
@@ -53,11 +55,13 @@ class Remote:
         except StartupError as error:
             raise ToolError("UNAVAILABLE", str(error)) from None
 
-    async def scopes(self) -> Scopes:
+    async def scopes(self) -> ToolScopes:
         if self._scopes is None:
             shared = global_scope((await self.execute("{ viewer { scope } }"))["viewer"]["scope"])
             project = self.project
-            self._scopes = Scopes([*shared, project.name], shared) if project else Scopes(shared)
+            self._scopes = (
+                ToolScopes([*shared, project.name], shared) if project else ToolScopes(shared)
+            )
         return self._scopes
 
     async def describe(self) -> Json:

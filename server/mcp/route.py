@@ -16,11 +16,11 @@ from server.api.auth import Authenticator
 from server.api.connections import Caller
 from server.api.errors import error_response
 from server.api.executor import ApiSchema
-from server.mcp.backend import Backend, Json, Scopes, ToolError, global_scope
+from server.mcp.backend import Backend, Json, ToolError, ToolScopes, global_scope
 
 
 @dataclass(frozen=True)
-class _InProcess:
+class _InProcessBackend:
     schema: ApiSchema
     caller: Caller
     scope: list[str]
@@ -31,14 +31,16 @@ class _InProcess:
             raise ToolError((error.extensions or {})["code"], error.message)
         return result.data or {}
 
-    async def scopes(self) -> Scopes:
-        return Scopes(self.scope)
+    async def scopes(self) -> ToolScopes:
+        return ToolScopes(self.scope)
 
     async def describe(self) -> Json:
         return {}
 
 
 class McpRoute:
+    """The ASGI app at /mcp: authenticates a request, then runs the tools in this process."""
+
     def __init__(self, engine: Engine, auth: Authenticator, schema: ApiSchema) -> None:
         self._engine = engine
         self._auth = auth
@@ -55,14 +57,14 @@ class McpRoute:
     async def _app_for(self, request: Request) -> ASGIApp:
         rights = await self._auth.authenticate(request.headers)
         caller = Caller(self._engine, request, rights)
-        backend = _InProcess(self._schema, caller, _scope_of(request, rights))
+        backend = _InProcessBackend(self._schema, caller, _scope_of(request, rights))
         if self._http_app is None:
             self._http_app = await asyncio.to_thread(resolve_name, "server.mcp.http:http_app")
         return self._http_app(backend, self._engine.limits.max_body_bytes)
 
 
 def _scope_of(request: Request, rights: Rights) -> list[str]:
-    """A wrong URL fails when the editor connects, and never stores in the wrong scope."""
+    """Refuse unknown parameters: a misspelled one would store in the wrong scope."""
     if request.query_params.keys() - {"scope"}:
         raise BadInput("/mcp takes only `scope`, once for each segment: ?scope=acme&scope=alice")
     scope = request.query_params.getlist("scope") or global_scope(decode(rights.scope))

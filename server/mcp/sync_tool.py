@@ -8,34 +8,34 @@ from pydantic import Field
 
 from server.mcp.backend import Backend, Json, ToolError
 from server.mcp.project import Project
-from server.mcp.remote import Remote
-from server.mcp.tools import DESTROYS, Tool, cut
+from server.mcp.remote import RemoteBackend
+from server.mcp.tools import DESTRUCTIVE, Tool, truncate
 from server.sync.overlap import sync_subfolder
 
-MOST_PROBLEMS = 20
+MAX_PROBLEMS = 20
 
 
-class Sync(Tool):
+class SyncTool(Tool):
     """Make the .md and .txt files in one of this project's folders searchable by `recall`. Call it
     again after they change: it reads only what changed, and erases the passages of files that
     have gone. It changes no file and no other memory."""
 
-    hints = DESTROYS
+    hints = DESTRUCTIVE
 
     folder: str = Field(min_length=1, description="From the project's top, such as `docs` or `.`.")
 
     async def run(self, backend: Backend) -> Json:
-        remote = cast("Remote", backend)
+        remote = cast("RemoteBackend", backend)
         root = cast("Project", remote.project).root
-        # The same in every worktree, and another for each of a project's many `docs`.
+        # The relative path is the same in every worktree, and tells two `docs` folders apart.
         name = _locate(self.folder, root).relative_to(root).as_posix()
         scope = (await remote.scopes()).own
         report = await remote.call(lambda api: sync_subfolder(api, root, name, scope))
         problems = report.problems()
         return {
             "summary": report.summary(),
-            "problems": [cut(problem, 500) for problem in problems[:MOST_PROBLEMS]],
-            "problemsOmitted": len(problems[MOST_PROBLEMS:]),
+            "problems": [truncate(problem, 500) for problem in problems[:MAX_PROBLEMS]],
+            "problemsOmitted": len(problems[MAX_PROBLEMS:]),
         }
 
 

@@ -8,20 +8,20 @@ from typing import ClassVar, Literal
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field
 
-from server.mcp.backend import Backend, Json, Scopes, ToolError
-from server.sync.location import place_of
+from server.mcp.backend import Backend, Json, ToolError, ToolScopes
+from server.sync.location import location_of
 
-MOST_MEMORIES = 50
+MAX_MEMORIES = 50
 ANSWER_CHARACTERS = 20_000
-"""Of stored text in one answer, shared equally among its memories."""
+"""The most stored text in one answer, shared equally among its memories."""
 OTHER_SUMMARY_CHARACTERS = 4000
 SUMMARY_TAG = "editor-summary"
 
-READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-ADDS = ToolAnnotations(
+READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+ADDITIVE = ToolAnnotations(
     read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False
 )
-DESTROYS = ToolAnnotations(
+DESTRUCTIVE = ToolAnnotations(
     read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False
 )
 
@@ -60,21 +60,23 @@ query Stats($scope: [String!]!) {
 
 
 class Tool(BaseModel):
+    """One tool call: its fields are the arguments, and `run` carries it out."""
+
     # An argument that was ignored, such as a made-up `scope`, would mislead the model.
     model_config = ConfigDict(extra="forbid")
 
-    hints: ClassVar[ToolAnnotations] = READS
+    hints: ClassVar[ToolAnnotations] = READ_ONLY
 
     @abstractmethod
     async def run(self, backend: Backend) -> Json | str: ...
 
 
-class Remember(Tool):
+class RememberTool(Tool):
     """Store something for later conversations: a decision and its reason, a preference, a
     convention, a fix that took effort to find. Store one thing a call, and no secrets. The same
     text again adds nothing. To correct a memory, use `revise`."""
 
-    hints = ADDS
+    hints = ADDITIVE
 
     text: str = Field(description="A statement that makes sense without this conversation.")
     summary_of_session: str = Field(
@@ -97,12 +99,15 @@ class Remember(Tool):
         data = await backend.execute(_REMEMBER, scope=scope, memory=memory)
         return {"id": data["remember"]["memories"][0]["id"], "scope": scope}
 
-    def _target(self, scopes: Scopes) -> list[str]:
+    def _target(self, scopes: ToolScopes) -> list[str]:
         return scopes.own
 
 
-class RememberInProject(Remember):
-    __doc__ = Remember.__doc__
+class ProjectRememberTool(RememberTool):
+    """`remember` inside a project, where a memory can also be stored for all projects."""
+
+    # The model is given the same description.
+    __doc__ = RememberTool.__doc__
 
     is_global: bool = Field(
         False,
@@ -111,19 +116,19 @@ class RememberInProject(Remember):
         "preference. Otherwise only this project sees it.",
     )
 
-    def _target(self, scopes: Scopes) -> list[str]:
+    def _target(self, scopes: ToolScopes) -> list[str]:
         if self.is_global and self.summary_of_session:
             raise ToolError("BAD_INPUT", "global: a session's summary stays in its project")
         return scopes.global_ if self.is_global and scopes.global_ else scopes.own
 
 
-class Recall(Tool):
+class RecallTool(Tool):
     """Search the memory by words and by meaning. It returns the best matches even if none is
     good: a `relevance` below 0.2 is probably unrelated. A text marked `partial` is an excerpt; a
     lower `limit` shows more of each."""
 
     query: str = Field(description="A question or a few words, in plain language.")
-    limit: int = Field(8, ge=1, le=MOST_MEMORIES, description="How many memories at most.")
+    limit: int = Field(8, ge=1, le=MAX_MEMORIES, description="How many memories at most.")
 
     async def run(self, backend: Backend) -> Json:
         scopes = await backend.scopes()
@@ -131,7 +136,7 @@ class Recall(Tool):
         hits = data["recall"]["hits"]
         answer: Json = {
             "memories": [
-                _shown(hit["memory"], scopes, len(hits), hit["excerpt"])
+                _format_memory(hit["memory"], scopes, len(hits), hit["excerpt"])
                 | {"relevance": round(hit["relevance"], 2)}
                 for hit in hits
             ]
@@ -141,7 +146,7 @@ class Recall(Tool):
         return answer
 
 
-class Context(Tool):
+class ContextTool(Tool):
     """Get a briefing at the start of a task or after compaction: pinned notes, the main facts,
     what bears on `query`, and the latest conversation summary. It has no ids; `recall` has."""
 
@@ -163,21 +168,23 @@ class Context(Tool):
 
     def _summary(self, memory: Json) -> str:
         """One line like the briefing's others, so that it cannot pose as a heading."""
-        whose, room = "this session", ANSWER_CHARACTERS
+        whose, max_length = "this session", ANSWER_CHARACTERS
         if not self.session:
-            whose, room = "the latest session", OTHER_SUMMARY_CHARACTERS
+            whose, max_length = "the latest session", OTHER_SUMMARY_CHARACTERS
         line = " ".join(memory["text"].split())
-        return f"## Summary of {whose}\n- [{memory['occurredAt'][:10]}] {cut(line, room)}"
+        return (
+            f"## Summary of {whose}\n- [{memory['occurredAt'][:10]}] {truncate(line, max_length)}"
+        )
 
 
-class List(Tool):
+class ListTool(Tool):
     """Page through the memories, newest first. To find something, `recall` is better. A text
     marked `partial` was cut short; a lower `limit` shows more of each."""
 
     kind: Literal["any", "fact", "summary", "document", "message", "procedure", "block"] = Field(
         "any", description="What `remember` stores is a fact or a summary."
     )
-    limit: int = Field(20, ge=1, le=MOST_MEMORIES, description="How many memories at most.")
+    limit: int = Field(20, ge=1, le=MAX_MEMORIES, description="How many memories at most.")
     after: str = Field("", description="The `next` of the page before.")
 
     async def run(self, backend: Backend) -> Json:
@@ -191,45 +198,46 @@ class List(Tool):
         )
         memories, page = data["memories"]["nodes"], data["memories"]["pageInfo"]
         return {
-            "memories": [_shown(memory, scopes, len(memories)) for memory in memories],
+            "memories": [_format_memory(memory, scopes, len(memories)) for memory in memories],
             "total": data["memories"]["totalCount"],
             "next": page["endCursor"] if page["hasNextPage"] else None,
         }
 
 
-class Revise(Tool):
+class ReviseTool(Tool):
     """Replace the text of a memory that is wrong or out of date. The old text stays in its
     history; to erase that too, use `forget`."""
 
-    hints = DESTROYS
+    hints = DESTRUCTIVE
 
     id: str = Field(description="From `recall`, `list` or `remember`.")
     text: str = Field(description="The whole new text.")
 
     async def run(self, backend: Backend) -> Json:
-        if place := place_of(await _changeable(backend, self.id)):
+        if place := location_of(await _find_writable(backend, self.id)):
             raise ToolError(
-                "CONFLICT", f"id: the next sync would undo this; edit {cut(place, 300)!r} instead"
+                "CONFLICT",
+                f"id: the next sync would undo this; edit {truncate(place, 300)!r} instead",
             )
         revised: Json = (await backend.execute(_REVISE, id=self.id, text=self.text))["revise"]
         return revised
 
 
-class Forget(Tool):
+class ForgetTool(Tool):
     """Erase a memory for good, with its history and all that was derived from it alone. A
     passage with a `source` comes back at the next sync, unless its file is edited too."""
 
-    hints = DESTROYS
+    hints = DESTRUCTIVE
 
     id: str = Field(description="From `recall`, `list` or `remember`.")
 
     async def run(self, backend: Backend) -> Json:
-        await _changeable(backend, self.id)
+        await _find_writable(backend, self.id)
         await backend.execute(_FORGET, id=self.id)
         return {"forgotten": self.id}
 
 
-class Stats(Tool):
+class StatsTool(Tool):
     """Show which scope this memory is kept in, and how much it holds."""
 
     async def run(self, backend: Backend) -> Json:
@@ -244,18 +252,18 @@ class Stats(Tool):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    "remember": Remember,
-    "recall": Recall,
-    "context": Context,
-    "list": List,
-    "revise": Revise,
-    "forget": Forget,
-    "stats": Stats,
+    "remember": RememberTool,
+    "recall": RecallTool,
+    "context": ContextTool,
+    "list": ListTool,
+    "revise": ReviseTool,
+    "forget": ForgetTool,
+    "stats": StatsTool,
 }
 
 
 def _without_repeat(briefing: Json, memory_id: str, shown: str) -> str:
-    """A briefing ends with what it recalled, a line for each of its last memories."""
+    """Drop the summary from the briefing, whose last lines are its recalled memories."""
     lines: list[str] = briefing["text"].split("\n")
     for place, memory in enumerate(briefing["memories"], -len(briefing["memories"])):
         if memory["id"] == memory_id and lines[place].partition("] ")[2].strip("…") in shown:
@@ -265,34 +273,36 @@ def _without_repeat(briefing: Json, memory_id: str, shown: str) -> str:
     return "\n".join(lines).rstrip()
 
 
-async def _changeable(backend: Backend, memory_id: str) -> Json:
-    """The memory, if it is the tools' to change. The key may reach much further."""
+async def _find_writable(backend: Backend, memory_id: str) -> Json:
+    """The memory, if the tools may change it. The key's own rights may be much wider."""
     scopes = await backend.scopes()
     memory: Json = (await backend.execute(_FIND, id=memory_id))["node"] or {}
     scope = memory.get("scope")
     if scope is None or scope != scopes.own[: len(scope)]:
         raise ToolError("NOT_FOUND", "id: no memory here has it; take one from `recall` or `list`")
-    if not scopes.may_change(scope):
+    if not scopes.is_writable(scope):
         raise ToolError("FORBIDDEN", "id: that memory is inherited, and can only be read here")
     return memory
 
 
-def _shown(memory: Json, scopes: Scopes, among: int, excerpt: str | None = None) -> Json:
-    room, text = ANSWER_CHARACTERS // among, memory["text"]
-    is_partial = len(text) > room
+def _format_memory(
+    memory: Json, scopes: ToolScopes, memory_count: int, excerpt: str | None = None
+) -> Json:
+    max_length, text = ANSWER_CHARACTERS // memory_count, memory["text"]
+    is_partial = len(text) > max_length
     details = {
         "id": memory["id"],
         "kind": memory["kind"].lower(),
         "date": memory["occurredAt"][:10],
-        "speaker": cut(memory["speaker"] or memory["role"] or "", 100),
-        "source": cut(place_of(memory) or "", 300),
+        "speaker": truncate(memory["speaker"] or memory["role"] or "", 100),
+        "source": truncate(location_of(memory) or "", 300),
         "global": memory["scope"] == scopes.global_,
-        "inherited": not scopes.may_change(memory["scope"]),
+        "inherited": not scopes.is_writable(memory["scope"]),
         "partial": is_partial,
-        "text": cut(excerpt or text, room) if is_partial else text,
+        "text": truncate(excerpt or text, max_length) if is_partial else text,
     }
     return {name: value for name, value in details.items() if value}
 
 
-def cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def truncate(text: str, max_length: int) -> str:
+    return text if len(text) <= max_length else f"{text[: max_length - 1]}…"

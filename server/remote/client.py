@@ -22,7 +22,7 @@ Json = dict[str, Any]
 DEFAULT_URL = "http://127.0.0.1:8000"
 CONNECT_SECONDS = 10
 # A write is answered once its vectors are made, which takes minutes for the longest texts.
-ANSWER_SECONDS = 600
+RESPONSE_SECONDS = 600
 RETRY_SECONDS = 60
 # Well under the server's 5, or a request could be sent on a connection as the server closes it.
 KEEP_ALIVE_SECONDS = 2
@@ -37,14 +37,16 @@ _CODE_OF_STATUS = {
 
 
 class ApiError(CommandError):
-    """A request failed. `code` is the API's, and UNAVAILABLE too where no answer came."""
+    """A request failed. `code` is the API's error code, or UNAVAILABLE if no answer came."""
 
     def __init__(self, message: str, code: str | None = None) -> None:
         super().__init__(message)
         self.code = code
 
 
-class Api:
+class ApiClient:
+    """Calls one server's GraphQL API and its export and import routes. Threads may share it."""
+
     def __init__(
         self, url: str, key: str | None = None, on_retry: Callable[[str], None] = lambda _: None
     ) -> None:
@@ -52,7 +54,9 @@ class Api:
         self.is_local = _is_local(urlsplit(self.url).hostname or "")
         self._key = (key or "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise CommandError("The key holds a line break or a character that is not ASCII.")
+            raise CommandError(
+                "The key must be printable ASCII, but holds a line break or another character."
+            )
         self.authorization = {"authorization": f"Bearer {self._key}"} if self._key else {}
         self._client: httpx.Client | None = None
         self._client_lock = threading.Lock()
@@ -79,7 +83,7 @@ class Api:
 
         A server that has never answered is not waited for: the URL is more likely wrong.
         """
-        give_up_at = None
+        deadline = None
         delays = backoff()
         while True:
             try:
@@ -87,17 +91,17 @@ class Api:
             except ApiError as error:
                 if error.code != "UNAVAILABLE" or not self.has_answered:
                     raise
-                if give_up_at is None:
-                    give_up_at = time.monotonic() + RETRY_SECONDS
+                if deadline is None:
+                    deadline = time.monotonic() + RETRY_SECONDS
                     self._on_retry(f"{error.message} Trying again for {RETRY_SECONDS} seconds.")
-                elif time.monotonic() > give_up_at:
+                elif time.monotonic() > deadline:
                     raise
             time.sleep(next(delays))
 
     def lines(
         self, route: str, query: Mapping[str, Any], upload: Iterable[bytes] | None = None
     ) -> Iterator[str]:
-        """The JSON Lines that a route beside /graphql answers with. An error line is raised."""
+        """Stream JSON Lines from /export or /import. An error line is raised as ApiError."""
         url, method = self.url.removesuffix("graphql") + route, "POST" if upload else "GET"
         headers = {"content-type": JSON_LINES}
         with (
@@ -152,7 +156,7 @@ class Api:
                     limits = httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS)
                     self._client = httpx.Client(
                         headers={"content-type": "application/json", **self.authorization},
-                        timeout=httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
+                        timeout=httpx.Timeout(RESPONSE_SECONDS, connect=CONNECT_SECONDS),
                         limits=limits,
                         transport=self._direct_transport(limits) if self.is_local else None,
                     )
@@ -163,7 +167,7 @@ class Api:
             raise CommandError(f"Check --url, and the proxy and TLS variables: {error}") from None
 
     def _direct_transport(self, limits: "httpx.Limits") -> "httpx.HTTPTransport":
-        """A transport of our own turns the environment's proxies off."""
+        """With an explicit transport, httpx ignores the environment's proxies."""
         import ssl
 
         import httpx
@@ -205,7 +209,7 @@ def _endpoint(url: str) -> str:
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_valid = False
-    # The URL is not quoted, for it may hold a secret.
+    # The message does not quote the URL, which may hold a secret.
     if not is_valid:
         raise CommandError(f"--url must look like {DEFAULT_URL} or https://memory.example.com.")
     if "@" in parts.netloc or parts.query:

@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from server.remote.client import CONNECT_SECONDS, Api, ApiError, Json
+from server.remote.client import CONNECT_SECONDS, ApiClient, ApiError, Json
 
 _IDLE_SECONDS = 0.5
 _CODE_OF_CLOSE = {4401: "UNAUTHENTICATED", 4403: "UNAUTHENTICATED", 4400: "BAD_INPUT"}
@@ -19,9 +19,9 @@ _silent.addHandler(logging.NullHandler())
 
 
 def subscribe(
-    api: Api, document: str, variables: Json, on_idle: Callable[[], None]
+    api: ApiClient, document: str, variables: Json, on_idle: Callable[[], None]
 ) -> Generator[Json, None, None]:
-    """Yield each result's data. It ends only by raising; after UNAVAILABLE a retry may work."""
+    """Yield each result's data until an ApiError. After UNAVAILABLE a retry may work."""
     try:
         with connect(
             "ws" + api.url.removeprefix("http"),

@@ -1,25 +1,25 @@
-"""Stops a sync that looks like a mistake, and an erasure that has been overtaken."""
+"""Safety checks, so that a sync does not erase or duplicate a folder by mistake."""
 
 from collections import defaultdict
 
 from engine.errors import BadInput
 from server.core.errors import CommandError
-from server.sync.document import Document, read_document
-from server.sync.listing import Listing, list_folder
+from server.sync.document import ParsedFile, read_document
+from server.sync.listing import FolderListing, list_folder
 from server.sync.plan import origin
-from server.sync.stored import Files, Stored, digest
+from server.sync.stored import PassagesByPath, StoredPassage, digest
 
 
-class LooksLikeAMistake(CommandError):
-    """Trying again is of no use until the folder has changed."""
+class UnsafeSync(CommandError):
+    """The folder looks unmounted or like another. Retrying is useless until it changes."""
 
 
 def check_same_folder(
-    name: str, listing: Listing, files: Files, documents: dict[str, Document]
+    name: str, listing: FolderListing, files: PassagesByPath, documents: dict[str, ParsedFile]
 ) -> None:
     """What the scope holds under this name must be from this folder, or from a copy of it."""
     if not listing.files:
-        raise LooksLikeAMistake(
+        raise UnsafeSync(
             f"{listing.root} has no .md or .txt files to sync, as if it were not mounted. Nothing "
             "was erased. To erase what was synced from it, run `reverie sync` with --force."
         )
@@ -27,31 +27,33 @@ def check_same_folder(
     if origin(listing) in {each.state("origin") for each in stored}:
         return
     if not _is_mostly_in({each.text_digest for each in stored}, _texts(documents)):
-        raise LooksLikeAMistake(
+        raise UnsafeSync(
             f"The scope holds another folder named {name!r}. Nothing was written. Run `reverie "
             "sync` with another --name to keep both, or with --force to replace that one."
         )
 
 
-def check_not_a_copy(name: str, others: list[Stored], documents: dict[str, Document]) -> None:
-    """A folder that is new to the scope may be one that it holds, renamed."""
+def check_not_a_copy(
+    name: str, others: list[StoredPassage], documents: dict[str, ParsedFile]
+) -> None:
+    """Refuse a new name for a folder that the scope already holds under another."""
     folders: defaultdict[str, set[str]] = defaultdict(set)
     for each in others:
-        folders[each.place["folder"]].add(each.text_digest)
+        folders[each.location["folder"]].add(each.text_digest)
     here = _texts(documents)
     for other, there in folders.items():
         if other != name and _is_mostly_in(there, here) and _is_mostly_in(here, there):
-            raise LooksLikeAMistake(
+            raise UnsafeSync(
                 f"The scope holds most of this folder under the name {other!r}. Nothing was "
                 f"written. Run `reverie sync` with --name {other!r} if it is that folder, or with "
                 f"--name {name!r} to keep both."
             )
 
 
-def still_absent(passages: list[Stored], listing: Listing) -> list[Stored]:
-    """Those that have not come back since the listing.
+def still_absent(passages: list[StoredPassage], listing: FolderListing) -> list[StoredPassage]:
+    """The passages that are still missing from the folder, just before they are erased.
 
-    Editors save by emptying a file, or by moving it away, and a sync may have seen just that.
+    Editors save by emptying a file, or by moving it away, and the listing may have caught that.
     """
     if not passages:
         return []
@@ -69,11 +71,11 @@ def still_absent(passages: list[Stored], listing: Listing) -> list[Stored]:
     return [
         each
         for each in passages
-        if each.text_digest not in back and not latest.hides(each.place["path"])
+        if each.text_digest not in back and not latest.may_hide(each.location["path"])
     ]
 
 
-def _texts(documents: dict[str, Document]) -> set[str]:
+def _texts(documents: dict[str, ParsedFile]) -> set[str]:
     return {digest(each.text) for document in documents.values() for each in document.passages}
 
 

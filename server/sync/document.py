@@ -10,24 +10,26 @@ from engine.errors import BadInput
 from server.core.encoding import decode
 from server.sync.front_matter import FrontMatter, read_front_matter
 from server.sync.listing import MARKDOWN_SUFFIXES
-from server.sync.passages import Passage, split
+from server.sync.passages import FilePassage, split
 
 MAX_FILE_BYTES = 4 * 2**20
 MAX_LINES = 100_000
 
 # The file may have become a link or a pipe since it was listed.
-_CAUTION = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 # Editors put whole images into Markdown, and each would make hundreds of passages.
 _EMBEDDED_FILE = re.compile(r"(;base64,)[A-Za-z0-9+/=]{200,}")
 
 
 @dataclass
-class Document:
+class ParsedFile:
+    """A Markdown or text file as its front matter and its passages."""
+
     front: FrontMatter
-    passages: list[Passage]
+    passages: list[FilePassage]
 
 
-def read_document(root: Path, path: str) -> Document:
+def read_document(root: Path, path: str) -> ParsedFile:
     """Raises BadInput with the cause."""
     try:
         text = _text_of(_read(root / path))
@@ -41,13 +43,13 @@ def read_document(root: Path, path: str) -> Document:
     passages = split(body, front.title, is_markdown=path.lower().endswith(MARKDOWN_SUFFIXES))
     if not passages and front.length:
         passages = split(["", *lines[1 : front.length - 1]], None, is_markdown=False)
-    return Document(front, passages)
+    return ParsedFile(front, passages)
 
 
 def _read(path: Path) -> bytes:
     if not stat.S_ISREG(path.lstat().st_mode):
         raise BadInput("not a regular file")
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _CAUTION)) as file:
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _OPEN_FLAGS)) as file:
         if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
             raise BadInput(f"at most {MAX_FILE_BYTES:,} bytes, got {size:,}; split it")
         return file.read(size) or b""

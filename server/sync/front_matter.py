@@ -28,6 +28,8 @@ _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 @dataclass
 class FrontMatter:
+    """A file's YAML header: the tags, title, date and metadata of its passages."""
+
     length: int = 0
     """In lines, with both fences."""
     fields: dict[str, Any] = field(default_factory=dict)
@@ -38,7 +40,7 @@ class FrontMatter:
 
 
 def read_front_matter(lines: list[str]) -> FrontMatter:
-    """What cannot be read as front matter is left to be the file's text."""
+    """Anything that is not valid front matter stays part of the file's text."""
     start = next((n for n, line in enumerate(lines) if line.strip()), 0)
     if lines[start].rstrip() != "---":
         return FrontMatter()
@@ -49,7 +51,7 @@ def read_front_matter(lines: list[str]) -> FrontMatter:
         return FrontMatter(end + 1)
     first = next((line for line in inside if line.strip() and not line.startswith("#")), "")
     if not _FIELD.match(first.lstrip(" \t{")):
-        return FrontMatter()  # A rule across the page.
+        return FrontMatter()  # A horizontal rule.
     try:
         if end is None:
             raise BadInput("no line of --- closes it")
@@ -70,8 +72,10 @@ def _parse(source: str, length: int) -> FrontMatter:
     node = yaml.compose(source, yaml.BaseLoader)
     if not isinstance(node, yaml.MappingNode):
         raise BadInput("expected lines such as `title: Notes`")
-    fields = _Expansion().value(node)
-    written = {name.lower(): value for name, value in _Expansion(typed=False).value(node).items()}
+    fields = _NodeConverter().value(node)
+    written = {
+        name.lower(): value for name, value in _NodeConverter(typed=False).value(node).items()
+    }
     tags = _tags(written.get("tags"))
     check_labels("tags", tags)
     title = written.get("title")
@@ -92,16 +96,16 @@ def _tags(value: object) -> list[str]:
     )
 
 
-class _Expansion:
-    """Follows aliases for as long as there is room. Untyped, a number keeps its spelling."""
+class _NodeConverter:
+    """Converts YAML nodes to JSON within a size limit. Untyped, numbers stay as written."""
 
     def __init__(self, *, typed: bool = True) -> None:
         self._typed = typed
-        self._room = MAX_BYTES
+        self._bytes_left = MAX_BYTES
 
     def value(self, node: yaml.Node, depth: int = 0) -> Any:
-        self._room -= 1 + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0)
-        if self._room < 0:
+        self._bytes_left -= 1 + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0)
+        if self._bytes_left < 0:
             raise BadInput(f"its aliases make it larger than {MAX_BYTES:,} bytes")
         if depth > MAX_DEPTH:
             raise BadInput(f"nested more than {MAX_DEPTH} deep")
@@ -113,7 +117,7 @@ class _Expansion:
         for key, child in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise BadInput("a key is a list or a mapping; put {{ }} in quotes")
-            self._room -= len(key.value)
+            self._bytes_left -= len(key.value)
             value = self.value(child, depth + 1)
             parents = value if isinstance(value, list) else [value]
             if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):
@@ -133,5 +137,5 @@ class _Expansion:
 
 
 def _text(node: yaml.ScalarNode) -> str:
-    """An emoji may be escaped as two halves, as in JSON."""
+    """Join surrogate pairs: YAML, like JSON, can escape an emoji as two halves."""
     return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from server.core.errors import CommandError
-from server.sync.ignore import Rule, is_ignored, rules_above, rules_in
+from server.sync.ignore import IgnoreRule, is_ignored, rules_above, rules_in
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt")
@@ -19,37 +19,39 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class File:
+class FileStatus:
+    """What `stat` says of a file, to tell without reading it whether it changed."""
+
     size: int
     modified: float
     stamp: str | None
-    """Changes when the file does. None while a further change might leave it the same."""
+    """Changes when the file does. None if the clock is too coarse to show another change yet."""
     mount: str | None
     """The mount point in the folder that it lies under."""
 
 
 @dataclass
-class Listing:
-    """Paths start at the root, and are written with slashes on every system."""
+class FolderListing:
+    """A folder's documents at one moment, by slash-separated path from its root."""
 
     root: Path
-    files: dict[str, File] = field(default_factory=dict)
+    files: dict[str, FileStatus] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
     """The cause, by the path of a file or a folder."""
     folders: set[str] = field(default_factory=set, compare=False)
     mounts: set[str] = field(default_factory=set)
     links: list[str] = field(default_factory=list, compare=False)
-    """Those that lead to something which is not listed under a path of its own."""
+    """Symbolic links whose targets are not listed."""
     has_ignored: bool = field(default=False, compare=False)
 
-    def hides(self, path: str) -> bool:
-        """Whether the file may be there, though it is not listed."""
+    def may_hide(self, path: str) -> bool:
+        """Whether the path is unreadable or in an unreadable folder, so that it may exist."""
         return any(str(each) in self.unreadable for each in (path, *PurePosixPath(path).parents))
 
 
-def list_folder(folder: Path) -> Listing:
-    listing = Listing(Path(os.path.realpath(folder)))
-    pending: list[tuple[str, str | None, list[Rule]]] = [(TOP, None, [])]
+def list_folder(folder: Path) -> FolderListing:
+    listing = FolderListing(Path(os.path.realpath(folder)))
+    pending: list[tuple[str, str | None, list[IgnoreRule]]] = [(TOP, None, [])]
     while pending:
         path, mount, rules = pending.pop()
         if os.path.ismount(listing.root / path):
@@ -74,7 +76,9 @@ def is_document(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) and not name.startswith(".")
 
 
-def _list_one(listing: Listing, folder: str, mount: str | None, rules: list[Rule]) -> list[str]:
+def _list_one(
+    listing: FolderListing, folder: str, mount: str | None, rules: list[IgnoreRule]
+) -> list[str]:
     """Add a folder's own entries, and return its subfolders."""
     subfolders = []
     with os.scandir(listing.root / folder) as entries:
@@ -102,9 +106,9 @@ def _list_one(listing: Listing, folder: str, mount: str | None, rules: list[Rule
     return subfolders
 
 
-def _file(status: os.stat_result, mount: str | None) -> File:
-    # Copying tools set the time of modification back, but cannot set the time of change.
+def _file(status: os.stat_result, mount: str | None) -> FileStatus:
+    # Copying tools can set mtime back, but not ctime.
     stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
     is_coarse = status.st_ctime_ns % 10**9 == 0
-    is_unsettled = is_coarse and abs(time.time() - status.st_ctime) <= _COARSEST_CLOCK_SECONDS
-    return File(status.st_size, status.st_mtime, None if is_unsettled else stamp, mount)
+    is_recent = is_coarse and abs(time.time() - status.st_ctime) <= _COARSEST_CLOCK_SECONDS
+    return FileStatus(status.st_size, status.st_mtime, None if is_recent else stamp, mount)

@@ -3,20 +3,20 @@
 import os
 from pathlib import Path, PurePosixPath
 
-from server.remote.client import Api
+from server.remote.client import ApiClient
 from server.sync.listing import list_folder
-from server.sync.passage_store import Remote, by_path
-from server.sync.report import Report
-from server.sync.stored import Stored
+from server.sync.passage_store import PassageStore, by_path
+from server.sync.report import SyncReport
+from server.sync.stored import StoredPassage
 from server.sync.syncer import Syncer
 
 
-def sync_subfolder(api: Api, root: Path, name: str, scope: list[str]) -> Report:
+def sync_subfolder(api: ApiClient, root: Path, name: str, scope: list[str]) -> SyncReport:
     """Sync `root / name`, where every folder in the scope is named by its path from `root`.
 
     Of two folders that overlap, the outer one holds the files, so that none is stored twice.
     """
-    store = Remote(api, scope)
+    store = PassageStore(api, scope)
     before = store.passages(None)
     for each in before:
         if PurePosixPath(name).is_relative_to(_folder(each)) and _file(each).is_relative_to(name):
@@ -45,9 +45,9 @@ def sync_subfolder(api: Api, root: Path, name: str, scope: list[str]) -> Report:
     return report
 
 
-def _folder(passage: Stored) -> str:
-    return str(passage.place["folder"])
+def _folder(passage: StoredPassage) -> str:
+    return str(passage.location["folder"])
 
 
-def _file(passage: Stored) -> PurePosixPath:
-    return PurePosixPath(_folder(passage), passage.place["path"])
+def _file(passage: StoredPassage) -> PurePosixPath:
+    return PurePosixPath(_folder(passage), passage.location["path"])

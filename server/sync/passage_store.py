@@ -1,11 +1,11 @@
-"""The scope's side of a sync."""
+"""The GraphQL operations of a sync."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from server.remote.client import Api, ApiError, Json
+from server.remote.client import ApiClient, ApiError, Json
 from server.sync.location import FILE_FIELD
-from server.sync.stored import Files, Stored
+from server.sync.stored import PassagesByPath, StoredPassage
 
 T = TypeVar("T")
 
@@ -38,35 +38,35 @@ mutation Unsync($scope: [String!]!, $keys: [String!]!) {
 """
 
 
-class Remote:
-    """A request that passes a limit is halved, for a server's limits may have been lowered."""
+class PassageStore:
+    """Lists, writes and erases a scope's passages, halving any request that exceeds a limit."""
 
-    def __init__(self, api: Api, scope: list[str]) -> None:
+    def __init__(self, api: ApiClient, scope: list[str]) -> None:
         self._api = api
         self._scope = scope
 
-    def files(self, folder: str, known: Files, doubted: set[str]) -> Files:
+    def files(self, folder: str, known: PassagesByPath, stale: set[str]) -> PassagesByPath:
         """What the scope holds of a folder.
 
-        Where few paths are in doubt, and the count bears the others out, only those are listed.
+        If few paths are stale, only those are fetched, and a count confirms the `known` rest.
         """
-        if known and len(doubted) <= _PAGE:
-            files = {path: each for path, each in known.items() if path not in doubted}
+        if known and len(stale) <= _PAGE:
+            files = {path: each for path, each in known.items() if path not in stale}
             try:
-                files |= by_path(self.passages(folder, sorted(doubted)))
+                files |= by_path(self.passages(folder, sorted(stale)))
             except ApiError as error:
                 if error.code != "LIMIT_EXCEEDED":
                     raise
             else:
-                held = self._api.execute(_COUNT, scope=self._scope, filter=_filter(folder))
-                if held["memories"]["totalCount"] == sum(map(len, files.values())):
+                counted = self._api.execute(_COUNT, scope=self._scope, filter=_filter(folder))
+                if counted["memories"]["totalCount"] == sum(map(len, files.values())):
                     return files
         return by_path(self.passages(folder))
 
-    def passages(self, folder: str | None, paths: list[str] | None = None) -> list[Stored]:
-        """Those of one folder, or of all."""
-        # One whose time is changed meanwhile may be on two pages.
-        found: dict[str, Stored] = {}
+    def passages(self, folder: str | None, paths: list[str] | None = None) -> list[StoredPassage]:
+        """The passages of one folder, or of every folder."""
+        # By key: a passage whose time changes meanwhile can be on two pages.
+        found: dict[str, StoredPassage] = {}
         first, after = _PAGE, None
         while True:
             try:
@@ -82,7 +82,7 @@ class Remote:
                     raise
                 first //= 2
                 continue
-            found |= {each.key: each for each in map(Stored.of, page["nodes"]) if each}
+            found |= {each.key: each for each in map(StoredPassage.of, page["nodes"]) if each}
             if not page["pageInfo"]["hasNextPage"]:
                 return list(found.values())
             after = page["pageInfo"]["endCursor"]
@@ -103,7 +103,7 @@ class Remote:
                 raise error
 
     def _send(self, document: str, name: str, items: list[T]) -> Iterator[tuple[T, ApiError]]:
-        """Yields the items that pass a limit even alone."""
+        """Yields the items that exceed a limit even when sent alone."""
         try:
             self._api.execute(document, scope=self._scope, **{name: items})
         except ApiError as error:
@@ -123,8 +123,8 @@ def _filter(folder: str | None, paths: list[str] | None = None) -> Json:
     return {"kinds": ["DOCUMENT"], "metadata": tests, "anyValidity": True}
 
 
-def by_path(passages: list[Stored]) -> Files:
-    files: Files = {}
+def by_path(passages: list[StoredPassage]) -> PassagesByPath:
+    files: PassagesByPath = {}
     for each in passages:
-        files.setdefault(each.place["path"], []).append(each)
+        files.setdefault(each.location["path"], []).append(each)
     return files

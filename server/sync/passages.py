@@ -21,7 +21,9 @@ _LONG_LINE_PART = re.compile(rf".{{1,{BLOCK_BYTES // 4}}}(?:\s|$)|.{{{BLOCK_BYTE
 
 
 @dataclass(frozen=True)
-class Passage:
+class FilePassage:
+    """A part of a file that becomes one memory, with the headings above it."""
+
     headings: tuple[str, ...]
     body: str
     first_line: int
@@ -40,22 +42,22 @@ class _Heading:
     end: int
 
 
-def split(lines: list[str], title: str | None, *, is_markdown: bool) -> list[Passage]:
+def split(lines: list[str], title: str | None, *, is_markdown: bool) -> list[FilePassage]:
     headings, fenced = _outline(lines) if is_markdown else ([], set())
     top = _Heading(0, _shortened(title or ""), 0, 0)
     bottom = _Heading(0, "", len(lines), len(lines))
-    passages: list[Passage] = []
+    passages: list[FilePassage] = []
     above: list[_Heading] = []
     for heading, following in pairwise([top, *headings, bottom]):
         above = [*(each for each in above if each.level < heading.level), heading]
-        trail = tuple(text for text, _ in groupby(each.text for each in above if each.text))
+        breadcrumb = tuple(text for text, _ in groupby(each.text for each in above if each.text))
         parts = list(_parts(lines, range(heading.end, following.start), fenced))
-        # A heading with nothing under it is in no other passage's trail.
+        # An empty section gets a passage, or its heading would be lost.
         if not parts and heading.text and following.level <= heading.level and heading is not top:
-            passages.append(Passage(trail, "", heading.start + 1, heading.end))
+            passages.append(FilePassage(breadcrumb, "", heading.start + 1, heading.end))
         for position, (body, span) in enumerate(parts):
             start = span.start if position or heading is top else heading.start
-            passages.append(Passage(trail, body, start + 1, span.stop))
+            passages.append(FilePassage(breadcrumb, body, start + 1, span.stop))
     return passages
 
 
@@ -76,7 +78,7 @@ def _outline(lines: list[str]) -> tuple[list[_Heading], set[int]]:
             fenced.update(range(*token.map))
         elif token.map and token.type == "heading_open" and token.level == 0:
             text = tokens[position + 1].content
-            # A longer one is a paragraph with a rule under it, and none of it may be lost.
+            # A longer one is really a paragraph above a horizontal rule: keep it as text.
             if len(text) <= HEADING_CHARACTERS:
                 headings.append(_Heading(int(token.tag[1]), _shortened(text), *token.map))
     return headings, fenced

@@ -4,8 +4,8 @@ from server.core.text import counted, scope_name
 
 
 @dataclass
-class Report:
-    """What one run did. Paths start at the folder, and have not been made safe for a terminal."""
+class SyncReport:
+    """What one sync did. Its paths are relative to the folder, and not escaped for a terminal."""
 
     name: str
     scope: list[str]

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import Any, Self
 
 from server.remote.client import Json
-from server.sync.location import FILE_FIELD, place_of
+from server.sync.location import FILE_FIELD, location_of
 
 _KEY = re.compile(r"sync:([0-9a-f]{24}):[0-9a-f]{24}")
 
@@ -23,8 +23,8 @@ def new_key(text: str, folder: str, repeat: int) -> str:
 
 
 @dataclass
-class Stored:
-    """A passage's memory, less its text."""
+class StoredPassage:
+    """A passage as the scope holds it: its memory's key, tags and metadata, without the text."""
 
     key: str
     tags: list[str]
@@ -33,7 +33,7 @@ class Stored:
     @classmethod
     def of(cls, memory: Json) -> Self | None:
         """None for a memory that no sync wrote, though it may have copied one's metadata."""
-        if _KEY.fullmatch(memory["key"] or "") and place_of(memory):
+        if _KEY.fullmatch(memory["key"] or "") and location_of(memory):
             return cls(memory["key"], memory["tags"], memory["metadata"])
         return None
 
@@ -42,25 +42,25 @@ class Stored:
         return self.key.split(":")[1]
 
     @property
-    def place(self) -> Json:
-        place: Json = self.metadata[FILE_FIELD]
-        return place
+    def location(self) -> Json:
+        location: Json = self.metadata[FILE_FIELD]
+        return location
 
     def state(self, name: str) -> Any:
-        """A file's first passage holds what is known of the whole file."""
-        state = self.place.get("state")
+        """A field of the whole file's state, which only its first passage holds."""
+        state = self.location.get("state")
         return state.get(name) if isinstance(state, dict) else None
 
 
-Files = dict[str, list[Stored]]
+PassagesByPath = dict[str, list[StoredPassage]]
 """Passages, by their file's path."""
 
 
-def checksum(passages: Iterable[Stored]) -> str:
-    """Of a file's passages. It shows one that is missing, left over or changed, as by a crash."""
+def checksum(passages: Iterable[StoredPassage]) -> str:
+    """Detects a file's passages that are missing, extra or changed, as after a crash."""
     return digest(
         *(
-            [each.key, each.tags, each.metadata | {FILE_FIELD: each.place | {"state": None}}]
+            [each.key, each.tags, each.metadata | {FILE_FIELD: each.location | {"state": None}}]
             for each in sorted(passages, key=lambda each: each.key)
         )
     )

@@ -1,16 +1,18 @@
+"""Runs a sync, from a folder's listing to its report."""
+
 import os
 from collections.abc import Callable
 
 from engine.errors import BadInput
-from server.remote.client import Api
+from server.remote.client import ApiClient
 from server.sync.checks import check_not_a_copy, check_same_folder, still_absent
-from server.sync.document import Document, read_document
-from server.sync.listing import Listing
+from server.sync.document import ParsedFile, read_document
+from server.sync.listing import FolderListing
 from server.sync.location import FILE_FIELD
-from server.sync.passage_store import Remote
-from server.sync.plan import Plan, is_current, origin
-from server.sync.report import Report
-from server.sync.stored import Files, checksum
+from server.sync.passage_store import PassageStore
+from server.sync.plan import SyncPlan, is_current, origin
+from server.sync.report import SyncReport
+from server.sync.stored import PassagesByPath, checksum
 
 Progress = Callable[[int, int], None]
 
@@ -22,53 +24,53 @@ def _no_progress(_done: int, _total: int) -> None:
 class Syncer:
     """Syncs one folder. After its first run, it asks the server only about files that changed."""
 
-    def __init__(self, api: Api, scope: list[str], name: str | None) -> None:
-        self._remote = Remote(api, scope)
+    def __init__(self, api: ApiClient, scope: list[str], name: str | None) -> None:
+        self._store = PassageStore(api, scope)
         self._scope = scope
         self._name = name
-        self.files: Files = {}
+        self.files: PassagesByPath = {}
         """What the scope held of the folder after the last run."""
 
     def sync(
         self,
-        listing: Listing,
+        listing: FolderListing,
         *,
         force: bool = False,
         progress: Progress = _no_progress,
-        stored: Files | None = None,
-    ) -> Report:
+        stored: PassagesByPath | None = None,
+    ) -> SyncReport:
         """Pass `stored` if the folder's passages have just been fetched."""
         report = _begin_report(self._name or _name_of(listing), self._scope, listing)
         known, self.files = self.files, {}
         if stored is None:
             paths = known.keys() | {path for path, file in listing.files.items() if file.size}
-            doubted = {path for path in paths if not is_current(listing, path, known.get(path, []))}
-            stored = self._remote.files(report.name, known, doubted)
+            stale = {path for path in paths if not is_current(listing, path, known.get(path, []))}
+            stored = self._store.files(report.name, known, stale)
 
         documents = _read_changed(listing, stored, report)
         if stored and not force:
             check_same_folder(report.name, listing, stored, documents)
         elif documents and not (self._name or force):
-            check_not_a_copy(report.name, self._remote.passages(None), documents)
-        gone = _gone(listing, stored, report, force)
+            check_not_a_copy(report.name, self._store.passages(None), documents)
+        deleted = _deleted_paths(listing, stored, report, force)
 
-        plan = Plan(report.name, listing, stored, documents, gone)
-        report.skipped |= self._remote.write(plan.writes, progress)
-        left = [each for each in plan.left_over() if each.place["path"] not in report.skipped]
+        plan = SyncPlan(report.name, listing, stored, documents, deleted)
+        report.skipped |= self._store.write(plan.writes, progress)
+        left = [each for each in plan.unused() if each.location["path"] not in report.skipped]
         erased = {each.key for each in still_absent(left, listing)}
-        self._remote.erase(sorted(erased))
+        self._store.erase(sorted(erased))
 
-        unfinished = {*report.skipped, *(e.place["path"] for e in left if e.key not in erased)}
-        gone = [path for path in gone if path not in unfinished]
-        _tell_outcomes(report, stored, plan.files, gone)
-        for path in {*gone, *plan.files} - unfinished:
+        unfinished = {*report.skipped, *(e.location["path"] for e in left if e.key not in erased)}
+        deleted = [path for path in deleted if path not in unfinished]
+        _record_outcomes(report, stored, plan.files, deleted)
+        for path in {*deleted, *plan.files} - unfinished:
             stored[path] = plan.files.get(path, [])
         self._name, self.files = report.name, {path: each for path, each in stored.items() if each}
         return report
 
 
-def _begin_report(name: str, scope: list[str], listing: Listing) -> Report:
-    report = Report(name, scope, skipped=dict(listing.unreadable))
+def _begin_report(name: str, scope: list[str], listing: FolderListing) -> SyncReport:
+    report = SyncReport(name, scope, skipped=dict(listing.unreadable))
     report.warnings += [(path, "a symbolic link, which is not followed") for path in listing.links]
     if listing.has_ignored and not listing.files:
         advice = "to sync what a .gitignore leaves out, put the line !* in a .reverieignore"
@@ -76,11 +78,13 @@ def _begin_report(name: str, scope: list[str], listing: Listing) -> Report:
     return report
 
 
-def _name_of(listing: Listing) -> str:
+def _name_of(listing: FolderListing) -> str:
     return os.fsencode(listing.root.name or listing.root).decode(errors="replace")
 
 
-def _read_changed(listing: Listing, stored: Files, report: Report) -> dict[str, Document]:
+def _read_changed(
+    listing: FolderListing, stored: PassagesByPath, report: SyncReport
+) -> dict[str, ParsedFile]:
     documents = {}
     for path in sorted(listing.files):
         if is_current(listing, path, stored.get(path, [])):
@@ -100,20 +104,24 @@ def _read_changed(listing: Listing, stored: Files, report: Report) -> dict[str, 
     return documents
 
 
-def _gone(listing: Listing, stored: Files, report: Report, force: bool) -> list[str]:
+def _deleted_paths(
+    listing: FolderListing, stored: PassagesByPath, report: SyncReport, force: bool
+) -> list[str]:
     """The files that are known to have been deleted."""
-    gone = []
+    deleted = []
     for path in sorted(stored.keys() - listing.files.keys()):
         mounts = {e.state("mount") for e in stored[path] if e.state("origin") == origin(listing)}
         if not force and (absent := mounts - {None, *listing.mounts}):
             report.skipped[absent.pop()] = "no longer mounted; --force erases its files' passages"
-        elif not listing.hides(path):
-            gone.append(path)
-    return gone
+        elif not listing.may_hide(path):
+            deleted.append(path)
+    return deleted
 
 
-def _tell_outcomes(report: Report, before: Files, after: Files, gone: list[str]) -> None:
-    old_paths = {frozenset(each.key for each in before[path]): path for path in gone}
+def _record_outcomes(
+    report: SyncReport, before: PassagesByPath, after: PassagesByPath, deleted: list[str]
+) -> None:
+    old_paths = {frozenset(each.key for each in before[path]): path for path in deleted}
     for path, passages in after.items():
         if path in report.skipped:
             continue

@@ -1,4 +1,4 @@
-"""Syncs a folder again whenever its listing changes. The system's events only say when to look."""
+"""Syncs a folder again whenever its listing changes. File events only prompt a new listing."""
 
 import time
 from collections.abc import Callable
@@ -7,26 +7,26 @@ from pathlib import Path
 
 from server.core.errors import CommandError
 from server.remote.client import ApiError, backoff
-from server.sync.checks import LooksLikeAMistake
+from server.sync.checks import UnsafeSync
 from server.sync.ignore import IGNORE_FILES
-from server.sync.listing import Listing, is_document, list_folder
+from server.sync.listing import FolderListing, is_document, list_folder
 
 # Longer than an editor takes between moving a file away and writing the new one.
-_QUIET_MILLISECONDS = 200
+_DEBOUNCE_MILLISECONDS = 200
 # Network drives send no events, and nor does a folder whose parent is moved.
-_LOOK_SECONDS = 10
-_LOOK_WITHOUT_EVENTS_SECONDS = 1
+_POLL_SECONDS = 10
+_POLL_WITHOUT_EVENTS_SECONDS = 1
 
 
-def keep_syncing(
+def watch_folder(
     folder: Path,
-    synced: Listing | None,
-    sync: Callable[[Listing], None],
+    synced: FolderListing | None,
+    sync: Callable[[FolderListing], None],
     report: Callable[[str], None],
     on_idle: Callable[[], None],
 ) -> None:
-    """Never returns. It outlasts all but a refusal by the server."""
-    trouble: str | None = None
+    """Sync after every change, retrying on failure. Only a refusal by the server ends it."""
+    last_problem: str | None = None
     delays = backoff()
     while True:
         on_idle()
@@ -38,23 +38,23 @@ def keep_syncing(
             is_remote = isinstance(error, ApiError)
             if isinstance(error, ApiError) and error.code not in ("UNAVAILABLE", "INTERNAL", None):
                 raise
-            # A server that restarts fails in several ways, which are all one piece of news.
-            if trouble != (trouble := "server" if is_remote else error.message):
+            # A restarting server fails in several ways. Report only the first.
+            if last_problem != (last_problem := "server" if is_remote else error.message):
                 report(f"{error.message} Trying again until that changes.")
             synced = None
-            if isinstance(error, LooksLikeAMistake):
+            if isinstance(error, UnsafeSync):
                 _wait_for_change(folder, listing, on_idle)
             else:
                 time.sleep(next(delays))
         else:
-            synced, trouble, delays = listing, None, backoff()
+            synced, last_problem, delays = listing, None, backoff()
             _wait_for_change(folder, listing, on_idle)
 
 
-def _wait_for_change(folder: Path, listing: Listing, on_idle: Callable[[], None]) -> None:
+def _wait_for_change(folder: Path, listing: FolderListing, on_idle: Callable[[], None]) -> None:
     from watchfiles import Change, watch
 
-    def matters(change: Change, path: str) -> bool:
+    def is_relevant(change: Change, path: str) -> bool:
         name = Path(path).name
         return change is not Change.modified or is_document(name) or name in IGNORE_FILES
 
@@ -63,20 +63,20 @@ def _wait_for_change(folder: Path, listing: Listing, on_idle: Callable[[], None]
         *(listing.root / path for path in listing.folders),
         recursive=False,
         watch_filter=None,
-        step=_QUIET_MILLISECONDS,
-        rust_timeout=2 * _QUIET_MILLISECONDS,
+        step=_DEBOUNCE_MILLISECONDS,
+        rust_timeout=2 * _DEBOUNCE_MILLISECONDS,
         yield_on_timeout=True,
     )
-    look_at = 0.0  # At once, for a change that came before the watch began.
+    poll_at = 0.0  # At once, for a change that came before the watch began.
     # The system may be out of watches, or a folder may have gone or have an undecodable name.
     with suppress(OSError, RuntimeError, ValueError, CommandError), closing(batches):
         for changes in batches:
             on_idle()
-            if any(matters(*change) for change in changes):
+            if any(is_relevant(*change) for change in changes):
                 return
-            if time.monotonic() >= look_at:
+            if time.monotonic() >= poll_at:
                 latest = list_folder(folder)
                 if latest != listing or latest.folders != listing.folders:
                     return
-                look_at = time.monotonic() + _LOOK_SECONDS
-    time.sleep(_LOOK_WITHOUT_EVENTS_SECONDS)
+                poll_at = time.monotonic() + _POLL_SECONDS
+    time.sleep(_POLL_WITHOUT_EVENTS_SECONDS)

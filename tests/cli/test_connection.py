@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from server.remote.client import Api
+from server.remote.client import ApiClient
 
 KEY = "a-long-and-secret-key-for-these-tests"
 ROW = '{"text": "Likes tea"}'
@@ -27,7 +27,7 @@ def dead_url():
     ],
 )
 def test_forms_of_a_url(given, endpoint):
-    assert Api(given).url == endpoint
+    assert ApiClient(given).url == endpoint
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -2,12 +2,16 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 from urllib.parse import urlsplit
 
 import pytest
 from pymongo import MongoClient
 
 from server.core.errors import StartupError
+from server.embedded.binary import find_mongod
+from server.embedded.folder import DataFolder
+from server.embedded.process import free_port
 from server.embedded.supervisor import embedded_mongo, running_uri
 from tests.embedded.holder import has_ended, holder, mongod_of
 from tests.support.checks import eventually
@@ -49,6 +53,22 @@ def test_the_next_start_recovers_from_kill_9(tmp_path, mongod_too):
     with embedded_mongo(tmp_path, print) as uri:
         assert notes(uri) == {"acknowledged"}
         assert has_ended(mongod)
+
+
+def test_a_mongod_left_by_an_earlier_release_is_stopped(tmp_path):
+    folder = DataFolder(tmp_path)
+    with folder.locked():
+        folder.initialize()
+    released_options = ["--replSet=reverie", "--dbpath=db", "--keyFile=mongod.key"]
+    command = [find_mongod(print), *released_options, f"--port={free_port()}", "--nounixsocket"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as orphan:
+        try:
+            eventually((tmp_path / "db" / "WiredTiger.turtle").exists)
+            with embedded_mongo(tmp_path, print) as uri:
+                assert orphan.poll() is not None
+                write(uri, "new")
+        finally:
+            orphan.kill()
 
 
 @pytest.mark.parametrize("moment", ["Opening WiredTiger", "Waiting for connections"])

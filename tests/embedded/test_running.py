@@ -104,7 +104,7 @@ def test_a_second_holder_is_told_of_the_first(client, folder):
     assert client.admin.command("hello")["isWritablePrimary"]
 
 
-@pytest.mark.parametrize("victim", ["mongod", "keeper"])
+@pytest.mark.parametrize("victim", ["mongod", "wrapper"])
 def test_it_comes_back_on_the_same_port(client, folder, reports, victim):
     client.test.notes.insert_one({"_id": victim})
     reports.clear()

@@ -11,7 +11,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from server.mcp.project import find_project
-from server.mcp.remote import Remote
+from server.mcp.remote import RemoteBackend
 from server.mcp.stdio import editor_server
 from tests.support.client import ApiError
 from tests.support.server import REVERIE, clean_environment
@@ -77,6 +77,6 @@ async def over_stdio(arguments, folder, log, mode="auto", **variables):
 @asynccontextmanager
 async def in_folder(folder, server, key=None, scope=()):
     """What `reverie mcp` serves, without the second that its process takes to start."""
-    with closing(Remote(server, key, list(scope), find_project(folder))) as remote:
+    with closing(RemoteBackend(server, key, list(scope), find_project(folder))) as remote:
         async with Client(editor_server(remote)) as client:
             yield Editor(client)

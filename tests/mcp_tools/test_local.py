@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from server.cli.main import main
 from server.embedded import local_server
-from server.embedded.discovery import holder_of, served_url
+from server.embedded.discovery import find_server, find_server_url
 from server.embedded.folder import DataFolder
 from server.embedded.local_server import LocalServer
 from tests.embedded.holder import has_ended, mongod_of
@@ -55,7 +55,7 @@ async def test_editors_share_one_server_that_outlives_them(data, taken_port, tmp
 
     async with asyncio.TaskGroup() as group:
         # No server can start while the folder is held, and then both editors try at once.
-        with DataFolder(data).held():
+        with DataFolder(data).locked():
             one = group.create_task(work(["mcp"], shop / "src", "auto", "We use Postgres."))
             other = group.create_task(
                 work(["mcp", "--project", str(shop)], tmp_path, "legacy", "We deploy on Fridays.")
@@ -65,8 +65,8 @@ async def test_editors_share_one_server_that_outlives_them(data, taken_port, tmp
     (texts, stats), (other_texts, _) = one.result(), other.result()
     assert texts == other_texts == ["We deploy on Fridays.", "We use Postgres."]
     assert stats["global"]["scope"] == ["mcp"]
-    server, url = holder_of(data), stats["server"]["url"]
-    assert url == served_url(data)
+    server, url = find_server(data), stats["server"]["url"]
+    assert url == find_server_url(data)
     assert not url.endswith(f":{taken_port}")
     assert [each.name for each in data.glob("server.log*")] == ["server.log"]
     assert f"ready at {url}" in (data / "server.log").read_text()
@@ -80,7 +80,7 @@ async def test_editors_share_one_server_that_outlives_them(data, taken_port, tmp
         eventually(lambda: has_ended(server))
         assert await editor.texts("recall", query="Postgres", limit=1) == ["We use Postgres."]
 
-    server = holder_of(data)
+    server = find_server(data)
     assert server not in psutil.Process().children(recursive=True)
     mongod = mongod_of(server.pid, data)
     assert "Stopped" in reverie(data, "stop").stderr
@@ -89,13 +89,13 @@ async def test_editors_share_one_server_that_outlives_them(data, taken_port, tmp
 
 
 async def test_a_slow_start_is_a_tool_error_that_shows_progress(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(local_server, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(local_server, "START_TIMEOUT_SECONDS", 0)
     folder = DataFolder(data)
-    with folder.held():
+    with folder.locked():
         async with in_folder(tmp_path, LocalServer(data, 0)) as editor:
             with refused("UNAVAILABLE", "cannot be seen", "--url"):
                 await editor("stats")
-            folder.furnish()
+            folder.initialize()
             (data / "server.log").write_text("Installing MongoDB.\nDownloading 110 MB.\n")
             with refused("UNAVAILABLE", "still starting", "Downloading 110 MB."):
                 await editor("stats")
@@ -112,9 +112,9 @@ async def test_a_failed_start_names_its_cause(data, tmp_path, monkeypatch):
 
 
 def test_a_dead_servers_process_id_and_url_are_not_trusted(data, server):
-    with DataFolder(data).held():
+    with DataFolder(data).locked():
         DataFolder(data).update_state(pid=server.process.pid, url=server.url)
-    assert served_url(data) is None
+    assert find_server_url(data) is None
     assert "No server" in reverie(data, "stop").stderr
     assert server.process.poll() is None
 

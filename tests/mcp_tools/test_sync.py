@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from server.remote.client import Api
+from server.remote.client import ApiClient
 from tests.mcp_tools.editor import in_folder
 from tests.support.checks import refused
 
@@ -57,14 +57,14 @@ async def test_folders_that_overlap_store_each_file_once(server, api, scope, sho
 
 
 async def test_a_sync_lists_the_scope_once(server, scope, shop, monkeypatch):
-    listings, execute = [], Api.execute
+    listings, execute = [], ApiClient.execute
 
     def recording(self, document, **variables):
         if "query Synced(" in document:
             listings.append(variables)
         return execute(self, document, **variables)
 
-    monkeypatch.setattr(Api, "execute", recording)
+    monkeypatch.setattr(ApiClient, "execute", recording)
     async with in_folder(shop, server.url, scope=scope) as editor:
         for calls, folder in enumerate(["docs", "docs", ".", "api"], 1):
             await editor("sync", folder=folder)

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from server.remote.client import Api
+from server.remote.client import ApiClient
 from server.sync.listing import list_folder
 from server.sync.syncer import Syncer
 from tests.cli.conftest import error_of, reverie, spawn
@@ -27,7 +27,7 @@ def write(folder):
 
 @pytest.fixture
 def client(server):
-    with closing(Api(server.url)) as opened:
+    with closing(ApiClient(server.url)) as opened:
         yield opened
 
 

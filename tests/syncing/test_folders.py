@@ -10,7 +10,7 @@ from server.core.errors import CommandError
 from server.remote.client import ApiError
 from server.sync import document
 from server.sync.listing import list_folder
-from server.sync.location import place_of
+from server.sync.location import location_of
 from server.sync.syncer import Syncer
 
 TRIP = "# Oslo\nTake the ferry.\n\n# Rome\nWalk.\n"
@@ -18,7 +18,7 @@ OSLO, ROME = "Oslo\n\nTake the ferry.", "Rome\n\nWalk."
 
 
 def places(held):
-    return {text: place_of(memory) for text, memory in held().items()}
+    return {text: location_of(memory) for text, memory in held().items()}
 
 
 def ids(held):
@@ -87,7 +87,7 @@ def test_equal_passages_are_each_stored(folder, write, sync, api, scope):
     sync()
     write("a.md", "# A\nSame")
     sync()
-    stored = sorted(map(place_of, api.page(scope)["nodes"]))
+    stored = sorted(map(location_of, api.page(scope)["nodes"]))
     assert stored == ["notes/a.md:1-2", "notes/b.md:1-2", "notes/b.md:3-4"]
 
 
@@ -245,7 +245,7 @@ def test_a_watcher_lists_only_what_changed_unless_the_count_is_wrong(
 
     def recording(document, **variables):
         data = execute(document, **variables)
-        listed.extend(map(place_of, data.get("memories", {}).get("nodes", [])))
+        listed.extend(map(location_of, data.get("memories", {}).get("nodes", [])))
         return data
 
     monkeypatch.setattr(client, "execute", recording)
