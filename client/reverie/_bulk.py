@@ -41,11 +41,9 @@ def remember_all(client: Client, scope: Scope, memories: Iterable[MemoryInput]) 
         client.remember_many(batch, scope=scope)
 
 
-def forget_keys(client: Client, scope: Scope, keys: list[str], tags: Sequence[str] = ()) -> int:
-    return sum(
+def forget_keys(client: Client, scope: Scope, keys: list[str], tags: Sequence[str] = ()) -> None:
+    for at in range(0, len(keys), BATCH):
         client.forget_memories(scope=scope, filter={"keys": keys[at : at + BATCH], "tags": tags})
-        for at in range(0, len(keys), BATCH)
-    )
 
 
 def every(fetch: Callable[..., Page[T]], first: int = PAGE) -> Iterator[T]:

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar, Unpack
 
 from reverie import _documents as documents
-from reverie._shapes import camel_keys, listed, read, read_page
+from reverie._conversion import camel_keys, listed, read, read_page
 from reverie.errors import NotFound
 from reverie.inputs import (
     BlockEdit,
@@ -49,6 +49,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class Call(Generic[T]):
+    """A GraphQL request, with the function that turns its data into a result."""
+
     document: str
     variables: Mapping[str, Any]
     read: Callable[[dict[str, Any]], T]

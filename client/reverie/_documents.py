@@ -1,6 +1,6 @@
 """Every GraphQL operation that the client sends."""
 
-from reverie._shapes import page_selection, selection
+from reverie._conversion import page_selection, selection
 from reverie.models import (
     Appended,
     Change,

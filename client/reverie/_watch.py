@@ -7,9 +7,9 @@ from typing import Any
 
 import httpx
 
+from reverie._conversion import read
 from reverie._documents import CHANGES
-from reverie._shapes import read
-from reverie._wire import CONNECT_SECONDS, Endpoint, Patience, encode
+from reverie._http import CONNECT_SECONDS, Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.inputs import MemoryKind, Reach, RecordType, Scope
 from reverie.models import Change
@@ -21,6 +21,8 @@ TIMEOUT = httpx.Timeout(45, connect=CONNECT_SECONDS)
 
 @dataclass(frozen=True)
 class Request:
+    """What a caller of `watch` asked to follow."""
+
     variables: dict[str, object]
     checkpoints: bool
 
@@ -46,11 +48,13 @@ def watch(
 
 
 class Watch:
+    """A subscription's state across connections, so that each change is delivered once."""
+
     def __init__(self, wanted: Request, endpoint: Endpoint, retry_seconds: float) -> None:
         self._variables = dict(wanted.variables)
         self._checkpoints = wanted.checkpoints
         self._endpoint = endpoint
-        self._patience = Patience(retry_seconds)
+        self._backoff = Backoff(retry_seconds)
         self._has_received = False
         self._unread = bytearray()
         # A snapshot has no cursors, so one that is cut short is taken again and compared.
@@ -63,7 +67,7 @@ class Watch:
         self._unconfirmed = set(self._shown)
         return {"content": encode(CHANGES, self._variables), "headers": HEADERS, "timeout": TIMEOUT}
 
-    def take(self, chunk: bytes) -> Iterator[Change]:
+    def receive(self, chunk: bytes) -> Iterator[Change]:
         """The server writes each result on one line."""
         self._unread += chunk
         if b"\n" not in chunk:
@@ -72,16 +76,16 @@ class Watch:
         for line in lines:
             if line.startswith(b"data:") and (result := line[5:].strip()):
                 data = self._endpoint.data_of(200, bytes(result))
-                yield from self._pass_on(read(Change, data["changes"]))
+                yield from self._deliver(read(Change, data["changes"]))
 
     def pause_after(self, error: ReverieError) -> float:
         # During a restart a gateway may answer anything, which has no code.
         if error.code is None and self._has_received:
             error = Unavailable(str(error))
-        return self._patience.pause_after(error)
+        return self._backoff.pause_after(error)
 
-    def _pass_on(self, change: Change) -> Iterator[Change]:
-        self._has_received, self._patience = True, Patience(math.inf)
+    def _deliver(self, change: Change) -> Iterator[Change]:
+        self._has_received, self._backoff = True, Backoff(math.inf)
         if change.kind == "SNAPSHOT":
             revision = change.node.revision if change.node else None
             earlier = self._shown.get(change.record_id)

@@ -8,7 +8,7 @@ import httpx
 
 from reverie import _calls, _watch
 from reverie._calls import Call, as_method
-from reverie._wire import Endpoint, Patience, encode
+from reverie._http import Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.models import Change
 
@@ -82,26 +82,26 @@ class AsyncClient:
     watch = _following(_watch.watch)
 
     async def _send(self, call: Call[T]) -> T:
-        body, patience = encode(call.document, call.variables), Patience(self._retry_seconds)
+        body, backoff = encode(call.document, call.variables), Backoff(self._retry_seconds)
         while True:
             try:
-                with self._endpoint.reaching():
+                with self._endpoint.connection_errors():
                     response = await self._http.post(self._endpoint.url, content=body)
                 return call.read(self._endpoint.data_of(response.status_code, response.content))
             except ReverieError as error:
-                await asyncio.sleep(patience.pause_after(error, repeatable=call.repeatable))
+                await asyncio.sleep(backoff.pause_after(error, repeatable=call.repeatable))
 
     async def _follow(self, wanted: _watch.Request) -> AsyncGenerator[Change]:
         endpoint = self._endpoint
         watch = _watch.Watch(wanted, endpoint, self._retry_seconds)
         while True:
             try:
-                with endpoint.reaching():
+                with endpoint.connection_errors():
                     async with self._http.stream("POST", endpoint.url, **watch.begin()) as response:
                         if not _watch.is_stream(response):
                             endpoint.data_of(response.status_code, await response.aread())
                         async for chunk in response.aiter_bytes():
-                            for change in watch.take(chunk):
+                            for change in watch.receive(chunk):
                                 yield change
                 raise Unavailable(f"{endpoint.url} ended the subscription")
             except ReverieError as error:

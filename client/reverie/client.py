@@ -8,7 +8,7 @@ import httpx
 
 from reverie import _calls, _watch
 from reverie._calls import Call, as_method
-from reverie._wire import Endpoint, Patience, encode
+from reverie._http import Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.models import Change
 
@@ -84,14 +84,14 @@ class Client:
     watch = _following(_watch.watch)
 
     def _send(self, call: Call[T]) -> T:
-        body, patience = encode(call.document, call.variables), Patience(self._retry_seconds)
+        body, backoff = encode(call.document, call.variables), Backoff(self._retry_seconds)
         while True:
             try:
-                with self._endpoint.reaching():
+                with self._endpoint.connection_errors():
                     response = self._http.post(self._endpoint.url, content=body)
                 return call.read(self._endpoint.data_of(response.status_code, response.content))
             except ReverieError as error:
-                time.sleep(patience.pause_after(error, repeatable=call.repeatable))
+                time.sleep(backoff.pause_after(error, repeatable=call.repeatable))
 
     def _follow(self, wanted: _watch.Request) -> Generator[Change]:
         endpoint = self._endpoint
@@ -99,13 +99,13 @@ class Client:
         while True:
             try:
                 with (
-                    endpoint.reaching(),
+                    endpoint.connection_errors(),
                     self._http.stream("POST", endpoint.url, **watch.begin()) as response,
                 ):
                     if not _watch.is_stream(response):
                         endpoint.data_of(response.status_code, response.read())
                     for chunk in response.iter_bytes():
-                        yield from watch.take(chunk)
+                        yield from watch.receive(chunk)
                 raise Unavailable(f"{endpoint.url} ended the subscription")
             except ReverieError as error:
                 time.sleep(watch.pause_after(error))

@@ -18,6 +18,8 @@ RecordType: TypeAlias = Literal[
 
 
 class MemoryFields(TypedDict, total=False):
+    """All that can be said of a memory besides its text: the keywords of `remember`."""
+
     kind: MemoryKind | None
     key: str | None
     slot: str | None
@@ -36,11 +38,13 @@ class MemoryFields(TypedDict, total=False):
 
 
 class MemoryInput(MemoryFields):
+    """One memory for `remember_many` to store."""
+
     text: str
 
 
 class MemoryPatch(TypedDict, total=False):
-    """A key that is left out stays as it is, and None clears it."""
+    """Changes to a memory. A key that is left out stays as it is, and None clears it."""
 
     text: str
     tags: Sequence[str] | None
@@ -63,9 +67,12 @@ MetadataCondition = TypedDict(
     },
     total=False,
 )
+"""A test of the value at one path in a memory's metadata."""
 
 
 class MemoryFilter(TypedDict, total=False):
+    """Conditions that a memory must all meet to be listed, recalled or forgotten."""
+
     kinds: Sequence[MemoryKind]
     keys: Sequence[str]
     slot: str
@@ -84,14 +91,20 @@ class MemoryFilter(TypedDict, total=False):
 
 
 class SessionEventInput(TypedDict, total=False):
+    """Any JSON value to append to a session log, and when it happened."""
+
     data: Required[Any]
     occurred_at: datetime | None
 
 
 class StatePatch(TypedDict, total=False):
+    """Keys to set in a session's state, and keys to remove from it."""
+
     set: Mapping[str, Any]
     remove: Sequence[str]
 
 
 class ScopeStatePatch(StatePatch):
+    """Changes to the state that all the sessions in and below a scope share."""
+
     scope: Scope

@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
+    """The fields of everything that is stored in a scope and reported by `watch`."""
+
     id: str
     scope: list[str]
     revision: int
@@ -21,6 +23,8 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class Memory(Record):
+    """A stored text, such as a message, a fact or a passage of a document."""
+
     kind: str
     text: str
     key: str | None
@@ -40,6 +44,8 @@ class Memory(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Entity(Record):
+    """A person, place or thing that memories mention: a node of the graph."""
+
     name: str
     type: str | None
     aliases: list[str]
@@ -49,6 +55,8 @@ class Entity(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Relation(Record):
+    """An edge of the graph, such as `works_at`, and the time for which it holds."""
+
     subject_id: str
     predicate: str
     object_id: str
@@ -60,6 +68,8 @@ class Relation(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Episode(Record):
+    """A stretch of a conversation, with a title and a summary."""
+
     session: str | None
     title: str
     summary: str
@@ -70,6 +80,8 @@ class Episode(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Reminder(Record):
+    """A text that comes up at a time, on an event or with a topic."""
+
     text: str
     key: str | None
     state: str
@@ -81,11 +93,15 @@ class Reminder(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ScopeState(Record):
+    """JSON state that all the sessions in and below a scope share."""
+
     state: dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
 class SessionLog(Record):
+    """An agent framework's session: its state, and how many events it has."""
+
     session: str
     state: dict[str, Any]
     scope_states: list[ScopeState]
@@ -95,6 +111,8 @@ class SessionLog(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class SessionEvent:
+    """One JSON value in a session log, with its position and time."""
+
     position: int
     occurred_at: datetime
     data: Any
@@ -102,12 +120,16 @@ class SessionEvent:
 
 @dataclass(frozen=True, kw_only=True)
 class Appended:
+    """What `append_events` returns: the log, and the revision that the call made."""
+
     log: SessionLog
     revision: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
+    """A memory that `recall` found, with its best passage and how well that matches."""
+
     memory: Memory
     excerpt: str
     relevance: float
@@ -116,6 +138,8 @@ class Hit:
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
+    """Text for a prompt, within a budget of tokens, and the memories that it quotes."""
+
     text: str
     tokens: int
     memories: list[Memory]
@@ -123,6 +147,8 @@ class Context:
 
 @dataclass(frozen=True, kw_only=True)
 class Subgraph:
+    """Some of a scope's entities, and the relations between them."""
+
     entities: list[Entity]
     relations: list[Relation]
     truncated: bool
@@ -130,6 +156,8 @@ class Subgraph:
 
 @dataclass(frozen=True, kw_only=True)
 class Stats:
+    """How many records a scope holds, and how many of its jobs wait or have failed."""
+
     memories: int
     entities: int
     relations: int
@@ -140,12 +168,16 @@ class Stats:
 
 @dataclass(frozen=True, kw_only=True)
 class ChildScope:
+    """A scope directly below the one that `scopes` listed."""
+
     path: list[str]
     has_children: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
+    """One item from `watch`: a record's creation, update, deletion or snapshot, or a checkpoint."""
+
     kind: str
     cursor: str | None
     at: datetime | None
@@ -157,6 +189,8 @@ class Change:
 
 @dataclass(frozen=True, kw_only=True)
 class Page(Generic[T]):
+    """Part of a list, with the cursors to continue or follow it."""
+
     nodes: list[T]
     next_cursor: str | None
     """Pass it as `after` for the next page. None on the last."""

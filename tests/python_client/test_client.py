@@ -17,7 +17,7 @@ from graphql import build_schema, parse, validate
 import reverie
 from engine import errors as server_errors
 from reverie import AsyncClient, Client, _documents, inputs, models
-from reverie._shapes import camel
+from reverie._conversion import camel
 from tests.support.server import PROJECT, clean_environment
 
 SCHEMA = build_schema((PROJECT / "schema" / "schema.graphql").read_text())

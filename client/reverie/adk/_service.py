@@ -3,14 +3,17 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
-from reverie._shapes import listed
+from reverie._conversion import listed
 from reverie.client import Client
 from reverie.errors import BadInput
 from reverie.inputs import Scope
 
 
 class Service:
-    """Calls run on threads, for ADK may call one service from several event loops."""
+    """The base of both services: a client, and the scope that holds their apps.
+
+    Calls run on threads, for ADK may call one service from several event loops.
+    """
 
     def __init__(self, url: str | None, key: str | None, scope: Scope, uri: str | None) -> None:
         self._prefix: list[str] = listed(scope)

@@ -13,6 +13,8 @@ from reverie.models import SessionLog
 
 @dataclass
 class Delta:
+    """Changes to ADK state, split by whether the app, the user or the session owns them."""
+
     app: dict[str, Any] = field(default_factory=dict)
     user: dict[str, Any] = field(default_factory=dict)
     session: dict[str, Any] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from google.adk.sessions import Session
 from google.genai import types
 
 from reverie._bulk import cut_query, cut_text, forget_keys, remember_all
-from reverie.adk import _ledger
+from reverie.adk._ingested import SEGMENT, IngestedEvents
 from reverie.adk._service import Service, to_time
 from reverie.errors import BadInput
 from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
@@ -104,14 +104,14 @@ class ReverieMemoryService(Service, BaseMemoryService):
         events: list[Event],
         metadata: Mapping[str, object] | None,
     ) -> None:
-        """The ledger is written last. Cut short before that, a repeat meets the same keys."""
-        client, ledgers = self._client, [*scope, _ledger.SEGMENT]
-        log = client.session_log(session_id, scope=ledgers) if session_id else None
-        ledger = _ledger.Ledger(session_id, log.state if log else {})
-        ledger.take(events)
-        if not ledger.added:
+        """Events are marked as ingested last. If that fails, a retry writes the same keys."""
+        client, log_scope = self._client, [*scope, SEGMENT]
+        log = client.session_log(session_id, scope=log_scope) if session_id else None
+        ingested = IngestedEvents(session_id, log.state if log else {})
+        ingested.add(events)
+        if not ingested.added:
             return
-        forget_keys(client, scope, [_EVENT_KEY + entry for entry in ledger.rewound])
+        forget_keys(client, scope, [_EVENT_KEY + entry for entry in ingested.rewound])
         messages: list[MemoryInput] = [
             {
                 "text": text,
@@ -123,12 +123,12 @@ class ReverieMemoryService(Service, BaseMemoryService):
                 "occurred_at": to_time(event.timestamp),
                 "metadata": metadata,
             }
-            for entry, event in ledger.live.items()
+            for entry, event in ingested.live.items()
             if event.content and (text := _text(event.content))
         ]
         remember_all(client, scope, messages)
         if session_id:
-            client.append_events(session_id, scope=ledgers, state={"set": ledger.added})
+            client.append_events(session_id, scope=log_scope, state={"set": ingested.added})
 
     def _add(self, scope: list[str], facts: Iterable[MemoryInput]) -> None:
         """A search gives ids to messages and to facts with no key too, and those revise them."""

@@ -1,7 +1,6 @@
 import json
 from asyncio import to_thread
 from functools import partial
-from hashlib import blake2b
 from typing import Any
 
 from google.adk.errors import StaleSessionError
@@ -13,9 +12,10 @@ from google.adk.sessions import BaseSessionService, Session
 from google.adk.sessions.base_session_service import GetSessionConfig, ListSessionsResponse
 
 from reverie._bulk import PAGE, every
+from reverie.adk._digests import append_digest
+from reverie.adk._serial import SerialRunner
 from reverie.adk._service import Service, to_time
 from reverie.adk._state import Delta, merged, without_temp
-from reverie.adk._turns import Turns
 from reverie.errors import Conflict, NotFound
 from reverie.inputs import Scope, ScopeStatePatch, SessionEventInput
 from reverie.models import SessionEvent, SessionLog
@@ -37,7 +37,7 @@ class ReverieSessionService(Service, BaseSessionService):
         agents_dir: str | None = None,
     ) -> None:
         super().__init__(url, key, scope, uri)
-        self._turns = Turns()
+        self._appends = SerialRunner()
 
     async def create_session(
         self,
@@ -104,7 +104,7 @@ class ReverieSessionService(Service, BaseSessionService):
 
     async def append_events(self, session: Session, events: list[Event]) -> list[Event]:
         if whole := [event for event in events if not event.partial]:
-            await self._turns.take(session, partial(self._append, session, whole))
+            await self._appends.run(session, partial(self._append, session, whole))
         return list(events)
 
     async def _append(self, session: Session, events: list[Event]) -> None:
@@ -120,7 +120,8 @@ class ReverieSessionService(Service, BaseSessionService):
         scope, delta = self._scope(session.app_name, session.user_id), Delta()
         for event in events:
             delta.add(event.actions.state_delta)
-        inputs = [_event_input(event) for event in events]
+        stored = [(_as_json(event), to_time(event.timestamp)) for event in events]
+        inputs: list[SessionEventInput] = [{"data": data, "occurred_at": at} for data, at in stored]
         try:
             marker = await self._marker_of(session)
             log_id, _, revision = marker.partition("@")
@@ -134,7 +135,7 @@ class ReverieSessionService(Service, BaseSessionService):
                 if_id=log_id,
                 if_revision=int(revision),
                 # So that a caller too can repeat an append whose answer was lost.
-                idempotency_key=blake2b(repr((marker, inputs)).encode()).hexdigest(),
+                idempotency_key=append_digest(marker, stored),
             )
         except NotFound:
             raise SessionNotFoundError(f"Session {session.id} not found.") from None
@@ -201,8 +202,7 @@ def _shared(scope: list[str], delta: Delta) -> list[ScopeStatePatch]:
     return [{"scope": level, "set": changes} for level, changes in levels if changes]
 
 
-def _event_input(event: Event) -> SessionEventInput:
+def _as_json(event: Event) -> object:
     lasting = {"state_delta": without_temp(event.actions.state_delta)}
     stored = event.model_copy(update={"actions": event.actions.model_copy(update=lasting)})
-    data = json.loads(stored.model_dump_json(exclude_none=True))
-    return {"data": data, "occurred_at": to_time(event.timestamp)}
+    return json.loads(stored.model_dump_json(exclude_none=True))

@@ -13,6 +13,8 @@ Namespace = tuple[str, ...]
 
 
 class Namespaces:
+    """Iterates in order over the namespaces that hold items and match a listing's conditions."""
+
     def __init__(
         self, client: Client, root: list[str], items: MemoryFilter, op: ListNamespacesOp
     ) -> None:

@@ -20,7 +20,7 @@ from langgraph.store.base import (
 )
 
 from reverie._bulk import PAGE, cut_query, cut_text, every, forget_keys, remember_all
-from reverie._shapes import listed
+from reverie._conversion import listed
 from reverie.client import Client
 from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
 from reverie.langgraph._filters import conditions, matches

@@ -28,6 +28,8 @@ _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
 class Endpoint:
+    """A server's URL and key, and how its responses become data or errors."""
+
     def __init__(self, url: str | None, key: str | None) -> None:
         self.url = _graphql_url(url or os.environ.get("REVERIE_URL") or DEFAULT_URL)
         self._key = (os.environ.get("REVERIE_KEY", "") if key is None else key).strip()
@@ -64,7 +66,8 @@ class Endpoint:
         )
 
     @contextmanager
-    def reaching(self) -> Iterator[None]:
+    def connection_errors(self) -> Iterator[None]:
+        """Raises a failed request as `Unavailable`."""
         try:
             yield
         except httpx.RequestError as error:
@@ -80,8 +83,8 @@ def encode(document: str, variables: Mapping[str, Any]) -> bytes:
         raise BadInput(f"a value cannot be sent as JSON: {error}") from None
 
 
-class Patience:
-    """Pauses that grow, for as long as an outage is waited out."""
+class Backoff:
+    """Growing pauses between retries, up to a limit on their total time."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds

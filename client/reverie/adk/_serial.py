@@ -6,29 +6,31 @@ from collections.abc import Awaitable, Callable
 GRACE_SECONDS = 2
 
 
-class Turns:
+class SerialRunner:
+    """Runs the work on each object one piece at a time, even if a caller is cancelled."""
+
     def __init__(self) -> None:
         self._latest: dict[tuple[asyncio.AbstractEventLoop, int], asyncio.Task[None]] = {}
 
-    async def take(self, subject: object, work: Callable[[], Awaitable[None]]) -> None:
+    async def run(self, subject: object, work: Callable[[], Awaitable[None]]) -> None:
         """Do the work after all earlier work on this very object, and to its end."""
         key = asyncio.get_running_loop(), id(subject)
         earlier = self._latest.get(key)
 
-        async def in_turn() -> None:
+        async def after_earlier() -> None:
             if earlier:
                 await asyncio.wait([earlier])
             await work()
 
-        def leave(done: asyncio.Task[None]) -> None:
+        def release(done: asyncio.Task[None]) -> None:
             if self._latest.get(key) is done:
                 del self._latest[key]
 
-        task = self._latest[key] = asyncio.create_task(in_turn())
-        task.add_done_callback(leave)
+        task = self._latest[key] = asyncio.create_task(after_earlier())
+        task.add_done_callback(release)
         try:
             await asyncio.shield(task)
         except asyncio.CancelledError:
-            # A request cannot be called back, and ADK next reads the session for open tool calls.
+            # A request cannot be withdrawn, and ADK next reads the session for open tool calls.
             await asyncio.wait([task], timeout=GRACE_SECONDS)
             raise
