@@ -5,38 +5,47 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from engine.consolidation import Consolidation
-from engine.context import Briefings, Compaction, ContextSettings, Profiles, Tokens
-from engine.context_queries import ContextQueries, ContextQuerySettings
+from engine.agent.compaction import Compaction
+from engine.agent.consolidation import Consolidation
+from engine.agent.context import Briefings
+from engine.agent.procedures import Procedures
+from engine.agent.profile import Profiles
+from engine.agent.reminders import Reminders, Topics
+from engine.agent.reminders.service import release_reminders
+from engine.core.limits import Limits
 from engine.episodes import Episodes
 from engine.episodes.forming import erase_episodes, release_messages
 from engine.erasure import Erasure, erase_records
-from engine.extraction import RuleExtractor
 from engine.feed import Feed, FeedSettings
 from engine.graph import Entities, Relations, Traversal
 from engine.graph.forgetting import erase_entities, erase_relations
 from engine.graph.support import release_links
 from engine.jobs import JobKind, Jobs, JobSettings
-from engine.keys import Keys
-from engine.limits import Limits
-from engine.linker import Linker
-from engine.llm import Llm, LlmSettings, Observer, Reflector
+from engine.language.extraction import RuleExtractor
 from engine.memories import Memories
 from engine.memories.blocks import Blocks
 from engine.memories.conflicts import release_conflicts
 from engine.memories.use import Use
 from engine.memories.working import WorkingMemory, release_uses
-from engine.procedures import Procedures
-from engine.provenance import Provenance
+from engine.models.settings import LlmSettings
+from engine.models.tokenizer import ContextSettings, Tokens
+from engine.pipeline.linking import Linker
+from engine.pipeline.llm.observer import Observer
+from engine.pipeline.llm.reflector import Reflector
 from engine.recall import Recall, RecallSettings
+from engine.recall.hyde import Llm
 from engine.records import Entity, Episode, Relation, Reminder, ScopeState, SessionLog
-from engine.reminders import Reminders, Topics
-from engine.reminders.service import release_reminders
-from engine.reports import MemoryCounts, Sessions
-from engine.scopes import Policies, Scopes
-from engine.session_logs import SessionLogs, erase_session_logs
-from engine.status import Monitor
+from engine.reports.context_queries import ContextQueries, ContextQuerySettings
+from engine.reports.counts import MemoryCounts
+from engine.reports.provenance import Provenance
+from engine.reports.stats import Stats
+from engine.reports.status import Monitor
+from engine.sessions.listing import Sessions
+from engine.sessions.logs import SessionLogs, erase_session_logs
 from engine.store.store import Store
+from engine.tenancy.keys import Keys
+from engine.tenancy.settings import Policies
+from engine.tenancy.tree import Scopes
 from engine.transfer.exports import Exports
 from engine.transfer.imports import Imports, ImportSettings
 
@@ -70,6 +79,7 @@ class Engine:
     session_logs: SessionLogs
     counts: MemoryCounts
     scopes: Scopes
+    stats: Stats
     policies: Policies
     recall: Recall
     blocks: Blocks
@@ -166,6 +176,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             session_logs=SessionLogs(store, limits),
             counts=MemoryCounts(store, memories),
             scopes=Scopes(store),
+            stats=Stats(store),
             policies=policies,
             recall=recall,
             blocks=Blocks(memories, limits),

@@ -2,7 +2,7 @@ from functools import partial
 
 import strawberry
 
-from engine.scope import decode
+from engine.core.scope import decode
 from schema.access import KEYS, CreateKeyPayload, CreateTokenPayload, Key, Role, Viewer
 from schema.connection import PlainConnection
 from schema.context import Info

@@ -2,8 +2,8 @@ from functools import partial
 
 import strawberry
 
+from engine.agent.procedures import ProcedureDraft
 from engine.memories.conflicts import resolve_in_favour
-from engine.procedures import ProcedureDraft
 from engine.records.strength import WEAK
 from schema.context import Info
 from schema.fields import given, resolver

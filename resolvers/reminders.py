@@ -2,7 +2,7 @@ from functools import partial
 
 import strawberry
 
-from engine.reminders import ReminderDraft
+from engine.agent.reminders import ReminderDraft
 from schema.connection import Connection
 from schema.context import Info
 from schema.fields import given, resolver

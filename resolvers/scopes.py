@@ -16,7 +16,7 @@ class ScopeQuery:
     @resolver("Counts of what a scope holds.")
     async def stats(self, info: Info, scope: list[str], reach: Reach = Reach.EXACT) -> Stats:
         engine, rights = info.context.engine, info.context.rights
-        return Stats.wrap([await engine.scopes.stats(rights, scope, reach)])[0]
+        return Stats.wrap([await engine.stats.of_scope(rights, scope, reach)])[0]
 
     @resolver("The scopes directly under one, by name. `[]` is the root.")
     async def scopes(

@@ -2,7 +2,7 @@ from functools import partial
 
 import strawberry
 
-from engine import session_logs
+from engine.sessions import append as drafts
 from schema.connection import Connection
 from schema.context import Info
 from schema.fields import given, resolver
@@ -64,11 +64,11 @@ class SessionLogMutation:
         if_id: strawberry.ID | None = None,
         idempotency_key: str | None = None,
     ) -> AppendPayload:
-        append = session_logs.Append(
+        append = drafts.Append(
             session=session,
-            events=[session_logs.EventDraft(**given(event)) for event in events or ()],
-            state=session_logs.StatePatch(**given(state or StatePatch())),
-            scope_states=[session_logs.ScopeStatePatch(**given(p)) for p in scope_states or ()],
+            events=[drafts.EventDraft(**given(event)) for event in events or ()],
+            state=drafts.StatePatch(**given(state or StatePatch())),
+            scope_states=[drafts.ScopeStatePatch(**given(p)) for p in scope_states or ()],
             if_revision=if_revision,
             if_id=if_id,
             idempotency_key=idempotency_key,

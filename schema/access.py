@@ -3,7 +3,8 @@ from datetime import datetime
 
 import strawberry
 
-from engine import keys, rights, scope
+from engine.core import rights, scope
+from engine.tenancy import keys
 from schema.connection import Paging, PlainConnection
 from schema.fields import described, mirror
 

@@ -4,7 +4,8 @@ from typing import cast
 
 import strawberry
 
-from engine import feed, scope
+from engine import feed
+from engine.core import scope
 from schema.fields import resolver
 from schema.record import RecordType, ScopedRecord, to_node
 from schema.scalars import Cursor

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import strawberry
 
-from engine.errors import BadCursor
+from engine.core.errors import BadCursor
 from engine.store.paging import Page, PageRequest, Tally
 from schema.context import Info
 from schema.fields import described, resolver

@@ -5,8 +5,8 @@ from typing import TypeAlias
 import strawberry
 
 from engine.assembly import Engine
-from engine.context_queries import Allowance
-from engine.rights import Rights
+from engine.core.rights import Rights
+from engine.reports.context_queries import Allowance
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 import strawberry
 
-from engine import context_queries
-from engine.context_queries.query import DEFAULT_LIMIT, MAX_LIMIT
+from engine.reports import context_queries
+from engine.reports.context_queries.query import DEFAULT_LIMIT, MAX_LIMIT
 from schema.fields import described, given, optional
 from schema.gaps import refuse_nulls
 from schema.scalars import JSON

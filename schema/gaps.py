@@ -3,7 +3,7 @@
 from graphql import ListValueNode, ObjectValueNode, VariableNode
 from strawberry.utils.str_converters import to_camel_case
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from schema.context import Info
 from schema.fields import given
 

@@ -3,7 +3,8 @@ from datetime import datetime
 
 import strawberry
 
-from engine import jobs, scope
+from engine import jobs
+from engine.core import scope
 from schema.connection import Paging, PlainConnection
 from schema.fields import described, mirror
 

@@ -2,7 +2,7 @@
 
 import strawberry
 
-from engine import consolidation
+from engine.agent import consolidation
 from engine.memories import use
 from schema.fields import described, mirror, optional
 

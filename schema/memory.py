@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
-from engine import clock, procedures, records
+from engine import records
+from engine.agent import procedures
+from engine.core import clock
 from schema.connection import Connection, Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver

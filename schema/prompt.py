@@ -2,7 +2,8 @@
 
 import strawberry
 
-from engine import context
+from engine.agent import compaction, context
+from engine.agent import profile as profiles
 from engine.memories import blocks
 from schema.entity import Entity
 from schema.episode import Episode
@@ -35,7 +36,7 @@ class Profile:
     episodes: list[Episode] = described("The latest first.")
 
     @staticmethod
-    def of(profile: context.Profile) -> "Profile":
+    def of(profile: profiles.Profile) -> "Profile":
         return Profile(
             blocks=Memory.wrap(profile.blocks),
             facts=Memory.wrap(profile.facts),
@@ -64,6 +65,6 @@ class SessionWindow:
     needs_compaction: bool = described("Some are omitted, which `compactSession` would mend.")
 
     @staticmethod
-    def of(window: context.Window) -> "SessionWindow":
+    def of(window: compaction.Window) -> "SessionWindow":
         summary = Memory.of(window.summary) if window.summary else None
         return mirror(SessionWindow, window, summary=summary, turns=Memory.wrap(window.turns))

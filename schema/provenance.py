@@ -1,6 +1,6 @@
 import strawberry
 
-from engine import provenance
+from engine.reports import provenance
 from schema.fields import described, mirror
 from schema.record import ScopedRecord, to_nodes
 

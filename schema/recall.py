@@ -3,7 +3,8 @@ from datetime import datetime
 
 import strawberry
 
-from engine import recall, records, scope
+from engine import recall, records
+from engine.core import scope
 from engine.recall.traces import TracedHit
 from schema.connection import Paging, PlainConnection
 from schema.context import Info

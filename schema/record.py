@@ -9,7 +9,8 @@ from typing import Any, Self, TypeAlias
 import strawberry
 from strawberry.utils.str_converters import to_snake_case
 
-from engine import records, scope
+from engine import records
+from engine.core import scope
 from schema.context import Info
 from schema.fields import described, mirror, resolver
 from schema.siblings import Seat, seats, wrap_groups

@@ -3,16 +3,18 @@ from datetime import datetime
 
 import strawberry
 
-from engine import reports, scope
+from engine.core import scope
+from engine.reports import counts
+from engine.sessions import listing
 from schema.connection import Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
 from schema.memory import Memory
 from schema.siblings import Seat, seats, wrap_groups
 
-Interval = reports.Interval
+Interval = counts.Interval
 strawberry.enum(Interval, description="A calendar unit. Weeks begin on Monday.")
-MemoryGrouping = reports.Grouping
+MemoryGrouping = counts.Grouping
 strawberry.enum(
     MemoryGrouping,
     name="MemoryGrouping",
@@ -30,7 +32,7 @@ class MemoryCount:
 
 @strawberry.type(description="The memories of one scope that share a `session`.")
 class Session:
-    seat: strawberry.Private[Seat[reports.Session]]
+    seat: strawberry.Private[Seat[listing.Session]]
     scope: list[str] = described("The scope that holds it.")
     name: str = described("The `session` of its memories.")
     memory_count: int = described("How many memories it has.")
@@ -39,14 +41,14 @@ class Session:
 
     @resolver("Its latest message; null if it has only other kinds of memory.")
     async def last_message(self, info: Info) -> Memory | None:
-        async def fetch(sessions: Sequence[reports.Session]) -> list[list[Memory]]:
+        async def fetch(sessions: Sequence[listing.Session]) -> list[list[Memory]]:
             found = await info.context.engine.sessions.last_messages(sessions)
             return wrap_groups(Memory.wrap, found)
 
         return next(iter(await self.seat.load("last_message", fetch)), None)
 
     @staticmethod
-    def wrap(found: Sequence[reports.Session]) -> list["Session"]:
+    def wrap(found: Sequence[listing.Session]) -> list["Session"]:
         return [
             mirror(Session, seat.item, seat=seat, scope=scope.decode(seat.item.scope))
             for seat in seats(found)

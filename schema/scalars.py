@@ -4,8 +4,8 @@ from typing import Any, NewType
 import strawberry
 from strawberry.types.scalar import ScalarDefinition
 
-from engine.clock import format_time, parse_time
-from engine.errors import BadInput
+from engine.core.clock import format_time, parse_time
+from engine.core.errors import BadInput
 
 Cursor = NewType("Cursor", str)
 JSON = NewType("JSON", object)

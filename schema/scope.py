@@ -2,7 +2,9 @@ from collections.abc import Sequence
 
 import strawberry
 
-from engine import scope, scopes
+from engine.core import scope
+from engine.reports.stats import Counts
+from engine.tenancy.tree import ChildScope
 from schema.connection import Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
@@ -20,7 +22,7 @@ class MemoryHealth:
 
 @strawberry.type(description="What some scopes hold.")
 class Stats:
-    seat: strawberry.Private[Seat[scopes.Counts]]
+    seat: strawberry.Private[Seat[Counts]]
     memories: int = described("Memories, whatever their valid time.")
     entities: int = described("Entities.")
     relations: int = described("Relations, whatever their valid time.")
@@ -31,17 +33,17 @@ class Stats:
     @resolver("It reads every memory, so it is slower than the counts.")
     async def health(self, info: Info) -> MemoryHealth:
         return mirror(
-            MemoryHealth, await self.seat.load("health", info.context.engine.scopes.health)
+            MemoryHealth, await self.seat.load("health", info.context.engine.stats.health)
         )
 
     @staticmethod
-    def wrap(found: Sequence[scopes.Counts]) -> list["Stats"]:
+    def wrap(found: Sequence[Counts]) -> list["Stats"]:
         return [mirror(Stats, seat.item, seat=seat) for seat in seats(found)]
 
 
 @strawberry.type(description="A scope that holds something, itself or further down.")
 class Scope:
-    seat: strawberry.Private[Seat[scopes.ChildScope]]
+    seat: strawberry.Private[Seat[ChildScope]]
     path: list[str] = described("Its segments, as other fields take them in `scope`.")
     has_children: bool = described("Whether `scopes` lists anything under it.")
 
@@ -51,13 +53,13 @@ class Scope:
 
     @resolver("What it and all the scopes below it hold.")
     async def stats(self, info: Info) -> Stats:
-        async def fetch(children: Sequence[scopes.ChildScope]) -> list[Stats]:
-            return Stats.wrap(await info.context.engine.scopes.subtree_stats(children))
+        async def fetch(children: Sequence[ChildScope]) -> list[Stats]:
+            return Stats.wrap(await info.context.engine.stats.of_subtrees(children))
 
         return await self.seat.load("stats", fetch)
 
     @staticmethod
-    def wrap(found: Sequence[scopes.ChildScope]) -> list["Scope"]:
+    def wrap(found: Sequence[ChildScope]) -> list["Scope"]:
         return [
             mirror(Scope, seat.item, seat=seat, path=scope.decode(seat.item.scope))
             for seat in seats(found)

@@ -1,6 +1,6 @@
 import strawberry
 
-from engine.scopes import Policy
+from engine.tenancy.settings import Policy
 from schema.fields import described, mirror, optional
 
 

@@ -1,9 +1,9 @@
 import strawberry
 
-from engine import embedding
+from engine.models import loader
 from schema.fields import described
 
-ModelState = embedding.ModelState
+ModelState = loader.ModelState
 strawberry.enum(ModelState, description="Until the model is READY, recall goes by words alone.")
 
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 import uvicorn
 
 from engine.assembly import Engine, EngineSettings, open_engine
-from engine.background import Background
-from engine.store.failures import UnusableDatabase
+from engine.core.background import Background
+from engine.core.errors import UnusableDatabase
 from server.api.auth import RECHECK_SECONDS, Authenticator, is_loopback
 from server.api.connections import OpenConnections
 from server.app import create_app

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from benchmarks.recall.conversations import Conversation
-from engine.extraction import (
+from engine.language.extraction import (
     Extraction,
     KnownName,
     RuleExtractor,

@@ -9,9 +9,9 @@ import click
 
 from benchmarks.extraction.importing import BATCH, extract_all
 from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
-from engine.embedding.local import LocalEmbedder
-from engine.embedding.network import Network
-from engine.extraction import RuleExtractor, Utterance, best_sentence
+from engine.language.extraction import RuleExtractor, Utterance, best_sentence
+from engine.models.embedders import LocalEmbedder
+from engine.models.onnx import Network
 from engine.recall.settings import DEFAULT_MODEL
 
 MEGABYTE = 2**20

@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from engine import scope as scopes
+from engine.core import scope as scopes
 from engine.records import Memory, MemoryKind, new_id
 from engine.store.store import Store
 from engine.store.transaction import Transaction

@@ -14,10 +14,10 @@ from benchmarks.recall.fit import ABSOLUTE
 from benchmarks.recall.offline import ANALYZER, Indexed, Model, default_model
 from benchmarks.recall.regression import Array
 from benchmarks.recall.trials import Trial, Trials
-from engine.embedding.embedder import unit
+from engine.language.folding import words
+from engine.models.embedder import unit
 from engine.recall import stored_vectors
 from engine.recall.ranking.weights import FITTED, Scores
-from engine.text import words
 
 
 class Incidence:

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.recall.conversations import Conversation
-from engine import clock
-from engine.embedding import Embedder, Embedding
-from engine.embedding.local import LocalEmbedder
-from engine.embedding.network import Network
+from engine.core import clock
+from engine.language.passages import split_passages
+from engine.language.terms import Analyzer
 from engine.memories import MemoryFilter
+from engine.models.embedder import Embedder, Embedding
+from engine.models.embedders import LocalEmbedder
+from engine.models.onnx import Network
 from engine.recall import stored_vectors
 from engine.recall.index.reading import read
 from engine.recall.index.scope_index import ScopeIndex
@@ -23,7 +25,6 @@ from engine.recall.ranking.question import parse
 from engine.recall.ranking.shortlist import Meaning, Shortlist, shortlist
 from engine.recall.settings import DEFAULT_MODEL
 from engine.records import Document
-from engine.text import Analyzer, split_passages
 
 ANALYZER = Analyzer()
 

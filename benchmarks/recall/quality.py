@@ -18,7 +18,8 @@ from benchmarks.recall.conversations import (
     table_row,
 )
 from benchmarks.recall.serving import Asker, import_all, scratch_mongo, serving
-from engine.text import Analyzer, words
+from engine.language.folding import words
+from engine.language.terms import Analyzer
 
 MODES = ("KEYWORD", "BALANCED", "DEEP")
 K1, B = 1.2, 0.75

@@ -8,7 +8,7 @@ import pymongo
 
 from benchmarks.recall.conversations import Conversation
 from benchmarks.recall.offline import default_model
-from engine import clock, scope
+from engine.core import clock, scope
 from engine.records import Document, Memory, MemoryKind, new_id
 from engine.store.layout import VECTORS
 from engine.store.store import Store

@@ -17,7 +17,7 @@ import psutil
 from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
 from benchmarks.recall.seeding import seed
 from benchmarks.recall.serving import Asker, import_all, milliseconds, scratch_mongo, serving
-from engine.embedding.network import Network
+from engine.models.onnx import Network
 from engine.recall.settings import DEFAULT_MODEL
 from tests.support.server import Server
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from engine.clock import EARLIEST, EPOCH, LATEST, MILLISECOND
+from engine.core.clock import EARLIEST, EPOCH, LATEST, MILLISECOND
 from engine.episodes.runs import GAP, QUOTES, Run, join, quote_of
-from engine.erasure.doomed import BATCH
 from engine.records import Document, Episode, Memory
+from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 

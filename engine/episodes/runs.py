@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from engine.clock import sortable
+from engine.core.clock import sortable
 from engine.records import Episode, Memory, new_id
 from engine.records.episode import Quote
 from engine.store.changeset import Changeset

@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 
-from engine import clock
+from engine.core import clock
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.records import Document, Entity, Episode, Memory
 from engine.records.memory import unexpired
-from engine.rights import Rights
-from engine.scope import Reach
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
 

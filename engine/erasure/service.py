@@ -5,18 +5,19 @@ from datetime import datetime
 from functools import partial
 from typing import TypeAlias
 
-from engine import clock
-from engine.background import Background
-from engine.erasure.doomed import next_memories, sized, take_batch
-from engine.errors import BadInput
+from engine.core import clock
+from engine.core.background import Background
+from engine.core.errors import BadInput
+from engine.core.limits import Limits
+from engine.core.outages import is_outage
+from engine.core.rights import Rights, Role
+from engine.core.scope import ROOT, Span
+from engine.erasure.selection import next_memories
 from engine.jobs import JobKind, Jobs
-from engine.limits import Limits
 from engine.records import RECORD_CLASSES, Document, Memory, Record, class_of
 from engine.records.memory import unexpired
-from engine.rights import Rights, Role
-from engine.scope import ROOT, Span
+from engine.store.batching import sized, take_batch
 from engine.store.changeset import Changeset
-from engine.store.failures import is_outage
 from engine.store.layout import JOBS, SCOPED, SCOPES, VECTORS
 from engine.store.store import Store
 from engine.store.timeline import Timeline

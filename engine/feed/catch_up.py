@@ -5,10 +5,10 @@ from collections import Counter
 
 from pymongo.errors import OperationFailure
 
-from engine.errors import CursorExpired
+from engine.core.errors import CursorExpired
+from engine.core.outages import patiently
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeFilter
 from engine.feed.cursors import history_lost
-from engine.feed.patience import patiently
 from engine.feed.position import Position
 from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
 from engine.feed.tail import Tail

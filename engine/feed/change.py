@@ -5,11 +5,11 @@ from enum import Enum
 
 import bson
 
-from engine import clock
+from engine.core import clock
+from engine.core.scope import Span
 from engine.feed.position import Position
 from engine.records import RECORD_CLASSES, Document, MemoryKind, Record, RecordType
 from engine.records.record import hash_session
-from engine.scope import Span
 
 CLASS_BY_COLLECTION = {cls.collection: cls for cls in RECORD_CLASSES.values()}
 IN_SESSIONS = frozenset(

@@ -8,7 +8,7 @@ import base64
 import zlib
 from hashlib import blake2b
 
-from engine.errors import BadCursor, CursorExpired
+from engine.core.errors import BadCursor, CursorExpired
 from engine.feed.position import Position
 from engine.records import Memory
 from engine.store.layout import META

@@ -5,8 +5,8 @@ from bson import Timestamp
 from engine.feed import position as positions
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeKind
 from engine.feed.cursors import Cursors
-from engine.feed.fates import Fates
 from engine.feed.position import Position
+from engine.feed.visibility import Fates
 from engine.records import Document
 from engine.store.driver import ChangeStream
 from engine.store.store import Store

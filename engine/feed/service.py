@@ -6,23 +6,23 @@ from aiostream import stream
 from aiostream.core import Stream
 from bson import Timestamp
 
-from engine.background import Background
-from engine.errors import BadCursor, BadInput
+from engine.core.background import Background
+from engine.core.errors import BadCursor, BadInput
+from engine.core.limits import check_label
+from engine.core.outages import patiently
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.feed import position as positions
 from engine.feed.catch_up import CatchUp
 from engine.feed.change import Change, ChangeFilter, ChangeKind
+from engine.feed.committed_time import Present
 from engine.feed.cursors import START_AGAIN
-from engine.feed.followers import Follower, Followers
-from engine.feed.patience import patiently
 from engine.feed.position import Position
-from engine.feed.present import Present
 from engine.feed.settings import FeedSettings
 from engine.feed.snapshot import Snapshots
+from engine.feed.subscribers import Follower, Followers
 from engine.feed.tail import Listener, Tail
-from engine.limits import check_label
 from engine.records import MemoryKind, RecordType
-from engine.rights import Rights
-from engine.scope import Reach
 from engine.store.store import Store
 
 STALLED_SECONDS = 5

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from engine.settings import setting
+from engine.core.settings import setting
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from functools import partial
 from bson import Timestamp
 from pymongo.errors import OperationFailure
 
-from engine import clock
-from engine.errors import CursorExpired
+from engine.core import clock
+from engine.core.errors import CursorExpired
+from engine.core.outages import patiently
 from engine.feed import position as positions
 from engine.feed.change import Change, ChangeFilter, ChangeKind
 from engine.feed.cursors import START_AGAIN
-from engine.feed.patience import patiently
 from engine.feed.position import Position
 from engine.feed.tail import Tail
 from engine.records import RECORD_CLASSES, Document, Record

@@ -7,18 +7,17 @@ from typing import Protocol
 
 from pymongo.errors import OperationFailure
 
-from engine.errors import CursorExpired
+from engine.core.errors import CursorExpired
+from engine.core.outages import RETRY_SECONDS, is_outage
 from engine.feed import position as positions
 from engine.feed.buffer import Buffer
 from engine.feed.change import CLASS_BY_COLLECTION
 from engine.feed.cursors import START_AGAIN, Cursors
-from engine.feed.fates import Fates
-from engine.feed.followers import Followers
-from engine.feed.patience import RETRY_SECONDS
 from engine.feed.position import Position
 from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
+from engine.feed.subscribers import Followers
+from engine.feed.visibility import Fates
 from engine.records import Document
-from engine.store.failures import is_outage
 from engine.store.format import prepare
 from engine.store.layout import META, WATCHED
 from engine.store.store import Store

@@ -3,19 +3,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from engine import clock
-from engine.errors import BadInput, Conflict
-from engine.extraction import name_key
+from engine.core import clock
+from engine.core.errors import BadInput, Conflict
+from engine.core.limits import Limits, check_label, check_labels, check_length
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.graph import naming
 from engine.graph.merging import merge_step
 from engine.jobs import Jobs
-from engine.limits import Limits, check_label, check_labels, check_length
+from engine.language.extraction import name_key
 from engine.records import Entity, Memory
 from engine.records.entity import type_key
 from engine.records.memory import unexpired
 from engine.records.metadata import check_metadata
-from engine.rights import Rights
-from engine.scope import Reach
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store, missing

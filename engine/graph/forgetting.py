@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from engine.erasure.doomed import BATCH
 from engine.graph.support import remove_relations, settle_entities
 from engine.records import Document, Entity, Memory, Relation
+from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 

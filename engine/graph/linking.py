@@ -5,10 +5,10 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import combinations
 
-from engine.extraction import Extraction, name_key
 from engine.graph.claims import Claim, Claims, ordered_ends
 from engine.graph.naming import Directory
 from engine.graph.support import follow_sources, release_links, to_follow
+from engine.language.extraction import Extraction, name_key
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from engine.errors import Conflict
-from engine.extraction import Mention, name_key
+from engine.core.errors import Conflict
+from engine.language.extraction import Mention, name_key
 from engine.records import Entity, new_id
 from engine.records.entity import type_key
 from engine.store.changeset import Changeset

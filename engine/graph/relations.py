@@ -2,17 +2,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine import clock
-from engine.errors import NotFound
+from engine.core import clock
+from engine.core.errors import NotFound
+from engine.core.limits import Limits, check_label
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.graph.claims import Claim, Claims, ordered_ends
 from engine.graph.support import settle_successions
 from engine.jobs import JobKind, Jobs
-from engine.limits import Limits, check_label
 from engine.records import Document, Entity, Memory, Relation
 from engine.records.memory import unexpired
-from engine.records.span import check_span, valid_at
-from engine.rights import Rights
-from engine.scope import Reach
+from engine.records.validity import check_span, valid_at
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
 from engine.store.sources import check_sources

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from engine.clock import LATEST, MILLISECOND
+from engine.core.clock import LATEST, MILLISECOND
 from engine.graph.claims import MEMORY_START
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH

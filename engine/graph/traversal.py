@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from engine import clock
-from engine.limits import Limits, check_range
+from engine.core import clock
+from engine.core.limits import Limits, check_range
+from engine.core.rights import Rights
 from engine.records import Document, Entity, Relation
-from engine.records.span import valid_at
-from engine.rights import Rights
+from engine.records.validity import valid_at
 from engine.store.store import Store, missing
 
 MAX_DEPTH = 4

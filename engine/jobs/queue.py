@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from engine import clock
+from engine.core import clock
 from engine.jobs.job import Job, JobKind, JobState
 from engine.jobs.settings import JobSettings
 from engine.records import Document

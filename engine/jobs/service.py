@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from pymongo.errors import PyMongoError
 
-from engine import clock
-from engine.background import Background
+from engine.core import clock
+from engine.core.background import Background
+from engine.core.limits import Limits
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.jobs.job import Job, JobKind, JobState
 from engine.jobs.queue import Queue
 from engine.jobs.settings import JobSettings
 from engine.jobs.worker import Ready, Run, Worker
-from engine.limits import Limits
 from engine.records import Document, new_id
-from engine.rights import Rights
-from engine.scope import Reach
 from engine.store.layout import JOBS
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from engine.settings import check_all_positive, setting
+from engine.core.settings import check_all_positive, setting
 
 
 @dataclass(frozen=True)

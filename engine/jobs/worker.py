@@ -9,11 +9,11 @@ from typing import TypeAlias
 
 from pymongo.errors import PyMongoError
 
-from engine.errors import ReverieError
+from engine.core.errors import ReverieError
+from engine.core.outages import is_outage
 from engine.jobs.job import Job, JobKind
 from engine.jobs.queue import Queue
 from engine.jobs.settings import JobSettings
-from engine.store.failures import is_outage
 
 Run: TypeAlias = Callable[[str, list[str]], Awaitable[None]]
 Ready: TypeAlias = Callable[[], Awaitable[bool]]

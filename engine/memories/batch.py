@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
-from engine.clock import sortable
-from engine.errors import BadInput, Conflict
+from engine.core.clock import sortable
+from engine.core.errors import BadInput, Conflict
 from engine.memories.drafts import MemoryDraft
 from engine.records import Memory, new_id
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
-from engine.records.span import check_span
+from engine.records.validity import check_span
 from engine.store.changeset import Changeset
 from engine.store.sources import check_sources
 from engine.store.timeline import Timeline

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from enum import Enum
 
-from engine.errors import Conflict
-from engine.limits import Limits, check_label
+from engine.core.errors import Conflict
+from engine.core.limits import Limits, check_label
+from engine.core.rights import Rights
 from engine.memories.batch import Batch
 from engine.memories.drafts import MemoryDraft
 from engine.memories.service import Memories
 from engine.records import Memory, MemoryKind
 from engine.records.memory import unexpired
-from engine.rights import Rights
 
 
 class BlockEdit(Enum):

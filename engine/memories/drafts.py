@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from engine.errors import BadInput, LimitExceeded
-from engine.limits import Limits, check_fraction, check_label, check_labels, check_length
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import Limits, check_fraction, check_label, check_labels, check_length
+from engine.core.unset import UNSET, Unset
 from engine.records import MemoryKind
 from engine.records.metadata import check_metadata
-from engine.records.span import check_span
-from engine.unset import UNSET, Unset
+from engine.records.validity import check_span
 
 
 @dataclass(kw_only=True)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from engine.clock import sortable
-from engine.errors import BadInput
-from engine.limits import Limits, check_length
+from engine.core.clock import sortable
+from engine.core.errors import BadInput
+from engine.core.limits import Limits, check_length
+from engine.core.unset import UNSET
 from engine.records import Document, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.metadata import check_json, facet_path, facet_value
-from engine.records.span import valid_at
-from engine.unset import UNSET
+from engine.records.validity import valid_at
 
 
 @dataclass(kw_only=True)

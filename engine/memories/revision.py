@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
+from engine.core.unset import UNSET
 from engine.memories.drafts import MemoryPatch
 from engine.records import Memory
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE
-from engine.records.span import check_span
+from engine.records.validity import check_span
 from engine.store.changeset import Changeset
 from engine.store.timeline import Timeline
-from engine.unset import UNSET
 
 
 async def apply_patch(

@@ -6,11 +6,13 @@ from functools import partial
 from operator import attrgetter
 from typing import TypeAlias
 
-from engine import clock
+from engine.core import clock
+from engine.core.errors import BadInput
+from engine.core.limits import Limits, check_label
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.erasure import Erasure
-from engine.errors import BadInput
 from engine.jobs import Job, JobKind, Jobs
-from engine.limits import Limits, check_label
 from engine.memories.batch import Batch, KeysHeldByExpired
 from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
@@ -19,14 +21,12 @@ from engine.memories.revision import apply_patch
 from engine.memories.summaries import end_stale_summaries
 from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
-from engine.rights import Rights
-from engine.scope import Reach
-from engine.scopes import Policies
 from engine.store.changeset import Changeset
 from engine.store.layout import MEMORY_HISTORY
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store, missing
 from engine.store.transaction import WITHOUT_FACETS, Transaction
+from engine.tenancy.settings import Policies
 
 Drafts: TypeAlias = Sequence[MemoryDraft]
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from enum import Enum
 from functools import partial
 
-from engine import clock
-from engine.erasure.doomed import sized, take_batch
-from engine.errors import BadInput
-from engine.extraction import best_sentence
-from engine.limits import Limits, check_fraction, check_label
+from engine.core import clock
+from engine.core.errors import BadInput
+from engine.core.limits import Limits, check_fraction, check_label
+from engine.core.rights import Rights
+from engine.core.scope import Reach
+from engine.language.extraction import best_sentence
 from engine.memories.service import Memories
 from engine.memories.working import WorkingMemory
 from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import DEFAULT_CONFIDENCE, unexpired
 from engine.records.strength import strength_expression
-from engine.rights import Rights
-from engine.scope import Reach
+from engine.store.batching import sized, take_batch
 from engine.store.changeset import Changeset
 from engine.store.store import Store
 from engine.store.transaction import Transaction

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from engine import clock
-from engine.limits import check_label
+from engine.core import clock
+from engine.core.limits import check_label
+from engine.core.rights import Rights
 from engine.memories.summaries import is_compaction
 from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.record import hash_session
-from engine.records.span import valid_at
-from engine.rights import Rights
+from engine.records.validity import valid_at
 from engine.store.layout import WORKING_MEMORY
 from engine.store.store import Store
 from engine.store.transaction import Transaction

@@ -5,12 +5,12 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from engine import clock
+from engine.core import clock
+from engine.core.outages import is_outage
+from engine.core.scope import Span, lineage
 from engine.recall.index.columns import NEVER, milliseconds
 from engine.recall.results import Recalled, Request
 from engine.recall.search import Memo, Search
-from engine.scope import Span, lineage
-from engine.store.failures import is_outage
 
 # Counted from the first change, so that a steady flow of writes cannot hold the answer back.
 DEBOUNCE_SECONDS = 0.15

@@ -1,10 +1,11 @@
 """The models that the settings ask for."""
 
-from engine.embedding import Embedder, Keeper
-from engine.embedding.endpoint import Endpoint, EndpointEmbedder
-from engine.embedding.local import LocalEmbedder
-from engine.embedding.network import Network
-from engine.embedding.rerankers import EndpointReranker, LocalReranker, Reranker
+from engine.models.embedder import Embedder
+from engine.models.embedders import EndpointEmbedder, LocalEmbedder
+from engine.models.endpoint import Endpoint
+from engine.models.loader import Keeper
+from engine.models.onnx import Network
+from engine.models.rerankers import EndpointReranker, LocalReranker, Reranker
 from engine.recall.settings import RecallSettings
 
 

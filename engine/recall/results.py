@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from engine.errors import BadInput, LimitExceeded
-from engine.limits import Limits, check_fraction
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import Limits, check_fraction
 from engine.memories import MemoryFilter
 from engine.records import Memory
 

@@ -8,13 +8,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine import clock
-from engine.embedding import Embedder, Embedding, Keeper, ModelFailure, ModelState
-from engine.embedding.embedder import unit
-from engine.embedding.rerankers import Reranker
+from engine.core import clock
+from engine.core.scope import Span
+from engine.language.passages import split_passages
+from engine.language.terms import Analyzer
+from engine.models.embedder import Embedder, Embedding, unit
+from engine.models.errors import ModelFailure
+from engine.models.loader import Keeper, ModelState
+from engine.models.rerankers import Reranker
 from engine.recall import stored_vectors
 from engine.recall.by_id import find_by_id
-from engine.recall.index.catalog import Catalog
+from engine.recall.index.cache import Catalog
 from engine.recall.index.reading import digest
 from engine.recall.ranking import late
 from engine.recall.ranking.corpus import Corpus, beyond_the_index
@@ -25,10 +29,8 @@ from engine.recall.ranking.standing import standing
 from engine.recall.ranking.weights import FITTED, Scores, relevance
 from engine.recall.results import Hit, Lane, Recalled, RecallMode, Report, Request, Stopwatch
 from engine.records import Document, Memory
-from engine.scope import Span
 from engine.store.layout import VECTORS
 from engine.store.store import Store
-from engine.text import Analyzer, split_passages
 
 Memo: TypeAlias = dict[str, Embedding]
 """The embeddings of one standing query."""

@@ -1,29 +1,30 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from engine.background import Background
-from engine.embedding import Embedder, ModelState
+from engine.core.background import Background
+from engine.core.errors import BadInput
+from engine.core.limits import Limits
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.erasure import Erasure
-from engine.errors import BadInput
 from engine.feed import Feed
 from engine.jobs import JobKind, Jobs
-from engine.limits import Limits
-from engine.recall.embedding_job import EmbeddingJob
-from engine.recall.index.catalog import Catalog
+from engine.language.terms import Analyzer
+from engine.models.embedder import Embedder
+from engine.models.loader import ModelState
+from engine.pipeline.embedding import EmbeddingJob
+from engine.pipeline.reembedding import BEAT_SECONDS, Succession
+from engine.recall.index.cache import Catalog
 from engine.recall.live import Live
 from engine.recall.models import embedder_for, reranker_for
 from engine.recall.results import Lane, Recalled, RecallMode, Request
 from engine.recall.search import Search
 from engine.recall.settings import RecallSettings
-from engine.recall.succession import BEAT_SECONDS, Succession
 from engine.recall.traces import Trace, Traces, erase_traces
 from engine.records import Document, Entity, Episode, Memory, Relation
-from engine.rights import Rights
-from engine.scope import Reach
 from engine.store.layout import VECTORS
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
-from engine.text import Analyzer
 
 _STIRRING = {VECTORS, *(cls.collection for cls in (Memory, Entity, Relation, Episode))}
 

@@ -1,8 +1,8 @@
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
-from engine.settings import setting
-from engine.text import LANGUAGES
+from engine.core.settings import setting
+from engine.language.terms import LANGUAGES
+from engine.models.endpoint import check_endpoint
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -48,19 +48,3 @@ class RecallSettings:
             raise ValueError("embedding-url needs embedding-model: the model's name at that API")
         if self.rerank_url and not self.rerank_model:
             raise ValueError("rerank-url needs rerank-model: the model's name at that API")
-
-
-def check_endpoint(name: str, url: str | None, key: str | None) -> None:
-    """Neither value is quoted back, since both can hold a secret."""
-    if key and not url:
-        raise ValueError(f"{name}-api-key needs {name}-url")
-    if key and not (key.isascii() and key.isprintable() and key == key.strip()):
-        raise ValueError(f"{name}-api-key must be ASCII, with no line break or outer space")
-    try:
-        parts = urlsplit(url) if url else None
-        usable = not parts or (parts.scheme in ("http", "https") and parts.hostname)
-        usable = usable and (not parts or parts.port != 0)
-    except ValueError:
-        usable = False
-    if not usable:
-        raise ValueError(f"{name}-url must look like https://host[:port]/path")

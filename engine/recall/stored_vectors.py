@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.embedding import Embedding, Floats
+from engine.models.embedder import Embedding, Floats
 from engine.recall.index.reading import digest
 from engine.records import Document
 

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
+from engine.core.scope import Span
 from engine.recall.results import Recalled, RecallMode, Report, Request
 from engine.records import Document, Memory, new_id
-from engine.scope import Span
 from engine.store.layout import TRACES
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store

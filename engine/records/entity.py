@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.extraction import name_anchor, name_key
+from engine.language.extraction import name_anchor, name_key
 from engine.records.record import Document, Record, RecordType
 
 

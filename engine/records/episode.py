@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypedDict
 
-from engine import clock
+from engine.core import clock
 from engine.records.memory import MemoryKind
 from engine.records.record import Document, Record, RecordType
 

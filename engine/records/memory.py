@@ -8,7 +8,7 @@ from typing import Any
 from engine.records import strength as curve
 from engine.records.metadata import facets
 from engine.records.record import Document, RecordType
-from engine.records.span import Spanned
+from engine.records.validity import Spanned
 
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 1.0

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from typing import Any
 
-from engine.errors import BadInput, LimitExceeded
-from engine.limits import Limits
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import Limits
 
 _INT64 = range(-(2**63), 2**63)
 

@@ -6,7 +6,7 @@ from enum import Enum
 from hashlib import blake2b
 from typing import Any, ClassVar, Self, TypeAlias
 
-from engine.errors import Conflict
+from engine.core.errors import Conflict
 from engine.records.metadata import to_json
 
 Document: TypeAlias = dict[str, Any]

@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 
 from engine.records.record import Document, RecordType
-from engine.records.span import Spanned
+from engine.records.validity import Spanned
 
 MENTIONED_WITH = "mentioned_with"
 _TYPED_FIRST = 2**40

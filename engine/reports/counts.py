@@ -5,15 +5,15 @@ from enum import Enum
 
 from pymongo.errors import OperationFailure
 
-from engine import clock
-from engine.errors import BadInput, LimitExceeded
-from engine.limits import check_label
+from engine.core import clock
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import check_label
+from engine.core.rights import Rights
+from engine.core.scope import Reach, decode
 from engine.memories import Memories, MemoryFilter
 from engine.records import Document, Memory
-from engine.rights import Rights
-from engine.scope import Reach, decode
-from engine.scopes.service import child_of
 from engine.store.store import Store
+from engine.tenancy.tree import child_of
 
 MAX_COUNTS = 10_000
 UNKNOWN_TIME_ZONE = 40485

@@ -4,7 +4,7 @@ import asyncio
 
 from bson import Timestamp
 
-from engine.errors import Unavailable
+from engine.core.errors import Unavailable
 from engine.records import RECORD_CLASSES, Document
 from engine.store.driver import Database
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from pymongo.errors import DuplicateKeyError
 
+from engine.core.errors import UnusableDatabase
 from engine.store.driver import Database
-from engine.store.failures import UnusableDatabase
 from engine.store.layout import INDEXES, META
 
 FORMAT_VERSION = 1

@@ -6,7 +6,7 @@ A unique index on records must leave out tombstones, which all lack its other fi
 
 from pymongo import IndexModel
 
-from engine.clock import EARLIEST
+from engine.core.clock import EARLIEST
 from engine.records import Entity, Episode, Memory, Relation, Reminder, ScopeState, SessionLog
 
 META = "meta"

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from pymongo.errors import OperationFailure
 
-from engine.store.failures import UnusableDatabase
+from engine.core.errors import UnusableDatabase
 from engine.store.layout import JOBS, SCOPED, SCOPES
 from engine.store.store import Store
 

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from engine.errors import NotFound
+from engine.core.errors import NotFound
 from engine.records import Memory
 from engine.records.memory import unexpired
 from engine.store.transaction import Transaction

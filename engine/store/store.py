@@ -6,14 +6,13 @@ import bson
 from bson import Timestamp
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
-from engine import clock
-from engine.errors import NotFound
+from engine.core import clock
+from engine.core.errors import NotFound, UnusableDatabase
+from engine.core.rights import Rights, Role
 from engine.records import Document, Record, class_of
 from engine.records.memory import unexpired
-from engine.rights import Rights, Role
 from engine.store import driver
 from engine.store.cluster_time import committed_time
-from engine.store.failures import UnusableDatabase
 from engine.store.format import prepare
 from engine.store.paging import Page, PageRequest, Tally
 from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, Transaction, index_for

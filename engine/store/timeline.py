@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Generic, TypeVar
 
-from engine.clock import EARLIEST
+from engine.core.clock import EARLIEST
 from engine.records import Document, new_id
-from engine.records.span import Spanned
+from engine.records.validity import Spanned
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from pymongo import DeleteMany, ReplaceOne, UpdateOne
 
-from engine.clock import EPOCH
+from engine.core.clock import EPOCH
 from engine.records import Document, Record
 from engine.store.driver import Database, Session
 from engine.store.layout import SCOPED, SCOPES

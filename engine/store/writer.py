@@ -24,11 +24,11 @@ from pymongo.errors import (
 )
 from pymongo.read_concern import ReadConcern
 
-from engine.background import Background
-from engine.errors import Unavailable
+from engine.core.background import Background
+from engine.core.errors import Unavailable
+from engine.core.outages import is_starting
 from engine.records import Document
 from engine.store.driver import MAJORITY, Database, Session, application_name, new_session
-from engine.store.failures import is_starting
 from engine.store.layout import SCOPES
 from engine.store.transaction import Transaction
 

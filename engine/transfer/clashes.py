@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from bson import Regex
 
-from engine.clock import sortable
-from engine.errors import Conflict
-from engine.extraction import name_key
+from engine.core.clock import sortable
+from engine.core.errors import Conflict
+from engine.core.scope import decode
+from engine.language.extraction import name_key
 from engine.records import Document
 from engine.records.entity import type_key
-from engine.scope import decode
 from engine.store.transaction import Transaction
 from engine.transfer import shapes
 from engine.transfer.ids import TAIL

@@ -2,8 +2,8 @@
 
 import json
 
-from engine.clock import sortable
-from engine.extraction import name_key
+from engine.core.clock import sortable
+from engine.language.extraction import name_key
 from engine.records import Document, SessionEvent, new_id
 from engine.records.metadata import to_json
 from engine.transfer import shapes

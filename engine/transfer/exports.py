@@ -2,14 +2,14 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
 
-from engine import clock
-from engine import scope as scopes
+from engine.core import clock
+from engine.core import scope as scopes
+from engine.core.limits import check_label
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.erasure import Erasure
 from engine.jobs import JobKind
-from engine.limits import check_label
 from engine.records import Document, Memory
-from engine.rights import Rights
-from engine.scope import Reach
 from engine.store.layout import JOBS, SCOPES
 from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from engine.context.compaction import TAG as COMPACTION
+from engine.agent.compaction import TAG as COMPACTION
 from engine.graph.claims import ordered_ends
-from engine.llm.facts import OBSERVED
+from engine.pipeline.llm.facts import OBSERVED
 from engine.records import Document
 
 TAIL = 6

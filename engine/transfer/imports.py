@@ -7,12 +7,12 @@ from hashlib import blake2b
 from tempfile import TemporaryFile
 from typing import IO
 
-from engine import scope as scopes
-from engine.errors import LimitExceeded
+from engine.core import scope as scopes
+from engine.core.errors import LimitExceeded
+from engine.core.limits import Limits
+from engine.core.rights import Rights, Role
+from engine.core.settings import check_all_positive, setting
 from engine.jobs import Jobs
-from engine.limits import Limits
-from engine.rights import Rights, Role
-from engine.settings import check_all_positive, setting
 from engine.store.store import Store
 from engine.transfer.kept_ids import may_keep_ids
 from engine.transfer.plan import Plan

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from pymongo.errors import DuplicateKeyError
 
+from engine.core.rights import Rights
+from engine.core.scope import ROOT
 from engine.records import RECORD_CLASSES
-from engine.rights import Rights
-from engine.scope import ROOT
 from engine.store.layout import META
 from engine.store.store import Store
 from engine.store.transaction import Transaction

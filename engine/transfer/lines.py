@@ -6,7 +6,7 @@ import zlib
 from codecs import BOM_UTF8
 from collections import Counter
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from engine.records import Document
 
 VERSION = 1

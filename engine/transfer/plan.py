@@ -10,9 +10,9 @@ from typing import IO
 
 import bson
 
-from engine import scope as scopes
-from engine.errors import BadInput, LimitExceeded, ReverieError
-from engine.limits import Limits
+from engine.core import scope as scopes
+from engine.core.errors import BadInput, LimitExceeded, ReverieError
+from engine.core.limits import Limits
 from engine.records import Document, Memory, MemoryKind, Relation
 from engine.transfer import lines, shapes, values
 from engine.transfer.clashes import unique_claims

@@ -9,12 +9,12 @@ from enum import StrEnum
 from functools import partial
 from itertools import groupby
 
-from engine import clock
-from engine.errors import Conflict
+from engine.core import clock
+from engine.core.errors import Conflict
+from engine.core.rights import Rights, Role
+from engine.core.scope import decode, lineage
 from engine.jobs import JobKind, Jobs
 from engine.records import Document
-from engine.rights import Rights, Role
-from engine.scope import decode, lineage
 from engine.store.layout import SCOPES
 from engine.store.store import Store
 from engine.store.transaction import Transaction

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 
-from engine.clock import format_time
-from engine.errors import BadInput
-from engine.limits import Limits
+from engine.core.clock import format_time
+from engine.core.errors import BadInput
+from engine.core.limits import Limits
 from engine.records import (
     Document,
     Entity,
@@ -21,8 +21,8 @@ from engine.records import (
     ScopeState,
     SessionLog,
 )
-from engine.records.span import RESTATEMENTS_KEPT
 from engine.records.strength import LEAST_STABILITY, MOST_STABILITY
+from engine.records.validity import RESTATEMENTS_KEPT
 from engine.store import layout
 from engine.transfer import values
 from engine.transfer.values import Reader, flag, id_of, label, set_of, text, time

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bson import Timestamp
 from pymongo.errors import OperationFailure
 
-from engine.errors import CursorExpired
+from engine.core.errors import CursorExpired
 from engine.feed.snapshot import SNAPSHOT_GONE
 from engine.records import Document
 from engine.store.store import Store

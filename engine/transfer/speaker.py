@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from engine.extraction import name_key
+from engine.language.extraction import name_key
 from engine.records import Document, Entity, Episode, Memory
 from engine.store.layout import MEMORY_HISTORY
 from engine.transfer import shapes

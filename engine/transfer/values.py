@@ -11,14 +11,14 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from engine import scope as scopes
-from engine.clock import parse_time
-from engine.errors import BadInput, LimitExceeded
-from engine.extraction.protocol import MAX_MENTIONS, MAX_STATEMENTS
-from engine.limits import Limits, check_label, check_length
+from engine.core import scope as scopes
+from engine.core.clock import parse_time
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import Limits, check_label, check_length
+from engine.language.extraction.protocol import MAX_MENTIONS, MAX_STATEMENTS
 from engine.records import Document, Memory, Record
 from engine.records.metadata import check_bounded_json
-from engine.session_logs.append import MAX_DEPTH
+from engine.sessions.append import MAX_DEPTH
 
 Reader: TypeAlias = Callable[[str, Any, Limits], Any]
 """Takes a field's name and its JSON value, and gives the value to store."""

@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
-from engine import clock
-from engine.errors import Forbidden, Unauthenticated
-from engine.keys import ADMIN_KEY_ID, Keys, is_token
+from engine.core import clock
+from engine.core.errors import Forbidden, Unauthenticated
+from engine.core.rights import ALL_RIGHTS, OPEN, Rights, Role
 from engine.records import Document
-from engine.rights import ALL_RIGHTS, OPEN, Rights, Role
 from engine.store.layout import KEYS
+from engine.tenancy.keys import ADMIN_KEY_ID, Keys, is_token
 from server.api.connections import OpenConnections
 
 RECHECK_SECONDS = 1

@@ -11,9 +11,9 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from engine.assembly import Engine
-from engine.background import Background
-from engine.errors import Unauthenticated
-from engine.rights import Rights
+from engine.core.background import Background
+from engine.core.errors import Unauthenticated
+from engine.core.rights import Rights
 from schema.context import Context
 
 Close: TypeAlias = Callable[[int, str], Awaitable[None]]

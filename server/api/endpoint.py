@@ -18,7 +18,7 @@ from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_
 from strawberry.types.unset import UNSET, UnsetType
 
 from engine.assembly import Engine
-from engine.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
+from engine.core.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
 from server.api.auth import Authenticator
 from server.api.connections import TRY_AGAIN_LATER, Caller, ClosableStream, OpenConnections
 from server.api.errors import DATABASE_UNAVAILABLE, error_response

@@ -9,8 +9,8 @@ from graphql import GraphQLError
 from starlette.responses import Response
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
-from engine.errors import BadInput, ReverieError, Unavailable
-from engine.store.failures import is_outage
+from engine.core.errors import BadInput, ReverieError, Unavailable
+from engine.core.outages import is_outage
 
 logger = logging.getLogger(__name__)
 

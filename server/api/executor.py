@@ -10,8 +10,8 @@ from graphql.execution import execute_root_selection_set
 from strawberry.types.execution import ExecutionResult
 from strawberry.types.graphql import OperationType
 
-from engine.background import Background
-from engine.errors import BadInput, Unavailable
+from engine.core.background import Background
+from engine.core.errors import BadInput, Unavailable
 from resolvers.roots import RootSchema
 from server.api.connections import Caller
 from server.api.errors import error_result, format_result

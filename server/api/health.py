@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from engine.assembly import Engine
-from engine.errors import Unavailable
+from engine.core.errors import Unavailable
 
 PROBE_SECONDS = 2
 

@@ -26,9 +26,9 @@ from graphql import (
 )
 from graphql.execution import Executor
 
-from engine.errors import BadInput, LimitExceeded
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import check_length
 from engine.graph.traversal import RELATIONS_PER_ENTITY
-from engine.limits import check_length
 from schema.context import Context
 from server.core.settings import ApiLimits
 

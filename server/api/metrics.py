@@ -19,9 +19,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 from strawberry.types import ExecutionResult
 
-from engine.embedding import ModelState
-from engine.rights import Role
-from engine.status import Monitor
+from engine.core.rights import Role
+from engine.models.loader import ModelState
+from engine.reports.status import Monitor
 from server.api.auth import Authenticator
 from server.api.errors import error_response
 

@@ -25,8 +25,8 @@ from graphql.validation.validate import ValidationAbortedError
 from strawberry.execution.is_awaitable import optimized_is_awaitable
 from strawberry.types.graphql import OperationType
 
-from engine.errors import BadInput, LimitExceeded
-from engine.limits import MAX_LIST_LENGTH
+from engine.core.errors import BadInput, LimitExceeded
+from engine.core.limits import MAX_LIST_LENGTH
 from schema.context import Context
 from server.api.errors import InvalidOperation
 from server.api.limits import check_cost, check_variables

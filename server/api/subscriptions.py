@@ -11,7 +11,7 @@ import graphql
 from graphql.execution import Executor, create_source_event_stream, execute_subscription_event
 from strawberry.types.execution import ExecutionResult
 
-from engine.errors import Unavailable
+from engine.core.errors import Unavailable
 from schema.context import Context
 from server.api.errors import InvalidOperation, error_result, format_result
 from server.api.limits import Quotas

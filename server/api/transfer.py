@@ -11,8 +11,8 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from engine.assembly import Engine
-from engine.errors import BadInput, Conflict
-from engine.rights import Rights
+from engine.core.errors import BadInput, Conflict
+from engine.core.rights import Rights
 from engine.transfer.imports import Report
 from engine.transfer.lines import MEDIA_TYPE
 from engine.transfer.restore import Outcome

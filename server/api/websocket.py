@@ -7,7 +7,7 @@ from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import (
 )
 from strawberry.subscriptions.protocols.graphql_transport_ws.types import Message, SubscribeMessage
 
-from engine.errors import LimitExceeded
+from engine.core.errors import LimitExceeded
 from server.api.connections import Caller
 from server.api.errors import format_error
 

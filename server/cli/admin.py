@@ -10,8 +10,8 @@ from typing import Any
 import click
 from pymongo.errors import PyMongoError
 
-from engine.errors import ReverieError
-from engine.store.failures import UnusableDatabase, is_outage
+from engine.core.errors import ReverieError, UnusableDatabase
+from engine.core.outages import is_outage
 from engine.store.store import Store
 from server.cli.settings_options import options_for, settings_from
 from server.cli.terminal import note

@@ -8,7 +8,7 @@ from typing import IO
 
 import click
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from engine.transfer.lines import LineReader
 from server.cli.markdown import MarkdownRenderer
 from server.cli.options import api_options, scope_option

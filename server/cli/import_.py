@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.cli.options import api_options, scope_option
 from server.cli.progress import progress_bar
 from server.cli.terminal import note, show

@@ -1,11 +1,11 @@
 import click
 
-from engine.clock import format_time
-from engine.keys import Key, Keys, is_token
-from engine.rights import ALL_RIGHTS, Role
-from engine.scope import decode
+from engine.core.clock import format_time
+from engine.core.rights import ALL_RIGHTS, Role
+from engine.core.scope import decode
 from engine.store.paging import PageRequest
 from engine.store.store import Store
+from engine.tenancy.keys import Key, Keys, is_token
 from server.cli.admin import with_store
 from server.cli.options import scope_option
 from server.cli.terminal import note, show, show_json

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from engine.errors import ReverieError
-from engine.scope import encode
+from engine.core.errors import ReverieError
+from engine.core.scope import encode
 from server.cli.options import key_option
 from server.cli.stop import data_dir_option
 from server.cli.terminal import note

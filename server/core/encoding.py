@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Literal
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 
 # Windows tools write \r\r\n when they convert text that already had \r\n.
 _LINE_END = re.compile("\r\r?\n|\r")

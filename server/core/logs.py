@@ -6,7 +6,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from engine.clock import format_time
+from engine.core.clock import format_time
 
 
 class _TextFormatter(logging.Formatter):

@@ -1,7 +1,7 @@
 import re
 from dataclasses import dataclass, field
 
-from engine.settings import check_all_positive, setting
+from engine.core.settings import check_all_positive, setting
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*?#@]+")
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _KEPT_AS_METADATA = (

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
-from engine.clock import parse_time
-from engine.errors import BadInput
+from engine.core.clock import parse_time
+from engine.core.errors import BadInput
 from engine.records import MemoryKind
 from server.importers.chat import CHAT_FIELDS, is_message
 

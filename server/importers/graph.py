@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.errors import BadInput
-from engine.extraction import name_key
-from engine.limits import check_label
+from engine.core.errors import BadInput
+from engine.core.limits import check_label
+from engine.language.extraction import name_key
 from server.core.text import counted
 from server.importers.fields import field_of
 from server.remote.client import ApiClient, ApiError

@@ -3,7 +3,7 @@
 from datetime import datetime, time
 from typing import Any
 
-from engine.clock import format_time
+from engine.core.clock import format_time
 from server.importers.fields import check_unicode, field_of, normalize_name
 from server.importers.graph import name_in
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from engine.transfer.lines import HEADER
 from server.core.encoding import decode, decode_chunks
 from server.core.errors import CommandError

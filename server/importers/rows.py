@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from engine.clock import format_time
-from engine.errors import BadInput, ReverieError
-from engine.limits import Limits
+from engine.core.clock import format_time
+from engine.core.errors import BadInput, ReverieError
+from engine.core.limits import Limits
 from engine.memories import MemoryDraft
 from server.core.text import counted
 from server.importers import mcp_memory, mem0

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.core.encoding import decode
 
 # Joining files leaves byte-order marks between rows, and DOS tools end a file with Ctrl-Z.

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 
-from engine.clock import now, parse_time
-from engine.errors import BadInput
-from engine.records.span import check_span
+from engine.core.clock import now, parse_time
+from engine.core.errors import BadInput
+from engine.records.validity import check_span
 from server.importers.row_keys import MemoriesByKey, assign_keys
 from server.importers.rows import Row
 from server.remote.client import ApiClient, ApiError, Json

@@ -9,9 +9,9 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from engine.assembly import Engine
-from engine.errors import BadInput
-from engine.rights import Rights
-from engine.scope import decode
+from engine.core.errors import BadInput
+from engine.core.rights import Rights
+from engine.core.scope import decode
 from server.api.auth import Authenticator
 from server.api.connections import Caller
 from server.api.errors import error_response

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.core.errors import CommandError
 from server.sync.document import ParsedFile, read_document
 from server.sync.listing import FolderListing, list_folder

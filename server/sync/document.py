@@ -6,7 +6,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.core.encoding import decode
 from server.sync.front_matter import FrontMatter, read_front_matter
 from server.sync.listing import MARKDOWN_SUFFIXES

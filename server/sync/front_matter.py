@@ -13,9 +13,9 @@ from typing import Any
 
 import yaml
 
-from engine.clock import parse_time
-from engine.errors import BadInput, ReverieError
-from engine.limits import check_labels
+from engine.core.clock import parse_time
+from engine.core.errors import BadInput, ReverieError
+from engine.core.limits import check_labels
 
 # Every passage of the file carries a copy.
 MAX_BYTES = 16 * 2**10

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from datetime import timedelta
 
-from engine import clock
+from engine.core import clock
 from engine.records.metadata import same_json
 from server.remote.client import Json
 from server.sync.document import ParsedFile

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.remote.client import ApiClient
 from server.sync.checks import check_not_a_copy, check_same_folder, still_absent
 from server.sync.document import ParsedFile, read_document

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.core.encoding import decode, decode_chunks
 
 UNMARKED = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.importers.row_keys import assign_keys
 from server.importers.rows import read_rows
 

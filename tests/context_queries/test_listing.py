@@ -1,7 +1,7 @@
 import pytest
 
-from engine.context_queries.collection_source import connect
-from engine.context_queries.listing import BadListing, read_listing
+from engine.reports.context_queries.collection_source import connect
+from engine.reports.context_queries.listing import BadListing, read_listing
 from tests.support.server import reverie
 
 GOOD = '[[source]]\nname = "orders"\ndatabase = "shop"\ncollection = "c"\nscope = ["acme"]\n'

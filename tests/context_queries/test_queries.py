@@ -7,11 +7,16 @@ from uuid import UUID
 import pytest
 from bson import Binary, DatetimeMS, DBRef, Decimal128, Int64, ObjectId, Regex
 
-from engine.context_queries import Allowance, ContextQueries, ContextQuery, ContextQuerySettings
-from engine.errors import Unavailable
-from engine.limits import Limits
-from engine.rights import ALL_RIGHTS
-from engine.scope import Reach
+from engine.core.errors import Unavailable
+from engine.core.limits import Limits
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
+from engine.reports.context_queries import (
+    Allowance,
+    ContextQueries,
+    ContextQuery,
+    ContextQuerySettings,
+)
 from engine.store.store import Store
 from tests.support.checks import refused
 from tests.test_docs import blocks

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.extraction import RuleExtractor, Utterance
+from engine.language.extraction import RuleExtractor, Utterance
 
 
 @pytest.fixture

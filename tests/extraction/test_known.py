@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.extraction import (
+from engine.language.extraction import (
     KnownName,
     Mention,
     RuleExtractor,

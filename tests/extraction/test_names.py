@@ -1,6 +1,6 @@
 import pytest
 
-from engine.extraction import Mention
+from engine.language.extraction import Mention
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.extraction import best_sentence
+from engine.language.extraction import best_sentence
 
 
 def test_the_event_is_picked_from_among_pleasantries():

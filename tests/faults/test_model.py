@@ -20,10 +20,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
 from engine.feed import ChangeKind, Feed, FeedSettings
 from engine.records import MemoryKind, RecordType
-from engine.rights import ALL_RIGHTS
-from engine.scope import Reach
 from engine.store.store import Store
 
 PATHS = st.sampled_from([(), ("a",), ("a", "b"), ("ab",)])

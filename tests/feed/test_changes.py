@@ -3,9 +3,9 @@ from contextlib import AsyncExitStack, aclosing
 
 import pytest
 
+from engine.core.rights import ALL_RIGHTS
 from engine.feed import Feed, FeedSettings
 from engine.records import RecordType
-from engine.rights import ALL_RIGHTS
 from engine.store.store import Store
 from tests.feed.events import MEMORIES, summary, until_checkpoint
 from tests.support.checks import refused

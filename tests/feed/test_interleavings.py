@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from engine.errors import CursorExpired
+from engine.core.errors import CursorExpired
+from engine.core.rights import ALL_RIGHTS
 from engine.feed import ChangeKind, Feed, FeedSettings
 from engine.feed.snapshot import PAGE
 from engine.records import Memory, MemoryKind, new_id
-from engine.rights import ALL_RIGHTS
 from engine.store.format import rotate_epoch
 from engine.store.store import Store
 from tests.feed.events import until_checkpoint

@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import AsyncExitStack, aclosing
 
+from engine.core.rights import ALL_RIGHTS, Rights, Role
 from engine.memories.drafts import MemoryDraft
-from engine.rights import ALL_RIGHTS, Rights, Role
 from server.api.connections import Caller
 from server.api.executor import ApiSchema
 from server.api.metrics import Metrics

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from engine.clock import sortable
+from engine.core.clock import sortable
 from engine.records import Entity, Episode, Memory, Relation
 from engine.store.layout import INDEXES
 from tests.support.graph import Graph

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.extraction import RuleExtractor
+from engine.core.rights import ALL_RIGHTS
 from engine.jobs import JobKind
-from engine.linker import Linker
+from engine.language.extraction import RuleExtractor
 from engine.memories import MemoryDraft
-from engine.rights import ALL_RIGHTS
+from engine.pipeline.linking import Linker
 from tests.support.checks import collections_holding, eventually
 from tests.support.graph import Graph
 

@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from engine.errors import Unavailable
+from engine.core.errors import Unavailable
+from engine.core.limits import Limits
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
 from engine.jobs import JobKind, Jobs, JobSettings, JobState
-from engine.limits import Limits
-from engine.rights import ALL_RIGHTS
-from engine.scope import Reach
 from engine.store.paging import PageRequest
 from engine.store.store import Store
 from tests.support.checks import eventually

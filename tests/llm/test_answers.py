@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from engine import clock
-from engine.llm.answers import Shown, findings_in, numbers_in
-from engine.llm.chat import UnusableAnswer
+from engine.core import clock
+from engine.models.chat import UnusableAnswer
+from engine.pipeline.llm.answers import Shown, findings_in, numbers_in
 from tests.llm.model import observation
 
 SAID_AT = clock.now() - timedelta(days=2)

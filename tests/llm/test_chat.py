@@ -3,11 +3,12 @@ from email.utils import formatdate
 
 import pytest
 
-from engine.embedding import ModelFailure
-from engine.errors import BadInput
-from engine.llm import Llm, LlmSettings, service
-from engine.llm.chat import UnusableAnswer
-from engine.llm.tasks import IMAGINE
+from engine.core.errors import BadInput
+from engine.models.chat import UnusableAnswer
+from engine.models.errors import ModelFailure
+from engine.models.settings import LlmSettings
+from engine.recall import hyde
+from engine.recall.hyde import IMAGINE, Llm
 from tests.llm.model import CHAT, completion
 
 ANSWER = {"answer": "In Oslo."}
@@ -109,7 +110,7 @@ async def test_a_time_out(model, open_llm, monkeypatch):
     model.on["query"] = model.hold(ANSWER)
     with pytest.raises(ModelFailure, match=r"did not answer in 0\.05 s"):
         await ask(open_llm(llm_timeout_seconds=0.05))
-    monkeypatch.setattr(service, "IMAGINING_SECONDS", 0.05)
+    monkeypatch.setattr(hyde, "IMAGINING_SECONDS", 0.05)
     assert await open_llm().imagine("Where?") is None
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from engine import clock
+from engine.core import clock
 from tests.llm.model import completion, observation
 from tests.recall.support import chat
 from tests.support.checks import collections_holding, eventually, refused

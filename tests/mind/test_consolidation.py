@@ -1,10 +1,10 @@
 import pytest
 
-from engine.consolidation.leases import Leases
-from engine.consolidation.wording import contradict, read_fact, stated_sentences
-from engine.errors import Conflict
-from engine.rights import ALL_RIGHTS
-from engine.text import Analyzer
+from engine.agent.consolidation.wording import contradict, read_fact, stated_sentences
+from engine.core.errors import Conflict
+from engine.core.rights import ALL_RIGHTS
+from engine.language.terms import Analyzer
+from engine.store.leases import Leases
 from tests.support.checks import collections_holding, eventually
 
 REPORT = "reviewed promoted folded conflicts remaining findings { kind text otherText }"

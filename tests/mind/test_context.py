@@ -6,11 +6,11 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from engine.assembly import EngineSettings, open_engine
-from engine.context import ContextSettings
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
 from engine.memories import MemoryDraft
+from engine.models.tokenizer import ContextSettings
 from engine.recall import RecallSettings
-from engine.rights import ALL_RIGHTS
-from engine.scope import Reach
 from tests.support.checks import refused
 
 CONTEXT = "text tokens tokenizer memories { id text }"

@@ -15,7 +15,7 @@ import pytest
 from graphql import build_schema, parse, validate
 
 import reverie
-from engine import errors as server_errors
+from engine.core import errors as server_errors
 from reverie import AsyncClient, Client, _documents, inputs, models
 from reverie._conversion import camel
 from tests.support.server import PROJECT, clean_environment

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.embedding.files import GRAPHS, TOKENIZER, locate
+from engine.models.files import GRAPHS, TOKENIZER, locate
 from engine.recall.settings import DEFAULT_MODEL
 from tests.recall.support import ScriptedServer
 

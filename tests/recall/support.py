@@ -3,7 +3,7 @@ import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from engine.text import words
+from engine.language.folding import words
 
 ARGUMENTS = """
     $scope: [String!]!, $query: String!, $reach: Reach! = WITH_ANCESTORS, $filter: MemoryFilter,

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from engine import clock
+from engine.core import clock
 from tests.recall.support import by_words, found, recall, signals, texts
 from tests.support.checks import eventually, refused
 

@@ -7,19 +7,20 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from engine import clock
+from engine.core import clock
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach, Span
+from engine.language.passages import split_passages
+from engine.language.terms import Analyzer
 from engine.memories import MemoryDraft, MemoryFilter
 from engine.recall import RecallMode, Request
 from engine.recall.index import postings
-from engine.recall.index.catalog import Catalog
+from engine.recall.index.cache import Catalog
 from engine.recall.index.reading import digest, read
 from engine.recall.index.scope_index import ScopeIndex
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.question import parse
 from engine.recall.ranking.shortlist import Meaning, shortlist
-from engine.rights import ALL_RIGHTS
-from engine.scope import Reach, Span
-from engine.text import Analyzer, split_passages
 
 ANALYZER = Analyzer()
 WORDS = ["apple", "boat", "cloud", "drum", "engine", "fern?", "yesterday"]

@@ -3,12 +3,12 @@ from datetime import timedelta
 
 import pytest
 
-from engine import clock
+from engine.core import clock
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
 from engine.memories import MemoryDraft
 from engine.recall import RecallMode, Request
 from engine.recall.search import Search
-from engine.rights import ALL_RIGHTS
-from engine.scope import Reach
 from tests.recall.support import live_recall, texts
 from tests.support.checks import refused
 

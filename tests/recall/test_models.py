@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from engine.embedding import ModelFailure
-from engine.embedding.local import LocalEmbedder
-from engine.embedding.network import Network
-from engine.embedding.rerankers import LocalReranker
+from engine.models.embedders import LocalEmbedder
+from engine.models.errors import ModelFailure
+from engine.models.onnx import Network
+from engine.models.rerankers import LocalReranker
 from engine.recall import RecallSettings
 from engine.recall.settings import DEFAULT_MODEL
 from tests.recall.support import by_words, found, missing_lanes, recall, signals, texts

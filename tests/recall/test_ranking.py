@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from engine import clock
+from engine.core import clock
 from tests.recall.support import chat, found, recall, signals, texts
 
 CONVERSATION = [

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.language.dates import find_dates
+from engine.language.folding import fold
+from engine.language.passages import WHOLE_TEXT_BYTES, split_passages
+from engine.language.terms import Analyzer
 from engine.recall.index.reading import read
 from engine.recall.ranking.question import parse
-from engine.text import Analyzer, fold, split_passages
-from engine.text.dates import find_dates
-from engine.text.passages import WHOLE_TEXT_BYTES
 
 WEDNESDAY = date(2024, 3, 13)
 

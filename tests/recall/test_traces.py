@@ -1,9 +1,9 @@
 import pytest
 
-from engine.errors import Forbidden
+from engine.core.errors import Forbidden
+from engine.core.rights import ALL_RIGHTS, Rights, Role
+from engine.core.scope import Reach
 from engine.recall import RecallMode, Request, traces
-from engine.rights import ALL_RIGHTS, Rights, Role
-from engine.scope import Reach
 from engine.store.paging import PageRequest
 from tests.recall.support import REPORT, SCORES, recall
 from tests.support.checks import collections_holding

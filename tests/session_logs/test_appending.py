@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from engine.assembly import EngineSettings, open_engine
-from engine.rights import ALL_RIGHTS
-from engine.session_logs import Append, EventDraft, ScopeStatePatch, StatePatch
+from engine.core.rights import ALL_RIGHTS
+from engine.sessions.append import Append, EventDraft, ScopeStatePatch, StatePatch
 from tests.support.checks import collections_holding, refused
 
 LOG = "id revision session state eventCount lastEventAt scopeStates { id scope state revision }"

@@ -1,7 +1,7 @@
 import pytest
 
+from engine.core.errors import UnusableDatabase
 from engine.store import format as stored_format
-from engine.store.failures import UnusableDatabase
 from engine.store.store import Store
 
 

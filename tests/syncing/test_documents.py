@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.sync.document import read_document
 from server.sync.front_matter import read_front_matter
 from server.sync.passages import BLOCK_BYTES, PASSAGE_BYTES, split

@@ -2,7 +2,7 @@ import json
 import zlib
 from pathlib import Path
 
-from engine.scope import Span, encode
+from engine.core.scope import Span, encode
 from engine.store.layout import SCOPED, TRACES, VECTORS
 from tests.support.checks import eventually
 from tests.support.graph import Graph

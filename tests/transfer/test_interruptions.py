@@ -10,10 +10,10 @@ import pytest
 import pytest_asyncio
 
 from engine.assembly import EngineSettings, open_engine
-from engine.errors import Conflict, CursorExpired, LimitExceeded
-from engine.limits import Limits
+from engine.core.errors import Conflict, CursorExpired, LimitExceeded
+from engine.core.limits import Limits
+from engine.core.rights import ALL_RIGHTS, Rights, Role
 from engine.memories import MemoryDraft
-from engine.rights import ALL_RIGHTS, Rights, Role
 from engine.transfer.values import widest
 from tests.support.checks import eventually
 from tests.transfer.support import VERSION_1, line_with, parsed, sealed, stored

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from engine.errors import BadInput
+from engine.core.errors import BadInput
 from server.importers.rows import read_rows
 from tests.support.graph import Graph
 from tests.support.server import PROJECT

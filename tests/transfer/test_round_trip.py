@@ -6,8 +6,8 @@ from dataclasses import fields
 import pytest
 
 from engine.records import RECORD_CLASSES, Episode, SessionEvent
-from engine.scopes import Policy
 from engine.store.layout import SCOPED, SESSION_EVENTS, TRACES, VECTORS
+from engine.tenancy.settings import Policy
 from engine.transfer import shapes
 from tests.support.graph import Graph
 from tests.transfer.support import VERSION_1, counts, line_with, parsed, sealed, settle, stored

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.clock import EPOCH, MILLISECOND
+from engine.core.clock import EPOCH, MILLISECOND
 from engine.recall.index.reading import MENTIONS, Trait
 
 NONE = -1

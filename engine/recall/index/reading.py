@@ -9,9 +9,12 @@ from itertools import pairwise
 
 import regex
 
+from engine.language import english
+from engine.language.dates import Days, find_dates
+from engine.language.folding import fold, words
+from engine.language.passages import Span
+from engine.language.terms import Analyzer
 from engine.recall.index import keys
-from engine.text import Analyzer, Span, english, fold, words
-from engine.text.dates import Days, find_dates
 
 MENTIONS = 2
 

@@ -4,13 +4,13 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.embedding import Floats
+from engine.language.folding import words
+from engine.models.embedder import Floats
 from engine.recall.index import keys
 from engine.recall.index.columns import NEVER, NONE, Columns, milliseconds
 from engine.recall.index.postings import Postings
 from engine.recall.index.reading import Reading, digest
 from engine.records import Document, MemoryKind
-from engine.text import words
 
 LABELLED = ("kind", "key", "slot", "session", "speaker", "role")
 FIELDS = (

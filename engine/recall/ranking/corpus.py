@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.embedding import Floats
 from engine.memories import MemoryFilter
+from engine.models.embedder import Floats
 from engine.recall.index import keys
 from engine.recall.index.columns import NONE, Columns, milliseconds
 from engine.recall.index.postings import Rows

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.embedding import Floats
+from engine.models.embedder import Floats
 from engine.recall.index import keys
 from engine.recall.index.columns import NONE
 from engine.recall.index.postings import Rows

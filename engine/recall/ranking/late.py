@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.embedding import Embedder, Embedding, Floats
-from engine.embedding.embedder import unit
+from engine.language.folding import words
+from engine.language.terms import Analyzer
+from engine.models.embedder import Embedder, Embedding, Floats, unit
 from engine.recall import stored_vectors
 from engine.recall.ranking.lexical import NEAR, Features
 from engine.recall.ranking.question import Question
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.ranking.speakers import WORD
 from engine.records import Document
-from engine.text import Analyzer, words
 
 MOST_TOKENS = 64
 # How much a match counts in each of the two messages before a passage, in it, and after it.

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
+from engine.language import english
+from engine.language.dates import Days, find_dates
+from engine.language.folding import fold, words
+from engine.language.terms import Analyzer
 from engine.recall.index import keys
 from engine.recall.index.scope_index import ScopeIndex
 from engine.recall.ranking.speakers import Name, find_speakers, in_first_person
-from engine.text import Analyzer, english, fold, words
-from engine.text.dates import Days, find_dates
 
 MOST_WORDS = 400
 MOST_SPANS = 64

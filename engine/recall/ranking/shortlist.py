@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.embedding import Floats
+from engine.models.embedder import Floats
 from engine.recall.index.columns import NONE
 from engine.recall.index.postings import Rows
 from engine.recall.index.reading import Trait

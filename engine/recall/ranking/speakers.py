@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 import regex
 
+from engine.language.folding import words
+from engine.language.terms import Analyzer
 from engine.recall.index import keys
 from engine.recall.index.postings import Rows
 from engine.recall.index.scope_index import ScopeIndex
-from engine.text import Analyzer, words
 
 WORD = regex.compile(r"[\p{L}\p{N}\p{M}]+")
 _POSSESSIVE = re.compile(r"['’]s\b")

@@ -1,0 +1,1 @@
+"""What an agent asks for: context, a profile, reminders, procedures and consolidation."""

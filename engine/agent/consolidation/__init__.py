@@ -1,0 +1,6 @@
+"""Tidying a scope with no model: promoting, folding, flagging and scoring. It erases nothing."""
+
+from engine.agent.consolidation.review import Finding, FindingKind
+from engine.agent.consolidation.service import Consolidation, Report
+
+__all__ = ["Consolidation", "Finding", "FindingKind", "Report"]

@@ -1,0 +1,200 @@
+"""One transaction's worth of consolidation."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import Enum
+
+from engine.agent.consolidation.novelty import COMPARED_CHARACTERS, novelties
+from engine.agent.consolidation.wording import contradict, read_fact, stated_sentences
+from engine.language.terms import Analyzer
+from engine.memories import Memories, MemoryDraft
+from engine.memories.conflicts import flag
+from engine.records import Document, Memory, MemoryKind
+from engine.records.memory import unexpired
+from engine.records.validity import valid_at
+from engine.store.batching import sized, take_batch
+from engine.store.changeset import Changeset
+from engine.store.transaction import Transaction
+
+UNREVIEWED: Document = {"novelty": None}
+COMPARED_WITH = 2000
+CONFLICTS_EACH = 3
+_NOT_THE_USER = frozenset(
+    {"assistant", "model", "ai", "agent", "system", "developer", "tool", "function"}
+)
+
+
+class FindingKind(Enum):
+    PROMOTED = "PROMOTED"
+    FOLDED = "FOLDED"
+    CONFLICT = "CONFLICT"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: FindingKind
+    text: str
+    other_text: str | None
+
+
+class Review:
+    def __init__(self, transaction: Transaction, memories: Memories, analyzer: Analyzer) -> None:
+        self._transaction = transaction
+        self._memories = memories
+        self._analyzer = analyzer
+        self._current = valid_at(transaction.now) | unexpired(transaction.now)
+        self.findings: list[Finding] = []
+        self.reviewed = 0
+
+    async def run(self) -> None:
+        transaction = self._transaction
+        waiting = UNREVIEWED | unexpired(transaction.now)
+        ids = take_batch(await sized(transaction, Memory.collection, waiting, [("sort_key", 1)]))
+        if not ids:
+            return
+        self.reviewed = len(ids)
+        ids += await self._promote(
+            await transaction.find(Memory, {"_id": {"$in": ids}}, [("sort_key", 1)])
+        )
+        changeset = Changeset(transaction, Memory)
+        batch = await changeset.find({"_id": {"$in": ids}} | UNREVIEWED, [("sort_key", 1)])
+        await self._score(batch)
+        await self._compare(changeset, [memory for memory in batch if self._is_comparable(memory)])
+        await self._memories.save(changeset)
+
+    async def _promote(self, batch: list[Memory]) -> list[str]:
+        """A stated sentence becomes a fact word for word, under its speaker's name."""
+        said = [
+            memory
+            for memory in batch
+            if memory.kind is MemoryKind.MESSAGE
+            and (memory.role or memory.speaker or "").lower() not in _NOT_THE_USER
+        ]
+        stated = await asyncio.to_thread(
+            lambda: [list(stated_sentences(m.full_text)) for m in said]
+        )
+        await self._withdraw(
+            {m.id: each for m, each in zip(said, stated, strict=True) if m.revision > 1}
+        )
+        drafts = [
+            MemoryDraft(
+                text=sentence,
+                kind=MemoryKind.FACT,
+                speaker=message.speaker,
+                role=message.role,
+                tags=[tag],
+                occurred_at=message.occurred_at,
+                expires_at=message.expires_at,
+                source_ids=[message.id],
+            )
+            for message, sentences in zip(said, stated, strict=True)
+            for sentence, tag in sentences
+        ]
+        facts = (
+            {f.id: f for f in await self._memories.store_in(self._transaction, drafts)}
+            if drafts
+            else {}
+        )
+        new = [fact for fact in facts.values() if fact.created_at == self._transaction.now]
+        self.findings += [Finding(FindingKind.PROMOTED, fact.text, None) for fact in new]
+        return [fact.id for fact in new]
+
+    async def _withdraw(self, stated: dict[str, list[tuple[str, str]]]) -> None:
+        """A reworded message no longer supports what was promoted from its earlier wording."""
+        if not stated:
+            return
+        changeset = Changeset(self._transaction, Memory)
+        resting = {"source_ids": {"$in": list(stated)}, "independent": False, "valid_to": None}
+        for fact in filter(_is_promoted, await changeset.find(resting)):
+            signature = self._signature(fact.full_text)
+            if supporting := [
+                source_id
+                for source_id in fact.source_ids
+                if source_id not in stated
+                or any(self._signature(sentence) == signature for sentence, _ in stated[source_id])
+            ]:
+                fact.source_ids = supporting
+            else:
+                fact.stated_valid_to = fact.valid_to = self._transaction.now
+        await self._memories.save(changeset)
+
+    def _signature(self, text: str) -> str | None:
+        reading = read_fact(text, None, self._analyzer)
+        return reading.signature if reading else None
+
+    async def _score(self, batch: list[Memory]) -> None:
+        earlier = await self._transaction.aggregate(
+            Memory.collection,
+            {"sort_key": {"$lt": batch[-1].sort_key}, "novelty": {"$ne": None}},
+            {"$sort": {"sort_key": -1}},
+            {"$limit": COMPARED_WITH},
+            {"$project": {"text": {"$substrCP": ["$text", 0, COMPARED_CHARACTERS]}}},
+        )
+        texts = [document["text"] for document in earlier], [memory.full_text for memory in batch]
+        scores = await asyncio.to_thread(novelties, *texts, self._analyzer)
+        for memory, score in zip(batch, scores, strict=True):
+            memory.novelty = score
+
+    def _is_comparable(self, memory: Memory) -> bool:
+        """A slot orders its own facts."""
+        current = memory.is_valid_at(self._transaction.now)
+        return memory.kind is MemoryKind.FACT and memory.slot is None and current
+
+    async def _compare(self, changeset: Changeset[Memory], facts: list[Memory]) -> None:
+        for fact in facts:
+            if reading := read_fact(fact.full_text, fact.speaker, self._analyzer):
+                fact.signature, fact.subject, fact.stance = (
+                    reading.signature,
+                    reading.subject,
+                    reading.stance,
+                )
+        facts = [fact for fact in facts if fact.subject is not None]
+        if not facts:
+            return
+        # Repeats share a subject too, so one query finds both them and the contradictions.
+        related = {"subject": {"$in": list({fact.subject for fact in facts})}} | self._current
+        by_subject: defaultdict[str | None, list[Memory]] = defaultdict(list)
+        for other in reversed(await changeset.find(related, [("sort_key", -1)], COMPARED_WITH)):
+            by_subject[other.subject].append(other)
+        for fact in facts:
+            others = by_subject[fact.subject]
+            if kept := next((other for other in others if _folds_into(fact, other)), None):
+                self._fold(fact, kept)
+                continue
+            opposed = [each for each in others if contradict(each.stance or "", fact.stance or "")]
+            for other in opposed[-CONFLICTS_EACH:]:
+                flag(fact, other)
+                self.findings.append(Finding(FindingKind.CONFLICT, fact.text, other.text))
+            others.append(fact)
+
+    def _fold(self, repeat: Memory, kept: Memory) -> None:
+        """The repeat stops being valid, and is erased only with the fact kept or with a source."""
+        now = self._transaction.now
+        kept.absorb(repeat, now)
+        kept.importance = max(kept.importance, repeat.importance)
+        repeat.stated_valid_to = repeat.valid_to = now
+        repeat.duplicate_of, repeat.source_ids = kept.id, [*repeat.source_ids, kept.id]
+        repeat.independent, repeat.fragile = False, True
+        self.findings.append(Finding(FindingKind.FOLDED, repeat.text, kept.text))
+
+
+def _is_promoted(fact: Memory) -> bool:
+    as_promoted = [(fact.full_text, tag) for tag in fact.tags]
+    stated = next(stated_sentences(fact.full_text), None)
+    return fact.kind is MemoryKind.FACT and fact.key is None and stated in as_promoted
+
+
+def _folds_into(fact: Memory, other: Memory) -> bool:
+    """A fact with a key is its caller's to manage, and one that the other rests on must stay.
+
+    So must one with tags or metadata of its own: copied to the other, they would outlive it.
+    """
+    alike = (fact.signature, fact.session, fact.valid_to) == (
+        other.signature,
+        other.session,
+        other.valid_to,
+    )
+    adds_nothing = {*fact.tags} <= {*other.tags} and fact.metadata in ({}, other.metadata)
+    unkeyed = fact.key is None and other.key is None
+    return alike and adds_nothing and unkeyed and fact.id not in other.source_ids

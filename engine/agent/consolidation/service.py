@@ -1,0 +1,124 @@
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
+
+from engine.agent.consolidation.review import UNREVIEWED, Finding, FindingKind, Review
+from engine.core import clock
+from engine.core.background import Background
+from engine.core.errors import Conflict
+from engine.core.rights import Rights
+from engine.core.scope import Span
+from engine.language.terms import Analyzer
+from engine.memories import Memories
+from engine.recall import RecallSettings
+from engine.records import Memory
+from engine.records.memory import unexpired
+from engine.store.layout import SCOPE_SETTINGS
+from engine.store.leases import Leases
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+from engine.tenancy.settings import Policies
+
+logger = logging.getLogger(__name__)
+
+FINDINGS_LISTED = 200
+POLL_SECONDS = 5
+
+
+@dataclass
+class Report:
+    reviewed: int = 0
+    reflected: int = 0
+    remaining: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    totals: Counter[FindingKind] = field(default_factory=Counter)
+
+    def add(self, review: Review) -> None:
+        self.reviewed += review.reviewed
+        self.totals.update(finding.kind for finding in review.findings)
+        self.findings += review.findings[: FINDINGS_LISTED - len(self.findings)]
+
+
+class _RolledBack(Exception):
+    def __init__(self, review: Review) -> None:
+        self.review = review
+
+
+class Consolidation:
+    def __init__(
+        self, store: Store, memories: Memories, policies: Policies, settings: RecallSettings
+    ) -> None:
+        self._store = store
+        self._memories = memories
+        self._policies = policies
+        self._settings = settings
+        self._leases = Leases(store)
+        self._background = Background()
+        self.reflectors: list[Callable[[str], Awaitable[int]]] = []
+        """Further work on a scope, under its lease. Each returns how many memories it changed."""
+
+    def start(self) -> None:
+        self._background.repeat("Scheduled consolidation", self._run_due, POLL_SECONDS)
+
+    async def stop(self) -> None:
+        await self._background.stop()
+
+    async def consolidate(self, rights: Rights, scope: Sequence[str], *, dry_run: bool) -> Report:
+        target, report = rights.writable(scope), Report()
+        if not dry_run:
+            return await self._run(target, None)
+        # A dry run does the real work of the first batch, in a transaction that is not committed.
+        try:
+            await self._store.write(target, partial(self._review, commit=False))
+        except _RolledBack as rolled_back:
+            report.add(rolled_back.review)
+        report.remaining = max(await self._backlog(target) - report.reviewed, 0)
+        return report
+
+    async def _run(self, scope: str, rest: timedelta | None) -> Report:
+        report = Report()
+        async with self._leases.hold(scope, rest):
+            await self._review_all(scope, report)
+            for reflect in self.reflectors:
+                report.reflected += await reflect(scope)
+            if report.reflected:
+                await self._review_all(scope, report)
+        return report
+
+    async def _review_all(self, scope: str, report: Report) -> None:
+        """Only as many as wait now, so that a busy scope does not keep it going for ever."""
+        goal = report.reviewed + await self._backlog(scope)
+        while report.reviewed < goal:
+            review = await self._store.write(scope, partial(self._review, commit=True))
+            if not review.reviewed:
+                return
+            report.add(review)
+
+    async def _review(self, transaction: Transaction, *, commit: bool) -> Review:
+        analyzer = Analyzer(self._settings.stemming_language, self._settings.stop_words)
+        review = Review(transaction, self._memories, analyzer)
+        await review.run()
+        if not commit:
+            raise _RolledBack(review)
+        return review
+
+    async def _backlog(self, scope: str) -> int:
+        waiting = {"scope": scope} | UNREVIEWED | unexpired(clock.now())
+        return await self._store[Memory.collection].count_documents(waiting)
+
+    async def _run_due(self) -> None:
+        scheduled = {"values.consolidate_every_seconds": {"$gt": 0}}
+        scopes: set[str] = set()
+        for top in await self._store[SCOPE_SETTINGS].distinct("scope", scheduled):
+            below = Span((top,), descendants=True).query() | UNREVIEWED
+            scopes.update(await self._store[Memory.collection].distinct("scope", below))
+        for scope in sorted(scopes):
+            if seconds := (await self._policies.in_force(scope)).consolidate_every_seconds:
+                with suppress(Conflict):
+                    report = await self._run(scope, timedelta(seconds=seconds))
+                    totals = {kind.name.lower(): count for kind, count in report.totals.items()}
+                    logger.info("Consolidated %d memories of a scope: %s", report.reviewed, totals)

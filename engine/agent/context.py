@@ -1,0 +1,130 @@
+"""One text for a prompt, from all that a scope knows."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from engine.agent.compaction import Compaction, summary_line
+from engine.agent.context_layout import Layout, Line, Section
+from engine.agent.profile import Profile, Profiles
+from engine.core import clock
+from engine.core.limits import Limits, check_label, check_range
+from engine.core.rights import Rights
+from engine.core.scope import Reach
+from engine.memories.summaries import is_compaction
+from engine.memories.working import WorkingMemory
+from engine.models.tokenizer import MAX_TOKENS, Tokens
+from engine.recall import Recall, Request
+from engine.records import Memory, MemoryKind, Reminder, ReminderState
+from engine.store.store import Store
+
+PROFILE_SIZE = 30
+LATEST_TURNS = 100
+REMINDERS_SHOWN = 20
+REMINDER_AGE = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Briefing:
+    text: str
+    tokens: int
+    tokenizer: str
+    memories: list[Memory]
+
+
+@dataclass(frozen=True)
+class Briefings:
+    store: Store
+    profiles: Profiles
+    working: WorkingMemory
+    compaction: Compaction
+    recall: Recall
+    tokens: Tokens
+    limits: Limits
+
+    async def compose(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        *,
+        reach: Reach,
+        query: str | None,
+        session: str | None,
+        budget: int,
+    ) -> Briefing:
+        check_range("maxTokens", budget, 0, MAX_TOKENS)
+        check_label("session", session)
+        profile = await self.profiles.read(
+            rights, scope, reach, min(PROFILE_SIZE, self.limits.max_page)
+        )
+        turns, summary, active = (
+            await self._session(rights, scope, session) if session else ([], [], [])
+        )
+        recalled = (
+            await self._recalled(rights, scope, reach, query) if query and query.strip() else []
+        )
+
+        pinned = Section(
+            "Pinned", 0.3, [Line.of(b.key or "", b.text, b) for b in profile.blocks], cuts=True
+        )
+        due = Section("Reminders", 0.1, await self._reminders(rights, scope, reach))
+        found = Section("Recalled", 0.4, recalled, in_order_of_time=True)
+        latest = Section("Latest turns", 0.25, turns, in_order_of_time=True, unbroken=True)
+        working = Section("Working memory", 0.1, active)
+        earlier = Section("Earlier turns", 0.1, summary)
+        facts = Section("Profile", 0.1 if recalled else 0.3, [*map(Line.quoting, profile.facts)])
+        background = Section("Background", 0.0 if recalled else 0.2, _background(profile))
+
+        counter = await self.tokens.counter()
+        layout = Layout(
+            [pinned, due, facts, background, found, working, earlier, latest], counter, budget
+        )
+        text, memories = await asyncio.to_thread(
+            layout.fill,
+            claim_order=[pinned, due, latest, earlier, working, facts, found, background],
+            spare_goes_to=[pinned, due, found, latest, earlier, working, facts, background],
+        )
+        return Briefing(text, counter.count(text), counter.name, memories)
+
+    async def _session(
+        self, rights: Rights, scope: Sequence[str], session: str
+    ) -> tuple[list[Line], list[Line], list[Line]]:
+        """The latest turns, newest first; the summary of the others; and the working memory."""
+        target = rights.readable(scope).scopes[0]
+        summary = await self.compaction.latest_summary(target, session)
+        turns = await self.compaction.turns_after(target, session, summary, LATEST_TURNS)
+        active = await self.working.read(rights, scope, session)
+        return (
+            [*map(Line.quoting, reversed(turns))],
+            [summary_line(summary)] if summary else [],
+            [Line.quoting(each.memory) for each in active],
+        )
+
+    async def _recalled(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, query: str
+    ) -> list[Line]:
+        request = Request(query, first=self.limits.max_page)
+        hits = (await self.recall.recall(rights, scope, reach, request)).hits
+        return [
+            Line.quoting(hit.memory, hit.excerpt)
+            for hit in hits
+            # A block is pinned already, or is hidden by a nearer one. A compaction only quotes.
+            if hit.memory.kind is not MemoryKind.BLOCK and not is_compaction(hit.memory)
+        ]
+
+    async def _reminders(self, rights: Rights, scope: Sequence[str], reach: Reach) -> list[Line]:
+        recent = {"state": ReminderState.FIRED, "fired_at": {"$gt": clock.now() - REMINDER_AGE}}
+        query = rights.readable(scope, reach).query() | recent
+        fired = await self.store.find(Reminder, query, [("fired_at", -1)], REMINDERS_SHOWN)
+        return [Line.of(f"{each.fired_at:%Y-%m-%d %H:%M} UTC", each.text) for each in fired]
+
+
+def _background(profile: Profile) -> list[Line]:
+    names = ", ".join(entity.name for entity in profile.entities[:12])
+    episodes = [
+        Line.of(f"{each.started_at.date()}", each.summary)
+        for each in profile.episodes
+        if each.summary
+    ]
+    return [Line.of("often mentioned", names), *episodes] if names else episodes

@@ -1,0 +1,107 @@
+"""How to do things. Steps and triggers are lines of the text, so recall and `revise` see them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from engine.core.errors import BadInput
+from engine.core.limits import Limits, check_label, check_length
+from engine.core.rights import Rights
+from engine.core.scope import Reach
+from engine.memories import Memories, MemoryDraft, MemoryFilter
+from engine.recall import Recall, Request
+from engine.records import Memory, MemoryKind
+from engine.store.changeset import Changeset
+
+CANDIDATES = 30
+LEAST_RELEVANCE = 0.08
+"""Recall returns its best match however poor, and an agent would follow it."""
+SUCCESS_WEIGHT = 0.6
+"""How much relevance a perfect record makes up for against a hopeless one."""
+
+_STEP = re.compile(r"(?:\d{1,3}[.)]|[-*•])\s+(.+)")
+_TRIGGER = re.compile(r"when:\s*(.+)", re.IGNORECASE)
+
+
+@dataclass(kw_only=True)
+class ProcedureDraft:
+    goal: str
+    steps: list[str]
+    triggers: list[str] | None = None
+    key: str | None = None
+    tags: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Procedure:
+    successes: int
+    failures: int
+    steps: list[str] = field(default_factory=list)
+    triggers: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def of(memory: Memory) -> "Procedure | None":
+        if memory.kind is not MemoryKind.PROCEDURE:
+            return None
+        lines = [line.strip() for line in memory.text.splitlines()]
+        steps = [found[1] for found in map(_STEP.fullmatch, lines) if found]
+        triggers = [found[1] for found in map(_TRIGGER.fullmatch, lines) if found]
+        return Procedure(memory.successes, memory.failures, steps, triggers)
+
+
+def success_rate(memory: Memory) -> float:
+    """An untried procedure counts as even, and one outcome does not settle it."""
+    return (memory.successes + 1) / (memory.successes + memory.failures + 2)
+
+
+class Procedures:
+    def __init__(self, memories: Memories, recall: Recall, limits: Limits) -> None:
+        self._memories = memories
+        self._recall = recall
+        self._limits = limits
+
+    async def remember(self, rights: Rights, scope: Sequence[str], given: ProcedureDraft) -> Memory:
+        triggers = given.triggers or []
+        check_label("procedure.key", given.key)
+        if not given.steps:
+            raise BadInput("procedure.steps: needs at least one")
+        for name, parts in (("goal", [given.goal]), ("steps", given.steps), ("triggers", triggers)):
+            check_length(f"procedure.{name}", parts)
+            for part in parts:
+                self._limits.check_text(f"procedure.{name}", part)
+        lines = [
+            f"Goal: {given.goal}",
+            *(f"When: {trigger}" for trigger in triggers),
+            *(f"{number}. {step}" for number, step in enumerate(given.steps, 1)),
+        ]
+        text = "\n".join(" ".join(line.split()) for line in lines)
+        draft = MemoryDraft(text=text, kind=MemoryKind.PROCEDURE, key=given.key, tags=given.tags)
+        draft.check("procedure.", self._limits)
+        return (await self._memories.remember(rights, scope, [draft], wait=True))[0]
+
+    async def record_outcome(self, rights: Rights, memory_id: str, *, success: bool) -> Memory:
+        async def count(changeset: Changeset[Memory], memory: Memory) -> None:
+            if memory.kind is not MemoryKind.PROCEDURE:
+                raise BadInput(f"id: names a {memory.kind}, and only a PROCEDURE has outcomes")
+            memory.successes += success
+            memory.failures += not success
+            memory.uses += 1
+            memory.rehearse(changeset.transaction.now)
+
+        return await self._memories.edit(rights, memory_id, count)
+
+    async def for_intent(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, intent: str, first: int
+    ) -> list[Memory]:
+        """Among those that fit about as well as the best, the more successful come first."""
+        self._limits.check_page(first)
+        self._limits.check_text("intent", intent)
+        count = min(max(first, CANDIDATES), self._limits.max_page)
+        request = Request(intent, MemoryFilter(kinds=[MemoryKind.PROCEDURE]), first=count)
+        hits = (await self._recall.recall(rights, scope, reach, request)).hits
+        best = max((hit.relevance for hit in hits), default=0)
+        fitting = [hit for hit in hits if hit.relevance >= max(best / 2, LEAST_RELEVANCE)]
+        fitting.sort(
+            key=lambda hit: -hit.relevance / best - SUCCESS_WEIGHT * success_rate(hit.memory)
+        )
+        return [hit.memory for hit in fitting[:first]]

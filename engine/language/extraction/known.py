@@ -1,0 +1,135 @@
+"""Finds names that are already known, in any script or case."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import regex
+
+from engine.language.extraction.protocol import Mention
+from engine.language.extraction.spans import Span, acts, opens
+from engine.language.extraction.tokens import SIGNED, STOPS, Kind, Sentence, Token, key_at, tokenize
+from engine.language.extraction.vocabulary import CALENDAR, GRAMMAR, Usage, usage, word_set
+
+_HELPING_VERBS = GRAMMAR | {"will", "may"}
+_DATE_OPENERS = word_set("in since until of last next this early late by during")
+_NAMING_VERBS = frozenset([("work", "at"), ("works", "at"), ("live", "in"), ("lives", "in")])
+_GREETINGS = word_set("hi hey hello thanks bye")
+_HANGUL = regex.compile(r"\p{Hangul}")
+_KATAKANA = regex.compile(r"[\p{Katakana}ー]")
+# The first syllables of Korean particles, honorifics and the copula.
+_PARTICLE_STARTS = frozenset(
+    "은는이가을를에의와과도만로으랑하한께부까보처밖마조씨님아야예입였라요인"
+)
+
+
+@dataclass
+class _Node:
+    children: dict[str, "_Node"] = field(default_factory=dict)
+    # A mention, and whether it is trusted in any case; the best comes first.
+    entries: list[tuple[Mention, bool]] = field(default_factory=list)
+
+
+class NameIndex:
+    """A trie of names, by their tokens."""
+
+    def __init__(self) -> None:
+        self._root = _Node()
+
+    def add(self, mention: Mention, *, asserted: bool) -> None:
+        tokens = tokenize(mention.name)
+        if all(token.kind is Kind.MARK for token in tokens):
+            return
+        if len(tokens) == 1 and tokens[0].kind in SIGNED:
+            mention = Mention(mention.name, tokens[0].kind.value, mention.entity_id)
+        node = self._root
+        for token in _without_stop(tokens):
+            node = node.children.setdefault(token.key, _Node())
+        if not any(trusted or not asserted for _, trusted in node.entries):
+            node.entries.append((mention, asserted))
+
+    def exactly(self, tokens: list[Token]) -> Mention | None:
+        node = self._root
+        for token in _without_stop(tokens):
+            if token.key not in node.children:
+                return None
+            node = node.children[token.key]
+        return node.entries[0][0] if node.entries else None
+
+    def find(self, sentence: Sentence) -> Iterator[Span]:
+        """The longest name at each place, from left to right."""
+        taken = 0
+        for start, token in enumerate(sentence):
+            if start < taken or token.key not in self._root.children:
+                continue
+            if span := self._longest(sentence, start):
+                taken = span.end
+                yield span
+
+    def _longest(self, sentence: Sentence, start: int) -> Span | None:
+        node, longest = self._root, None
+        for end in range(start + 1, len(sentence) + 1):
+            if (child := node.children.get(sentence[end - 1].key)) is None:
+                break
+            node = child
+            for mention, asserted in node.entries:
+                if _is_whole(sentence, start, end) and _is_meant(sentence, start, end, asserted):
+                    longest = Span(start, end, mention)
+                    break
+        return longest
+
+
+def _without_stop(tokens: list[Token]) -> list[Token]:
+    """Lets "Acme Inc." and "Yahoo!" match where the last mark is left out."""
+    return tokens[:-1] if tokens and tokens[-1].key in STOPS else tokens
+
+
+def _is_whole(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether the match is not just part of a longer word."""
+    first, last = sentence[start], sentence[end - 1]
+    before = sentence[start - 1].key if start and first.glued else ""
+    after = sentence[end].key if end < len(sentence) and sentence[end].glued else ""
+    if first.kind is not Kind.CHARACTER and last.kind is not Kind.CHARACTER:
+        return after != "'t"
+    if any(script.match(first.key) and script.match(before) for script in (_HANGUL, _KATAKANA)):
+        return False
+    if _HANGUL.match(last.key) and _HANGUL.match(after):
+        return after in _PARTICLE_STARTS
+    return not (_KATAKANA.match(last.key) and _KATAKANA.match(after))
+
+
+def _is_meant(sentence: Sentence, start: int, end: int, asserted: bool) -> bool:
+    """Whether the words are the name here, and not the everyday words that it is made of."""
+    first = sentence[start]
+    if first.kind is not Kind.WORD:
+        return True
+    if end - start > 1:
+        return (
+            asserted
+            or any(
+                usage(token.key) is not Usage.COMMON or not token.text.islower()
+                for token in sentence[start + opens(sentence, start) : end]
+                if token.kind is not Kind.MARK
+            )
+            or usage(first.key) is not Usage.COMMON
+        )
+    if asserted and first.key not in _HELPING_VERBS:
+        return True
+    if usage(first.key) in (Usage.PROPER, Usage.UNLISTED):
+        return True
+    if first.text.islower():
+        before = (key_at(sentence, start - 2), key_at(sentence, start - 1))
+        named = before in _NAMING_VERBS or before[1] in _GREETINGS
+        return named and first.key not in _HELPING_VERBS
+    if first.key in CALENDAR and _is_date(sentence, start):
+        return False
+    foreign = end < len(sentence) and sentence[end].kind is Kind.CHARACTER
+    if foreign or not opens(sentence, start):
+        return True
+    if first.key in GRAMMAR:
+        return first.text.isupper() and len(first.text) > 1
+    return acts(sentence, end) or key_at(sentence, end) in (",", "!", "-")
+
+
+def _is_date(sentence: Sentence, position: int) -> bool:
+    before, after = key_at(sentence, position - 1), key_at(sentence, position + 1)
+    return before in _DATE_OPENERS or before[:1].isdigit() or after[:1].isdigit()

@@ -1,0 +1,96 @@
+"""The extractor that needs no model."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from engine.language.extraction.known import NameIndex
+from engine.language.extraction.proper import proper_names
+from engine.language.extraction.protocol import (
+    MAX_MENTIONS,
+    MAX_NAME_LENGTH,
+    MAX_STATEMENTS,
+    Extraction,
+    KnownName,
+    Mention,
+    Statement,
+    Utterance,
+)
+from engine.language.extraction.spans import Span
+from engine.language.extraction.statements import statements
+from engine.language.extraction.tokens import Sentence, sentences, tokenize
+from engine.language.names import name_key
+
+_CHAT_ROLES = frozenset(["user", "assistant", "system", "developer", "tool"])
+
+_Reading = list[tuple[Sentence, list[Span]]]
+
+
+class RuleExtractor:
+    """A batch's speakers, and the names found anywhere in it, count as known throughout it."""
+
+    async def extract(
+        self, utterances: Sequence[Utterance], known: Sequence[KnownName]
+    ) -> list[Extraction]:
+        return await asyncio.to_thread(_extract, utterances, known)
+
+
+def _extract(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> list[Extraction]:
+    index = NameIndex()
+    for name in known:
+        index.add(Mention(name.name, entity_id=name.entity_id), asserted=name.asserted)
+    speaker_names = dict.fromkeys(utterance.speaker for utterance in utterances)
+    speakers = {name: _speaker(name, index) for name in speaker_names}
+    readings = [
+        [(sentence, list(proper_names(sentence))) for sentence in sentences(utterance.text)]
+        for utterance in utterances
+    ]
+    found = (span.mention for reading in readings for _, spans in reading for span in spans)
+    for mention in dict.fromkeys(found):
+        index.add(mention, asserted=False)
+    return [
+        _extraction(reading, speakers[utterance.speaker], index)
+        for reading, utterance in zip(readings, utterances, strict=True)
+    ]
+
+
+def _speaker(written: str | None, index: NameIndex) -> Mention | None:
+    """The speaker's mention, which joins the index."""
+    name = " ".join((written or "").split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or name_key(name) in _CHAT_ROLES:
+        return None
+    mention = replace(index.exactly(tokenize(name)) or Mention(name), type="person")
+    index.add(mention, asserted=False)
+    return mention
+
+
+def _extraction(reading: _Reading, speaker: Mention | None, index: NameIndex) -> Extraction:
+    mentions = {_identity(speaker): speaker} if speaker else {}
+    stated: dict[Statement, None] = {}
+    for sentence, proper in reading:
+        spans = []
+        for span in _longest([*index.find(sentence), *_as_known(proper, sentence, index)]):
+            identity = _identity(span.mention)
+            if identity in mentions or len(mentions) < MAX_MENTIONS:
+                spans.append(span._replace(mention=mentions.setdefault(identity, span.mention)))
+        if len(stated) < MAX_STATEMENTS:
+            stated.update(dict.fromkeys(statements(sentence, spans, speaker)))
+    return Extraction(list(mentions.values()), list(stated)[:MAX_STATEMENTS])
+
+
+def _identity(mention: Mention) -> tuple[bool, str]:
+    return (True, mention.entity_id) if mention.entity_id else (False, name_key(mention.name))
+
+
+def _as_known(spans: list[Span], sentence: Sentence, index: NameIndex) -> Iterable[Span]:
+    for span in spans:
+        yield span._replace(mention=index.exactly(sentence[span.start : span.end]) or span.mention)
+
+
+def _longest(spans: list[Span]) -> Iterable[Span]:
+    """Of spans that overlap, the first and then the longest: "New York", never its "York"."""
+    taken = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.start >= taken:
+            taken = span.end
+            yield span

@@ -1,0 +1,214 @@
+"""Where a run of capitalized words begins and ends."""
+
+import regex
+
+from engine.language.extraction.spans import acts, opens
+from engine.language.extraction.tokens import (
+    ABBREVIATIONS,
+    Kind,
+    Sentence,
+    Token,
+    is_initial,
+    key_at,
+)
+from engine.language.extraction.vocabulary import (
+    CALENDAR,
+    CHATTER,
+    GRAMMAR,
+    ROLES,
+    Usage,
+    is_inflected,
+    usage,
+    word_set,
+)
+
+MAX_NAME_TOKENS = 10
+# Common words that begin names, and those that take a number.
+NAME_OPENERS = word_set(
+    """
+    new north south east west northern southern central great grand lake mount cape fort port saint
+    san santa los las el la le rio united project
+    """
+)
+NUMBERED = word_set(
+    """
+    gate room terminal platform route highway building floor level flight line track pier dock hall
+    studio apartment unit suite block zone sector district chapter phase sprint
+    """
+)
+MEASURES = word_set("g kg ml oz lb cup cups tbsp tsp")
+
+_FILLERS = GRAMMAR | CHATTER
+_PARTICLES = word_set("of de del della da di du dos la van von der den bin ibn al")
+_OFFICES = word_set("ceo cto cfo coo vp president founder")
+_FORMS_OF_ADDRESS = ROLES - word_set("team system family baby man") - ABBREVIATIONS
+_LEAD_INS = word_set(
+    """
+    glad hope guess bet think wish love miss poor good nice happy ask tell call meet see email text
+    ping remind visit try use check
+    """
+)
+_UNITS = MEASURES | word_set(
+    """
+    times years year months month weeks week days day hours minutes people percent am pm % more
+    miles km
+    """
+)
+_NUMBER = regex.compile(r"\d{1,4}[a-z]?")
+_DRAWN_OUT = regex.compile(r"(\p{Ll})\1\1|(\p{Lu})\2{3}|^(?i:(?:b?w?a?h[ae]){2,20}h?)$")
+
+
+def is_capitalized(token: Token) -> bool:
+    """True of "Oslo", "NASA" and "iPhone"."""
+    text = token.text
+    return (
+        token.kind is Kind.WORD
+        and (text[0].isupper() or (text[0].islower() and text[1:2].isupper() and len(text) > 3))
+        and text != "I"
+        and "_" not in text
+    )
+
+
+def run_end(sentence: Sentence, start: int) -> int:
+    """Where the capitalized words that begin here end, with what joins them."""
+    end = start + 1
+    while end < len(sentence) and sentence[end].key not in _OFFICES:
+        step = 1 if is_capitalized(sentence[end]) else _link_length(sentence, end)
+        if not step:
+            break
+        end += step
+    # "C++" and "C#"
+    while (
+        key_at(sentence, end) in ("+", "#") and sentence[end].glued and is_initial(sentence[start])
+    ):
+        end += 1
+    return end
+
+
+def _link_length(sentence: Sentence, at: int) -> int:
+    """The length of "-Luc", "of the Rings" or ".js", where such a link continues a name."""
+    if at + 1 == len(sentence):
+        return 0
+    before, link, after = sentence[at - 1 : at + 2]
+    capitalized = is_capitalized(after)
+    if link.glued and after.glued:
+        if link.key == ".":
+            return 2 if capitalized or after.key in ("js", "com", "org", "net", "io") else 0
+        numbered = link.key == "-" and after.key.isdigit()
+        return 2 if numbered or (capitalized and link.key in ("-", "&", "'")) else 0
+    if link.key == ".":
+        shortened = before.key in ABBREVIATIONS or is_initial(before)
+        return 2 if shortened and capitalized and after.key not in _FILLERS else 0
+    if link.key == "'s":
+        # "Joe's Diner" is one name; "Ana's Toyota" is two.
+        plain = capitalized and after.text.istitle() and usage(after.key) is Usage.COMMON
+        return 2 if plain and after.key not in ROLES and after.key not in CALENDAR else 0
+    if link.key == "of":
+        # "Bank of America" is one name; "Ana of Acme" and "Photos of Oslo" are not.
+        if usage(before.key) is not Usage.COMMON or before.key in ROLES or opens(sentence, at - 1):
+            return 0
+        if after.key == "the" and at + 2 < len(sentence):
+            return 3 if is_capitalized(sentence[at + 2]) else 0
+    return 2 if link.text in _PARTICLES and capitalized else 0
+
+
+def quoted_title_end(sentence: Sentence, start: int) -> int | None:
+    """The end of a title in quotation marks, such as "Of Mice and Men"."""
+    quote = key_at(sentence, start - 1)
+    if quote not in ('"', "'") or not sentence[start].glued or sentence[start].key in CHATTER:
+        return None
+    if start > 1 and sentence[start - 1].glued:
+        return None
+    for end in range(start + 1, min(start + MAX_NAME_TOKENS, len(sentence))):
+        token = sentence[end]
+        closing = key_at(sentence, end + 1) if token.key in ",.!" else token.key
+        if closing == quote:
+            return end if end - start > 1 and is_capitalized(sentence[end - 1]) else None
+        if token.kind is Kind.WORD and token.text.islower() and token.key not in GRAMMAR:
+            break
+    return None
+
+
+def trim(sentence: Sentence, start: int, end: int) -> tuple[int, int]:
+    """Leaves "Ana" of "Thanks Ana", "Visited Ana", "Aunt Ana" and "Ana Monday"."""
+    while start < end and _is_lead_in(sentence, start, end):
+        start += 1
+    while start < end and _is_trailer(sentence[end - 1]):
+        end -= 1
+    return start, end
+
+
+def _is_filler(token: Token) -> bool:
+    return token.text not in ("US", "WHO") and (
+        token.key in _FILLERS
+        or token.kind in (Kind.MARK, Kind.CLITIC)
+        or token.text in _PARTICLES
+        or _DRAWN_OUT.search(token.text) is not None
+    )
+
+
+def _is_trailer(token: Token) -> bool:
+    if is_initial(token) or token.key in ("+", "#"):
+        return False
+    return _is_filler(token) or _is_weekday(token)
+
+
+def _is_weekday(token: Token) -> bool:
+    return token.key in CALENDAR and token.key.endswith("day")
+
+
+def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
+    first = sentence[start]
+    if end - start > 1 and sentence[start + 1].glued and sentence[start + 1].kind is Kind.MARK:
+        return first.kind is not Kind.WORD or first.key in CHATTER
+    if end - start == 1:
+        return _is_filler(first)
+    if _needs_its_first_word(sentence, start):
+        return False
+    if _is_filler(first):
+        return True
+    if first.key in _FORMS_OF_ADDRESS or _is_weekday(first):
+        return True
+    if not opens(sentence, start) or first.key in NAME_OPENERS or first.key in NUMBERED:
+        return False
+    if first.key == "will":
+        return not acts(sentence, end)
+    if usage(first.key) is Usage.UNLISTED:
+        # Amid another language, as in "Ayer Ana llegó", an unlisted word is just a word.
+        following = key_at(sentence, end)
+        foreign = following.isalpha() and usage(following) is Usage.UNLISTED
+        return foreign and usage(sentence[start + 1].key) is Usage.PROPER
+    if first.key in CALENDAR:
+        return not acts(sentence, end)
+    if usage(first.key) is not Usage.COMMON or not first.text.istitle():
+        return False
+    if first.key in _LEAD_INS or first.key.endswith("ly") or is_inflected(first.key):
+        return True
+    second = sentence[start + 1]
+    return usage(second.key) is not Usage.COMMON and not is_initial(second)
+
+
+def _needs_its_first_word(sentence: Sentence, start: int) -> bool:
+    """True of "After Effects" amid a sentence: the rest is only a common word."""
+    first, second = sentence[start : start + 2]
+    return (
+        first.text.istitle()
+        and first.key not in CHATTER
+        and first.key != "the"
+        and not opens(sentence, start)
+        and second.key not in _FILLERS
+        and usage(second.key) is Usage.COMMON
+    )
+
+
+def takes_number(sentence: Sentence, end: int) -> bool:
+    """True of "Gate 14", not of "Oslo 3 times", "Ana 2 books" or "Python 3.12"."""
+    if not _NUMBER.fullmatch(key_at(sentence, end)):
+        return False
+    if key_at(sentence, end + 2).isdigit() and sentence[end + 2].glued:
+        return False
+    last, following = sentence[end - 1].key, key_at(sentence, end + 1)
+    if last in NUMBERED:
+        return True
+    counted = following.endswith("s") and following not in GRAMMAR and not acts(sentence, end + 1)
+    return not (counted or following in _UNITS or last in CALENDAR or last in ROLES)

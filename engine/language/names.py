@@ -1,0 +1,37 @@
+"""How names compare and are looked up. Keys and anchors are stored: a change needs a migration."""
+
+from itertools import pairwise
+
+from engine.language.extraction.tokens import Kind, Token, normalize, tokenize
+
+_MAX_ANCHOR_LENGTH = 40
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, width or spacing. Accents stay distinct."""
+    # Folding can leave a letter and its accent apart, so they are composed again.
+    return " ".join(normalize(normalize(name).casefold()).split())
+
+
+def name_anchor(name: str) -> str:
+    """A key that is among the `text_anchors` of every text in which the name could match."""
+    words = _words(name)
+    if len(words) > 1 and words[0].kind is words[1].kind is Kind.CHARACTER:
+        return (words[0].key + words[1].key)[:_MAX_ANCHOR_LENGTH]
+    return words[0].key[:_MAX_ANCHOR_LENGTH] if words else ""
+
+
+def text_anchors(text: str) -> set[str]:
+    """The text's words, and in scripts without spaces its characters and their pairs."""
+    words = _words(text)
+    anchors = {word.key[:_MAX_ANCHOR_LENGTH] for word in words}
+    anchors.update(
+        (first.key + second.key)[:_MAX_ANCHOR_LENGTH]
+        for first, second in pairwise(words)
+        if first.kind is second.kind is Kind.CHARACTER
+    )
+    return anchors
+
+
+def _words(text: str) -> list[Token]:
+    return [token for token in tokenize(text) if token.kind is not Kind.MARK]

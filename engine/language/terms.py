@@ -1,0 +1,35 @@
+from collections.abc import Iterable
+
+import Stemmer
+
+from engine.language import english
+from engine.language.folding import words
+
+LANGUAGES: tuple[str, ...] = (*Stemmer.algorithms(), "none")
+
+# Longer than any word; the stemmer has nothing to say about a hash or a line of base64.
+_LONGEST_STEMMED = 40
+
+
+class Analyzer:
+    """Reduces words to the terms that are indexed and searched. For use on one thread."""
+
+    def __init__(self, language: str = "english", stop_words: str | None = None) -> None:
+        self._stemmer = None if language == "none" else Stemmer.Stemmer(language)
+        self.is_english = language == "english"
+        self._base_forms = english.BASE_FORMS if self.is_english else {}
+        built_in = english.STOP_WORDS if self.is_english else frozenset()
+        self.stop_words = built_in if stop_words is None else frozenset(words(stop_words))
+
+    def terms(self, folded_words: Iterable[str]) -> list[str]:
+        if self._stemmer is None:
+            return list(folded_words)
+        stem, base = self._stemmer.stemWord, self._base_forms.get
+        return [
+            stem(base(word, word)) if len(word) <= _LONGEST_STEMMED else word
+            for word in folded_words
+        ]
+
+    def telling(self, folded_words: Iterable[str]) -> list[str]:
+        """The words that are not stop words."""
+        return [word for word in folded_words if word not in self.stop_words]

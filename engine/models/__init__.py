@@ -1,0 +1,1 @@
+"""Loading and calling models: embedders, rerankers, the tokenizer and the LLM."""

@@ -1,0 +1,84 @@
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.models.errors import ModelFailure
+
+Floats: TypeAlias = NDArray[np.float32]
+
+_UNRELATED = [
+    "What time does the ferry leave?",
+    "I finally repaired the old bookshelf.",
+    "Copper conducts heat well.",
+    "She prefers her eggs scrambled.",
+    "The invoice was paid twice by mistake.",
+    "Owls hunt at night.",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    vector: Floats
+    """Of unit length."""
+    tokens: Floats | None = None
+    """A vector for each token of the text, where the model shows them."""
+    token_ids: Sequence[int] = ()
+
+
+class Embedder(ABC):
+    identity: str
+    """Stored with each vector. Vectors of two identities are never compared."""
+    dimensions: int
+    background: float
+    """The cosine that this model gives to unrelated texts."""
+    batch_size = 1
+
+    def __init__(self, name: str, query_prefix: str, document_prefix: str, *recipe: str) -> None:
+        self._query_prefix = query_prefix
+        self._document_prefix = document_prefix
+        self._name = name
+        self._recipe = [document_prefix, *recipe]
+
+    async def check(self) -> None:
+        """Try the model on a few sentences, which also shows its size and its scale."""
+        vectors = np.array([each.vector for each in await self.documents(_UNRELATED, urgent=True)])
+        self.dimensions = vectors.shape[1]
+        cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+        self.background = min(float(cosines.mean()), 0.95)
+        digest = blake2b(json.dumps([*self._recipe, self.dimensions]).encode(), digest_size=6)
+        self.identity = f"{self._name}#{digest.hexdigest()}"
+
+    async def queries(self, texts: Sequence[str]) -> list[Embedding]:
+        return await self._embed([self._query_prefix + text for text in texts], urgent=True)
+
+    async def documents(self, texts: Sequence[str], *, urgent: bool = False) -> list[Embedding]:
+        found: list[Embedding] = []
+        for start in range(0, len(texts), self.batch_size):
+            batch = texts[start : start + self.batch_size]
+            found += await self._embed([self._document_prefix + text for text in batch], urgent)
+        return found
+
+    def token_ids(self, word: str) -> Sequence[int]:
+        return ()
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    async def _embed(self, texts: list[str], urgent: bool) -> list[Embedding]:
+        """`urgent` work has a caller waiting, and does not queue behind an import."""
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale the last axis to length 1."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    if not (np.isfinite(lengths).all() and lengths.all()):
+        raise ModelFailure("the model gave a vector that is zero or not finite")
+    scaled: Floats = vectors / lengths
+    return scaled

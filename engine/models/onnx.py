@@ -1,0 +1,82 @@
+"""A transformer on ONNX Runtime, run on threads of its own."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import file_digest
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer, Truncation
+
+from engine.models.embedder import Floats
+from engine.models.errors import ModelFailure
+from engine.models.files import GRAPHS, TOKENIZER, fetch
+
+T = TypeVar("T")
+
+MAX_TOKENS = 384
+THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
+
+
+class Network:
+    def __init__(self, tokenizer_path: Path, graph_path: Path) -> None:
+        # Read once, on import.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            tokenizer = Tokenizer.from_file(tokenizer_path)
+            tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+            self.tokenizer = tokenizer.compile()
+        except ValueError as error:
+            raise ModelFailure(f"{tokenizer_path} is not a tokenizer: {error}") from None
+        try:
+            self._session = onnxruntime.InferenceSession(
+                graph_path, options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors share no other base.
+            raise ModelFailure(f"{graph_path} does not load: {error}") from None
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._output = self._session.get_outputs()[0].name
+        with graph_path.open("rb") as file:
+            self.digest = file_digest(file, "sha256").hexdigest()
+        self._urgent = ThreadPoolExecutor(THREADS + 1, "model-urgent")
+        self._patient = ThreadPoolExecutor(THREADS, "model-patient")
+
+    @staticmethod
+    async def load(model: str, graph: str | None) -> "Network":
+        tokenizer_path = await fetch(model, TOKENIZER)
+        graph_path = await fetch(model, *([graph] if graph else GRAPHS))
+        return await asyncio.to_thread(Network, tokenizer_path, graph_path)
+
+    def run(self, text: str | tuple[str, str]) -> tuple[Encoding, Floats]:
+        """One input at a time: a batch is no faster on a CPU, and in a quantized model it would
+        make each text's vector depend on the others.
+        """
+        encoding = self.tokenizer.encode(text, encode_special_tokens=True)
+        known = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+            "position_ids": range(len(encoding)),
+        }
+        try:
+            inputs = {name: np.array([known[name]], np.int64) for name in self._inputs}
+            output = self._session.run([self._output], inputs)[0][0]
+        except Exception as error:
+            raise ModelFailure(f"the model failed to run ({type(error).__name__})") from None
+        return encoding, np.asarray(output, np.float32)
+
+    def submit(self, work: Callable[[], T], *, urgent: bool) -> asyncio.Future[T]:
+        threads = self._urgent if urgent else self._patient
+        return asyncio.get_running_loop().run_in_executor(threads, work)
+
+    def close(self) -> None:
+        self._urgent.shutdown(wait=False, cancel_futures=True)
+        self._patient.shutdown(wait=False, cancel_futures=True)

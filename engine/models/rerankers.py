@@ -1,0 +1,71 @@
+"""Cross-encoders, which read a query and a passage together."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from engine.models.embedder import Floats
+from engine.models.endpoint import URGENT_SECONDS, Endpoint
+from engine.models.errors import ModelFailure
+from engine.models.onnx import Network
+
+
+class Reranker(ABC):
+    async def check(self) -> None:
+        await self.scores("Which birds hunt at night?", ["Owls hunt at night."])
+
+    async def scores(self, query: str, passages: Sequence[str]) -> Floats:
+        """Higher is better, on a scale of the model's own."""
+        scores = await self._score(query, passages)
+        if scores.shape != (len(passages),) or not np.isfinite(scores).all():
+            raise ModelFailure("the model did not give one score for each passage")
+        return scores
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    async def _score(self, query: str, passages: Sequence[str]) -> Floats: ...
+
+
+class LocalReranker(Reranker):
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    async def close(self) -> None:
+        self._network.close()
+
+    async def _score(self, query: str, passages: Sequence[str]) -> Floats:
+        runs = [partial(self._network.run, (query, passage)) for passage in passages]
+        results = await asyncio.gather(*(self._network.submit(run, urgent=True) for run in runs))
+        # Of a model with two classes, the second is "relevant".
+        return np.array([output[-1] for _, output in results], np.float32)
+
+
+class EndpointReranker(Reranker):
+    """Speaks Cohere's /rerank, as Jina, vLLM and llama.cpp do too."""
+
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        self._endpoint = endpoint
+        self._model = model
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def _score(self, query: str, passages: Sequence[str]) -> Floats:
+        count = len(passages)
+        body = {"model": self._model, "query": query, "documents": list(passages), "top_n": count}
+        answer = await self._endpoint.post(body, URGENT_SECONDS)
+        try:
+            by_index = {item["index"]: float(item["relevance_score"]) for item in answer["results"]}
+            scores = np.array([by_index[n] for n in range(count)], np.float32)
+        except (KeyError, TypeError, ValueError):
+            raise ModelFailure("the endpoint did not give one score for each passage") from None
+        if scores.min() >= 0 and scores.max() <= 1:
+            # Probabilities bunch at the ends; their logits are what a local model gives.
+            scores = scores.clip(1e-6, 1 - 1e-6)
+            scores = np.log(scores / (1 - scores))
+        return scores

@@ -1,0 +1,90 @@
+"""Counts tokens with a real tokenizer, which is loaded on first use."""
+
+import asyncio
+from dataclasses import dataclass
+
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from engine.core.background import Background
+from engine.core.settings import setting
+from engine.models.files import TOKENIZER, fetch
+from engine.models.loader import Keeper
+
+MAX_TOKENS = 200_000
+LOADING_SECONDS = 15
+ELLIPSIS = "…"
+_CHARACTERS_PER_TOKEN = 16
+"""More than real text reaches, so a text can be cut to this before it is counted."""
+
+
+@dataclass(frozen=True)
+class ContextSettings:
+    tokenizer: str = setting(
+        "openai-community/gpt2", "What counts tokens: a hub name, or a folder with tokenizer.json."
+    )
+
+
+class Counter:
+    """With no tokenizer it counts UTF-8 bytes, which no byte-level tokenizer exceeds."""
+
+    def __init__(self, name: str, tokenizer: CompiledTokenizer | None) -> None:
+        self.name = name
+        self._tokenizer = tokenizer
+
+    def count(self, text: str) -> int:
+        if self._tokenizer is None:
+            return len(text.encode())
+        encoded = self._tokenizer.encode(
+            text,
+            add_special_tokens=False,
+            encode_special_tokens=True,
+            padding=None,
+            truncation=None,
+        )
+        return len(encoded)
+
+    def whole(self, text: str, most: int) -> str | None:
+        """The text, if it fits."""
+        fits = len(text) <= most * _CHARACTERS_PER_TOKEN and self.count(text) <= most
+        return text if fits else None
+
+    def fit(self, text: str, most: int) -> str:
+        """The text, or as much of its start as fits with an ellipsis; empty if none does."""
+        if self.whole(text, most) is not None:
+            return text
+        fits, too_long = 0, min(len(text), most * _CHARACTERS_PER_TOKEN)
+        while too_long - fits > 1:
+            middle = (fits + too_long) // 2
+            if self.count(text[:middle] + ELLIPSIS) <= most:
+                fits = middle
+            else:
+                too_long = middle
+        return text[:fits] + ELLIPSIS if fits else ""
+
+    async def check(self) -> None:
+        self.count("ready")
+
+    async def close(self) -> None:
+        """There is nothing to free."""
+
+
+class Tokens:
+    def __init__(self, settings: ContextSettings) -> None:
+        self._name = settings.tokenizer
+        self._keeper: Keeper[Counter] | None = None
+        self._background = Background()
+
+    async def counter(self) -> Counter:
+        if self._keeper is None:
+            meanwhile = "Bytes are counted in place of tokens"
+            self._keeper = Keeper(f"The tokenizer {self._name}", meanwhile, self._load)
+            self._background.spawn(self._keeper.keep())
+        return await self._keeper.wait(LOADING_SECONDS) or Counter("utf-8 bytes", None)
+
+    async def stop(self) -> None:
+        await self._background.stop()
+
+    async def _load(self) -> Counter:
+        path = await fetch(self._name, TOKENIZER)
+        tokenizer = await asyncio.to_thread(lambda: Tokenizer.from_file(path).compile())
+        return Counter(self._name, tokenizer)

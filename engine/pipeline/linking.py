@@ -1,0 +1,108 @@
+"""The LINK job: finds the entities, relations, episodes and reminders that memories bear on."""
+
+import asyncio
+from collections.abc import Sequence
+
+from engine.agent.reminders import Reminders
+from engine.core import clock
+from engine.episodes.forming import place
+from engine.graph.linking import link
+from engine.graph.naming import likeliest_first
+from engine.jobs import JobKind, Jobs
+from engine.language.extraction import (
+    Extraction,
+    Extractor,
+    KnownName,
+    Utterance,
+    best_sentence,
+    text_anchors,
+)
+from engine.memories.summaries import is_own_summary
+from engine.pipeline.llm.observations import add_observed, awaits_observing
+from engine.records import Entity, Memory, MemoryKind
+from engine.records.memory import unexpired
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+from engine.tenancy.settings import Policies
+
+ANCHORS_PER_QUERY = 50_000
+_NOTHING = Extraction([], [])
+
+
+class Linker:
+    def __init__(
+        self,
+        store: Store,
+        jobs: Jobs,
+        policies: Policies,
+        extractor: Extractor,
+        reminders: Reminders,
+        *,
+        has_llm: bool = False,
+    ) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._policies = policies
+        self._extractor = extractor
+        self._reminders = reminders
+        self._has_llm = has_llm
+
+    async def run(self, scope: str, memory_ids: list[str]) -> None:
+        """The reading comes first; the transaction then keeps only what is still current."""
+        these = {"scope": scope, "_id": {"$in": memory_ids}} | unexpired(clock.now())
+        memories = await self._store.find(Memory, these)
+        if not memories:
+            return
+        memories.sort(key=lambda memory: memory.sort_key)
+        policy = await self._policies.in_force(scope)
+        read = {memory.id: Utterance(memory.full_text, memory.speaker) for memory in memories}
+        extractions: dict[str, Extraction] = {}
+        if policy.extract_entities:
+            # A summary would state old things again, as of its own later time.
+            stated = {m.id: read[m.id] for m in memories if not is_own_summary(m)}
+            known = await self._known_names(scope, list(stated.values()))
+            found = await self._extractor.extract(list(stated.values()), known)
+            extractions = dict(zip(stated, found, strict=True))
+        highlights = await asyncio.to_thread(_highlights, memories) if policy.form_episodes else {}
+        touched = await self._reminders.touched_by(scope, memories)
+
+        async def store_links(transaction: Transaction) -> None:
+            # A memory that was reworded meanwhile has a job of its own.
+            current = [
+                memory
+                for memory in await transaction.find(Memory, these)
+                if read.get(memory.id) == Utterance(memory.full_text, memory.speaker)
+            ]
+            links = [(memory, extractions.get(memory.id, _NOTHING)) for memory in current]
+            if policy.extract_entities:
+                links = await add_observed(transaction, links)
+            if policy.extract_entities and self._has_llm:
+                unread = sorted(filter(awaits_observing, current), key=lambda m: m.sort_key)
+                await self._jobs.enqueue(transaction, [JobKind.OBSERVE], [m.id for m in unread])
+            stale = await link(transaction, links)
+            await self._jobs.enqueue(transaction, [JobKind.LINK], sorted({*stale} - {*read}))
+            await place(transaction, current, highlights)
+            await self._reminders.fire_touched(transaction, touched, current)
+
+        await self._store.write(scope, store_links)
+
+    async def _known_names(self, scope: str, utterances: Sequence[Utterance]) -> list[KnownName]:
+        anchors = await asyncio.to_thread(_anchors, utterances)
+        entities: dict[str, Entity] = {}
+        for at in range(0, len(anchors), ANCHORS_PER_QUERY):
+            query = {"scope": scope, "anchors": {"$in": anchors[at : at + ANCHORS_PER_QUERY]}}
+            entities |= {entity.id: entity for entity in await self._store.find(Entity, query)}
+        return [
+            KnownName(name, entity.id, entity.asserted)
+            for entity in likeliest_first(entities.values())
+            for name in entity.names
+        ]
+
+
+def _anchors(utterances: Sequence[Utterance]) -> list[str]:
+    texts = {text for each in utterances for text in (each.text, each.speaker) if text}
+    return list({anchor for text in texts for anchor in text_anchors(text)})
+
+
+def _highlights(memories: Sequence[Memory]) -> dict[str, tuple[str, float]]:
+    return {m.id: best_sentence(m.full_text) for m in memories if m.kind is MemoryKind.MESSAGE}

@@ -1,0 +1,150 @@
+"""Keeps of a model's answer only what is well formed, within bounds and borne out by its input."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from engine.core import clock
+from engine.language.extraction import Extraction, Mention, Statement, name_key
+from engine.language.extraction.predicates import EXCLUSIVE
+from engine.language.extraction.protocol import MAX_NAME_LENGTH
+from engine.language.extraction.tokens import tokenize
+from engine.language.extraction.vocabulary import NEVER_ALONE
+from engine.language.folding import words
+from engine.language.terms import Analyzer
+from engine.models.chat import UnusableAnswer, one_line, paragraph_in
+from engine.pipeline.llm.tasks import (
+    ENTITY_TYPES,
+    MAX_COMMITMENTS,
+    MAX_ENTITIES,
+    MAX_FACTS,
+    MAX_RELATIONS,
+    PREDICATES,
+)
+
+MAX_SENTENCE_LENGTH = 500
+MAX_TOPIC_LENGTH = 100
+MAX_NAME_TOKENS = 12
+FURTHEST_DUE = timedelta(days=5 * 365)
+
+_NO_NAMES = NEVER_ALONE | {"user", "assistant"}
+_ANALYZER = Analyzer()
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What the model was given to observe."""
+
+    text: str
+    speaker: str | None
+    at: datetime
+    question: str | None
+
+
+@dataclass(frozen=True)
+class Commitment:
+    text: str
+    due: datetime | None
+    topic: str | None
+
+
+@dataclass(frozen=True)
+class Findings:
+    facts: list[str]
+    extraction: Extraction
+    commitments: list[Commitment]
+
+
+def findings_in(answer: dict[str, Any], shown: Shown) -> Findings:
+    # The speaker's name is no evidence: an invented sentence has it too.
+    terms = _terms(shown.text, shown.question or "") - _terms(shown.speaker or "")
+    facts = (one_line(each, MAX_SENTENCE_LENGTH) for each in _list(answer, "facts"))
+    commitments = {each.text: each for each in _commitments(answer, shown.at)}
+    return Findings(
+        [fact for fact in dict.fromkeys(facts) if fact and _terms(fact) & terms][:MAX_FACTS],
+        _extraction(answer, shown),
+        [each for each in commitments.values() if _terms(each.text) & terms][:MAX_COMMITMENTS],
+    )
+
+
+def numbers_in(answer: dict[str, Any], field: str, most: int) -> set[int]:
+    numbers = {each for each in _list(answer, field) if type(each) is int and 1 <= each <= most}
+    # A model that is too weak for the task lists whatever it is shown.
+    if len(numbers) == most > 2:
+        raise UnusableAnswer(f"the LLM called everything that it was shown {field}")
+    return numbers
+
+
+def summary_in(answer: dict[str, Any], about: Iterable[str]) -> str:
+    summary = paragraph_in(answer, "summary")
+    if not _terms(summary) & _terms(*about):
+        raise UnusableAnswer("the LLM's summary has no word of what it was shown")
+    return summary
+
+
+def _extraction(answer: dict[str, Any], shown: Shown) -> Extraction:
+    """A name must be in the message itself, so that it goes with the messages that have it."""
+    spelled = _spaced(shown.text), _spaced(shown.speaker or "")
+    mentions: dict[str, Mention] = {}
+
+    def mention(written: Any, entity_type: str | None = None) -> Mention | None:
+        name = one_line(written, MAX_NAME_LENGTH)
+        if name is None or (key := name_key(name)) in _NO_NAMES:
+            return None
+        if key not in mentions and len(mentions) < MAX_ENTITIES:
+            spaced = _spaced(name)
+            is_short = len(spaced.split()) <= MAX_NAME_TOKENS and any(map(str.isalpha, name))
+            if is_short and (spaced in spelled[0] or spaced == spelled[1]):
+                mentions[key] = Mention(name, entity_type)
+        return mentions.get(key)
+
+    for entity in _objects(answer, "entities"):
+        mention(entity.get("name"), _one_of(ENTITY_TYPES, entity.get("type")))
+    statements: dict[Statement, None] = {}
+    for relation in _objects(answer, "relations"):
+        if predicate := _one_of(PREDICATES, relation.get("predicate")):
+            subject, target = mention(relation.get("subject")), mention(relation.get("object"))
+            if subject and target and subject != target:
+                statements[Statement(subject, predicate, target, predicate in EXCLUSIVE)] = None
+    return Extraction(list(mentions.values()), list(statements)[:MAX_RELATIONS])
+
+
+def _commitments(answer: dict[str, Any], said_at: datetime) -> Iterator[Commitment]:
+    for each in _objects(answer, "commitments"):
+        text = one_line(each.get("text"), MAX_SENTENCE_LENGTH)
+        topic = one_line(each.get("topic"), MAX_TOPIC_LENGTH)
+        try:
+            due = clock.parse_time(each.get("due"))
+        except ValueError:
+            if text and topic:
+                yield Commitment(text, None, topic)
+        else:
+            # Importing an old conversation must not set off all that was ever promised in it.
+            if text and due > clock.now() and timedelta() < due - said_at <= FURTHEST_DUE:
+                yield Commitment(text, due, None)
+
+
+def _list(answer: dict[str, Any], field: str) -> list[Any]:
+    found = answer.get(field)
+    if not isinstance(found, list | None):
+        raise UnusableAnswer(f"the LLM did not give {field} as a list")
+    return found or []
+
+
+def _objects(answer: dict[str, Any], field: str) -> list[dict[str, Any]]:
+    return [each for each in _list(answer, field) if isinstance(each, dict)]
+
+
+def _one_of(allowed: tuple[str, ...], value: Any) -> str | None:
+    label = "_".join(value.lower().split()) if isinstance(value, str) else None
+    return label if label in allowed else None
+
+
+def _spaced(text: str) -> str:
+    """In this form, one text is in another only as whole words."""
+    return f" {' '.join(token.key for token in tokenize(text))} "
+
+
+def _terms(*texts: str) -> set[str]:
+    return {term for text in texts for term in _ANALYZER.terms(_ANALYZER.telling(words(text)))}

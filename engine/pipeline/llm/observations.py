@@ -1,0 +1,89 @@
+"""What the model found in a message stays on it, so that linking it again needs no model."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import blake2b
+
+from engine.language.extraction import Extraction, Mention, Statement, name_key
+from engine.language.extraction.protocol import MAX_MENTIONS, MAX_STATEMENTS
+from engine.records import Document, Entity, Memory, MemoryKind
+from engine.store.transaction import Transaction
+
+_UNOBSERVED_ROLES = ("system", "developer", "tool", "function")
+
+
+def wording(memory: Memory) -> str:
+    said = json.dumps([memory.full_text, memory.speaker])
+    return blake2b(said.encode(), digest_size=12).hexdigest()
+
+
+def is_conversation(memory: Memory) -> bool:
+    """Never true of the model's own output, which is not of this kind."""
+    role = (memory.role or memory.speaker or "").lower()
+    return memory.kind is MemoryKind.MESSAGE and role not in _UNOBSERVED_ROLES
+
+
+def awaits_observing(memory: Memory) -> bool:
+    return is_conversation(memory) and _current(memory) is None
+
+
+def to_observation(message: Memory, extraction: Extraction) -> Document:
+    return {
+        "wording": wording(message),
+        "mentions": [[each.name, each.type] for each in extraction.mentions],
+        "statements": [
+            [each.subject.name, each.predicate, each.object.name, each.exclusive]
+            for each in extraction.statements
+        ],
+    }
+
+
+async def add_observed(
+    transaction: Transaction, found: Sequence[tuple[Memory, Extraction]]
+) -> list[tuple[Memory, Extraction]]:
+    """Add what the model found to what an extractor did."""
+    observed = {memory.id: seen for memory, _ in found if (seen := _current(memory))}
+    keys = list({name_key(name) for seen in observed.values() for name, _ in seen["mentions"]})
+    if not keys:
+        return list(found)
+    # Another type would make another entity, so the model types only names that have none.
+    typed = {name_key(m.name) for _, each in found for m in each.mentions if m.type}
+    for entity in await transaction.find(Entity, {"name_keys": {"$in": keys}}):
+        fixed = entity.names if entity.type or entity.asserted else entity.aliases
+        typed.update(map(name_key, fixed))
+    return [
+        (memory, _merged(each, observed[memory.id], typed) if memory.id in observed else each)
+        for memory, each in found
+    ]
+
+
+def _current(memory: Memory) -> Document | None:
+    seen = memory.observation
+    return seen if seen and seen["wording"] == wording(memory) else None
+
+
+def _merged(extraction: Extraction, seen: Document, typed: set[str]) -> Extraction:
+    mentions = list(extraction.mentions)
+    places = {name_key(mention.name): n for n, mention in enumerate(mentions)}
+    by_name: dict[str, Mention] = {}
+    for name, entity_type in seen["mentions"]:
+        if (key := name_key(name)) not in places:
+            if len(mentions) == MAX_MENTIONS:
+                continue
+            places[key] = len(mentions)
+            mentions.append(Mention(name))
+        if entity_type and key not in typed:
+            typed.add(key)
+            mentions[places[key]] = replace(mentions[places[key]], type=entity_type)
+        by_name[name] = mentions[places[key]]
+    decided = {
+        (name_key(s.subject.name), s.predicate) for s in extraction.statements if s.exclusive
+    }
+    statements = list(extraction.statements)
+    for subject, predicate, target, exclusive in seen["statements"]:
+        if {subject, target} <= by_name.keys() and (name_key(subject), predicate) not in decided:
+            statements.append(Statement(by_name[subject], predicate, by_name[target], exclusive))
+            if exclusive:
+                decided.add((name_key(subject), predicate))
+    return Extraction(mentions, statements[:MAX_STATEMENTS])

@@ -1,6 +1,0 @@
-"""Things to bring up later: at a time, on a named event, or when a topic comes up."""
-
-from engine.reminders.service import ReminderDraft, Reminders
-from engine.reminders.topics import Topics
-
-__all__ = ["ReminderDraft", "Reminders", "Topics"]

@@ -1,0 +1,198 @@
+import asyncio
+import math
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
+
+from pymongo.errors import ExecutionTimeout, OperationFailure, PyMongoError
+
+from engine.core.errors import LimitExceeded, NotFound, Unavailable
+from engine.core.limits import Limits
+from engine.core.rights import Rights
+from engine.core.scope import Reach, encode
+from engine.records import Document
+from engine.records.metadata import to_json
+from engine.reports.context_queries.allowance import Allowance
+from engine.reports.context_queries.collection_source import Client, CollectionSource, connect
+from engine.reports.context_queries.listing import Listed, read_listing
+from engine.reports.context_queries.memory_source import MemorySource
+from engine.reports.context_queries.query import ContextQuery, check_queries
+from engine.reports.context_queries.settings import ContextQuerySettings
+from engine.reports.context_queries.source import Source
+from engine.store.store import Store
+
+SAMPLE_RECORDS = 100
+SAMPLE_BYTES = 4 * 2**20
+MAX_FIELDS = 500
+MAX_COUNT = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Result:
+    alias: str
+    entity: str
+    records: list[Document]
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    count: int | None
+    fields: list[str]
+    error: str | None = None
+
+
+class ContextQueries:
+    def __init__(
+        self, store: Store, uri: str, limits: Limits, settings: ContextQuerySettings
+    ) -> None:
+        self._store = store
+        self._limits = limits
+        self._seconds = settings.max_context_query_seconds
+        self._milliseconds = math.ceil(1000 * self._seconds)
+        self._max_bytes = settings.max_context_query_bytes
+        path = settings.context_sources
+        self._listed = read_listing(path, store.database.name) if path else []
+        self._clients: dict[str | None, Client] = {}
+        for each in self._listed:
+            if each.uri not in self._clients:
+                self._clients[each.uri] = connect(each.uri or uri, each.name)
+
+    async def stop(self) -> None:
+        await asyncio.gather(*(client.close() for client in self._clients.values()))
+
+    async def resolve(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        job_input: object,
+        queries: Sequence[ContextQuery],
+        allowance: Allowance,
+    ) -> list[Result]:
+        """Every query is checked before any is run, and one that fails fails them all."""
+        sources = self._sources(rights, scope, reach)
+        check_queries(queries)
+        prepared = [
+            await self._prepare(f"queries[{position}]", query, sources, job_input)
+            for position, query in enumerate(queries)
+        ]
+        tasks = [asyncio.ensure_future(self._run(*each, allowance)) for each in prepared]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def describe(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, allowance: Allowance
+    ) -> list[Description]:
+        sources = self._sources(rights, scope, reach)
+        return await asyncio.gather(
+            *(self._describe(sources[name], allowance) for name in sorted(sources))
+        )
+
+    def _sources(self, rights: Rights, scope: Sequence[str], reach: Reach) -> dict[str, Source]:
+        """Of two listings with one name, the nearer to the scope hides the other."""
+        sources: list[Source] = [MemorySource(self._store, rights, rights.readable(scope, reach))]
+        held: list[tuple[str, Listed]] = [
+            (holder, each)
+            for each in self._listed
+            if (holder := each.holder(encode(scope))) and rights.can_read(holder)
+        ]
+        for holder, each in sorted(held, key=lambda pair: (pair[0], pair[1].scope)):
+            sources.append(CollectionSource(each, self._clients[each.uri], holder))
+        return {source.name: source for source in sources}
+
+    async def _prepare(
+        self, name: str, query: ContextQuery, sources: dict[str, Source], job_input: object
+    ) -> tuple[ContextQuery, Source, list[Document]]:
+        entity = query.source_name(name, job_input)
+        if (source := sources.get(entity)) is None:
+            raise NotFound(
+                f"{name}.entity: there is no source {entity!r:.70} here; "
+                f"expected one of {', '.join(sorted(sources))}"
+            )
+        clauses = [await source.clause(f"{name}.kind", "kind", query.kind)] if query.kind else []
+        for position, condition in enumerate(query.filter):
+            place = f"{name}.filter[{position}]"
+            value = condition.operand(place, job_input, self._limits)
+            clauses.append(await source.clause(place, condition.field, value))
+        return query, source, clauses
+
+    async def _run(
+        self, query: ContextQuery, source: Source, clauses: list[Document], allowance: Allowance
+    ) -> Result:
+        records: list[Document] = []
+        found = self._records(source, clauses, query.limit + 1)
+        async with self._reading(source, allowance), aclosing(found):
+            async for record in found:
+                if len(records) == query.limit:
+                    return Result(query.alias, source.name, records, truncated=True)
+                # Cutting a result short would let the fastest query decide what the others get.
+                allowance.bytes_read += _size(record)
+                if allowance.bytes_read > self._max_bytes:
+                    raise LimitExceeded(
+                        f"queries: a request's records may have {self._max_bytes} bytes in all; "
+                        "lower a limit, or make several requests"
+                    )
+                records.append(record)
+        return Result(query.alias, source.name, records, truncated=False)
+
+    async def _describe(self, source: Source, allowance: Allowance) -> Description:
+        seen: set[str] = set()
+        room = SAMPLE_BYTES
+        sample = self._records(source, [], SAMPLE_RECORDS)
+        try:
+            async with self._reading(source, allowance), aclosing(sample):
+                count = await source.count(self._milliseconds)
+                async for record in sample:
+                    seen.update(_fields_in(record))
+                    if (room := room - _size(record)) < 0:
+                        break
+        except (NotFound, Unavailable) as error:
+            return Description(source.name, None, sorted(source.known_fields), str(error))
+        shallow_first = sorted(seen, key=lambda each: (each.count("."), each))
+        fields = {*source.known_fields, *shallow_first[:MAX_FIELDS]}
+        return Description(source.name, min(count, MAX_COUNT), sorted(fields))
+
+    async def _records(
+        self, source: Source, clauses: list[Document], limit: int
+    ) -> AsyncGenerator[Document, None]:
+        cursor = source.find(clauses, limit, self._milliseconds)
+        try:
+            async for document in cursor:
+                yield source.record(document)
+        finally:
+            await cursor.close()
+
+    @asynccontextmanager
+    async def _reading(self, source: Source, allowance: Allowance) -> AsyncIterator[None]:
+        """Sets the deadline, and keeps back the driver's messages, which name hosts and users."""
+        try:
+            async with allowance.reads, asyncio.timeout(self._seconds):
+                yield
+        except (TimeoutError, ExecutionTimeout):
+            raise Unavailable(
+                f"{source.name!r} gave no answer in {self._seconds:g} seconds"
+            ) from None
+        except OperationFailure as error:
+            reason = (error.details or {}).get("codeName", error.code)
+            raise Unavailable(f"the MongoDB of {source.name!r} refused ({reason})") from None
+        except PyMongoError:
+            raise Unavailable(f"the MongoDB of {source.name!r} cannot be reached") from None
+
+
+def _size(record: Document) -> int:
+    return len(to_json(record).encode())
+
+
+def _fields_in(value: object, prefix: str = "") -> Iterator[str]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _fields_in(each, prefix)
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            yield prefix + key
+            yield from _fields_in(each, f"{prefix}{key}.")

@@ -1,0 +1,113 @@
+"""How a server and its database are doing."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from pymongo.errors import OperationFailure
+
+from engine.core import clock
+from engine.core.rights import Rights, Role
+from engine.feed import Feed
+from engine.jobs import JobState
+from engine.models.loader import ModelState
+from engine.recall import Recall
+from engine.store.format import FORMAT_VERSION
+from engine.store.layout import JOBS
+from engine.store.store import Store
+
+SLOW_FEED_SECONDS = 30
+SHORT_OPLOG_SECONDS = 3600
+OLD_JOB_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Vitals:
+    """What this process knows without asking MongoDB."""
+
+    model: str
+    model_state: ModelState
+    index_bytes: int
+    subscribers: int
+    feed_lag_seconds: float
+
+
+@dataclass(frozen=True)
+class Status(Vitals):
+    version: str
+    mongo_version: str
+    format_version: int
+    oplog_window_seconds: float | None
+    pending_jobs: int
+    failed_jobs: int
+    attention: list[str]
+
+
+class Monitor:
+    def __init__(self, store: Store, feed: Feed, recall: Recall) -> None:
+        self._store = store
+        self._feed = feed
+        self._recall = recall
+
+    def vitals(self) -> Vitals:
+        recall = self._recall.status()
+        subscribers = self._feed.subscribers + recall.live_recalls
+        return Vitals(
+            recall.model,
+            recall.model_state,
+            recall.index_bytes,
+            subscribers,
+            self._feed.lag_seconds,
+        )
+
+    async def backlog(self) -> tuple[int, int]:
+        """How many jobs are pending, and how many have failed."""
+        jobs = self._store[JOBS]
+        pending = await jobs.count_documents({"state": {"$ne": JobState.FAILED}})
+        return pending, await jobs.count_documents({"state": JobState.FAILED})
+
+    async def status(self, rights: Rights) -> Status:
+        rights.require_root(Role.ADMIN)
+        vitals = self.vitals()
+        pending, failed = await self.backlog()
+        window, has_rolled_over = await self._oplog_window()
+        concerns = {
+            f"The model {vitals.model} could not be loaded, so recall goes by words alone. "
+            "The server's log says why.": vitals.model_state is ModelState.UNAVAILABLE,
+            "The feed is stalled or far behind: check MongoDB's health and load.": (
+                self._feed.is_stalled or vitals.feed_lag_seconds > SLOW_FEED_SECONDS
+            ),
+            "The oplog holds less than an hour, so cursors expire quickly: enlarge it.": (
+                has_rolled_over and (window or 0) < SHORT_OPLOG_SECONDS
+            ),
+            "Some jobs have failed: list them with `jobs`, then use `retryJobs`.": failed > 0,
+            "Some jobs have waited for over five minutes.": await self._has_old_jobs(),
+        }
+        return Status(
+            **vars(vitals),
+            version=version("reverie-server"),
+            mongo_version=(await self._store.database.command("buildInfo"))["version"],
+            format_version=FORMAT_VERSION,
+            oplog_window_seconds=window,
+            pending_jobs=pending,
+            failed_jobs=failed,
+            attention=[concern for concern, applies in concerns.items() if applies],
+        )
+
+    async def _has_old_jobs(self) -> bool:
+        before = clock.now() - OLD_JOB_SECONDS * 1000 * clock.MILLISECOND
+        waiting = {"state": JobState.QUEUED, "created_at": {"$lt": before}, "error": None}
+        return await self._store[JOBS].find_one(waiting, {"_id": 1}) is not None
+
+    async def _oplog_window(self) -> tuple[float | None, bool]:
+        """How far back the oplog goes, if it may be read, and whether it has dropped any."""
+        if self._store.sharded:
+            return None, False
+        oplog = self._store.database.client["local"]["oplog.rs"]
+        try:
+            oldest = await oplog.find_one({}, {"wall": 1, "o.msg": 1}, sort=[("$natural", 1)])
+        except OperationFailure:
+            oldest = None
+        if oldest is None:
+            return None, False
+        is_first_ever = oldest.get("o", {}).get("msg") == "initiating set"
+        return (clock.now() - oldest["wall"]).total_seconds(), not is_first_ever

@@ -1,0 +1,1 @@
+"""Sessions: the list of them, and the event logs and state that agent frameworks keep."""

@@ -1,0 +1,91 @@
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from engine.core import scope as scopes
+from engine.core.clock import sortable
+from engine.core.errors import BadInput
+from engine.core.limits import Limits
+from engine.core.rights import Rights
+from engine.core.scope import Reach
+from engine.erasure import erase_records
+from engine.records import Document, ScopeState, SessionEvent, SessionLog
+from engine.sessions.append import Append
+from engine.store.batching import BATCH, sized, take_batch
+from engine.store.layout import SESSION_EVENTS
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+
+
+class SessionLogs:
+    def __init__(self, store: Store, limits: Limits) -> None:
+        self._store = store
+        self._limits = limits
+
+    async def append(
+        self, rights: Rights, scope: Sequence[str], append: Append
+    ) -> tuple[SessionLog, int]:
+        """The log as it is now, and the revision that this append made."""
+        target = rights.writable(scope)
+        append.check(self._limits)
+        shared = [rights.writable(patch.scope) for patch in append.scope_states]
+        for position, each in enumerate(shared):
+            if not target.startswith(each):
+                raise BadInput(
+                    f"scopeStates[{position}].scope: must be the session's scope or one above it"
+                )
+
+        async def write(held: Mapping[str, Transaction]) -> tuple[SessionLog, int]:
+            by_position = {position: held[each] for position, each in enumerate(shared)}
+            return await append.write(held[target], by_position, self._limits)
+
+        return await self._store.write_across([target, *shared], write)
+
+    async def get(self, rights: Rights, scope: Sequence[str], session: str) -> SessionLog | None:
+        query = rights.readable(scope).query() | {"session": session}
+        return next(iter(await self._store.find(SessionLog, query)), None)
+
+    async def page(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
+    ) -> Page[SessionLog]:
+        query = rights.readable(scope, reach).query()
+        return (await self._store.pages(SessionLog, [query], request))[0]
+
+    async def events(
+        self, since: datetime | None, logs: Sequence[SessionLog], request: PageRequest
+    ) -> list[Page[SessionEvent]]:
+        """The events that each log had at the revision in hand."""
+        recent: Document = {"sort_key": {"$gte": sortable(since)}} if since else {}
+        pipelines = [
+            request.stages(
+                {"scope": log.scope, "log_id": log.id, "position": {"$lt": log.event_count}}
+                | recent
+            )
+            for log in logs
+        ]
+        return [
+            Page.cut([SessionEvent.from_document(each) for each in found], request)
+            for found in await self._store.each(SESSION_EVENTS, pipelines)
+        ]
+
+    async def scope_state(self, rights: Rights, scope: Sequence[str]) -> ScopeState | None:
+        return next(iter(await self._store.find(ScopeState, rights.readable(scope).query())), None)
+
+    async def scope_states(
+        self, rights: Rights, logs: Sequence[SessionLog]
+    ) -> list[list[ScopeState]]:
+        """For each log, the states from the root down to its scope that the caller may read."""
+        lineages = [list(filter(rights.can_read, scopes.lineage(log.scope))) for log in logs]
+        query = {"scope": {"$in": list({each for lineage in lineages for each in lineage})}}
+        found = {state.scope: state for state in await self._store.find(ScopeState, query)}
+        return [[found[each] for each in lineage if each in found] for lineage in lineages]
+
+
+async def erase_session_logs(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
+    """A log goes with the last of its events, so that a repeated erasure can find them."""
+    candidates = await sized(transaction, SESSION_EVENTS, {"log_id": {"$in": ids}})
+    if taken := take_batch(candidates):
+        await transaction.delete(SESSION_EVENTS, {"_id": {"$in": taken}})
+    if len(taken) < len(candidates) or len(taken) == BATCH:
+        return 0, True
+    return await erase_records(SessionLog, ids, transaction)

@@ -1,0 +1,1 @@
+"""Who may use which scopes: keys, the tree of scopes, and each scope's settings."""

@@ -1,0 +1,166 @@
+"""Keys, and the short-lived tokens made with them. Only hashes of either are stored."""
+
+import secrets
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from hashlib import sha256
+
+from engine.core import clock
+from engine.core.errors import Forbidden, NotFound, Unauthenticated
+from engine.core.limits import check_label, check_range
+from engine.core.rights import Rights, Role
+from engine.core.scope import Span
+from engine.records import Document, new_id
+from engine.store.layout import KEYS, TOKENS
+from engine.store.paging import Page, PageRequest
+from engine.store.store import Store
+
+ADMIN_KEY_ID = "admin"
+"""Stands for the key in a server's environment, which is not stored."""
+LONGEST_TOKEN_SECONDS = 24 * 3600
+
+_KEY_PREFIX = "rvk_"
+_TOKEN_PREFIX = "rvt_"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Key:
+    id: str
+    sort_key: str
+    name: str | None
+    role: Role
+    scope: str
+    reads_ancestors: bool
+    created_at: datetime
+    revoked_at: datetime | None = None
+
+    def to_document(self, digest: str) -> Document:
+        document = vars(self) | {"role": self.role.value, "digest": digest}
+        document["_id"] = document.pop("id")
+        return document
+
+    @staticmethod
+    def from_document(document: Document) -> "Key":
+        values = {name: document[name] for name in document.keys() - {"_id", "role", "digest"}}
+        return Key(id=document["_id"], role=Role(document["role"]), **values)
+
+
+def is_token(secret: str) -> bool:
+    return secret.startswith(_TOKEN_PREFIX)
+
+
+class Keys:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def create(
+        self,
+        rights: Rights,
+        role: Role,
+        scope: Sequence[str],
+        *,
+        reads_ancestors: bool,
+        name: str | None,
+    ) -> tuple[Key, str]:
+        """The key and its secret, which cannot be had again."""
+        rights.require(Role.ADMIN)
+        granted = rights.narrowed(role, scope, reads_ancestors=reads_ancestors)
+        check_label("name", name)
+        key_id, secret = new_id("key"), _new_secret(_KEY_PREFIX)
+        key = Key(
+            id=key_id,
+            sort_key=f"{time.time_ns():016x}{key_id}",
+            name=name,
+            role=role,
+            scope=granted.scope,
+            reads_ancestors=reads_ancestors,
+            created_at=clock.now(),
+        )
+        await self._store[KEYS].insert_one(key.to_document(_digest(secret)))
+        return key, secret
+
+    async def page(self, rights: Rights, request: PageRequest) -> Page[Key]:
+        found = await self._store.aggregate(KEYS, request.stages(_managed_by(rights)))
+        return Page.cut([Key.from_document(document) for document in found], request)
+
+    async def revoke(self, rights: Rights, key_id: str) -> Key:
+        """The key stays on record, so that a server never opens again for want of keys."""
+        stored = await self._store[KEYS].find_one({"_id": key_id} | _managed_by(rights))
+        if stored is None:
+            raise NotFound(f"id: there is no key {key_id!r:.60}")
+        if stored["revoked_at"] is None:
+            stored["revoked_at"] = clock.now()
+            # A whole replacement, since that is what the feed carries to every server.
+            await self._store[KEYS].replace_one({"_id": key_id}, stored)
+        return Key.from_document(stored)
+
+    async def mint(
+        self,
+        rights: Rights,
+        role: Role,
+        scope: Sequence[str],
+        *,
+        reads_ancestors: bool,
+        seconds: int,
+    ) -> tuple[str, datetime]:
+        """A token's secret, and when it expires."""
+        granted = rights.narrowed(role, scope, reads_ancestors=reads_ancestors)
+        check_range("ttlSeconds", seconds, 1, LONGEST_TOKEN_SECONDS)
+        secret, expires_at = _new_secret(_TOKEN_PREFIX), clock.now() + timedelta(seconds=seconds)
+        await self._store[TOKENS].insert_one(
+            {
+                "_id": _digest(secret),
+                "key_id": rights.key_id,
+                "role": role.value,
+                "scope": granted.scope,
+                "reads_ancestors": reads_ancestors,
+                "expires_at": expires_at,
+            }
+        )
+        return secret, expires_at
+
+    async def verify(self, secret: str) -> Rights:
+        """Asks the database each time, so that a revocation binds every server at once."""
+        if is_token(secret):
+            live = {"_id": _digest(secret), "expires_at": {"$gt": clock.now()}}
+            found = await self._store[TOKENS].find_one(live)
+            if found is None or await self.revoked_among([found["key_id"]]):
+                raise Unauthenticated("the token is unknown, has expired or has been revoked")
+        else:
+            found = await self._store[KEYS].find_one(
+                {"digest": _digest(secret), "revoked_at": None}
+            )
+            if found is None:
+                raise Unauthenticated("the key is unknown or has been revoked")
+        return Rights(
+            Role(found["role"]),
+            found["scope"],
+            found["reads_ancestors"],
+            found["key_id" if is_token(secret) else "_id"],
+            found.get("expires_at"),
+        )
+
+    async def revoked_among(self, key_ids: Collection[str]) -> set[str]:
+        query = {"_id": {"$in": list(key_ids)}, "revoked_at": {"$ne": None}}
+        return set(await self._store[KEYS].distinct("_id", query))
+
+    async def any_exist(self, *, usable: bool = False) -> bool:
+        return await self._store[KEYS].find_one({"revoked_at": None} if usable else {}) is not None
+
+
+def _managed_by(rights: Rights) -> Document:
+    rights.require(Role.ADMIN)
+    if rights.expires_at is not None:
+        raise Forbidden("a token cannot manage keys; use a key")
+    return Span((rights.scope,), descendants=True).query()
+
+
+def _new_secret(prefix: str) -> str:
+    return prefix + secrets.token_hex(32)
+
+
+def _digest(secret: str) -> str:
+    """A secret has 256 random bits, so a plain hash is as strong as a slow one."""
+    return sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,71 @@
+"""Settings of a scope, which the scopes below it inherit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any
+
+from engine.core.errors import BadInput
+from engine.core.rights import Rights, Role
+from engine.core.scope import Span, lineage
+from engine.store.layout import SCOPE_SETTINGS
+from engine.store.store import Store
+from engine.store.transaction import Transaction
+
+_DURATIONS = {
+    "retention_seconds": "retentionSeconds",
+    "consolidate_every_seconds": "consolidateEverySeconds",
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    retention_seconds: int = 0
+    extract_entities: bool = True
+    form_episodes: bool = True
+    consolidate_every_seconds: int = 0
+    own: dict[str, Any] = field(default_factory=dict)
+    """The settings that the scope makes itself."""
+
+    @property
+    def retention(self) -> timedelta | None:
+        return timedelta(seconds=self.retention_seconds) or None
+
+
+class Policies:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def read(self, rights: Rights, scope: Sequence[str]) -> Policy:
+        return await self.in_force(rights.readable(scope).scopes[0])
+
+    async def in_force(self, scope: str) -> Policy:
+        """Read each time, so that a change binds every server from its next write."""
+        query = Span(tuple(lineage(scope))).query()
+        policy = Policy()
+        for found in await self._store[SCOPE_SETTINGS].find(query).sort("scope").to_list(None):
+            own = found["values"] if found["scope"] == scope else {}
+            policy = replace(policy, **found["values"], own=own)
+        return policy
+
+    async def configure(
+        self, rights: Rights, scope: Sequence[str], changes: Mapping[str, Any]
+    ) -> Policy:
+        """A change to None makes the scope inherit that setting again."""
+        target = rights.writable(scope, Role.ADMIN)
+        for name, spelled in _DURATIONS.items():
+            if (seconds := changes.get(name) or 0) < 0:
+                raise BadInput(f"settings.{spelled}: must be at least 0, got {seconds}")
+
+        async def store_changes(transaction: Transaction) -> None:
+            found = await transaction.documents(SCOPE_SETTINGS, {})
+            merged = {**(found[0]["values"] if found else {}), **changes}
+            if values := {name: value for name, value in merged.items() if value is not None}:
+                document = {"_id": target, "scope": target, "values": values}
+                await transaction.put(SCOPE_SETTINGS, [document])
+            else:
+                await transaction.delete(SCOPE_SETTINGS, {})
+                await transaction.release_if_empty()
+
+        await self._store.write(target, store_changes)
+        return await self.in_force(target)
