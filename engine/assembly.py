@@ -25,10 +25,10 @@ from engine.language.extraction import RuleExtractor
 from engine.memories import Memories
 from engine.memories.blocks import Blocks
 from engine.memories.conflicts import release_conflicts
-from engine.memories.use import Use
+from engine.memories.usage import Usage
 from engine.memories.working import WorkingMemory, release_uses
 from engine.models.settings import LlmSettings
-from engine.models.tokenizer import ContextSettings, Tokens
+from engine.models.tokenizer import TokenizerLoader, TokenizerSettings
 from engine.pipeline.linking import Linker
 from engine.pipeline.llm.observer import Observer
 from engine.pipeline.llm.reflector import Reflector
@@ -44,7 +44,7 @@ from engine.sessions.listing import Sessions
 from engine.sessions.logs import SessionLogs, erase_session_logs
 from engine.store.store import Store
 from engine.tenancy.keys import Keys
-from engine.tenancy.settings import Policies
+from engine.tenancy.settings import SettingsStore
 from engine.tenancy.tree import Scopes
 from engine.transfer.exports import Exports
 from engine.transfer.imports import Imports, ImportSettings
@@ -56,7 +56,7 @@ class EngineSettings:
     feed: FeedSettings = field(default_factory=FeedSettings)
     jobs: JobSettings = field(default_factory=JobSettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
-    context: ContextSettings = field(default_factory=ContextSettings)
+    context: TokenizerSettings = field(default_factory=TokenizerSettings)
     context_queries: ContextQuerySettings = field(default_factory=ContextQuerySettings)
     llm: LlmSettings = field(default_factory=LlmSettings)
     imports: ImportSettings = field(default_factory=ImportSettings)
@@ -80,10 +80,10 @@ class Engine:
     counts: MemoryCounts
     scopes: Scopes
     stats: Stats
-    policies: Policies
+    scope_settings: SettingsStore
     recall: Recall
     blocks: Blocks
-    use: Use
+    usage: Usage
     working: WorkingMemory
     procedures: Procedures
     reminders: Reminders
@@ -131,13 +131,13 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             SessionLog: erase_session_logs,
             ScopeState: partial(erase_records, ScopeState),
         }
-        policies, episodes = Policies(store), Episodes(store)
-        memories = Memories(store, jobs, erasure, policies, limits)
+        scope_settings, episodes = SettingsStore(store), Episodes(store)
+        memories = Memories(store, jobs, erasure, scope_settings, limits)
         recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
         reminders = Reminders(store, Topics(recall.embedder, settings.recall), limits)
-        consolidation = Consolidation(store, memories, policies, settings.recall)
+        consolidation = Consolidation(store, memories, scope_settings, settings.recall)
         tokens, working, profiles = (
-            Tokens(settings.context),
+            TokenizerLoader(settings.context),
             WorkingMemory(store),
             Profiles(store, limits),
         )
@@ -150,12 +150,14 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         stack.push_async_callback(recall.stop)
         stack.push_async_callback(jobs.stop)
         await recall.start()
-        linker = Linker(store, jobs, policies, RuleExtractor(), reminders, has_llm=bool(llm.chat))
+        linker = Linker(
+            store, jobs, scope_settings, RuleExtractor(), reminders, has_llm=bool(llm.chat)
+        )
         jobs.handle(JobKind.LINK, linker.run)
         if llm.chat:
-            observer = Observer(llm.chat, store, jobs, policies, memories, reminders)
+            observer = Observer(llm.chat, store, jobs, scope_settings, memories, reminders)
             jobs.handle(JobKind.OBSERVE, observer.run, observer.ready)
-            reflector = Reflector(llm.chat, store, policies, memories, recall, limits)
+            reflector = Reflector(llm.chat, store, scope_settings, memories, recall, limits)
             consolidation.reflectors.append(reflector.reflect)
         for service in (erasure, reminders, consolidation):
             stack.push_async_callback(service.stop)
@@ -177,10 +179,10 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             counts=MemoryCounts(store, memories),
             scopes=Scopes(store),
             stats=Stats(store),
-            policies=policies,
+            scope_settings=scope_settings,
             recall=recall,
             blocks=Blocks(memories, limits),
-            use=Use(store, memories, working, limits),
+            usage=Usage(store, memories, working, limits),
             working=working,
             procedures=Procedures(memories, recall, limits),
             reminders=reminders,

@@ -39,7 +39,7 @@ class LearningMutation:
         self, info: Info, scope: list[str], ids: list[strawberry.ID], session: str | None = None
     ) -> list[Memory]:
         engine, rights = info.context.engine, info.context.rights
-        return Memory.wrap(await engine.use.mark_used(rights, scope, ids, session))
+        return Memory.wrap(await engine.usage.mark_used(rights, scope, ids, session))
 
     @resolver(
         "Reshapes a memory's forgetting curve and confidence. CORRECT needs `text`, and puts it "
@@ -49,7 +49,7 @@ class LearningMutation:
         self, info: Info, id: strawberry.ID, feedback: Feedback, text: str | None = None
     ) -> Memory:
         engine, rights = info.context.engine, info.context.rights
-        return Memory.of(await engine.use.give_feedback(rights, id, feedback, text))
+        return Memory.of(await engine.usage.give_feedback(rights, id, feedback, text))
 
     @resolver(
         "Shortens a scope's weak messages and facts to a gist, and keeps the rest for `rehydrate`. "
@@ -59,11 +59,11 @@ class LearningMutation:
         self, info: Info, scope: list[str], below_strength: float = WEAK
     ) -> ArchivePayload:
         engine, rights = info.context.engine, info.context.rights
-        return ArchivePayload(count=await engine.use.archive(rights, scope, below_strength))
+        return ArchivePayload(count=await engine.usage.archive(rights, scope, below_strength))
 
     @resolver("Gives an archived memory its exact text, and its strength, back.")
     async def rehydrate(self, info: Info, id: strawberry.ID) -> Memory:
-        return Memory.of(await info.context.engine.use.rehydrate(info.context.rights, id))
+        return Memory.of(await info.context.engine.usage.rehydrate(info.context.rights, id))
 
     @resolver("Stores a PROCEDURE memory from its parts.")
     async def remember_procedure(

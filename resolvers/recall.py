@@ -4,7 +4,7 @@ from functools import partial
 
 import strawberry
 
-from engine.recall import Request
+from engine.recall import RecallRequest
 from schema.connection import PlainConnection
 from schema.context import Info
 from schema.fields import resolver, subscription
@@ -36,7 +36,7 @@ class RecallQuery:
     ) -> Recall:
         engine, rights = info.context.engine, info.context.rights
         wanted = await engine.memories.resolve(rights, to_filter(filter))
-        request = Request(query, wanted, mode, first, min_relevance)
+        request = RecallRequest(query, wanted, mode, first, min_relevance)
         imagine = engine.llm.imagine if hyde else None
         return Recall.of(
             await engine.recall.recall(rights, scope, reach, request, trace=trace, imagine=imagine)
@@ -77,7 +77,7 @@ class RecallSubscription:
     ) -> AsyncGenerator[Recall]:
         engine, rights = info.context.engine, info.context.rights
         wanted = await engine.memories.resolve(rights, to_filter(filter))
-        request = Request(query, wanted, mode, first, min_relevance)
+        request = RecallRequest(query, wanted, mode, first, min_relevance)
         answers = engine.recall.follow(rights, scope, reach, request)
         async with aclosing(answers):
             async for recalled in answers:

@@ -28,7 +28,7 @@ class ScopeQuery:
     @resolver("The settings in force in a scope.")
     async def scope_settings(self, info: Info, scope: list[str]) -> ScopeSettings:
         engine, rights = info.context.engine, info.context.rights
-        return ScopeSettings.of(await engine.policies.read(rights, scope))
+        return ScopeSettings.of(await engine.scope_settings.read(rights, scope))
 
 
 @strawberry.type
@@ -41,7 +41,9 @@ class ScopeMutation:
         self, info: Info, scope: list[str], settings: ScopeSettingsPatch
     ) -> ScopeSettings:
         engine, rights = info.context.engine, info.context.rights
-        return ScopeSettings.of(await engine.policies.configure(rights, scope, given(settings)))
+        return ScopeSettings.of(
+            await engine.scope_settings.configure(rights, scope, given(settings))
+        )
 
     @resolver(
         "Erases all that a scope and those below it hold, and counts the memories. "

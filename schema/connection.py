@@ -14,7 +14,7 @@ from engine.store.paging import Page, PageRequest, Tally
 from schema.context import Info
 from schema.fields import described, resolver
 from schema.scalars import Cursor
-from schema.siblings import Seat, seats, wrap_groups
+from schema.siblings import Sibling, as_siblings, wrap_groups
 
 T = TypeVar("T")
 
@@ -49,12 +49,12 @@ class Listing:
 
 @strawberry.type(name="Connection", description="A page of a list.")
 class PlainConnection(Generic[T]):
-    seat: strawberry.Private[Seat[Listing]]
+    sibling: strawberry.Private[Sibling[Listing]]
     nodes: list[T] = described("The page's items.")
 
     @resolver("The page's items, each with its cursor.")
     def edges(self) -> list[Edge[T]]:
-        listing = self.seat.item
+        listing = self.sibling.item
         return [
             Edge(cursor=listing.cursor(item), node=node)
             for item, node in zip(listing.page.items, self.nodes, strict=True)
@@ -62,7 +62,7 @@ class PlainConnection(Generic[T]):
 
     @resolver("Whether more follows, and where to go on.")
     def page_info(self) -> PageInfo:
-        listing = self.seat.item
+        listing = self.sibling.item
         items = listing.page.items
         return PageInfo(
             has_next_page=listing.page.has_next,
@@ -77,7 +77,7 @@ class Connection(PlainConnection[T]):
     @resolver("How many match, over all pages.")
     async def total_count(self, info: Info) -> int:
         store = info.context.engine.store
-        return await self.seat.load("total", lambda lists: store.count(_tallies(lists)))
+        return await self.sibling.load("total", lambda lists: store.count(_tallies(lists)))
 
     @resolver(
         "Subscribe to `changes` after this to keep the list current. A change that "
@@ -85,7 +85,7 @@ class Connection(PlainConnection[T]):
         "first pages of one operation, and later pages carry their first page's."
     )
     def changes_cursor(self) -> Cursor:
-        return Cursor(self.seat.item.changes_cursor)
+        return Cursor(self.sibling.item.changes_cursor)
 
 
 C = TypeVar("C", bound=PlainConnection[Any])
@@ -115,14 +115,14 @@ class Paging(Generic[C]):
     async def nested(
         self,
         info: Info,
-        seat: Seat[Any],
+        sibling: Sibling[Any],
         key: Hashable,
         first: int,
         after: str | None,
         fetch: Callable[[Sequence[Any], PageRequest], Awaitable[Sequence[Page[Any]]]],
     ) -> C:
         """A list that belongs to a record, read together with those of its siblings."""
-        return await seat.load(
+        return await sibling.load(
             (key, first, after),
             lambda parents: self._many(info, first, after, partial(fetch, parents)),
         )
@@ -143,7 +143,10 @@ class Paging(Generic[C]):
         pages = await fetch(PageRequest(first, sort_key, self.descending))
         listings = [Listing(page, self.name, changes_cursor, after is None) for page in pages]
         nodes = wrap_groups(self.wrap, [page.items for page in pages])
-        return [self.connection(seat=seat, nodes=nodes[seat.position]) for seat in seats(listings)]
+        return [
+            self.connection(sibling=sibling, nodes=nodes[sibling.position])
+            for sibling in as_siblings(listings)
+        ]
 
     def _read(self, cursor: str) -> tuple[str, str]:
         try:

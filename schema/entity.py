@@ -31,7 +31,7 @@ class Entity(ScopedRecord):
         self, info: Info, first: int = 20, after: str | None = None
     ) -> Connection[Memory]:
         fetch = partial(info.context.engine.entities.mentions, info.context.rights)
-        return await NEWEST_MEMORIES.nested(info, self.seat, "memories", first, after, fetch)
+        return await NEWEST_MEMORIES.nested(info, self.sibling, "memories", first, after, fetch)
 
     @resolver("The relations to and from it that hold at `validAt`, by default now; newest first.")
     async def relations(
@@ -42,7 +42,9 @@ class Entity(ScopedRecord):
         valid_at: datetime | None = None,
     ) -> Connection["Relation"]:
         fetch = partial(info.context.engine.relations.of_entities, info.context.rights, valid_at)
-        return await RELATIONS.nested(info, self.seat, ("relations", valid_at), first, after, fetch)
+        return await RELATIONS.nested(
+            info, self.sibling, ("relations", valid_at), first, after, fetch
+        )
 
 
 @strawberry.type(description="A statement that joins two entities.")

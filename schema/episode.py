@@ -28,7 +28,7 @@ class Episode(ScopedRecord):
         self, info: Info, first: int = 20, after: str | None = None
     ) -> Connection[Memory]:
         fetch = partial(info.context.engine.episodes.messages, info.context.rights)
-        return await OLDEST_MEMORIES.nested(info, self.seat, "memories", first, after, fetch)
+        return await OLDEST_MEMORIES.nested(info, self.sibling, "memories", first, after, fetch)
 
     @resolver("What its messages mention, most often first.")
     async def entities(self, info: Info, first: int = 20) -> list[Entity]:

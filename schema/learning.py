@@ -3,10 +3,10 @@
 import strawberry
 
 from engine.agent import consolidation
-from engine.memories import use
+from engine.memories import usage
 from schema.fields import described, mirror, optional
 
-Feedback = use.Feedback
+Feedback = usage.Feedback
 strawberry.enum(
     Feedback,
     description="CONFIRM: it is right. CORRECT: here is the right text. WRONG: it is doubtful. "
@@ -48,7 +48,7 @@ class ConsolidationReport:
     findings: list[Finding] = described("The first 200.")
 
     @staticmethod
-    def of(report: consolidation.Report) -> "ConsolidationReport":
+    def of(report: consolidation.ConsolidationReport) -> "ConsolidationReport":
         return mirror(
             ConsolidationReport,
             report,

@@ -91,16 +91,16 @@ class Memory(ScopedRecord):
 
     @resolver("From 1 when fresh towards 0. Use and feedback reshape how fast it falls.")
     def strength(self) -> float:
-        memory: records.Memory = self.seat.item
+        memory: records.Memory = self.sibling.item
         return memory.strength(clock.now())
 
     @resolver("Whether `text` is only a gist, until `rehydrate` brings the rest back.")
     def archived(self) -> bool:
-        return self.seat.item.archived_text is not None
+        return self.sibling.item.archived_text is not None
 
     @resolver("Null unless it is a PROCEDURE.")
     def procedure(self) -> Procedure | None:
-        found = procedures.Procedure.of(self.seat.item)
+        found = procedures.Procedure.of(self.sibling.item)
         return None if found is None else mirror(Procedure, found)
 
     @resolver("The facts that consolidation found to contradict it.")
@@ -134,7 +134,7 @@ class Memory(ScopedRecord):
     @resolver("The revisions before this one, newest first.")
     async def history(self, info: Info, first: int = 20) -> list[MemoryRevision]:
         fetch = partial(info.context.engine.memories.history, first=first)
-        found = await self.seat.load(("history", first), fetch)
+        found = await self.sibling.load(("history", first), fetch)
         return MemoryRevision.wrap(found)
 
 

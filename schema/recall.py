@@ -10,7 +10,7 @@ from schema.connection import Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
 from schema.memory import Memory
-from schema.siblings import Seat, seats, wrap_groups
+from schema.siblings import Sibling, as_siblings, wrap_groups
 
 RecallMode = recall.RecallMode
 strawberry.enum(
@@ -82,7 +82,7 @@ class RecallReport:
     unavailable: list[UnavailableLane] = described("Empty when the mode ran whole.")
 
     @staticmethod
-    def of(report: recall.Report) -> "RecallReport":
+    def of(report: recall.RecallReport) -> "RecallReport":
         return mirror(
             RecallReport,
             report,
@@ -113,7 +113,7 @@ class Recall:
 
 @strawberry.type(description="A hit as it was scored at the time of a trace.")
 class RecallTraceHit(Scored):
-    seat: strawberry.Private[Seat[TracedHit]]
+    sibling: strawberry.Private[Sibling[TracedHit]]
 
     @resolver("The memory as it is now; null if it is gone or is beyond the caller's key.")
     async def memory(self, info: Info) -> Memory | None:
@@ -125,13 +125,15 @@ class RecallTraceHit(Scored):
             wrapped = dict(zip(found, Memory.wrap(list(found.values())), strict=True))
             return [wrapped.get(each) for each in ids]
 
-        return await self.seat.load("memory", fetch)
+        return await self.sibling.load("memory", fetch)
 
     @staticmethod
     def wrap(hits: Sequence[TracedHit]) -> list["RecallTraceHit"]:
         return [
-            mirror(RecallTraceHit, seat.item, seat=seat, contributions=seat.item.signals)
-            for seat in seats(hits)
+            mirror(
+                RecallTraceHit, sibling.item, sibling=sibling, contributions=sibling.item.signals
+            )
+            for sibling in as_siblings(hits)
         ]
 
 

@@ -13,7 +13,7 @@ from engine import records
 from engine.core import scope
 from schema.context import Info
 from schema.fields import described, mirror, resolver
-from schema.siblings import Seat, seats, wrap_groups
+from schema.siblings import Sibling, as_siblings, wrap_groups
 
 Fetch: TypeAlias = Callable[[Sequence[Any]], Awaitable[Sequence[Sequence[records.Record]]]]
 """Reads the linked records of each of some records."""
@@ -44,14 +44,14 @@ class Node:
 
 @strawberry.interface(description="A stored record. It lives in one scope and is on the feed.")
 class ScopedRecord(Node):
-    seat: strawberry.Private[Seat[Any]]
+    sibling: strawberry.Private[Sibling[Any]]
     revision: int = described("Starts at 1 and rises by 1 with each change on the feed.")
     created_at: datetime = described("When it was first stored.")
     updated_at: datetime = described("When this revision was stored.")
 
     @resolver("The path of the scope that holds it.")
     def scope(self) -> list[str]:
-        return scope.decode(self.seat.item.scope)
+        return scope.decode(self.sibling.item.scope)
 
     def __init_subclass__(cls) -> None:
         NODE_TYPES[RecordType(to_snake_case(cls.__name__).upper())] = cls
@@ -62,7 +62,7 @@ class ScopedRecord(Node):
         async def fetch_nodes(siblings: Sequence[Any]) -> list[list[ScopedRecord]]:
             return wrap_groups(to_nodes, await fetch(siblings))
 
-        return await self.seat.load(key, fetch_nodes)
+        return await self.sibling.load(key, fetch_nodes)
 
     async def named(
         self, info: Info, field: str, cls: type[records.Record], first: int
@@ -75,7 +75,7 @@ class ScopedRecord(Node):
 
     @classmethod
     def wrap(cls, found: Sequence[records.Record]) -> list[Self]:
-        return [mirror(cls, seat.item, seat=seat) for seat in seats(found)]
+        return [mirror(cls, sibling.item, sibling=sibling) for sibling in as_siblings(found)]
 
     @classmethod
     def of(cls, record: records.Record) -> Self:

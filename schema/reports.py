@@ -10,7 +10,7 @@ from schema.connection import Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
 from schema.memory import Memory
-from schema.siblings import Seat, seats, wrap_groups
+from schema.siblings import Sibling, as_siblings, wrap_groups
 
 Interval = counts.Interval
 strawberry.enum(Interval, description="A calendar unit. Weeks begin on Monday.")
@@ -32,7 +32,7 @@ class MemoryCount:
 
 @strawberry.type(description="The memories of one scope that share a `session`.")
 class Session:
-    seat: strawberry.Private[Seat[listing.Session]]
+    sibling: strawberry.Private[Sibling[listing.Session]]
     scope: list[str] = described("The scope that holds it.")
     name: str = described("The `session` of its memories.")
     memory_count: int = described("How many memories it has.")
@@ -45,13 +45,13 @@ class Session:
             found = await info.context.engine.sessions.last_messages(sessions)
             return wrap_groups(Memory.wrap, found)
 
-        return next(iter(await self.seat.load("last_message", fetch)), None)
+        return next(iter(await self.sibling.load("last_message", fetch)), None)
 
     @staticmethod
     def wrap(found: Sequence[listing.Session]) -> list["Session"]:
         return [
-            mirror(Session, seat.item, seat=seat, scope=scope.decode(seat.item.scope))
-            for seat in seats(found)
+            mirror(Session, sibling.item, sibling=sibling, scope=scope.decode(sibling.item.scope))
+            for sibling in as_siblings(found)
         ]
 
 

@@ -8,7 +8,7 @@ from engine.tenancy.tree import ChildScope
 from schema.connection import Paging, PlainConnection
 from schema.context import Info
 from schema.fields import described, mirror, resolver
-from schema.siblings import Seat, seats
+from schema.siblings import Sibling, as_siblings
 
 
 @strawberry.type(description="The condition of some memories.")
@@ -22,7 +22,7 @@ class MemoryHealth:
 
 @strawberry.type(description="What some scopes hold.")
 class Stats:
-    seat: strawberry.Private[Seat[Counts]]
+    sibling: strawberry.Private[Sibling[Counts]]
     memories: int = described("Memories, whatever their valid time.")
     entities: int = described("Entities.")
     relations: int = described("Relations, whatever their valid time.")
@@ -33,17 +33,17 @@ class Stats:
     @resolver("It reads every memory, so it is slower than the counts.")
     async def health(self, info: Info) -> MemoryHealth:
         return mirror(
-            MemoryHealth, await self.seat.load("health", info.context.engine.stats.health)
+            MemoryHealth, await self.sibling.load("health", info.context.engine.stats.health)
         )
 
     @staticmethod
     def wrap(found: Sequence[Counts]) -> list["Stats"]:
-        return [mirror(Stats, seat.item, seat=seat) for seat in seats(found)]
+        return [mirror(Stats, sibling.item, sibling=sibling) for sibling in as_siblings(found)]
 
 
 @strawberry.type(description="A scope that holds something, itself or further down.")
 class Scope:
-    seat: strawberry.Private[Seat[ChildScope]]
+    sibling: strawberry.Private[Sibling[ChildScope]]
     path: list[str] = described("Its segments, as other fields take them in `scope`.")
     has_children: bool = described("Whether `scopes` lists anything under it.")
 
@@ -56,13 +56,13 @@ class Scope:
         async def fetch(children: Sequence[ChildScope]) -> list[Stats]:
             return Stats.wrap(await info.context.engine.stats.of_subtrees(children))
 
-        return await self.seat.load("stats", fetch)
+        return await self.sibling.load("stats", fetch)
 
     @staticmethod
     def wrap(found: Sequence[ChildScope]) -> list["Scope"]:
         return [
-            mirror(Scope, seat.item, seat=seat, path=scope.decode(seat.item.scope))
-            for seat in seats(found)
+            mirror(Scope, sibling.item, sibling=sibling, path=scope.decode(sibling.item.scope))
+            for sibling in as_siblings(found)
         ]
 
 

@@ -1,6 +1,6 @@
 import strawberry
 
-from engine.tenancy.settings import Policy
+from engine.tenancy import settings
 from schema.fields import described, mirror, optional
 
 
@@ -23,14 +23,14 @@ class ScopeSettings:
     own: OwnScopeSettings = described("Which of these the scope makes itself.")
 
     @staticmethod
-    def of(policy: Policy) -> "ScopeSettings":
+    def of(found: settings.ScopeSettings) -> "ScopeSettings":
         own = OwnScopeSettings(
-            retention_seconds=policy.own.get("retention_seconds"),
-            extract_entities=policy.own.get("extract_entities"),
-            form_episodes=policy.own.get("form_episodes"),
-            consolidate_every_seconds=policy.own.get("consolidate_every_seconds"),
+            retention_seconds=found.own.get("retention_seconds"),
+            extract_entities=found.own.get("extract_entities"),
+            form_episodes=found.own.get("form_episodes"),
+            consolidate_every_seconds=found.own.get("consolidate_every_seconds"),
         )
-        return mirror(ScopeSettings, policy, own=own)
+        return mirror(ScopeSettings, found, own=own)
 
 
 @strawberry.input(description="Leave a setting out to keep it; null makes the scope inherit it.")

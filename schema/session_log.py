@@ -16,7 +16,7 @@ from schema.scalars import JSON
 class ScopeState(ScopedRecord):
     @resolver("A JSON object.")
     def state(self) -> JSON:
-        return JSON(self.seat.item.state)
+        return JSON(self.sibling.item.state)
 
 
 @strawberry.type(description="One entry of a session's log. It never changes.")
@@ -47,7 +47,7 @@ class SessionLog(ScopedRecord):
 
     @resolver("The session's own state, a JSON object.")
     def state(self) -> JSON:
-        return JSON(self.seat.item.state)
+        return JSON(self.sibling.item.state)
 
     @resolver("The states that it shares, from the root down to its scope, where readable.")
     async def scope_states(self, info: Info) -> list[ScopeState]:
@@ -65,7 +65,7 @@ class SessionLog(ScopedRecord):
     ) -> PlainConnection[SessionEvent]:
         fetch = partial(info.context.engine.session_logs.events, since)
         key = ("events", since, order)
-        return await _EVENTS[order].nested(info, self.seat, key, first, after, fetch)
+        return await _EVENTS[order].nested(info, self.sibling, key, first, after, fetch)
 
 
 SESSION_LOGS: Paging[Connection[SessionLog]] = Paging(

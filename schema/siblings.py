@@ -11,7 +11,7 @@ V = TypeVar("V")
 
 
 @dataclass(slots=True)
-class Seat(Generic[T]):
+class Sibling(Generic[T]):
     """One item's place among the items that were fetched with it. It lasts for one response."""
 
     siblings: Sequence[T]
@@ -33,9 +33,9 @@ class Seat(Generic[T]):
         return values[self.position]
 
 
-def seats(items: Sequence[T]) -> list[Seat[T]]:
+def as_siblings(items: Sequence[T]) -> list[Sibling[T]]:
     loads: dict[Hashable, asyncio.Future[Sequence[Any]]] = {}
-    return [Seat(items, loads, position) for position in range(len(items))]
+    return [Sibling(items, loads, position) for position in range(len(items))]
 
 
 def wrap_groups(

@@ -11,7 +11,7 @@ from benchmarks.extraction.importing import BATCH, extract_all
 from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
 from engine.language.extraction import RuleExtractor, Utterance, best_sentence
 from engine.models.embedders import LocalEmbedder
-from engine.models.onnx import Network
+from engine.models.onnx import OnnxModel
 from engine.recall.settings import DEFAULT_MODEL
 
 MEGABYTE = 2**20
@@ -55,7 +55,7 @@ async def measure(conversations: list[Conversation]) -> None:
         "With anchors and known names": sum([await seconds(extract_all(c)) for c in conversations]),
         "Best sentence": await seconds(pick_sentences(texts)),
     }
-    embedder = LocalEmbedder(await Network.load(DEFAULT_MODEL, None), "mean", "", "")
+    embedder = LocalEmbedder(await OnnxModel.load(DEFAULT_MODEL, None), "mean", "", "")
     some = texts[::EMBEDDED_EVERY]
     costs["Embedding"] = await seconds(embedder.documents(some)) * len(texts) / len(some)
     await embedder.close()

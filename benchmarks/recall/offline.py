@@ -15,7 +15,7 @@ from engine.language.terms import Analyzer
 from engine.memories import MemoryFilter
 from engine.models.embedder import Embedder, Embedding
 from engine.models.embedders import LocalEmbedder
-from engine.models.onnx import Network
+from engine.models.onnx import OnnxModel
 from engine.recall import stored_vectors
 from engine.recall.index.reading import read
 from engine.recall.index.scope_index import ScopeIndex
@@ -52,7 +52,7 @@ class Model:
 
 @asynccontextmanager
 async def default_model(cache: Path | None) -> AsyncIterator[Model]:
-    embedder = LocalEmbedder(await Network.load(DEFAULT_MODEL, None), "mean", "", "")
+    embedder = LocalEmbedder(await OnnxModel.load(DEFAULT_MODEL, None), "mean", "", "")
     await embedder.check()
     path = cache and cache / f"{sha256(embedder.identity.encode()).hexdigest()[:12]}.pickle"
     model = Model(embedder, pickle.loads(path.read_bytes()) if path and path.exists() else {})

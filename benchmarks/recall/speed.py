@@ -17,7 +17,7 @@ import psutil
 from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
 from benchmarks.recall.seeding import seed
 from benchmarks.recall.serving import Asker, import_all, milliseconds, scratch_mongo, serving
-from engine.models.onnx import Network
+from engine.models.onnx import OnnxModel
 from engine.recall.settings import DEFAULT_MODEL
 from tests.support.server import Server
 
@@ -63,7 +63,7 @@ def cold_load(server: Server, queries: Sequence[str]) -> None:
 
 
 def latency(server: Server, queries: Sequence[str]) -> None:
-    ask, unquantized = Asker(server), asyncio.run(Network.load(DEFAULT_MODEL, "onnx/model.onnx"))
+    ask, unquantized = Asker(server), asyncio.run(OnnxModel.load(DEFAULT_MODEL, "onnx/model.onnx"))
     for name, size in SIZES.items():
         ask([name], queries[0])
         matrix = np.random.default_rng(0).random((size, 384), np.float32)
@@ -88,7 +88,7 @@ def latency(server: Server, queries: Sequence[str]) -> None:
 
 
 def importing(server: Server, conversations: Sequence[Conversation]) -> None:
-    network, ask = asyncio.run(Network.load(DEFAULT_MODEL, None)), Asker(server)
+    network, ask = asyncio.run(OnnxModel.load(DEFAULT_MODEL, None)), Asker(server)
     alone = whole = count = 0
     for conversation in conversations:
         scope, messages = [conversation.name], conversation.messages

@@ -12,8 +12,8 @@ from engine.core.limits import check_label, check_range
 from engine.core.rights import Rights
 from engine.language.extraction import best_sentence
 from engine.memories import Memories, MemoryDraft
-from engine.memories.batch import Batch
-from engine.models.tokenizer import MAX_TOKENS, Counter, Tokens
+from engine.memories.batch import MemoryBatch
+from engine.models.tokenizer import MAX_TOKENS, TokenCounter, TokenizerLoader
 from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.record import hash_session
@@ -53,7 +53,7 @@ class _Overtaken(Exception):
 
 
 class Compaction:
-    def __init__(self, store: Store, memories: Memories, tokens: Tokens) -> None:
+    def __init__(self, store: Store, memories: Memories, tokens: TokenizerLoader) -> None:
         self._store = store
         self._memories = memories
         self._tokens = tokens
@@ -132,7 +132,7 @@ class Compaction:
             fragile=True,
         )
 
-        async def checked(batch: Batch) -> list[Memory]:
+        async def checked(batch: MemoryBatch) -> list[Memory]:
             transaction = batch.changeset.transaction
             same = {"$or": [{"_id": m.id, "revision": m.revision} for m, _ in quotes]}
             unchanged = await transaction.ids(Memory.collection, same | unexpired(transaction.now))
@@ -170,7 +170,7 @@ def _after(scope: str, session: str, summary: Memory | None) -> Document:
 
 
 def _lay_out(
-    summary: Memory | None, turns: list[Memory], total: int, counter: Counter, budget: int
+    summary: Memory | None, turns: list[Memory], total: int, counter: TokenCounter, budget: int
 ) -> Window:
     room = int(budget * (1 - TURNS_SHARE)) - 1
     head = counter.fit(summary_line(summary).text, room) if summary else ""
@@ -194,7 +194,9 @@ def _lay_out(
     )
 
 
-def _latest_that_fit(turns: list[Memory], counter: Counter, room: int) -> list[tuple[Memory, str]]:
+def _latest_that_fit(
+    turns: list[Memory], counter: TokenCounter, room: int
+) -> list[tuple[Memory, str]]:
     kept = []
     for turn in reversed(turns):
         if (line := counter.whole(Line.quoting(turn, turn.full_text).text, room - 1)) is None:
@@ -204,7 +206,9 @@ def _latest_that_fit(turns: list[Memory], counter: Counter, room: int) -> list[t
     return kept[::-1]
 
 
-def _best_quotes(messages: list[Memory], counter: Counter, room: int) -> list[tuple[Memory, str]]:
+def _best_quotes(
+    messages: list[Memory], counter: TokenCounter, room: int
+) -> list[tuple[Memory, str]]:
     """The most salient sentences that fit, in order of time; always at least one."""
     rated = [(message, *best_sentence(message.full_text)) for message in messages]
     quotes: list[tuple[Memory, str]] = []

@@ -14,8 +14,8 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.memories.summaries import is_compaction
 from engine.memories.working import WorkingMemory
-from engine.models.tokenizer import MAX_TOKENS, Tokens
-from engine.recall import Recall, Request
+from engine.models.tokenizer import MAX_TOKENS, TokenizerLoader
+from engine.recall import Recall, RecallRequest
 from engine.records import Memory, MemoryKind, Reminder, ReminderState
 from engine.store.store import Store
 
@@ -40,7 +40,7 @@ class Briefings:
     working: WorkingMemory
     compaction: Compaction
     recall: Recall
-    tokens: Tokens
+    tokens: TokenizerLoader
     limits: Limits
 
     async def compose(
@@ -104,7 +104,7 @@ class Briefings:
     async def _recalled(
         self, rights: Rights, scope: Sequence[str], reach: Reach, query: str
     ) -> list[Line]:
-        request = Request(query, first=self.limits.max_page)
+        request = RecallRequest(query, first=self.limits.max_page)
         hits = (await self.recall.recall(rights, scope, reach, request)).hits
         return [
             Line.quoting(hit.memory, hit.excerpt)

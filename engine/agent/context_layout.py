@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from engine.models.tokenizer import Counter
+from engine.models.tokenizer import TokenCounter
 from engine.records import Memory
 
 SHORTEST_CUT = 24
@@ -58,7 +58,7 @@ class Section:
 
 
 class Layout:
-    def __init__(self, sections: list[Section], counter: Counter, budget: int) -> None:
+    def __init__(self, sections: list[Section], counter: TokenCounter, budget: int) -> None:
         self._sections = [section for section in sections if section.offered]
         self._counter = counter
         self._budget = budget

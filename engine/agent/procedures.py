@@ -9,7 +9,7 @@ from engine.core.limits import Limits, check_label, check_length
 from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.memories import Memories, MemoryDraft, MemoryFilter
-from engine.recall import Recall, Request
+from engine.recall import Recall, RecallRequest
 from engine.records import Memory, MemoryKind
 from engine.store.changeset import Changeset
 
@@ -97,7 +97,7 @@ class Procedures:
         self._limits.check_page(first)
         self._limits.check_text("intent", intent)
         count = min(max(first, CANDIDATES), self._limits.max_page)
-        request = Request(intent, MemoryFilter(kinds=[MemoryKind.PROCEDURE]), first=count)
+        request = RecallRequest(intent, MemoryFilter(kinds=[MemoryKind.PROCEDURE]), first=count)
         hits = (await self._recall.recall(rights, scope, reach, request)).hits
         best = max((hit.relevance for hit in hits), default=0)
         fitting = [hit for hit in hits if hit.relevance >= max(best / 2, LEAST_RELEVANCE)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from engine.core import clock
 from engine.core.limits import Limits
 from engine.core.rights import Rights
-from engine.core.scope import Reach, Span
+from engine.core.scope import Reach, ScopeSet
 from engine.records import Document, Entity, Episode, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.records.validity import valid_at
@@ -26,36 +26,36 @@ class Profiles:
 
     async def read(self, rights: Rights, scope: Sequence[str], reach: Reach, first: int) -> Profile:
         self._limits.check_page(first)
-        span = rights.readable(scope, reach)
+        scope_set = rights.readable(scope, reach)
         if not first:
             return Profile([], [], [], [])
-        within = span.query()
+        within = scope_set.query()
         return Profile(
-            await self._blocks(span, first),
-            await self._current(span, MemoryKind.FACT, first),
+            await self._blocks(scope_set, first),
+            await self._current(scope_set, MemoryKind.FACT, first),
             await self._store.find(Entity, within, [("mention_count", -1)], first),
             await self._store.find(Episode, within, [("sort_key", -1)], first),
         )
 
-    async def _blocks(self, span: Span, first: int) -> list[Memory]:
+    async def _blocks(self, scope_set: ScopeSet, first: int) -> list[Memory]:
         """A scope's block hides the one of the same name further up."""
-        blocks = await self._current(span, MemoryKind.BLOCK, first * len(span.scopes))
-        if blocks and len(span.scopes) > 1:
+        blocks = await self._current(scope_set, MemoryKind.BLOCK, first * len(scope_set.scopes))
+        if blocks and len(scope_set.scopes) > 1:
             # The namesake that hides one need not be among the most important.
             names = {"key": {"$in": [block.key for block in blocks]}}
             blocks = await self._current(
-                span, MemoryKind.BLOCK, len(blocks) * len(span.scopes), names
+                scope_set, MemoryKind.BLOCK, len(blocks) * len(scope_set.scopes), names
             )
         nearest = {
-            (block.key, block.scope if span.descendants else None): block
+            (block.key, block.scope if scope_set.descendants else None): block
             for block in sorted(blocks, key=lambda block: len(block.scope))
         }
         return sorted(nearest.values(), key=lambda block: (-block.importance, block.key))[:first]
 
     async def _current(
-        self, span: Span, kind: MemoryKind, first: int, only: Document | None = None
+        self, scope_set: ScopeSet, kind: MemoryKind, first: int, only: Document | None = None
     ) -> list[Memory]:
         now = clock.now()
-        query = span.query() | {"kind": kind, "archived_text": None} | (only or {})
+        query = scope_set.query() | {"kind": kind, "archived_text": None} | (only or {})
         query |= valid_at(now) | unexpired(now)
         return await self._store.find(Memory, query, [("importance", -1), ("sort_key", -1)], first)

@@ -44,7 +44,7 @@ def is_outage(error: BaseException) -> bool:
     )
 
 
-async def patiently(read: Callable[[], Awaitable[T]]) -> T:
+async def retry_outages(read: Callable[[], Awaitable[T]]) -> T:
     while True:
         try:
             return await read()

@@ -7,7 +7,7 @@ from enum import Enum
 
 from engine.core import scope as scopes
 from engine.core.errors import BadInput, Forbidden
-from engine.core.scope import Reach, Span
+from engine.core.scope import Reach, ScopeSet
 
 OPEN = "open"
 """Stands for the key of a caller who needed none."""
@@ -57,23 +57,23 @@ class Rights:
     def can_read(self, scope: str) -> bool:
         return self.owns(scope) or (self.reads_ancestors and self.scope.startswith(scope))
 
-    def readable(self, segments: Sequence[str], reach: Reach = Reach.EXACT) -> Span:
+    def readable(self, segments: Sequence[str], reach: Reach = Reach.EXACT) -> ScopeSet:
         scope = scopes.encode(segments)
         downward = reach is Reach.WITH_DESCENDANTS
         if not (self.owns(scope) if downward else self.can_read(scope)):
             raise self._outside()
         if reach is Reach.WITH_ANCESTORS:
-            return Span(tuple(filter(self.can_read, scopes.lineage(scope))))
-        return Span((scope,), descendants=downward)
+            return ScopeSet(tuple(filter(self.can_read, scopes.lineage(scope))))
+        return ScopeSet((scope,), descendants=downward)
 
     def writable(self, segments: Sequence[str], role: Role = Role.WRITE) -> str:
         self.require(role)
         return self.check_owned(scopes.encode(segments))
 
-    def writable_span(self, segments: Sequence[str], reach: Reach) -> Span:
+    def writable_set(self, segments: Sequence[str], reach: Reach) -> ScopeSet:
         if reach is Reach.WITH_ANCESTORS:
             raise BadInput("reach: a write cannot use WITH_ANCESTORS; name the ancestor instead")
-        return Span((self.writable(segments),), descendants=reach is Reach.WITH_DESCENDANTS)
+        return ScopeSet((self.writable(segments),), descendants=reach is Reach.WITH_DESCENDANTS)
 
     def check_owned(self, scope: str) -> str:
         if not self.owns(scope):

@@ -54,7 +54,7 @@ def beyond(scope: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class ScopeSet:
     """The scopes that a read covers: those listed, or one scope and all below it."""
 
     scopes: tuple[str, ...]

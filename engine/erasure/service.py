@@ -11,7 +11,7 @@ from engine.core.errors import BadInput
 from engine.core.limits import Limits
 from engine.core.outages import is_outage
 from engine.core.rights import Rights, Role
-from engine.core.scope import ROOT, Span
+from engine.core.scope import ROOT, ScopeSet
 from engine.erasure.selection import next_memories
 from engine.jobs import JobKind, Jobs
 from engine.records import RECORD_CLASSES, Document, Memory, Record, class_of
@@ -71,17 +71,17 @@ class Erasure:
         return count
 
     async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> int:
-        span = Span((rights.writable(scope),), descendants=True)
-        if span.scopes == (ROOT,):
+        scope_set = ScopeSet((rights.writable(scope),), descendants=True)
+        if scope_set.scopes == (ROOT,):
             raise BadInput("scope: the root cannot be forgotten; name a scope below it")
         count = 0
-        for each in await self._scopes_in(span, SCOPES, JOBS):
+        for each in await self._scopes_in(scope_set, SCOPES, JOBS):
             count += await self._run(each, _empty_scope)
         return count
 
-    async def erase_matching(self, span: Span, query: Document) -> int:
+    async def erase_matching(self, scope_set: ScopeSet, query: Document) -> int:
         count = 0
-        for scope in await self._scopes_in(span, Memory.collection, where=query):
+        for scope in await self._scopes_in(scope_set, Memory.collection, where=query):
             count += await self._run(scope, partial(self._erase_memories, query))
         return count
 
@@ -89,7 +89,7 @@ class Erasure:
         await self._run(scope, lambda tx: self._erase_memories(query | _expired(tx.now), tx))
 
     async def _erase_all_expired(self) -> None:
-        everywhere = Span((ROOT,), descendants=True)
+        everywhere = ScopeSet((ROOT,), descendants=True)
         for scope in await self._scopes_in(
             everywhere, Memory.collection, where=_expired(clock.now())
         ):
@@ -101,9 +101,9 @@ class Erasure:
                 logger.exception("Expiry failed in one scope, and goes on with the others")
 
     async def _scopes_in(
-        self, span: Span, *collections: str, where: Document | None = None
+        self, scope_set: ScopeSet, *collections: str, where: Document | None = None
     ) -> list[str]:
-        stages = [{"$match": (where or {}) | span.query()}, {"$group": {"_id": "$scope"}}]
+        stages = [{"$match": (where or {}) | scope_set.query()}, {"$group": {"_id": "$scope"}}]
         found = [await self._store.aggregate(collection, stages) for collection in collections]
         return sorted({document["_id"] for documents in found for document in documents})
 

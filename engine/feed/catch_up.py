@@ -6,7 +6,7 @@ from collections import Counter
 from pymongo.errors import OperationFailure
 
 from engine.core.errors import CursorExpired
-from engine.core.outages import patiently
+from engine.core.outages import retry_outages
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeFilter
 from engine.feed.cursors import history_lost
 from engine.feed.position import Position
@@ -39,11 +39,11 @@ class CatchUp:
         await self._refill(after)
         if after >= self._tail.buffer.start:
             return [], after
-        in_reach = {"fullDocument.scope": wanted.span.query()["scope"]}
+        in_reach = {"fullDocument.scope": wanted.scope_set.query()["scope"]}
         match = _RECORDS | {"$or": [in_reach, _SAMPLE]}
         # The stream is freed before anything is sent, so a slow subscriber holds none.
         async with self._streams:
-            changes, reached = await patiently(
+            changes, reached = await retry_outages(
                 lambda: self._scan(match, after, self._tail.buffer.start, PAGE_BYTES)
             )
         return [change for change in changes if wanted.matches(change)], reached
@@ -66,7 +66,7 @@ class CatchUp:
         buffer = self._tail.buffer
         until, room = buffer.start, buffer.room
         try:
-            changes, reached = await patiently(lambda: self._scan(_RECORDS, start, until, room))
+            changes, reached = await retry_outages(lambda: self._scan(_RECORDS, start, until, room))
         except CursorExpired:
             changes, reached = [], start
         if reached < until or buffer.start != until:
@@ -80,13 +80,13 @@ class CatchUp:
     ) -> tuple[list[Change], Position]:
         """The changes after one position and up to another, or as many as fill `room` bytes."""
         changes: list[Change] = []
-        cursors, fates = self._tail.cursors, self._tail.fates
+        cursors, visibility = self._tail.cursors, self._tail.visibility
         reader = Reader(self._store, match, after, AWAIT_MS)
         try:
             while reader.position < until and room > 0:
                 for event in await reader.read():
                     if event["_id"]["_data"] <= until:
-                        changes.append(to_change(event, cursors, fates))
+                        changes.append(to_change(event, cursors, visibility))
                         room -= changes[-1].size
         except OperationFailure as error:
             if error.code in HISTORY_LOST:
@@ -94,5 +94,5 @@ class CatchUp:
             raise
         finally:
             reader.close()
-        await fates.look_up(changes, self._tail.position)
+        await visibility.look_up(changes, self._tail.position)
         return changes, min(reader.position, until)

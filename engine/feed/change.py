@@ -6,7 +6,7 @@ from enum import Enum
 import bson
 
 from engine.core import clock
-from engine.core.scope import Span
+from engine.core.scope import ScopeSet
 from engine.feed.position import Position
 from engine.records import RECORD_CLASSES, Document, MemoryKind, Record, RecordType
 from engine.records.record import hash_session
@@ -28,7 +28,7 @@ class ChangeKind(Enum):
 
 
 @dataclass(slots=True, weakref_slot=True)
-class Fate:
+class Visibility:
     """What has since become of a record, which decides whether its past states may be shown."""
 
     erased: bool = False
@@ -36,7 +36,7 @@ class Fate:
     expires_at: datetime | None = None
     redacted_below: int = 0
 
-    def learn(self, document: Document | None) -> None:
+    def update(self, document: Document | None) -> None:
         """`document` is a state of the record, or None if it is gone. They come in any order."""
         if document is None or "erased" in document:
             self.erased = True
@@ -63,13 +63,13 @@ class Change:
     memory_kind: str | None = None
     session_hash: str | None = None
     size: int = 0
-    fate: Fate = field(default_factory=Fate)
+    visibility: Visibility = field(default_factory=Visibility)
     state: Record | None = None
 
     @property
     def record(self) -> Record | None:
         """The record as of this change, unless that content is now erased or expired."""
-        return self.state if self.state is not None and self.fate.allows(self.state) else None
+        return self.state if self.state is not None and self.visibility.allows(self.state) else None
 
     @property
     def identity(self) -> Hashable:
@@ -77,7 +77,9 @@ class Change:
         return self.cursor and (self.cursor, self.scope, self.record is None)
 
     @staticmethod
-    def of(kind: ChangeKind, cls: type[Record], document: Document, fate: Fate) -> "Change":
+    def of(
+        kind: ChangeKind, cls: type[Record], document: Document, visibility: Visibility
+    ) -> "Change":
         erased = "erased" in document
         return Change(
             ChangeKind.DELETED if erased else kind,
@@ -89,14 +91,14 @@ class Change:
             session_hash=document.get("session_hash") or hash_session(document.get("session")),
             # Near enough to its bytes in memory; parsed JSON is several times its text.
             size=1500 + len(bson.encode(document)) + 3 * len(document.get("metadata", "")),
-            fate=fate,
+            visibility=visibility,
             state=None if erased else cls.from_document(document),
         )
 
 
 @dataclass(frozen=True, slots=True)
 class ChangeFilter:
-    span: Span
+    scope_set: ScopeSet
     types: frozenset[RecordType]
     session: str | None
     session_hash: str | None
@@ -104,7 +106,7 @@ class ChangeFilter:
 
     @staticmethod
     def of(
-        span: Span,
+        scope_set: ScopeSet,
         types: Collection[RecordType] | None,
         session: str | None,
         kinds: Collection[MemoryKind] | None,
@@ -115,11 +117,15 @@ class ChangeFilter:
         elif types is None:
             types = list(RecordType) if session is None else IN_SESSIONS
         narrowed = None if kinds is None else frozenset(kinds)
-        return ChangeFilter(span, frozenset(types), session, hash_session(session), narrowed)
+        return ChangeFilter(scope_set, frozenset(types), session, hash_session(session), narrowed)
 
     def matches(self, change: Change) -> bool:
         record_type = change.record_type
-        if record_type not in self.types or change.scope is None or change.scope not in self.span:
+        if (
+            record_type not in self.types
+            or change.scope is None
+            or change.scope not in self.scope_set
+        ):
             return False
         if self.session_hash not in (None, change.session_hash) and record_type in IN_SESSIONS:
             return False
@@ -129,7 +135,7 @@ class ChangeFilter:
 
     def query(self, record_type: RecordType) -> Document:
         """The same conditions, for stored records of one type."""
-        query = self.span.query()
+        query = self.scope_set.query()
         if self.session is not None and record_type in IN_SESSIONS:
             query["session"] = self.session
         if self.kinds is not None and record_type is RecordType.MEMORY:

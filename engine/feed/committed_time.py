@@ -5,11 +5,11 @@ import asyncio
 from bson import Timestamp
 
 from engine.core.background import Background
-from engine.core.outages import patiently
+from engine.core.outages import retry_outages
 from engine.store.store import Store
 
 
-class Present:
+class CommittedTime:
     def __init__(self, store: Store, background: Background) -> None:
         self._store = store
         self._background = background
@@ -25,4 +25,4 @@ class Present:
     async def _ask(self) -> Timestamp:
         async with self._asking:
             self._next = None
-            return await patiently(self._store.committed_time)
+            return await retry_outages(self._store.committed_time)

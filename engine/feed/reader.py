@@ -6,7 +6,7 @@ from engine.feed import position as positions
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeKind
 from engine.feed.cursors import Cursors
 from engine.feed.position import Position
-from engine.feed.visibility import Fates
+from engine.feed.visibility import VisibilityTracker
 from engine.records import Document
 from engine.store.driver import ChangeStream
 from engine.store.store import Store
@@ -49,10 +49,12 @@ class Reader:
         self._stream.close()
 
 
-def to_change(event: Document, cursors: Cursors, fates: Fates) -> Change:
+def to_change(event: Document, cursors: Cursors, visibility: VisibilityTracker) -> Change:
     kind = ChangeKind.CREATED if event["operationType"] == "insert" else ChangeKind.UPDATED
     document = event["fullDocument"]
-    change = Change.of(kind, CLASS_BY_COLLECTION[event["ns"]["coll"]], document, fates.of(document))
+    change = Change.of(
+        kind, CLASS_BY_COLLECTION[event["ns"]["coll"]], document, visibility.of(document)
+    )
     change.position = event["_id"]["_data"]
     change.cursor = cursors.encode(change.position)
     change.at = change.at or event["wallTime"]

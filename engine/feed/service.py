@@ -9,18 +9,18 @@ from bson import Timestamp
 from engine.core.background import Background
 from engine.core.errors import BadCursor, BadInput
 from engine.core.limits import check_label
-from engine.core.outages import patiently
+from engine.core.outages import retry_outages
 from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.feed import position as positions
 from engine.feed.catch_up import CatchUp
 from engine.feed.change import Change, ChangeFilter, ChangeKind
-from engine.feed.committed_time import Present
+from engine.feed.committed_time import CommittedTime
 from engine.feed.cursors import START_AGAIN
 from engine.feed.position import Position
 from engine.feed.settings import FeedSettings
 from engine.feed.snapshot import Snapshots
-from engine.feed.subscribers import Follower, Followers
+from engine.feed.subscribers import Subscriber, Subscribers
 from engine.feed.tail import Listener, Tail
 from engine.records import MemoryKind, RecordType
 from engine.store.store import Store
@@ -35,12 +35,12 @@ class Feed:
     def __init__(self, store: Store, settings: FeedSettings) -> None:
         self._store = store
         self._settings = settings
-        self._followers = Followers()
-        self._tail = Tail(store, self._followers, int(settings.feed_buffer_mb * 2**20))
+        self._subscribers = Subscribers()
+        self._tail = Tail(store, self._subscribers, int(settings.feed_buffer_mb * 2**20))
         self._catch_up = CatchUp(store, self._tail)
         self._snapshots = Snapshots(store, self._tail)
         self._background = Background()
-        self._present = Present(store, self._background)
+        self._committed_time = CommittedTime(store, self._background)
         self._turn = asyncio.Lock()
         self._latest_checkpoint = Change(ChangeKind.CHECKPOINT)
 
@@ -59,7 +59,7 @@ class Feed:
 
     @property
     def subscribers(self) -> int:
-        return len(self._followers.all)
+        return len(self._subscribers.all)
 
     @property
     def is_stalled(self) -> bool:
@@ -90,82 +90,84 @@ class Feed:
             raise BadInput("after: cannot be combined with snapshot: true")
         check_label("session", session)
         wanted = ChangeFilter.of(rights.readable(scope, reach), types, session, kinds)
-        follower = Follower(wanted)
-        self._followers.add(follower)
+        subscriber = Subscriber(wanted)
+        self._subscribers.add(subscriber)
         try:
             # A pipe costs some 50 µs an item, so it carries pages and leaves the live tail alone.
-            async with (await self._opening(follower, after, snapshot)).stream() as pages:
+            async with (await self._opening(subscriber, after, snapshot)).stream() as pages:
                 async for page in pages:
-                    follower.check()
+                    subscriber.check()
                     for change in page:
                         yield change
             del pages, page
             while True:
-                if follower.is_idle:
-                    follower.waiter = asyncio.Future()
-                    await follower.waiter
-                follower.check()
-                if follower.owes_checkpoint:
-                    yield self._checkpoint(follower)
-                elif follower.behind is not None:
-                    for change in await self._read(follower, follower.behind):
+                if subscriber.is_idle:
+                    subscriber.waiter = asyncio.Future()
+                    await subscriber.waiter
+                subscriber.check()
+                if subscriber.owes_checkpoint:
+                    yield self._checkpoint(subscriber)
+                elif subscriber.behind is not None:
+                    for change in await self._read(subscriber, subscriber.behind):
                         yield change
         finally:
-            self._followers.remove(follower)
+            self._subscribers.remove(subscriber)
 
     async def _opening(
-        self, follower: Follower, after: str | None, snapshot: bool
+        self, subscriber: Subscriber, after: str | None, snapshot: bool
     ) -> Stream[Sequence[Change]]:
         """All that comes before the live tail: a snapshot or a replay, then a checkpoint."""
         start = None if after is None else self._tail.cursors.decode(after)
-        now = await self._present.time()
+        now = await self._committed_time.time()
         if start is not None and start > positions.past(now):
             await self._refuse_future(start)
-        follower.sent = follower.behind = start or positions.past(now)
+        subscriber.sent = subscriber.behind = start or positions.past(now)
         past: AsyncIterable[list[Change]] = stream.empty()
         if snapshot:
-            past = self._snapshot(follower, now)
+            past = self._snapshot(subscriber, now)
         elif start is not None:
-            past = self._replay(follower, positions.past(now))
-        return stream.chain(past, stream.call(lambda: [self._checkpoint(follower)]))
+            past = self._replay(subscriber, positions.past(now))
+        return stream.chain(past, stream.call(lambda: [self._checkpoint(subscriber)]))
 
     async def _refuse_future(self, start: Position) -> None:
         """A new primary or another router may only be a moment behind the cursor."""
         for _ in range(FUTURE_CHECKS):
-            if start <= positions.past(await patiently(self._store.cluster_time)):
+            if start <= positions.past(await retry_outages(self._store.cluster_time)):
                 return
             await asyncio.sleep(0.1)
         raise BadCursor(f"after: this cursor is ahead of the database's own clock; {START_AGAIN}")
 
-    async def _snapshot(self, follower: Follower, at: Timestamp) -> AsyncIterator[list[Change]]:
+    async def _snapshot(self, subscriber: Subscriber, at: Timestamp) -> AsyncIterator[list[Change]]:
         since: list[Change] = []
         if self._store.sharded:
-            settled = await self._snapshots.settle(follower.wanted, at)
-            since = [change async for page in self._replay(follower, settled) for change in page]
-        async for page in self._snapshots.pages(follower.wanted, at, since):
+            settled = await self._snapshots.settle(subscriber.wanted, at)
+            since = [change async for page in self._replay(subscriber, settled) for change in page]
+        async for page in self._snapshots.pages(subscriber.wanted, at, since):
             await self._take_turn()
             yield page
 
-    async def _replay(self, follower: Follower, target: Position) -> AsyncIterator[list[Change]]:
+    async def _replay(
+        self, subscriber: Subscriber, target: Position
+    ) -> AsyncIterator[list[Change]]:
         # Once the tail is there, the buffer knows of every erasure acknowledged before now.
         await self._tail.reach(target)
-        while follower.behind is not None and follower.behind < target:
-            yield await self._read(follower, follower.behind)
+        while subscriber.behind is not None and subscriber.behind < target:
+            yield await self._read(subscriber, subscriber.behind)
 
-    async def _read(self, follower: Follower, after: Position) -> list[Change]:
+    async def _read(self, subscriber: Subscriber, after: Position) -> list[Change]:
         buffer = self._tail.buffer
         if after >= buffer.start:
-            changes, follower.behind = buffer.read(after, follower.wanted)
+            changes, subscriber.behind = buffer.read(after, subscriber.wanted)
         else:
-            changes, follower.behind = await self._catch_up.read(after, follower.wanted)
+            changes, subscriber.behind = await self._catch_up.read(after, subscriber.wanted)
         # A cursor from a faster server starts ahead of this one's tail.
-        if changes and changes[0].position <= follower.sent:
-            changes = [change for change in changes if change.position > follower.sent]
+        if changes and changes[0].position <= subscriber.sent:
+            changes = [change for change in changes if change.position > subscriber.sent]
         if changes:
-            follower.sent = changes[-1].position
-        if follower.behind is not None or len(changes) > SENT_OUT_OF_TURN:
+            subscriber.sent = changes[-1].position
+        if subscriber.behind is not None or len(changes) > SENT_OUT_OF_TURN:
             await self._take_turn()
-            follower.check()
+            subscriber.check()
         return changes
 
     async def _take_turn(self) -> None:
@@ -173,17 +175,17 @@ class Feed:
         async with self._turn:
             await asyncio.sleep(0)
 
-    def _checkpoint(self, follower: Follower) -> Change:
-        follower.owes_checkpoint = False
-        reached = self._tail.position if follower.behind is None else follower.behind
-        position = follower.sent = max(follower.sent, positions.floor(reached))
+    def _checkpoint(self, subscriber: Subscriber) -> Change:
+        subscriber.owes_checkpoint = False
+        reached = self._tail.position if subscriber.behind is None else subscriber.behind
+        position = subscriber.sent = max(subscriber.sent, positions.floor(reached))
         if self._latest_checkpoint.cursor != (cursor := self._tail.cursors.encode(position)):
             self._latest_checkpoint = Change(ChangeKind.CHECKPOINT, position, cursor)
         return self._latest_checkpoint
 
     async def _call_for_checkpoints(self) -> None:
-        for count, follower in enumerate(list(self._followers.all), 1):
-            follower.owes_checkpoint = True
-            follower.wake()
+        for count, subscriber in enumerate(list(self._subscribers.all), 1):
+            subscriber.owes_checkpoint = True
+            subscriber.wake()
             if count % WOKEN_AT_ONCE == 0:
                 await asyncio.sleep(0.001)

@@ -11,7 +11,7 @@ from pymongo.errors import OperationFailure
 
 from engine.core import clock
 from engine.core.errors import CursorExpired
-from engine.core.outages import patiently
+from engine.core.outages import retry_outages
 from engine.feed import position as positions
 from engine.feed.change import Change, ChangeFilter, ChangeKind
 from engine.feed.cursors import START_AGAIN
@@ -43,7 +43,7 @@ class Snapshots:
         for cls in _classes(wanted):
             # No index has the revision, so the documents themselves are visited.
             query = wanted.query(cls.record_type) | {"revision": 0}
-            reply = await patiently(partial(self._find, cls, at, filter=query))
+            reply = await retry_outages(partial(self._find, cls, at, filter=query))
             latest = max(latest, reply["$clusterTime"]["clusterTime"])
         return positions.past(latest)
 
@@ -60,7 +60,7 @@ class Snapshots:
             ]
             waiting.sort(key=_sort_key)
             query = wanted.query(cls.record_type) | unexpired(clock.now())
-            while page := await patiently(partial(self._read_page, cls, query, at)):
+            while page := await retry_outages(partial(self._read_page, cls, query, at)):
                 last = _sort_key(page[-1])
                 due = bisect_right(waiting, last, key=_sort_key)
                 kept = [change for change in page if change.record_id not in newer]
@@ -71,12 +71,12 @@ class Snapshots:
 
     async def _read_page(self, cls: type[Record], query: Document, at: Timestamp) -> list[Change]:
         reply = await self._find(cls, at, filter=query, sort={"sort_key": 1})
-        fates = self._tail.fates
+        visibility = self._tail.visibility
         changes = [
-            Change.of(ChangeKind.SNAPSHOT, cls, document, fates.of(document))
+            Change.of(ChangeKind.SNAPSHOT, cls, document, visibility.of(document))
             for document in reply["cursor"]["firstBatch"]
         ]
-        await fates.look_up(changes, max(positions.past(at), self._tail.position))
+        await visibility.look_up(changes, max(positions.past(at), self._tail.position))
         return changes
 
     async def _find(self, cls: type[Record], at: Timestamp, **options: Document) -> Document:

@@ -10,7 +10,7 @@ from engine.feed.position import Position
 
 
 @dataclass(slots=True, eq=False)
-class Follower:
+class Subscriber:
     """One subscription's place. It queues nothing, so a slow one costs no more than a fast one."""
 
     wanted: ChangeFilter
@@ -34,31 +34,31 @@ class Follower:
             self.waiter.set_result(None)
 
 
-class Followers:
+class Subscribers:
     def __init__(self) -> None:
-        self.all: set[Follower] = set()
-        self._by_scope: dict[str, set[Follower]] = {}
+        self.all: set[Subscriber] = set()
+        self._by_scope: dict[str, set[Subscriber]] = {}
 
-    def add(self, follower: Follower) -> None:
-        self.all.add(follower)
-        for scope in follower.wanted.span.scopes:
-            self._by_scope.setdefault(scope, set()).add(follower)
+    def add(self, subscriber: Subscriber) -> None:
+        self.all.add(subscriber)
+        for scope in subscriber.wanted.scope_set.scopes:
+            self._by_scope.setdefault(scope, set()).add(subscriber)
 
-    def remove(self, follower: Follower) -> None:
-        self.all.remove(follower)
-        for scope in follower.wanted.span.scopes:
-            self._by_scope[scope].remove(follower)
+    def remove(self, subscriber: Subscriber) -> None:
+        self.all.remove(subscriber)
+        for scope in subscriber.wanted.scope_set.scopes:
+            self._by_scope[scope].remove(subscriber)
             if not self._by_scope[scope]:
                 del self._by_scope[scope]
 
     def notify(self, change: Change, previous: Position) -> None:
         for scope in lineage(change.scope or ""):
-            for follower in self._by_scope.get(scope, ()):
-                if follower.behind is None and follower.wanted.matches(change):
-                    follower.behind = previous
-                    follower.wake()
+            for subscriber in self._by_scope.get(scope, ()):
+                if subscriber.behind is None and subscriber.wanted.matches(change):
+                    subscriber.behind = previous
+                    subscriber.wake()
 
     def fail_all(self, failure: ReverieError) -> None:
-        for follower in self.all:
-            follower.failure = failure
-            follower.wake()
+        for subscriber in self.all:
+            subscriber.failure = failure
+            subscriber.wake()

@@ -15,8 +15,8 @@ from engine.feed.change import CLASS_BY_COLLECTION
 from engine.feed.cursors import START_AGAIN, Cursors
 from engine.feed.position import Position
 from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
-from engine.feed.subscribers import Followers
-from engine.feed.visibility import Fates
+from engine.feed.subscribers import Subscribers
+from engine.feed.visibility import VisibilityTracker
 from engine.records import Document
 from engine.store.format import prepare
 from engine.store.layout import META, WATCHED
@@ -52,14 +52,14 @@ class _PlaceLost(Exception):
 
 class Tail:
     cursors: Cursors
-    fates: Fates
+    visibility: VisibilityTracker
     buffer: Buffer
     position: Position
     """The buffer and the listeners have had every event up to here."""
 
-    def __init__(self, store: Store, followers: Followers, capacity: int) -> None:
+    def __init__(self, store: Store, subscribers: Subscribers, capacity: int) -> None:
         self._store = store
-        self._followers = followers
+        self._subscribers = subscribers
         self._capacity = capacity
         self._advanced = asyncio.Event()
         self._broken = False
@@ -71,7 +71,7 @@ class Tail:
     async def begin(self) -> None:
         position = positions.past(await self._store.committed_time())
         self.cursors = await Cursors.of(self._store)
-        self.fates = Fates(self._store)
+        self.visibility = VisibilityTracker(self._store)
         self.position, self.buffer = position, Buffer(position, self._capacity)
 
     async def reach(self, target: Position) -> None:
@@ -120,8 +120,8 @@ class Tail:
             raise _PlaceLost
         collection = event["ns"]["coll"]
         if collection in CLASS_BY_COLLECTION:
-            change = to_change(event, self.cursors, self.fates)
-            self._followers.notify(change, self.position)
+            change = to_change(event, self.cursors, self.visibility)
+            self._subscribers.notify(change, self.position)
             self.buffer.append(change)
         self.position = event["_id"]["_data"]
         for listener in self.listeners:
@@ -154,7 +154,7 @@ class Tail:
         await self.begin()
         for listener in self.listeners:
             listener.on_reset()
-        self._followers.fail_all(
+        self._subscribers.fail_all(
             CursorExpired(f"the server lost its place in the feed; {START_AGAIN}")
         )
         self._advance(self.position)

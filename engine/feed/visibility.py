@@ -3,7 +3,7 @@
 from weakref import WeakValueDictionary
 
 from engine.feed import position as positions
-from engine.feed.change import Change, Fate
+from engine.feed.change import Change, Visibility
 from engine.feed.position import Position
 from engine.records import RECORD_CLASSES, Document
 from engine.store.store import Store
@@ -12,7 +12,7 @@ from engine.store.transaction import ONE_BATCH
 IDS_AT_ONCE = 5000
 
 
-class Fates:
+class VisibilityTracker:
     """All of a record's changes share one fate, wherever in the process they are held.
 
     So an erasure also hides them in a page that a slow subscriber has only begun to read.
@@ -20,12 +20,12 @@ class Fates:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._known: WeakValueDictionary[str, Fate] = WeakValueDictionary()
+        self._known: WeakValueDictionary[str, Visibility] = WeakValueDictionary()
 
-    def of(self, document: Document) -> Fate:
-        fate = self._known.setdefault(document["_id"], Fate())
-        fate.learn(document)
-        return fate
+    def of(self, document: Document) -> Visibility:
+        visibility = self._known.setdefault(document["_id"], Visibility())
+        visibility.update(document)
+        return visibility
 
     async def look_up(self, changes: list[Change], as_of: Position) -> None:
         """Learn what became of records up to a position. The live stream tells the rest."""
@@ -49,4 +49,4 @@ class Fates:
                 )
                 latest = {document["_id"]: document for document in await cursor.to_list(None)}
                 for change in some:
-                    change.fate.learn(latest.get(change.record_id))
+                    change.visibility.update(latest.get(change.record_id))

@@ -12,7 +12,7 @@ from engine.graph.support import settle_successions
 from engine.jobs import JobKind, Jobs
 from engine.records import Document, Entity, Memory, Relation
 from engine.records.memory import unexpired
-from engine.records.validity import check_span, valid_at
+from engine.records.validity import check_validity, valid_at
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
 from engine.store.sources import check_sources
@@ -84,7 +84,7 @@ class Relations:
             relation, now = found[0], transaction.now
             # Repeating "end it now" must not move the end.
             end = at or min(now, relation.stated_valid_to or now)
-            check_span("at", relation.valid_from, end)
+            check_validity("at", relation.valid_from, end)
             relation.stated_valid_to = relation.valid_to = end
             relation.asserted = True
             await settle_successions(changeset, [relation])
@@ -139,7 +139,7 @@ async def _to_claim(transaction: Transaction, draft: RelationDraft) -> Claim:
         if entity_id not in kept:
             raise NotFound(f"relation.{name}: there is no entity {entity_id!r:.60} in this scope")
     valid_from = draft.valid_from or (transaction.now if draft.exclusive else None)
-    check_span("relation.validTo", valid_from, draft.valid_to)
+    check_validity("relation.validTo", valid_from, draft.valid_to)
     subject_id, object_id = ordered_ends(
         kept[draft.subject_id], draft.predicate, kept[draft.object_id]
     )

@@ -110,7 +110,7 @@ class Jobs:
     async def retry(
         self, rights: Rights, scope: Sequence[str], reach: Reach, ids: Sequence[str] | None
     ) -> int:
-        query = rights.writable_span(scope, reach).query() | {"state": JobState.FAILED}
+        query = rights.writable_set(scope, reach).query() | {"state": JobState.FAILED}
         if ids is not None:
             self._limits.check_batch("ids", ids)
             query["_id"] = {"$in": list(ids)}

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from engine.language.extraction.tokens import Kind, Token, normalize, tokenize
+from engine.language.tokens import Kind, Token, normalize, tokenize
 
 _MAX_ANCHOR_LENGTH = 40
 

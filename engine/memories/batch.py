@@ -10,7 +10,7 @@ from engine.core.errors import BadInput, Conflict
 from engine.memories.drafts import MemoryDraft
 from engine.records import Memory, new_id
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
-from engine.records.validity import check_span
+from engine.records.validity import check_validity
 from engine.store.changeset import Changeset
 from engine.store.sources import check_sources
 from engine.store.timeline import Timeline
@@ -25,7 +25,7 @@ class KeysHeldByExpired(Exception):
         self.ids = ids
 
 
-class Batch:
+class MemoryBatch:
     def __init__(self, changeset: Changeset[Memory], retention: timedelta | None) -> None:
         self.changeset = changeset
         self._transaction = changeset.transaction
@@ -100,7 +100,7 @@ class Batch:
             valid_from = draft.valid_from or stored.valid_from
             valid_to = draft.valid_to or stored.stated_valid_to
             expires_at = draft.expires_at or stored.expires_at
-        check_span(f"{name}.validTo", valid_from, valid_to)
+        check_validity(f"{name}.validTo", valid_from, valid_to)
         if memory_id in (draft.source_ids or ()):
             raise BadInput(f"{name}.sourceIds: a memory cannot be its own source")
         return Memory(

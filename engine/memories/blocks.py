@@ -6,7 +6,7 @@ from enum import Enum
 from engine.core.errors import Conflict
 from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
-from engine.memories.batch import Batch
+from engine.memories.batch import MemoryBatch
 from engine.memories.drafts import MemoryDraft
 from engine.memories.service import Memories
 from engine.records import Memory, MemoryKind
@@ -39,7 +39,7 @@ class Blocks:
         check_label("name", name)
         self._limits.check_text("text", text)
 
-        async def store(batch: Batch) -> list[Memory]:
+        async def store(batch: MemoryBatch) -> list[Memory]:
             changeset = batch.changeset
             found = await changeset.find({"key": name} | unexpired(changeset.transaction.now))
             if not found:

@@ -10,7 +10,7 @@ from engine.core.limits import Limits, check_fraction, check_label, check_labels
 from engine.core.unset import UNSET, Unset
 from engine.records import MemoryKind
 from engine.records.metadata import check_metadata
-from engine.records.validity import check_span
+from engine.records.validity import check_validity
 
 
 @dataclass(kw_only=True)
@@ -48,7 +48,7 @@ class MemoryDraft:
         check_labels(f"{prefix}tags", self.tags or [])
         check_fraction(f"{prefix}importance", self.importance)
         check_fraction(f"{prefix}confidence", self.confidence)
-        check_span(f"{prefix}validTo", self.valid_from, self.valid_to)
+        check_validity(f"{prefix}validTo", self.valid_from, self.valid_to)
         check_length(f"{prefix}sourceIds", self.source_ids or [], limits.max_batch)
         return check_metadata(f"{prefix}metadata", self.metadata, limits)
 

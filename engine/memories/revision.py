@@ -6,7 +6,7 @@ from engine.core.unset import UNSET
 from engine.memories.drafts import MemoryPatch
 from engine.records import Memory
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE
-from engine.records.validity import check_span
+from engine.records.validity import check_validity
 from engine.store.changeset import Changeset
 from engine.store.timeline import Timeline
 
@@ -28,7 +28,7 @@ async def apply_patch(
     if patch.expires_at is not UNSET:
         memory.expires_at = patch.expires_at
     if patch.valid_to is not UNSET:
-        check_span("patch.validTo", memory.valid_from, patch.valid_to)
+        check_validity("patch.validTo", memory.valid_from, patch.valid_to)
         await end_validity(changeset, memory, patch.valid_to)
 
 

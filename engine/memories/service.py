@@ -13,7 +13,7 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.erasure import Erasure
 from engine.jobs import Job, JobKind, Jobs
-from engine.memories.batch import Batch, KeysHeldByExpired
+from engine.memories.batch import KeysHeldByExpired, MemoryBatch
 from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
 from engine.memories.filters import MemoryFilter
@@ -26,7 +26,7 @@ from engine.store.layout import MEMORY_HISTORY
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store, missing
 from engine.store.transaction import WITHOUT_FACETS, Transaction
-from engine.tenancy.settings import Policies
+from engine.tenancy.settings import SettingsStore
 
 Drafts: TypeAlias = Sequence[MemoryDraft]
 
@@ -38,12 +38,17 @@ _LINKED_BY = attrgetter(
 
 class Memories:
     def __init__(
-        self, store: Store, jobs: Jobs, erasure: Erasure, policies: Policies, limits: Limits
+        self,
+        store: Store,
+        jobs: Jobs,
+        erasure: Erasure,
+        scope_settings: SettingsStore,
+        limits: Limits,
     ) -> None:
         self._store = store
         self._jobs = jobs
         self._erasure = erasure
-        self._policies = policies
+        self._scope_settings = scope_settings
         self._limits = limits
 
     async def remember(
@@ -59,7 +64,7 @@ class Memories:
         check_drafts(drafts, self._limits)
         check_label("idempotencyKey", idempotency_key)
 
-        async def apply(batch: Batch) -> list[Memory]:
+        async def apply(batch: MemoryBatch) -> list[Memory]:
             if idempotency_key is None:
                 return await batch.apply(drafts)
             return await batch.apply_once(drafts, idempotency_key)
@@ -67,16 +72,16 @@ class Memories:
         return await self.write(target, apply, wait=wait) if drafts else []
 
     async def write(
-        self, scope: str, work: Callable[[Batch], Awaitable[list[Memory]]], *, wait: bool
+        self, scope: str, work: Callable[[MemoryBatch], Awaitable[list[Memory]]], *, wait: bool
     ) -> list[Memory]:
         """Store what `work` does to a batch, which may depend on what the transaction reads."""
         # Read while the transaction takes its guard, which saves a round trip.
-        policy = asyncio.ensure_future(self._policies.in_force(scope))
+        policy = asyncio.ensure_future(self._scope_settings.in_force(scope))
         policy.add_done_callback(lambda done: done.cancelled() or done.exception())
 
         async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
             changeset = Changeset(transaction, Memory)
-            memories = await work(Batch(changeset, (await policy).retention))
+            memories = await work(MemoryBatch(changeset, (await policy).retention))
             return memories, await self.save(changeset, at_once=wait)
 
         while True:
@@ -93,8 +98,8 @@ class Memories:
     async def store_in(self, transaction: Transaction, drafts: Drafts) -> list[Memory]:
         """For the server's own memories, as part of a larger transaction."""
         changeset = Changeset(transaction, Memory)
-        retention = (await self._policies.in_force(transaction.scope)).retention
-        memories = await Batch(changeset, retention).apply(drafts)
+        retention = (await self._scope_settings.in_force(transaction.scope)).retention
+        memories = await MemoryBatch(changeset, retention).apply(drafts)
         await self.save(changeset)
         return memories
 
@@ -127,7 +132,7 @@ class Memories:
     async def forget_matching(
         self, rights: Rights, scope: Sequence[str], reach: Reach, wanted: MemoryFilter
     ) -> int:
-        span = rights.writable_span(scope, reach)
+        scope_set = rights.writable_set(scope, reach)
         query = (await self.resolve(rights, wanted)).stated()
         if not query:
             raise BadInput("filter: has no condition; to erase a whole scope, use forgetScope")
@@ -136,7 +141,7 @@ class Memories:
             raise BadInput(
                 "filter.validAt: cannot select what to erase; list the ids and forget those"
             )
-        return await self._erasure.erase_matching(span, query)
+        return await self._erasure.erase_matching(scope_set, query)
 
     async def page(
         self,

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from engine.models.embedder import Embedder, Embedding, unit
-from engine.models.endpoint import PATIENT_SECONDS, URGENT_SECONDS, Endpoint
+from engine.models.endpoint import BACKGROUND_SECONDS, URGENT_SECONDS, Endpoint
 from engine.models.errors import ModelFailure
-from engine.models.onnx import THREADS, Network
+from engine.models.onnx import THREADS, OnnxModel
 
 
 class LocalEmbedder(Embedder):
@@ -15,7 +15,7 @@ class LocalEmbedder(Embedder):
     batch_size = 8 * THREADS
 
     def __init__(
-        self, network: Network, pooling: str, query_prefix: str, document_prefix: str
+        self, network: OnnxModel, pooling: str, query_prefix: str, document_prefix: str
     ) -> None:
         # Known by its content, so that servers agree on it wherever each keeps the files.
         super().__init__("onnx", query_prefix, document_prefix, network.digest, pooling)
@@ -63,7 +63,7 @@ class EndpointEmbedder(Embedder):
 
     async def _embed(self, texts: list[str], urgent: bool) -> list[Embedding]:
         body = {"model": self._name, "input": texts, "encoding_format": "float"}
-        answer = await self._endpoint.post(body, URGENT_SECONDS if urgent else PATIENT_SECONDS)
+        answer = await self._endpoint.post(body, URGENT_SECONDS if urgent else BACKGROUND_SECONDS)
         try:
             by_index = {item.get("index", n): item for n, item in enumerate(answer["data"])}
             vectors = np.array([by_index[n]["embedding"] for n in range(len(texts))], np.float32)

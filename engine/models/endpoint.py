@@ -9,7 +9,7 @@ import httpx
 from engine.models.errors import ModelFailure
 
 URGENT_SECONDS = 10
-PATIENT_SECONDS = 60
+BACKGROUND_SECONDS = 60
 
 
 class Endpoint:

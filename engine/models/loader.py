@@ -31,7 +31,7 @@ class Model(Protocol):
 M = TypeVar("M", bound=Model)
 
 
-class Keeper(Generic[M]):
+class ModelLoader(Generic[M]):
     def __init__(self, title: str, meanwhile: str, build: Callable[[], Awaitable[M]]) -> None:
         self._title = title
         self._meanwhile = meanwhile

@@ -21,7 +21,7 @@ MAX_TOKENS = 384
 THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 
 
-class Network:
+class OnnxModel:
     def __init__(self, tokenizer_path: Path, graph_path: Path) -> None:
         # Read once, on import.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -50,10 +50,10 @@ class Network:
         self._patient = ThreadPoolExecutor(THREADS, "model-patient")
 
     @staticmethod
-    async def load(model: str, graph: str | None) -> "Network":
+    async def load(model: str, graph: str | None) -> "OnnxModel":
         tokenizer_path = await fetch(model, TOKENIZER)
         graph_path = await fetch(model, *([graph] if graph else GRAPHS))
-        return await asyncio.to_thread(Network, tokenizer_path, graph_path)
+        return await asyncio.to_thread(OnnxModel, tokenizer_path, graph_path)
 
     def run(self, text: str | tuple[str, str]) -> tuple[Encoding, Floats]:
         """One input at a time: a batch is no faster on a CPU, and in a quantized model it would

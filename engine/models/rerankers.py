@@ -10,7 +10,7 @@ import numpy as np
 from engine.models.embedder import Floats
 from engine.models.endpoint import URGENT_SECONDS, Endpoint
 from engine.models.errors import ModelFailure
-from engine.models.onnx import Network
+from engine.models.onnx import OnnxModel
 
 
 class Reranker(ABC):
@@ -32,7 +32,7 @@ class Reranker(ABC):
 
 
 class LocalReranker(Reranker):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: OnnxModel) -> None:
         self._network = network
 
     async def close(self) -> None:

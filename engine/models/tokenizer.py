@@ -8,7 +8,7 @@ from tokenizers import CompiledTokenizer, Tokenizer
 from engine.core.background import Background
 from engine.core.settings import setting
 from engine.models.files import TOKENIZER, fetch
-from engine.models.loader import Keeper
+from engine.models.loader import ModelLoader
 
 MAX_TOKENS = 200_000
 LOADING_SECONDS = 15
@@ -18,13 +18,13 @@ _CHARACTERS_PER_TOKEN = 16
 
 
 @dataclass(frozen=True)
-class ContextSettings:
+class TokenizerSettings:
     tokenizer: str = setting(
         "openai-community/gpt2", "What counts tokens: a hub name, or a folder with tokenizer.json."
     )
 
 
-class Counter:
+class TokenCounter:
     """With no tokenizer it counts UTF-8 bytes, which no byte-level tokenizer exceeds."""
 
     def __init__(self, name: str, tokenizer: CompiledTokenizer | None) -> None:
@@ -68,23 +68,23 @@ class Counter:
         """There is nothing to free."""
 
 
-class Tokens:
-    def __init__(self, settings: ContextSettings) -> None:
+class TokenizerLoader:
+    def __init__(self, settings: TokenizerSettings) -> None:
         self._name = settings.tokenizer
-        self._keeper: Keeper[Counter] | None = None
+        self._keeper: ModelLoader[TokenCounter] | None = None
         self._background = Background()
 
-    async def counter(self) -> Counter:
+    async def counter(self) -> TokenCounter:
         if self._keeper is None:
             meanwhile = "Bytes are counted in place of tokens"
-            self._keeper = Keeper(f"The tokenizer {self._name}", meanwhile, self._load)
+            self._keeper = ModelLoader(f"The tokenizer {self._name}", meanwhile, self._load)
             self._background.spawn(self._keeper.keep())
-        return await self._keeper.wait(LOADING_SECONDS) or Counter("utf-8 bytes", None)
+        return await self._keeper.wait(LOADING_SECONDS) or TokenCounter("utf-8 bytes", None)
 
     async def stop(self) -> None:
         await self._background.stop()
 
-    async def _load(self) -> Counter:
+    async def _load(self) -> TokenCounter:
         path = await fetch(self._name, TOKENIZER)
         tokenizer = await asyncio.to_thread(lambda: Tokenizer.from_file(path).compile())
-        return Counter(self._name, tokenizer)
+        return TokenCounter(self._name, tokenizer)

@@ -6,8 +6,8 @@ from functools import partial
 from engine.language.passages import split_passages
 from engine.models.embedder import Embedder
 from engine.models.errors import ModelFailure
-from engine.models.loader import Keeper
-from engine.pipeline.reembedding import Succession
+from engine.models.loader import ModelLoader
+from engine.pipeline.reembedding import Reembedder
 from engine.recall import stored_vectors
 from engine.recall.by_id import find_by_id
 from engine.recall.index.reading import digest
@@ -23,7 +23,7 @@ GROUP_MEMORIES = 100
 
 
 class EmbeddingJob:
-    def __init__(self, store: Store, keeper: Keeper[Embedder], succession: Succession) -> None:
+    def __init__(self, store: Store, keeper: ModelLoader[Embedder], succession: Reembedder) -> None:
         self._store = store
         self._keeper = keeper
         self._succession = succession

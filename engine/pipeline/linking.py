@@ -23,7 +23,7 @@ from engine.records import Entity, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.store.store import Store
 from engine.store.transaction import Transaction
-from engine.tenancy.settings import Policies
+from engine.tenancy.settings import SettingsStore
 
 ANCHORS_PER_QUERY = 50_000
 _NOTHING = Extraction([], [])
@@ -34,7 +34,7 @@ class Linker:
         self,
         store: Store,
         jobs: Jobs,
-        policies: Policies,
+        scope_settings: SettingsStore,
         extractor: Extractor,
         reminders: Reminders,
         *,
@@ -42,7 +42,7 @@ class Linker:
     ) -> None:
         self._store = store
         self._jobs = jobs
-        self._policies = policies
+        self._scope_settings = scope_settings
         self._extractor = extractor
         self._reminders = reminders
         self._has_llm = has_llm
@@ -54,7 +54,7 @@ class Linker:
         if not memories:
             return
         memories.sort(key=lambda memory: memory.sort_key)
-        policy = await self._policies.in_force(scope)
+        policy = await self._scope_settings.in_force(scope)
         read = {memory.id: Utterance(memory.full_text, memory.speaker) for memory in memories}
         extractions: dict[str, Extraction] = {}
         if policy.extract_entities:

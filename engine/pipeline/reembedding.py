@@ -25,7 +25,7 @@ SILENCE_SECONDS = 4 * BEAT_SECONDS
 STALE_PER_BEAT = 500
 
 
-class Succession:
+class Reembedder:
     def __init__(self, store: Store, jobs: Jobs) -> None:
         self._store = store
         self._jobs = jobs

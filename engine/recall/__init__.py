@@ -1,6 +1,6 @@
 """Finding the memories that answer a query, by their words, meaning and context."""
 
-from engine.recall.results import Hit, Lane, Recalled, RecallMode, Report, Request
+from engine.recall.results import Hit, Lane, Recalled, RecallMode, RecallReport, RecallRequest
 from engine.recall.service import Recall, RecallStatus
 from engine.recall.settings import RecallSettings
 from engine.recall.traces import Trace
@@ -10,10 +10,10 @@ __all__ = [
     "Lane",
     "Recall",
     "RecallMode",
+    "RecallReport",
+    "RecallRequest",
     "RecallSettings",
     "RecallStatus",
     "Recalled",
-    "Report",
-    "Request",
     "Trace",
 ]

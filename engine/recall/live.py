@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from engine.core import clock
 from engine.core.outages import is_outage
-from engine.core.scope import Span, lineage
+from engine.core.scope import ScopeSet, lineage
 from engine.recall.index.columns import NEVER, milliseconds
-from engine.recall.results import Recalled, Request
+from engine.recall.results import Recalled, RecallRequest
 from engine.recall.search import Memo, Search
 
 # Counted from the first change, so that a steady flow of writes cannot hold the answer back.
@@ -21,7 +21,7 @@ RUNS_AT_ONCE = 4
 
 @dataclass(eq=False, slots=True)
 class _Standing:
-    span: Span
+    scope_set: ScopeSet
     stirred: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -38,16 +38,16 @@ class Live:
     def stir(self, scope: str) -> None:
         for each in lineage(scope):
             for standing in self._by_scope.get(each, ()):
-                if scope in standing.span:
+                if scope in standing.scope_set:
                     standing.stirred.set()
 
     def stir_all(self) -> None:
         for scope in self._by_scope:
             self.stir(scope)
 
-    async def follow(self, span: Span, request: Request) -> AsyncGenerator[Recalled]:
-        standing = _Standing(span)
-        for scope in span.scopes:
+    async def follow(self, scope_set: ScopeSet, request: RecallRequest) -> AsyncGenerator[Recalled]:
+        standing = _Standing(scope_set)
+        for scope in scope_set.scopes:
             self._by_scope.setdefault(scope, set()).add(standing)
         try:
             memo: Memo = {}
@@ -55,7 +55,7 @@ class Live:
             while True:
                 standing.stirred.clear()
                 try:
-                    recalled, boundary = await self._run(span, request, memo)
+                    recalled, boundary = await self._run(scope_set, request, memo)
                 except Exception as error:
                     if not is_outage(error):
                         raise
@@ -67,18 +67,20 @@ class Live:
                     yield recalled
                 await _wait(standing.stirred, boundary)
         finally:
-            for scope in span.scopes:
+            for scope in scope_set.scopes:
                 self._by_scope[scope].remove(standing)
                 if not self._by_scope[scope]:
                     del self._by_scope[scope]
 
-    async def _run(self, span: Span, request: Request, memo: Memo) -> tuple[Recalled, int]:
+    async def _run(
+        self, scope_set: ScopeSet, request: RecallRequest, memo: Memo
+    ) -> tuple[Recalled, int]:
         """The hits, and when time alone may next change them."""
         began = milliseconds(clock.now())
         # Outside the turn, so that one cold scope does not hold up the others' answers.
-        indexes = await self._search.catalog.open(span)
+        indexes = await self._search.catalog.open(scope_set)
         async with self._turns:
-            recalled = await self._search.run(span, request, memo)
+            recalled = await self._search.run(scope_set, request, memo)
         boundary = min((index.next_boundary(began) for index in indexes), default=NEVER)
         return recalled, boundary
 

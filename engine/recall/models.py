@@ -3,13 +3,13 @@
 from engine.models.embedder import Embedder
 from engine.models.embedders import EndpointEmbedder, LocalEmbedder
 from engine.models.endpoint import Endpoint
-from engine.models.loader import Keeper
-from engine.models.onnx import Network
+from engine.models.loader import ModelLoader
+from engine.models.onnx import OnnxModel
 from engine.models.rerankers import EndpointReranker, LocalReranker, Reranker
 from engine.recall.settings import RecallSettings
 
 
-def embedder_for(settings: RecallSettings) -> Keeper[Embedder]:
+def embedder_for(settings: RecallSettings) -> ModelLoader[Embedder]:
     name = settings.embedding_model
     prefixes = settings.embedding_query_prefix, settings.embedding_document_prefix
 
@@ -17,13 +17,13 @@ def embedder_for(settings: RecallSettings) -> Keeper[Embedder]:
         if settings.embedding_url:
             endpoint = Endpoint(settings.embedding_url, "/embeddings", settings.embedding_api_key)
             return EndpointEmbedder(endpoint, name, *prefixes)
-        network = await Network.load(name, settings.embedding_file)
+        network = await OnnxModel.load(name, settings.embedding_file)
         return LocalEmbedder(network, settings.embedding_pooling, *prefixes)
 
-    return Keeper(f"The embedding model {name}", "Recall goes by words alone", build)
+    return ModelLoader(f"The embedding model {name}", "Recall goes by words alone", build)
 
 
-def reranker_for(settings: RecallSettings) -> Keeper[Reranker] | None:
+def reranker_for(settings: RecallSettings) -> ModelLoader[Reranker] | None:
     if not (name := settings.rerank_model):
         return None
 
@@ -31,6 +31,6 @@ def reranker_for(settings: RecallSettings) -> Keeper[Reranker] | None:
         if settings.rerank_url:
             endpoint = Endpoint(settings.rerank_url, "/rerank", settings.rerank_api_key)
             return EndpointReranker(endpoint, name)
-        return LocalReranker(await Network.load(name, None))
+        return LocalReranker(await OnnxModel.load(name, None))
 
-    return Keeper(f"The reranker {name}", "DEEP goes without it", build)
+    return ModelLoader(f"The reranker {name}", "DEEP goes without it", build)

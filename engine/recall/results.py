@@ -26,7 +26,7 @@ class Lane(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class RecallRequest:
     query: str
     filter: MemoryFilter = field(default_factory=MemoryFilter)
     mode: RecallMode = RecallMode.BALANCED
@@ -60,7 +60,7 @@ class Hit:
 
 
 @dataclass(slots=True)
-class Report:
+class RecallReport:
     timings: dict[str, float] = field(default_factory=dict)
     """Milliseconds by step."""
     passages: int = 0
@@ -72,7 +72,7 @@ class Report:
 
 
 class Stopwatch:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: RecallReport) -> None:
         self._timings = report.timings
         self._last = time.perf_counter()
 
@@ -84,5 +84,5 @@ class Stopwatch:
 @dataclass(slots=True)
 class Recalled:
     hits: list[Hit]
-    report: Report
+    report: RecallReport
     trace_id: str | None = None

@@ -9,16 +9,16 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.core import clock
-from engine.core.scope import Span
+from engine.core.scope import ScopeSet
 from engine.language.passages import split_passages
 from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder, Embedding, unit
 from engine.models.errors import ModelFailure
-from engine.models.loader import Keeper, ModelState
+from engine.models.loader import ModelLoader, ModelState
 from engine.models.rerankers import Reranker
 from engine.recall import stored_vectors
 from engine.recall.by_id import find_by_id
-from engine.recall.index.cache import Catalog
+from engine.recall.index.cache import IndexCache
 from engine.recall.index.reading import digest
 from engine.recall.ranking import late
 from engine.recall.ranking.corpus import Corpus, beyond_the_index
@@ -27,7 +27,15 @@ from engine.recall.ranking.question import Question, parse
 from engine.recall.ranking.shortlist import SHORTLIST, Meaning, Shortlist, shortlist
 from engine.recall.ranking.standing import standing
 from engine.recall.ranking.weights import FITTED, Scores, relevance
-from engine.recall.results import Hit, Lane, Recalled, RecallMode, Report, Request, Stopwatch
+from engine.recall.results import (
+    Hit,
+    Lane,
+    Recalled,
+    RecallMode,
+    RecallReport,
+    RecallRequest,
+    Stopwatch,
+)
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store
@@ -60,21 +68,23 @@ class _Embedded:
 @dataclass(frozen=True)
 class Search:
     store: Store
-    catalog: Catalog
+    catalog: IndexCache
     analyzer: Analyzer
-    embedder: Keeper[Embedder]
-    reranker: Keeper[Reranker] | None
+    embedder: ModelLoader[Embedder]
+    reranker: ModelLoader[Reranker] | None
 
-    async def run(self, span: Span, request: Request, memo: Memo | None = None) -> Recalled:
-        report = Report()
+    async def run(
+        self, scope_set: ScopeSet, request: RecallRequest, memo: Memo | None = None
+    ) -> Recalled:
+        report = RecallReport()
         watch = Stopwatch(report)
         embedder = None
         if request.mode is not RecallMode.KEYWORD:
             embedder = await self.embedder.wait(LOADING_SECONDS)
             if embedder is None:
                 report.unavailable[Lane.MEANING] = _absence("embedding model", self.embedder.state)
-        indexes = await self.catalog.open(span)
-        only = await self._ids_matching(span, beyond_the_index(request.filter))
+        indexes = await self.catalog.open(scope_set)
+        only = await self._ids_matching(scope_set, beyond_the_index(request.filter))
         watch.lap("index")
         if not request.first or not any(indexes):
             return Recalled([], report)
@@ -105,12 +115,12 @@ class Search:
         if deep and embedded and embedded.wordings[0].tokens is None:
             report.unavailable[Lane.TOKENS] = "the embedding model gives no token vectors"
         elif deep and embedded:
-            if added := await self._compare_tokens(found, span, question, embedded):
+            if added := await self._compare_tokens(found, scope_set, question, embedded):
                 scores = Scores(found.features | added, FITTED["deep"])
             watch.lap("tokens")
 
         count = max(request.first + SPARE_HITS, RERANKED if deep and self.reranker else 0)
-        hits = await self._confirm(found, scores, span, request, now, count)
+        hits = await self._confirm(found, scores, scope_set, request, now, count)
         watch.lap("read")
         if deep and self.reranker and hits:
             await _rerank(self.reranker, request.query, hits, report)
@@ -118,14 +128,22 @@ class Search:
         hits.sort(key=lambda hit: -hit.score)
         return Recalled(hits[: request.first], report)
 
-    async def _ids_matching(self, span: Span, conditions: Document) -> set[str] | None:
+    async def _ids_matching(self, scope_set: ScopeSet, conditions: Document) -> set[str] | None:
         if not conditions:
             return None
-        stages: list[Document] = [{"$match": conditions | span.query()}, {"$project": {"_id": 1}}]
+        stages: list[Document] = [
+            {"$match": conditions | scope_set.query()},
+            {"$project": {"_id": 1}},
+        ]
         return {found["_id"] for found in await self.store.aggregate(Memory.collection, stages)}
 
     async def _embed(
-        self, embedder: Embedder, question: Question, answer: str | None, memo: Memo, report: Report
+        self,
+        embedder: Embedder,
+        question: Question,
+        answer: str | None,
+        memo: Memo,
+        report: RecallReport,
     ) -> _Embedded | None:
         try:
             if missing := [wording for wording in question.wordings if wording not in memo]:
@@ -138,10 +156,10 @@ class Search:
         return _Embedded(embedder, [memo[wording] for wording in question.wordings], imagined)
 
     async def _compare_tokens(
-        self, found: Shortlist, span: Span, question: Question, embedded: _Embedded
+        self, found: Shortlist, scope_set: ScopeSet, question: Question, embedded: _Embedded
     ) -> Features:
         embedder, query = embedded.embedder, embedded.wordings[0]
-        ours, fields = span.query() | {"model": embedder.identity}, stored_vectors.TOKEN_FIELDS
+        ours, fields = scope_set.query() | {"model": embedder.identity}, stored_vectors.TOKEN_FIELDS
         documents = await find_by_id(self.store, VECTORS, set(found.ids), ours, fields)
         stored = {document["_id"]: document for document in documents}
         weights = late.token_weights(found, question, query, embedder, self.analyzer)
@@ -151,8 +169,8 @@ class Search:
         self,
         found: Shortlist,
         scores: Scores,
-        span: Span,
-        request: Request,
+        scope_set: ScopeSet,
+        request: RecallRequest,
         now: datetime,
         count: int,
     ) -> list[Hit]:
@@ -160,7 +178,7 @@ class Search:
         relevances = relevance(found.features)
         order = scores.best_first()
         order = order[relevances[order] >= (request.min_relevance or 0)]
-        conditions = request.filter.conditions(now) | span.query()
+        conditions = request.filter.conditions(now) | scope_set.query()
         hits: list[Hit] = []
         for start in range(0, len(order), count):
             passages = {n: found.candidate(n) for n in order[start : start + count].tolist()}
@@ -181,7 +199,7 @@ class Search:
 
 
 async def _rerank(
-    keeper: Keeper[Reranker], query: str, hits: Sequence[Hit], report: Report
+    keeper: ModelLoader[Reranker], query: str, hits: Sequence[Hit], report: RecallReport
 ) -> None:
     if (reranker := await keeper.wait(LOADING_SECONDS)) is None:
         report.unavailable[Lane.RERANKER] = _absence("reranker", keeper.state)

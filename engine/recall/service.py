@@ -13,11 +13,11 @@ from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder
 from engine.models.loader import ModelState
 from engine.pipeline.embedding import EmbeddingJob
-from engine.pipeline.reembedding import BEAT_SECONDS, Succession
-from engine.recall.index.cache import Catalog
+from engine.pipeline.reembedding import BEAT_SECONDS, Reembedder
+from engine.recall.index.cache import IndexCache
 from engine.recall.live import Live
 from engine.recall.models import embedder_for, reranker_for
-from engine.recall.results import Lane, Recalled, RecallMode, Request
+from engine.recall.results import Lane, Recalled, RecallMode, RecallRequest
 from engine.recall.search import Search
 from engine.recall.settings import RecallSettings
 from engine.recall.traces import Trace, Traces, erase_traces
@@ -53,9 +53,9 @@ class Recall:
         self._settings = settings
         self._background = Background()
         self.embedder, self._reranker = embedder_for(settings), reranker_for(settings)
-        self._catalog = Catalog(store, analyzer, int(settings.index_budget_mb * 2**20))
+        self._catalog = IndexCache(store, analyzer, int(settings.index_budget_mb * 2**20))
         self._search = Search(store, self._catalog, analyzer, self.embedder, self._reranker)
-        self._succession = Succession(store, jobs)
+        self._succession = Reembedder(store, jobs)
         self._job = EmbeddingJob(store, self.embedder, self._succession)
         self._live = Live(self._search)
         self._traces = Traces(store)
@@ -89,19 +89,19 @@ class Recall:
         rights: Rights,
         scope: Sequence[str],
         reach: Reach,
-        request: Request,
+        request: RecallRequest,
         *,
         trace: bool = False,
         imagine: Callable[[str], Awaitable[str | None]] | None = None,
     ) -> Recalled:
-        span = rights.readable(scope, reach)
+        scope_set = rights.readable(scope, reach)
         traced_in = rights.writable(scope) if trace else None
         request.check(self._limits)
         if imagine and request.mode is RecallMode.KEYWORD:
             raise BadInput("hyde: works by meaning, which the mode KEYWORD leaves out")
         if imagine:
             request = replace(request, imagined=await imagine(request.query))
-        recalled = await self._search.run(span, request)
+        recalled = await self._search.run(scope_set, request)
         if imagine and request.imagined is None:
             recalled.report.unavailable[Lane.HYDE] = "the LLM was slow or failed"
         if traced_in is not None:
@@ -109,12 +109,12 @@ class Recall:
         return recalled
 
     def follow(
-        self, rights: Rights, scope: Sequence[str], reach: Reach, request: Request
+        self, rights: Rights, scope: Sequence[str], reach: Reach, request: RecallRequest
     ) -> AsyncGenerator[Recalled]:
         """The hits now, and again whenever they differ."""
-        span = rights.readable(scope, reach)
+        scope_set = rights.readable(scope, reach)
         request.check(self._limits)
-        return self._live.follow(span, request)
+        return self._live.follow(scope_set, request)
 
     async def traces(
         self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from engine.core.scope import Span
-from engine.recall.results import Recalled, RecallMode, Report, Request
+from engine.core.scope import ScopeSet
+from engine.recall.results import Recalled, RecallMode, RecallReport, RecallRequest
 from engine.records import Document, Memory, new_id
 from engine.store.layout import TRACES
 from engine.store.paging import Page, PageRequest
@@ -29,14 +29,14 @@ class Trace:
     created_at: datetime
     query: str
     mode: RecallMode
-    report: Report
+    report: RecallReport
     hits: list[TracedHit]
 
     @staticmethod
     def from_document(document: Document) -> "Trace":
         values: Document = document | {
             "mode": RecallMode(document["mode"]),
-            "report": Report(**document["report"]),
+            "report": RecallReport(**document["report"]),
             "hits": [TracedHit(**hit) for hit in document["hits"]],
         }
         return Trace(id=values.pop("_id"), **values)
@@ -46,7 +46,7 @@ class Traces:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def keep(self, scope: str, request: Request, recalled: Recalled) -> str | None:
+    async def keep(self, scope: str, request: RecallRequest, recalled: Recalled) -> str | None:
         """None if a hit of this scope was erased meanwhile, which would have erased the trace."""
         trace_id = new_id("trace")
         hits = [TracedHit(hit.memory.id, hit.relevance, hit.signals) for hit in recalled.hits]
@@ -81,8 +81,8 @@ class Traces:
 
         return await self._store.write(scope, insert)
 
-    async def page(self, span: Span, request: PageRequest) -> Page[Trace]:
-        found = await self._store.aggregate(TRACES, request.stages(span.query()))
+    async def page(self, scope_set: ScopeSet, request: PageRequest) -> Page[Trace]:
+        found = await self._store.aggregate(TRACES, request.stages(scope_set.query()))
         return Page.cut([Trace.from_document(document) for document in found], request)
 
 

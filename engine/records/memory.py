@@ -8,7 +8,7 @@ from typing import Any
 from engine.records import strength as curve
 from engine.records.metadata import facets
 from engine.records.record import Document, RecordType
-from engine.records.validity import Spanned
+from engine.records.validity import TemporalRecord
 
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 1.0
@@ -24,7 +24,7 @@ class MemoryKind(StrEnum):
 
 
 @dataclass(kw_only=True)
-class Memory(Spanned):
+class Memory(TemporalRecord):
     record_type = RecordType.MEMORY
     id_prefix = "mem"
     collection = "memories"

@@ -1,14 +1,14 @@
 from dataclasses import dataclass, field
 
 from engine.records.record import Document, RecordType
-from engine.records.validity import Spanned
+from engine.records.validity import TemporalRecord
 
 MENTIONED_WITH = "mentioned_with"
 _TYPED_FIRST = 2**40
 
 
 @dataclass(kw_only=True)
-class Relation(Spanned):
+class Relation(TemporalRecord):
     """Its sources point to it, by their `relation_ids`, so that it stays small however many."""
 
     record_type = RecordType.RELATION

@@ -8,7 +8,7 @@ RESTATEMENTS_KEPT = 50
 
 
 @dataclass(kw_only=True)
-class Spanned(Record):
+class TemporalRecord(Record):
     """A record that is true for a half-open span of time; None is unbounded."""
 
     arrival: str
@@ -33,6 +33,6 @@ def valid_at(moment: datetime) -> Document:
     return {"valid_from": {"$not": {"$gt": moment}}, "valid_to": {"$not": {"$lte": moment}}}
 
 
-def check_span(name: str, valid_from: datetime | None, valid_to: datetime | None) -> None:
+def check_validity(name: str, valid_from: datetime | None, valid_to: datetime | None) -> None:
     if valid_from and valid_to and valid_to < valid_from:
         raise BadInput(f"{name}: {valid_to.isoformat()} is before the start of validity")

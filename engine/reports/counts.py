@@ -60,14 +60,14 @@ class MemoryCounts:
     ) -> list[MemoryCount]:
         check_label("timeZone", time_zone)
         by_child = grouping is Grouping.CHILD_SCOPE
-        span = rights.readable(scope, Reach.WITH_DESCENDANTS if by_child else reach)
-        query = span.query() | (await self._memories.resolve(rights, wanted)).conditions(
+        scope_set = rights.readable(scope, Reach.WITH_DESCENDANTS if by_child else reach)
+        query = scope_set.query() | (await self._memories.resolve(rights, wanted)).conditions(
             clock.now()
         )
         stages: list[Document] = [{"$match": query}]
         if grouping is Grouping.TAG:
             stages.append({"$unwind": {"path": "$tags", "preserveNullAndEmptyArrays": True}})
-        group = child_of(span.scopes[0]) if by_child else grouping and grouping.value
+        group = child_of(scope_set.scopes[0]) if by_child else grouping and grouping.value
         key = {
             "start": interval and _start_of(interval, time_zone),
             "group": {"$ifNull": [group, None]},

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from engine.core import clock
 from engine.core.rights import Rights
-from engine.core.scope import Reach, Span
+from engine.core.scope import Reach, ScopeSet
 from engine.jobs import JobState
 from engine.records import Document, Entity, Episode, Memory, Relation
 from engine.records.memory import unexpired
@@ -25,7 +25,7 @@ class Health:
 
 @dataclass(frozen=True)
 class Counts:
-    span: Span
+    scope_set: ScopeSet
     memories: int
     entities: int
     relations: int
@@ -42,7 +42,7 @@ class Stats:
         return (await self._count([rights.readable(scope, reach)]))[0]
 
     async def of_subtrees(self, children: Sequence[ChildScope]) -> list[Counts]:
-        return await self._count([Span((child.scope,), descendants=True) for child in children])
+        return await self._count([ScopeSet((child.scope,), descendants=True) for child in children])
 
     async def health(self, counted: Sequence[Counts]) -> list[Health]:
         now = clock.now()
@@ -58,11 +58,13 @@ class Stats:
             {"$group": {"_id": None, "average_strength": {"$avg": strength}, **totals}},
             {"$unset": "_id"},
         ]
-        pipelines = [[{"$match": each.span.query() | unexpired(now)}, *summing] for each in counted]
+        pipelines = [
+            [{"$match": each.scope_set.query() | unexpired(now)}, *summing] for each in counted
+        ]
         found = await self._store.each(Memory.collection, pipelines)
         return [Health(**each[0]) if each else Health() for each in found]
 
-    async def _count(self, spans: Sequence[Span]) -> list[Counts]:
+    async def _count(self, scope_sets: Sequence[ScopeSet]) -> list[Counts]:
         counted: dict[str, tuple[str, Document]] = {
             "memories": (Memory.collection, unexpired(clock.now())),
             "entities": (Entity.collection, {}),
@@ -73,10 +75,12 @@ class Stats:
         }
         # Jobs are counted first, so that "none pending" means that the other counts are final.
         totals = {
-            name: await self._store.count([Tally(collection, s.query() | query) for s in spans])
+            name: await self._store.count(
+                [Tally(collection, s.query() | query) for s in scope_sets]
+            )
             for name, (collection, query) in reversed(counted.items())
         }
         return [
-            Counts(spans[n], **{name: totals[name][n] for name in totals})
-            for n in range(len(spans))
+            Counts(scope_sets[n], **{name: totals[name][n] for name in totals})
+            for n in range(len(scope_sets))
         ]

@@ -94,7 +94,7 @@ def new_session(database: Database) -> Session:
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
+class EventBatch:
     events: list[Document]
     token: str | None
     resumed: bool
@@ -117,15 +117,15 @@ class ChangeStream:
         self._stream: Any = None
         self._lock = threading.Lock()
 
-    async def read(self) -> Batch:
-        batch: Batch = await _on_thread(self._read)
+    async def read(self) -> EventBatch:
+        batch: EventBatch = await _on_thread(self._read)
         return batch
 
     def close(self) -> None:
         """Returns at once; the stream is closed when a read in progress has ended."""
         _on_thread(self._close)
 
-    def _read(self) -> Batch:
+    def _read(self) -> EventBatch:
         with self._lock:
             if self._stream is None:
                 self._stream = self._open()
@@ -134,7 +134,9 @@ class ChangeStream:
             while stream.alive and stream._cursor._has_next():
                 events.append(stream.try_next())
             token = stream.resume_token
-            return Batch(events, token and token["_data"], resumed=stream._cursor is not cursor)
+            return EventBatch(
+                events, token and token["_data"], resumed=stream._cursor is not cursor
+            )
 
     def _close(self) -> None:
         with self._lock, suppress(PyMongoError):

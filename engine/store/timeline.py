@@ -8,11 +8,11 @@ from typing import Generic, TypeVar
 
 from engine.core.clock import EARLIEST
 from engine.records import Document, new_id
-from engine.records.validity import Spanned
+from engine.records.validity import TemporalRecord
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
-S = TypeVar("S", bound=Spanned)
+S = TypeVar("S", bound=TemporalRecord)
 
 
 class Timeline(Generic[S]):
@@ -102,11 +102,11 @@ class Timeline(Generic[S]):
         return self._places[entry.id]
 
 
-def _place(entry: Spanned) -> tuple[datetime, str]:
+def _place(entry: TemporalRecord) -> tuple[datetime, str]:
     return entry.valid_from or EARLIEST, entry.arrival
 
 
-def _lost_restatements(entry: Spanned) -> list[datetime]:
+def _lost_restatements(entry: TemporalRecord) -> list[datetime]:
     end, stated_end = entry.valid_to, entry.stated_valid_to
     return [
         moment

@@ -11,7 +11,7 @@ from engine.core import clock
 from engine.core.errors import Forbidden, NotFound, Unauthenticated
 from engine.core.limits import check_label, check_range
 from engine.core.rights import Rights, Role
-from engine.core.scope import Span
+from engine.core.scope import ScopeSet
 from engine.records import Document, new_id
 from engine.store.layout import KEYS, TOKENS
 from engine.store.paging import Page, PageRequest
@@ -154,7 +154,7 @@ def _managed_by(rights: Rights) -> Document:
     rights.require(Role.ADMIN)
     if rights.expires_at is not None:
         raise Forbidden("a token cannot manage keys; use a key")
-    return Span((rights.scope,), descendants=True).query()
+    return ScopeSet((rights.scope,), descendants=True).query()
 
 
 def _new_secret(prefix: str) -> str:

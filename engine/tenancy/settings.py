@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.core.errors import BadInput
 from engine.core.rights import Rights, Role
-from engine.core.scope import Span, lineage
+from engine.core.scope import ScopeSet, lineage
 from engine.store.layout import SCOPE_SETTINGS
 from engine.store.store import Store
 from engine.store.transaction import Transaction
@@ -19,7 +19,7 @@ _DURATIONS = {
 
 
 @dataclass(frozen=True)
-class Policy:
+class ScopeSettings:
     retention_seconds: int = 0
     extract_entities: bool = True
     form_episodes: bool = True
@@ -32,17 +32,17 @@ class Policy:
         return timedelta(seconds=self.retention_seconds) or None
 
 
-class Policies:
+class SettingsStore:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def read(self, rights: Rights, scope: Sequence[str]) -> Policy:
+    async def read(self, rights: Rights, scope: Sequence[str]) -> ScopeSettings:
         return await self.in_force(rights.readable(scope).scopes[0])
 
-    async def in_force(self, scope: str) -> Policy:
+    async def in_force(self, scope: str) -> ScopeSettings:
         """Read each time, so that a change binds every server from its next write."""
-        query = Span(tuple(lineage(scope))).query()
-        policy = Policy()
+        query = ScopeSet(tuple(lineage(scope))).query()
+        policy = ScopeSettings()
         for found in await self._store[SCOPE_SETTINGS].find(query).sort("scope").to_list(None):
             own = found["values"] if found["scope"] == scope else {}
             policy = replace(policy, **found["values"], own=own)
@@ -50,7 +50,7 @@ class Policies:
 
     async def configure(
         self, rights: Rights, scope: Sequence[str], changes: Mapping[str, Any]
-    ) -> Policy:
+    ) -> ScopeSettings:
         """A change to None makes the scope inherit that setting again."""
         target = rights.writable(scope, Role.ADMIN)
         for name, spelled in _DURATIONS.items():

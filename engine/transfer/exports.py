@@ -39,13 +39,13 @@ class Exports:
         self, rights: Rights, scope: Sequence[str], speaker: str | None
     ) -> AsyncGenerator[str]:
         """A scope and those below it as they were at one moment, a few lines at a time."""
-        span = rights.readable(scope, Reach.WITH_DESCENDANTS)
+        scope_set = rights.readable(scope, Reach.WITH_DESCENDANTS)
         check_label("speaker", speaker)
         now = clock.now()
         # Leaving expired memories out would not leave out what was made from them.
         expired = {"expires_at": {"$gte": clock.EARLIEST, "$lte": now}}
-        await self._erasure.erase_matching(span, expired)
-        snapshot = Snapshot(self._store, await self._store.committed_time(), span.query())
+        await self._erasure.erase_matching(scope_set, expired)
+        snapshot = Snapshot(self._store, await self._store.committed_time(), scope_set.query())
         writer = LineWriter()
         yield writer.header(
             {"scope": list(scope), "speaker": speaker, "exportedAt": clock.format_time(now)}

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from engine.core.clock import now, parse_time
 from engine.core.errors import BadInput
-from engine.records.validity import check_span
+from engine.records.validity import check_validity
 from server.importers.row_keys import MemoriesByKey, assign_keys
 from server.importers.rows import Row
 from server.remote.client import ApiClient, ApiError, Json
@@ -139,7 +139,7 @@ def _check_validity(row: Row, stored: Json | None) -> None:
         implied = stored["validFrom"] and parse_time(stored["validFrom"])
     else:
         implied = (row.draft.occurred_at or now()) if row.draft.slot else None
-    check_span(f"{row.place}: validTo", row.draft.valid_from or implied, row.draft.valid_to)
+    check_validity(f"{row.place}: validTo", row.draft.valid_from or implied, row.draft.valid_to)
 
 
 def _batches(rows: list[Row]) -> Iterator[list[Row]]:

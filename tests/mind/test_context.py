@@ -9,7 +9,7 @@ from engine.assembly import EngineSettings, open_engine
 from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.memories import MemoryDraft
-from engine.models.tokenizer import ContextSettings
+from engine.models.tokenizer import TokenizerSettings
 from engine.recall import RecallSettings
 from tests.support.checks import refused
 
@@ -117,7 +117,7 @@ def test_a_synced_passage_is_attributed_to_its_file(mind):
 
 async def test_with_no_models_bytes_are_counted(mongo_uri, database_name):
     settings = EngineSettings(
-        context=ContextSettings("/none"), recall=RecallSettings(embedding_model="/none")
+        context=TokenizerSettings("/none"), recall=RecallSettings(embedding_model="/none")
     )
     async with open_engine(mongo_uri, database_name, settings) as engine:
         draft = MemoryDraft(text="Ana likes 茶.", speaker="Bo")

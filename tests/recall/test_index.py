@@ -9,13 +9,13 @@ import pytest
 
 from engine.core import clock
 from engine.core.rights import ALL_RIGHTS
-from engine.core.scope import Reach, Span
+from engine.core.scope import Reach, ScopeSet
 from engine.language.passages import split_passages
 from engine.language.terms import Analyzer
 from engine.memories import MemoryDraft, MemoryFilter
-from engine.recall import RecallMode, Request
+from engine.recall import RecallMode, RecallRequest
 from engine.recall.index import postings
-from engine.recall.index.cache import Catalog
+from engine.recall.index.cache import IndexCache
 from engine.recall.index.reading import digest, read
 from engine.recall.index.scope_index import ScopeIndex
 from engine.recall.ranking.corpus import Corpus
@@ -84,15 +84,15 @@ def test_writes_in_any_order_and_across_scopes(seed, monkeypatch):
 
 
 async def test_a_lagging_feed_brings_back_neither_the_old_nor_the_erased(engine):
-    catalog, span = Catalog(engine.store, ANALYZER, 2**20), Span(("/a/",))
+    indexes, scope_set = IndexCache(engine.store, ANALYZER, 2**20), ScopeSet(("/a/",))
     first = memory(random.Random(0), 1)
     second, tombstone = first | {"revision": 2}, first | {"revision": 3, "erased": True}
 
     async def revision_after(document, from_feed):
-        catalog.take("memories", document, from_feed=from_feed)
-        return (await catalog.open(span))[0].revision_of("m1")
+        indexes.take("memories", document, from_feed=from_feed)
+        return (await indexes.open(scope_set))[0].revision_of("m1")
 
-    loading = asyncio.ensure_future(catalog.open(span))
+    loading = asyncio.ensure_future(indexes.open(scope_set))
     await asyncio.sleep(0)
     assert not loading.done()
     assert await revision_after(second, from_feed=False) == 2
@@ -103,22 +103,22 @@ async def test_a_lagging_feed_brings_back_neither_the_old_nor_the_erased(engine)
 
 
 async def test_the_budget_evicts_the_least_used(engine):
-    catalog = Catalog(engine.store, ANALYZER, 20_000)
+    indexes = IndexCache(engine.store, ANALYZER, 20_000)
 
     async def index_of(name):
-        return (await catalog.open(Span((f"/{name}/",))))[0]
+        return (await indexes.open(ScopeSet((f"/{name}/",))))[0]
 
     used, unused = await index_of("used"), await index_of("unused")
     for number in range(20):
         await index_of(number)
         assert await index_of("used") is used
-        assert 0 < catalog.bytes <= 20_000
+        assert 0 < indexes.bytes <= 20_000
     assert await index_of("unused") is not unused
 
 
 async def test_what_the_index_missed_is_never_returned_and_a_reset_mends_it(engine):
     async def found(query):
-        request = Request(query, mode=RecallMode.KEYWORD, first=1)
+        request = RecallRequest(query, mode=RecallMode.KEYWORD, first=1)
         recalled = await engine.recall.recall(ALL_RIGHTS, ["a"], Reach.EXACT, request)
         return [hit.memory.text for hit in recalled.hits]
 

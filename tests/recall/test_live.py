@@ -7,7 +7,7 @@ from engine.core import clock
 from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.memories import MemoryDraft
-from engine.recall import RecallMode, Request
+from engine.recall import RecallMode, RecallRequest
 from engine.recall.search import Search
 from tests.recall.support import live_recall, texts
 from tests.support.checks import refused
@@ -63,9 +63,9 @@ def runs(monkeypatch):
     """The query of each search that runs."""
     queries, run = [], Search.run
 
-    async def counted(self, span, request, memo=None):
+    async def counted(self, scope_set, request, memo=None):
         queries.append(request.query)
-        return await run(self, span, request, memo)
+        return await run(self, scope_set, request, memo)
 
     monkeypatch.setattr(Search, "run", counted)
     return queries
@@ -73,7 +73,7 @@ def runs(monkeypatch):
 
 async def test_it_runs_only_for_its_own_scopes_and_once_for_a_burst(engine, runs):
     def follow(scope, query):
-        request = Request(query, mode=RecallMode.KEYWORD, first=100)
+        request = RecallRequest(query, mode=RecallMode.KEYWORD, first=100)
         return engine.recall.follow(ALL_RIGHTS, scope, Reach.WITH_ANCESTORS, request)
 
     quiet, busy = follow(["a"], "quiet"), follow(["a", "b"], "busy")

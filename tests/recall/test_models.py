@@ -7,7 +7,7 @@ import pytest
 
 from engine.models.embedders import LocalEmbedder
 from engine.models.errors import ModelFailure
-from engine.models.onnx import Network
+from engine.models.onnx import OnnxModel
 from engine.models.rerankers import LocalReranker
 from engine.recall import RecallSettings
 from engine.recall.settings import DEFAULT_MODEL
@@ -190,12 +190,12 @@ async def test_a_broken_model_folder_is_explained(put_model, tmp_path, spoiled, 
     if content:
         (tmp_path / spoiled).write_bytes(content)
     with pytest.raises(ModelFailure, match=message):
-        await Network.load(str(tmp_path), None)
+        await OnnxModel.load(str(tmp_path), None)
 
 
 async def test_what_changes_the_vectors_changes_their_identity(put_model, tmp_path):
-    by_name = await Network.load(DEFAULT_MODEL, None)
-    by_folder = await Network.load(str(put_model(tmp_path)), None)
+    by_name = await OnnxModel.load(DEFAULT_MODEL, None)
+    by_folder = await OnnxModel.load(str(put_model(tmp_path)), None)
     embedders = [
         LocalEmbedder(by_name, "mean", "", ""),
         LocalEmbedder(by_folder, "mean", "query: ", ""),

@@ -3,7 +3,7 @@ import pytest
 from engine.core.errors import Forbidden
 from engine.core.rights import ALL_RIGHTS, Rights, Role
 from engine.core.scope import Reach
-from engine.recall import RecallMode, Request, traces
+from engine.recall import RecallMode, RecallRequest, traces
 from engine.store.paging import PageRequest
 from tests.recall.support import REPORT, SCORES, recall
 from tests.support.checks import collections_holding
@@ -48,7 +48,7 @@ def test_traces_go_with_their_hits_and_their_scope(api, scope, shared_database):
 
 async def test_only_writers_trace_and_the_oldest_go(engine, monkeypatch):
     async def ask(rights, query):
-        request = Request(query, mode=RecallMode.KEYWORD)
+        request = RecallRequest(query, mode=RecallMode.KEYWORD)
         await engine.recall.recall(rights, ["a"], Reach.EXACT, request, trace=True)
 
     monkeypatch.setattr(traces, "KEPT_PER_SCOPE", 2)

@@ -2,7 +2,7 @@ import json
 import zlib
 from pathlib import Path
 
-from engine.core.scope import Span, encode
+from engine.core.scope import ScopeSet, encode
 from engine.store.layout import SCOPED, TRACES, VECTORS
 from tests.support.checks import eventually
 from tests.support.graph import Graph
@@ -80,7 +80,7 @@ def settle(api, scope):
 
 def stored(database, scope):
     """Every document in and below a scope that a restore does not make anew."""
-    query = Span((encode(scope),), descendants=True).query()
+    query = ScopeSet((encode(scope),), descendants=True).query()
     return {
         name: list(database[name].find(query, sort=[("sort_key", 1), ("revision", 1)]))
         for name in SCOPED

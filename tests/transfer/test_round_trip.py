@@ -7,7 +7,7 @@ import pytest
 
 from engine.records import RECORD_CLASSES, Episode, SessionEvent
 from engine.store.layout import SCOPED, SESSION_EVENTS, TRACES, VECTORS
-from engine.tenancy.settings import Policy
+from engine.tenancy.settings import ScopeSettings
 from engine.transfer import shapes
 from tests.support.graph import Graph
 from tests.transfer.support import VERSION_1, counts, line_with, parsed, sealed, settle, stored
@@ -50,7 +50,7 @@ def test_every_collection_and_field_is_exported_or_left_out_on_purpose():
         names = {each.name.removesuffix("_json") for each in fields(cls)}
         left_out = names - by_collection[collection].readers.keys()
         assert left_out == {"scope", "sort_key", *rebuilt.get(cls, ())}, cls
-    assert shapes.SETTINGS.readers.keys() == {each.name for each in fields(Policy)} - {"own"}
+    assert shapes.SETTINGS.readers.keys() == {each.name for each in fields(ScopeSettings)} - {"own"}
 
 
 def test_the_manual_names_every_type_and_field(page):

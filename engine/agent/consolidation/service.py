@@ -11,7 +11,7 @@ from engine.core import clock
 from engine.core.background import Background
 from engine.core.errors import Conflict
 from engine.core.rights import Rights
-from engine.core.scope import Span
+from engine.core.scope import ScopeSet
 from engine.language.terms import Analyzer
 from engine.memories import Memories
 from engine.recall import RecallSettings
@@ -21,7 +21,7 @@ from engine.store.layout import SCOPE_SETTINGS
 from engine.store.leases import Leases
 from engine.store.store import Store
 from engine.store.transaction import Transaction
-from engine.tenancy.settings import Policies
+from engine.tenancy.settings import SettingsStore
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ POLL_SECONDS = 5
 
 
 @dataclass
-class Report:
+class ConsolidationReport:
     reviewed: int = 0
     reflected: int = 0
     remaining: int = 0
@@ -50,11 +50,15 @@ class _RolledBack(Exception):
 
 class Consolidation:
     def __init__(
-        self, store: Store, memories: Memories, policies: Policies, settings: RecallSettings
+        self,
+        store: Store,
+        memories: Memories,
+        scope_settings: SettingsStore,
+        settings: RecallSettings,
     ) -> None:
         self._store = store
         self._memories = memories
-        self._policies = policies
+        self._scope_settings = scope_settings
         self._settings = settings
         self._leases = Leases(store)
         self._background = Background()
@@ -67,8 +71,10 @@ class Consolidation:
     async def stop(self) -> None:
         await self._background.stop()
 
-    async def consolidate(self, rights: Rights, scope: Sequence[str], *, dry_run: bool) -> Report:
-        target, report = rights.writable(scope), Report()
+    async def consolidate(
+        self, rights: Rights, scope: Sequence[str], *, dry_run: bool
+    ) -> ConsolidationReport:
+        target, report = rights.writable(scope), ConsolidationReport()
         if not dry_run:
             return await self._run(target, None)
         # A dry run does the real work of the first batch, in a transaction that is not committed.
@@ -79,8 +85,8 @@ class Consolidation:
         report.remaining = max(await self._backlog(target) - report.reviewed, 0)
         return report
 
-    async def _run(self, scope: str, rest: timedelta | None) -> Report:
-        report = Report()
+    async def _run(self, scope: str, rest: timedelta | None) -> ConsolidationReport:
+        report = ConsolidationReport()
         async with self._leases.hold(scope, rest):
             await self._review_all(scope, report)
             for reflect in self.reflectors:
@@ -89,7 +95,7 @@ class Consolidation:
                 await self._review_all(scope, report)
         return report
 
-    async def _review_all(self, scope: str, report: Report) -> None:
+    async def _review_all(self, scope: str, report: ConsolidationReport) -> None:
         """Only as many as wait now, so that a busy scope does not keep it going for ever."""
         goal = report.reviewed + await self._backlog(scope)
         while report.reviewed < goal:
@@ -114,10 +120,10 @@ class Consolidation:
         scheduled = {"values.consolidate_every_seconds": {"$gt": 0}}
         scopes: set[str] = set()
         for top in await self._store[SCOPE_SETTINGS].distinct("scope", scheduled):
-            below = Span((top,), descendants=True).query() | UNREVIEWED
+            below = ScopeSet((top,), descendants=True).query() | UNREVIEWED
             scopes.update(await self._store[Memory.collection].distinct("scope", below))
         for scope in sorted(scopes):
-            if seconds := (await self._policies.in_force(scope)).consolidate_every_seconds:
+            if seconds := (await self._scope_settings.in_force(scope)).consolidate_every_seconds:
                 with suppress(Conflict):
                     report = await self._run(scope, timedelta(seconds=seconds))
                     totals = {kind.name.lower(): count for kind, count in report.totals.items()}

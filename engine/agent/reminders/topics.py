@@ -10,7 +10,7 @@ from engine.language.folding import words
 from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder, Floats
 from engine.models.errors import ModelFailure
-from engine.models.loader import Keeper
+from engine.models.loader import ModelLoader
 from engine.recall import RecallSettings
 
 CLOSE, CLOSE_WITH_WORDS = 0.5, 0.4
@@ -20,7 +20,7 @@ EMBEDDED_CHARACTERS = 1000
 
 
 class Topics:
-    def __init__(self, embedder: Keeper[Embedder], settings: RecallSettings) -> None:
+    def __init__(self, embedder: ModelLoader[Embedder], settings: RecallSettings) -> None:
         self._embedder = embedder
         self._settings = settings
 

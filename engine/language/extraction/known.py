@@ -7,8 +7,8 @@ import regex
 
 from engine.language.extraction.protocol import Mention
 from engine.language.extraction.spans import Span, acts, opens
-from engine.language.extraction.tokens import SIGNED, STOPS, Kind, Sentence, Token, key_at, tokenize
 from engine.language.extraction.vocabulary import CALENDAR, GRAMMAR, Usage, usage, word_set
+from engine.language.tokens import SIGNED, STOPS, Kind, Sentence, Token, key_at, tokenize
 
 _HELPING_VERBS = GRAMMAR | {"will", "may"}
 _DATE_OPENERS = word_set("in since until of last next this early late by during")

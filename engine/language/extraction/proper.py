@@ -7,7 +7,6 @@ import regex
 from engine.language.extraction import runs
 from engine.language.extraction.protocol import MAX_NAME_LENGTH, Mention
 from engine.language.extraction.spans import Span, acts, is_introduced, opens
-from engine.language.extraction.tokens import SIGNED, Kind, Sentence, key_at, spell
 from engine.language.extraction.vocabulary import (
     GRAMMAR,
     NEVER_ALONE,
@@ -16,6 +15,7 @@ from engine.language.extraction.vocabulary import (
     usage,
     word_set,
 )
+from engine.language.tokens import SIGNED, Kind, Sentence, key_at, spell
 
 _GERMAN = word_set("ich und ist nicht der das ein eine einen mit wir habe auf für dem zum")
 _DETERMINERS = word_set("a an some any your my our their his her more")

@@ -18,8 +18,8 @@ from engine.language.extraction.protocol import (
 )
 from engine.language.extraction.spans import Span
 from engine.language.extraction.statements import statements
-from engine.language.extraction.tokens import Sentence, sentences, tokenize
 from engine.language.names import name_key
+from engine.language.tokens import Sentence, sentences, tokenize
 
 _CHAT_ROLES = frozenset(["user", "assistant", "system", "developer", "tool"])
 

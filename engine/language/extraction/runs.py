@@ -3,14 +3,6 @@
 import regex
 
 from engine.language.extraction.spans import acts, opens
-from engine.language.extraction.tokens import (
-    ABBREVIATIONS,
-    Kind,
-    Sentence,
-    Token,
-    is_initial,
-    key_at,
-)
 from engine.language.extraction.vocabulary import (
     CALENDAR,
     CHATTER,
@@ -20,6 +12,14 @@ from engine.language.extraction.vocabulary import (
     is_inflected,
     usage,
     word_set,
+)
+from engine.language.tokens import (
+    ABBREVIATIONS,
+    Kind,
+    Sentence,
+    Token,
+    is_initial,
+    key_at,
 )
 
 MAX_NAME_TOKENS = 10

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.proper import proper_names
-from engine.language.extraction.tokens import Kind, Token, key_at, tokenize
 from engine.language.extraction.vocabulary import (
     CALENDAR,
     CHATTER,
@@ -15,6 +14,7 @@ from engine.language.extraction.vocabulary import (
     is_inflected,
     word_set,
 )
+from engine.language.tokens import Kind, Token, key_at, tokenize
 
 MAX_SENTENCE_LENGTH = 240
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from engine.language.extraction.predicates import TIES
 from engine.language.extraction.protocol import Mention
-from engine.language.extraction.tokens import ABBREVIATIONS, Kind, Sentence, key_at
 from engine.language.extraction.vocabulary import word_set
+from engine.language.tokens import ABBREVIATIONS, Kind, Sentence, key_at
 
 
 class Span(NamedTuple):

@@ -12,8 +12,8 @@ from engine.language.extraction import predicates
 from engine.language.extraction.assertion import is_asserted, is_question
 from engine.language.extraction.protocol import Mention, Statement
 from engine.language.extraction.spans import Span
-from engine.language.extraction.tokens import Sentence
 from engine.language.extraction.vocabulary import CHATTER, GRAMMAR, PLACES, Usage, usage, word_set
+from engine.language.tokens import Sentence
 
 # Beyond this a sentence is no plain statement, and the patterns' cost stays bounded.
 _MAX_SENTENCE_TOKENS = 120

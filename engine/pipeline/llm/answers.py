@@ -9,10 +9,10 @@ from engine.core import clock
 from engine.language.extraction import Extraction, Mention, Statement, name_key
 from engine.language.extraction.predicates import EXCLUSIVE
 from engine.language.extraction.protocol import MAX_NAME_LENGTH
-from engine.language.extraction.tokens import tokenize
 from engine.language.extraction.vocabulary import NEVER_ALONE
 from engine.language.folding import words
 from engine.language.terms import Analyzer
+from engine.language.tokens import tokenize
 from engine.models.chat import UnusableAnswer, one_line, paragraph_in
 from engine.pipeline.llm.tasks import (
     ENTITY_TYPES,

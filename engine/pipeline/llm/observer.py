@@ -23,7 +23,7 @@ from engine.records.memory import unexpired
 from engine.store.changeset import Changeset
 from engine.store.store import Store
 from engine.store.transaction import Transaction
-from engine.tenancy.settings import Policies
+from engine.tenancy.settings import SettingsStore
 
 MESSAGES_PER_TURN = 16
 """The rest of an import then goes to the back of the queue, behind other scopes."""
@@ -36,7 +36,7 @@ class Observer:
     chat: Chat
     store: Store
     jobs: Jobs
-    policies: Policies
+    scope_settings: SettingsStore
     memories: Memories
     reminders: Reminders
     _stumbled_on: deque[str] = field(default_factory=partial(deque, maxlen=100))
@@ -73,7 +73,7 @@ class Observer:
         """Reads just before it asks, so that nothing is sent after it was erased."""
         this = {"scope": scope, "_id": memory_id} | unexpired(clock.now())
         message = next(filter(awaits_observing, await self.store.find(Memory, this)), None)
-        if message is None or not (await self.policies.in_force(scope)).extract_entities:
+        if message is None or not (await self.scope_settings.in_force(scope)).extract_entities:
             return False
         question = await self._question_before(message)
         shown = Shown(

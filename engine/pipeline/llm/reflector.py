@@ -16,12 +16,12 @@ from engine.models.chat import Chat, UnusableAnswer
 from engine.models.errors import ModelFailure
 from engine.pipeline.llm import facts, tasks
 from engine.pipeline.llm.answers import MAX_SENTENCE_LENGTH, numbers_in, summary_in
-from engine.recall import Recall, Request
+from engine.recall import Recall, RecallRequest
 from engine.records import Memory, MemoryKind, new_id
 from engine.store.changeset import Changeset
 from engine.store.store import Store
 from engine.store.transaction import Transaction
-from engine.tenancy.settings import Policies
+from engine.tenancy.settings import SettingsStore
 
 FEWEST_SUMMARIZED = 4
 MOST_SUMMARIZED = 8
@@ -34,7 +34,7 @@ class Reflector:
 
     chat: Chat
     store: Store
-    policies: Policies
+    scope_settings: SettingsStore
     memories: Memories
     recall: Recall
     limits: Limits
@@ -57,7 +57,7 @@ class Reflector:
     ) -> AsyncIterator[list[Memory]]:
         """Oldest first, and read afresh each time, since a step can end the facts after it."""
         after = ""
-        while (await self.policies.in_force(scope)).extract_entities:
+        while (await self.scope_settings.in_force(scope)).extract_entities:
             query = facts.standing_facts(clock.now())
             query |= {"scope": scope, "sort_key": {"$gt": after}, "reflections": {"$ne": step}}
             group = await self.store.find(Memory, query, [("sort_key", 1)], most)
@@ -85,7 +85,7 @@ class Reflector:
     async def _related(self, fact: Memory) -> list[Memory]:
         """Only the model's own facts, so that no message can talk it into ending a caller's."""
         wanted = MemoryFilter(kinds=[MemoryKind.FACT], tags=[facts.OBSERVED])
-        request = Request(
+        request = RecallRequest(
             _text(fact), wanted, first=min(3 * tasks.MAX_COMPARED, self.limits.max_page)
         )
         rights = Rights(Role.READ, fact.scope)

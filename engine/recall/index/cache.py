@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from engine.core.background import Background
 from engine.core.outages import is_outage
-from engine.core.scope import Span
+from engine.core.scope import ScopeSet
 from engine.language.passages import split_passages
 from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder
@@ -41,7 +41,7 @@ class _Held:
     """Erased by this server, while the feed may still bring their earlier revisions."""
 
 
-class Catalog:
+class IndexCache:
     def __init__(self, store: Store, analyzer: Analyzer, budget: int) -> None:
         self._store = store
         self._analyzer = analyzer
@@ -72,11 +72,11 @@ class Catalog:
             held.pending.append((collection, document, from_feed))
             self._start(held)
 
-    async def open(self, span: Span) -> list[ScopeIndex]:
+    async def open(self, scope_set: ScopeSet) -> list[ScopeIndex]:
         """The indexes of a span's scopes, with every write that this server knew of by now."""
-        scopes: Sequence[str] = span.scopes
-        if span.descendants:
-            stages: list[Document] = [{"$match": span.query()}, {"$group": {"_id": "$scope"}}]
+        scopes: Sequence[str] = scope_set.scopes
+        if scope_set.descendants:
+            stages: list[Document] = [{"$match": scope_set.query()}, {"$group": {"_id": "$scope"}}]
             found = await self._store.aggregate(Memory.collection, stages)
             scopes = sorted(document["_id"] for document in found)
         self._in_use = frozenset(scopes)
@@ -167,8 +167,8 @@ class Catalog:
         elif document["revision"] > index.revision_of(memory_id) and memory_id not in held.erased:
             text, written = document["text"], document["occurred_at"].date()
             readings = []
-            for span in split_passages(text):
-                readings.append(read(self._analyzer, text, span, written))
+            for passage in split_passages(text):
+                readings.append(read(self._analyzer, text, passage, written))
                 await self._share_the_loop()
             index.put(document, readings)
         await self._share_the_loop()

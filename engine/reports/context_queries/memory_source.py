@@ -5,7 +5,7 @@ from typing import ClassVar
 from engine.core import clock
 from engine.core.errors import BadInput
 from engine.core.rights import Rights
-from engine.core.scope import Span, decode
+from engine.core.scope import ScopeSet, decode
 from engine.memories.filters import MemoryFilter, MetadataCondition
 from engine.records import Document, Entity, Memory, MemoryKind
 from engine.reports.context_queries.listing import MEMORIES
@@ -28,10 +28,10 @@ class MemorySource:
     name = MEMORIES
     known_fields: ClassVar = [*_ATTRIBUTES, "scope", "metadata"]
 
-    def __init__(self, store: Store, rights: Rights, span: Span) -> None:
+    def __init__(self, store: Store, rights: Rights, scope_set: ScopeSet) -> None:
         self._store = store
         self._rights = rights
-        self._current = span.query() | MemoryFilter().conditions(clock.now())
+        self._current = scope_set.query() | MemoryFilter().conditions(clock.now())
 
     async def clause(self, name: str, field: str, value: object) -> Document:
         top, *path = field.split(".")

@@ -35,7 +35,7 @@ class Feedback(Enum):
     IRRELEVANT = "IRRELEVANT"
 
 
-class Use:
+class Usage:
     def __init__(
         self, store: Store, memories: Memories, working: WorkingMemory, limits: Limits
     ) -> None:
@@ -51,9 +51,11 @@ class Use:
         target = rights.writable(scope)
         self._limits.check_batch("ids", ids)
         check_label("session", session)
-        span = rights.readable(scope, Reach.WITH_ANCESTORS)
+        scope_set = rights.readable(scope, Reach.WITH_ANCESTORS)
         used = {
-            i: m for i, m in (await self._store.get(rights, Memory, ids)).items() if m.scope in span
+            i: m
+            for i, m in (await self._store.get(rights, Memory, ids)).items()
+            if m.scope in scope_set
         }
         by_scope: defaultdict[str, list[str]] = defaultdict(list)
         for memory in used.values():
