@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, Self, TypeAlias
 
 import strawberry
-from strawberry.utils.str_converters import to_snake_case
 
 from engine import records
 from engine.core import scope
@@ -18,7 +17,7 @@ from schema.siblings import Sibling, as_siblings, wrap_groups
 Fetch: TypeAlias = Callable[[Sequence[Any]], Awaitable[Sequence[Sequence[records.Record]]]]
 """Reads the linked records of each of some records."""
 
-NODE_TYPES: dict[records.RecordType, type["ScopedRecord"]] = {}
+NODE_TYPES: dict[type[records.Record], type["ScopedRecord"]] = {}
 """Filled as the types are defined, so that they can link to each other without import cycles."""
 
 Reach = scope.Reach
@@ -54,7 +53,8 @@ class ScopedRecord(Node):
         return scope.decode(self.sibling.item.scope)
 
     def __init_subclass__(cls) -> None:
-        NODE_TYPES[RecordType(to_snake_case(cls.__name__).upper())] = cls
+        # Each has the name of the record class that it shows.
+        NODE_TYPES[getattr(records, cls.__name__)] = cls
 
     async def linked(self, key: Hashable, fetch: Fetch) -> list[Any]:
         """Records that this one links to, read with its siblings'. They are siblings in turn."""
@@ -85,11 +85,11 @@ class ScopedRecord(Node):
 def to_nodes(found: Sequence[records.Record]) -> list[ScopedRecord]:
     """Records of any types, each a sibling of the others of its type."""
     wrapped = {
-        record_type: iter(cls.wrap([each for each in found if each.record_type is record_type]))
-        for record_type, cls in NODE_TYPES.items()
+        cls: iter(node.wrap([each for each in found if type(each) is cls]))
+        for cls, node in NODE_TYPES.items()
     }
-    return [next(wrapped[record.record_type]) for record in found]
+    return [next(wrapped[type(record)]) for record in found]
 
 
 def to_node(record: records.Record | None) -> ScopedRecord | None:
-    return None if record is None else NODE_TYPES[record.record_type].of(record)
+    return None if record is None else NODE_TYPES[type(record)].of(record)

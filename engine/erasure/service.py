@@ -56,7 +56,7 @@ class Erasure:
         self._limits.check_batch("ids", ids)
         named: defaultdict[tuple[type[Record], str], list[str]] = defaultdict(list)
         # Derived types go first, so that they are counted before their sources take them along.
-        for cls in reversed(RECORD_CLASSES.values()):
+        for cls in reversed(RECORD_CLASSES):
             if of_type := [record_id for record_id in ids if class_of(record_id) is cls]:
                 stages: list[Document] = [
                     {"$match": cls.by_ids(of_type)},
@@ -171,7 +171,7 @@ def _expired(moment: datetime) -> Document:
 
 async def _empty_scope(transaction: Transaction) -> tuple[int, bool]:
     """Derived records go before memories, and are looked for again at every step."""
-    for cls in reversed(RECORD_CLASSES.values()):
+    for cls in reversed(RECORD_CLASSES):
         if ids := take_batch(await sized(transaction, cls.collection, {})):
             these = {"_id": {"$in": ids}}
             records = await transaction.find(cls, these, [("sort_key", 1)])

@@ -11,11 +11,9 @@ from engine.feed.position import Position
 from engine.records import RECORD_CLASSES, Document, MemoryKind, Record, RecordType
 from engine.records.record import hash_session
 
-CLASS_BY_COLLECTION = {cls.collection: cls for cls in RECORD_CLASSES.values()}
+CLASS_BY_COLLECTION = {cls.collection: cls for cls in RECORD_CLASSES}
 IN_SESSIONS = frozenset(
-    record_type
-    for record_type, cls in RECORD_CLASSES.items()
-    if any(each.name == "session" for each in fields(cls))
+    RecordType(cls) for cls in RECORD_CLASSES if any(f.name == "session" for f in fields(cls))
 )
 
 
@@ -85,7 +83,7 @@ class Change:
             ChangeKind.DELETED if erased else kind,
             at=document.get("updated_at"),
             scope=document["scope"],
-            record_type=cls.record_type,
+            record_type=RecordType(cls),
             record_id=document["_id"],
             memory_kind=document.get("kind"),
             session_hash=document.get("session_hash") or hash_session(document.get("session")),

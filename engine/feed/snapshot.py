@@ -17,7 +17,7 @@ from engine.feed.change import Change, ChangeFilter, ChangeKind
 from engine.feed.cursors import START_AGAIN
 from engine.feed.position import Position
 from engine.feed.tail import Tail
-from engine.records import RECORD_CLASSES, Document, Record
+from engine.records import RECORD_CLASSES, Document, Record, RecordType
 from engine.records.memory import unexpired
 from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS
@@ -42,7 +42,7 @@ class Snapshots:
         latest = at
         for cls in _classes(wanted):
             # No index has the revision, so the documents themselves are visited.
-            query = wanted.query(cls.record_type) | {"revision": 0}
+            query = wanted.query(RecordType(cls)) | {"revision": 0}
             reply = await retry_outages(partial(self._find, cls, at, filter=query))
             latest = max(latest, reply["$clusterTime"]["clusterTime"])
         return positions.past(latest)
@@ -59,7 +59,7 @@ class Snapshots:
                 if isinstance(change.state, cls)
             ]
             waiting.sort(key=_sort_key)
-            query = wanted.query(cls.record_type) | unexpired(clock.now())
+            query = wanted.query(RecordType(cls)) | unexpired(clock.now())
             while page := await retry_outages(partial(self._read_page, cls, query, at)):
                 last = _sort_key(page[-1])
                 due = bisect_right(waiting, last, key=_sort_key)
@@ -103,7 +103,7 @@ class Snapshots:
 
 
 def _classes(wanted: ChangeFilter) -> list[type[Record]]:
-    return [cls for record_type, cls in RECORD_CLASSES.items() if record_type in wanted.types]
+    return [cls for cls in RECORD_CLASSES if RecordType(cls) in wanted.types]
 
 
 def _sort_key(change: Change) -> str:

@@ -5,7 +5,7 @@ from weakref import WeakValueDictionary
 from engine.feed import position as positions
 from engine.feed.change import Change, Visibility
 from engine.feed.position import Position
-from engine.records import RECORD_CLASSES, Document
+from engine.records import Document, RecordType
 from engine.store.store import Store
 from engine.store.transaction import ONE_BATCH
 
@@ -31,7 +31,7 @@ class VisibilityTracker:
         """Learn what became of records up to a position. The live stream tells the rest."""
         # A new primary's majority reads are stale for a moment, unless they name a time.
         concern = {"level": "majority", "afterClusterTime": positions.last_time(as_of)}
-        for record_type, cls in RECORD_CLASSES.items():
+        for record_type in RecordType:
             of_type = list(
                 {c.record_id: c for c in changes if c.record_type is record_type}.values()
             )
@@ -42,7 +42,7 @@ class VisibilityTracker:
                     "_id": {"$in": [change.record_id for change in some]},
                 }
                 fields = {"revision": 1, "expires_at": 1, "redacted_below": 1}
-                cursor = self._store[cls.collection].aggregate(
+                cursor = self._store[record_type.value.collection].aggregate(
                     [{"$match": match}, {"$project": fields}],
                     batchSize=ONE_BATCH,
                     readConcern=concern,

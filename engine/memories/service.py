@@ -22,7 +22,6 @@ from engine.memories.summaries import end_stale_summaries
 from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
 from engine.store.changeset import Changeset
-from engine.store.layout import MEMORY_HISTORY
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store, missing
 from engine.store.transaction import WITHOUT_FACETS, Transaction
@@ -176,7 +175,7 @@ class Memories:
             [*request.stages(_earlier_than(memory), "revision"), {"$project": WITHOUT_FACETS}]
             for memory in memories
         ]
-        found = await self._store.each(MEMORY_HISTORY, pipelines)
+        found = await self._store.each(Memory.history_collection, pipelines)
         return [[Memory.from_document(d) for d in documents[:first]] for documents in found]
 
     async def resolve(self, rights: Rights, wanted: MemoryFilter) -> MemoryFilter:
@@ -204,7 +203,9 @@ class Memories:
             if stored is not None and stored.expires_at != memory.expires_at:
                 # History can be read for as long as its memory can.
                 expiry = {"$set": {"expires_at": memory.expires_at}}
-                await transaction.update(MEMORY_HISTORY, {"record_id": memory.id}, expiry)
+                await transaction.update(
+                    Memory.history_collection, {"record_id": memory.id}, expiry
+                )
         return await self._jobs.enqueue_each(transaction, work, at_once=at_once)
 
 

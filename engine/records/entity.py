@@ -2,14 +2,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine.language.extraction import name_anchor, name_key
-from engine.records.record import Document, Record, RecordType
+from engine.records.document import Document
+from engine.records.index import PAGED, Index
+from engine.records.record import Record
 
 
 @dataclass(kw_only=True)
 class Entity(Record):
-    record_type = RecordType.ENTITY
     id_prefix = "ent"
     collection = "entities"
+    indexes = (
+        *PAGED,
+        Index("scope", "name_key", "type_key", having="name_key", unique=True),
+        Index("scope", "name_keys"),
+        Index("scope", "anchors"),
+        Index("scope", "mention_count"),
+        Index("ids"),
+    )
 
     name: str
     type: str | None = None

@@ -4,8 +4,10 @@ from datetime import datetime
 from typing import TypedDict
 
 from engine.core import clock
+from engine.records.document import Document
+from engine.records.index import PAGED, Index
 from engine.records.memory import MemoryKind
-from engine.records.record import Document, Record, RecordType
+from engine.records.record import Record
 
 TITLE_LENGTH = 80
 
@@ -22,9 +24,13 @@ class Quote(TypedDict):
 class Episode(Record):
     """Its messages are those of its session within its span, so none has to point to it."""
 
-    record_type = RecordType.EPISODE
     id_prefix = "epi"
     collection = "episodes"
+    indexes = (
+        *PAGED,
+        Index("scope", "session", "sort_key"),
+        Index("scope", "session", "ended_at"),
+    )
 
     session: str | None
     started_at: datetime

@@ -3,11 +3,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Any
+from typing import Any, ClassVar
 
+from engine.core.clock import EARLIEST
 from engine.records import strength as curve
+from engine.records.document import Document
+from engine.records.index import Index
 from engine.records.metadata import facets
-from engine.records.record import Document, RecordType
 from engine.records.validity import TemporalRecord
 
 DEFAULT_IMPORTANCE = 0.5
@@ -25,10 +27,28 @@ class MemoryKind(StrEnum):
 
 @dataclass(kw_only=True)
 class Memory(TemporalRecord):
-    record_type = RecordType.MEMORY
     id_prefix = "mem"
     collection = "memories"
-    history_collection = "memory_history"
+    indexes = (
+        # The last three keys let counts and validity checks skip the documents.
+        Index("scope", "sort_key", "expires_at", "valid_from", "valid_to"),
+        Index("sort_key", "scope"),
+        Index("scope", "session", "sort_key", "expires_at"),
+        Index("scope", "entity_ids", "sort_key", having="entity_ids"),
+        Index("scope", "relation_ids", "sort_key", having="relation_ids"),
+        Index("scope", "key", having="key", unique=True),
+        Index("scope", "fingerprint", having="fingerprint"),
+        Index("scope", "slot", "valid_from", "arrival", having="slot"),
+        Index("scope", "source_ids", "sort_key", having="source_ids"),
+        Index("scope", "restates", having="restates"),
+        Index("scope", "receipts", having="receipts"),
+        Index("scope", "conflict_ids", having="conflict_ids"),
+        Index("scope", "subject", "sort_key", having="subject"),
+        Index("scope", "novelty", "sort_key"),
+        Index("scope", "kind", "importance", "sort_key"),
+        Index("expires_at", where={"expires_at": {"$gte": EARLIEST}}),
+    )
+    history_collection: ClassVar[str] = "memory_history"
 
     kind: MemoryKind
     text: str

@@ -1,25 +1,15 @@
 import json
 import secrets
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from enum import Enum
 from hashlib import blake2b
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import ClassVar, Self
 
 from engine.core.errors import Conflict
+from engine.records.document import Document, Stored, known_fields
+from engine.records.index import PAGED, Index
 from engine.records.metadata import to_json
-
-Document: TypeAlias = dict[str, Any]
-
-
-class RecordType(Enum):
-    MEMORY = "MEMORY"
-    ENTITY = "ENTITY"
-    RELATION = "RELATION"
-    EPISODE = "EPISODE"
-    REMINDER = "REMINDER"
-    SESSION_LOG = "SESSION_LOG"
-    SCOPE_STATE = "SCOPE_STATE"
 
 
 def new_id(prefix: str) -> str:
@@ -32,16 +22,22 @@ def hash_session(session: str | None) -> str | None:
 
 
 @dataclass(kw_only=True)
-class Record:
-    """What every stored record has. Fields are stored under their own names.
+class Record(Stored):
+    """Base of everything that has an id and revisions, lives in a scope and is on the feed.
 
-    A field with `compare=False` is no part of a revision, and subscribers do not hear of it.
+    Fields are stored under their own names. A change to a field with `compare=False` makes no
+    revision, and subscribers are not told of it.
     """
 
-    record_type: ClassVar[RecordType]
     id_prefix: ClassVar[str]
     collection: ClassVar[str]
+    indexes: ClassVar[Sequence[Index]] = PAGED
     history_collection: ClassVar[str | None] = None
+    """Where its earlier revisions are kept, if they are."""
+    history_indexes: ClassVar[Sequence[Index]] = (
+        Index("scope", "record_id", "revision"),
+        Index("scope", "sort_key"),
+    )
 
     id: str
     scope: str
@@ -65,8 +61,7 @@ class Record:
             raise Conflict(f"ifRevision: it is at revision {self.revision}, not {expected}")
 
     def to_document(self) -> Document:
-        document = dict(vars(self))
-        document["_id"] = document.pop("id")
+        document = super().to_document()
         if "metadata" in document:
             # As text, so that any key and any number comes back unchanged.
             document["metadata"] = to_json(document["metadata"])
@@ -74,7 +69,7 @@ class Record:
 
     @classmethod
     def from_document(cls, document: Document) -> Self:
-        values = {f.name: document[f.name] for f in fields(cls) if f.name in document}
+        values = known_fields(cls, document)
         values["id"] = document.get("record_id", document["_id"])
         if "metadata" in values:
             values["metadata"] = json.loads(values["metadata"])

@@ -1,6 +1,8 @@
 from dataclasses import dataclass, field
+from typing import ClassVar
 
-from engine.records.record import Document, RecordType
+from engine.records.document import Document
+from engine.records.index import PAGED, Index
 from engine.records.validity import TemporalRecord
 
 MENTIONED_WITH = "mentioned_with"
@@ -11,10 +13,18 @@ _TYPED_FIRST = 2**40
 class Relation(TemporalRecord):
     """Its sources point to it, by their `relation_ids`, so that it stays small however many."""
 
-    record_type = RecordType.RELATION
     id_prefix = "rel"
     collection = "relations"
-    history_collection = "relation_history"
+    indexes = (
+        *PAGED,
+        Index("scope", "subject_id", "predicate", "valid_from", "arrival"),
+        Index("scope", "subject_id", "object_id"),
+        Index("scope", "predicate", "sort_key"),
+        Index("scope", "ends", "sort_key"),
+        Index("scope", "ends", "rank"),
+    )
+    history_collection: ClassVar[str] = "relation_history"
+    history_indexes = (Index("scope", "record_id"), Index("scope", "sort_key"))
 
     subject_id: str
     predicate: str

@@ -2,7 +2,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from engine.records.record import Record, RecordType
+from engine.records.index import PAGED, Index
+from engine.records.record import Record
 
 
 class ReminderState(StrEnum):
@@ -12,9 +13,15 @@ class ReminderState(StrEnum):
 
 @dataclass(kw_only=True)
 class Reminder(Record):
-    record_type = RecordType.REMINDER
     id_prefix = "rem"
     collection = "reminders"
+    indexes = (
+        *PAGED,
+        Index("scope", "key", having="key", unique=True),
+        Index("scope", "state", "on_event"),
+        Index("scope", "source_ids", having="source_ids"),
+        Index("state", "at"),
+    )
 
     text: str
     key: str | None = None

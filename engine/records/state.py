@@ -1,11 +1,13 @@
 """What an agent keeps between turns besides memories. The server does not read it."""
 
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Self
+from typing import Any
 
-from engine.records.record import Document, Record, RecordType
+from engine.records.document import Stored
+from engine.records.index import PAGED, Index
+from engine.records.record import Record
 
 
 @dataclass(kw_only=True)
@@ -21,7 +23,6 @@ class Stateful(Record):
 
 @dataclass(kw_only=True)
 class ScopeState(Stateful):
-    record_type = RecordType.SCOPE_STATE
     id_prefix = "sta"
     collection = "scope_states"
 
@@ -30,9 +31,9 @@ class ScopeState(Stateful):
 class SessionLog(Stateful):
     """Its events point to it, so an append costs the same however many it has."""
 
-    record_type = RecordType.SESSION_LOG
     id_prefix = "log"
     collection = "session_logs"
+    indexes = (*PAGED, Index("scope", "session", having="session", unique=True))
 
     session: str
     event_count: int = 0
@@ -42,7 +43,7 @@ class SessionLog(Stateful):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SessionEvent:
+class SessionEvent(Stored):
     """Never changes, and is on the feed only as its log's next revision."""
 
     id: str
@@ -56,13 +57,3 @@ class SessionEvent:
     @property
     def data(self) -> Any:
         return json.loads(self.data_json)
-
-    def to_document(self) -> Document:
-        document = dict(vars(self))
-        document["_id"] = document.pop("id")
-        return document
-
-    @classmethod
-    def from_document(cls, document: Document) -> Self:
-        values = document | {"id": document["_id"]}
-        return cls(**{each.name: values[each.name] for each in fields(cls)})

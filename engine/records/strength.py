@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from engine.records.record import Document
+from engine.records.document import Document
 
 WEAK = 0.25
 LEAST_STABILITY, MOST_STABILITY = 1.0, 36_500.0

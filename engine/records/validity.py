@@ -2,7 +2,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from engine.core.errors import BadInput
-from engine.records.record import Document, Record
+from engine.records.document import Document
+from engine.records.record import Record
 
 RESTATEMENTS_KEPT = 50
 

@@ -38,7 +38,7 @@ async def _ask_shards(database: Database, concern: Document) -> Timestamp:
     replies = await asyncio.gather(
         *(
             database.command("find", cls.collection, filter={"_id": ""}, readConcern=concern)
-            for cls in RECORD_CLASSES.values()
+            for cls in RECORD_CLASSES
         )
     )
     time: Timestamp = max(reply["operationTime"] for reply in replies)

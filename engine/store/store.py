@@ -9,7 +9,7 @@ from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailu
 from engine.core import clock
 from engine.core.errors import NotFound, UnusableDatabase
 from engine.core.rights import Rights, Role
-from engine.records import Document, Record, class_of
+from engine.records import Document, Record, RecordType, class_of
 from engine.records.memory import unexpired
 from engine.store import driver
 from engine.store.cluster_time import committed_time
@@ -205,7 +205,7 @@ class Store:
 
 
 def missing(cls: type[Record], name: str, record_id: str) -> NotFound:
-    return NotFound(f"{name}: there is no {cls.record_type.name.lower()} {record_id!r:.60}")
+    return NotFound(f"{name}: there is no {RecordType(cls).name.lower()} {record_id!r:.60}")
 
 
 def _union(collection: str, branches: list[list[Document]]) -> list[Document]:

@@ -28,7 +28,7 @@ async def may_keep_ids(store: Store, rights: Rights, restore: str) -> bool:
     """`restore` is a digest of the file and its target. A narrower key may not choose ids."""
     if not rights.owns(ROOT):
         return False
-    held = [await store[cls.collection].find_one({}, ["_id"]) for cls in RECORD_CLASSES.values()]
+    held = [await store[cls.collection].find_one({}, ["_id"]) for cls in RECORD_CLASSES]
     if not any(held):
         await note_transfer(store, restore)
     return await store[META].find_one(_FIRST | {"restore": restore}) is not None

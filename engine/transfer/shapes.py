@@ -162,8 +162,8 @@ MEMORY = Shape(
     },
     Memory,
 )
-RELATION_REVISION = _revisions("relationRevision", layout.RELATION_HISTORY, RELATION)
-MEMORY_REVISION = _revisions("memoryRevision", layout.MEMORY_HISTORY, MEMORY)
+RELATION_REVISION = _revisions("relationRevision", Relation.history_collection, RELATION)
+MEMORY_REVISION = _revisions("memoryRevision", Memory.history_collection, MEMORY)
 EPISODE = Shape(
     "episode",
     Episode.collection,

@@ -5,7 +5,6 @@ from collections import Counter
 
 from engine.language.extraction import name_key
 from engine.records import Document, Entity, Episode, Memory
-from engine.store.layout import MEMORY_HISTORY
 from engine.transfer import shapes
 from engine.transfer.shapes import Shape
 from engine.transfer.snapshot import Snapshot
@@ -124,7 +123,7 @@ class SpeakersPart:
             wanted = set[str]().union(*sources.values()) - asked
         # What was written from a memory stays when another speaker takes over its key.
         taken_over = {"record_id": {"$in": list(own)}, "speaker": {"$ne": self._speaker}}
-        own -= await self._distinct(MEMORY_HISTORY, "record_id", taken_over)
+        own -= await self._distinct(Memory.history_collection, "record_id", taken_over)
         while resting := {each for each, its in sources.items() if its <= own} - own:
             own |= resting
         return own

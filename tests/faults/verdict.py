@@ -2,7 +2,7 @@
 
 from engine.records import RECORD_CLASSES
 
-COLLECTIONS = [cls.collection for cls in RECORD_CLASSES.values()]
+COLLECTIONS = [cls.collection for cls in RECORD_CLASSES]
 
 
 def committed_changes(database, start):

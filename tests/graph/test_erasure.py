@@ -86,7 +86,7 @@ async def test_a_job_in_flight_brings_nothing_back(
 
     engine.jobs.handle(
         JobKind.LINK,
-        Linker(engine.store, engine.jobs, engine.policies, Held(), engine.reminders).run,
+        Linker(engine.store, engine.jobs, engine.scope_settings, Held(), engine.reminders).run,
     )
     draft = MemoryDraft(text=f"I work at {marker}", speaker="Ana")
     writing = asyncio.create_task(

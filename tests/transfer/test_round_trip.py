@@ -45,7 +45,7 @@ def test_every_collection_and_field_is_exported_or_left_out_on_purpose():
     assert {shape.collection for shape in shapes.SHAPES.values()} == {*SCOPED} - {VECTORS, TRACES}
     by_collection = {shape.collection: shape for shape in shapes.SHAPES.values()}
     rebuilt = {Episode: {"quotes"}, SessionEvent: {"id"}}
-    classes = {cls.collection: cls for cls in RECORD_CLASSES.values()}
+    classes = {cls.collection: cls for cls in RECORD_CLASSES}
     for collection, cls in (classes | {SESSION_EVENTS: SessionEvent}).items():
         names = {each.name.removesuffix("_json") for each in fields(cls)}
         left_out = names - by_collection[collection].readers.keys()
@@ -142,7 +142,7 @@ def test_a_copy_beside_the_original_reads_the_same_and_shares_nothing(
     assert any(last_turn in summary["key"] for last_turn in sort_keys[0])
     assert stored(shared_database, original.scope) == before
 
-    records = {d["_id"] for cls in RECORD_CLASSES.values() for d in copy[cls.collection]}
+    records = {d["_id"] for cls in RECORD_CLASSES for d in copy[cls.collection]}
     arrived = watching.take(len(records))
     assert {(each["kind"], each["node"]["id"]) for each in arrived} == {
         ("CREATED", each) for each in records
