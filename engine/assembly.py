@@ -7,19 +7,19 @@ from functools import partial
 
 from engine.agent.compaction import Compaction
 from engine.agent.consolidation import Consolidation
-from engine.agent.context import Briefings
+from engine.agent.context import ContextBuilder
 from engine.agent.procedures import Procedures
 from engine.agent.profile import Profiles
-from engine.agent.reminders import Reminders, Topics
-from engine.agent.reminders.service import release_reminders
+from engine.agent.reminders import Reminders, TopicMatcher
+from engine.agent.reminders.service import erase_derived_reminders
 from engine.core.limits import Limits
 from engine.episodes import Episodes
-from engine.episodes.forming import erase_episodes, release_messages
+from engine.episodes.forming import erase_episodes, remove_from_episodes
 from engine.erasure import Erasure, erase_records
 from engine.feed import Feed, FeedSettings
 from engine.graph import Entities, Relations, Traversal
-from engine.graph.forgetting import erase_entities, erase_relations
-from engine.graph.support import release_links
+from engine.graph.erasure import erase_entities, erase_relations
+from engine.graph.maintenance import clean_up_links
 from engine.jobs import JobKind, Jobs, JobSettings
 from engine.language.extraction import RuleExtractor
 from engine.memories import Memories
@@ -89,7 +89,7 @@ class Engine:
     reminders: Reminders
     profiles: Profiles
     compaction: Compaction
-    briefings: Briefings
+    context_builder: ContextBuilder
     context_queries: ContextQueries
     consolidation: Consolidation
     llm: Llm
@@ -117,11 +117,11 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         jobs = Jobs(store, limits, settings.jobs)
         erasure = Erasure(store, jobs, limits)
         erasure.dependants += [
-            release_links,
-            release_messages,
+            clean_up_links,
+            remove_from_episodes,
             release_conflicts,
             release_uses,
-            release_reminders,
+            erase_derived_reminders,
         ]
         erasure.erasers |= {
             Entity: erase_entities,
@@ -134,7 +134,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         scope_settings, episodes = SettingsStore(store), Episodes(store)
         memories = Memories(store, jobs, erasure, scope_settings, limits)
         recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
-        reminders = Reminders(store, Topics(recall.embedder, settings.recall), limits)
+        reminders = Reminders(store, TopicMatcher(recall.embedder, settings.recall), limits)
         consolidation = Consolidation(store, memories, scope_settings, settings.recall)
         tokens, working, profiles = (
             TokenizerLoader(settings.context),
@@ -188,7 +188,9 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             reminders=reminders,
             profiles=profiles,
             compaction=compaction,
-            briefings=Briefings(store, profiles, working, compaction, recall, tokens, limits),
+            context_builder=ContextBuilder(
+                store, profiles, working, compaction, recall, tokens, limits
+            ),
             context_queries=context_queries,
             consolidation=consolidation,
             llm=llm,

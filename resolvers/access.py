@@ -6,7 +6,7 @@ from engine.core.scope import decode
 from schema.access import KEYS, CreateKeyPayload, CreateTokenPayload, Key, Role, Viewer
 from schema.connection import PlainConnection
 from schema.context import Info
-from schema.fields import mirror, resolver
+from schema.fields import from_attributes, resolver
 
 
 @strawberry.type
@@ -14,14 +14,14 @@ class AccessQuery:
     @resolver("What the caller may do.")
     def viewer(self, info: Info) -> Viewer:
         rights = info.context.rights
-        return mirror(Viewer, rights, scope=decode(rights.scope))
+        return from_attributes(Viewer, rights, scope=decode(rights.scope))
 
     @resolver("The keys for the caller's scope and those below, oldest first. It needs ADMIN.")
     async def keys(
         self, info: Info, first: int = 20, after: str | None = None
     ) -> PlainConnection[Key]:
         engine, rights = info.context.engine, info.context.rights
-        return await KEYS.one(info, first, after, partial(engine.keys.page, rights))
+        return await KEYS.page(info, first, after, partial(engine.keys.page, rights))
 
 
 @strawberry.type

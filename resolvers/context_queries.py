@@ -2,10 +2,10 @@ import strawberry
 
 from schema.context import Info
 from schema.context_query import ContextQueryInput, ContextQueryResult, ContextSource
-from schema.fields import mirror, resolver
-from schema.gaps import refuse_unset_variables
+from schema.fields import from_attributes, resolver
 from schema.record import Reach
 from schema.scalars import JSON
+from schema.strict_inputs import refuse_unset_variables
 
 
 @strawberry.type
@@ -26,11 +26,13 @@ class ContextQueryQuery:
         refuse_unset_variables(info, "queries")
         if input is not None:
             refuse_unset_variables(info, "input")
-        wanted = [query.to_query(f"queries[{position}]") for position, query in enumerate(queries)]
+        converted = [
+            query.to_query(f"queries[{position}]") for position, query in enumerate(queries)
+        ]
         results = await engine.context_queries.resolve(
-            rights, scope, reach, input, wanted, info.context.context_query_allowance
+            rights, scope, reach, input, converted, info.context.context_query_budget
         )
-        return [mirror(ContextQueryResult, each) for each in results]
+        return [from_attributes(ContextQueryResult, each) for each in results]
 
     @resolver("The sources that context queries can read in a scope, by name.")
     async def context_sources(
@@ -38,6 +40,6 @@ class ContextQueryQuery:
     ) -> list[ContextSource]:
         engine, rights = info.context.engine, info.context.rights
         described = await engine.context_queries.describe(
-            rights, scope, reach, info.context.context_query_allowance
+            rights, scope, reach, info.context.context_query_budget
         )
-        return [mirror(ContextSource, each) for each in described]
+        return [from_attributes(ContextSource, each) for each in described]

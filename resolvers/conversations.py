@@ -4,11 +4,11 @@ import strawberry
 
 from schema.connection import Connection, PlainConnection
 from schema.context import Info
+from schema.conversation import SESSIONS, Interval, MemoryCount, MemoryGrouping, Session
 from schema.episode import EPISODES, Episode
-from schema.fields import mirror, resolver
+from schema.fields import from_attributes, resolver
 from schema.memory_inputs import MemoryFilter, to_filter
 from schema.record import Reach
-from schema.reports import SESSIONS, Interval, MemoryCount, MemoryGrouping, Session
 
 
 @strawberry.type
@@ -25,7 +25,7 @@ class ConversationQuery:
     ) -> Connection[Episode]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.episodes.page, rights, scope, reach, session)
-        return await EPISODES.one(info, first, after, fetch)
+        return await EPISODES.page(info, first, after, fetch)
 
     @resolver("Sessions, the most recently active first.")
     async def sessions(
@@ -38,7 +38,7 @@ class ConversationQuery:
     ) -> PlainConnection[Session]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.sessions.page, rights, scope, reach)
-        return await SESSIONS.one(info, first, after, fetch)
+        return await SESSIONS.page(info, first, after, fetch)
 
     @resolver(
         "Counts memories by when they occurred and by group, in that order. `timeZone` is an IANA "
@@ -58,9 +58,9 @@ class ConversationQuery:
             info.context.rights,
             scope,
             reach=reach,
-            wanted=to_filter(filter),
+            memory_filter=to_filter(filter),
             interval=interval,
             time_zone=time_zone,
             grouping=group_by,
         )
-        return [mirror(MemoryCount, count) for count in counts]
+        return [from_attributes(MemoryCount, count) for count in counts]

@@ -16,7 +16,7 @@ from schema.entity import (
     Subgraph,
 )
 from schema.entity_inputs import EntityInput, EntityPatch, RelationInput
-from schema.fields import given, resolver
+from schema.fields import provided_fields, resolver
 from schema.record import Reach
 
 
@@ -35,7 +35,7 @@ class GraphQuery:
     ) -> Connection[Entity]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.entities.page, rights, scope, reach, name, type)
-        return await ENTITIES.one(info, first, after, fetch)
+        return await ENTITIES.page(info, first, after, fetch)
 
     @resolver("The relations that hold at `validAt`, by default now; the latest stored first.")
     async def relations(
@@ -50,9 +50,9 @@ class GraphQuery:
         after: str | None = None,
     ) -> Connection[Relation]:
         engine, rights = info.context.engine, info.context.rights
-        wanted = RelationFilter(predicate, valid_at, any_validity)
-        fetch = partial(engine.relations.page, rights, scope, reach, wanted)
-        return await RELATIONS.one(info, first, after, fetch)
+        relation_filter = RelationFilter(predicate, valid_at, any_validity)
+        fetch = partial(engine.relations.page, rights, scope, reach, relation_filter)
+        return await RELATIONS.page(info, first, after, fetch)
 
     @resolver(
         "The revisions that were current at `knownAt`, less what has been erased since. "
@@ -70,9 +70,9 @@ class GraphQuery:
         after: str | None = None,
     ) -> PlainConnection[RelationRevision]:
         engine, rights = info.context.engine, info.context.rights
-        wanted = RelationFilter(predicate, valid_at, any_validity)
-        fetch = partial(engine.relations.page_as_of, rights, scope, known_at, wanted)
-        return await PAST_RELATIONS.one(info, first, after, fetch)
+        relation_filter = RelationFilter(predicate, valid_at, any_validity)
+        fetch = partial(engine.relations.page_as_of, rights, scope, known_at, relation_filter)
+        return await PAST_RELATIONS.page(info, first, after, fetch)
 
     @resolver(
         "What lies within `depth` steps (at most 4) of an entity, or without `around` the scope's "
@@ -116,7 +116,9 @@ class GraphMutation:
     )
     async def upsert_entity(self, info: Info, scope: list[str], entity: EntityInput) -> Entity:
         engine, rights = info.context.engine, info.context.rights
-        return Entity.of(await engine.entities.upsert(rights, scope, EntityDraft(**given(entity))))
+        return Entity.of(
+            await engine.entities.upsert(rights, scope, EntityDraft(**provided_fields(entity)))
+        )
 
     @resolver(
         "Renames or otherwise changes an entity. It is a CONFLICT if another has that name and "
@@ -126,7 +128,9 @@ class GraphMutation:
         self, info: Info, id: strawberry.ID, patch: EntityPatch, if_revision: int | None = None
     ) -> Entity:
         engine, rights = info.context.engine, info.context.rights
-        return Entity.of(await engine.entities.revise(rights, id, given(patch), if_revision))
+        return Entity.of(
+            await engine.entities.revise(rights, id, provided_fields(patch), if_revision)
+        )
 
     @resolver(
         "Folds entities into one, which takes their mentions, names and relations. Relations that "
@@ -141,7 +145,7 @@ class GraphMutation:
     @resolver("Joins two entities of a scope. Stating a relation again adds to its sources.")
     async def relate(self, info: Info, scope: list[str], relation: RelationInput) -> Relation:
         engine, rights = info.context.engine, info.context.rights
-        draft = RelationDraft(**given(relation))
+        draft = RelationDraft(**provided_fields(relation))
         return Relation.of(await engine.relations.relate(rights, scope, draft))
 
     @resolver("Records that a relation stopped being true, by default now. It stays in the past.")

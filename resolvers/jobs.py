@@ -23,7 +23,7 @@ class JobQuery:
     ) -> PlainConnection[Job]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.jobs.page, rights, scope, reach, state)
-        return await JOBS.one(info, first, after, fetch)
+        return await JOBS.page(info, first, after, fetch)
 
 
 @strawberry.type

@@ -6,7 +6,7 @@ from engine.agent.procedures import ProcedureDraft
 from engine.memories.conflicts import resolve_in_favour
 from engine.records.strength import WEAK
 from schema.context import Info
-from schema.fields import given, resolver
+from schema.fields import provided_fields, resolver
 from schema.learning import ArchivePayload, ConsolidationReport, Feedback, ProcedureInput
 from schema.memory import Memory
 from schema.record import Reach
@@ -70,7 +70,7 @@ class LearningMutation:
         self, info: Info, scope: list[str], procedure: ProcedureInput
     ) -> Memory:
         engine, rights = info.context.engine, info.context.rights
-        draft = ProcedureDraft(**given(procedure))
+        draft = ProcedureDraft(**provided_fields(procedure))
         return Memory.of(await engine.procedures.remember(rights, scope, draft))
 
     @resolver("Counts one success or failure of a PROCEDURE.")
@@ -98,5 +98,5 @@ class LearningMutation:
         self, info: Info, id: strawberry.ID, keep_others: bool = False
     ) -> Memory:
         engine, rights = info.context.engine, info.context.rights
-        settle = partial(resolve_in_favour, keep_others)
-        return Memory.of(await engine.memories.edit(rights, id, settle))
+        resolve = partial(resolve_in_favour, keep_others)
+        return Memory.of(await engine.memories.edit(rights, id, resolve))

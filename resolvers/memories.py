@@ -33,9 +33,9 @@ class MemoryQuery:
         after: str | None = None,
     ) -> Connection[Memory]:
         engine, rights = info.context.engine, info.context.rights
-        paging = NEWEST_MEMORIES if order is Order.NEWEST_FIRST else OLDEST_MEMORIES
+        paginator = NEWEST_MEMORIES if order is Order.NEWEST_FIRST else OLDEST_MEMORIES
         fetch = partial(engine.memories.page, rights, scope, reach, to_filter(filter))
-        return await paging.one(info, first, after, fetch)
+        return await paginator.page(info, first, after, fetch)
 
     @resolver(
         "The revisions that were current at `knownAt`, newest first, less what has been erased "
@@ -52,7 +52,7 @@ class MemoryQuery:
     ) -> PlainConnection[MemoryRevision]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.memories.page_as_of, rights, scope, known_at, to_filter(filter))
-        return await PAST_MEMORIES.one(info, first, after, fetch)
+        return await PAST_MEMORIES.page(info, first, after, fetch)
 
 
 @strawberry.type
@@ -97,6 +97,6 @@ class MemoryMutation:
         self, info: Info, scope: list[str], filter: MemoryFilter, reach: Reach = Reach.EXACT
     ) -> ForgetPayload:
         engine, rights = info.context.engine, info.context.rights
-        filter.refuse_gaps(info)
+        filter.refuse_null_or_unset(info)
         count = await engine.memories.forget_matching(rights, scope, reach, to_filter(filter))
         return ForgetPayload(count=count)

@@ -22,10 +22,10 @@ class PromptQuery:
         reach: Reach = Reach.WITH_ANCESTORS,
         max_tokens: int = 2000,
     ) -> PromptContext:
-        briefing = await info.context.engine.briefings.compose(
+        context = await info.context.engine.context_builder.build(
             info.context.rights, scope, reach=reach, query=query, session=session, budget=max_tokens
         )
-        return PromptContext.of(briefing)
+        return PromptContext.of(context)
 
     @resolver(
         "A scope's blocks and its most important facts, entities and episodes; `first` of each."

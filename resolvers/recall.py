@@ -35,8 +35,8 @@ class RecallQuery:
         hyde: bool = False,
     ) -> Recall:
         engine, rights = info.context.engine, info.context.rights
-        wanted = await engine.memories.resolve(rights, to_filter(filter))
-        request = RecallRequest(query, wanted, mode, first, min_relevance)
+        memory_filter = await engine.memories.resolve(rights, to_filter(filter))
+        request = RecallRequest(query, memory_filter, mode, first, min_relevance)
         imagine = engine.llm.imagine if hyde else None
         return Recall.of(
             await engine.recall.recall(rights, scope, reach, request, trace=trace, imagine=imagine)
@@ -55,7 +55,7 @@ class RecallQuery:
     ) -> PlainConnection[RecallTrace]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.recall.traces, rights, scope, reach)
-        return await TRACES.one(info, first, after, fetch)
+        return await TRACES.page(info, first, after, fetch)
 
 
 @strawberry.type
@@ -76,8 +76,8 @@ class RecallSubscription:
         min_relevance: float | None = None,
     ) -> AsyncGenerator[Recall]:
         engine, rights = info.context.engine, info.context.rights
-        wanted = await engine.memories.resolve(rights, to_filter(filter))
-        request = RecallRequest(query, wanted, mode, first, min_relevance)
+        memory_filter = await engine.memories.resolve(rights, to_filter(filter))
+        request = RecallRequest(query, memory_filter, mode, first, min_relevance)
         answers = engine.recall.follow(rights, scope, reach, request)
         async with aclosing(answers):
             async for recalled in answers:

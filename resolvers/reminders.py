@@ -5,7 +5,7 @@ import strawberry
 from engine.agent.reminders import ReminderDraft
 from schema.connection import Connection
 from schema.context import Info
-from schema.fields import given, resolver
+from schema.fields import provided_fields, resolver
 from schema.record import Reach
 from schema.reminder import REMINDERS, Reminder, ReminderInput, ReminderState
 
@@ -24,7 +24,7 @@ class ReminderQuery:
     ) -> Connection[Reminder]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.reminders.page, rights, scope, reach, state)
-        return await REMINDERS.one(info, first, after, fetch)
+        return await REMINDERS.page(info, first, after, fetch)
 
 
 @strawberry.type
@@ -32,7 +32,7 @@ class ReminderMutation:
     @resolver("Sets a reminder. It fires exactly once, whichever servers are running.")
     async def remind(self, info: Info, scope: list[str], reminder: ReminderInput) -> Reminder:
         engine, rights = info.context.engine, info.context.rights
-        draft = ReminderDraft(**given(reminder))
+        draft = ReminderDraft(**provided_fields(reminder))
         return Reminder.of(await engine.reminders.remind(rights, scope, draft))
 
     @resolver("Says that an event has happened, and returns the scope's reminders that this fired.")

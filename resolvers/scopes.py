@@ -4,7 +4,7 @@ import strawberry
 
 from schema.connection import PlainConnection
 from schema.context import Info
-from schema.fields import given, resolver
+from schema.fields import provided_fields, resolver
 from schema.memory import ForgetPayload
 from schema.record import Reach
 from schema.scope import SCOPES, Scope, Stats
@@ -23,7 +23,7 @@ class ScopeQuery:
         self, info: Info, scope: list[str], first: int = 20, after: str | None = None
     ) -> PlainConnection[Scope]:
         engine, rights = info.context.engine, info.context.rights
-        return await SCOPES.one(info, first, after, partial(engine.scopes.children, rights, scope))
+        return await SCOPES.page(info, first, after, partial(engine.scopes.children, rights, scope))
 
     @resolver("The settings in force in a scope.")
     async def scope_settings(self, info: Info, scope: list[str]) -> ScopeSettings:
@@ -42,7 +42,7 @@ class ScopeMutation:
     ) -> ScopeSettings:
         engine, rights = info.context.engine, info.context.rights
         return ScopeSettings.of(
-            await engine.scope_settings.configure(rights, scope, given(settings))
+            await engine.scope_settings.configure(rights, scope, provided_fields(settings))
         )
 
     @resolver(

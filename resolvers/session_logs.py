@@ -5,7 +5,7 @@ import strawberry
 from engine.sessions import append as drafts
 from schema.connection import Connection
 from schema.context import Info
-from schema.fields import given, resolver
+from schema.fields import provided_fields, resolver
 from schema.record import Reach
 from schema.session_log import (
     SESSION_LOGS,
@@ -36,7 +36,7 @@ class SessionLogQuery:
     ) -> Connection[SessionLog]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.session_logs.page, rights, scope, reach)
-        return await SESSION_LOGS.one(info, first, after, fetch)
+        return await SESSION_LOGS.page(info, first, after, fetch)
 
     @resolver("A scope's shared state; null if none was ever set.")
     async def scope_state(self, info: Info, scope: list[str]) -> ScopeState | None:
@@ -66,9 +66,9 @@ class SessionLogMutation:
     ) -> AppendPayload:
         append = drafts.Append(
             session=session,
-            events=[drafts.EventDraft(**given(event)) for event in events or ()],
-            state=drafts.StatePatch(**given(state or StatePatch())),
-            scope_states=[drafts.ScopeStatePatch(**given(p)) for p in scope_states or ()],
+            events=[drafts.EventDraft(**provided_fields(event)) for event in events or ()],
+            state=drafts.StatePatch(**provided_fields(state or StatePatch())),
+            scope_states=[drafts.ScopeStatePatch(**provided_fields(p)) for p in scope_states or ()],
             if_revision=if_revision,
             if_id=if_id,
             idempotency_key=idempotency_key,

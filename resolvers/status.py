@@ -1,7 +1,7 @@
 import strawberry
 
 from schema.context import Info
-from schema.fields import mirror, resolver
+from schema.fields import from_attributes, resolver
 from schema.status import Status
 
 
@@ -9,4 +9,6 @@ from schema.status import Status
 class StatusQuery:
     @resolver("Versions and health. It needs the role ADMIN in the root scope.")
     async def status(self, info: Info) -> Status:
-        return mirror(Status, await info.context.engine.monitor.status(info.context.rights))
+        return from_attributes(
+            Status, await info.context.engine.monitor.status(info.context.rights)
+        )

@@ -5,8 +5,8 @@ import strawberry
 
 from engine.core import rights, scope
 from engine.tenancy import keys
-from schema.connection import Paging, PlainConnection
-from schema.fields import described, mirror
+from schema.connection import Paginator, PlainConnection
+from schema.fields import described, from_attributes
 
 Role = rights.Role
 strawberry.enum(
@@ -36,14 +36,14 @@ class Key:
 
     @staticmethod
     def of(key: keys.Key) -> "Key":
-        return mirror(Key, key, scope=scope.decode(key.scope))
+        return from_attributes(Key, key, scope=scope.decode(key.scope))
 
     @staticmethod
     def wrap(found: Sequence[keys.Key]) -> list["Key"]:
         return [Key.of(key) for key in found]
 
 
-KEYS: Paging[PlainConnection[Key]] = Paging("keys", PlainConnection, Key.wrap)
+KEYS: Paginator[PlainConnection[Key]] = Paginator("keys", PlainConnection, Key.wrap)
 
 
 @strawberry.type(description="The outcome of `createKey`.")

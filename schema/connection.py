@@ -34,7 +34,7 @@ class Edge(Generic[T]):
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class FetchedPage:
     """A page as fetched, with what its cursors carry."""
 
     page: Page[Any]
@@ -43,32 +43,32 @@ class Listing:
     is_first: bool
 
     def cursor(self, item: Any) -> str:
-        held = json.dumps([self.list_name, item.sort_key, self.changes_cursor])
-        return base64.urlsafe_b64encode(held.encode()).decode()
+        payload = json.dumps([self.list_name, item.sort_key, self.changes_cursor])
+        return base64.urlsafe_b64encode(payload.encode()).decode()
 
 
 @strawberry.type(name="Connection", description="A page of a list.")
 class PlainConnection(Generic[T]):
-    sibling: strawberry.Private[Sibling[Listing]]
+    sibling: strawberry.Private[Sibling[FetchedPage]]
     nodes: list[T] = described("The page's items.")
 
     @resolver("The page's items, each with its cursor.")
     def edges(self) -> list[Edge[T]]:
-        listing = self.sibling.item
+        fetched = self.sibling.item
         return [
-            Edge(cursor=listing.cursor(item), node=node)
-            for item, node in zip(listing.page.items, self.nodes, strict=True)
+            Edge(cursor=fetched.cursor(item), node=node)
+            for item, node in zip(fetched.page.items, self.nodes, strict=True)
         ]
 
     @resolver("Whether more follows, and where to go on.")
     def page_info(self) -> PageInfo:
-        listing = self.sibling.item
-        items = listing.page.items
+        fetched = self.sibling.item
+        items = fetched.page.items
         return PageInfo(
-            has_next_page=listing.page.has_next,
-            has_previous_page=not listing.is_first,
-            start_cursor=listing.cursor(items[0]) if items else None,
-            end_cursor=listing.cursor(items[-1]) if items else None,
+            has_next_page=fetched.page.has_next,
+            has_previous_page=not fetched.is_first,
+            start_cursor=fetched.cursor(items[0]) if items else None,
+            end_cursor=fetched.cursor(items[-1]) if items else None,
         )
 
 
@@ -92,7 +92,7 @@ C = TypeVar("C", bound=PlainConnection[Any])
 
 
 @dataclass(frozen=True, slots=True)
-class Paging(Generic[C]):
+class Paginator(Generic[C]):
     """How one kind of list is paged and wrapped."""
 
     name: str
@@ -100,7 +100,7 @@ class Paging(Generic[C]):
     wrap: Callable[[Sequence[Any]], Sequence[Any]]
     descending: bool = False
 
-    async def one(
+    async def page(
         self,
         info: Info,
         first: int,
@@ -110,9 +110,9 @@ class Paging(Generic[C]):
         async def fetch_one(request: PageRequest) -> list[Page[Any]]:
             return [await fetch(request)]
 
-        return (await self._many(info, first, after, fetch_one))[0]
+        return (await self._pages(info, first, after, fetch_one))[0]
 
-    async def nested(
+    async def nested_page(
         self,
         info: Info,
         sibling: Sibling[Any],
@@ -124,10 +124,10 @@ class Paging(Generic[C]):
         """A list that belongs to a record, read together with those of its siblings."""
         return await sibling.load(
             (key, first, after),
-            lambda parents: self._many(info, first, after, partial(fetch, parents)),
+            lambda parents: self._pages(info, first, after, partial(fetch, parents)),
         )
 
-    async def _many(
+    async def _pages(
         self,
         info: Info,
         first: int,
@@ -137,18 +137,20 @@ class Paging(Generic[C]):
         info.context.engine.limits.check_page(first)
         sort_key, changes_cursor = None, ""
         if after is not None:
-            sort_key, changes_cursor = self._read(after)
+            sort_key, changes_cursor = self._decode_cursor(after)
         elif issubclass(self.connection, Connection):
             changes_cursor = await info.context.changes_cursor()
         pages = await fetch(PageRequest(first, sort_key, self.descending))
-        listings = [Listing(page, self.name, changes_cursor, after is None) for page in pages]
+        fetched_pages = [
+            FetchedPage(page, self.name, changes_cursor, after is None) for page in pages
+        ]
         nodes = wrap_groups(self.wrap, [page.items for page in pages])
         return [
             self.connection(sibling=sibling, nodes=nodes[sibling.position])
-            for sibling in as_siblings(listings)
+            for sibling in as_siblings(fetched_pages)
         ]
 
-    def _read(self, cursor: str) -> tuple[str, str]:
+    def _decode_cursor(self, cursor: str) -> tuple[str, str]:
         try:
             name, sort_key, changes_cursor = json.loads(base64.urlsafe_b64decode(cursor))
             if name == self.name and (sort_key + changes_cursor).encode():
@@ -158,5 +160,5 @@ class Paging(Generic[C]):
         raise BadCursor(f"after: this is not a cursor from a page of {self.name}")
 
 
-def _tallies(listings: Sequence[Listing]) -> list[Tally]:
-    return [listing.page.tally for listing in listings if listing.page.tally is not None]
+def _tallies(fetched_pages: Sequence[FetchedPage]) -> list[Tally]:
+    return [fetched.page.tally for fetched in fetched_pages if fetched.page.tally is not None]

@@ -6,7 +6,7 @@ import strawberry
 
 from engine.assembly import Engine
 from engine.core.rights import Rights
-from engine.reports.context_queries import Allowance
+from engine.reports.context_queries import RequestBudget
 
 
 @dataclass(slots=True)
@@ -15,7 +15,7 @@ class Context:
 
     engine: Engine
     rights: Rights
-    context_query_allowance: Allowance = field(default_factory=Allowance)
+    context_query_budget: RequestBudget = field(default_factory=RequestBudget)
     _changes_cursor: asyncio.Task[str] | None = None
 
     async def changes_cursor(self) -> str:

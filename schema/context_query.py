@@ -2,9 +2,9 @@ import strawberry
 
 from engine.reports import context_queries
 from engine.reports.context_queries.query import DEFAULT_LIMIT, MAX_LIMIT
-from schema.fields import described, given, optional
-from schema.gaps import refuse_nulls
+from schema.fields import described, optional, provided_fields
 from schema.scalars import JSON
+from schema.strict_inputs import refuse_nulls
 
 
 @strawberry.input(
@@ -40,8 +40,8 @@ class ContextQueryInput:
         conditions = []
         for position, condition in enumerate(self.filter or []):
             refuse_nulls(f"{name}.filter[{position}]", condition)
-            conditions.append(context_queries.Condition(**given(condition)))
-        values = given(self)
+            conditions.append(context_queries.Condition(**provided_fields(condition)))
+        values = provided_fields(self)
         values["filter"] = conditions
         return context_queries.ContextQuery(**values)
 

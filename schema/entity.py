@@ -7,9 +7,9 @@ from functools import partial
 import strawberry
 
 from engine import graph, records
-from schema.connection import Connection, Paging, PlainConnection
+from schema.connection import Connection, Paginator, PlainConnection
 from schema.context import Info
-from schema.fields import described, mirror, resolver
+from schema.fields import described, from_attributes, resolver
 from schema.memory import NEWEST_MEMORIES, Memory
 from schema.record import ScopedRecord
 from schema.scalars import JSON
@@ -31,7 +31,9 @@ class Entity(ScopedRecord):
         self, info: Info, first: int = 20, after: str | None = None
     ) -> Connection[Memory]:
         fetch = partial(info.context.engine.entities.mentions, info.context.rights)
-        return await NEWEST_MEMORIES.nested(info, self.sibling, "memories", first, after, fetch)
+        return await NEWEST_MEMORIES.nested_page(
+            info, self.sibling, "memories", first, after, fetch
+        )
 
     @resolver("The relations to and from it that hold at `validAt`, by default now; newest first.")
     async def relations(
@@ -42,7 +44,7 @@ class Entity(ScopedRecord):
         valid_at: datetime | None = None,
     ) -> Connection["Relation"]:
         fetch = partial(info.context.engine.relations.of_entities, info.context.rights, valid_at)
-        return await RELATIONS.nested(
+        return await RELATIONS.nested_page(
             info, self.sibling, ("relations", valid_at), first, after, fetch
         )
 
@@ -96,7 +98,9 @@ class RelationRevision:
 
     @staticmethod
     def wrap(found: Sequence[records.Relation]) -> list["RelationRevision"]:
-        return [mirror(RelationRevision, relation, record_id=relation.id) for relation in found]
+        return [
+            from_attributes(RelationRevision, relation, record_id=relation.id) for relation in found
+        ]
 
 
 @strawberry.type(description="Some entities, and relations among them.")
@@ -111,8 +115,8 @@ class Subgraph:
         return Subgraph(entities=entities, relations=relations, truncated=found.truncated)
 
 
-ENTITIES: Paging[Connection[Entity]] = Paging("entities", Connection, Entity.wrap)
-RELATIONS: Paging[Connection[Relation]] = Paging("relations", Connection, Relation.wrap, True)
-PAST_RELATIONS: Paging[PlainConnection[RelationRevision]] = Paging(
+ENTITIES: Paginator[Connection[Entity]] = Paginator("entities", Connection, Entity.wrap)
+RELATIONS: Paginator[Connection[Relation]] = Paginator("relations", Connection, Relation.wrap, True)
+PAST_RELATIONS: Paginator[PlainConnection[RelationRevision]] = Paginator(
     "relationsAsOf", PlainConnection, RelationRevision.wrap, True
 )

@@ -3,7 +3,7 @@ from functools import partial
 
 import strawberry
 
-from schema.connection import Connection, Paging
+from schema.connection import Connection, Paginator
 from schema.context import Info
 from schema.entity import Entity
 from schema.fields import described, resolver
@@ -28,7 +28,9 @@ class Episode(ScopedRecord):
         self, info: Info, first: int = 20, after: str | None = None
     ) -> Connection[Memory]:
         fetch = partial(info.context.engine.episodes.messages, info.context.rights)
-        return await OLDEST_MEMORIES.nested(info, self.sibling, "memories", first, after, fetch)
+        return await OLDEST_MEMORIES.nested_page(
+            info, self.sibling, "memories", first, after, fetch
+        )
 
     @resolver("What its messages mention, most often first.")
     async def entities(self, info: Info, first: int = 20) -> list[Entity]:
@@ -38,4 +40,4 @@ class Episode(ScopedRecord):
         return await self.linked(("entities", first), fetch)
 
 
-EPISODES: Paging[Connection[Episode]] = Paging("episodes", Connection, Episode.wrap, True)
+EPISODES: Paginator[Connection[Episode]] = Paginator("episodes", Connection, Episode.wrap, True)

@@ -28,17 +28,17 @@ def optional(description: str, name: str | None = None) -> Any:
     return strawberry.field(description=description, name=name, default=strawberry.UNSET)
 
 
-def given(value: object) -> dict[str, Any]:
+def provided_fields(value: object) -> dict[str, Any]:
     """The fields of an input that the caller did not leave out."""
     return {name: each for name, each in vars(value).items() if each is not strawberry.UNSET}
 
 
-def mirror(cls: Callable[..., T], source: object, **others: object) -> T:
+def from_attributes(cls: Callable[..., T], source: object, **others: object) -> T:
     """Build `cls` from the same-named attributes of `source`, and from `others`."""
-    copied = {name: getattr(source, name) for name in _stored_fields(cls) if name not in others}
+    copied = {name: getattr(source, name) for name in _init_fields(cls) if name not in others}
     return cls(**copied, **others)
 
 
 @cache
-def _stored_fields(cls: Any) -> list[str]:
+def _init_fields(cls: Any) -> list[str]:
     return [field.name for field in fields(cls) if field.init]

@@ -5,8 +5,8 @@ import strawberry
 
 from engine import jobs
 from engine.core import scope
-from schema.connection import Paging, PlainConnection
-from schema.fields import described, mirror
+from schema.connection import Paginator, PlainConnection
+from schema.fields import described, from_attributes
 
 JobKind = jobs.JobKind
 strawberry.enum(
@@ -34,10 +34,10 @@ class Job:
 
     @staticmethod
     def wrap(found: Sequence[jobs.Job]) -> list["Job"]:
-        return [mirror(Job, job, scope=scope.decode(job.scope)) for job in found]
+        return [from_attributes(Job, job, scope=scope.decode(job.scope)) for job in found]
 
 
-JOBS: Paging[PlainConnection[Job]] = Paging("jobs", PlainConnection, Job.wrap)
+JOBS: Paginator[PlainConnection[Job]] = Paginator("jobs", PlainConnection, Job.wrap)
 
 
 @strawberry.type(description="The outcome of `retryJobs`.")

@@ -4,7 +4,7 @@ import strawberry
 
 from engine.agent import consolidation
 from engine.memories import usage
-from schema.fields import described, mirror, optional
+from schema.fields import described, from_attributes, optional
 
 Feedback = usage.Feedback
 strawberry.enum(
@@ -49,11 +49,11 @@ class ConsolidationReport:
 
     @staticmethod
     def of(report: consolidation.ConsolidationReport) -> "ConsolidationReport":
-        return mirror(
+        return from_attributes(
             ConsolidationReport,
             report,
             promoted=report.totals[FindingKind.PROMOTED],
             folded=report.totals[FindingKind.FOLDED],
             conflicts=report.totals[FindingKind.CONFLICT],
-            findings=[mirror(Finding, finding) for finding in report.findings],
+            findings=[from_attributes(Finding, finding) for finding in report.findings],
         )

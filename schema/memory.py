@@ -8,9 +8,9 @@ import strawberry
 from engine import records
 from engine.agent import procedures
 from engine.core import clock
-from schema.connection import Connection, Paging, PlainConnection
+from schema.connection import Connection, Paginator, PlainConnection
 from schema.context import Info
-from schema.fields import described, mirror, resolver
+from schema.fields import described, from_attributes, resolver
 from schema.record import ScopedRecord
 from schema.scalars import JSON
 
@@ -46,7 +46,7 @@ class MemoryRevision:
 
     @staticmethod
     def wrap(found: Sequence[records.Memory]) -> list["MemoryRevision"]:
-        return [mirror(MemoryRevision, memory, record_id=memory.id) for memory in found]
+        return [from_attributes(MemoryRevision, memory, record_id=memory.id) for memory in found]
 
 
 @strawberry.type(description="What a PROCEDURE's text lists, and how it has fared.")
@@ -101,15 +101,15 @@ class Memory(ScopedRecord):
     @resolver("Null unless it is a PROCEDURE.")
     def procedure(self) -> Procedure | None:
         found = procedures.Procedure.of(self.sibling.item)
-        return None if found is None else mirror(Procedure, found)
+        return None if found is None else from_attributes(Procedure, found)
 
     @resolver("The facts that consolidation found to contradict it.")
     async def conflicts(self, info: Info, first: int = 20) -> list["Memory"]:
-        return await self.named(info, "conflict_ids", records.Memory, first)
+        return await self.linked_by_ids(info, "conflict_ids", records.Memory, first)
 
     @resolver("The memories that it was derived from.")
     async def sources(self, info: Info, first: int = 20) -> list["Memory"]:
-        return await self.named(info, "source_ids", records.Memory, first)
+        return await self.linked_by_ids(info, "source_ids", records.Memory, first)
 
     @resolver("The memories that were derived from it, oldest first.")
     async def derived(self, info: Info, first: int = 20) -> list["Memory"]:
@@ -120,11 +120,11 @@ class Memory(ScopedRecord):
 
     @resolver("What it mentions, its speaker first.")
     async def entities(self, info: Info, first: int = 20) -> list[LazyEntity]:
-        return await self.named(info, "entity_ids", records.Entity, first)
+        return await self.linked_by_ids(info, "entity_ids", records.Entity, first)
 
     @resolver("The relations that it is a source of.")
     async def relations(self, info: Info, first: int = 20) -> list[LazyRelation]:
-        return await self.named(info, "relation_ids", records.Relation, first)
+        return await self.linked_by_ids(info, "relation_ids", records.Relation, first)
 
     @resolver("The episode that a message is part of.")
     async def episode(self, info: Info) -> LazyEpisode | None:
@@ -138,9 +138,11 @@ class Memory(ScopedRecord):
         return MemoryRevision.wrap(found)
 
 
-OLDEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap)
-NEWEST_MEMORIES: Paging[Connection[Memory]] = Paging("memories", Connection, Memory.wrap, True)
-PAST_MEMORIES: Paging[PlainConnection[MemoryRevision]] = Paging(
+OLDEST_MEMORIES: Paginator[Connection[Memory]] = Paginator("memories", Connection, Memory.wrap)
+NEWEST_MEMORIES: Paginator[Connection[Memory]] = Paginator(
+    "memories", Connection, Memory.wrap, True
+)
+PAST_MEMORIES: Paginator[PlainConnection[MemoryRevision]] = Paginator(
     "memoriesAsOf", PlainConnection, MemoryRevision.wrap, True
 )
 

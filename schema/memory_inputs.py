@@ -4,10 +4,10 @@ import strawberry
 
 from engine import memories
 from schema.context import Info
-from schema.fields import given, optional
-from schema.gaps import refuse_nulls, refuse_unset_variables
+from schema.fields import optional, provided_fields
 from schema.memory import MemoryKind
 from schema.scalars import JSON
+from schema.strict_inputs import refuse_nulls, refuse_unset_variables
 
 
 @strawberry.input(description="A memory to store.")
@@ -46,7 +46,7 @@ class MemoryInput:
     )
 
     def to_draft(self) -> memories.MemoryDraft:
-        return memories.MemoryDraft(**given(self))
+        return memories.MemoryDraft(**provided_fields(self))
 
 
 @strawberry.input(description="Changes to a memory. Leave a field out to keep it; null resets it.")
@@ -60,7 +60,7 @@ class MemoryPatch:
     expires_at: datetime | None = optional("When it stops being readable and is erased.")
 
     def to_patch(self) -> memories.MemoryPatch:
-        return memories.MemoryPatch(**given(self))
+        return memories.MemoryPatch(**provided_fields(self))
 
 
 @strawberry.input(
@@ -99,7 +99,7 @@ class MemoryFilter:
         default=False, description="Include memories whatever their valid time."
     )
 
-    def refuse_gaps(self, info: Info) -> None:
+    def refuse_null_or_unset(self, info: Info) -> None:
         """A null or unset condition is ignored, and an erasure would take more than was meant."""
         refuse_unset_variables(info, "filter")
         refuse_nulls("filter", self)
@@ -107,8 +107,10 @@ class MemoryFilter:
             refuse_nulls(f"filter.metadata[{position}]", condition)
 
 
-def to_filter(wanted: MemoryFilter | None) -> memories.MemoryFilter:
-    values = given(wanted) if wanted else {}
+def to_filter(memory_filter: MemoryFilter | None) -> memories.MemoryFilter:
+    values = provided_fields(memory_filter) if memory_filter else {}
     if values.get("metadata") is not None:
-        values["metadata"] = [memories.MetadataCondition(**given(c)) for c in values["metadata"]]
+        values["metadata"] = [
+            memories.MetadataCondition(**provided_fields(c)) for c in values["metadata"]
+        ]
     return memories.MemoryFilter(**values)

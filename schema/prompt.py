@@ -7,7 +7,7 @@ from engine.agent import profile as profiles
 from engine.memories import blocks
 from schema.entity import Entity
 from schema.episode import Episode
-from schema.fields import described, mirror
+from schema.fields import described, from_attributes
 from schema.memory import Memory
 
 BlockEdit = blocks.BlockEdit
@@ -22,8 +22,8 @@ class PromptContext:
     memories: list[Memory] = described("The memories in it. Give those that helped to `markUsed`.")
 
     @staticmethod
-    def of(briefing: context.Briefing) -> "PromptContext":
-        return mirror(PromptContext, briefing, memories=Memory.wrap(briefing.memories))
+    def of(built: context.PromptContext) -> "PromptContext":
+        return from_attributes(PromptContext, built, memories=Memory.wrap(built.memories))
 
 
 @strawberry.type(description="What matters most in a scope now.")
@@ -65,6 +65,8 @@ class SessionWindow:
     needs_compaction: bool = described("Some are omitted, which `compactSession` would mend.")
 
     @staticmethod
-    def of(window: compaction.Window) -> "SessionWindow":
+    def of(window: compaction.SessionWindow) -> "SessionWindow":
         summary = Memory.of(window.summary) if window.summary else None
-        return mirror(SessionWindow, window, summary=summary, turns=Memory.wrap(window.turns))
+        return from_attributes(
+            SessionWindow, window, summary=summary, turns=Memory.wrap(window.turns)
+        )

@@ -1,7 +1,7 @@
 import strawberry
 
 from engine.reports import provenance
-from schema.fields import described, mirror
+from schema.fields import described, from_attributes
 from schema.record import ScopedRecord, to_nodes
 
 ProvenanceDirection = provenance.Direction
@@ -26,5 +26,5 @@ class Provenance:
 
     @staticmethod
     def of(found: provenance.Lineage) -> "Provenance":
-        links = [mirror(ProvenanceLink, link) for link in found.links]
+        links = [from_attributes(ProvenanceLink, link) for link in found.links]
         return Provenance(records=to_nodes(found.records), links=links, truncated=found.truncated)

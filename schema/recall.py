@@ -6,9 +6,9 @@ import strawberry
 from engine import recall, records
 from engine.core import scope
 from engine.recall.traces import TracedHit
-from schema.connection import Paging, PlainConnection
+from schema.connection import Paginator, PlainConnection
 from schema.context import Info
-from schema.fields import described, mirror, resolver
+from schema.fields import described, from_attributes, resolver
 from schema.memory import Memory
 from schema.siblings import Sibling, as_siblings, wrap_groups
 
@@ -83,7 +83,7 @@ class RecallReport:
 
     @staticmethod
     def of(report: recall.RecallReport) -> "RecallReport":
-        return mirror(
+        return from_attributes(
             RecallReport,
             report,
             milliseconds=sum(report.timings.values()),
@@ -105,10 +105,10 @@ class Recall:
     def of(recalled: recall.Recalled) -> "Recall":
         memories = Memory.wrap([hit.memory for hit in recalled.hits])
         hits = [
-            mirror(Hit, hit, memory=memory, contributions=hit.signals)
+            from_attributes(Hit, hit, memory=memory, contributions=hit.signals)
             for hit, memory in zip(recalled.hits, memories, strict=True)
         ]
-        return mirror(Recall, recalled, hits=hits, report=RecallReport.of(recalled.report))
+        return from_attributes(Recall, recalled, hits=hits, report=RecallReport.of(recalled.report))
 
 
 @strawberry.type(description="A hit as it was scored at the time of a trace.")
@@ -130,7 +130,7 @@ class RecallTraceHit(Scored):
     @staticmethod
     def wrap(hits: Sequence[TracedHit]) -> list["RecallTraceHit"]:
         return [
-            mirror(
+            from_attributes(
                 RecallTraceHit, sibling.item, sibling=sibling, contributions=sibling.item.signals
             )
             for sibling in as_siblings(hits)
@@ -154,7 +154,7 @@ class RecallTrace:
     def wrap(traces: Sequence[recall.Trace]) -> list["RecallTrace"]:
         hits = wrap_groups(RecallTraceHit.wrap, [trace.hits for trace in traces])
         return [
-            mirror(
+            from_attributes(
                 RecallTrace,
                 trace,
                 scope=scope.decode(trace.scope),
@@ -165,6 +165,6 @@ class RecallTrace:
         ]
 
 
-TRACES: Paging[PlainConnection[RecallTrace]] = Paging(
+TRACES: Paginator[PlainConnection[RecallTrace]] = Paginator(
     "recallTraces", PlainConnection, RecallTrace.wrap, descending=True
 )

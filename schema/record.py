@@ -11,7 +11,7 @@ import strawberry
 from engine import records
 from engine.core import scope
 from schema.context import Info
-from schema.fields import described, mirror, resolver
+from schema.fields import described, from_attributes, resolver
 from schema.siblings import Sibling, as_siblings, wrap_groups
 
 Fetch: TypeAlias = Callable[[Sequence[Any]], Awaitable[Sequence[Sequence[records.Record]]]]
@@ -64,7 +64,7 @@ class ScopedRecord(Node):
 
         return await self.sibling.load(key, fetch_nodes)
 
-    async def named(
+    async def linked_by_ids(
         self, info: Info, field: str, cls: type[records.Record], first: int
     ) -> list[Any]:
         """The records that one of this record's lists of ids names."""
@@ -75,7 +75,9 @@ class ScopedRecord(Node):
 
     @classmethod
     def wrap(cls, found: Sequence[records.Record]) -> list[Self]:
-        return [mirror(cls, sibling.item, sibling=sibling) for sibling in as_siblings(found)]
+        return [
+            from_attributes(cls, sibling.item, sibling=sibling) for sibling in as_siblings(found)
+        ]
 
     @classmethod
     def of(cls, record: records.Record) -> Self:

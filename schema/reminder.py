@@ -3,7 +3,7 @@ from datetime import datetime
 import strawberry
 
 from engine import records
-from schema.connection import Connection, Paging
+from schema.connection import Connection, Paginator
 from schema.context import Info
 from schema.fields import described, optional, resolver
 from schema.memory import Memory
@@ -25,10 +25,10 @@ class Reminder(ScopedRecord):
 
     @resolver("The memories that it came from.")
     async def sources(self, info: Info, first: int = 20) -> list[Memory]:
-        return await self.named(info, "source_ids", records.Memory, first)
+        return await self.linked_by_ids(info, "source_ids", records.Memory, first)
 
 
-REMINDERS: Paging[Connection[Reminder]] = Paging("reminders", Connection, Reminder.wrap, True)
+REMINDERS: Paginator[Connection[Reminder]] = Paginator("reminders", Connection, Reminder.wrap, True)
 
 
 @strawberry.input(description="A reminder, with exactly one of `at`, `onEvent` and `onTopic`.")

@@ -3,11 +3,11 @@ from collections.abc import Sequence
 import strawberry
 
 from engine.core import scope
-from engine.reports.stats import Counts
+from engine.reports.stats import ScopeCounts
 from engine.tenancy.tree import ChildScope
-from schema.connection import Paging, PlainConnection
+from schema.connection import Paginator, PlainConnection
 from schema.context import Info
-from schema.fields import described, mirror, resolver
+from schema.fields import described, from_attributes, resolver
 from schema.siblings import Sibling, as_siblings
 
 
@@ -22,7 +22,7 @@ class MemoryHealth:
 
 @strawberry.type(description="What some scopes hold.")
 class Stats:
-    sibling: strawberry.Private[Sibling[Counts]]
+    sibling: strawberry.Private[Sibling[ScopeCounts]]
     memories: int = described("Memories, whatever their valid time.")
     entities: int = described("Entities.")
     relations: int = described("Relations, whatever their valid time.")
@@ -32,13 +32,15 @@ class Stats:
 
     @resolver("It reads every memory, so it is slower than the counts.")
     async def health(self, info: Info) -> MemoryHealth:
-        return mirror(
+        return from_attributes(
             MemoryHealth, await self.sibling.load("health", info.context.engine.stats.health)
         )
 
     @staticmethod
-    def wrap(found: Sequence[Counts]) -> list["Stats"]:
-        return [mirror(Stats, sibling.item, sibling=sibling) for sibling in as_siblings(found)]
+    def wrap(found: Sequence[ScopeCounts]) -> list["Stats"]:
+        return [
+            from_attributes(Stats, sibling.item, sibling=sibling) for sibling in as_siblings(found)
+        ]
 
 
 @strawberry.type(description="A scope that holds something, itself or further down.")
@@ -61,9 +63,11 @@ class Scope:
     @staticmethod
     def wrap(found: Sequence[ChildScope]) -> list["Scope"]:
         return [
-            mirror(Scope, sibling.item, sibling=sibling, path=scope.decode(sibling.item.scope))
+            from_attributes(
+                Scope, sibling.item, sibling=sibling, path=scope.decode(sibling.item.scope)
+            )
             for sibling in as_siblings(found)
         ]
 
 
-SCOPES: Paging[PlainConnection[Scope]] = Paging("scopes", PlainConnection, Scope.wrap)
+SCOPES: Paginator[PlainConnection[Scope]] = Paginator("scopes", PlainConnection, Scope.wrap)

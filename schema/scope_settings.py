@@ -1,7 +1,7 @@
 import strawberry
 
 from engine.tenancy import settings
-from schema.fields import described, mirror, optional
+from schema.fields import described, from_attributes, optional
 
 
 @strawberry.type(description="The settings that a scope makes itself; null where it inherits.")
@@ -30,7 +30,7 @@ class ScopeSettings:
             form_episodes=found.own.get("form_episodes"),
             consolidate_every_seconds=found.own.get("consolidate_every_seconds"),
         )
-        return mirror(ScopeSettings, found, own=own)
+        return from_attributes(ScopeSettings, found, own=own)
 
 
 @strawberry.input(description="Leave a setting out to keep it; null makes the scope inherit it.")

@@ -5,9 +5,9 @@ from functools import partial
 import strawberry
 
 from engine import records
-from schema.connection import Connection, Paging, PlainConnection
+from schema.connection import Connection, Paginator, PlainConnection
 from schema.context import Info
-from schema.fields import described, mirror, optional, resolver
+from schema.fields import described, from_attributes, optional, resolver
 from schema.record import Order, ScopedRecord
 from schema.scalars import JSON
 
@@ -27,12 +27,12 @@ class SessionEvent:
 
     @staticmethod
     def wrap(found: Sequence[records.SessionEvent]) -> list["SessionEvent"]:
-        return [mirror(SessionEvent, event) for event in found]
+        return [from_attributes(SessionEvent, event) for event in found]
 
 
-_EVENTS: dict[Order, Paging[PlainConnection[SessionEvent]]] = {
-    Order.OLDEST_FIRST: Paging("events, oldest first", PlainConnection, SessionEvent.wrap),
-    Order.NEWEST_FIRST: Paging("events, newest first", PlainConnection, SessionEvent.wrap, True),
+_EVENTS: dict[Order, Paginator[PlainConnection[SessionEvent]]] = {
+    Order.OLDEST_FIRST: Paginator("events, oldest first", PlainConnection, SessionEvent.wrap),
+    Order.NEWEST_FIRST: Paginator("events, newest first", PlainConnection, SessionEvent.wrap, True),
 }
 
 
@@ -65,10 +65,10 @@ class SessionLog(ScopedRecord):
     ) -> PlainConnection[SessionEvent]:
         fetch = partial(info.context.engine.session_logs.events, since)
         key = ("events", since, order)
-        return await _EVENTS[order].nested(info, self.sibling, key, first, after, fetch)
+        return await _EVENTS[order].nested_page(info, self.sibling, key, first, after, fetch)
 
 
-SESSION_LOGS: Paging[Connection[SessionLog]] = Paging(
+SESSION_LOGS: Paginator[Connection[SessionLog]] = Paginator(
     "session logs", Connection, SessionLog.wrap, True
 )
 

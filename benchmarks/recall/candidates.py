@@ -44,7 +44,9 @@ async def _trials(conversation: Conversation, model: Model) -> list[tuple[Trial,
     stored = [await model.vectors({"_id": "", "scope": "", "text": m["text"]}) for m in messages]
     size = model.embedder.dimensions
     vectors = unit(np.array([stored_vectors.passage_vectors(s, size)[0] for s in stored], "f"))
-    terms = Incidence([set(ANALYZER.terms(ANALYZER.telling(words(m["text"])))) for m in messages])
+    terms = Incidence(
+        [set(ANALYZER.terms(ANALYZER.without_stop_words(words(m["text"])))) for m in messages]
+    )
 
     def key(name: str) -> str:
         return " ".join(words(name))

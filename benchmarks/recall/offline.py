@@ -17,12 +17,12 @@ from engine.models.embedder import Embedder, Embedding
 from engine.models.embedders import LocalEmbedder
 from engine.models.onnx import OnnxModel
 from engine.recall import stored_vectors
-from engine.recall.index.reading import read
+from engine.recall.index.analysis import analyze_passage
 from engine.recall.index.scope_index import ScopeIndex
-from engine.recall.ranking import late
+from engine.recall.ranking import late_interaction
 from engine.recall.ranking.corpus import Corpus
-from engine.recall.ranking.question import parse
-from engine.recall.ranking.shortlist import Meaning, Shortlist, shortlist
+from engine.recall.ranking.query import parse_query
+from engine.recall.ranking.shortlist import QueryVectors, Shortlist, shortlist
 from engine.recall.settings import DEFAULT_MODEL
 from engine.records import Document
 
@@ -87,10 +87,11 @@ class Indexed:
                 "occurred_at": occurred,
                 "sort_key": f"{clock.sortable(occurred)}{number:08x}",
             }
-            readings = [
-                read(ANALYZER, text, span, occurred.date()) for span in split_passages(text)
+            passages = [
+                analyze_passage(ANALYZER, text, span, occurred.date())
+                for span in split_passages(text)
             ]
-            indexed._index.put(memory, readings)
+            indexed._index.put(memory, passages)
             stored = indexed._stored[memory["_id"]] = await model.vectors(memory)
             vectors = stored_vectors.passage_vectors(stored, model.embedder.dimensions)
             indexed._index.set_vectors(memory["_id"], stored["digest"], vectors)
@@ -99,14 +100,16 @@ class Indexed:
     async def ask(self, query: str, *, by_meaning: bool) -> Shortlist | None:
         """By meaning, every candidate has DEEP's features too."""
         now, embedder = clock.now(), self._model.embedder
-        question = parse(query, ANALYZER, [self._index], now.date())
+        question = parse_query(query, ANALYZER, [self._index], now.date())
         corpus = Corpus([self._index], MemoryFilter(), now)
         if not by_meaning:
             return shortlist(corpus, question, None)
-        wordings = [await self._model.query(wording) for wording in question.wordings]
-        meaning = Meaning([each.vector for each in wordings], embedder.background)
-        found, embedding = shortlist(corpus, question, meaning), wordings[0]
+        variants = [await self._model.query(variant) for variant in question.variants]
+        meaning = QueryVectors([each.vector for each in variants], embedder.background)
+        found, embedding = shortlist(corpus, question, meaning), variants[0]
         if found:
-            weights = late.token_weights(found, question, embedding, embedder, ANALYZER)
-            found.features |= late.late_features(found, embedding, weights, self._stored)
+            weights = late_interaction.token_weights(found, question, embedding, embedder, ANALYZER)
+            found.features |= late_interaction.late_features(
+                found, embedding, weights, self._stored
+            )
         return found

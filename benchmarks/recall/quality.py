@@ -30,7 +30,7 @@ def plain_bm25(conversation: Conversation) -> Iterator[tuple[str, float]]:
     analyzer = Analyzer()
 
     def terms(text: str) -> Counter[str]:
-        return Counter(analyzer.terms(analyzer.telling(words(text))))
+        return Counter(analyzer.terms(analyzer.without_stop_words(words(text))))
 
     bags = {m["key"]: terms(f"{m['speaker']}: {m['text']}") for m in conversation.messages}
     holders = Counter(term for bag in bags.values() for term in bag)

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.recall.conversations import Conversation, table_row
 from benchmarks.recall.regression import Array, fit_softmax
-from engine.recall.ranking.shortlist import SHORTLIST, Shortlist
+from engine.recall.ranking.shortlist import SHORTLIST_SIZE, Shortlist
 
 # People expect a passage that has their words to beat its neighbours, whatever these data say.
 LEAST = {"words.match": 0.5, "words.coverage": 0.5, "meaning.match": 0.1}
@@ -24,13 +24,13 @@ class Trial:
 
     @property
     def keys(self) -> list[str]:
-        count = len(self.found.lines) if self.found else 0
+        count = len(self.found.windows) if self.found else 0
         return [self.found.candidate(number).memory_id for number in range(count)]
 
 
 class Trials:
     def __init__(self, trials: Sequence[Trial]) -> None:
-        shape = len(trials), SHORTLIST
+        shape = len(trials), SHORTLIST_SIZE
         self.features: dict[str, Array] = {}
         self.present = np.zeros(shape, np.bool_)
         self.shares = np.zeros(shape, np.float32)

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.agent.context_layout import Line
+from engine.agent.context_layout import ContextLine
 from engine.core import clock
 from engine.core.errors import Unavailable
 from engine.core.limits import check_label, check_range
@@ -19,20 +19,20 @@ from engine.records.memory import unexpired
 from engine.records.record import hash_session
 from engine.store.store import Store
 
-LEAST_TOKENS = 100
+MIN_TOKENS = 100
 SUMMARY_SHARE, TURNS_SHARE = 0.25, 0.5
 """A compaction leaves a quarter of the window free, so that the next is some turns away."""
-LONGEST_WINDOW = 2000
+MAX_WINDOW_TURNS = 2000
 TURNS_PER_SUMMARY = 1000
-MOST_QUOTES = 200
-TRIES = 5
+MAX_QUOTES = 200
+MAX_ATTEMPTS = 5
 TAG = "compaction"
 
 _LATEST_FIRST = [("key", -1)]
 
 
 @dataclass(frozen=True)
-class Window:
+class SessionWindow:
     summary: Memory | None
     turns: list[Memory]
     text: str
@@ -48,7 +48,7 @@ class Window:
         return self.turns_omitted > 0
 
 
-class _Overtaken(Exception):
+class _ConcurrentChange(Exception):
     """A quoted message changed, or another compaction came first."""
 
 
@@ -60,92 +60,94 @@ class Compaction:
 
     async def window(
         self, rights: Rights, scope: Sequence[str], session: str, budget: int
-    ) -> Window:
+    ) -> SessionWindow:
         check_label("session", session)
-        check_range("maxTokens", budget, LEAST_TOKENS, MAX_TOKENS)
+        check_range("maxTokens", budget, MIN_TOKENS, MAX_TOKENS)
         target, counter = rights.readable(scope).scopes[0], await self._tokens.counter()
         summary = await self.latest_summary(target, session)
-        turns = await self.turns_after(target, session, summary, LONGEST_WINDOW)
+        turns = await self.turns_after(target, session, summary, MAX_WINDOW_TURNS)
         total = await self._store[Memory.collection].count_documents(
-            _after(target, session, summary)
+            _turns_after_query(target, session, summary)
         )
-        return await asyncio.to_thread(_lay_out, summary, turns, total, counter, budget)
+        return await asyncio.to_thread(_build_window, summary, turns, total, counter, budget)
 
     async def compact(
         self, rights: Rights, scope: Sequence[str], session: str, budget: int
-    ) -> Window:
+    ) -> SessionWindow:
         """Summarise older turns until the session fits. One that fits is left as it is."""
-        target, setbacks = rights.writable(scope), 0
+        target, attempts = rights.writable(scope), 0
         while (window := await self.window(rights, scope, session, budget)).needs_compaction:
             try:
                 await self._summarise(target, session, window)
-            except _Overtaken:
-                if (setbacks := setbacks + 1) == TRIES:
+            except _ConcurrentChange:
+                if (attempts := attempts + 1) == MAX_ATTEMPTS:
                     raise Unavailable("the session keeps changing; try again") from None
         return window
 
     async def latest_summary(self, scope: str, session: str) -> Memory | None:
-        found = await self._store.find(Memory, _summaries(scope, session), _LATEST_FIRST, 1)
+        found = await self._store.find(Memory, _summaries_query(scope, session), _LATEST_FIRST, 1)
         return next(iter(found), None)
 
     async def turns_after(
-        self, scope: str, session: str, summary: Memory | None, most: int
+        self, scope: str, session: str, summary: Memory | None, limit: int
     ) -> list[Memory]:
         """The latest messages that a summary does not cover, oldest first."""
-        query = _after(scope, session, summary)
-        return (await self._store.find(Memory, query, [("sort_key", -1)], most))[::-1]
+        query = _turns_after_query(scope, session, summary)
+        return (await self._store.find(Memory, query, [("sort_key", -1)], limit))[::-1]
 
-    async def _summarise(self, scope: str, session: str, window: Window) -> None:
+    async def _summarise(self, scope: str, session: str, window: SessionWindow) -> None:
         """Roll the summary forward: its own quotes compete with the turns that it now takes in."""
         counter, previous = await self._tokens.counter(), window.summary
         room = int(window.max_tokens * TURNS_SHARE)
         kept = await asyncio.to_thread(
-            _latest_that_fit, window.turns[-LONGEST_WINDOW // 2 :], counter, room
+            _latest_that_fit, window.turns[-MAX_WINDOW_TURNS // 2 :], counter, room
         )
-        older = _after(scope, session, previous)
+        older = _turns_after_query(scope, session, previous)
         if kept:
             older["sort_key"] |= {"$lt": kept[0][0].sort_key}
-        taken = await self._store.find(Memory, older, [("sort_key", 1)], TURNS_PER_SUMMARY)
-        if not taken:
-            raise _Overtaken
+        covered = await self._store.find(Memory, older, [("sort_key", 1)], TURNS_PER_SUMMARY)
+        if not covered:
+            raise _ConcurrentChange
         quoted_before = {"scope": scope, "_id": {"$in": previous.source_ids if previous else []}}
         earlier = await self._store.find(Memory, quoted_before | unexpired(clock.now()))
         room = int(window.max_tokens * SUMMARY_SHARE)
-        quotes = await asyncio.to_thread(_best_quotes, [*earlier, *taken], counter, room)
+        quotes = await asyncio.to_thread(_best_quotes, [*earlier, *covered], counter, room)
         text = "\n".join(line for _, line in quotes)
-        turn_tokens = await asyncio.to_thread(lambda: sum(counter.count(m.text) for m in taken))
+        turn_tokens = await asyncio.to_thread(lambda: sum(counter.count(m.text) for m in covered))
         draft = MemoryDraft(
             text=text,
             kind=MemoryKind.SUMMARY,
-            key=f"{_key_prefix(session)}{taken[-1].sort_key}:{secrets.token_hex(4)}",
+            key=f"{_key_prefix(session)}{covered[-1].sort_key}:{secrets.token_hex(4)}",
             session=session,
             tags=[TAG],
             metadata={
                 "previousId": previous and previous.id,
-                "turns": len(taken),
+                "turns": len(covered),
                 "tokensBefore": window.summary_tokens + turn_tokens,
                 "tokensAfter": counter.count(text),
             },
-            occurred_at=taken[-1].occurred_at,
+            occurred_at=covered[-1].occurred_at,
             expires_at=min((m.expires_at for m, _ in quotes if m.expires_at), default=None),
             source_ids=[message.id for message, _ in quotes],
             fragile=True,
         )
 
-        async def checked(batch: MemoryBatch) -> list[Memory]:
+        async def write_if_unchanged(batch: MemoryBatch) -> list[Memory]:
             transaction = batch.changeset.transaction
             same = {"$or": [{"_id": m.id, "revision": m.revision} for m, _ in quotes]}
             unchanged = await transaction.ids(Memory.collection, same | unexpired(transaction.now))
-            latest = await transaction.find(Memory, _summaries(scope, session), _LATEST_FIRST, 1)
+            latest = await transaction.find(
+                Memory, _summaries_query(scope, session), _LATEST_FIRST, 1
+            )
             if len(unchanged) < len(quotes) or latest != ([previous] if previous else []):
-                raise _Overtaken
+                raise _ConcurrentChange
             return await batch.apply([draft])
 
-        await self._memories.write(scope, checked, wait=True)
+        await self._memories.write(scope, write_if_unchanged, wait=True)
 
 
-def summary_line(summary: Memory) -> Line:
-    return Line.of("summary of earlier turns", summary.text, summary)
+def summary_line(summary: Memory) -> ContextLine:
+    return ContextLine.of("summary of earlier turns", summary.text, summary)
 
 
 def _key_prefix(session: str) -> str:
@@ -156,22 +158,22 @@ def _key_prefix(session: str) -> str:
     return f"{TAG}:{hash_session(session)}:"
 
 
-def _summaries(scope: str, session: str) -> Document:
+def _summaries_query(scope: str, session: str) -> Document:
     prefix = _key_prefix(session)
     keyed = {"scope": scope, "key": {"$gt": prefix, "$lt": f"{prefix}~"}}
     return keyed | {"kind": MemoryKind.SUMMARY, "valid_to": None} | unexpired(clock.now())
 
 
-def _after(scope: str, session: str, summary: Memory | None) -> Document:
+def _turns_after_query(scope: str, session: str, summary: Memory | None) -> Document:
     key = (summary.key or "") if summary else ""
     covered = key.removeprefix(_key_prefix(session)).partition(":")[0]
     query = {"scope": scope, "session": session, "kind": MemoryKind.MESSAGE}
     return query | {"sort_key": {"$gt": covered}} | unexpired(clock.now())
 
 
-def _lay_out(
+def _build_window(
     summary: Memory | None, turns: list[Memory], total: int, counter: TokenCounter, budget: int
-) -> Window:
+) -> SessionWindow:
     room = int(budget * (1 - TURNS_SHARE)) - 1
     head = counter.fit(summary_line(summary).text, room) if summary else ""
     head_tokens = counter.count(head)
@@ -181,7 +183,7 @@ def _lay_out(
     ):
         del kept[0]
     tokens = counter.count(text)
-    return Window(
+    return SessionWindow(
         summary=summary,
         turns=[turn for turn, _ in kept],
         text=text,
@@ -199,7 +201,9 @@ def _latest_that_fit(
 ) -> list[tuple[Memory, str]]:
     kept = []
     for turn in reversed(turns):
-        if (line := counter.whole(Line.quoting(turn, turn.full_text).text, room - 1)) is None:
+        if (
+            line := counter.whole(ContextLine.from_memory(turn, turn.full_text).text, room - 1)
+        ) is None:
             break
         room -= counter.count(line) + 1
         kept.append((turn, line))
@@ -213,9 +217,9 @@ def _best_quotes(
     rated = [(message, *best_sentence(message.full_text)) for message in messages]
     quotes: list[tuple[Memory, str]] = []
     for message, sentence, _ in sorted(rated, key=lambda each: -each[2]):
-        line = Line.quoting(message, sentence).text.removeprefix("- ")
+        line = ContextLine.from_memory(message, sentence).text.removeprefix("- ")
         fitted = counter.whole(line, room - 1) if quotes else counter.fit(line, room - 1)
-        if fitted and len(quotes) < MOST_QUOTES:
+        if fitted and len(quotes) < MAX_QUOTES:
             quotes.append((message, fitted))
             room -= counter.count(fitted) + 1
     return sorted(quotes, key=lambda quote: quote[0].sort_key)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from engine.agent.compaction import Compaction, summary_line
-from engine.agent.context_layout import Layout, Line, Section
+from engine.agent.context_layout import ContextLayout, ContextLine, ContextSection
 from engine.agent.profile import Profile, Profiles
 from engine.core import clock
 from engine.core.limits import Limits, check_label, check_range
@@ -21,12 +21,12 @@ from engine.store.store import Store
 
 PROFILE_SIZE = 30
 LATEST_TURNS = 100
-REMINDERS_SHOWN = 20
-REMINDER_AGE = timedelta(days=7)
+MAX_REMINDERS = 20
+MAX_REMINDER_AGE = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Briefing:
+class PromptContext:
     text: str
     tokens: int
     tokenizer: str
@@ -34,7 +34,7 @@ class Briefing:
 
 
 @dataclass(frozen=True)
-class Briefings:
+class ContextBuilder:
     store: Store
     profiles: Profiles
     working: WorkingMemory
@@ -43,7 +43,7 @@ class Briefings:
     tokens: TokenizerLoader
     limits: Limits
 
-    async def compose(
+    async def build(
         self,
         rights: Rights,
         scope: Sequence[str],
@@ -52,7 +52,7 @@ class Briefings:
         query: str | None,
         session: str | None,
         budget: int,
-    ) -> Briefing:
+    ) -> PromptContext:
         check_range("maxTokens", budget, 0, MAX_TOKENS)
         check_label("session", session)
         profile = await self.profiles.read(
@@ -65,66 +65,73 @@ class Briefings:
             await self._recalled(rights, scope, reach, query) if query and query.strip() else []
         )
 
-        pinned = Section(
-            "Pinned", 0.3, [Line.of(b.key or "", b.text, b) for b in profile.blocks], cuts=True
+        pinned = ContextSection(
+            "Pinned",
+            0.3,
+            [ContextLine.of(b.key or "", b.text, b) for b in profile.blocks],
+            truncates_evenly=True,
         )
-        due = Section("Reminders", 0.1, await self._reminders(rights, scope, reach))
-        found = Section("Recalled", 0.4, recalled, in_order_of_time=True)
-        latest = Section("Latest turns", 0.25, turns, in_order_of_time=True, unbroken=True)
-        working = Section("Working memory", 0.1, active)
-        earlier = Section("Earlier turns", 0.1, summary)
-        facts = Section("Profile", 0.1 if recalled else 0.3, [*map(Line.quoting, profile.facts)])
-        background = Section("Background", 0.0 if recalled else 0.2, _background(profile))
+        due = ContextSection("Reminders", 0.1, await self._reminders(rights, scope, reach))
+        found = ContextSection("Recalled", 0.4, recalled, chronological=True)
+        latest = ContextSection("Latest turns", 0.25, turns, chronological=True, contiguous=True)
+        working = ContextSection("Working memory", 0.1, active)
+        earlier = ContextSection("Earlier turns", 0.1, summary)
+        facts = ContextSection(
+            "Profile", 0.1 if recalled else 0.3, [*map(ContextLine.from_memory, profile.facts)]
+        )
+        background = ContextSection("Background", 0.0 if recalled else 0.2, _background(profile))
 
         counter = await self.tokens.counter()
-        layout = Layout(
+        layout = ContextLayout(
             [pinned, due, facts, background, found, working, earlier, latest], counter, budget
         )
         text, memories = await asyncio.to_thread(
             layout.fill,
-            claim_order=[pinned, due, latest, earlier, working, facts, found, background],
-            spare_goes_to=[pinned, due, found, latest, earlier, working, facts, background],
+            share_order=[pinned, due, latest, earlier, working, facts, found, background],
+            leftover_order=[pinned, due, found, latest, earlier, working, facts, background],
         )
-        return Briefing(text, counter.count(text), counter.name, memories)
+        return PromptContext(text, counter.count(text), counter.name, memories)
 
     async def _session(
         self, rights: Rights, scope: Sequence[str], session: str
-    ) -> tuple[list[Line], list[Line], list[Line]]:
+    ) -> tuple[list[ContextLine], list[ContextLine], list[ContextLine]]:
         """The latest turns, newest first; the summary of the others; and the working memory."""
         target = rights.readable(scope).scopes[0]
         summary = await self.compaction.latest_summary(target, session)
         turns = await self.compaction.turns_after(target, session, summary, LATEST_TURNS)
         active = await self.working.read(rights, scope, session)
         return (
-            [*map(Line.quoting, reversed(turns))],
+            [*map(ContextLine.from_memory, reversed(turns))],
             [summary_line(summary)] if summary else [],
-            [Line.quoting(each.memory) for each in active],
+            [ContextLine.from_memory(each.memory) for each in active],
         )
 
     async def _recalled(
         self, rights: Rights, scope: Sequence[str], reach: Reach, query: str
-    ) -> list[Line]:
+    ) -> list[ContextLine]:
         request = RecallRequest(query, first=self.limits.max_page)
         hits = (await self.recall.recall(rights, scope, reach, request)).hits
         return [
-            Line.quoting(hit.memory, hit.excerpt)
+            ContextLine.from_memory(hit.memory, hit.excerpt)
             for hit in hits
             # A block is pinned already, or is hidden by a nearer one. A compaction only quotes.
             if hit.memory.kind is not MemoryKind.BLOCK and not is_compaction(hit.memory)
         ]
 
-    async def _reminders(self, rights: Rights, scope: Sequence[str], reach: Reach) -> list[Line]:
-        recent = {"state": ReminderState.FIRED, "fired_at": {"$gt": clock.now() - REMINDER_AGE}}
+    async def _reminders(
+        self, rights: Rights, scope: Sequence[str], reach: Reach
+    ) -> list[ContextLine]:
+        recent = {"state": ReminderState.FIRED, "fired_at": {"$gt": clock.now() - MAX_REMINDER_AGE}}
         query = rights.readable(scope, reach).query() | recent
-        fired = await self.store.find(Reminder, query, [("fired_at", -1)], REMINDERS_SHOWN)
-        return [Line.of(f"{each.fired_at:%Y-%m-%d %H:%M} UTC", each.text) for each in fired]
+        fired = await self.store.find(Reminder, query, [("fired_at", -1)], MAX_REMINDERS)
+        return [ContextLine.of(f"{each.fired_at:%Y-%m-%d %H:%M} UTC", each.text) for each in fired]
 
 
-def _background(profile: Profile) -> list[Line]:
+def _background(profile: Profile) -> list[ContextLine]:
     names = ", ".join(entity.name for entity in profile.entities[:12])
     episodes = [
-        Line.of(f"{each.started_at.date()}", each.summary)
+        ContextLine.of(f"{each.started_at.date()}", each.summary)
         for each in profile.episodes
         if each.summary
     ]
-    return [Line.of("often mentioned", names), *episodes] if names else episodes
+    return [ContextLine.of("often mentioned", names), *episodes] if names else episodes

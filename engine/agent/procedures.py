@@ -14,7 +14,7 @@ from engine.records import Memory, MemoryKind
 from engine.store.changeset import Changeset
 
 CANDIDATES = 30
-LEAST_RELEVANCE = 0.08
+MIN_RELEVANCE = 0.08
 """Recall returns its best match however poor, and an agent would follow it."""
 SUCCESS_WEIGHT = 0.6
 """How much relevance a perfect record makes up for against a hopeless one."""
@@ -100,8 +100,8 @@ class Procedures:
         request = RecallRequest(intent, MemoryFilter(kinds=[MemoryKind.PROCEDURE]), first=count)
         hits = (await self._recall.recall(rights, scope, reach, request)).hits
         best = max((hit.relevance for hit in hits), default=0)
-        fitting = [hit for hit in hits if hit.relevance >= max(best / 2, LEAST_RELEVANCE)]
-        fitting.sort(
+        relevant = [hit for hit in hits if hit.relevance >= max(best / 2, MIN_RELEVANCE)]
+        relevant.sort(
             key=lambda hit: -hit.relevance / best - SUCCESS_WEIGHT * success_rate(hit.memory)
         )
-        return [hit.memory for hit in fitting[:first]]
+        return [hit.memory for hit in relevant[:first]]

@@ -6,16 +6,16 @@ from dataclasses import replace
 from datetime import datetime
 
 from engine.core.clock import EARLIEST, EPOCH, LATEST, MILLISECOND
-from engine.episodes.runs import GAP, QUOTES, Run, join, quote_of
+from engine.episodes.grouping import MAX_GAP, MAX_QUOTES, MessageGroup, merge_groups, quote_of
 from engine.records import Document, Episode, Memory
 from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
-_UNPLACED = {"placed_at": None, "highlight": "", "salience": 0.0}
+_UNASSIGNED = {"placed_at": None, "highlight": "", "salience": 0.0}
 
 
-async def place(
+async def assign_to_episodes(
     transaction: Transaction,
     messages: Sequence[Memory],
     highlights: Mapping[str, tuple[str, float]],
@@ -30,8 +30,8 @@ async def place(
         if m.placed_at and (m.placed_at != m.occurred_at or m.id not in highlights)
     ]
     if leaving:
-        await transaction.set_fields(Memory.collection, {m.id: _UNPLACED for m in leaving})
-        await release_messages(transaction, leaving)
+        await transaction.set_fields(Memory.collection, {m.id: _UNASSIGNED for m in leaving})
+        await remove_from_episodes(transaction, leaving)
 
     fields: dict[str, Document] = {}
     arriving: list[Memory] = []
@@ -52,18 +52,23 @@ async def place(
     await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in arriving})
 
     changeset = Changeset(transaction, Episode)
-    for session, group in _by_session(arriving).items():
-        times = [message.occurred_at for message in group]
-        start, end = max(min(times), EARLIEST + GAP) - GAP, min(max(times), LATEST - GAP) + GAP
+    for session, in_session in _by_session(arriving).items():
+        times = [message.occurred_at for message in in_session]
+        start, end = (
+            max(min(times), EARLIEST + MAX_GAP) - MAX_GAP,
+            min(max(times), LATEST - MAX_GAP) + MAX_GAP,
+        )
         near = await _overlapping(changeset, session, start, end)
-        for run in join([*map(Run.of_episode, near), *map(Run.of_message, group)]):
-            episode = run.write(changeset, session)
-            await changeset.erase([other for other in run.episodes if other is not episode])
+        for group in merge_groups(
+            [*map(MessageGroup.of_episode, near), *map(MessageGroup.of_message, in_session)]
+        ):
+            episode = group.write(changeset, session)
+            await changeset.erase([other for other in group.episodes if other is not episode])
     await changeset.save()
 
 
-async def release_messages(transaction: Transaction, gone: Sequence[Memory]) -> None:
-    await _rebuild_around(transaction, [each for each in gone if each.placed_at], redact=True)
+async def remove_from_episodes(transaction: Transaction, messages: Sequence[Memory]) -> None:
+    await _rebuild_around(transaction, [each for each in messages if each.placed_at], redact=True)
 
 
 async def erase_episodes(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
@@ -72,7 +77,7 @@ async def erase_episodes(ids: list[str], transaction: Transaction) -> tuple[int,
     room = BATCH
     for episode in episodes:
         placed = await transaction.ids(Memory.collection, episode.messages(), room)
-        await transaction.set_fields(Memory.collection, dict.fromkeys(placed, _UNPLACED))
+        await transaction.set_fields(Memory.collection, dict.fromkeys(placed, _UNASSIGNED))
         if (room := room - len(placed)) == 0:
             return 0, True
     await transaction.erase(episodes)
@@ -83,8 +88,8 @@ async def _rebuild_around(
     transaction: Transaction, messages: list[Memory], *, redact: bool
 ) -> None:
     changeset = Changeset(transaction, Episode)
-    for session, group in _by_session(messages).items():
-        times = [message.placed_at for message in group if message.placed_at]
+    for session, in_session in _by_session(messages).items():
+        times = [message.placed_at for message in in_session if message.placed_at]
         for episode in await _overlapping(changeset, session, min(times), max(times)):
             if any(episode.started_at <= time <= episode.ended_at for time in times):
                 # Any earlier revision may have quoted the message, not only the current one.
@@ -98,21 +103,23 @@ async def _rebuild(changeset: Changeset[Episode], episode: Episode) -> None:
     """Count the episode's messages again, splitting it where a gap has opened."""
     transaction = changeset.transaction
     # No gap can hide inside a bucket as wide as a gap, so MongoDB need return only their edges.
-    bucket = {"$floor": {"$divide": [{"$subtract": ["$placed_at", EPOCH]}, GAP // MILLISECOND]}}
+    bucket = {"$floor": {"$divide": [{"$subtract": ["$placed_at", EPOCH]}, MAX_GAP // MILLISECOND]}}
     edges = {"first": {"$min": "$placed_at"}, "last": {"$max": "$placed_at"}, "n": {"$sum": 1}}
     buckets = await transaction.aggregate(
         Memory.collection, episode.messages(), {"$group": {"_id": bucket, **edges}}
     )
-    runs = join(Run(each["first"], each["last"], each["n"]) for each in buckets)
-    if not runs:
+    groups = merge_groups(MessageGroup(each["first"], each["last"], each["n"]) for each in buckets)
+    if not groups:
         await changeset.erase([episode])
         return
-    runs[0].episodes = [episode]
-    for run in runs:
-        within = replace(episode, started_at=run.started_at, ended_at=run.ended_at).messages()
-        best = await transaction.find(Memory, within, [("salience", -1), ("sort_key", 1)], QUOTES)
-        run.quotes = [quote_of(message) for message in best]
-        run.write(changeset, episode.session)
+    groups[0].episodes = [episode]
+    for group in groups:
+        within = replace(episode, started_at=group.started_at, ended_at=group.ended_at).messages()
+        best = await transaction.find(
+            Memory, within, [("salience", -1), ("sort_key", 1)], MAX_QUOTES
+        )
+        group.quotes = [quote_of(message) for message in best]
+        group.write(changeset, episode.session)
 
 
 async def _overlapping(

@@ -8,7 +8,7 @@ from engine.core.errors import BadInput, Conflict
 from engine.core.limits import Limits, check_label, check_labels, check_length
 from engine.core.rights import Rights
 from engine.core.scope import Reach
-from engine.graph import naming
+from engine.graph import entity_resolution
 from engine.graph.merging import merge_step
 from engine.jobs import Jobs
 from engine.language.extraction import name_key
@@ -42,13 +42,17 @@ class Entities:
 
         async def store_entity(transaction: Transaction) -> Entity:
             changeset = Changeset(transaction, Entity)
-            entity = _meant_by(draft, await naming.namesakes(changeset, draft.name))
+            entity = _match_draft(
+                draft, await entity_resolution.find_by_name(changeset, draft.name)
+            )
             if entity is None:
-                entity = changeset.add(naming.new_entity(transaction, draft.name.strip(), None))
+                entity = changeset.add(
+                    entity_resolution.new_entity(transaction, draft.name.strip(), None)
+                )
             entity.asserted = True
             entity.type = entity.type or draft.type
             if draft.aliases:
-                entity.aliases = naming.distinct_aliases(
+                entity.aliases = entity_resolution.distinct_aliases(
                     entity.name, entity.aliases + draft.aliases
                 )
                 check_length("entity.aliases", entity.aliases)
@@ -74,11 +78,11 @@ class Entities:
             entity.check_revision(if_revision)
             aliases = patch.get("aliases", entity.names) or []
             entity.rename(patch.get("name", entity.name).strip())
-            entity.aliases = naming.distinct_aliases(entity.name, aliases)
+            entity.aliases = entity_resolution.distinct_aliases(entity.name, aliases)
             entity.type = patch.get("type", entity.type)
             entity.metadata = patch.get("metadata", entity.metadata) or {}
             entity.asserted = True
-            await naming.check_name_is_free(changeset, entity)
+            await entity_resolution.check_name_is_free(changeset, entity)
             await changeset.save()
             return entity
 
@@ -129,11 +133,13 @@ class Entities:
         check_metadata(f"{prefix}.metadata", values.get("metadata"), self._limits)
 
 
-def _meant_by(draft: EntityDraft, namesakes: list[Entity]) -> Entity | None:
-    entity = naming.of_type(namesakes, draft.type) or naming.of_type(namesakes, None)
-    if entity is not None or draft.type is not None or not namesakes:
+def _match_draft(draft: EntityDraft, same_name: list[Entity]) -> Entity | None:
+    entity = entity_resolution.of_type(same_name, draft.type) or entity_resolution.of_type(
+        same_name, None
+    )
+    if entity is not None or draft.type is not None or not same_name:
         return entity
-    if len(namesakes) > 1:
-        types = ", ".join(sorted(repr(each.type) for each in namesakes))
+    if len(same_name) > 1:
+        types = ", ".join(sorted(repr(each.type) for each in same_name))
         raise Conflict(f"entity.type: is needed, since this name has the types {types}")
-    return namesakes[0]
+    return same_name[0]

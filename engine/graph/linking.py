@@ -5,16 +5,16 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import combinations
 
-from engine.graph.claims import Claim, Claims, ordered_ends
-from engine.graph.naming import Directory
-from engine.graph.support import follow_sources, release_links, to_follow
+from engine.graph.entity_resolution import EntityResolver
+from engine.graph.maintenance import clean_up_links, relations_dated_by, update_validity
+from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
 from engine.language.extraction import Extraction, name_key
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
-PAIRED_MENTIONS = 5
+MAX_PAIRED_MENTIONS = 5
 """Only a memory's first mentions are paired, which bounds `mentioned_with` at 10 a memory."""
 
 
@@ -25,18 +25,18 @@ async def link(transaction: Transaction, found: Sequence[tuple[Memory, Extractio
     # Finding the same again must not bring back an entity that was forgotten, or reopen a tie.
     found = [pair for pair in found if pair[0].linked_as != digests[pair[0].id]]
     entities, relations = Changeset(transaction, Entity), Changeset(transaction, Relation)
-    directory, claims = Directory(entities), Claims(relations)
-    await directory.load([mention for _, each in found for mention in each.mentions])
+    entity_resolver, relation_resolver = EntityResolver(entities), RelationResolver(relations)
+    await entity_resolver.load([mention for _, each in found for mention in each.mentions])
     # In order of time, so that a succession within the batch needs no mending.
     drafts = [
-        (memory, *_resolve(directory, memory, extraction))
+        (memory, *_resolve(entity_resolver, memory, extraction))
         for memory, extraction in sorted(found, key=lambda pair: (pair[0].start, pair[0].arrival))
     ]
-    await claims.load([claim for _, _, stated in drafts for claim in stated])
+    await relation_resolver.load([claim for _, _, claims in drafts for claim in claims])
 
     links, dropped = {}, []
-    for memory, mentioned, stated in drafts:
-        supported = {relation.id: relation for relation in map(claims.resolve, stated)}
+    for memory, mentioned, claims in drafts:
+        supported = {relation.id: relation for relation in map(relation_resolver.resolve, claims)}
         for entity_id in mentioned.keys() - memory.entity_ids:
             mentioned[entity_id].mention_count += 1
         for relation_id in supported.keys() - memory.relation_ids:
@@ -54,24 +54,29 @@ async def link(transaction: Transaction, found: Sequence[tuple[Memory, Extractio
         lost_relations = list({*memory.relation_ids} - {*relation_ids})
         dropped.append(replace(memory, entity_ids=lost_entities, relation_ids=lost_relations))
     await transaction.set_fields(Memory.collection, links)
-    stale = await claims.mend_sources()
+    stale = await relation_resolver.repair_sources()
     await entities.save()
     await relations.save()
-    await release_links(transaction, dropped)
+    await clean_up_links(transaction, dropped)
     moved = [each for memory, _ in found for each in memory.relation_ids]
-    await follow_sources(transaction, [*moved, *await to_follow(transaction, linked_before)])
+    await update_validity(
+        transaction, [*moved, *await relations_dated_by(transaction, linked_before)]
+    )
     return stale
 
 
 def _resolve(
-    directory: Directory, memory: Memory, extraction: Extraction
+    entity_resolver: EntityResolver, memory: Memory, extraction: Extraction
 ) -> tuple[dict[str, Entity], list[Claim]]:
-    mentioned = {entity.id: entity for entity in map(directory.resolve, extraction.mentions)}
-    stated, end = [], memory.valid_to and max(memory.valid_to, memory.start)
+    mentioned = {entity.id: entity for entity in map(entity_resolver.resolve, extraction.mentions)}
+    claims, end = [], memory.valid_to and max(memory.valid_to, memory.start)
     for statement in extraction.statements:
-        subject, target = directory.resolve(statement.subject), directory.resolve(statement.object)
+        subject, target = (
+            entity_resolver.resolve(statement.subject),
+            entity_resolver.resolve(statement.object),
+        )
         if subject is not target:
-            stated.append(
+            claims.append(
                 Claim(
                     subject.id,
                     statement.predicate,
@@ -81,10 +86,10 @@ def _resolve(
                     end,
                 )
             )
-    for one, other in combinations(list(mentioned)[:PAIRED_MENTIONS], 2):
+    for one, other in combinations(list(mentioned)[:MAX_PAIRED_MENTIONS], 2):
         first, second = ordered_ends(one, MENTIONED_WITH, other)
-        stated.append(Claim(first, MENTIONED_WITH, second, valid_from=memory.start))
-    return mentioned, stated
+        claims.append(Claim(first, MENTIONED_WITH, second, valid_from=memory.start))
+    return mentioned, claims
 
 
 def _digest(memory: Memory, extraction: Extraction) -> str:

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from datetime import datetime
 
-from engine.graph.claims import Claim, Claims, ordered_ends
-from engine.graph.naming import distinct_aliases, namesakes, of_type
-from engine.graph.support import settle_successions
+from engine.graph.entity_resolution import distinct_aliases, find_by_name, of_type
+from engine.graph.maintenance import repair_timelines
+from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
 from engine.jobs import JobKind, Jobs
 from engine.records import Entity, Memory, Relation
 from engine.store.changeset import Changeset
 from engine.store.store import missing
 from engine.store.transaction import Transaction
 
-MENTIONS_AT_ONCE = 2000
-RELATIONS_AT_ONCE = 200
+MENTIONS_PER_STEP = 2000
+RELATIONS_PER_STEP = 200
 
 
 async def merge_step(
@@ -33,18 +33,20 @@ async def merge_step(
     done = await _move_relations(transaction, jobs, keep.id, list(merged)) and done
     if done and merged:
         await entities.erase(list(merged.values()))
-        await _absorb(entities, keep, list(merged.values()))
+        await _merge_attributes(entities, keep, list(merged.values()))
     await entities.save()
     return keep if done else None
 
 
-async def _absorb(entities: Changeset[Entity], keep: Entity, merged: list[Entity]) -> None:
+async def _merge_attributes(
+    entities: Changeset[Entity], keep: Entity, merged: list[Entity]
+) -> None:
     keep.asserted = True
     for other in merged:
         keep.aliases = distinct_aliases(keep.name, [*keep.aliases, *other.names])
         keep.metadata = other.metadata | keep.metadata
         keep.merged_ids = [*keep.merged_ids, *other.ids]
-        if keep.type is None and not of_type(await namesakes(entities, keep.name), other.type):
+        if keep.type is None and not of_type(await find_by_name(entities, keep.name), other.type):
             keep.type = other.type
 
 
@@ -53,7 +55,7 @@ async def _move_mentions(transaction: Transaction, keep: Entity, merged: dict[st
         Memory.collection,
         {"entity_ids": {"$in": list(merged)}},
         {"entity_ids": 1},
-        limit=MENTIONS_AT_ONCE,
+        limit=MENTIONS_PER_STEP,
     )
     relinked = {}
     for memory in memories:
@@ -64,7 +66,7 @@ async def _move_mentions(transaction: Transaction, keep: Entity, merged: dict[st
         after = dict.fromkeys(keep.id if each in merged else each for each in before)
         relinked[memory["_id"]] = {"entity_ids": list(after)}
     await transaction.set_fields(Memory.collection, relinked)
-    return len(memories) < MENTIONS_AT_ONCE
+    return len(memories) < MENTIONS_PER_STEP
 
 
 async def _move_relations(
@@ -76,7 +78,7 @@ async def _move_relations(
         {"ends": {"$in": merged_ids}},
         {"_id": 1},
         [("valid_from", 1), ("arrival", 1)],
-        RELATIONS_AT_ONCE,
+        RELATIONS_PER_STEP,
     )
     stale: list[str] = []
     for each in moving:
@@ -88,25 +90,25 @@ async def _move_relations(
             subject_id, relation.predicate, object_id, relation.exclusive, relation.valid_from
         )
         if subject_id == object_id and relation.subject_id != relation.object_id:
-            await _collapse(changeset, relation, None)
-            await settle_successions(changeset, [relation])
+            await _merge_or_erase(changeset, relation, None)
+            await repair_timelines(changeset, [relation])
         elif relation.exclusive:
             stale += await _move_exclusive(changeset, relation, moved)
         else:
             await _move_plain(changeset, relation, moved)
         await changeset.save()
     await jobs.enqueue(transaction, [JobKind.LINK], sorted(set(stale)))
-    return len(moving) < RELATIONS_AT_ONCE
+    return len(moving) < RELATIONS_PER_STEP
 
 
 async def _move_plain(changeset: Changeset[Relation], relation: Relation, moved: Claim) -> None:
     same = {
         name: getattr(moved, name) for name in ("subject_id", "object_id", "predicate", "exclusive")
     }
-    if twin := next(
+    if duplicate := next(
         (each for each in await changeset.find(same) if _overlap(each, relation)), None
     ):
-        await _collapse(changeset, relation, twin)
+        await _merge_or_erase(changeset, relation, duplicate)
     else:
         relation.subject_id, relation.object_id = moved.subject_id, moved.object_id
 
@@ -115,37 +117,41 @@ async def _move_exclusive(
     changeset: Changeset[Relation], relation: Relation, moved: Claim
 ) -> list[str]:
     """Returns the memories to link again."""
-    claims = Claims(changeset)
-    await claims.load([moved, *(replace(moved, valid_from=at) for at in relation.restated_at)])
-    twin = claims.holder(moved)
-    if twin is None or twin is relation or twin.object_id != moved.object_id:
+    resolver = RelationResolver(changeset)
+    await resolver.load([moved, *(replace(moved, valid_from=at) for at in relation.restated_at)])
+    duplicate = resolver.current_relation(moved)
+    if duplicate is None or duplicate is relation or duplicate.object_id != moved.object_id:
         relation.subject_id, relation.object_id = moved.subject_id, moved.object_id
-        claims.insert(relation)
+        resolver.insert(relation)
     else:
         if relation.asserted:
             for moment in filter(None, [relation.valid_from, *relation.restated_at]):
-                twin.restate(moment)
-        await _collapse(changeset, relation, twin)
-        claims.insert(twin)
-    return await claims.mend_sources()
+                duplicate.restate(moment)
+        await _merge_or_erase(changeset, relation, duplicate)
+        resolver.insert(duplicate)
+    return await resolver.repair_sources()
 
 
-async def _collapse(
-    changeset: Changeset[Relation], relation: Relation, twin: Relation | None
+async def _merge_or_erase(
+    changeset: Changeset[Relation], relation: Relation, duplicate: Relation | None
 ) -> None:
     transaction = changeset.transaction
     sources = {"relation_ids": relation.id}
-    if twin is not None:
+    if duplicate is not None:
         for links in ("relation_ids", "cited_by"):
-            moved = {"$addToSet": {links: twin.id}}
+            moved = {"$addToSet": {links: duplicate.id}}
             await transaction.update(Memory.collection, sources | {links: relation.id}, moved)
-        twin.weight = len(await transaction.ids(Memory.collection, {"relation_ids": twin.id}))
-        twin.asserted = twin.asserted or relation.asserted
-        twin.independent = twin.independent or relation.independent
-        starts = (twin.valid_from, relation.valid_from)
-        ends = (twin.stated_valid_to, relation.stated_valid_to)
-        twin.valid_from = None if None in starts else min(filter(None, starts))
-        twin.stated_valid_to = twin.valid_to = None if None in ends else max(filter(None, ends))
+        duplicate.weight = len(
+            await transaction.ids(Memory.collection, {"relation_ids": duplicate.id})
+        )
+        duplicate.asserted = duplicate.asserted or relation.asserted
+        duplicate.independent = duplicate.independent or relation.independent
+        starts = (duplicate.valid_from, relation.valid_from)
+        ends = (duplicate.stated_valid_to, relation.stated_valid_to)
+        duplicate.valid_from = None if None in starts else min(filter(None, starts))
+        duplicate.stated_valid_to = duplicate.valid_to = (
+            None if None in ends else max(filter(None, ends))
+        )
     pulled = {"$pull": {"relation_ids": relation.id, "cited_by": relation.id}}
     await transaction.update(Memory.collection, sources, pulled)
     await changeset.erase([relation])

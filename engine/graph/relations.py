@@ -7,8 +7,8 @@ from engine.core.errors import NotFound
 from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
-from engine.graph.claims import Claim, Claims, ordered_ends
-from engine.graph.support import settle_successions
+from engine.graph.maintenance import repair_timelines
+from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
 from engine.jobs import JobKind, Jobs
 from engine.records import Document, Entity, Memory, Relation
 from engine.records.memory import unexpired
@@ -57,9 +57,9 @@ class Relations:
             claim = await _to_claim(transaction, draft)
             await check_sources(transaction, "relation.sourceIds", draft.source_ids)
             changeset = Changeset(transaction, Relation)
-            claims = Claims(changeset)
-            await claims.load([claim])
-            relation = claims.resolve(claim)
+            resolver = RelationResolver(changeset)
+            await resolver.load([claim])
+            relation = resolver.resolve(claim)
             if draft.source_ids:
                 sources = {"_id": {"$in": draft.source_ids}}
                 new = sources | {"relation_ids": {"$ne": relation.id}}
@@ -68,7 +68,7 @@ class Relations:
                 await transaction.update(Memory.collection, sources, cited)
             else:
                 relation.independent = True
-            await self._jobs.enqueue(transaction, [JobKind.LINK], await claims.mend_sources())
+            await self._jobs.enqueue(transaction, [JobKind.LINK], await resolver.repair_sources())
             await changeset.save()
             return relation
 
@@ -87,7 +87,7 @@ class Relations:
             check_validity("at", relation.valid_from, end)
             relation.stated_valid_to = relation.valid_to = end
             relation.asserted = True
-            await settle_successions(changeset, [relation])
+            await repair_timelines(changeset, [relation])
             await changeset.save()
             return relation
 
@@ -98,10 +98,10 @@ class Relations:
         rights: Rights,
         scope: Sequence[str],
         reach: Reach,
-        wanted: RelationFilter,
+        relation_filter: RelationFilter,
         request: PageRequest,
     ) -> Page[Relation]:
-        query = rights.readable(scope, reach).query() | wanted.conditions(clock.now())
+        query = rights.readable(scope, reach).query() | relation_filter.conditions(clock.now())
         return (await self._store.pages(Relation, [query], request))[0]
 
     async def page_as_of(
@@ -109,10 +109,10 @@ class Relations:
         rights: Rights,
         scope: Sequence[str],
         known_at: datetime,
-        wanted: RelationFilter,
+        relation_filter: RelationFilter,
         request: PageRequest,
     ) -> Page[Relation]:
-        query = rights.readable(scope).query() | wanted.conditions(known_at)
+        query = rights.readable(scope).query() | relation_filter.conditions(known_at)
         return await self._store.page_as_of(Relation, query, known_at, request)
 
     async def of_entities(

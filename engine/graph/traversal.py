@@ -49,11 +49,11 @@ class Traversal:
         else:
             start = await self._entity_id(rights, target, "around", around)
             ids = await self._neighbourhood(valid, start, depth, first + 1)
-        kept, most = ids[:first], first * RELATIONS_PER_ENTITY
+        kept, max_relations = ids[:first], first * RELATIONS_PER_ENTITY
         among = valid | {"subject_id": {"$in": kept}, "object_id": {"$in": kept}}
-        relations = await self._store.find(Relation, among, _STRONGEST_FIRST, most + 1)
-        truncated = len(ids) > first or len(relations) > most
-        return Subgraph(await self._entities(rights, kept), relations[:most], truncated)
+        relations = await self._store.find(Relation, among, _STRONGEST_FIRST, max_relations + 1)
+        truncated = len(ids) > first or len(relations) > max_relations
+        return Subgraph(await self._entities(rights, kept), relations[:max_relations], truncated)
 
     async def shortest_path(
         self,
@@ -69,39 +69,41 @@ class Traversal:
         valid = {"scope": target} | valid_at(at or clock.now())
         origin = _Search(await self._entity_id(rights, target, "fromId", ends[0]))
         goal = _Search(await self._entity_id(rights, target, "toId", ends[1]))
-        meeting = next(iter(origin.came_by.keys() & goal.came_by.keys()), None)
+        meeting = next(iter(origin.parents.keys() & goal.parents.keys()), None)
         budget = PATH_SEARCH_RELATIONS
         for _ in range(max_length):
             side, other = sorted((origin, goal), key=lambda search: len(search.frontier))
             if meeting is not None or not side.frontier or budget <= 0:
                 break
-            leaving = await self._leaving(valid, side.frontier, list(side.came_by), budget)
-            budget -= len(leaving)
-            side.advance(leaving)
-            meeting = next((each for each in side.frontier if each in other.came_by), None)
+            outgoing = await self._outgoing(valid, side.frontier, list(side.parents), budget)
+            budget -= len(outgoing)
+            side.advance(outgoing)
+            meeting = next((each for each in side.frontier if each in other.parents), None)
         if meeting is None:
             return Subgraph(truncated=budget <= 0)
-        (back, back_steps), (on, on_steps) = origin.trail(meeting), goal.trail(meeting)
+        (back, back_steps), (on, on_steps) = origin.path_back(meeting), goal.path_back(meeting)
         steps = [*reversed(back_steps), *on_steps]
         [relations] = await self._store.get_groups(rights, Relation, [steps])
         entities = await self._entities(rights, [*reversed(back), *on[1:]])
         return Subgraph(entities, relations, budget <= 0)
 
-    async def _neighbourhood(self, valid: Document, start: str, depth: int, most: int) -> list[str]:
+    async def _neighbourhood(
+        self, valid: Document, start: str, depth: int, max_entities: int
+    ) -> list[str]:
         seen, frontier = {start: None}, [start]
         for _ in range(depth):
             before = len(seen)
             # Several relations can lead to one entity, so a full read may still leave room.
-            while frontier and (room := most - len(seen)) > 0:
+            while frontier and (room := max_entities - len(seen)) > 0:
                 limit = room * RELATIONS_PER_ENTITY
-                leaving = await self._leaving(valid, frontier, list(seen), limit)
-                seen |= dict.fromkeys(end for relation in leaving for end in relation["ends"])
-                if len(leaving) < limit:
+                outgoing = await self._outgoing(valid, frontier, list(seen), limit)
+                seen |= dict.fromkeys(end for relation in outgoing for end in relation["ends"])
+                if len(outgoing) < limit:
                     break
             frontier = list(seen)[before:]
-        return list(seen)[:most]
+        return list(seen)[:max_entities]
 
-    async def _leaving(
+    async def _outgoing(
         self, valid: Document, frontier: list[str], seen: list[str], limit: int
     ) -> list[Document]:
         """The strongest relations from the frontier to entities not yet seen."""
@@ -113,20 +115,22 @@ class Traversal:
         ]
         return await self._store.aggregate(Relation.collection, stages)
 
-    async def _best_connected(self, scope: str, valid: Document, most: int) -> list[str]:
+    async def _best_connected(self, scope: str, valid: Document, max_entities: int) -> list[str]:
         """By number of relations; entities with none fill what room is left."""
         stages: list[Document] = [
             {"$match": valid},
             {"$unwind": "$ends"},
             {"$group": {"_id": "$ends", "degree": {"$sum": 1}, "weight": {"$sum": "$weight"}}},
             {"$sort": {"degree": -1, "weight": -1, "_id": 1}},
-            {"$limit": most},
+            {"$limit": max_entities},
         ]
         ids = [found["_id"] for found in await self._store.aggregate(Relation.collection, stages)]
-        if len(ids) < most:
+        if len(ids) < max_entities:
             query = {"scope": scope, "_id": {"$nin": ids}}
-            alone = await self._store.find(Entity, query, [("mention_count", -1)], most - len(ids))
-            ids += [entity.id for entity in alone]
+            isolated = await self._store.find(
+                Entity, query, [("mention_count", -1)], max_entities - len(ids)
+            )
+            ids += [entity.id for entity in isolated]
         return ids
 
     async def _entity_id(self, rights: Rights, scope: str, name: str, entity_id: str) -> str:
@@ -144,21 +148,21 @@ class _Search:
 
     def __init__(self, start: str) -> None:
         self.frontier = [start]
-        self.came_by: dict[str, tuple[str, str] | None] = {start: None}
+        self.parents: dict[str, tuple[str, str] | None] = {start: None}
         """For each entity reached, the entity and the relation that led to it."""
 
-    def advance(self, leaving: list[Document]) -> None:
+    def advance(self, outgoing: list[Document]) -> None:
         previous, self.frontier = set(self.frontier), []
-        for relation in leaving:
+        for relation in outgoing:
             near, far = relation["ends"][:: 1 if relation["ends"][0] in previous else -1]
-            if far not in self.came_by:
-                self.came_by[far] = near, relation["_id"]
+            if far not in self.parents:
+                self.parents[far] = near, relation["_id"]
                 self.frontier.append(far)
 
-    def trail(self, entity_id: str) -> tuple[list[str], list[str]]:
+    def path_back(self, entity_id: str) -> tuple[list[str], list[str]]:
         """The entities and the relations from one that was reached back to the start."""
         entities, relations = [entity_id], []
-        while step := self.came_by[entities[-1]]:
+        while step := self.parents[entities[-1]]:
             entities.append(step[0])
             relations.append(step[1])
         return entities, relations

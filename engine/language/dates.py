@@ -5,7 +5,7 @@ from calendar import monthrange
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
-Days = tuple[int, int]
+DayRange = tuple[int, int]
 """A half-open span of day numbers, as from `date.toordinal`."""
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -36,11 +36,11 @@ _HINT = re.compile(
     rf"|\b(?:{'|'.join([*_MONTHS, *_SEASONS])})"
 )
 
-_Found = dict[str, str]
-_Reader = Callable[[_Found, date, Sequence[int]], Iterator[Days]]
+_Groups = dict[str, str]
+_Parser = Callable[[_Groups, date, Sequence[int]], Iterator[DayRange]]
 
 
-def _month_span(year: int, month: int, months: int = 1) -> Days:
+def _month_span(year: int, month: int, months: int = 1) -> DayRange:
     def first_day(index: int) -> int:
         return date(index // 12, index % 12 + 1, 1).toordinal()
 
@@ -48,32 +48,32 @@ def _month_span(year: int, month: int, months: int = 1) -> Days:
     return first_day(index), first_day(index + months)
 
 
-def _calendar(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
-    for year in [int(found["year"])] if "year" in found else years:
-        if "season" in found:
-            yield _month_span(year, _SEASONS[found["season"]], 3)
-            if found["season"] == "winter":
+def _calendar(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
+    for year in [int(groups["year"])] if "year" in groups else years:
+        if "season" in groups:
+            yield _month_span(year, _SEASONS[groups["season"]], 3)
+            if groups["season"] == "winter":
                 yield _month_span(year - 1, 12, 3)
-        elif "month" not in found:
+        elif "month" not in groups:
             yield _month_span(year, 1, 12)
         else:
-            name = found["month"]
+            name = groups["month"]
             month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
-            if "day" not in found:
+            if "day" not in groups:
                 yield _month_span(year, month)
-            elif 1 <= int(found["day"]) <= monthrange(year, month)[1]:
-                day = date(year, month, int(found["day"])).toordinal()
+            elif 1 <= int(groups["day"]) <= monthrange(year, month)[1]:
+                day = date(year, month, int(groups["day"])).toordinal()
                 yield day, day + 1
 
 
-def _numeric(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
+def _numeric(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
     """01/02/2024 is read both ways."""
-    for day, month in dict.fromkeys([(found["a"], found["b"]), (found["b"], found["a"])]):
+    for day, month in dict.fromkeys([(groups["a"], groups["b"]), (groups["b"], groups["a"])]):
         if 1 <= int(month) <= 12:
-            yield from _calendar({"year": found["year"], "month": month, "day": day}, today, years)
+            yield from _calendar({"year": groups["year"], "month": month, "day": day}, today, years)
 
 
-def _unit(unit: str, shift: int, today: date) -> Days:
+def _unit(unit: str, shift: int, today: date) -> DayRange:
     monday = today.toordinal() - today.weekday() + 7 * shift
     match unit:
         case "day":
@@ -88,34 +88,34 @@ def _unit(unit: str, shift: int, today: date) -> Days:
             return _month_span(today.year + shift, 1, 12)
 
 
-def _shifted(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
-    yield _unit(found["unit"], _SHIFTS[found["shift"]], today)
+def _shifted(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
+    yield _unit(groups["unit"], _SHIFTS[groups["shift"]], today)
 
 
-def _counted(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
-    count = _COUNTS.get(found["count"]) or int(found["count"])
-    doubt = 1 if found["count"] in ("couple", "few", "several") else 0
-    shift = -count if "ago" in found else count
-    unit = found["unit"]
-    yield _unit(unit, shift - doubt, today)[0], _unit(unit, shift + doubt, today)[1]
+def _counted(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
+    count = _COUNTS.get(groups["count"]) or int(groups["count"])
+    margin = 1 if groups["count"] in ("couple", "few", "several") else 0
+    shift = -count if "ago" in groups else count
+    unit = groups["unit"]
+    yield _unit(unit, shift - margin, today)[0], _unit(unit, shift + margin, today)[1]
 
 
-def _named_day(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
-    yield _unit("day", _NAMED_DAYS.get(found["name"], 0), today)
+def _named_day(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
+    yield _unit("day", _NAMED_DAYS.get(groups["name"], 0), today)
 
 
-def _weekday(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
-    ahead = (_WEEKDAYS.index(found["weekday"][:3]) - today.weekday()) % 7
-    shift = _SHIFTS.get(found.get("shift", ""))
+def _weekday(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
+    ahead = (_WEEKDAYS.index(groups["weekday"][:3]) - today.weekday()) % 7
+    shift = _SHIFTS.get(groups.get("shift", ""))
     if shift is None or shift < 0:
         yield _unit("day", ahead - 7, today)
     if shift is None or shift >= 0:
         yield _unit("day", ahead or (7 if shift else 0), today)
 
 
-def _shifted_part_of_year(found: _Found, today: date, years: Sequence[int]) -> Iterator[Days]:
-    spans = sorted(set(_calendar(found, today, range(today.year - 2, today.year + 2))))
-    now, shift = today.toordinal(), _SHIFTS[found["shift"]]
+def _shifted_part_of_year(groups: _Groups, today: date, years: Sequence[int]) -> Iterator[DayRange]:
+    spans = sorted(set(_calendar(groups, today, range(today.year - 2, today.year + 2))))
+    now, shift = today.toordinal(), _SHIFTS[groups["shift"]]
     if shift < 0:
         yield [span for span in spans if span[1] <= now][-1]
     else:
@@ -126,9 +126,9 @@ _COUNT = rf"(?P<count>\d{{1,2}}|{'|'.join(_COUNTS)})(?: of)? (?P<unit>day|week|m
 _PREPOSITION = r"(?:in|of|during|since|until|by|early|late|mid)[ -](?:the )?"
 
 # The most exact first: each rule takes its matches out of the text.
-_RULES: list[tuple[re.Pattern[str], _Reader]] = [
-    (re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])"), reader)
-    for pattern, reader in [
+_RULES: list[tuple[re.Pattern[str], _Parser]] = [
+    (re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])"), parser)
+    for pattern, parser in [
         (rf"{_YEAR}[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)(?:日|t[\d:.]+z?)?", _calendar),
         (rf"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]{_YEAR}", _numeric),
         (rf"{_DAY} ?(?:of )?{_MONTH}(?:[.,]? ?{_YEAR})?", _calendar),
@@ -151,19 +151,19 @@ _RULES: list[tuple[re.Pattern[str], _Reader]] = [
 ]
 
 
-def find_dates(folded: str, today: date, years: Sequence[int]) -> tuple[list[Days], str]:
+def find_dates(folded: str, today: date, years: Sequence[int]) -> tuple[list[DayRange], str]:
     """The spans that a folded text names, and the text without them.
 
     Relative phrases count from `today`. A date with no year is read in each of `years`.
     """
-    spans: list[Days] = []
+    spans: list[DayRange] = []
     if not _HINT.search(folded):
         return spans, folded
-    for pattern, reader in _RULES:
+    for pattern, parser in _RULES:
         for match in pattern.finditer(folded):
-            found = {name: value for name, value in match.groupdict().items() if value}
+            groups = {name: value for name, value in match.groupdict().items() if value}
             try:
-                spans += list(reader(found, today, years))
+                spans += list(parser(groups, today, years))
             except ValueError:  # No such day, as in a version number.
                 continue
             folded = folded.replace(match[0], " ", 1)

@@ -1,11 +1,11 @@
 """What recall knows of English beyond its stemmer."""
 
 
-def _listed(text: str) -> frozenset[str]:
+def _word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-STOP_WORDS = _listed("""
+STOP_WORDS = _word_set("""
     a about after again all also am an and any are aren as at be because been before being both
     but by can could couldn d did didn do does doesn doing don done during each for from had hadn
     has hasn have haven having he her here hers herself him himself his how i if in into is isn it
@@ -16,8 +16,8 @@ STOP_WORDS = _listed("""
     wouldn you your yours yourself
 """)
 
-FIRST_PERSON = _listed("i im ive me my mine myself we our ours us")
-SECOND_PERSON = _listed("you your yours yourself u ur")
+FIRST_PERSON = _word_set("i im ive me my mine myself we our ours us")
+SECOND_PERSON = _word_set("you your yours yourself u ur")
 
 # A stemmer cannot tell that "bought" answers "what did she buy?". Forms that are commonly
 # another word as well, such as "left", "rose" and "bit", are not here.
@@ -40,7 +40,7 @@ BASE_FORMS = {
     for form in entry.partition(":")[2].split(",")
 }
 
-_PAST_AUXILIARIES = _listed("did was were had")
+_PAST_AUXILIARIES = _word_set("did was were had")
 
 
 def is_past(word: str) -> bool:

@@ -41,11 +41,11 @@ def words(text: str) -> list[str]:
         return _ASCII_WORD.findall(folded)
     found: list[str] = []
     for match in _WORD.finditer(folded):
-        found.extend(_pieces(match[0]) if match["run"] else [match[0]])
+        found.extend(_character_ngrams(match[0]) if match["run"] else [match[0]])
     return found
 
 
-def _pieces(run: str) -> list[str]:
+def _character_ngrams(run: str) -> list[str]:
     """Stand-ins for the words of a script that does not mark them: overlapping pairs.
 
     An ideograph is often a word by itself, and so is a Korean syllable before its particle.

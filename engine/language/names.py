@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from engine.language.tokens import Kind, Token, normalize, tokenize
+from engine.language.tokens import Token, TokenKind, normalize, tokenize
 
 _MAX_ANCHOR_LENGTH = 40
 
@@ -16,7 +16,7 @@ def name_key(name: str) -> str:
 def name_anchor(name: str) -> str:
     """A key that is among the `text_anchors` of every text in which the name could match."""
     words = _words(name)
-    if len(words) > 1 and words[0].kind is words[1].kind is Kind.CHARACTER:
+    if len(words) > 1 and words[0].kind is words[1].kind is TokenKind.CHARACTER:
         return (words[0].key + words[1].key)[:_MAX_ANCHOR_LENGTH]
     return words[0].key[:_MAX_ANCHOR_LENGTH] if words else ""
 
@@ -28,10 +28,10 @@ def text_anchors(text: str) -> set[str]:
     anchors.update(
         (first.key + second.key)[:_MAX_ANCHOR_LENGTH]
         for first, second in pairwise(words)
-        if first.kind is second.kind is Kind.CHARACTER
+        if first.kind is second.kind is TokenKind.CHARACTER
     )
     return anchors
 
 
 def _words(text: str) -> list[Token]:
-    return [token for token in tokenize(text) if token.kind is not Kind.MARK]
+    return [token for token in tokenize(text) if token.kind is not TokenKind.MARK]

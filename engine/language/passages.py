@@ -30,14 +30,16 @@ def split_passages(text: str) -> list[Span]:
     spans: list[Span] = []
     start = 0
     while start < len(text):
-        room = text[start : start + PASSAGE_BYTES].encode()[:PASSAGE_BYTES].decode(errors="ignore")
-        if start + len(room) == len(text):
-            length = step = len(room)
-        elif cut := _best_cut(room):
+        window = (
+            text[start : start + PASSAGE_BYTES].encode()[:PASSAGE_BYTES].decode(errors="ignore")
+        )
+        if start + len(window) == len(text):
+            length = step = len(window)
+        elif cut := _best_cut(window):
             length = step = cut
         else:
-            length, step = len(room), len(room) - _OVERLAP
-        passage = room[:length]
+            length, step = len(window), len(window) - _OVERLAP
+        passage = window[:length]
         if content := passage.strip():
             first = start + len(passage) - len(passage.lstrip())
             spans.append((first, first + len(content)))
@@ -45,8 +47,8 @@ def split_passages(text: str) -> list[Span]:
     return spans or [(0, 0)]
 
 
-def _best_cut(room: str) -> int | None:
+def _best_cut(window: str) -> int | None:
     for pattern in _BREAKS:
-        if ends := [match.end() for match in pattern.finditer(room, len(room) // 3)]:
+        if ends := [match.end() for match in pattern.finditer(window, len(window) // 3)]:
             return ends[-1]
     return None

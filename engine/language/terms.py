@@ -8,7 +8,7 @@ from engine.language.folding import words
 LANGUAGES: tuple[str, ...] = (*Stemmer.algorithms(), "none")
 
 # Longer than any word; the stemmer has nothing to say about a hash or a line of base64.
-_LONGEST_STEMMED = 40
+_MAX_STEMMED_LENGTH = 40
 
 
 class Analyzer:
@@ -26,10 +26,10 @@ class Analyzer:
             return list(folded_words)
         stem, base = self._stemmer.stemWord, self._base_forms.get
         return [
-            stem(base(word, word)) if len(word) <= _LONGEST_STEMMED else word
+            stem(base(word, word)) if len(word) <= _MAX_STEMMED_LENGTH else word
             for word in folded_words
         ]
 
-    def telling(self, folded_words: Iterable[str]) -> list[str]:
+    def without_stop_words(self, folded_words: Iterable[str]) -> list[str]:
         """The words that are not stop words."""
         return [word for word in folded_words if word not in self.stop_words]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     WORD = "word"
     CHARACTER = "character"  # of a script whose words have no spaces, or have particles attached
     CLITIC = "clitic"  # the end of "Ana's" or "don't"
@@ -22,12 +22,12 @@ class Kind(Enum):
 class Token(NamedTuple):
     text: str
     key: str
-    kind: Kind
-    glued: bool  # no space comes before it
+    kind: TokenKind
+    attached: bool  # no space comes before it
 
 
 Sentence = list[Token]
-SIGNED = (Kind.HANDLE, Kind.TAG, Kind.URL)
+PREFIXED_KINDS = (TokenKind.HANDLE, TokenKind.TAG, TokenKind.URL)
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
@@ -46,21 +46,21 @@ _TOKEN = regex.compile(
     | \Z)""",
     regex.VERBOSE | regex.V1,
 )
-_KINDS = {kind.value: kind for kind in Kind}
+_KINDS = {kind.value: kind for kind in TokenKind}
 
 # Normalizing sorts a run of accents in quadratic time. No writing has more than 30 in a row.
-_ACCENT_PILE = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
+_EXCESS_ACCENTS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
 # NFKC would spell ™ out as part of the name before it. The last three are invisible.
 _PLAIN_MARKS = str.maketrans("’‘ʼ´“”„«»‐‑™℠", '\'\'\'\'"""""--  ', "\u00ad\u200b\ufeff")
 
-STOPS = frozenset(".!?\n。؟।")
+SENTENCE_ENDS = frozenset(".!?\n。؟।")
 ABBREVIATIONS = frozenset(["dr", "mr", "mrs", "ms", "mx", "prof", "st", "mt", "ft", "vs"])
 
 
 def normalize(text: str) -> str:
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", _ACCENT_PILE.sub(r"\1", text))
+    return unicodedata.normalize("NFKC", _EXCESS_ACCENTS.sub(r"\1", text))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -70,18 +70,20 @@ def tokenize(text: str) -> list[Token]:
         if (kind := _KINDS.get(match.lastgroup or "")) is None:
             continue
         space, written = match.group(1, match.lastindex or 0)
-        glued = not space
-        if kind is Kind.URL:
+        attached = not space
+        if kind is TokenKind.URL:
             address = written.rstrip(".,;:!?'*")
-            tokens.append(Token(address, normalize(address.casefold()), kind, glued))
-            tokens.extend(Token(mark, mark, Kind.MARK, True) for mark in written[len(address) :])
+            tokens.append(Token(address, normalize(address.casefold()), kind, attached))
+            tokens.extend(
+                Token(mark, mark, TokenKind.MARK, True) for mark in written[len(address) :]
+            )
         else:
-            tokens.append(Token(written, normalize(written.casefold()), kind, glued))
+            tokens.append(Token(written, normalize(written.casefold()), kind, attached))
     return tokens
 
 
-def spell(tokens: list[Token]) -> str:
-    return "".join(token.text if token.glued else f" {token.text}" for token in tokens).strip()
+def detokenize(tokens: list[Token]) -> str:
+    return "".join(token.text if token.attached else f" {token.text}" for token in tokens).strip()
 
 
 def key_at(sentence: Sentence, position: int) -> str:
@@ -93,7 +95,7 @@ def sentences(text: str) -> Iterator[Sentence]:
     tokens = tokenize(text)
     start = 0
     for position, token in enumerate(tokens):
-        if token.key in STOPS and _ends_sentence(tokens, position):
+        if token.key in SENTENCE_ENDS and _ends_sentence(tokens, position):
             if position > start:
                 yield tokens[start : position + 1]
             start = position + 1
@@ -102,7 +104,7 @@ def sentences(text: str) -> Iterator[Sentence]:
 
 
 def _ends_sentence(tokens: list[Token], position: int) -> bool:
-    if key_at(tokens, position + 1) in STOPS:
+    if key_at(tokens, position + 1) in SENTENCE_ENDS:
         return tokens[position].key == "\n"
     if tokens[position].key != "." or position in (0, len(tokens) - 1):
         return True
@@ -110,7 +112,7 @@ def _ends_sentence(tokens: list[Token], position: int) -> bool:
     if before.key in ABBREVIATIONS or (is_initial(before) and before.text != "I"):
         return False
     # "Node.js" and "ASP.NET" run on; "home.Then" only lacks a space.
-    return not (after.glued and after.kind is Kind.WORD and not after.text.istitle())
+    return not (after.attached and after.kind is TokenKind.WORD and not after.text.istitle())
 
 
 def is_initial(token: Token) -> bool:

@@ -10,7 +10,7 @@ from engine.models.loader import ModelLoader
 from engine.pipeline.reembedding import Reembedder
 from engine.recall import stored_vectors
 from engine.recall.by_id import find_by_id
-from engine.recall.index.reading import digest
+from engine.recall.index.analysis import digest
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store

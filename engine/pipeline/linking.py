@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from engine.agent.reminders import Reminders
 from engine.core import clock
-from engine.episodes.forming import place
+from engine.episodes.forming import assign_to_episodes
+from engine.graph.entity_resolution import likeliest_first
 from engine.graph.linking import link
-from engine.graph.naming import likeliest_first
 from engine.jobs import JobKind, Jobs
 from engine.language.extraction import (
     Extraction,
@@ -18,7 +18,7 @@ from engine.language.extraction import (
     text_anchors,
 )
 from engine.memories.summaries import is_own_summary
-from engine.pipeline.llm.observations import add_observed, awaits_observing
+from engine.pipeline.llm.observations import add_observed, needs_observing
 from engine.records import Entity, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.store.store import Store
@@ -64,7 +64,7 @@ class Linker:
             found = await self._extractor.extract(list(stated.values()), known)
             extractions = dict(zip(stated, found, strict=True))
         highlights = await asyncio.to_thread(_highlights, memories) if policy.form_episodes else {}
-        touched = await self._reminders.touched_by(scope, memories)
+        topic_matches = await self._reminders.match_topics(scope, memories)
 
         async def store_links(transaction: Transaction) -> None:
             # A memory that was reworded meanwhile has a job of its own.
@@ -77,12 +77,12 @@ class Linker:
             if policy.extract_entities:
                 links = await add_observed(transaction, links)
             if policy.extract_entities and self._has_llm:
-                unread = sorted(filter(awaits_observing, current), key=lambda m: m.sort_key)
+                unread = sorted(filter(needs_observing, current), key=lambda m: m.sort_key)
                 await self._jobs.enqueue(transaction, [JobKind.OBSERVE], [m.id for m in unread])
             stale = await link(transaction, links)
             await self._jobs.enqueue(transaction, [JobKind.LINK], sorted({*stale} - {*read}))
-            await place(transaction, current, highlights)
-            await self._reminders.fire_touched(transaction, touched, current)
+            await assign_to_episodes(transaction, current, highlights)
+            await self._reminders.fire_matched(transaction, topic_matches, current)
 
         await self._store.write(scope, store_links)
 

@@ -18,14 +18,14 @@ from engine.models.loader import ModelLoader, ModelState
 from engine.models.rerankers import Reranker
 from engine.recall import stored_vectors
 from engine.recall.by_id import find_by_id
+from engine.recall.index.analysis import digest
 from engine.recall.index.cache import IndexCache
-from engine.recall.index.reading import digest
-from engine.recall.ranking import late
-from engine.recall.ranking.corpus import Corpus, beyond_the_index
+from engine.recall.ranking import late_interaction
+from engine.recall.ranking.corpus import Corpus, unindexed_conditions
 from engine.recall.ranking.lexical import Features
-from engine.recall.ranking.question import Question, parse
-from engine.recall.ranking.shortlist import SHORTLIST, Meaning, Shortlist, shortlist
-from engine.recall.ranking.standing import standing
+from engine.recall.ranking.priors import prior_signals
+from engine.recall.ranking.query import ParsedQuery, parse_query
+from engine.recall.ranking.shortlist import SHORTLIST_SIZE, QueryVectors, Shortlist, shortlist
 from engine.recall.ranking.weights import FITTED, Scores, relevance
 from engine.recall.results import (
     Hit,
@@ -54,15 +54,15 @@ RERANKER_WEIGHT = 0.2
 @dataclass(frozen=True, slots=True)
 class _Embedded:
     embedder: Embedder
-    wordings: list[Embedding]
+    variants: list[Embedding]
     imagined: list[Embedding]
 
     @property
-    def meaning(self) -> Meaning:
-        vectors = [each.vector for each in self.wordings]
+    def meaning(self) -> QueryVectors:
+        vectors = [each.vector for each in self.variants]
         for answer in self.imagined:
             vectors = [unit(vector + answer.vector) for vector in vectors]
-        return Meaning(vectors, self.embedder.background)
+        return QueryVectors(vectors, self.embedder.background)
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,13 @@ class Search:
             if embedder is None:
                 report.unavailable[Lane.MEANING] = _absence("embedding model", self.embedder.state)
         indexes = await self.catalog.open(scope_set)
-        only = await self._ids_matching(scope_set, beyond_the_index(request.filter))
+        only = await self._ids_matching(scope_set, unindexed_conditions(request.filter))
         watch.lap("index")
         if not request.first or not any(indexes):
             return Recalled([], report)
 
         today = (request.filter.valid_at or clock.now()).date()
-        question = parse(request.query, self.analyzer, indexes, today)
+        question = parse_query(request.query, self.analyzer, indexes, today)
         watch.lap("rank")
         embedded = None
         if embedder is not None:
@@ -101,18 +101,18 @@ class Search:
         now = clock.now()
         corpus = Corpus(indexes, request.filter, now, only)
         meaning = embedded.meaning if embedded else None
-        found = shortlist(corpus, question, meaning, max(SHORTLIST, 2 * request.first))
+        found = shortlist(corpus, question, meaning, max(SHORTLIST_SIZE, 2 * request.first))
         report.passages = corpus.count
         if found is None:
             watch.lap("rank")
             return Recalled([], report)
         report.word_matches, report.embedded = found.word_matches, found.embedded
-        report.candidates = len(found.lines)
+        report.candidates = len(found.windows)
         scores = Scores(found.features, FITTED["balanced" if embedded else "keyword"])
         watch.lap("rank")
 
         deep = request.mode is RecallMode.DEEP
-        if deep and embedded and embedded.wordings[0].tokens is None:
+        if deep and embedded and embedded.variants[0].tokens is None:
             report.unavailable[Lane.TOKENS] = "the embedding model gives no token vectors"
         elif deep and embedded:
             if added := await self._compare_tokens(found, scope_set, question, embedded):
@@ -140,30 +140,32 @@ class Search:
     async def _embed(
         self,
         embedder: Embedder,
-        question: Question,
+        question: ParsedQuery,
         answer: str | None,
         memo: Memo,
         report: RecallReport,
     ) -> _Embedded | None:
         try:
-            if missing := [wording for wording in question.wordings if wording not in memo]:
+            if missing := [variant for variant in question.variants if variant not in memo]:
                 memo.update(zip(missing, await embedder.queries(missing), strict=True))
             imagined = await embedder.documents([answer], urgent=True) if answer else []
         except ModelFailure as failure:
             self.embedder.doubt()
             report.unavailable[Lane.MEANING] = str(failure)
             return None
-        return _Embedded(embedder, [memo[wording] for wording in question.wordings], imagined)
+        return _Embedded(embedder, [memo[variant] for variant in question.variants], imagined)
 
     async def _compare_tokens(
-        self, found: Shortlist, scope_set: ScopeSet, question: Question, embedded: _Embedded
+        self, found: Shortlist, scope_set: ScopeSet, question: ParsedQuery, embedded: _Embedded
     ) -> Features:
-        embedder, query = embedded.embedder, embedded.wordings[0]
+        embedder, query = embedded.embedder, embedded.variants[0]
         ours, fields = scope_set.query() | {"model": embedder.identity}, stored_vectors.TOKEN_FIELDS
         documents = await find_by_id(self.store, VECTORS, set(found.ids), ours, fields)
         stored = {document["_id"]: document for document in documents}
-        weights = late.token_weights(found, question, query, embedder, self.analyzer)
-        return await asyncio.to_thread(late.late_features, found, query, weights, stored)
+        weights = late_interaction.token_weights(found, question, query, embedder, self.analyzer)
+        return await asyncio.to_thread(
+            late_interaction.late_features, found, query, weights, stored
+        )
 
     async def _confirm(
         self,
@@ -189,7 +191,7 @@ class Search:
                     begin, end = passage.start, passage.end
                     if digest(memory.text) != passage.digest:
                         begin, end = split_passages(memory.text)[0]
-                    signals = scores.signals(number) | standing(memory, now)
+                    signals = scores.signals(number) | prior_signals(memory, now)
                     signals = {name: part for name, part in signals.items() if abs(part) > 1e-4}
                     excerpt = memory.text[begin:end]
                     hits.append(Hit(memory, excerpt, float(relevances[number]), signals))

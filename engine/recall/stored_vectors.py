@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.models.embedder import Embedding, Floats
-from engine.recall.index.reading import digest
+from engine.recall.index.analysis import digest
 from engine.records import Document
 
 INDEXED_FIELDS = ("model", "digest", "passages")

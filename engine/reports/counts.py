@@ -53,7 +53,7 @@ class MemoryCounts:
         scope: Sequence[str],
         *,
         reach: Reach,
-        wanted: MemoryFilter,
+        memory_filter: MemoryFilter,
         interval: Interval | None,
         time_zone: str,
         grouping: Grouping | None,
@@ -61,9 +61,9 @@ class MemoryCounts:
         check_label("timeZone", time_zone)
         by_child = grouping is Grouping.CHILD_SCOPE
         scope_set = rights.readable(scope, Reach.WITH_DESCENDANTS if by_child else reach)
-        query = scope_set.query() | (await self._memories.resolve(rights, wanted)).conditions(
-            clock.now()
-        )
+        query = scope_set.query() | (
+            await self._memories.resolve(rights, memory_filter)
+        ).conditions(clock.now())
         stages: list[Document] = [{"$match": query}]
         if grouping is Grouping.TAG:
             stages.append({"$unwind": {"path": "$tags", "preserveNullAndEmptyArrays": True}})

@@ -68,15 +68,15 @@ class Provenance:
         return [page.items for page in await self._store.pages(Memory, queries, PageRequest(first))]
 
     async def _sources(
-        self, rights: Rights, frontier: list[Record], most: int
+        self, rights: Rights, frontier: list[Record], limit: int
     ) -> list[tuple[Derivation, Record]]:
         """Only the start can be of another type than a memory, for only memories are sources."""
         memories = [record for record in frontier if isinstance(record, Memory)]
         if not memories:
-            found = await self._memories(frontier[0].scope, _sources_of(frontier[0]), most)
+            found = await self._memories(frontier[0].scope, _sources_of(frontier[0]), limit)
             return [(Derivation(source.id, frontier[0].id), source) for source in found]
         ids = list({each for memory in memories for each in memory.source_ids})
-        found = await self._memories(frontier[0].scope, {"_id": {"$in": ids}}, most)
+        found = await self._memories(frontier[0].scope, {"_id": {"$in": ids}}, limit)
         return [
             (Derivation(source.id, memory.id), source)
             for source in found
@@ -85,13 +85,13 @@ class Provenance:
         ]
 
     async def _derived(
-        self, rights: Rights, frontier: list[Record], most: int
+        self, rights: Rights, frontier: list[Record], limit: int
     ) -> list[tuple[Derivation, Record]]:
         memories = [record for record in frontier if isinstance(record, Memory)]
         if not memories:
             return []
         citing = {"source_ids": {"$in": [memory.id for memory in memories]}}
-        children = await self._memories(memories[0].scope, citing, most)
+        children = await self._memories(memories[0].scope, citing, limit)
         entities = await self._store.get_groups(rights, Entity, [m.entity_ids for m in memories])
         relations = await self._store.get_groups(
             rights, Relation, [m.relation_ids for m in memories]
@@ -104,9 +104,9 @@ class Provenance:
             pairs += [(Derivation(memory.id, record.id), record) for record in derived]
         return pairs
 
-    async def _memories(self, scope: str, query: Document, most: int) -> list[Memory]:
+    async def _memories(self, scope: str, query: Document, limit: int) -> list[Memory]:
         readable = query | {"scope": scope} | unexpired(clock.now())
-        return await self._store.find(Memory, readable, [("sort_key", 1)], most)
+        return await self._store.find(Memory, readable, [("sort_key", 1)], limit)
 
 
 def _sources_of(record: Record) -> Document:

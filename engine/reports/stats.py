@@ -24,7 +24,7 @@ class Health:
 
 
 @dataclass(frozen=True)
-class Counts:
+class ScopeCounts:
     scope_set: ScopeSet
     memories: int
     entities: int
@@ -38,13 +38,13 @@ class Stats:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def of_scope(self, rights: Rights, scope: Sequence[str], reach: Reach) -> Counts:
+    async def of_scope(self, rights: Rights, scope: Sequence[str], reach: Reach) -> ScopeCounts:
         return (await self._count([rights.readable(scope, reach)]))[0]
 
-    async def of_subtrees(self, children: Sequence[ChildScope]) -> list[Counts]:
+    async def of_subtrees(self, children: Sequence[ChildScope]) -> list[ScopeCounts]:
         return await self._count([ScopeSet((child.scope,), descendants=True) for child in children])
 
-    async def health(self, counted: Sequence[Counts]) -> list[Health]:
+    async def health(self, counted: Sequence[ScopeCounts]) -> list[Health]:
         now = clock.now()
         strength = strength_expression(now)
         tests: dict[str, Document] = {
@@ -64,7 +64,7 @@ class Stats:
         found = await self._store.each(Memory.collection, pipelines)
         return [Health(**each[0]) if each else Health() for each in found]
 
-    async def _count(self, scope_sets: Sequence[ScopeSet]) -> list[Counts]:
+    async def _count(self, scope_sets: Sequence[ScopeSet]) -> list[ScopeCounts]:
         counted: dict[str, tuple[str, Document]] = {
             "memories": (Memory.collection, unexpired(clock.now())),
             "entities": (Entity.collection, {}),
@@ -81,6 +81,6 @@ class Stats:
             for name, (collection, query) in reversed(counted.items())
         }
         return [
-            Counts(scope_sets[n], **{name: totals[name][n] for name in totals})
+            ScopeCounts(scope_sets[n], **{name: totals[name][n] for name in totals})
             for n in range(len(scope_sets))
         ]

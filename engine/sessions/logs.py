@@ -35,9 +35,9 @@ class SessionLogs:
                     f"scopeStates[{position}].scope: must be the session's scope or one above it"
                 )
 
-        async def write(held: Mapping[str, Transaction]) -> tuple[SessionLog, int]:
-            by_position = {position: held[each] for position, each in enumerate(shared)}
-            return await append.write(held[target], by_position, self._limits)
+        async def write(transactions: Mapping[str, Transaction]) -> tuple[SessionLog, int]:
+            by_position = {position: transactions[each] for position, each in enumerate(shared)}
+            return await append.write(transactions[target], by_position, self._limits)
 
         return await self._store.write_across([target, *shared], write)
 

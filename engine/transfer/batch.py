@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.episodes.runs import QUOTES, quote_of
+from engine.episodes.grouping import MAX_QUOTES, quote_of
 from engine.jobs import JobKind, Jobs
 from engine.records import Document, Entity, Episode, Memory, Record, Relation
 from engine.store.transaction import Transaction
@@ -102,7 +102,9 @@ async def _with_messages(transaction: Transaction, document: Document) -> Docume
     for found in await transaction.aggregate(
         Memory.collection, messages, {"$group": {"_id": None, **extent}}
     ):
-        best = await transaction.find(Memory, messages, [("salience", -1), ("sort_key", 1)], QUOTES)
+        best = await transaction.find(
+            Memory, messages, [("salience", -1), ("sort_key", 1)], MAX_QUOTES
+        )
         values = vars(episode) | {"quotes": [quote_of(message) for message in best]}
         values |= {"started_at": found["first"], "ended_at": found["last"]}
         return to_document(shapes.EPISODE, episode.scope, values | {"message_count": found["n"]})

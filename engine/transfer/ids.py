@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from engine.agent.compaction import TAG as COMPACTION
-from engine.graph.claims import ordered_ends
+from engine.graph.relation_resolution import ordered_ends
 from engine.pipeline.llm.facts import OBSERVED
 from engine.records import Document
 

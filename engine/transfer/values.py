@@ -15,7 +15,7 @@ from engine.core import scope as scopes
 from engine.core.clock import parse_time
 from engine.core.errors import BadInput, LimitExceeded
 from engine.core.limits import Limits, check_label, check_length
-from engine.language.extraction.protocol import MAX_MENTIONS, MAX_STATEMENTS
+from engine.language.extraction.interface import MAX_MENTIONS, MAX_STATEMENTS
 from engine.records import Document, Memory, Record
 from engine.records.metadata import check_bounded_json
 from engine.sessions.append import MAX_DEPTH

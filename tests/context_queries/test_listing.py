@@ -1,7 +1,7 @@
 import pytest
 
 from engine.reports.context_queries.collection_source import connect
-from engine.reports.context_queries.listing import BadListing, read_listing
+from engine.reports.context_queries.sources_file import BadSourceConfig, read_sources
 from tests.support.server import reverie
 
 GOOD = '[[source]]\nname = "orders"\ndatabase = "shop"\ncollection = "c"\nscope = ["acme"]\n'
@@ -12,14 +12,14 @@ URI = "mongodb://user:s3cret@127.0.0.1:1"
 def read(tmp_path):
     def read_content(content, encoding="utf-8"):
         (tmp_path / "sources.toml").write_bytes(content.encode(encoding))
-        return read_listing(str(tmp_path / "sources.toml"), "reverie")
+        return read_sources(str(tmp_path / "sources.toml"), "reverie")
 
     return read_content
 
 
 def test_a_listing_from_windows(read):
     assert read(GOOD.replace("\n", "\r\n"), "utf-8-sig") == read(GOOD) != []
-    with pytest.raises(BadListing, match="not valid UTF-8"):
+    with pytest.raises(BadSourceConfig, match="not valid UTF-8"):
         read(GOOD, "utf-16")
 
 
@@ -48,7 +48,7 @@ def test_a_listing_from_windows(read):
     ids=lambda value: value[-24:],
 )
 def test_a_bad_listing_has_a_cause(read, content, words):
-    with pytest.raises(BadListing) as caught:
+    with pytest.raises(BadSourceConfig) as caught:
         read(content)
     assert words in str(caught.value)
     assert "s3cret" not in str(caught.value)
@@ -56,7 +56,7 @@ def test_a_bad_listing_has_a_cause(read, content, words):
 
 @pytest.mark.parametrize("uri", ["s3cret", "mongodb://a:s3cret/@b", f"{URI}/?tls=s3cret"])
 def test_a_bad_uri_is_not_quoted(uri):
-    with pytest.raises(BadListing, match="the URI of 'orders' is not usable") as caught:
+    with pytest.raises(BadSourceConfig, match="the URI of 'orders' is not usable") as caught:
         connect(uri, "orders")
     assert "s3cret" not in str(caught.value)
 

@@ -12,10 +12,10 @@ from engine.core.limits import Limits
 from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.reports.context_queries import (
-    Allowance,
     ContextQueries,
     ContextQuery,
     ContextQuerySettings,
+    RequestBudget,
 )
 from engine.store.store import Store
 from tests.support.checks import refused
@@ -306,4 +306,4 @@ async def test_a_source_that_hangs_is_given_up(mongo_uri, database_name, tmp_pat
         stack.push_async_callback(service.stop)
         queries = [ContextQuery(alias="a", entity="away")]
         with pytest.raises(Unavailable, match=r"'away' gave no answer in 0\.1 seconds"):
-            await service.resolve(ALL_RIGHTS, [], Reach.EXACT, None, queries, Allowance())
+            await service.resolve(ALL_RIGHTS, [], Reach.EXACT, None, queries, RequestBudget())

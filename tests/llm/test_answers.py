@@ -4,11 +4,11 @@ import pytest
 
 from engine.core import clock
 from engine.models.chat import UnusableAnswer
-from engine.pipeline.llm.answers import Shown, findings_in, numbers_in
+from engine.pipeline.llm.answers import ObserverInput, parse_numbers, parse_observation
 from tests.llm.model import observation
 
 SAID_AT = clock.now() - timedelta(days=2)
-SHOWN = Shown(
+SHOWN = ObserverInput(
     "I run the Annapolis office of ACME; 我下周去杭州. Send Bo the report.", "Ana", SAID_AT, None
 )
 
@@ -19,7 +19,7 @@ def test_facts_are_cleaned_bounded_and_about_the_message():
         *("office " * 100, "", None, {"text": "office"}),
         *(f"Report {number}." for number in range(20)),
     ]
-    assert findings_in({"facts": facts}, SHOWN).facts == [
+    assert parse_observation({"facts": facts}, SHOWN).facts == [
         "Ana runs an office.",
         *(f"Report {number}." for number in range(7)),
     ]
@@ -35,7 +35,7 @@ def test_names_come_from_the_message_and_labels_from_the_lists():
         ("Ana", "works_at", "Globex"),
         ("Bo", "likes", "Bo"),
     ]
-    found = findings_in(observation([], entities, relations), SHOWN).extraction
+    found = parse_observation(observation([], entities, relations), SHOWN).extraction
     assert {each.name: each.type for each in found.mentions} == {
         "Acme": "organization",
         "杭州": "place",
@@ -57,25 +57,25 @@ def test_names_come_from_the_message_and_labels_from_the_lists():
 def test_a_commitment_needs_a_time_still_to_come_or_a_topic(days, topic, kept):
     due = days and SAID_AT + timedelta(days=days)
     commitment = {"text": "Send Bo the report.", "due": due and due.isoformat(), "topic": topic}
-    found = findings_in({"commitments": [commitment]}, SHOWN).commitments
+    found = parse_observation({"commitments": [commitment]}, SHOWN).commitments
     expected = {"due": [(due, None)], "topic": [(None, topic)], None: []}[kept]
     assert [(each.due, each.topic) for each in found] == expected
 
 
 def test_only_numbers_that_were_shown_count():
-    assert numbers_in({"n": [0, 2, 4, -1, True, "1", 1.5, "mem_1"]}, "n", 3) == {2}
+    assert parse_numbers({"n": [0, 2, 4, -1, True, "1", 1.5, "mem_1"]}, "n", 3) == {2}
 
 
 def test_a_model_that_picks_all_of_several_is_not_believed():
-    assert numbers_in({"n": [1, 2]}, "n", 2) == {1, 2}
+    assert parse_numbers({"n": [1, 2]}, "n", 2) == {1, 2}
     with pytest.raises(UnusableAnswer, match="everything"):
-        numbers_in({"n": [1, 2, 3]}, "n", 3)
+        parse_numbers({"n": [1, 2, 3]}, "n", 3)
 
 
 @pytest.mark.parametrize("field", ["facts", "entities", "relations", "commitments"])
 def test_a_list_must_be_one(field):
     with pytest.raises(UnusableAnswer, match=field):
-        findings_in({field: "Ana runs an office."}, SHOWN)
+        parse_observation({field: "Ana runs an office."}, SHOWN)
 
 
 def test_a_field_of_any_shape_is_dropped_without_a_fault():
@@ -83,7 +83,7 @@ def test_a_field_of_any_shape_is_dropped_without_a_fault():
     good |= {"text": "Send the report.", "due": None, "topic": "reports"}
     odd = [None, True, float("nan"), "", "\ud800", "9999-12-31T23:59-23:00", ["Bo"], {"Bo": []}]
     items = [*odd, *(good | {field: value} for field in good for value in odd)]
-    found = findings_in(dict.fromkeys(observation(), items), SHOWN)
+    found = parse_observation(dict.fromkeys(observation(), items), SHOWN)
     assert found.facts == []
     assert [each.name for each in found.extraction.mentions] == ["Bo", "Ana"]
     assert len(found.extraction.statements) == len(found.commitments) == 1

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.agent.consolidation.wording import contradict, read_fact, stated_sentences
+from engine.agent.consolidation.fact_analysis import analyze_fact, contradict, stated_sentences
 from engine.core.errors import Conflict
 from engine.core.rights import ALL_RIGHTS
 from engine.language.terms import Analyzer
@@ -11,7 +11,7 @@ REPORT = "reviewed promoted folded conflicts remaining findings { kind text othe
 
 
 def relation(one, other):
-    first, second = (read_fact(text, None, Analyzer()) for text in (one, other))
+    first, second = (analyze_fact(text, None, Analyzer()) for text in (one, other))
     if first.signature == second.signature:
         return "repeat"
     return (

@@ -122,7 +122,7 @@ async def test_with_no_models_bytes_are_counted(mongo_uri, database_name):
     async with open_engine(mongo_uri, database_name, settings) as engine:
         draft = MemoryDraft(text="Ana likes 茶.", speaker="Bo")
         await engine.memories.remember(ALL_RIGHTS, ["a"], [draft], wait=False)
-        briefing = await engine.briefings.compose(
+        briefing = await engine.context_builder.compose(
             ALL_RIGHTS, ["a"], reach=Reach.EXACT, query="likes", session=None, budget=200
         )
     assert (briefing.tokenizer, briefing.tokens) == ("utf-8 bytes", len(briefing.text.encode()))

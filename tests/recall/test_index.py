@@ -15,12 +15,12 @@ from engine.language.terms import Analyzer
 from engine.memories import MemoryDraft, MemoryFilter
 from engine.recall import RecallMode, RecallRequest
 from engine.recall.index import postings
+from engine.recall.index.analysis import analyze_passage, digest
 from engine.recall.index.cache import IndexCache
-from engine.recall.index.reading import digest, read
 from engine.recall.index.scope_index import ScopeIndex
 from engine.recall.ranking.corpus import Corpus
-from engine.recall.ranking.question import parse
-from engine.recall.ranking.shortlist import Meaning, shortlist
+from engine.recall.ranking.query import parse_query
+from engine.recall.ranking.shortlist import QueryVectors, shortlist
 
 ANALYZER = Analyzer()
 WORDS = ["apple", "boat", "cloud", "drum", "engine", "fern?", "yesterday"]
@@ -44,15 +44,20 @@ def memory(chance, number):
 
 def put(index, document):
     text, spans = document["text"], split_passages(document["text"])
-    index.put(document, [read(ANALYZER, text, s, document["occurred_at"].date()) for s in spans])
+    index.put(
+        document,
+        [analyze_passage(ANALYZER, text, s, document["occurred_at"].date()) for s in spans],
+    )
     vectors = np.random.default_rng(abs(digest(text))).integers(1, 127, (len(spans), 4), np.int8)
     index.set_vectors(document["_id"], digest(text), vectors)
 
 
 def features(*indexes):
-    question = parse("Did Ana see the apple boat on 2 Jan 2024?", ANALYZER, indexes, START.date())
+    question = parse_query(
+        "Did Ana see the apple boat on 2 Jan 2024?", ANALYZER, indexes, START.date()
+    )
     corpus = Corpus(indexes, MemoryFilter(), START)
-    found = shortlist(corpus, question, Meaning([np.array([0.6, 0, 0, -0.8], np.float32)], 0))
+    found = shortlist(corpus, question, QueryVectors([np.array([0.6, 0, 0, -0.8], np.float32)], 0))
     return {
         (found.candidate(number), name): float(value)
         for name, values in found.features.items()

@@ -8,8 +8,8 @@ from engine.language.dates import find_dates
 from engine.language.folding import fold
 from engine.language.passages import WHOLE_TEXT_BYTES, split_passages
 from engine.language.terms import Analyzer
-from engine.recall.index.reading import read
-from engine.recall.ranking.question import parse
+from engine.recall.index.analysis import analyze_passage
+from engine.recall.ranking.query import parse_query
 
 WEDNESDAY = date(2024, 3, 13)
 
@@ -81,6 +81,8 @@ DATE_WORDS = (
 )
 def test_any_text_on_any_day_can_be_indexed_and_asked(pieces, gap, day):
     text, analyzer = gap.join(pieces), Analyzer()
-    reading = read(analyzer, text, (0, len(text)), day)
-    assert all(0 <= trait <= 255 for trait in reading.traits)
-    assert all(start < end for start, end in reading.mentions + parse(text, analyzer, [], day).days)
+    analyzed = analyze_passage(analyzer, text, (0, len(text)), day)
+    assert all(0 <= stat <= 255 for stat in analyzed.text_stats)
+    assert all(
+        start < end for start, end in analyzed.dates + parse_query(text, analyzer, [], day).days
+    )

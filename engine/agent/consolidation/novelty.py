@@ -7,16 +7,16 @@ from engine.language.terms import Analyzer
 COMPARED_CHARACTERS = 2000
 
 
-def novelties(earlier: Sequence[str], texts: Sequence[str], analyzer: Analyzer) -> list[float]:
+def novelty_scores(earlier: Sequence[str], texts: Sequence[str], analyzer: Analyzer) -> list[float]:
     """For each text, the share of its telling words that the closest text before it lacks."""
-    holders: defaultdict[str, list[int]] = defaultdict(list)
+    postings: defaultdict[str, list[int]] = defaultdict(list)
     scores = []
     for number, text in enumerate([*earlier, *texts]):
         found = words(text[:COMPARED_CHARACTERS])
-        terms = set(analyzer.terms(analyzer.telling(found) or found))
+        terms = set(analyzer.terms(analyzer.without_stop_words(found) or found))
         if number >= len(earlier):
-            shared = Counter(other for term in terms for other in holders[term])
+            shared = Counter(other for term in terms for other in postings[term])
             scores.append(round(1 - max(shared.values(), default=0) / max(len(terms), 1), 3))
         for term in terms:
-            holders[term].append(number)
+            postings[term].append(number)
     return scores

@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum
 
-from engine.agent.consolidation.novelty import COMPARED_CHARACTERS, novelties
-from engine.agent.consolidation.wording import contradict, read_fact, stated_sentences
+from engine.agent.consolidation.fact_analysis import analyze_fact, contradict, stated_sentences
+from engine.agent.consolidation.novelty import COMPARED_CHARACTERS, novelty_scores
 from engine.language.terms import Analyzer
 from engine.memories import Memories, MemoryDraft
 from engine.memories.conflicts import flag
@@ -18,9 +18,9 @@ from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
 UNREVIEWED: Document = {"novelty": None}
-COMPARED_WITH = 2000
-CONFLICTS_EACH = 3
-_NOT_THE_USER = frozenset(
+MAX_COMPARED = 2000
+MAX_CONFLICTS_PER_FACT = 3
+_NON_USER_ROLES = frozenset(
     {"assistant", "model", "ai", "agent", "system", "developer", "tool", "function"}
 )
 
@@ -59,23 +59,23 @@ class Review:
         )
         changeset = Changeset(transaction, Memory)
         batch = await changeset.find({"_id": {"$in": ids}} | UNREVIEWED, [("sort_key", 1)])
-        await self._score(batch)
+        await self._score_novelty(batch)
         await self._compare(changeset, [memory for memory in batch if self._is_comparable(memory)])
         await self._memories.save(changeset)
 
     async def _promote(self, batch: list[Memory]) -> list[str]:
         """A stated sentence becomes a fact word for word, under its speaker's name."""
-        said = [
+        messages = [
             memory
             for memory in batch
             if memory.kind is MemoryKind.MESSAGE
-            and (memory.role or memory.speaker or "").lower() not in _NOT_THE_USER
+            and (memory.role or memory.speaker or "").lower() not in _NON_USER_ROLES
         ]
         stated = await asyncio.to_thread(
-            lambda: [list(stated_sentences(m.full_text)) for m in said]
+            lambda: [list(stated_sentences(m.full_text)) for m in messages]
         )
-        await self._withdraw(
-            {m.id: each for m, each in zip(said, stated, strict=True) if m.revision > 1}
+        await self._retract_promoted(
+            {m.id: each for m, each in zip(messages, stated, strict=True) if m.revision > 1}
         )
         drafts = [
             MemoryDraft(
@@ -88,7 +88,7 @@ class Review:
                 expires_at=message.expires_at,
                 source_ids=[message.id],
             )
-            for message, sentences in zip(said, stated, strict=True)
+            for message, sentences in zip(messages, stated, strict=True)
             for sentence, tag in sentences
         ]
         facts = (
@@ -100,13 +100,13 @@ class Review:
         self.findings += [Finding(FindingKind.PROMOTED, fact.text, None) for fact in new]
         return [fact.id for fact in new]
 
-    async def _withdraw(self, stated: dict[str, list[tuple[str, str]]]) -> None:
+    async def _retract_promoted(self, stated: dict[str, list[tuple[str, str]]]) -> None:
         """A reworded message no longer supports what was promoted from its earlier wording."""
         if not stated:
             return
         changeset = Changeset(self._transaction, Memory)
-        resting = {"source_ids": {"$in": list(stated)}, "independent": False, "valid_to": None}
-        for fact in filter(_is_promoted, await changeset.find(resting)):
+        derived = {"source_ids": {"$in": list(stated)}, "independent": False, "valid_to": None}
+        for fact in filter(_is_promoted, await changeset.find(derived)):
             signature = self._signature(fact.full_text)
             if supporting := [
                 source_id
@@ -120,19 +120,19 @@ class Review:
         await self._memories.save(changeset)
 
     def _signature(self, text: str) -> str | None:
-        reading = read_fact(text, None, self._analyzer)
-        return reading.signature if reading else None
+        digests = analyze_fact(text, None, self._analyzer)
+        return digests.signature if digests else None
 
-    async def _score(self, batch: list[Memory]) -> None:
+    async def _score_novelty(self, batch: list[Memory]) -> None:
         earlier = await self._transaction.aggregate(
             Memory.collection,
             {"sort_key": {"$lt": batch[-1].sort_key}, "novelty": {"$ne": None}},
             {"$sort": {"sort_key": -1}},
-            {"$limit": COMPARED_WITH},
+            {"$limit": MAX_COMPARED},
             {"$project": {"text": {"$substrCP": ["$text", 0, COMPARED_CHARACTERS]}}},
         )
         texts = [document["text"] for document in earlier], [memory.full_text for memory in batch]
-        scores = await asyncio.to_thread(novelties, *texts, self._analyzer)
+        scores = await asyncio.to_thread(novelty_scores, *texts, self._analyzer)
         for memory, score in zip(batch, scores, strict=True):
             memory.novelty = score
 
@@ -143,11 +143,11 @@ class Review:
 
     async def _compare(self, changeset: Changeset[Memory], facts: list[Memory]) -> None:
         for fact in facts:
-            if reading := read_fact(fact.full_text, fact.speaker, self._analyzer):
+            if digests := analyze_fact(fact.full_text, fact.speaker, self._analyzer):
                 fact.signature, fact.subject, fact.stance = (
-                    reading.signature,
-                    reading.subject,
-                    reading.stance,
+                    digests.signature,
+                    digests.subject,
+                    digests.stance,
                 )
         facts = [fact for fact in facts if fact.subject is not None]
         if not facts:
@@ -155,7 +155,7 @@ class Review:
         # Repeats share a subject too, so one query finds both them and the contradictions.
         related = {"subject": {"$in": list({fact.subject for fact in facts})}} | self._current
         by_subject: defaultdict[str | None, list[Memory]] = defaultdict(list)
-        for other in reversed(await changeset.find(related, [("sort_key", -1)], COMPARED_WITH)):
+        for other in reversed(await changeset.find(related, [("sort_key", -1)], MAX_COMPARED)):
             by_subject[other.subject].append(other)
         for fact in facts:
             others = by_subject[fact.subject]
@@ -163,7 +163,7 @@ class Review:
                 self._fold(fact, kept)
                 continue
             opposed = [each for each in others if contradict(each.stance or "", fact.stance or "")]
-            for other in opposed[-CONFLICTS_EACH:]:
+            for other in opposed[-MAX_CONFLICTS_PER_FACT:]:
                 flag(fact, other)
                 self.findings.append(Finding(FindingKind.CONFLICT, fact.text, other.text))
             others.append(fact)

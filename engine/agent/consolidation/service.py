@@ -25,7 +25,7 @@ from engine.tenancy.settings import SettingsStore
 
 logger = logging.getLogger(__name__)
 
-FINDINGS_LISTED = 200
+MAX_FINDINGS = 200
 POLL_SECONDS = 5
 
 
@@ -40,7 +40,7 @@ class ConsolidationReport:
     def add(self, review: Review) -> None:
         self.reviewed += review.reviewed
         self.totals.update(finding.kind for finding in review.findings)
-        self.findings += review.findings[: FINDINGS_LISTED - len(self.findings)]
+        self.findings += review.findings[: MAX_FINDINGS - len(self.findings)]
 
 
 class _RolledBack(Exception):
@@ -85,9 +85,9 @@ class Consolidation:
         report.remaining = max(await self._backlog(target) - report.reviewed, 0)
         return report
 
-    async def _run(self, scope: str, rest: timedelta | None) -> ConsolidationReport:
+    async def _run(self, scope: str, min_interval: timedelta | None) -> ConsolidationReport:
         report = ConsolidationReport()
-        async with self._leases.hold(scope, rest):
+        async with self._leases.hold(scope, min_interval):
             await self._review_all(scope, report)
             for reflect in self.reflectors:
                 report.reflected += await reflect(scope)

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 from typing import TypeAlias
 
-from engine.agent.reminders.topics import Topics
+from engine.agent.reminders.topics import TopicMatcher
 from engine.core import clock
 from engine.core.background import Background
 from engine.core.errors import BadInput, LimitExceeded
@@ -22,7 +22,7 @@ from engine.store.transaction import Transaction
 POLL_SECONDS = 0.5
 MAX_TEXT_LENGTH = 4000
 
-Touched: TypeAlias = list[tuple[Reminder, set[str]]]
+TopicMatches: TypeAlias = list[tuple[Reminder, set[str]]]
 """Reminders, each with the ids of the memories that touch its topic."""
 
 _WAITING: Document = {"state": ReminderState.WAITING}
@@ -52,7 +52,7 @@ class ReminderDraft:
 class Reminders:
     """A reminder fires by going from WAITING to FIRED under its scope's guard, and so only once."""
 
-    def __init__(self, store: Store, topics: Topics, limits: Limits) -> None:
+    def __init__(self, store: Store, topics: TopicMatcher, limits: Limits) -> None:
         self._store = store
         self._topics = topics
         self._limits = limits
@@ -110,25 +110,28 @@ class Reminders:
         check_label("name", name)
         return await self._fire_all(target, {"on_event": name})
 
-    async def touched_by(self, scope: str, memories: Sequence[Memory]) -> Touched:
+    async def match_topics(self, scope: str, memories: Sequence[Memory]) -> TopicMatches:
         """Only what was first stored after a reminder counts, so its own source cannot fire it."""
         on_topics = {"scope": scope, "on_topic": {"$ne": None}} | _WAITING
-        said = list(filter(_brings_up_topics, memories))
-        waiting = await self._store.find(Reminder, on_topics) if said else []
+        eligible = list(filter(_can_fire_topics, memories))
+        waiting = await self._store.find(Reminder, on_topics) if eligible else []
         if not waiting:
             return []
         topics = [reminder.on_topic or "" for reminder in waiting]
-        touching = await self._topics.touched(topics, [memory.full_text for memory in said])
+        matching = await self._topics.match(topics, [memory.full_text for memory in eligible])
         return [
-            (reminder, {said[n].id for n in numbers if said[n].created_at > reminder.updated_at})
-            for reminder, numbers in zip(waiting, touching, strict=True)
+            (
+                reminder,
+                {eligible[n].id for n in numbers if eligible[n].created_at > reminder.updated_at},
+            )
+            for reminder, numbers in zip(waiting, matching, strict=True)
         ]
 
-    async def fire_touched(
-        self, transaction: Transaction, touched: Touched, current: Sequence[Memory]
+    async def fire_matched(
+        self, transaction: Transaction, matches: TopicMatches, current: Sequence[Memory]
     ) -> None:
         ids = {memory.id for memory in current}
-        if unchanged := [{"_id": r.id, "revision": r.revision} for r, by in touched if by & ids]:
+        if unchanged := [{"_id": r.id, "revision": r.revision} for r, by in matches if by & ids]:
             await _fire({"$or": unchanged}, 0, transaction)
 
     async def _fire_due(self) -> None:
@@ -144,12 +147,12 @@ class Reminders:
                 return fired
 
 
-async def release_reminders(transaction: Transaction, erased: list[Memory]) -> None:
+async def erase_derived_reminders(transaction: Transaction, erased: list[Memory]) -> None:
     sourced = {"source_ids": {"$in": [memory.id for memory in erased]}}
     await transaction.erase(await transaction.find(Reminder, sourced))
 
 
-def _brings_up_topics(memory: Memory) -> bool:
+def _can_fire_topics(memory: Memory) -> bool:
     """A reminder fires only once, so a synced folder or an echo of old words must not spend it."""
     is_new_fact = memory.kind is MemoryKind.FACT and memory.independent and not memory.restates
     return memory.kind is MemoryKind.MESSAGE or is_new_fact

@@ -13,39 +13,47 @@ from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.recall import RecallSettings
 
-CLOSE, CLOSE_WITH_WORDS = 0.5, 0.4
+MIN_SIMILARITY, MIN_SIMILARITY_WITH_WORDS = 0.5, 0.4
 """Cosines, on a scale where unrelated texts give 0."""
-MODEL_SECONDS = 30
+MODEL_WAIT_SECONDS = 30
 EMBEDDED_CHARACTERS = 1000
 
 
-class Topics:
+class TopicMatcher:
     def __init__(self, embedder: ModelLoader[Embedder], settings: RecallSettings) -> None:
         self._embedder = embedder
         self._settings = settings
 
-    async def touched(self, topics: Sequence[str], texts: Sequence[str]) -> list[list[int]]:
+    async def match(self, topics: Sequence[str], texts: Sequence[str]) -> list[list[int]]:
         """For each topic, the texts that have all its words, or that are close to it in meaning."""
-        shares = await asyncio.to_thread(self._word_shares, topics, texts)
-        closeness = await self._closeness(topics, texts)
-        touches = (shares == 1) | (closeness >= np.where(shares >= 0.5, CLOSE_WITH_WORDS, CLOSE))
-        return [np.flatnonzero(row).tolist() for row in touches]
+        overlap = await asyncio.to_thread(self._term_overlap, topics, texts)
+        similarity = await self._similarity(topics, texts)
+        matches = (overlap == 1) | (
+            similarity >= np.where(overlap >= 0.5, MIN_SIMILARITY_WITH_WORDS, MIN_SIMILARITY)
+        )
+        return [np.flatnonzero(row).tolist() for row in matches]
 
-    def _word_shares(self, topics: Sequence[str], texts: Sequence[str]) -> Floats:
+    def _term_overlap(self, topics: Sequence[str], texts: Sequence[str]) -> Floats:
         analyzer = Analyzer(self._settings.stemming_language, self._settings.stop_words)
-        held = [set(analyzer.terms(set(words(text)))) for text in texts]
-        wanted = [
-            set(analyzer.terms(analyzer.telling(each) or each)) for each in map(words, topics)
+        text_terms = [set(analyzer.terms(set(words(text)))) for text in texts]
+        topic_terms = [
+            set(analyzer.terms(analyzer.without_stop_words(each) or each))
+            for each in map(words, topics)
         ]
-        shares = [[len(terms & own) / max(len(terms), 1) for own in held] for terms in wanted]
-        return np.array(shares, np.float32)
+        overlap = [
+            [len(terms & own) / max(len(terms), 1) for own in text_terms] for terms in topic_terms
+        ]
+        return np.array(overlap, np.float32)
 
-    async def _closeness(self, topics: Sequence[str], texts: Sequence[str]) -> Floats:
-        if embedder := await self._embedder.wait(MODEL_SECONDS):
+    async def _similarity(self, topics: Sequence[str], texts: Sequence[str]) -> Floats:
+        if embedder := await self._embedder.wait(MODEL_WAIT_SECONDS):
             with suppress(ModelFailure):
-                asked = await embedder.queries(topics)
-                said = await embedder.documents([text[:EMBEDDED_CHARACTERS] for text in texts])
-                cosines = np.array([e.vector for e in asked]) @ np.array([e.vector for e in said]).T
+                queries = await embedder.queries(topics)
+                documents = await embedder.documents([text[:EMBEDDED_CHARACTERS] for text in texts])
+                cosines = (
+                    np.array([e.vector for e in queries])
+                    @ np.array([e.vector for e in documents]).T
+                )
                 scaled = (cosines - embedder.background) / (1 - embedder.background)
                 return np.asarray(scaled, np.float32)
         return np.zeros((len(topics), len(texts)), np.float32)

@@ -1,6 +1,6 @@
 """Finds the entities, relations and telling sentences in a text. Touches no database."""
 
-from engine.language.extraction.protocol import (
+from engine.language.extraction.interface import (
     Extraction,
     Extractor,
     KnownName,

@@ -9,9 +9,9 @@ _QUESTION = regex.compile(
     r"[?¿؟]|^ (?:(?:so|and|but|hey|,) )*(?:who|what|where|why|how|which|do|does|did|is|are|am"
     r"|was|were|can|could|(?:will|have|has|had) (?:you|i|we|my|<\d+>)) "
 )
-_ASKING_BACK = regex.compile(r", (?:(?:what|how) about|and) (?:you|yourself) [?] $")
+_RETURN_QUESTION = regex.compile(r", (?:(?:what|how) about|and) (?:you|yourself) [?] $")
 # These hold for the rest of their sentence.
-_DOUBT = regex.compile(
+_SENTENCE_HEDGE = regex.compile(
     r" (?:if|unless|whether|wish\w*|hop(?:e|es|ed|ing|efully)|suppos\w+|imagin\w+|pretend\w*"
     r"|assum\w+|dream\w*|maybe|perhaps|probably|possibly|might|would|could|should|doubt\w*"
     r"|wonder\w*|say|says|said|claim\w*|thinks?|thought|guess|believe[sd]?|heard|rumou?r\w*|false"
@@ -19,19 +19,19 @@ _DOUBT = regex.compile(
     r"|used to|one day|back then|formerly|previously|ago|in (?:19|20)\d\d|next (?:year|month)) "
 )
 # These hold for the rest of their clause.
-_SUSPENSION = regex.compile(
+_CLAUSE_HEDGE = regex.compile(
     r"(?<!^) no | (?:not|'t|never|nor|neither|nobody|dont|doesnt|isnt|no way|when|whenever|once"
     r"|until|before|after|provided|as long as|either|or|ask\w*|wants?) "
 )
 _CLAUSE_BREAK = regex.compile(r" (?:[,;]|but|because)(?= )")
-_TAKEN_BACK = regex.compile(
+_TRAILING_HEDGE = regex.compile(
     r" (?:if|unless|anymore|any more|no longer|no more|someday|one day|i wish|kidding|jk"
     r"|in my dreams|next (?:year|month)|i think|i guess|maybe) |^(?: ,)? or |^ [,-] not [.!]"
 )
 
 
 def is_question(line: str) -> bool:
-    return _QUESTION.search(_ASKING_BACK.sub("", line)) is not None
+    return _QUESTION.search(_RETURN_QUESTION.sub("", line)) is not None
 
 
 def is_asserted(line: str, start: int, end: int) -> bool:
@@ -39,7 +39,7 @@ def is_asserted(line: str, start: int, end: int) -> bool:
     return not (
         before.count('"') % 2
         or before.count(" ' ") % 2
-        or _DOUBT.search(before)
-        or _SUSPENSION.search(_CLAUSE_BREAK.split(before)[-1])
-        or _TAKEN_BACK.search(line[end:])
+        or _SENTENCE_HEDGE.search(before)
+        or _CLAUSE_HEDGE.search(_CLAUSE_BREAK.split(before)[-1])
+        or _TRAILING_HEDGE.search(line[end:])
     )

@@ -41,12 +41,12 @@ VERBS = {
     "uses": [r"uses?"],
 }
 
-TIE_ADJECTIVES = (
+RELATIONSHIP_ADJECTIVES = (
     "best|good|close|dear|little|big|baby|older|younger|oldest|youngest|elder|eldest|twin|new"
     "|lovely|wonderful|beautiful|sweet|cute|childhood|other|pet|two|three"
 )
 
-_TIE_WORDS = {
+_RELATIONSHIP_NOUNS = {
     "has_sister": "sister",
     "has_brother": "brother",
     "has_mother": "mother mom mum",
@@ -71,4 +71,6 @@ _TIE_WORDS = {
     "reports_to": "boss manager supervisor",
 }
 # The noun in "my sister Bea", and the predicate that it gives.
-TIES = {word: predicate for predicate, words in _TIE_WORDS.items() for word in words.split()}
+RELATIONSHIPS = {
+    word: predicate for predicate, words in _RELATIONSHIP_NOUNS.items() for word in words.split()
+}

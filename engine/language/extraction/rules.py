@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from engine.language.extraction.known import NameIndex
-from engine.language.extraction.proper import proper_names
-from engine.language.extraction.protocol import (
+from engine.language.extraction.interface import (
     MAX_MENTIONS,
     MAX_NAME_LENGTH,
     MAX_STATEMENTS,
@@ -16,14 +14,16 @@ from engine.language.extraction.protocol import (
     Statement,
     Utterance,
 )
-from engine.language.extraction.spans import Span
+from engine.language.extraction.known_names import NameIndex
+from engine.language.extraction.mention_spans import MentionSpan
+from engine.language.extraction.proper_names import proper_names
 from engine.language.extraction.statements import statements
 from engine.language.names import name_key
 from engine.language.tokens import Sentence, sentences, tokenize
 
 _CHAT_ROLES = frozenset(["user", "assistant", "system", "developer", "tool"])
 
-_Reading = list[tuple[Sentence, list[Span]]]
+_TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
 
 
 class RuleExtractor:
@@ -41,16 +41,16 @@ def _extract(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> lis
         index.add(Mention(name.name, entity_id=name.entity_id), asserted=name.asserted)
     speaker_names = dict.fromkeys(utterance.speaker for utterance in utterances)
     speakers = {name: _speaker(name, index) for name in speaker_names}
-    readings = [
+    tagged_texts = [
         [(sentence, list(proper_names(sentence))) for sentence in sentences(utterance.text)]
         for utterance in utterances
     ]
-    found = (span.mention for reading in readings for _, spans in reading for span in spans)
+    found = (span.mention for tagged in tagged_texts for _, spans in tagged for span in spans)
     for mention in dict.fromkeys(found):
         index.add(mention, asserted=False)
     return [
-        _extraction(reading, speakers[utterance.speaker], index)
-        for reading, utterance in zip(readings, utterances, strict=True)
+        _extraction(tagged, speakers[utterance.speaker], index)
+        for tagged, utterance in zip(tagged_texts, utterances, strict=True)
     ]
 
 
@@ -59,17 +59,17 @@ def _speaker(written: str | None, index: NameIndex) -> Mention | None:
     name = " ".join((written or "").split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or name_key(name) in _CHAT_ROLES:
         return None
-    mention = replace(index.exactly(tokenize(name)) or Mention(name), type="person")
+    mention = replace(index.lookup(tokenize(name)) or Mention(name), type="person")
     index.add(mention, asserted=False)
     return mention
 
 
-def _extraction(reading: _Reading, speaker: Mention | None, index: NameIndex) -> Extraction:
+def _extraction(tagged: _TaggedSentences, speaker: Mention | None, index: NameIndex) -> Extraction:
     mentions = {_identity(speaker): speaker} if speaker else {}
     stated: dict[Statement, None] = {}
-    for sentence, proper in reading:
+    for sentence, proper in tagged:
         spans = []
-        for span in _longest([*index.find(sentence), *_as_known(proper, sentence, index)]):
+        for span in _without_overlaps([*index.find(sentence), *_as_known(proper, sentence, index)]):
             identity = _identity(span.mention)
             if identity in mentions or len(mentions) < MAX_MENTIONS:
                 spans.append(span._replace(mention=mentions.setdefault(identity, span.mention)))
@@ -82,15 +82,17 @@ def _identity(mention: Mention) -> tuple[bool, str]:
     return (True, mention.entity_id) if mention.entity_id else (False, name_key(mention.name))
 
 
-def _as_known(spans: list[Span], sentence: Sentence, index: NameIndex) -> Iterable[Span]:
+def _as_known(
+    spans: list[MentionSpan], sentence: Sentence, index: NameIndex
+) -> Iterable[MentionSpan]:
     for span in spans:
-        yield span._replace(mention=index.exactly(sentence[span.start : span.end]) or span.mention)
+        yield span._replace(mention=index.lookup(sentence[span.start : span.end]) or span.mention)
 
 
-def _longest(spans: list[Span]) -> Iterable[Span]:
+def _without_overlaps(spans: list[MentionSpan]) -> Iterable[MentionSpan]:
     """Of spans that overlap, the first and then the longest: "New York", never its "York"."""
-    taken = 0
+    matched_to = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if span.start >= taken:
-            taken = span.end
+        if span.start >= matched_to:
+            matched_to = span.end
             yield span

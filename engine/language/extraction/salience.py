@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.language.extraction.proper import proper_names
+from engine.language.extraction.proper_names import proper_names
 from engine.language.extraction.vocabulary import (
     CALENDAR,
-    CHATTER,
-    GRAMMAR,
+    FUNCTION_WORDS,
+    INTERJECTIONS,
     ROLES,
     is_inflected,
     word_set,
 )
-from engine.language.tokens import Kind, Token, key_at, tokenize
+from engine.language.tokens import Token, TokenKind, key_at, tokenize
 
 MAX_SENTENCE_LENGTH = 240
 
@@ -27,7 +27,7 @@ _CHARACTER = regex.compile(r"\X")
 
 _FIRST_PERSON = word_set("i my we our im ive")
 _SECOND_PERSON = word_set("you your yours u ur")
-_POINTING = word_set("it that this they those these he she")
+_ANAPHORS = word_set("it that this they those these he she")
 _TIMES = CALENDAR - {"may"} | word_set(
     """
     yesterday today tonight tomorrow ago last next recently week weekend month year years weeks
@@ -35,7 +35,7 @@ _TIMES = CALENDAR - {"may"} | word_set(
     """
 )
 _PLANS = word_set("plan planning plans gonna going decided starting booked")
-_PLEASANTRIES = CHATTER | word_set(
+_PLEASANTRIES = INTERJECTIONS | word_set(
     """
     great good nice cool glad happy proud wonderful fantastic incredible beautiful lovely sweet cute
     fun inspiring special important appreciate appreciated agree sounds sound looks luck hope
@@ -47,7 +47,7 @@ _PLEASANTRIES = CHATTER | word_set(
 
 def best_sentence(text: str) -> tuple[str, float]:
     """An exact excerpt, and a salience from 0 up that compares between messages."""
-    excerpts = dict.fromkeys(map(_cut, split_sentences(text)))
+    excerpts = dict.fromkeys(map(_truncate, split_sentences(text)))
     scored = ((sentence, _salience(sentence)) for sentence in excerpts)
     return max(scored, key=lambda pair: pair[1], default=("", 0.0))
 
@@ -60,7 +60,7 @@ def split_sentences(text: str) -> Iterator[str]:
         start = end
 
 
-def _cut(sentence: str) -> str:
+def _truncate(sentence: str) -> str:
     if len(sentence) <= MAX_SENTENCE_LENGTH:
         return sentence
     head = sentence[: MAX_SENTENCE_LENGTH + 1]
@@ -71,11 +71,11 @@ def _cut(sentence: str) -> str:
 
 def _salience(sentence: str) -> float:
     tokens = tokenize(sentence)
-    keys = {token.key for token in tokens if token.kind is Kind.WORD}
-    content = {key for key in keys - GRAMMAR - _PLEASANTRIES if len(key) > 2}
+    keys = {token.key for token in tokens if token.kind is TokenKind.WORD}
+    content = {key for key in keys - FUNCTION_WORDS - _PLEASANTRIES if len(key) > 2}
     # About two characters make a word in scripts without spaces.
-    substance = len(content) + sum(token.kind is Kind.CHARACTER for token in tokens) / 2
-    names = sum(not _is_address(tokens, s.start, s.end) for s in proper_names(tokens))
+    content_words = len(content) + sum(token.kind is TokenKind.CHARACTER for token in tokens) / 2
+    names = sum(not _is_vocative(tokens, s.start, s.end) for s in proper_names(tokens))
     personal = not keys.isdisjoint(_FIRST_PERSON)
     happened = any(_is_past(tokens, position) for position in range(len(tokens)))
     facts = (
@@ -87,11 +87,11 @@ def _salience(sentence: str) -> float:
         + 0.2 * (not keys.isdisjoint(ROLES))
         + 0.2 * any(key[0].isdigit() for key in keys)
     )
-    score = math.sqrt(min(substance, 10)) * (1 + facts)
+    score = math.sqrt(min(content_words, 10)) * (1 + facts)
     score *= 0.85 ** min(len(keys & _PLEASANTRIES), 4)
     if not keys.isdisjoint(_SECOND_PERSON):
         score *= 0.6
-    if key_at(tokens, 0) in _POINTING:
+    if key_at(tokens, 0) in _ANAPHORS:
         score *= 0.75
     if "?" in sentence or "？" in sentence:
         score *= 0.3
@@ -100,17 +100,19 @@ def _salience(sentence: str) -> float:
     return round(score, 4)
 
 
-def _is_address(tokens: list[Token], start: int, end: int) -> bool:
+def _is_vocative(tokens: list[Token], start: int, end: int) -> bool:
     """True of the name in "Thanks, Ana!", which tells nothing."""
     before = key_at(tokens, start - 1)
-    return before in CHATTER or (before in (",", "") and key_at(tokens, end) in ("", *",.!?-"))
+    return before in INTERJECTIONS or (
+        before in (",", "") and key_at(tokens, end) in ("", *",.!?-")
+    )
 
 
 def _is_past(tokens: list[Token], position: int) -> bool:
     """True of "joined" in "I just joined"."""
     key = tokens[position].key
-    if key in GRAMMAR or key in _PLEASANTRIES or key.endswith(("s", "ing")):
+    if key in FUNCTION_WORDS or key in _PLEASANTRIES or key.endswith(("s", "ing")):
         return False
     before = key_at(tokens, position - 1)
-    doer = before in ("i", "we", "just", "finally", "recently", "also", "even")
-    return doer and is_inflected(key)
+    has_subject = before in ("i", "we", "just", "finally", "recently", "also", "even")
+    return has_subject and is_inflected(key)

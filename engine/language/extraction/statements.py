@@ -10,48 +10,57 @@ import regex
 
 from engine.language.extraction import predicates
 from engine.language.extraction.assertion import is_asserted, is_question
-from engine.language.extraction.protocol import Mention, Statement
-from engine.language.extraction.spans import Span
-from engine.language.extraction.vocabulary import CHATTER, GRAMMAR, PLACES, Usage, usage, word_set
+from engine.language.extraction.interface import Mention, Statement
+from engine.language.extraction.mention_spans import MentionSpan
+from engine.language.extraction.vocabulary import (
+    FUNCTION_WORDS,
+    INTERJECTIONS,
+    PLACES,
+    WordType,
+    word_set,
+    word_type,
+)
 from engine.language.tokens import Sentence
 
 # Beyond this a sentence is no plain statement, and the patterns' cost stays bounded.
 _MAX_SENTENCE_TOKENS = 120
 
 _NAME = r"<\d+>"
-_WHO = rf"(?:i|{_NAME})"
+_SUBJECT = rf"(?:i|{_NAME})"
 _OWNER = rf"(?P<subject>my|our|{_NAME}(?= 's))(?: 's)?"
 _OBJECT = rf"(?P<object>{_NAME})"
 _OBJECTS = rf"{_OBJECT}(?:(?: , {_OBJECT})*(?: ,)? (?:and|&) {_OBJECT}(?= [^\w'<]| $| too ))?"
-_TIE_WORD = "|".join(predicates.TIES)
-_TIE = rf"(?:(?:{predicates.TIE_ADJECTIVES}) )*(?P<tie>{_TIE_WORD})"
+_RELATIVE_NOUN = "|".join(predicates.RELATIONSHIPS)
+_RELATIVE = rf"(?:(?:{predicates.RELATIONSHIP_ADJECTIVES}) )*(?P<relative>{_RELATIVE_NOUN})"
 _FAVOURITE = r"(?:(?:all|time|-|other|absolute|new) )*favou?rite"
 _ADVERBS = r"(?:(?:also|still|now|currently|actually|really|just|absolutely|both|do) )*"
 _CLAUSE_START = (
     r"(?<=^ |(?:[^\w\s>]|\b(?:and|but|so|because|since|now|well|currently|actually|also|though"
-    rf"|although|{'|'.join(sorted(CHATTER))}|(?<!of \w+ )(?:{_TIE_WORD}))) )"
+    rf"|although|{'|'.join(sorted(INTERJECTIONS))}|(?<!of \w+ )(?:{_RELATIVE_NOUN}))) )"
 )
 _VERBS = "|".join(f"(?P<{name}>{'|'.join(forms)})" for name, forms in predicates.VERBS.items())
 _VERB_PHRASE = rf"{_ADVERBS}(?P<verb>{_VERBS}) (?:the )?{_OBJECTS}"
 
 _ACTION = regex.compile(
     rf" (?:(?=i |{_NAME} (?:, )?who )|(?={_NAME}){_CLAUSE_START})"
-    rf"(?P<subject>{_WHO})(?: and (?P<subject>{_WHO}))?(?:(?: ,)? who)? {_VERB_PHRASE}"
+    rf"(?P<subject>{_SUBJECT})(?: and (?P<subject>{_SUBJECT}))?(?:(?: ,)? who)? {_VERB_PHRASE}"
 )
 _FURTHER_ACTION = regex.compile(rf"(?: , {_NAME})?(?: ,)? (?:and|but) {_VERB_PHRASE}")
 _NOUN_PHRASES = [
     regex.compile(f" {pattern}")
     for pattern in (
         rf"(?<!(?:g[ai]ves?|giving|show\w*|bought|buy|teach\w*|taught|fed|feed) )"
-        rf"{_OWNER} {_TIE}(?: named)? {_OBJECT}",
-        rf"{_OWNER} {_TIE}s(?: ,| are)? {_OBJECT}(?: , {_OBJECT})*(?: ,)? and {_OBJECT}(?! 's)",
-        rf"{_OWNER} {_TIE} (?:is|'s name is|is named|is called) {_OBJECT}(?! 's)",
+        rf"{_OWNER} {_RELATIVE}(?: named)? {_OBJECT}",
+        rf"{_OWNER} {_RELATIVE}s(?: ,| are)? "
+        rf"{_OBJECT}(?: , {_OBJECT})*(?: ,)? and {_OBJECT}(?! 's)",
+        rf"{_OWNER} {_RELATIVE} (?:is|'s name is|is named|is called) {_OBJECT}(?! 's)",
         # The second comma tells "my sister, Bea, is here" from "I miss my sister, Bea".
-        rf"{_OWNER} {_TIE} , {_OBJECT}(?= , (?!i |you |it |and |but |so ))",
-        rf"{_CLAUSE_START}{_OBJECT} (?:is|'s) {_OWNER} {_TIE}(?= [^\w']| and | from | $)",
-        rf"(?<!(?:{'|'.join(sorted(CHATTER))}) (?:, )?){_OBJECT} , {_OWNER} {_TIE}(?= [,.!] )",
-        rf"(?P<subject>{_WHO}|we) (?:have|has|(?:'ve |just )?(?:got|adopted)) (?:an?|another) "
-        rf"{_TIE}(?: ,)? (?:named|called) {_OBJECT}",
+        rf"{_OWNER} {_RELATIVE} , {_OBJECT}(?= , (?!i |you |it |and |but |so ))",
+        rf"{_CLAUSE_START}{_OBJECT} (?:is|'s) {_OWNER} {_RELATIVE}(?= [^\w']| and | from | $)",
+        rf"(?<!(?:{'|'.join(sorted(INTERJECTIONS))}) (?:, )?)"
+        rf"{_OBJECT} , {_OWNER} {_RELATIVE}(?= [,.!] )",
+        rf"(?P<subject>{_SUBJECT}|we) (?:have|has|(?:'ve |just )?(?:got|adopted)) (?:an?|another) "
+        rf"{_RELATIVE}(?: ,)? (?:named|called) {_OBJECT}",
     )
 ]
 _FAVOURITES = [
@@ -65,7 +74,9 @@ _FAVOURITES = [
 ]
 _PLURAL_VERB = regex.compile(r"(?:are|have|live|reside|work|study|come|play|like|love|use) ")
 _NEXT_WORD = regex.compile(r" ('s|\w*)")
-_MAY_FOLLOW = GRAMMAR | CHATTER | word_set("last next right full part nowadays remotely") | {""}
+_MAY_FOLLOW = (
+    FUNCTION_WORDS | INTERJECTIONS | word_set("last next right full part nowadays remotely") | {""}
+)
 # People move to these too, without moving house.
 _NOT_PLACES = word_set(
     """
@@ -79,14 +90,14 @@ _LOOKS_LIKE_A_PLACE = regex.compile(
 )
 
 
-class _Claim(NamedTuple):
+class _Match(NamedTuple):
     subjects: list[str]
     predicate: str
     match: regex.Match[str]
 
 
 def statements(
-    sentence: Sentence, spans: Sequence[Span], speaker: Mention | None
+    sentence: Sentence, spans: Sequence[MentionSpan], speaker: Mention | None
 ) -> Iterator[Statement]:
     if not spans or len(sentence) > _MAX_SENTENCE_TOKENS:
         return
@@ -94,38 +105,38 @@ def statements(
     if is_question(line):
         return
     named = {f"<{number}>": span.mention for number, span in enumerate(spans)}
-    for claim in sorted(_claims(line), key=lambda claim: claim.match.start()):
-        exclusive = claim.predicate in predicates.EXCLUSIVE
-        targets = [named[name] for name in claim.match.captures("object")]
-        if exclusive and not _is_one_home(targets, claim.match):
+    for found in sorted(_matches(line), key=lambda found: found.match.start()):
+        exclusive = found.predicate in predicates.EXCLUSIVE
+        targets = [named[name] for name in found.match.captures("object")]
+        if exclusive and not _is_one_home(targets, found.match):
             continue
-        for source in (named.get(subject, speaker) for subject in claim.subjects):
+        for source in (named.get(subject, speaker) for subject in found.subjects):
             for target in targets:
                 if source and source != target and target.type not in ("tag", "url"):
-                    yield Statement(source, claim.predicate, target, exclusive)
+                    yield Statement(source, found.predicate, target, exclusive)
 
 
-def _line(sentence: Sentence, spans: Sequence[Span]) -> str:
+def _line(sentence: Sentence, spans: Sequence[MentionSpan]) -> str:
     words = [token.key.replace("<", "(").replace(">", ")") for token in sentence]
     for number, span in reversed(list(enumerate(spans))):
         words[span.start : span.end] = [f"<{number}>"]
     return f" {' '.join(words)} ".replace(" im ", " i 'm ")
 
 
-def _claims(line: str) -> Iterator[_Claim]:
+def _matches(line: str) -> Iterator[_Match]:
     for pattern in _NOUN_PHRASES:
         for match in pattern.finditer(line):
             if is_asserted(line, *match.span()):
-                yield _Claim([match["subject"]], predicates.TIES[match["tie"]], match)
+                yield _Match([match["subject"]], predicates.RELATIONSHIPS[match["relative"]], match)
     for pattern in _FAVOURITES:
         for match in pattern.finditer(line):
             if is_asserted(line, *match.span()) and _ends_phrase(line, match):
-                yield _Claim([match["subject"]], "likes", match)
+                yield _Match([match["subject"]], "likes", match)
     for match in _ACTION.finditer(line):
         yield from _actions(line, match)
 
 
-def _actions(line: str, first: regex.Match[str]) -> Iterator[_Claim]:
+def _actions(line: str, first: regex.Match[str]) -> Iterator[_Match]:
     """The claims of "Ana lives in Oslo and works at Acme"."""
     subjects = first.captures("subject")
     # In "friends of Ana and Bo live in Oslo", Bo is not the subject.
@@ -133,7 +144,7 @@ def _actions(line: str, first: regex.Match[str]) -> Iterator[_Claim]:
         return
     action: regex.Match[str] | None = first
     while action and is_asserted(line, first.start(), action.end()) and _ends_phrase(line, action):
-        yield _Claim(subjects, next(name for name in predicates.VERBS if action[name]), action)
+        yield _Match(subjects, next(name for name in predicates.VERBS if action[name]), action)
         action = _FURTHER_ACTION.match(line, action.end())
 
 
@@ -152,5 +163,5 @@ def _is_one_home(targets: list[Mention], match: regex.Match[str]) -> bool:
 
 def _is_place(name: str) -> bool:
     last_word = name.split()[-1]
-    is_listed = usage(last_word) is Usage.PROPER and last_word not in _NOT_PLACES
+    is_listed = word_type(last_word) is WordType.PROPER and last_word not in _NOT_PLACES
     return is_listed or name in PLACES or _LOOKS_LIKE_A_PLACE.search(name) is not None

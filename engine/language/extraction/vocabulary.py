@@ -17,40 +17,40 @@ def _word_list(name: str) -> frozenset[str]:
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
-GRAMMAR = _word_list("grammar")
-CHATTER = _word_list("chatter")
+FUNCTION_WORDS = _word_list("function_words")
+INTERJECTIONS = _word_list("interjections")
 CALENDAR = _word_list("calendar")
 ROLES = _word_list("roles")
 PLACES = frozenset(place.replace("_", " ") for place in _word_list("places"))
 _EVERYDAY_NAMES = _word_list("everyday_names")
 _MOSTLY_COMMON = _word_list("mostly_common")
-_PEOPLES = {people + ending for people in _word_list("peoples") for ending in ("", "s")}
-NEVER_ALONE = GRAMMAR | CHATTER | CALENDAR | ROLES | _PEOPLES | _word_list("generic")
+_DEMONYMS = {demonym + ending for demonym in _word_list("demonyms") for ending in ("", "s")}
+NON_NAMES = FUNCTION_WORDS | INTERJECTIONS | CALENDAR | ROLES | _DEMONYMS | _word_list("generic")
 
 
 _ENDINGS = ("s", "ed", "ing")
 
 
-class Usage(Enum):
+class WordType(Enum):
     COMMON = auto()  # "pottery"
     PROPER = auto()  # "Lisbon"
     EITHER = auto()  # "Turkey"
     UNLISTED = auto()  # a rare name, a rare word or a slip
 
 
-def usage(key: str) -> Usage:
-    if key in NEVER_ALONE or key in _MOSTLY_COMMON:
-        return Usage.COMMON
+def word_type(key: str) -> WordType:
+    if key in NON_NAMES or key in _MOSTLY_COMMON:
+        return WordType.COMMON
     if key in _EVERYDAY_NAMES:
-        return Usage.EITHER
+        return WordType.EITHER
     dictionary = _dictionary()
     listed = dictionary.get(key) is not None
     # A capitalized plural or past tense is listed for the sake of its stem: "Lakes", "Zoomed".
     if dictionary.get(key.capitalize()) is not None and not (
         listed and key.endswith(_ENDINGS) and is_inflected(key)
     ):
-        return Usage.PROPER
-    return Usage.COMMON if listed else Usage.UNLISTED
+        return WordType.PROPER
+    return WordType.COMMON if listed else WordType.UNLISTED
 
 
 def is_inflected(key: str) -> bool:

@@ -7,14 +7,14 @@ from typing import Any
 
 from engine.core import clock
 from engine.language.extraction import Extraction, Mention, Statement, name_key
+from engine.language.extraction.interface import MAX_NAME_LENGTH
 from engine.language.extraction.predicates import EXCLUSIVE
-from engine.language.extraction.protocol import MAX_NAME_LENGTH
-from engine.language.extraction.vocabulary import NEVER_ALONE
+from engine.language.extraction.vocabulary import NON_NAMES
 from engine.language.folding import words
 from engine.language.terms import Analyzer
 from engine.language.tokens import tokenize
 from engine.models.chat import UnusableAnswer, one_line, paragraph_in
-from engine.pipeline.llm.tasks import (
+from engine.pipeline.llm.prompts import (
     ENTITY_TYPES,
     MAX_COMMITMENTS,
     MAX_ENTITIES,
@@ -26,14 +26,14 @@ from engine.pipeline.llm.tasks import (
 MAX_SENTENCE_LENGTH = 500
 MAX_TOPIC_LENGTH = 100
 MAX_NAME_TOKENS = 12
-FURTHEST_DUE = timedelta(days=5 * 365)
+MAX_DUE_DELAY = timedelta(days=5 * 365)
 
-_NO_NAMES = NEVER_ALONE | {"user", "assistant"}
+_REJECTED_NAMES = NON_NAMES | {"user", "assistant"}
 _ANALYZER = Analyzer()
 
 
 @dataclass(frozen=True)
-class Shown:
+class ObserverInput:
     """What the model was given to observe."""
 
     text: str
@@ -50,47 +50,47 @@ class Commitment:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Observation:
     facts: list[str]
     extraction: Extraction
     commitments: list[Commitment]
 
 
-def findings_in(answer: dict[str, Any], shown: Shown) -> Findings:
+def parse_observation(answer: dict[str, Any], given: ObserverInput) -> Observation:
     # The speaker's name is no evidence: an invented sentence has it too.
-    terms = _terms(shown.text, shown.question or "") - _terms(shown.speaker or "")
+    terms = _terms(given.text, given.question or "") - _terms(given.speaker or "")
     facts = (one_line(each, MAX_SENTENCE_LENGTH) for each in _list(answer, "facts"))
-    commitments = {each.text: each for each in _commitments(answer, shown.at)}
-    return Findings(
+    commitments = {each.text: each for each in _commitments(answer, given.at)}
+    return Observation(
         [fact for fact in dict.fromkeys(facts) if fact and _terms(fact) & terms][:MAX_FACTS],
-        _extraction(answer, shown),
+        _extraction(answer, given),
         [each for each in commitments.values() if _terms(each.text) & terms][:MAX_COMMITMENTS],
     )
 
 
-def numbers_in(answer: dict[str, Any], field: str, most: int) -> set[int]:
-    numbers = {each for each in _list(answer, field) if type(each) is int and 1 <= each <= most}
+def parse_numbers(answer: dict[str, Any], field: str, count: int) -> set[int]:
+    numbers = {each for each in _list(answer, field) if type(each) is int and 1 <= each <= count}
     # A model that is too weak for the task lists whatever it is shown.
-    if len(numbers) == most > 2:
+    if len(numbers) == count > 2:
         raise UnusableAnswer(f"the LLM called everything that it was shown {field}")
     return numbers
 
 
-def summary_in(answer: dict[str, Any], about: Iterable[str]) -> str:
+def parse_summary(answer: dict[str, Any], about: Iterable[str]) -> str:
     summary = paragraph_in(answer, "summary")
     if not _terms(summary) & _terms(*about):
         raise UnusableAnswer("the LLM's summary has no word of what it was shown")
     return summary
 
 
-def _extraction(answer: dict[str, Any], shown: Shown) -> Extraction:
+def _extraction(answer: dict[str, Any], given: ObserverInput) -> Extraction:
     """A name must be in the message itself, so that it goes with the messages that have it."""
-    spelled = _spaced(shown.text), _spaced(shown.speaker or "")
+    spelled = _spaced(given.text), _spaced(given.speaker or "")
     mentions: dict[str, Mention] = {}
 
     def mention(written: Any, entity_type: str | None = None) -> Mention | None:
         name = one_line(written, MAX_NAME_LENGTH)
-        if name is None or (key := name_key(name)) in _NO_NAMES:
+        if name is None or (key := name_key(name)) in _REJECTED_NAMES:
             return None
         if key not in mentions and len(mentions) < MAX_ENTITIES:
             spaced = _spaced(name)
@@ -121,7 +121,7 @@ def _commitments(answer: dict[str, Any], said_at: datetime) -> Iterator[Commitme
                 yield Commitment(text, None, topic)
         else:
             # Importing an old conversation must not set off all that was ever promised in it.
-            if text and due > clock.now() and timedelta() < due - said_at <= FURTHEST_DUE:
+            if text and due > clock.now() and timedelta() < due - said_at <= MAX_DUE_DELAY:
                 yield Commitment(text, due, None)
 
 
@@ -147,4 +147,8 @@ def _spaced(text: str) -> str:
 
 
 def _terms(*texts: str) -> set[str]:
-    return {term for text in texts for term in _ANALYZER.terms(_ANALYZER.telling(words(text)))}
+    return {
+        term
+        for text in texts
+        for term in _ANALYZER.terms(_ANALYZER.without_stop_words(words(text)))
+    }

@@ -20,16 +20,16 @@ def key_for(message: Memory, kind: str, number: int) -> str:
     return f"{OBSERVED}:{message.id}:{message.revision}:{kind}:{number}"
 
 
-def keyed(*parts: str) -> Document:
+def with_key_prefix(*parts: str) -> Document:
     """The records whose keys begin with these parts."""
     prefix = ":".join(parts)
     return {"key": {"$gt": f"{prefix}:", "$lt": f"{prefix};"}}
 
 
-def standing_facts(now: datetime, *of_message: str) -> Document:
+def current_facts(now: datetime, *of_message: str) -> Document:
     """What a caller has stated too is no longer fragile, and no longer the model's to end."""
     unended = {"kind": MemoryKind.FACT, "fragile": True, "valid_to": None}
-    return keyed(OBSERVED, *of_message) | unended | unexpired(now)
+    return with_key_prefix(OBSERVED, *of_message) | unended | unexpired(now)
 
 
 async def end_facts(changeset: Changeset[Memory], ends: dict[str, datetime]) -> int:

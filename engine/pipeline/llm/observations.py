@@ -6,16 +6,16 @@ from dataclasses import replace
 from hashlib import blake2b
 
 from engine.language.extraction import Extraction, Mention, Statement, name_key
-from engine.language.extraction.protocol import MAX_MENTIONS, MAX_STATEMENTS
+from engine.language.extraction.interface import MAX_MENTIONS, MAX_STATEMENTS
 from engine.records import Document, Entity, Memory, MemoryKind
 from engine.store.transaction import Transaction
 
 _UNOBSERVED_ROLES = ("system", "developer", "tool", "function")
 
 
-def wording(memory: Memory) -> str:
-    said = json.dumps([memory.full_text, memory.speaker])
-    return blake2b(said.encode(), digest_size=12).hexdigest()
+def content_digest(memory: Memory) -> str:
+    content = json.dumps([memory.full_text, memory.speaker])
+    return blake2b(content.encode(), digest_size=12).hexdigest()
 
 
 def is_conversation(memory: Memory) -> bool:
@@ -24,13 +24,13 @@ def is_conversation(memory: Memory) -> bool:
     return memory.kind is MemoryKind.MESSAGE and role not in _UNOBSERVED_ROLES
 
 
-def awaits_observing(memory: Memory) -> bool:
+def needs_observing(memory: Memory) -> bool:
     return is_conversation(memory) and _current(memory) is None
 
 
 def to_observation(message: Memory, extraction: Extraction) -> Document:
     return {
-        "wording": wording(message),
+        "wording": content_digest(message),
         "mentions": [[each.name, each.type] for each in extraction.mentions],
         "statements": [
             [each.subject.name, each.predicate, each.object.name, each.exclusive]
@@ -43,8 +43,10 @@ async def add_observed(
     transaction: Transaction, found: Sequence[tuple[Memory, Extraction]]
 ) -> list[tuple[Memory, Extraction]]:
     """Add what the model found to what an extractor did."""
-    observed = {memory.id: seen for memory, _ in found if (seen := _current(memory))}
-    keys = list({name_key(name) for seen in observed.values() for name, _ in seen["mentions"]})
+    observed = {memory.id: observation for memory, _ in found if (observation := _current(memory))}
+    keys = list(
+        {name_key(name) for observation in observed.values() for name, _ in observation["mentions"]}
+    )
     if not keys:
         return list(found)
     # Another type would make another entity, so the model types only names that have none.
@@ -59,29 +61,29 @@ async def add_observed(
 
 
 def _current(memory: Memory) -> Document | None:
-    seen = memory.observation
-    return seen if seen and seen["wording"] == wording(memory) else None
+    observation = memory.observation
+    return observation if observation and observation["wording"] == content_digest(memory) else None
 
 
-def _merged(extraction: Extraction, seen: Document, typed: set[str]) -> Extraction:
+def _merged(extraction: Extraction, observation: Document, typed: set[str]) -> Extraction:
     mentions = list(extraction.mentions)
-    places = {name_key(mention.name): n for n, mention in enumerate(mentions)}
+    positions = {name_key(mention.name): n for n, mention in enumerate(mentions)}
     by_name: dict[str, Mention] = {}
-    for name, entity_type in seen["mentions"]:
-        if (key := name_key(name)) not in places:
+    for name, entity_type in observation["mentions"]:
+        if (key := name_key(name)) not in positions:
             if len(mentions) == MAX_MENTIONS:
                 continue
-            places[key] = len(mentions)
+            positions[key] = len(mentions)
             mentions.append(Mention(name))
         if entity_type and key not in typed:
             typed.add(key)
-            mentions[places[key]] = replace(mentions[places[key]], type=entity_type)
-        by_name[name] = mentions[places[key]]
+            mentions[positions[key]] = replace(mentions[positions[key]], type=entity_type)
+        by_name[name] = mentions[positions[key]]
     decided = {
         (name_key(s.subject.name), s.predicate) for s in extraction.statements if s.exclusive
     }
     statements = list(extraction.statements)
-    for subject, predicate, target, exclusive in seen["statements"]:
+    for subject, predicate, target, exclusive in observation["statements"]:
         if {subject, target} <= by_name.keys() and (name_key(subject), predicate) not in decided:
             statements.append(Statement(by_name[subject], predicate, by_name[target], exclusive))
             if exclusive:

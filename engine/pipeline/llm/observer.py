@@ -10,13 +10,13 @@ from engine.jobs import JobKind, Jobs
 from engine.memories import Memories, MemoryDraft
 from engine.models.chat import Chat, UnusableAnswer
 from engine.models.errors import ModelFailure
-from engine.pipeline.llm import facts, tasks
-from engine.pipeline.llm.answers import Findings, Shown, findings_in
+from engine.pipeline.llm import facts, prompts
+from engine.pipeline.llm.answers import Observation, ObserverInput, parse_observation
 from engine.pipeline.llm.observations import (
-    awaits_observing,
+    content_digest,
     is_conversation,
+    needs_observing,
     to_observation,
-    wording,
 )
 from engine.records import Memory, MemoryKind, Reminder, ReminderState
 from engine.records.memory import unexpired
@@ -25,10 +25,10 @@ from engine.store.store import Store
 from engine.store.transaction import Transaction
 from engine.tenancy.settings import SettingsStore
 
-MESSAGES_PER_TURN = 16
+MESSAGES_PER_JOB = 16
 """The rest of an import then goes to the back of the queue, behind other scopes."""
-SHOWN_LENGTH = 4000
-QUESTION_LENGTH = 500
+MAX_MESSAGE_LENGTH = 4000
+MAX_QUESTION_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Observer:
     scope_settings: SettingsStore
     memories: Memories
     reminders: Reminders
-    _stumbled_on: deque[str] = field(default_factory=partial(deque, maxlen=100))
+    _recent_failures: deque[str] = field(default_factory=partial(deque, maxlen=100))
     """These go last, so that a message which always times out does not hold up the rest."""
 
     async def ready(self) -> bool:
@@ -47,10 +47,10 @@ class Observer:
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
         """Fails only if it got nowhere. Otherwise what is left becomes a job with all its tries."""
-        waiting = sorted(memory_ids, key=lambda memory_id: memory_id in self._stumbled_on)
+        waiting = sorted(memory_ids, key=lambda memory_id: memory_id in self._recent_failures)
         failed, observed = list[str](), 0
         failure: ModelFailure | None = None
-        while waiting and observed < MESSAGES_PER_TURN:
+        while waiting and observed < MESSAGES_PER_JOB:
             memory_id = waiting.pop(0)
             try:
                 observed += await self._observe(scope, memory_id)
@@ -58,7 +58,7 @@ class Observer:
                 failure = error
                 failed.append(memory_id)
                 if not isinstance(error, UnusableAnswer):
-                    self._stumbled_on.append(memory_id)
+                    self._recent_failures.append(memory_id)
                     break
         if failure and not observed:
             raise failure
@@ -66,31 +66,35 @@ class Observer:
             await self.store.write(scope, partial(self._queue_again, left))
 
     async def _queue_again(self, memory_ids: list[str], transaction: Transaction) -> None:
-        alive = await transaction.ids(Memory.collection, {"_id": {"$in": memory_ids}})
-        await self.jobs.enqueue(transaction, [JobKind.OBSERVE], sorted(alive, key=memory_ids.index))
+        existing = await transaction.ids(Memory.collection, {"_id": {"$in": memory_ids}})
+        await self.jobs.enqueue(
+            transaction, [JobKind.OBSERVE], sorted(existing, key=memory_ids.index)
+        )
 
     async def _observe(self, scope: str, memory_id: str) -> bool:
         """Reads just before it asks, so that nothing is sent after it was erased."""
         this = {"scope": scope, "_id": memory_id} | unexpired(clock.now())
-        message = next(filter(awaits_observing, await self.store.find(Memory, this)), None)
+        message = next(filter(needs_observing, await self.store.find(Memory, this)), None)
         if message is None or not (await self.scope_settings.in_force(scope)).extract_entities:
             return False
         question = await self._question_before(message)
-        shown = Shown(
-            message.full_text[:SHOWN_LENGTH],
+        given = ObserverInput(
+            message.full_text[:MAX_MESSAGE_LENGTH],
             message.speaker or message.role,
             message.occurred_at,
-            question.full_text[-QUESTION_LENGTH:] if question else None,
+            question.full_text[-MAX_QUESTION_LENGTH:] if question else None,
         )
-        material = {
-            "speaker": shown.speaker,
-            "time": f"{clock.format_time(shown.at)} ({shown.at:%A})",
-            "replies_to": shown.question,
-            "message": shown.text,
+        prompt_input = {
+            "speaker": given.speaker,
+            "time": f"{clock.format_time(given.at)} ({given.at:%A})",
+            "replies_to": given.question,
+            "message": given.text,
         }
-        answer = await self.chat.ask(tasks.OBSERVE, {k: v for k, v in material.items() if v})
+        answer = await self.chat.ask(prompts.OBSERVE, {k: v for k, v in prompt_input.items() if v})
         sources = [message, question] if question else [message]
-        await self.store.write(scope, partial(self._keep, sources, findings_in(answer, shown)))
+        await self.store.write(
+            scope, partial(self._save, sources, parse_observation(answer, given))
+        )
         return True
 
     async def _question_before(self, message: Memory) -> Memory | None:
@@ -104,23 +108,28 @@ class Observer:
             "sort_key": {"$lt": message.sort_key},
         } | unexpired(clock.now())
         for before in await self.store.find(Memory, earlier, [("sort_key", -1)], 1):
-            if is_conversation(before) and {*before.full_text[-QUESTION_LENGTH:]} & {*"?？؟"}:
+            if is_conversation(before) and {*before.full_text[-MAX_QUESTION_LENGTH:]} & {*"?？؟"}:
                 return before
         return None
 
-    async def _keep(self, sources: list[Memory], found: Findings, transaction: Transaction) -> None:
+    async def _save(
+        self, sources: list[Memory], found: Observation, transaction: Transaction
+    ) -> None:
         source_ids = [source.id for source in sources]
         changeset = Changeset(transaction, Memory)
         these = {"_id": {"$in": source_ids}} | unexpired(transaction.now)
         current = {memory.id: memory for memory in await changeset.find(these)}
         message = current.get(source_ids[0])
-        if message is None or not awaits_observing(message):
+        if message is None or not needs_observing(message):
             return
-        if any(s.id not in current or wording(s) != wording(current[s.id]) for s in sources):
+        if any(
+            s.id not in current or content_digest(s) != content_digest(current[s.id])
+            for s in sources
+        ):
             await self._queue_again([message.id], transaction)
             return
         if message.observation:
-            await self._retire_earlier(changeset, message)
+            await self._discard_earlier(changeset, message)
         message.observation = to_observation(message, found.extraction)
         await self.memories.save(changeset)
         if found.extraction.mentions:
@@ -152,10 +161,12 @@ class Observer:
             )
             await self.reminders.store_in(transaction, reminder)
 
-    async def _retire_earlier(self, changeset: Changeset[Memory], message: Memory) -> None:
+    async def _discard_earlier(self, changeset: Changeset[Memory], message: Memory) -> None:
         """The message was reworded, so what came of its earlier wording no longer holds."""
         transaction, now = changeset.transaction, changeset.transaction.now
-        waiting = facts.keyed(facts.OBSERVED, message.id) | {"state": ReminderState.WAITING}
+        waiting = facts.with_key_prefix(facts.OBSERVED, message.id) | {
+            "state": ReminderState.WAITING
+        }
         await transaction.erase(await transaction.find(Reminder, waiting))
-        earlier = await changeset.find(facts.standing_facts(now, message.id))
+        earlier = await changeset.find(facts.current_facts(now, message.id))
         await facts.end_facts(changeset, {fact.id: now for fact in earlier})

@@ -14,8 +14,8 @@ from engine.memories import Memories, MemoryDraft, MemoryFilter
 from engine.memories.summaries import SUMMARIZED
 from engine.models.chat import Chat, UnusableAnswer
 from engine.models.errors import ModelFailure
-from engine.pipeline.llm import facts, tasks
-from engine.pipeline.llm.answers import MAX_SENTENCE_LENGTH, numbers_in, summary_in
+from engine.pipeline.llm import facts, prompts
+from engine.pipeline.llm.answers import MAX_SENTENCE_LENGTH, parse_numbers, parse_summary
 from engine.recall import Recall, RecallRequest
 from engine.records import Memory, MemoryKind, new_id
 from engine.store.changeset import Changeset
@@ -23,8 +23,8 @@ from engine.store.store import Store
 from engine.store.transaction import Transaction
 from engine.tenancy.settings import SettingsStore
 
-FEWEST_SUMMARIZED = 4
-MOST_SUMMARIZED = 8
+MIN_SUMMARIZED = 4
+MAX_SUMMARIZED = 8
 logger = logging.getLogger(__name__)
 
 
@@ -43,25 +43,25 @@ class Reflector:
         """How many memories it wrote or ended. In an outage, the rest waits for the next run."""
         count = 0
         try:
-            async for [fact] in self._awaiting(scope, facts.COMPARED, 1, 1):
+            async for [fact] in self._pending(scope, facts.COMPARED, 1, 1):
                 count += await self._compare(fact)
-            groups = self._awaiting(scope, SUMMARIZED, FEWEST_SUMMARIZED, MOST_SUMMARIZED)
+            groups = self._pending(scope, SUMMARIZED, MIN_SUMMARIZED, MAX_SUMMARIZED)
             async for group in groups:
                 count += await self._summarize(group)
         except ModelFailure as failure:
             logger.warning("Reflection stopped early: %s", failure)
         return count
 
-    async def _awaiting(
-        self, scope: str, step: str, fewest: int, most: int
+    async def _pending(
+        self, scope: str, step: str, min_size: int, max_size: int
     ) -> AsyncIterator[list[Memory]]:
         """Oldest first, and read afresh each time, since a step can end the facts after it."""
         after = ""
         while (await self.scope_settings.in_force(scope)).extract_entities:
-            query = facts.standing_facts(clock.now())
+            query = facts.current_facts(clock.now())
             query |= {"scope": scope, "sort_key": {"$gt": after}, "reflections": {"$ne": step}}
-            group = await self.store.find(Memory, query, [("sort_key", 1)], most)
-            if len(group) < fewest:
+            group = await self.store.find(Memory, query, [("sort_key", 1)], max_size)
+            if len(group) < min_size:
                 return
             if self.chat.is_paused:
                 raise ModelFailure("the endpoint has failed or has asked for a pause")
@@ -75,37 +75,41 @@ class Reflector:
         if others:
             listed = {str(number): _text(other) for number, other in enumerate(others, 1)}
             try:
-                answer = await self.chat.ask(tasks.COMPARE, {"fact": _text(fact), "others": listed})
-                numbers = numbers_in(answer, "incompatible", len(others))
+                answer = await self.chat.ask(
+                    prompts.COMPARE, {"fact": _text(fact), "others": listed}
+                )
+                numbers = parse_numbers(answer, "incompatible", len(others))
             except UnusableAnswer as failure:
                 logger.warning("Fact %s was not compared: %s", fact.id, failure)
-        rivals = [others[number - 1] for number in numbers]
-        return await self.store.write(fact.scope, partial(self._end_outdated, fact, rivals))
+        conflicting = [others[number - 1] for number in numbers]
+        return await self.store.write(fact.scope, partial(self._end_outdated, fact, conflicting))
 
     async def _related(self, fact: Memory) -> list[Memory]:
         """Only the model's own facts, so that no message can talk it into ending a caller's."""
-        wanted = MemoryFilter(kinds=[MemoryKind.FACT], tags=[facts.OBSERVED])
+        memory_filter = MemoryFilter(kinds=[MemoryKind.FACT], tags=[facts.OBSERVED])
         request = RecallRequest(
-            _text(fact), wanted, first=min(3 * tasks.MAX_COMPARED, self.limits.max_page)
+            _text(fact), memory_filter, first=min(3 * prompts.MAX_COMPARED, self.limits.max_page)
         )
         rights = Rights(Role.READ, fact.scope)
         found = await self.recall.recall(rights, decode(fact.scope), Reach.EXACT, request)
         ids = [hit.memory.id for hit in found.hits if hit.memory.source_ids != fact.source_ids]
-        these = {"scope": fact.scope, "_id": {"$in": ids}} | facts.standing_facts(clock.now())
+        these = {"scope": fact.scope, "_id": {"$in": ids}} | facts.current_facts(clock.now())
         related = await self.store.find(Memory, these)
-        return sorted(related, key=lambda memory: ids.index(memory.id))[: tasks.MAX_COMPARED]
+        return sorted(related, key=lambda memory: ids.index(memory.id))[: prompts.MAX_COMPARED]
 
     async def _end_outdated(
-        self, fact: Memory, rivals: list[Memory], transaction: Transaction
+        self, fact: Memory, conflicting: list[Memory], transaction: Transaction
     ) -> int:
         changeset = Changeset(transaction, Memory)
-        current = {memory.id: memory for memory in await _unchanged(changeset, [fact, *rivals])}
-        if (held := current.pop(fact.id, None)) is None:
+        current = {
+            memory.id: memory for memory in await _unchanged(changeset, [fact, *conflicting])
+        }
+        if (stored := current.pop(fact.id, None)) is None:
             return 0
-        held.reflections = [*held.reflections, facts.COMPARED]
+        stored.reflections = [*stored.reflections, facts.COMPARED]
         ends: dict[str, datetime] = {}
-        for rival in current.values():
-            earlier, later = sorted((held, rival), key=lambda memory: memory.sort_key)
+        for other in current.values():
+            earlier, later = sorted((stored, other), key=lambda memory: memory.sort_key)
             ends[earlier.id] = min(later.start, ends.get(earlier.id, later.start))
         count = await facts.end_facts(changeset, ends)
         await self.memories.save(changeset)
@@ -114,14 +118,14 @@ class Reflector:
     async def _summarize(self, group: list[Memory]) -> int:
         dated = [f"{fact.occurred_at.date()}: {_text(fact)}" for fact in group]
         try:
-            answer = await self.chat.ask(tasks.SUMMARIZE, {"facts": dated})
-            text = summary_in(answer, about=map(_text, group))
+            answer = await self.chat.ask(prompts.SUMMARIZE, {"facts": dated})
+            text = parse_summary(answer, about=map(_text, group))
         except UnusableAnswer as failure:
             logger.warning("Fact %s and those after it got no summary: %s", group[0].id, failure)
             text = None
-        return await self.store.write(group[0].scope, partial(self._keep_summary, group, text))
+        return await self.store.write(group[0].scope, partial(self._save_summary, group, text))
 
-    async def _keep_summary(
+    async def _save_summary(
         self, group: list[Memory], text: str | None, transaction: Transaction
     ) -> int:
         changeset = Changeset(transaction, Memory)
@@ -147,9 +151,9 @@ class Reflector:
         return len(await self.memories.store_in(transaction, [summary]))
 
 
-async def _unchanged(changeset: Changeset[Memory], shown: Sequence[Memory]) -> list[Memory]:
-    texts = {memory.id: memory.full_text for memory in shown}
-    these = {"_id": {"$in": list(texts)}} | facts.standing_facts(changeset.transaction.now)
+async def _unchanged(changeset: Changeset[Memory], originals: Sequence[Memory]) -> list[Memory]:
+    texts = {memory.id: memory.full_text for memory in originals}
+    these = {"_id": {"$in": list(texts)}} | facts.current_facts(changeset.transaction.now)
     return [
         memory for memory in await changeset.find(these) if memory.full_text == texts[memory.id]
     ]

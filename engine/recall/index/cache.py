@@ -14,7 +14,7 @@ from engine.language.passages import split_passages
 from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder
 from engine.recall import stored_vectors
-from engine.recall.index.reading import read
+from engine.recall.index.analysis import analyze_passage
 from engine.recall.index.scope_index import FIELDS, ScopeIndex
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
@@ -166,11 +166,11 @@ class IndexCache:
             index.remove(memory_id)
         elif document["revision"] > index.revision_of(memory_id) and memory_id not in held.erased:
             text, written = document["text"], document["occurred_at"].date()
-            readings = []
+            passages = []
             for passage in split_passages(text):
-                readings.append(read(self._analyzer, text, passage, written))
+                passages.append(analyze_passage(self._analyzer, text, passage, written))
                 await self._share_the_loop()
-            index.put(document, readings)
+            index.put(document, passages)
         await self._share_the_loop()
 
     async def _share_the_loop(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.clock import EPOCH, MILLISECOND
-from engine.recall.index.reading import MENTIONS, Trait
+from engine.recall.index.analysis import MAX_DATES, TextStat
 
 NONE = -1
 NEVER = 2**62
@@ -40,8 +40,8 @@ class Columns:
         self.previous = np.full(capacity, NONE, np.int32)
         self.next = np.full(capacity, NONE, np.int32)
         self.length = np.zeros(capacity, np.float32)
-        self.traits = np.zeros((capacity, len(Trait)), np.uint8)
-        self.mentions = np.zeros((capacity, MENTIONS, 2), np.int32)
+        self.text_stats = np.zeros((capacity, len(TextStat)), np.uint8)
+        self.dates = np.zeros((capacity, MAX_DATES, 2), np.int32)
         self.scale = np.zeros(capacity, np.float32)
         """Brings the row's vector to unit length; 0 while it has none."""
 

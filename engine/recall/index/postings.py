@@ -40,16 +40,16 @@ class Postings:
         self._keys.extend(keys)
         self._rows.extend([row] * len(keys))
         if len(self._keys) >= UNSORTED_ENTRIES:
-            self._settle()
+            self._flush()
 
     def find(self, keys: Sequence[int]) -> list[Rows]:
         """For each key, its rows in rising order."""
-        self._settle()
-        wanted = np.array(keys, np.int64)
+        self._flush()
+        sought = np.array(keys, np.int64)
         parts: list[list[Rows]] = [[] for _ in keys]
         for segment in self._segments:
-            starts = segment.keys.searchsorted(wanted).tolist()
-            ends = segment.keys.searchsorted(wanted, "right").tolist()
+            starts = segment.keys.searchsorted(sought).tolist()
+            ends = segment.keys.searchsorted(sought, "right").tolist()
             for found, start, end in zip(parts, starts, ends, strict=True):
                 if start < end:
                     found.append(segment.rows[start:end])
@@ -57,13 +57,13 @@ class Postings:
 
     def renumber(self, new_rows: Rows) -> None:
         """Give row n the number `new_rows[n]`, or drop it where that is -1."""
-        self._settle()
+        self._flush()
         for position, segment in enumerate(self._segments):
             rows = new_rows[segment.rows]
             self._segments[position] = Segment(segment.keys[rows >= 0], rows[rows >= 0])
         self._segments = [segment for segment in self._segments if len(segment.keys)]
 
-    def _settle(self) -> None:
+    def _flush(self) -> None:
         if not self._keys:
             return
         newest = Segment.sorted(np.array(self._keys, np.int64), np.array(self._rows, np.int32))

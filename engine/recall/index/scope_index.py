@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 
 from engine.language.folding import words
 from engine.models.embedder import Floats
-from engine.recall.index import keys
+from engine.recall.index import posting_keys
+from engine.recall.index.analysis import AnalyzedPassage, digest
 from engine.recall.index.columns import NEVER, NONE, Columns, milliseconds
 from engine.recall.index.postings import Postings
-from engine.recall.index.reading import Reading, digest
 from engine.records import Document, MemoryKind
 
 LABELLED = ("kind", "key", "slot", "session", "speaker", "role")
@@ -52,7 +52,7 @@ class ScopeIndex:
         row = self._first_rows.get(memory_id)
         return 0 if row is None else int(self.columns.revision[row])
 
-    def put(self, memory: Document, readings: Sequence[Reading]) -> None:
+    def put(self, memory: Document, passages: Sequence[AnalyzedPassage]) -> None:
         """Add a memory or replace it. It keeps its vectors if its text is the same."""
         memory_id, text_digest = memory["_id"], digest(memory["text"])
         old = self._rows_of(memory_id)
@@ -60,16 +60,16 @@ class ScopeIndex:
         if old and self.columns.digest[old[0]] == text_digest and self.columns.scale[old[0]]:
             kept = self.vectors[old.start : old.stop].copy()
         self.remove(memory_id)
-        self._make_room(len(readings))
+        self._reserve(len(passages))
         self._first_rows[memory_id] = self.size
         labels = list(_labels(memory))
-        for number, reading in enumerate(readings):
+        for number, analyzed in enumerate(passages):
             row = self.size
             self.size += 1
             self.ids.append(memory_id)
-            self.postings.add(row, reading.keys + labels)
+            self.postings.add(row, analyzed.keys + labels)
             self.columns.digest[row], self.columns.passage[row] = text_digest, number
-            self._fill(row, memory, reading)
+            self._fill(row, memory, analyzed)
             if memory["kind"] == MemoryKind.MESSAGE:
                 self._link(row, memory.get("session"), continues=number > 0)
         if kept is not None:
@@ -103,8 +103,8 @@ class ScopeIndex:
             end = min(start + _BLOCK, self.size)
             wide = block[: end - start]
             wide[:] = self.vectors[start:end]
-            for line, query in enumerate(queries):
-                wide.dot(query, products[line, start:end])
+            for number, query in enumerate(queries):
+                wide.dot(query, products[number, start:end])
         products *= self.columns.scale[: self.size]
         return products
 
@@ -129,7 +129,7 @@ class ScopeIndex:
             end += 1
         return range(first, end)
 
-    def _fill(self, row: int, memory: Document, reading: Reading) -> None:
+    def _fill(self, row: int, memory: Document, analyzed: AnalyzedPassage) -> None:
         columns = self.columns
         columns.alive[row] = True
         columns.revision[row] = memory["revision"]
@@ -139,12 +139,12 @@ class ScopeIndex:
         columns.valid_from[row] = milliseconds(memory.get("valid_from"), -NEVER)
         columns.valid_to[row] = milliseconds(memory.get("valid_to"))
         columns.expires[row] = milliseconds(memory.get("expires_at"))
-        columns.speaker[row] = _voice(memory)
-        columns.span[row] = reading.span
-        columns.length[row] = reading.length
-        columns.traits[row] = reading.traits
-        if reading.mentions:
-            columns.mentions[row, : len(reading.mentions)] = reading.mentions
+        columns.speaker[row] = _speaker_key(memory)
+        columns.span[row] = analyzed.span
+        columns.length[row] = analyzed.length
+        columns.text_stats[row] = analyzed.text_stats
+        if analyzed.dates:
+            columns.dates[row, : len(analyzed.dates)] = analyzed.dates
 
     def _link(self, row: int, session: str | None, *, continues: bool) -> None:
         """Put a message in its conversation, whichever order the messages arrive in."""
@@ -184,7 +184,7 @@ class ScopeIndex:
         else:
             self._last_in_thread[thread] = before
 
-    def _make_room(self, rows: int) -> None:
+    def _reserve(self, rows: int) -> None:
         if self.size + rows >= self.columns.capacity:
             extra = rows + 4 + self.size // 8
             self.columns = Columns.join([self.columns, Columns(extra)])
@@ -214,20 +214,20 @@ class ScopeIndex:
         }
 
 
-def _voice(memory: Document) -> int:
+def _speaker_key(memory: Document) -> int:
     """The key of whoever speaks, or 0 for nobody."""
     who = memory.get("speaker") or memory.get("role")
-    return keys.label("voice", who) if who else 0
+    return posting_keys.label("voice", who) if who else 0
 
 
 def _labels(memory: Document) -> Iterator[int]:
-    if voice := _voice(memory):
-        yield voice
+    if speaker := _speaker_key(memory):
+        yield speaker
     for field in LABELLED:
         if (value := memory.get(field)) is not None:
-            yield keys.label(field, str(value))
+            yield posting_keys.label(field, str(value))
     for tag in memory.get("tags", ()):
-        yield keys.label("tag", tag)
+        yield posting_keys.label("tag", tag)
     if name := words(memory.get("speaker") or ""):
-        yield keys.label("whole name", " ".join(name))
-        yield from {keys.label("name", word) for word in name}
+        yield posting_keys.label("whole name", " ".join(name))
+        yield from {posting_keys.label("name", word) for word in name}

@@ -9,18 +9,22 @@ from numpy.typing import NDArray
 
 from engine.memories import MemoryFilter
 from engine.models.embedder import Floats
-from engine.recall.index import keys
+from engine.recall.index import posting_keys
 from engine.recall.index.columns import NONE, Columns, milliseconds
 from engine.recall.index.postings import Rows
 from engine.recall.index.scope_index import ScopeIndex
 from engine.records import Document
 
-_HELD_CONDITIONS = {"kind", "key", "slot", "session", "speaker", "role", "tags", "sort_key"}
+_INDEXED_CONDITIONS = {"kind", "key", "slot", "session", "speaker", "role", "tags", "sort_key"}
 
 
-def beyond_the_index(wanted: MemoryFilter) -> Document:
+def unindexed_conditions(memory_filter: MemoryFilter) -> Document:
     """The conditions that only MongoDB can answer, such as those on metadata."""
-    return {name: test for name, test in wanted.stated().items() if name not in _HELD_CONDITIONS}
+    return {
+        name: test
+        for name, test in memory_filter.stated().items()
+        if name not in _INDEXED_CONDITIONS
+    }
 
 
 class Corpus:
@@ -29,7 +33,7 @@ class Corpus:
     def __init__(
         self,
         indexes: Sequence[ScopeIndex],
-        wanted: MemoryFilter,
+        memory_filter: MemoryFilter,
         now: datetime,
         only: Collection[str] | None = None,
     ) -> None:
@@ -39,15 +43,15 @@ class Corpus:
         self.threads = sum(len(index.threads) for index in self._indexes)
         self.columns = self._join_columns()
         self.allowed = self.columns.alive & (self.columns.expires > milliseconds(now))
-        self._narrow(wanted, now)
+        self._apply_filter(memory_filter, now)
         if only is not None:
             listed = [[*(each in only for each in index.ids), False] for index in self._indexes]
             self.allowed &= np.concatenate(listed)
         self.count = int(np.count_nonzero(self.allowed))
 
-    def find(self, wanted: Sequence[int]) -> list[Rows]:
+    def find(self, keys: Sequence[int]) -> list[Rows]:
         """For each key, the allowed rows that hold it, in order and once for each time."""
-        found = [index.postings.find(wanted) for index in self._indexes]
+        found = [index.postings.find(keys) for index in self._indexes]
         joined = found[0]
         if len(found) > 1:
             joined = [
@@ -56,9 +60,9 @@ class Corpus:
             ]
         return [rows[self.allowed.take(rows)] for rows in joined]
 
-    def having_any(self, wanted: Sequence[int]) -> NDArray[np.bool_]:
+    def having_any(self, keys: Sequence[int]) -> NDArray[np.bool_]:
         marked = np.zeros(self.size, np.bool_)
-        for rows in self.find(wanted):
+        for rows in self.find(keys):
             marked[rows] = True
         return marked
 
@@ -78,15 +82,15 @@ class Corpus:
             for row in rows.tolist()
         ]
 
-    def around(self, rows: Rows, reach: int) -> Rows:
+    def around(self, rows: Rows, radius: int) -> Rows:
         """A line for each row: the `reach` messages before it, itself, and those after it."""
-        lines = np.empty((len(rows), 2 * reach + 1), np.int32)
-        lines[:, reach] = rows
-        for step in range(reach):
-            lines[:, reach - step - 1] = self.columns.previous.take(lines[:, reach - step])
-            lines[:, reach + step + 1] = self.columns.next.take(lines[:, reach + step])
-        lines[~self.allowed.take(lines)] = NONE
-        return lines
+        windows = np.empty((len(rows), 2 * radius + 1), np.int32)
+        windows[:, radius] = rows
+        for step in range(radius):
+            windows[:, radius - step - 1] = self.columns.previous.take(windows[:, radius - step])
+            windows[:, radius + step + 1] = self.columns.next.take(windows[:, radius + step])
+        windows[~self.allowed.take(windows)] = NONE
+        return windows
 
     def _join_columns(self) -> Columns:
         parts = [_used_part(index) for index in self._indexes]
@@ -103,26 +107,28 @@ class Corpus:
             column += np.repeat(np.array(shifts, np.int32), sizes) * (column != NONE)
         return joined
 
-    def _narrow(self, wanted: MemoryFilter, now: datetime) -> None:
+    def _apply_filter(self, memory_filter: MemoryFilter, now: datetime) -> None:
         columns = self.columns
-        if not wanted.any_validity:
-            moment = milliseconds(wanted.valid_at or now)
+        if not memory_filter.any_validity:
+            moment = milliseconds(memory_filter.valid_at or now)
             self.allowed &= (columns.valid_from <= moment) & (moment < columns.valid_to)
-        if wanted.since is not None:
-            self.allowed &= columns.occurred >= milliseconds(wanted.since)
-        if wanted.until is not None:
-            self.allowed &= columns.occurred < milliseconds(wanted.until)
+        if memory_filter.since is not None:
+            self.allowed &= columns.occurred >= milliseconds(memory_filter.since)
+        if memory_filter.until is not None:
+            self.allowed &= columns.occurred < milliseconds(memory_filter.until)
         choices: list[tuple[str, Sequence[str] | None]] = [
-            ("kind", wanted.kinds),
-            ("key", wanted.keys),
-            *(("tag", [tag]) for tag in wanted.tags or ()),
+            ("kind", memory_filter.kinds),
+            ("key", memory_filter.keys),
+            *(("tag", [tag]) for tag in memory_filter.tags or ()),
         ]
         for name in ("slot", "session", "speaker", "role"):
-            if (value := getattr(wanted, name)) is not None:
+            if (value := getattr(memory_filter, name)) is not None:
                 choices.append((name, [value]))
         for name, values in choices:
             if values is not None:
-                self.allowed &= self.having_any([keys.label(name, str(each)) for each in values])
+                self.allowed &= self.having_any(
+                    [posting_keys.label(name, str(each)) for each in values]
+                )
 
 
 def _used_part(index: ScopeIndex) -> Columns:

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.models.embedder import Floats
+from engine.recall.index.analysis import TextStat
 from engine.recall.index.columns import NONE
 from engine.recall.index.postings import Rows
-from engine.recall.index.reading import Trait
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.cues import date_features, form_features, speaker_features
-from engine.recall.ranking.lexical import NEAR, REACH, Features, Lexical
-from engine.recall.ranking.question import Question
+from engine.recall.ranking.lexical import NEAR_RADIUS, WIDE_RADIUS, Features, LexicalScorer
+from engine.recall.ranking.query import ParsedQuery
 
-SHORTLIST = 200
+SHORTLIST_SIZE = 200
 # The shortlist is drawn from this many of the best rows by themselves, and their neighbours.
 SEEDS = 500
 
@@ -31,9 +31,9 @@ _ROUGH_WORDS, _ROUGH_MEANING, _ROUGH_LENGTH = 3.0, 0.6, 0.5
 _ROUGH_NEIGHBOURS = np.array([0.15, 0.3, 0, 0.3, 0.15], np.float32)
 
 # A few memories say little about how cosines spread, so imagined unrelated ones steady it.
-_IMAGINED_ROWS, _IMAGINED_SPREAD = 20, 0.09
+_PRIOR_ROWS, _PRIOR_DEVIATION = 20, 0.09
 # A row with no vector yet is taken to mean what its words say.
-_STANDING_OF_FULL_MATCH, _COSINE_OF_FULL_MATCH = 4.0, 0.6
+_Z_SCORE_OF_FULL_MATCH, _COSINE_OF_FULL_MATCH = 4.0, 0.6
 # What stands alone has no neighbours to back it, so it is backed by this share of itself.
 SELF_SUPPORT = 0.5
 
@@ -47,7 +47,7 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class QueryVectors:
     vectors: list[Floats]
     """One for each of the question's wordings."""
     background: float
@@ -58,9 +58,9 @@ class Shortlist:
     """A copy of all that later passes need, since the index may change while they wait."""
 
     ids: list[str]
-    places: NDArray[np.int64]
+    locations: NDArray[np.int64]
     """For each of `ids`: its digest, and the number and span of a passage."""
-    lines: Rows
+    windows: Rows
     """For each candidate, positions in `ids`: its own between its neighbours'."""
     features: Features
     term_weights: dict[str, float]
@@ -68,52 +68,57 @@ class Shortlist:
     embedded: int
 
     def passage(self, position: int) -> Passage:
-        return Passage(self.ids[position], *self.places[position].tolist())
+        return Passage(self.ids[position], *self.locations[position].tolist())
 
     def candidate(self, number: int) -> Passage:
-        return self.passage(self.lines[number, NEAR])
+        return self.passage(self.windows[number, NEAR_RADIUS])
 
 
 def shortlist(
-    corpus: Corpus, question: Question, meaning: Meaning | None, size: int = SHORTLIST
+    corpus: Corpus,
+    query: ParsedQuery,
+    query_vectors: QueryVectors | None,
+    size: int = SHORTLIST_SIZE,
 ) -> Shortlist | None:
     """Without a meaning, only passages that hold a word of the query are candidates."""
     if not corpus.count:
         return None
-    columns, lexical = corpus.columns, Lexical(corpus, question)
-    cues = speaker_features(corpus, question) | date_features(corpus, question)
+    columns, lexical = corpus.columns, LexicalScorer(corpus, query)
+    cues = speaker_features(corpus, query) | date_features(corpus, query)
     eligible = matching = lexical.scores > 0
     own = _ROUGH_WORDS * lexical.scores
-    embedded = corpus.allowed & (columns.scale > 0) & (meaning is not None)
-    if meaning is not None:
-        cosines = _cosines(corpus, meaning)
-        standing = _standardise(cosines, embedded)
-        if len(waiting := np.flatnonzero(matching & ~embedded).astype(np.int32)):
-            coverage = lexical.coverage(waiting)
-            standing[waiting] = _STANDING_OF_FULL_MATCH * coverage
-            cosines[waiting] = _COSINE_OF_FULL_MATCH * coverage
-        own += _ROUGH_MEANING * standing
+    embedded = corpus.allowed & (columns.scale > 0) & (query_vectors is not None)
+    if query_vectors is not None:
+        cosines = _cosines(corpus, query_vectors)
+        z_scores = _standardise(cosines, embedded)
+        if len(unembedded := np.flatnonzero(matching & ~embedded).astype(np.int32)):
+            coverage = lexical.coverage(unembedded)
+            z_scores[unembedded] = _Z_SCORE_OF_FULL_MATCH * coverage
+            cosines[unembedded] = _COSINE_OF_FULL_MATCH * coverage
+        own += _ROUGH_MEANING * z_scores
         eligible = matching | embedded
     if not len(rows := _choose(corpus, own, cues, eligible, size)):
         return None
 
-    lines = corpus.around(rows, REACH)
-    before, alone = lines[:, REACH - 1], columns.thread.take(rows) == NONE
+    windows = corpus.around(rows, WIDE_RADIUS)
+    before, standalone = windows[:, WIDE_RADIUS - 1], columns.thread.take(rows) == NONE
     # A message answers the one before it if that is another speaker's question.
-    answers = columns.traits[before, Trait.ASKS].astype(np.bool_)
+    answers = columns.text_stats[before, TextStat.ASKS].astype(np.bool_)
     answers &= columns.speaker.take(before) != columns.speaker.take(rows)
-    features = lexical.features(lines, alone, answers)
-    features |= form_features(corpus, rows, before, alone)
+    features = lexical.features(windows, standalone, answers)
+    features |= form_features(corpus, rows, before, standalone)
     features |= {name: values.take(rows) for name, values in cues.items()}
-    if meaning is not None:
-        features |= _meaning_features(cosines, standing, lines, answers, alone)
+    if query_vectors is not None:
+        features |= _meaning_features(cosines, z_scores, windows, answers, standalone)
 
-    near = lines[:, REACH - NEAR : REACH + NEAR + 1]
+    near = windows[:, WIDE_RADIUS - NEAR_RADIUS : WIDE_RADIUS + NEAR_RADIUS + 1]
     used = _distinct(near)
     return Shortlist(
         ids=corpus.memory_ids(used),
-        places=np.column_stack([columns.digest[used], columns.passage[used], columns.span[used]]),
-        lines=np.where(near == NONE, NONE, used.searchsorted(near)).astype(np.int32),
+        locations=np.column_stack(
+            [columns.digest[used], columns.passage[used], columns.span[used]]
+        ),
+        windows=np.where(near == NONE, NONE, used.searchsorted(near)).astype(np.int32),
         features=features,
         term_weights=lexical.term_weights,
         word_matches=int(np.count_nonzero(matching)),
@@ -121,46 +126,46 @@ def shortlist(
     )
 
 
-def _cosines(corpus: Corpus, meaning: Meaning) -> Floats:
+def _cosines(corpus: Corpus, query_vectors: QueryVectors) -> Floats:
     """On a scale where unrelated texts get 0, whichever the model."""
-    cosines, *as_written = corpus.cosines(meaning.vectors)
+    cosines, *as_written = corpus.cosines(query_vectors.vectors)
     if as_written:
         # Halfway, or the name alone would make every fact about a person look close.
         cosines += (corpus.columns.thread == NONE) * (as_written[0] - cosines) / 2
-    rescaled: Floats = (cosines - meaning.background) / (1 - meaning.background)
+    rescaled: Floats = (cosines - query_vectors.background) / (1 - query_vectors.background)
     return rescaled
 
 
 def _standardise(cosines: Floats, embedded: NDArray[np.bool_]) -> Floats:
     """How far each cosine stands above the rest, in standard deviations."""
     known = cosines * embedded
-    count = int(np.count_nonzero(embedded)) + _IMAGINED_ROWS
+    count = int(np.count_nonzero(embedded)) + _PRIOR_ROWS
     mean = float(known.sum()) / count
-    squares = float(np.square(known).sum()) + _IMAGINED_ROWS * _IMAGINED_SPREAD**2
-    spread = max(squares / count - mean**2, 1e-6) ** 0.5
-    standing: Floats = (known - mean) * (embedded / np.float32(spread))
-    return standing
+    squares = float(np.square(known).sum()) + _PRIOR_ROWS * _PRIOR_DEVIATION**2
+    deviation = max(squares / count - mean**2, 1e-6) ** 0.5
+    z_scores: Floats = (known - mean) * (embedded / np.float32(deviation))
+    return z_scores
 
 
 def _meaning_features(
     cosines: Floats,
-    standing: Floats,
-    lines: Rows,
+    z_scores: Floats,
+    windows: Rows,
     answers: NDArray[np.bool_],
-    alone: NDArray[np.bool_],
+    standalone: NDArray[np.bool_],
 ) -> Features:
-    around = standing.take(lines[:, 1:-1])
-    own = standing.take(lines[:, REACH])
-    around[alone] = SELF_SUPPORT * own[alone, None]
-    around[:, REACH - 1] = own
-    cosine = cosines.take(lines[:, REACH])
+    around = z_scores.take(windows[:, 1:-1])
+    own = z_scores.take(windows[:, WIDE_RADIUS])
+    around[standalone] = SELF_SUPPORT * own[standalone, None]
+    around[:, WIDE_RADIUS - 1] = own
+    cosine = cosines.take(windows[:, WIDE_RADIUS])
     return {
         "meaning.match": own,
-        "meaning.standalone": own * alone,
+        "meaning.standalone": own * standalone,
         "meaning.cosine": cosine,
         "context.meaning": np.sqrt(np.square(around.clip(0)).sum(axis=1)),
-        "context.question_meaning": standing.take(lines[:, REACH - 1]) * answers,
-        "context.cosine": np.maximum(cosine, cosines.take(lines[:, REACH - 1]) * answers),
+        "context.question_meaning": z_scores.take(windows[:, WIDE_RADIUS - 1]) * answers,
+        "context.cosine": np.maximum(cosine, cosines.take(windows[:, WIDE_RADIUS - 1]) * answers),
     }
 
 
@@ -173,14 +178,14 @@ def _choose(
         direct += np.float32(_ROUGH[name]) * values
     if columns.passage.any():
         eligible = eligible & _best_of_its_memory(own, eligible, columns.passage)
-    rows = _best(np.flatnonzero(eligible), direct[eligible], SEEDS)
-    rows = _distinct(corpus.around(rows, NEAR))
+    rows = _top_k(np.flatnonzero(eligible), direct[eligible], SEEDS)
+    rows = _distinct(corpus.around(rows, NEAR_RADIUS))
     rows = rows[eligible.take(rows)]
-    support = own.take(corpus.around(rows, NEAR)).clip(0) @ _ROUGH_NEIGHBOURS
-    alone = columns.thread.take(rows) == NONE
-    support[alone] = SELF_SUPPORT * _ROUGH_NEIGHBOURS.sum() * own.take(rows[alone])
+    support = own.take(corpus.around(rows, NEAR_RADIUS)).clip(0) @ _ROUGH_NEIGHBOURS
+    standalone = columns.thread.take(rows) == NONE
+    support[standalone] = SELF_SUPPORT * _ROUGH_NEIGHBOURS.sum() * own.take(rows[standalone])
     rough = direct.take(rows) + support + _ROUGH_LENGTH * np.log1p(columns.length.take(rows))
-    rows = _best(rows, rough, size)
+    rows = _top_k(rows, rough, size)
     return rows[columns.sort_key[rows].argsort()[::-1]]
 
 
@@ -190,7 +195,7 @@ def _distinct(rows: Rows) -> Rows:
     return ordered[np.diff(ordered, prepend=NONE) > 0]
 
 
-def _best(rows: NDArray[np.integer], scores: NDArray[np.floating], count: int) -> Rows:
+def _top_k(rows: NDArray[np.integer], scores: NDArray[np.floating], count: int) -> Rows:
     """Of rows that tie for the last places, the latest to arrive stay."""
     if len(rows) > count:
         cut = np.partition(scores, -count)[-count]
@@ -204,10 +209,12 @@ def _best_of_its_memory(
 ) -> NDArray[np.bool_]:
     later = np.flatnonzero(numbers > 0)
     shared = _distinct(np.concatenate([later - 1, later]).astype(np.int32))
-    theirs = np.where(eligible.take(shared), scores.take(shared), -np.inf)
-    opens = numbers.take(shared) == 0
-    memories = opens.cumsum() - 1
-    top = np.flatnonzero(theirs == np.maximum.reduceat(theirs, np.flatnonzero(opens))[memories])
+    shared_scores = np.where(eligible.take(shared), scores.take(shared), -np.inf)
+    is_first = numbers.take(shared) == 0
+    memories = is_first.cumsum() - 1
+    top = np.flatnonzero(
+        shared_scores == np.maximum.reduceat(shared_scores, np.flatnonzero(is_first))[memories]
+    )
     best = np.ones(len(scores), np.bool_)
     best[shared] = False
     best[shared[top[np.diff(memories[top], prepend=-1) > 0]]] = True

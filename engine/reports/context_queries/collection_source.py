@@ -9,9 +9,14 @@ from pymongo.errors import PyMongoError
 from engine.core.errors import BadInput, NotFound
 from engine.core.scope import decode
 from engine.records import Document
-from engine.reports.context_queries.listing import BadListing, Listed
-from engine.reports.context_queries.source import Cursor
-from engine.reports.context_queries.values import as_json, equals, equals_segment, is_field_name
+from engine.reports.context_queries.bson_values import (
+    as_json,
+    equals,
+    equals_segment,
+    is_field_name,
+)
+from engine.reports.context_queries.source import DocumentCursor
+from engine.reports.context_queries.sources_file import BadSourceConfig, SourceConfig
 
 # Not Motor: a source that hangs would hold the threads that Reverie's own writes run on.
 Client: TypeAlias = AsyncMongoClient[Document]
@@ -36,21 +41,21 @@ def connect(uri: str, name: str) -> Client:
                 serverMonitoringMode="poll",
             )
     except (PyMongoError, OSError, TypeError, ValueError, Warning):
-        raise BadListing(
+        raise BadSourceConfig(
             f"the URI of {name!r} is not usable: expected mongodb://[user:password@]host[:port] "
             "with special characters percent-encoded, valid options, and files that can be read"
         ) from None
 
 
 class CollectionSource:
-    def __init__(self, listed: Listed, client: Client, holder: str) -> None:
-        self.name = listed.name
-        self.known_fields = listed.fields or []
-        self._collection = client[listed.database][listed.collection]
-        self._part: Document = {}
+    def __init__(self, config: SourceConfig, client: Client, owning_scope: str) -> None:
+        self.name = config.name
+        self.known_fields = config.fields or []
+        self._collection = client[config.database][config.collection]
+        self._scope_filter: Document = {}
         self._collation: Document | None = None
-        if listed.scope_field is not None:
-            self._part = equals_segment(listed.scope_field, decode(holder)[-1])
+        if config.scope_field is not None:
+            self._scope_filter = equals_segment(config.scope_field, decode(owning_scope)[-1])
             # The collection's own may ignore case, and scopes do not.
             self._collation = {"locale": "simple"}
 
@@ -58,17 +63,17 @@ class CollectionSource:
         if not is_field_name(field):
             raise BadInput(f"{name}: expected a field such as customer.id, got {field!r:.60}")
         # Filtering by a hidden field would reveal it, one guess at a time.
-        shown = self.known_fields
-        if shown and not any(f"{field}.".startswith(f"{each}.") for each in shown):
-            raise BadInput(f"{name}: {self.name!r} shows only {', '.join(shown)}, not {field!r}")
+        visible = self.known_fields
+        if visible and not any(f"{field}.".startswith(f"{each}.") for each in visible):
+            raise BadInput(f"{name}: {self.name!r} shows only {', '.join(visible)}, not {field!r}")
         return equals(name, field, value)
 
-    def find(self, clauses: list[Document], limit: int, milliseconds: int) -> Cursor:
-        shown = dict.fromkeys(self.known_fields, True)
-        shows_id = any(field.partition(".")[0] == "_id" for field in shown)
+    def find(self, clauses: list[Document], limit: int, milliseconds: int) -> DocumentCursor:
+        visible = dict.fromkeys(self.known_fields, True)
+        shows_id = any(field.partition(".")[0] == "_id" for field in visible)
         return self._collection.find(
-            {"$and": [self._part, *clauses]},
-            shown | ({} if shows_id else {"_id": False}) if shown else None,
+            {"$and": [self._scope_filter, *clauses]},
+            visible | ({} if shows_id else {"_id": False}) if visible else None,
             sort=[("_id", -1)],
             limit=limit,
             collation=self._collation,
@@ -84,8 +89,8 @@ class CollectionSource:
             filter={"name": collection.name}, nameOnly=True, authorizedCollections=True
         ):
             raise NotFound(f"the collection of {self.name!r} does not exist")
-        if not self._part:
+        if not self._scope_filter:
             return await collection.estimated_document_count(maxTimeMS=milliseconds)
         return await collection.count_documents(
-            self._part, collation=self._collation, maxTimeMS=milliseconds
+            self._scope_filter, collation=self._collation, maxTimeMS=milliseconds
         )

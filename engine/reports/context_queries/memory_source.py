@@ -8,9 +8,9 @@ from engine.core.rights import Rights
 from engine.core.scope import ScopeSet, decode
 from engine.memories.filters import MemoryFilter, MetadataCondition
 from engine.records import Document, Entity, Memory, MemoryKind
-from engine.reports.context_queries.listing import MEMORIES
-from engine.reports.context_queries.source import Cursor
-from engine.reports.context_queries.values import as_json, equals
+from engine.reports.context_queries.bson_values import as_json, equals
+from engine.reports.context_queries.source import DocumentCursor
+from engine.reports.context_queries.sources_file import MEMORIES
 from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS
 
@@ -54,7 +54,7 @@ class MemorySource:
             return {stored_as: value}
         return equals(name, stored_as, value)
 
-    def find(self, clauses: list[Document], limit: int, milliseconds: int) -> Cursor:
+    def find(self, clauses: list[Document], limit: int, milliseconds: int) -> DocumentCursor:
         return self._store[Memory.collection].find(
             {"$and": [self._current, *clauses]},
             WITHOUT_FACETS,

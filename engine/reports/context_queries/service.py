@@ -12,13 +12,13 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach, encode
 from engine.records import Document
 from engine.records.metadata import to_json
-from engine.reports.context_queries.allowance import Allowance
+from engine.reports.context_queries.budget import RequestBudget
 from engine.reports.context_queries.collection_source import Client, CollectionSource, connect
-from engine.reports.context_queries.listing import Listed, read_listing
 from engine.reports.context_queries.memory_source import MemorySource
 from engine.reports.context_queries.query import ContextQuery, check_queries
 from engine.reports.context_queries.settings import ContextQuerySettings
 from engine.reports.context_queries.source import Source
+from engine.reports.context_queries.sources_file import SourceConfig, read_sources
 from engine.store.store import Store
 
 SAMPLE_RECORDS = 100
@@ -28,7 +28,7 @@ MAX_COUNT = 2**31 - 1
 
 
 @dataclass(frozen=True)
-class Result:
+class ContextQueryResult:
     alias: str
     entity: str
     records: list[Document]
@@ -36,7 +36,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Description:
+class SourceDescription:
     name: str
     count: int | None
     fields: list[str]
@@ -53,9 +53,9 @@ class ContextQueries:
         self._milliseconds = math.ceil(1000 * self._seconds)
         self._max_bytes = settings.max_context_query_bytes
         path = settings.context_sources
-        self._listed = read_listing(path, store.database.name) if path else []
+        self._configs = read_sources(path, store.database.name) if path else []
         self._clients: dict[str | None, Client] = {}
-        for each in self._listed:
+        for each in self._configs:
             if each.uri not in self._clients:
                 self._clients[each.uri] = connect(each.uri or uri, each.name)
 
@@ -69,8 +69,8 @@ class ContextQueries:
         reach: Reach,
         job_input: object,
         queries: Sequence[ContextQuery],
-        allowance: Allowance,
-    ) -> list[Result]:
+        budget: RequestBudget,
+    ) -> list[ContextQueryResult]:
         """Every query is checked before any is run, and one that fails fails them all."""
         sources = self._sources(rights, scope, reach)
         check_queries(queries)
@@ -78,7 +78,7 @@ class ContextQueries:
             await self._prepare(f"queries[{position}]", query, sources, job_input)
             for position, query in enumerate(queries)
         ]
-        tasks = [asyncio.ensure_future(self._run(*each, allowance)) for each in prepared]
+        tasks = [asyncio.ensure_future(self._run(*each, budget)) for each in prepared]
         try:
             return await asyncio.gather(*tasks)
         finally:
@@ -86,23 +86,23 @@ class ContextQueries:
                 task.cancel()
 
     async def describe(
-        self, rights: Rights, scope: Sequence[str], reach: Reach, allowance: Allowance
-    ) -> list[Description]:
+        self, rights: Rights, scope: Sequence[str], reach: Reach, budget: RequestBudget
+    ) -> list[SourceDescription]:
         sources = self._sources(rights, scope, reach)
         return await asyncio.gather(
-            *(self._describe(sources[name], allowance) for name in sorted(sources))
+            *(self._describe(sources[name], budget) for name in sorted(sources))
         )
 
     def _sources(self, rights: Rights, scope: Sequence[str], reach: Reach) -> dict[str, Source]:
         """Of two listings with one name, the nearer to the scope hides the other."""
         sources: list[Source] = [MemorySource(self._store, rights, rights.readable(scope, reach))]
-        held: list[tuple[str, Listed]] = [
-            (holder, each)
-            for each in self._listed
-            if (holder := each.holder(encode(scope))) and rights.can_read(holder)
+        visible: list[tuple[str, SourceConfig]] = [
+            (owning_scope, each)
+            for each in self._configs
+            if (owning_scope := each.owning_scope(encode(scope))) and rights.can_read(owning_scope)
         ]
-        for holder, each in sorted(held, key=lambda pair: (pair[0], pair[1].scope)):
-            sources.append(CollectionSource(each, self._clients[each.uri], holder))
+        for owning_scope, each in sorted(visible, key=lambda pair: (pair[0], pair[1].scope)):
+            sources.append(CollectionSource(each, self._clients[each.uri], owning_scope))
         return {source.name: source for source in sources}
 
     async def _prepare(
@@ -122,40 +122,40 @@ class ContextQueries:
         return query, source, clauses
 
     async def _run(
-        self, query: ContextQuery, source: Source, clauses: list[Document], allowance: Allowance
-    ) -> Result:
+        self, query: ContextQuery, source: Source, clauses: list[Document], budget: RequestBudget
+    ) -> ContextQueryResult:
         records: list[Document] = []
         found = self._records(source, clauses, query.limit + 1)
-        async with self._reading(source, allowance), aclosing(found):
+        async with self._reading(source, budget), aclosing(found):
             async for record in found:
                 if len(records) == query.limit:
-                    return Result(query.alias, source.name, records, truncated=True)
+                    return ContextQueryResult(query.alias, source.name, records, truncated=True)
                 # Cutting a result short would let the fastest query decide what the others get.
-                allowance.bytes_read += _size(record)
-                if allowance.bytes_read > self._max_bytes:
+                budget.bytes_read += _size(record)
+                if budget.bytes_read > self._max_bytes:
                     raise LimitExceeded(
                         f"queries: a request's records may have {self._max_bytes} bytes in all; "
                         "lower a limit, or make several requests"
                     )
                 records.append(record)
-        return Result(query.alias, source.name, records, truncated=False)
+        return ContextQueryResult(query.alias, source.name, records, truncated=False)
 
-    async def _describe(self, source: Source, allowance: Allowance) -> Description:
+    async def _describe(self, source: Source, budget: RequestBudget) -> SourceDescription:
         seen: set[str] = set()
         room = SAMPLE_BYTES
         sample = self._records(source, [], SAMPLE_RECORDS)
         try:
-            async with self._reading(source, allowance), aclosing(sample):
+            async with self._reading(source, budget), aclosing(sample):
                 count = await source.count(self._milliseconds)
                 async for record in sample:
                     seen.update(_fields_in(record))
                     if (room := room - _size(record)) < 0:
                         break
         except (NotFound, Unavailable) as error:
-            return Description(source.name, None, sorted(source.known_fields), str(error))
+            return SourceDescription(source.name, None, sorted(source.known_fields), str(error))
         shallow_first = sorted(seen, key=lambda each: (each.count("."), each))
         fields = {*source.known_fields, *shallow_first[:MAX_FIELDS]}
-        return Description(source.name, min(count, MAX_COUNT), sorted(fields))
+        return SourceDescription(source.name, min(count, MAX_COUNT), sorted(fields))
 
     async def _records(
         self, source: Source, clauses: list[Document], limit: int
@@ -168,10 +168,10 @@ class ContextQueries:
             await cursor.close()
 
     @asynccontextmanager
-    async def _reading(self, source: Source, allowance: Allowance) -> AsyncIterator[None]:
+    async def _reading(self, source: Source, budget: RequestBudget) -> AsyncIterator[None]:
         """Sets the deadline, and keeps back the driver's messages, which name hosts and users."""
         try:
-            async with allowance.reads, asyncio.timeout(self._seconds):
+            async with budget.reads, asyncio.timeout(self._seconds):
                 yield
         except (TimeoutError, ExecutionTimeout):
             raise Unavailable(

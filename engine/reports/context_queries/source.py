@@ -3,8 +3,8 @@ from typing import Protocol
 from engine.records import Document
 
 
-class Cursor(Protocol):
-    def __aiter__(self) -> "Cursor": ...
+class DocumentCursor(Protocol):
+    def __aiter__(self) -> "DocumentCursor": ...
     async def __anext__(self) -> Document: ...
     async def close(self) -> None: ...
 
@@ -22,7 +22,7 @@ class Source(Protocol):
     async def clause(self, name: str, field: str, value: object) -> Document:
         """A filter for one condition; `name` is the argument's."""
 
-    def find(self, clauses: list[Document], limit: int, milliseconds: int) -> Cursor:
+    def find(self, clauses: list[Document], limit: int, milliseconds: int) -> DocumentCursor:
         """The latest first."""
 
     def record(self, document: Document) -> Document:

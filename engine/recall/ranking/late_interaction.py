@@ -9,47 +9,51 @@ from engine.language.folding import words
 from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder, Embedding, Floats, unit
 from engine.recall import stored_vectors
-from engine.recall.ranking.lexical import NEAR, Features
-from engine.recall.ranking.question import Question
+from engine.recall.ranking.lexical import NEAR_RADIUS, Features
+from engine.recall.ranking.query import ParsedQuery
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.ranking.speakers import WORD
 from engine.records import Document
 
-MOST_TOKENS = 64
+MAX_TOKENS = 64
 # How much a match counts in each of the two messages before a passage, in it, and after it.
-_NEARNESS = np.array([0.8, 0.9, 1, 0.85, 0.75], np.float32)[:, None]
+_POSITION_WEIGHTS = np.array([0.8, 0.9, 1, 0.85, 0.75], np.float32)[:, None]
 # Keeps a few near-equal candidates from being stretched far apart.
-_LEAST_SPREAD = 0.04
+_MIN_DEVIATION = 0.04
 
 
 def token_weights(
-    found: Shortlist, question: Question, query: Embedding, embedder: Embedder, analyzer: Analyzer
+    found: Shortlist,
+    query: ParsedQuery,
+    embedding: Embedding,
+    embedder: Embedder,
+    analyzer: Analyzer,
 ) -> Floats:
     """A token counts as much as the word that it is part of is rare."""
     by_id: dict[int, float] = {}
-    for word in set(WORD.findall(question.wordings[0])):
+    for word in set(WORD.findall(query.variants[0])):
         terms = analyzer.terms(words(word))
         if weight := max((found.term_weights.get(term, 0) for term in terms), default=0):
             for token_id in embedder.token_ids(word):
                 by_id[token_id] = max(weight, by_id.get(token_id, 0))
-    return np.array([by_id.get(token_id, 0) for token_id in query.token_ids], np.float32)
+    return np.array([by_id.get(token_id, 0) for token_id in embedding.token_ids], np.float32)
 
 
 def late_features(
-    found: Shortlist, query: Embedding, weights: Floats, stored: Mapping[str, Document]
+    found: Shortlist, embedding: Embedding, weights: Floats, stored: Mapping[str, Document]
 ) -> Features:
     everything = range(len(found.ids))
     packed = {at: tokens for at in everything if (tokens := _tokens(found, at, stored))}
-    known = np.isin(found.lines[:, NEAR], list(packed))
-    if query.tokens is None or not weights.any() or not known.any():
+    known = np.isin(found.windows[:, NEAR_RADIUS], list(packed))
+    if embedding.tokens is None or not weights.any() or not known.any():
         return {}
-    heaviest = np.argsort(-weights, kind="stable")[:MOST_TOKENS]
+    heaviest = np.argsort(-weights, kind="stable")[:MAX_TOKENS]
     shares = weights[heaviest] / weights[heaviest].sum()
     best = np.zeros((len(found.ids) + 1, len(heaviest)), np.float32)
     best[list(packed)] = stored_vectors.best_cosines(
-        list(packed.values()), unit(query.tokens[heaviest])
+        list(packed.values()), unit(embedding.tokens[heaviest])
     )
-    window = (best[found.lines] * _NEARNESS).max(axis=1)
+    window = (best[found.windows] * _POSITION_WEIGHTS).max(axis=1)
     features = {
         "tokens.window": window @ shares,
         "tokens.window_unweighted": window.mean(axis=1),
@@ -68,7 +72,7 @@ def _tokens(found: Shortlist, position: int, stored: Mapping[str, Document]) -> 
 
 def _standardise(values: Floats, known: NDArray[np.bool_], cosine: Floats) -> Floats:
     """A passage with no token vectors gets what its whole vector predicts."""
-    centred: Floats = (values - values[known].mean()) / max(values[known].std(), _LEAST_SPREAD)
+    centred: Floats = (values - values[known].mean()) / max(values[known].std(), _MIN_DEVIATION)
     offsets = cosine - cosine[known].mean()
     slope = offsets[known] @ centred[known] / (offsets[known] @ offsets[known] + 0.01)
     return np.where(known, centred, max(slope, 0) * offsets)

@@ -6,9 +6,9 @@ import strawberry
 from engine.core import scope
 from engine.reports import counts
 from engine.sessions import listing
-from schema.connection import Paging, PlainConnection
+from schema.connection import Paginator, PlainConnection
 from schema.context import Info
-from schema.fields import described, mirror, resolver
+from schema.fields import described, from_attributes, resolver
 from schema.memory import Memory
 from schema.siblings import Sibling, as_siblings, wrap_groups
 
@@ -50,9 +50,13 @@ class Session:
     @staticmethod
     def wrap(found: Sequence[listing.Session]) -> list["Session"]:
         return [
-            mirror(Session, sibling.item, sibling=sibling, scope=scope.decode(sibling.item.scope))
+            from_attributes(
+                Session, sibling.item, sibling=sibling, scope=scope.decode(sibling.item.scope)
+            )
             for sibling in as_siblings(found)
         ]
 
 
-SESSIONS: Paging[PlainConnection[Session]] = Paging("sessions", PlainConnection, Session.wrap, True)
+SESSIONS: Paginator[PlainConnection[Session]] = Paginator(
+    "sessions", PlainConnection, Session.wrap, True
+)

@@ -10,7 +10,7 @@ from typing import Any
 
 from engine.core import scope as scopes
 from engine.core.errors import BadInput, ReverieError, UnusableDatabase
-from engine.reports.context_queries.values import is_field_name
+from engine.reports.context_queries.bson_values import is_field_name
 
 MEMORIES = "memories"
 
@@ -19,16 +19,16 @@ _OPTIONAL = ("uri", "uri_variable", "fields", "scope_field")
 _LISTS = ("scope", "fields")
 _NAME = re.compile(r"[\w.-]{1,64}")
 _DATABASE = re.compile(r'[^/\\. "$\0]{1,63}')
-_MONGODBS_OWN = ("admin", "config", "local")
+_SYSTEM_DATABASES = ("admin", "config", "local")
 
 
-class BadListing(UnusableDatabase):
+class BadSourceConfig(UnusableDatabase):
     def __init__(self, problem: str) -> None:
         super().__init__(f"--context-sources: {problem}.")
 
 
 @dataclass(frozen=True)
-class Listed:
+class SourceConfig:
     name: str
     database: str
     collection: str
@@ -38,7 +38,7 @@ class Listed:
     scope_field: str | None
     """With it, the collection is listed for each child of `scope`, which sees only its part."""
 
-    def holder(self, scope: str) -> str | None:
+    def owning_scope(self, scope: str) -> str | None:
         """Of a scope and those above it, the one that this is listed for."""
         if not scope.startswith(self.scope):
             return None
@@ -46,39 +46,39 @@ class Listed:
         return next(iter(scopes.lineage(scope)[depth:]), None)
 
 
-def read_listing(path: str, own_database: str) -> list[Listed]:
-    listed: list[Listed] = []
+def read_sources(path: str, own_database: str) -> list[SourceConfig]:
+    configs: list[SourceConfig] = []
     for number, table in enumerate(_tables(path), 1):
         try:
             new = _parse(table, own_database)
-            if any(_identity(new) == _identity(each) for each in listed):
+            if any(_identity(new) == _identity(each) for each in configs):
                 raise BadInput("name: is already listed for this scope")
         except ReverieError as error:
-            raise BadListing(f"source {number}: {error}") from None
-        listed.append(new)
-    return listed
+            raise BadSourceConfig(f"source {number}: {error}") from None
+        configs.append(new)
+    return configs
 
 
-def _identity(listed: Listed) -> object:
-    return listed.name, listed.scope, listed.scope_field is None
+def _identity(config: SourceConfig) -> object:
+    return config.name, config.scope, config.scope_field is None
 
 
 def _tables(path: str) -> list[dict[str, Any]]:
     try:
         content = tomllib.loads(Path(path).expanduser().read_text("utf-8-sig"))
     except OSError as error:
-        raise BadListing(f"cannot read the file: {error.strerror}") from None
+        raise BadSourceConfig(f"cannot read the file: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise BadListing("the file is not valid UTF-8; save it as that") from None
+        raise BadSourceConfig("the file is not valid UTF-8; save it as that") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadListing(f"the file is not valid TOML: {error}") from None
+        raise BadSourceConfig(f"the file is not valid TOML: {error}") from None
     tables = content.pop("source", [])
     if content or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
-        raise BadListing("expected nothing but tables, each under the line [[source]]")
+        raise BadSourceConfig("expected nothing but tables, each under the line [[source]]")
     return tables
 
 
-def _parse(table: dict[str, Any], own_database: str) -> Listed:
+def _parse(table: dict[str, Any], own_database: str) -> SourceConfig:
     _check_shape(table)
     name, database, collection = table["name"], table["database"], table["collection"]
     if not _NAME.fullmatch(name) or name == MEMORIES:
@@ -86,7 +86,7 @@ def _parse(table: dict[str, Any], own_database: str) -> Listed:
     if not _DATABASE.fullmatch(database):
         raise BadInput("database: is not a name that MongoDB accepts")
     # Whatever the URI, since one deployment has many.
-    if database.lower() in (own_database.lower(), *_MONGODBS_OWN):
+    if database.lower() in (own_database.lower(), *_SYSTEM_DATABASES):
         raise BadInput("database: cannot be Reverie's own, or admin, config or local")
     if not is_field_name(collection) or "$" in collection or collection.startswith("system."):
         raise BadInput("collection: is not the name of an ordinary collection")
@@ -98,7 +98,7 @@ def _parse(table: dict[str, Any], own_database: str) -> Listed:
     if scope_field is not None and not is_field_name(scope_field):
         raise BadInput('scope_field: expected a name such as "customer.id"')
     scope = scopes.encode(table["scope"])
-    return Listed(name, database, collection, scope, _uri(table), fields, scope_field)
+    return SourceConfig(name, database, collection, scope, _uri(table), fields, scope_field)
 
 
 def _check_shape(table: dict[str, Any]) -> None:

@@ -9,12 +9,12 @@ from engine.records import Episode, Memory, new_id
 from engine.records.episode import Quote
 from engine.store.changeset import Changeset
 
-GAP = timedelta(minutes=30)
-QUOTES = 3
+MAX_GAP = timedelta(minutes=30)
+MAX_QUOTES = 3
 
 
 @dataclass
-class Run:
+class MessageGroup:
     started_at: datetime
     ended_at: datetime
     count: int
@@ -23,13 +23,15 @@ class Run:
     """The stored episodes that it covers."""
 
     @staticmethod
-    def of_message(message: Memory) -> "Run":
-        return Run(message.occurred_at, message.occurred_at, 1, [quote_of(message)])
+    def of_message(message: Memory) -> "MessageGroup":
+        return MessageGroup(message.occurred_at, message.occurred_at, 1, [quote_of(message)])
 
     @staticmethod
-    def of_episode(episode: Episode) -> "Run":
+    def of_episode(episode: Episode) -> "MessageGroup":
         quotes = list(episode.quotes)
-        return Run(episode.started_at, episode.ended_at, episode.message_count, quotes, [episode])
+        return MessageGroup(
+            episode.started_at, episode.ended_at, episode.message_count, quotes, [episode]
+        )
 
     def write(self, changeset: Changeset[Episode], session: str | None) -> Episode:
         """Put the run in the oldest episode that it covers, or in a new one."""
@@ -52,22 +54,24 @@ class Run:
         episode.sort_key = sortable(self.started_at) + episode.id
         episode.started_at, episode.ended_at = self.started_at, self.ended_at
         episode.message_count = self.count
-        episode.quotes = sorted(self.quotes, key=lambda q: (-q["salience"], q["sort_key"]))[:QUOTES]
+        episode.quotes = sorted(self.quotes, key=lambda q: (-q["salience"], q["sort_key"]))[
+            :MAX_QUOTES
+        ]
         return episode
 
 
-def join(runs: Iterable[Run]) -> list[Run]:
-    joined: list[Run] = []
-    for run in sorted(runs, key=lambda each: each.started_at):
-        if joined and run.started_at - joined[-1].ended_at <= GAP:
-            last = joined[-1]
-            last.ended_at = max(last.ended_at, run.ended_at)
-            last.count += run.count
-            last.quotes += run.quotes
-            last.episodes += run.episodes
+def merge_groups(groups: Iterable[MessageGroup]) -> list[MessageGroup]:
+    merged: list[MessageGroup] = []
+    for group in sorted(groups, key=lambda each: each.started_at):
+        if merged and group.started_at - merged[-1].ended_at <= MAX_GAP:
+            last = merged[-1]
+            last.ended_at = max(last.ended_at, group.ended_at)
+            last.count += group.count
+            last.quotes += group.quotes
+            last.episodes += group.episodes
         else:
-            joined.append(run)
-    return joined
+            merged.append(group)
+    return merged
 
 
 def quote_of(message: Memory) -> Quote:

@@ -5,12 +5,26 @@ from dataclasses import dataclass, field
 
 import regex
 
-from engine.language.extraction.protocol import Mention
-from engine.language.extraction.spans import Span, acts, opens
-from engine.language.extraction.vocabulary import CALENDAR, GRAMMAR, Usage, usage, word_set
-from engine.language.tokens import SIGNED, STOPS, Kind, Sentence, Token, key_at, tokenize
+from engine.language.extraction.interface import Mention
+from engine.language.extraction.mention_spans import MentionSpan, is_sentence_initial, precedes_verb
+from engine.language.extraction.vocabulary import (
+    CALENDAR,
+    FUNCTION_WORDS,
+    WordType,
+    word_set,
+    word_type,
+)
+from engine.language.tokens import (
+    PREFIXED_KINDS,
+    SENTENCE_ENDS,
+    Sentence,
+    Token,
+    TokenKind,
+    key_at,
+    tokenize,
+)
 
-_HELPING_VERBS = GRAMMAR | {"will", "may"}
+_FUNCTION_WORDS_AND_MODALS = FUNCTION_WORDS | {"will", "may"}
 _DATE_OPENERS = word_set("in since until of last next this early late by during")
 _NAMING_VERBS = frozenset([("work", "at"), ("works", "at"), ("live", "in"), ("lives", "in")])
 _GREETINGS = word_set("hi hey hello thanks bye")
@@ -37,58 +51,60 @@ class NameIndex:
 
     def add(self, mention: Mention, *, asserted: bool) -> None:
         tokens = tokenize(mention.name)
-        if all(token.kind is Kind.MARK for token in tokens):
+        if all(token.kind is TokenKind.MARK for token in tokens):
             return
-        if len(tokens) == 1 and tokens[0].kind in SIGNED:
+        if len(tokens) == 1 and tokens[0].kind in PREFIXED_KINDS:
             mention = Mention(mention.name, tokens[0].kind.value, mention.entity_id)
         node = self._root
-        for token in _without_stop(tokens):
+        for token in _without_final_mark(tokens):
             node = node.children.setdefault(token.key, _Node())
         if not any(trusted or not asserted for _, trusted in node.entries):
             node.entries.append((mention, asserted))
 
-    def exactly(self, tokens: list[Token]) -> Mention | None:
+    def lookup(self, tokens: list[Token]) -> Mention | None:
         node = self._root
-        for token in _without_stop(tokens):
+        for token in _without_final_mark(tokens):
             if token.key not in node.children:
                 return None
             node = node.children[token.key]
         return node.entries[0][0] if node.entries else None
 
-    def find(self, sentence: Sentence) -> Iterator[Span]:
+    def find(self, sentence: Sentence) -> Iterator[MentionSpan]:
         """The longest name at each place, from left to right."""
-        taken = 0
+        matched_to = 0
         for start, token in enumerate(sentence):
-            if start < taken or token.key not in self._root.children:
+            if start < matched_to or token.key not in self._root.children:
                 continue
             if span := self._longest(sentence, start):
-                taken = span.end
+                matched_to = span.end
                 yield span
 
-    def _longest(self, sentence: Sentence, start: int) -> Span | None:
+    def _longest(self, sentence: Sentence, start: int) -> MentionSpan | None:
         node, longest = self._root, None
         for end in range(start + 1, len(sentence) + 1):
             if (child := node.children.get(sentence[end - 1].key)) is None:
                 break
             node = child
             for mention, asserted in node.entries:
-                if _is_whole(sentence, start, end) and _is_meant(sentence, start, end, asserted):
-                    longest = Span(start, end, mention)
+                if _is_whole_word(sentence, start, end) and _is_used_as_name(
+                    sentence, start, end, asserted
+                ):
+                    longest = MentionSpan(start, end, mention)
                     break
         return longest
 
 
-def _without_stop(tokens: list[Token]) -> list[Token]:
+def _without_final_mark(tokens: list[Token]) -> list[Token]:
     """Lets "Acme Inc." and "Yahoo!" match where the last mark is left out."""
-    return tokens[:-1] if tokens and tokens[-1].key in STOPS else tokens
+    return tokens[:-1] if tokens and tokens[-1].key in SENTENCE_ENDS else tokens
 
 
-def _is_whole(sentence: Sentence, start: int, end: int) -> bool:
+def _is_whole_word(sentence: Sentence, start: int, end: int) -> bool:
     """Whether the match is not just part of a longer word."""
     first, last = sentence[start], sentence[end - 1]
-    before = sentence[start - 1].key if start and first.glued else ""
-    after = sentence[end].key if end < len(sentence) and sentence[end].glued else ""
-    if first.kind is not Kind.CHARACTER and last.kind is not Kind.CHARACTER:
+    before = sentence[start - 1].key if start and first.attached else ""
+    after = sentence[end].key if end < len(sentence) and sentence[end].attached else ""
+    if first.kind is not TokenKind.CHARACTER and last.kind is not TokenKind.CHARACTER:
         return after != "'t"
     if any(script.match(first.key) and script.match(before) for script in (_HANGUL, _KATAKANA)):
         return False
@@ -97,37 +113,37 @@ def _is_whole(sentence: Sentence, start: int, end: int) -> bool:
     return not (_KATAKANA.match(last.key) and _KATAKANA.match(after))
 
 
-def _is_meant(sentence: Sentence, start: int, end: int, asserted: bool) -> bool:
+def _is_used_as_name(sentence: Sentence, start: int, end: int, asserted: bool) -> bool:
     """Whether the words are the name here, and not the everyday words that it is made of."""
     first = sentence[start]
-    if first.kind is not Kind.WORD:
+    if first.kind is not TokenKind.WORD:
         return True
     if end - start > 1:
         return (
             asserted
             or any(
-                usage(token.key) is not Usage.COMMON or not token.text.islower()
-                for token in sentence[start + opens(sentence, start) : end]
-                if token.kind is not Kind.MARK
+                word_type(token.key) is not WordType.COMMON or not token.text.islower()
+                for token in sentence[start + is_sentence_initial(sentence, start) : end]
+                if token.kind is not TokenKind.MARK
             )
-            or usage(first.key) is not Usage.COMMON
+            or word_type(first.key) is not WordType.COMMON
         )
-    if asserted and first.key not in _HELPING_VERBS:
+    if asserted and first.key not in _FUNCTION_WORDS_AND_MODALS:
         return True
-    if usage(first.key) in (Usage.PROPER, Usage.UNLISTED):
+    if word_type(first.key) in (WordType.PROPER, WordType.UNLISTED):
         return True
     if first.text.islower():
         before = (key_at(sentence, start - 2), key_at(sentence, start - 1))
         named = before in _NAMING_VERBS or before[1] in _GREETINGS
-        return named and first.key not in _HELPING_VERBS
+        return named and first.key not in _FUNCTION_WORDS_AND_MODALS
     if first.key in CALENDAR and _is_date(sentence, start):
         return False
-    foreign = end < len(sentence) and sentence[end].kind is Kind.CHARACTER
-    if foreign or not opens(sentence, start):
+    foreign = end < len(sentence) and sentence[end].kind is TokenKind.CHARACTER
+    if foreign or not is_sentence_initial(sentence, start):
         return True
-    if first.key in GRAMMAR:
+    if first.key in FUNCTION_WORDS:
         return first.text.isupper() and len(first.text) > 1
-    return acts(sentence, end) or key_at(sentence, end) in (",", "!", "-")
+    return precedes_verb(sentence, end) or key_at(sentence, end) in (",", "!", "-")
 
 
 def _is_date(sentence: Sentence, position: int) -> bool:

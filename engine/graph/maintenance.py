@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from engine.core.clock import LATEST, MILLISECOND
-from engine.graph.claims import MEMORY_START
+from engine.graph.relation_resolution import MEMORY_START
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
@@ -12,28 +12,30 @@ from engine.store.timeline import Timeline
 from engine.store.transaction import Transaction
 
 
-async def release_links(transaction: Transaction, memories: Sequence[Memory]) -> None:
+async def clean_up_links(transaction: Transaction, memories: Sequence[Memory]) -> None:
     """The links that these memories list are gone from the database: settle what they supported."""
     relations = Changeset(transaction, Relation)
     lost = Counter(each for memory in memories for each in memory.relation_ids)
-    weakened = await relations.find({"_id": {"$in": list(lost)}}) if lost else []
-    for relation in weakened:
+    affected = await relations.find({"_id": {"$in": list(lost)}}) if lost else []
+    for relation in affected:
         relation.weight -= lost[relation.id]
-    dead = [relation for relation in weakened if relation.weight <= 0 and not relation.independent]
-    await remove_relations(relations, dead)
+    unsupported = [
+        relation for relation in affected if relation.weight <= 0 and not relation.independent
+    ]
+    await remove_relations(relations, unsupported)
     await relations.save()
-    await follow_sources(transaction, await to_follow(transaction, memories))
-    unmentioned = Counter(each for memory in memories for each in memory.entity_ids)
-    unmentioned.update({end: 0 for relation in dead for end in relation.ends})
-    await settle_entities(transaction, unmentioned)
+    await update_validity(transaction, await relations_dated_by(transaction, memories))
+    lost_mentions = Counter(each for memory in memories for each in memory.entity_ids)
+    lost_mentions.update({end: 0 for relation in unsupported for end in relation.ends})
+    await prune_entities(transaction, lost_mentions)
 
 
-async def remove_relations(changeset: Changeset[Relation], dead: list[Relation]) -> None:
-    await changeset.erase(dead)
-    await settle_successions(changeset, dead)
+async def remove_relations(changeset: Changeset[Relation], unsupported: list[Relation]) -> None:
+    await changeset.erase(unsupported)
+    await repair_timelines(changeset, unsupported)
 
 
-async def settle_successions(changeset: Changeset[Relation], around: Iterable[Relation]) -> None:
+async def repair_timelines(changeset: Changeset[Relation], around: Iterable[Relation]) -> None:
     """Mend the valid times next to where these relations begin, or began."""
     groups: defaultdict[tuple[str, str], list[Relation]] = defaultdict(list)
     for relation in around:
@@ -45,27 +47,27 @@ async def settle_successions(changeset: Changeset[Relation], around: Iterable[Re
         (await Timeline.load(changeset, group[0].succession, starts)).settle()
 
 
-async def settle_entities(transaction: Transaction, unmentioned: Counter[str]) -> None:
+async def prune_entities(transaction: Transaction, lost_mentions: Counter[str]) -> None:
     """Take lost mentions off these entities, and erase the extracted ones that nothing supports."""
-    if not unmentioned:
+    if not lost_mentions:
         return
     entities = Changeset(transaction, Entity)
     orphans = []
-    for entity in await entities.find({"_id": {"$in": list(unmentioned)}}):
-        entity.mention_count -= unmentioned[entity.id]
+    for entity in await entities.find({"_id": {"$in": list(lost_mentions)}}):
+        entity.mention_count -= lost_mentions[entity.id]
         if entity.mention_count > 0:
             continue
         if not (
             entity.asserted or await transaction.ids(Relation.collection, {"ends": entity.id}, 1)
         ):
             orphans.append(entity)
-        elif unmentioned[entity.id]:
+        elif lost_mentions[entity.id]:
             entity.redacted_below = entity.revision + 1
     await entities.erase(orphans)
     await entities.save()
 
 
-async def to_follow(transaction: Transaction, memories: Sequence[Memory]) -> list[str]:
+async def relations_dated_by(transaction: Transaction, memories: Sequence[Memory]) -> list[str]:
     """The extracted relations whose span these memories may have set.
 
     `mentioned_with` can have very many sources, so it is looked at only for its first.
@@ -77,7 +79,7 @@ async def to_follow(transaction: Transaction, memories: Sequence[Memory]) -> lis
     return await transaction.ids(Relation.collection, query) if ids else []
 
 
-async def follow_sources(transaction: Transaction, relation_ids: list[str]) -> None:
+async def update_validity(transaction: Transaction, relation_ids: list[str]) -> None:
     """An extracted relation holds from its earliest source's start to its latest source's end."""
     if not relation_ids:
         return
@@ -100,5 +102,5 @@ async def follow_sources(transaction: Transaction, relation_ids: list[str]) -> N
         is_open = relation.predicate == MENTIONED_WITH or end >= LATEST - MILLISECOND
         relation.valid_from = start
         relation.stated_valid_to = relation.valid_to = None if is_open else max(start, end)
-    await settle_successions(relations, moved)
+    await repair_timelines(relations, moved)
     await relations.save()

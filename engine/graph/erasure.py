@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from engine.graph.support import remove_relations, settle_entities
+from engine.graph.maintenance import prune_entities, remove_relations
 from engine.records import Document, Entity, Memory, Relation
 from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
@@ -16,7 +16,7 @@ async def erase_relations(ids: list[str], transaction: Transaction) -> tuple[int
 
 async def erase_entities(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
     """Relations go first, then mentions, and the entities last."""
-    if await _erase_relations(transaction, {"ends": {"$in": ids}}, spared=ids) != 0:
+    if await _erase_relations(transaction, {"ends": {"$in": ids}}, skip_entities=ids) != 0:
         return 0, True
     if await _unlink(transaction, {"entity_ids": {"$in": ids}}):
         return 0, True
@@ -26,7 +26,7 @@ async def erase_entities(ids: list[str], transaction: Transaction) -> tuple[int,
 
 
 async def _erase_relations(
-    transaction: Transaction, query: Document, spared: list[str] | None = None
+    transaction: Transaction, query: Document, skip_entities: list[str] | None = None
 ) -> int | None:
     """How many were erased; None if sources must first be unlinked in further transactions."""
     changeset = Changeset(transaction, Relation)
@@ -38,8 +38,8 @@ async def _erase_relations(
         return None
     await remove_relations(changeset, relations)
     await changeset.save()
-    ends = {end for relation in relations for end in relation.ends} - set(spared or ())
-    await settle_entities(transaction, Counter(dict.fromkeys(ends, 0)))
+    ends = {end for relation in relations for end in relation.ends} - set(skip_entities or ())
+    await prune_entities(transaction, Counter(dict.fromkeys(ends, 0)))
     return len(relations)
 
 

@@ -11,18 +11,18 @@ from engine.records import Memory
 from engine.records.memory import DEFAULT_IMPORTANCE
 
 IMPORTANCE = 1.0
-REINFORCEMENT, MOST_REINFORCEMENT = 0.15, 0.5
+REINFORCEMENT, MAX_REINFORCEMENT = 0.15, 0.5
 RECENCY, HALF_LIFE = 0.3, timedelta(days=90)
-DOUBT, SECOND_HAND, CONFLICT = 1.0, 0.1, 0.3
+LOW_CONFIDENCE, DERIVED, CONFLICT = 1.0, 0.1, 0.3
 
 
-def standing(memory: Memory, now: datetime) -> dict[str, float]:
+def prior_signals(memory: Memory, now: datetime) -> dict[str, float]:
     last_stated = max(memory.occurred_at, memory.reinforced_at or memory.occurred_at)
     repeated = REINFORCEMENT * math.log2(1 + memory.reinforcements)
-    doubt = DOUBT * (1 - memory.confidence) + CONFLICT * bool(memory.conflict_ids)
+    penalty = LOW_CONFIDENCE * (1 - memory.confidence) + CONFLICT * bool(memory.conflict_ids)
     return {
         "importance": IMPORTANCE * (memory.importance - DEFAULT_IMPORTANCE),
-        "reinforcement": min(repeated, MOST_REINFORCEMENT),
+        "reinforcement": min(repeated, MAX_REINFORCEMENT),
         "recency": RECENCY * 0.5 ** (abs(now - last_stated) / HALF_LIFE),
-        "trust": -doubt - SECOND_HAND * (not memory.independent),
+        "trust": -penalty - DERIVED * (not memory.independent),
     }

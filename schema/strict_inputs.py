@@ -5,7 +5,7 @@ from strawberry.utils.str_converters import to_camel_case
 
 from engine.core.errors import BadInput
 from schema.context import Info
-from schema.fields import given
+from schema.fields import provided_fields
 
 
 def refuse_unset_variables(info: Info, argument: str) -> None:
@@ -22,7 +22,7 @@ def refuse_unset_variables(info: Info, argument: str) -> None:
 
 
 def refuse_nulls(path: str, fields: object) -> None:
-    for name, value in given(fields).items():
+    for name, value in provided_fields(fields).items():
         if value is None:
             field = "in" if name == "among" else to_camel_case(name)
             raise BadInput(f"{path}.{field}: is null; give it a value or leave it out")

@@ -69,7 +69,7 @@ def equals(name: str, field: str, value: object) -> Document:
         return {field: {"$in": [value, Decimal128(repr(value))]}}
     if not isinstance(value, str):
         return {field: {"$eq": value}}
-    choices: list[Document] = [{field: {"$in": [value, *_readings(value)]}}]
+    choices: list[Document] = [{field: {"$in": [value, *_typed_values(value)]}}]
     # Numbers of all types equal each other, but only these two come out as strings.
     if value in _NOT_FINITE:
         choices.append({field: {"$eq": float(value)}})
@@ -82,21 +82,21 @@ def equals(name: str, field: str, value: object) -> Document:
 
 def equals_segment(field: str, segment: str) -> Document:
     """Each stored value has one spelling here, or two scopes would share its records."""
-    choices = [each for each in _readings(segment) if as_json(each) == segment]
+    choices = [each for each in _typed_values(segment) if as_json(each) == segment]
     if _INTEGER.fullmatch(segment):
         choices.append(int(segment))
     return {field: {"$in": [segment, *choices]}}
 
 
-def _readings(text: str) -> Iterator[object]:
+def _typed_values(text: str) -> Iterator[object]:
     """The values of other types that this text may stand for."""
-    readers: list[Callable[[str], object]] = [ObjectId, _uuid]
-    readers += [partial(_binary, subtype) for subtype in _BINARY_SUBTYPES]
+    parsers: list[Callable[[str], object]] = [ObjectId, _uuid]
+    parsers += [partial(_binary, subtype) for subtype in _BINARY_SUBTYPES]
     if _DATE.match(text):
-        readers.append(parse_time)
-    for read in readers:
+        parsers.append(parse_time)
+    for parse in parsers:
         with suppress(BSONError, ValueError):
-            yield read(text)
+            yield parse(text)
 
 
 def _uuid(text: str) -> Binary:

@@ -40,20 +40,22 @@ def distinct_aliases(name: str, aliases: Iterable[str]) -> list[str]:
     return list(by_key.values())[1:]
 
 
-async def namesakes(changeset: Changeset[Entity], name: str) -> list[Entity]:
+async def find_by_name(changeset: Changeset[Entity], name: str) -> list[Entity]:
     return await changeset.find({"name_key": name_key(name)})
 
 
 async def check_name_is_free(changeset: Changeset[Entity], entity: Entity) -> None:
-    others = [other for other in await namesakes(changeset, entity.name) if other.id != entity.id]
-    if holder := of_type(others, entity.type):
+    others = [
+        other for other in await find_by_name(changeset, entity.name) if other.id != entity.id
+    ]
+    if existing := of_type(others, entity.type):
         raise Conflict(
-            f"patch: the entity {holder.id} already has this name and type; "
+            f"patch: the entity {existing.id} already has this name and type; "
             "use mergeEntities if they are the same"
         )
 
 
-class Directory:
+class EntityResolver:
     """Resolves a batch's mentions inside its transaction, making entities for new names."""
 
     def __init__(self, changeset: Changeset[Entity]) -> None:

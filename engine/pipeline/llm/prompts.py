@@ -16,7 +16,7 @@ MAX_COMPARED = 6
 ENTITY_TYPES = ("person", "organization", "place", "product", "project", "event", "work", "animal")
 PREDICATES = tuple(
     sorted(
-        {*predicates.VERBS, *predicates.TIES.values()}
+        {*predicates.VERBS, *predicates.RELATIONSHIPS.values()}
         | {"attended", "created", "founded", "leads", "owns", "part_of", "visited"}
     )
 )
@@ -25,9 +25,9 @@ _TEXT = {"type": "string"}
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 
 
-def _list(item: dict[str, Any], most: int) -> dict[str, Any]:
+def _list(item: dict[str, Any], max_items: int) -> dict[str, Any]:
     """The bound stops a small model that has begun to repeat itself."""
-    return {"type": "array", "items": item, "maxItems": most}
+    return {"type": "array", "items": item, "maxItems": max_items}
 
 
 OBSERVE = Task(

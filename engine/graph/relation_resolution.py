@@ -25,11 +25,11 @@ class Claim:
 
 def ordered_ends(subject_id: str, predicate: str, object_id: str) -> tuple[str, str]:
     """`mentioned_with` has no direction, so it is stored one way round."""
-    turn = predicate == MENTIONED_WITH and object_id < subject_id
-    return (object_id, subject_id) if turn else (subject_id, object_id)
+    swap = predicate == MENTIONED_WITH and object_id < subject_id
+    return (object_id, subject_id) if swap else (subject_id, object_id)
 
 
-class Claims:
+class RelationResolver:
     def __init__(self, changeset: Changeset[Relation]) -> None:
         self._changeset = changeset
         self._transaction = changeset.transaction
@@ -68,7 +68,7 @@ class Claims:
             candidates.append(relation := self._create(claim))
         elif not (claim.asserted or relation.asserted or relation.exclusive):
             relation.valid_from = min(filter(None, (relation.valid_from, claim.valid_from)))
-            _prolong(relation, claim)
+            _extend_validity(relation, claim)
         return relation
 
     def _repeats(self, claim: Claim, relation: Relation) -> bool:
@@ -99,11 +99,11 @@ class Claims:
         if claim.asserted:
             current.restate(claim.valid_from)
         elif not current.asserted:
-            _prolong(current, claim)
+            _extend_validity(current, claim)
             timeline.put(current)
         return current
 
-    def holder(self, claim: Claim) -> Relation | None:
+    def current_relation(self, claim: Claim) -> Relation | None:
         """The exclusive relation that holds when a claim begins."""
         assert claim.valid_from is not None
         return self._timelines[claim.subject_id, claim.predicate].valid_at(claim.valid_from)
@@ -141,7 +141,7 @@ class Claims:
         )
         return self._changeset.add(relation)
 
-    async def mend_sources(self) -> list[str]:
+    async def repair_sources(self) -> list[str]:
         """Give revived relations their originals' cited sources.
 
         Returns the memories to link again: those that state an interrupted relation after its end.
@@ -166,7 +166,7 @@ class Claims:
 MEMORY_START = {"$ifNull": ["$valid_from", "$occurred_at"]}
 
 
-def _prolong(relation: Relation, claim: Claim) -> None:
+def _extend_validity(relation: Relation, claim: Claim) -> None:
     """An extracted relation lasts for as long as any of its sources is valid."""
     if relation.stated_valid_to is not None:
         end = claim.valid_to and max(claim.valid_to, relation.stated_valid_to)

@@ -2,35 +2,35 @@
 
 import regex
 
-from engine.language.extraction.spans import acts, opens
+from engine.language.extraction.mention_spans import is_sentence_initial, precedes_verb
 from engine.language.extraction.vocabulary import (
     CALENDAR,
-    CHATTER,
-    GRAMMAR,
+    FUNCTION_WORDS,
+    INTERJECTIONS,
     ROLES,
-    Usage,
+    WordType,
     is_inflected,
-    usage,
     word_set,
+    word_type,
 )
 from engine.language.tokens import (
     ABBREVIATIONS,
-    Kind,
     Sentence,
     Token,
+    TokenKind,
     is_initial,
     key_at,
 )
 
 MAX_NAME_TOKENS = 10
 # Common words that begin names, and those that take a number.
-NAME_OPENERS = word_set(
+NAME_PREFIXES = word_set(
     """
     new north south east west northern southern central great grand lake mount cape fort port saint
     san santa los las el la le rio united project
     """
 )
-NUMBERED = word_set(
+NUMBERED_NOUNS = word_set(
     """
     gate room terminal platform route highway building floor level flight line track pier dock hall
     studio apartment unit suite block zone sector district chapter phase sprint
@@ -38,9 +38,9 @@ NUMBERED = word_set(
 )
 MEASURES = word_set("g kg ml oz lb cup cups tbsp tsp")
 
-_FILLERS = GRAMMAR | CHATTER
+_FILLERS = FUNCTION_WORDS | INTERJECTIONS
 _PARTICLES = word_set("of de del della da di du dos la van von der den bin ibn al")
-_OFFICES = word_set("ceo cto cfo coo vp president founder")
+_JOB_TITLES = word_set("ceo cto cfo coo vp president founder")
 _FORMS_OF_ADDRESS = ROLES - word_set("team system family baby man") - ABBREVIATIONS
 _LEAD_INS = word_set(
     """
@@ -55,14 +55,14 @@ _UNITS = MEASURES | word_set(
     """
 )
 _NUMBER = regex.compile(r"\d{1,4}[a-z]?")
-_DRAWN_OUT = regex.compile(r"(\p{Ll})\1\1|(\p{Lu})\2{3}|^(?i:(?:b?w?a?h[ae]){2,20}h?)$")
+_ELONGATED = regex.compile(r"(\p{Ll})\1\1|(\p{Lu})\2{3}|^(?i:(?:b?w?a?h[ae]){2,20}h?)$")
 
 
 def is_capitalized(token: Token) -> bool:
     """True of "Oslo", "NASA" and "iPhone"."""
     text = token.text
     return (
-        token.kind is Kind.WORD
+        token.kind is TokenKind.WORD
         and (text[0].isupper() or (text[0].islower() and text[1:2].isupper() and len(text) > 3))
         and text != "I"
         and "_" not in text
@@ -72,59 +72,73 @@ def is_capitalized(token: Token) -> bool:
 def run_end(sentence: Sentence, start: int) -> int:
     """Where the capitalized words that begin here end, with what joins them."""
     end = start + 1
-    while end < len(sentence) and sentence[end].key not in _OFFICES:
-        step = 1 if is_capitalized(sentence[end]) else _link_length(sentence, end)
+    while end < len(sentence) and sentence[end].key not in _JOB_TITLES:
+        step = 1 if is_capitalized(sentence[end]) else _connector_length(sentence, end)
         if not step:
             break
         end += step
     # "C++" and "C#"
     while (
-        key_at(sentence, end) in ("+", "#") and sentence[end].glued and is_initial(sentence[start])
+        key_at(sentence, end) in ("+", "#")
+        and sentence[end].attached
+        and is_initial(sentence[start])
     ):
         end += 1
     return end
 
 
-def _link_length(sentence: Sentence, at: int) -> int:
+def _connector_length(sentence: Sentence, at: int) -> int:
     """The length of "-Luc", "of the Rings" or ".js", where such a link continues a name."""
     if at + 1 == len(sentence):
         return 0
-    before, link, after = sentence[at - 1 : at + 2]
+    before, connector, after = sentence[at - 1 : at + 2]
     capitalized = is_capitalized(after)
-    if link.glued and after.glued:
-        if link.key == ".":
+    if connector.attached and after.attached:
+        if connector.key == ".":
             return 2 if capitalized or after.key in ("js", "com", "org", "net", "io") else 0
-        numbered = link.key == "-" and after.key.isdigit()
-        return 2 if numbered or (capitalized and link.key in ("-", "&", "'")) else 0
-    if link.key == ".":
+        numbered = connector.key == "-" and after.key.isdigit()
+        return 2 if numbered or (capitalized and connector.key in ("-", "&", "'")) else 0
+    if connector.key == ".":
         shortened = before.key in ABBREVIATIONS or is_initial(before)
         return 2 if shortened and capitalized and after.key not in _FILLERS else 0
-    if link.key == "'s":
+    if connector.key == "'s":
         # "Joe's Diner" is one name; "Ana's Toyota" is two.
-        plain = capitalized and after.text.istitle() and usage(after.key) is Usage.COMMON
+        plain = capitalized and after.text.istitle() and word_type(after.key) is WordType.COMMON
         return 2 if plain and after.key not in ROLES and after.key not in CALENDAR else 0
-    if link.key == "of":
+    if connector.key == "of":
         # "Bank of America" is one name; "Ana of Acme" and "Photos of Oslo" are not.
-        if usage(before.key) is not Usage.COMMON or before.key in ROLES or opens(sentence, at - 1):
+        if (
+            word_type(before.key) is not WordType.COMMON
+            or before.key in ROLES
+            or is_sentence_initial(sentence, at - 1)
+        ):
             return 0
         if after.key == "the" and at + 2 < len(sentence):
             return 3 if is_capitalized(sentence[at + 2]) else 0
-    return 2 if link.text in _PARTICLES and capitalized else 0
+    return 2 if connector.text in _PARTICLES and capitalized else 0
 
 
 def quoted_title_end(sentence: Sentence, start: int) -> int | None:
     """The end of a title in quotation marks, such as "Of Mice and Men"."""
     quote = key_at(sentence, start - 1)
-    if quote not in ('"', "'") or not sentence[start].glued or sentence[start].key in CHATTER:
+    if (
+        quote not in ('"', "'")
+        or not sentence[start].attached
+        or sentence[start].key in INTERJECTIONS
+    ):
         return None
-    if start > 1 and sentence[start - 1].glued:
+    if start > 1 and sentence[start - 1].attached:
         return None
     for end in range(start + 1, min(start + MAX_NAME_TOKENS, len(sentence))):
         token = sentence[end]
         closing = key_at(sentence, end + 1) if token.key in ",.!" else token.key
         if closing == quote:
             return end if end - start > 1 and is_capitalized(sentence[end - 1]) else None
-        if token.kind is Kind.WORD and token.text.islower() and token.key not in GRAMMAR:
+        if (
+            token.kind is TokenKind.WORD
+            and token.text.islower()
+            and token.key not in FUNCTION_WORDS
+        ):
             break
     return None
 
@@ -141,9 +155,9 @@ def trim(sentence: Sentence, start: int, end: int) -> tuple[int, int]:
 def _is_filler(token: Token) -> bool:
     return token.text not in ("US", "WHO") and (
         token.key in _FILLERS
-        or token.kind in (Kind.MARK, Kind.CLITIC)
+        or token.kind in (TokenKind.MARK, TokenKind.CLITIC)
         or token.text in _PARTICLES
-        or _DRAWN_OUT.search(token.text) is not None
+        or _ELONGATED.search(token.text) is not None
     )
 
 
@@ -159,8 +173,12 @@ def _is_weekday(token: Token) -> bool:
 
 def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
     first = sentence[start]
-    if end - start > 1 and sentence[start + 1].glued and sentence[start + 1].kind is Kind.MARK:
-        return first.kind is not Kind.WORD or first.key in CHATTER
+    if (
+        end - start > 1
+        and sentence[start + 1].attached
+        and sentence[start + 1].kind is TokenKind.MARK
+    ):
+        return first.kind is not TokenKind.WORD or first.key in INTERJECTIONS
     if end - start == 1:
         return _is_filler(first)
     if _needs_its_first_word(sentence, start):
@@ -169,23 +187,27 @@ def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
         return True
     if first.key in _FORMS_OF_ADDRESS or _is_weekday(first):
         return True
-    if not opens(sentence, start) or first.key in NAME_OPENERS or first.key in NUMBERED:
+    if (
+        not is_sentence_initial(sentence, start)
+        or first.key in NAME_PREFIXES
+        or first.key in NUMBERED_NOUNS
+    ):
         return False
     if first.key == "will":
-        return not acts(sentence, end)
-    if usage(first.key) is Usage.UNLISTED:
+        return not precedes_verb(sentence, end)
+    if word_type(first.key) is WordType.UNLISTED:
         # Amid another language, as in "Ayer Ana llegó", an unlisted word is just a word.
         following = key_at(sentence, end)
-        foreign = following.isalpha() and usage(following) is Usage.UNLISTED
-        return foreign and usage(sentence[start + 1].key) is Usage.PROPER
+        foreign = following.isalpha() and word_type(following) is WordType.UNLISTED
+        return foreign and word_type(sentence[start + 1].key) is WordType.PROPER
     if first.key in CALENDAR:
-        return not acts(sentence, end)
-    if usage(first.key) is not Usage.COMMON or not first.text.istitle():
+        return not precedes_verb(sentence, end)
+    if word_type(first.key) is not WordType.COMMON or not first.text.istitle():
         return False
     if first.key in _LEAD_INS or first.key.endswith("ly") or is_inflected(first.key):
         return True
     second = sentence[start + 1]
-    return usage(second.key) is not Usage.COMMON and not is_initial(second)
+    return word_type(second.key) is not WordType.COMMON and not is_initial(second)
 
 
 def _needs_its_first_word(sentence: Sentence, start: int) -> bool:
@@ -193,11 +215,11 @@ def _needs_its_first_word(sentence: Sentence, start: int) -> bool:
     first, second = sentence[start : start + 2]
     return (
         first.text.istitle()
-        and first.key not in CHATTER
+        and first.key not in INTERJECTIONS
         and first.key != "the"
-        and not opens(sentence, start)
+        and not is_sentence_initial(sentence, start)
         and second.key not in _FILLERS
-        and usage(second.key) is Usage.COMMON
+        and word_type(second.key) is WordType.COMMON
     )
 
 
@@ -205,10 +227,14 @@ def takes_number(sentence: Sentence, end: int) -> bool:
     """True of "Gate 14", not of "Oslo 3 times", "Ana 2 books" or "Python 3.12"."""
     if not _NUMBER.fullmatch(key_at(sentence, end)):
         return False
-    if key_at(sentence, end + 2).isdigit() and sentence[end + 2].glued:
+    if key_at(sentence, end + 2).isdigit() and sentence[end + 2].attached:
         return False
     last, following = sentence[end - 1].key, key_at(sentence, end + 1)
-    if last in NUMBERED:
+    if last in NUMBERED_NOUNS:
         return True
-    counted = following.endswith("s") and following not in GRAMMAR and not acts(sentence, end + 1)
+    counted = (
+        following.endswith("s")
+        and following not in FUNCTION_WORDS
+        and not precedes_verb(sentence, end + 1)
+    )
     return not (counted or following in _UNITS or last in CALENDAR or last in ROLES)

@@ -2,19 +2,19 @@
 
 from typing import NamedTuple
 
-from engine.language.extraction.predicates import TIES
-from engine.language.extraction.protocol import Mention
+from engine.language.extraction.interface import Mention
+from engine.language.extraction.predicates import RELATIONSHIPS
 from engine.language.extraction.vocabulary import word_set
-from engine.language.tokens import ABBREVIATIONS, Kind, Sentence, key_at
+from engine.language.tokens import ABBREVIATIONS, Sentence, TokenKind, key_at
 
 
-class Span(NamedTuple):
+class MentionSpan(NamedTuple):
     start: int
     end: int
     mention: Mention
 
 
-_RUNNING_MARKS = frozenset(",;&/")
+_MID_SENTENCE_MARKS = frozenset(",;&/")
 _SUBJECT_VERBS = word_set(
     """
     said told loves likes hates wants thinks knows prefers met bought wrote is was has had does did
@@ -22,7 +22,7 @@ _SUBJECT_VERBS = word_set(
     leads went came got gave made took sent left won
     """
 )
-_PLACINGS = frozenset(
+_INTRODUCING_VERBS = frozenset(
     [
         ("lives", "in"),
         ("works", "at"),
@@ -34,7 +34,7 @@ _PLACINGS = frozenset(
 )
 
 
-def opens(sentence: Sentence, position: int) -> bool:
+def is_sentence_initial(sentence: Sentence, position: int) -> bool:
     """Whether any word here would have a capital: at the start, or after a colon or an emoji."""
     if position == 0:
         return True
@@ -43,21 +43,21 @@ def opens(sentence: Sentence, position: int) -> bool:
         return False
     if before.key.isdigit():
         return position == 1
-    return before.kind is Kind.MARK and before.key not in _RUNNING_MARKS
+    return before.kind is TokenKind.MARK and before.key not in _MID_SENTENCE_MARKS
 
 
-def acts(sentence: Sentence, end: int) -> bool:
+def precedes_verb(sentence: Sentence, end: int) -> bool:
     """Whether the words that end here are followed as a singular subject would be."""
     following = key_at(sentence, end)
     past = len(following) > 4 and following.endswith("ed")
-    return past or following in _SUBJECT_VERBS or is_introduced(sentence, end)
+    return past or following in _SUBJECT_VERBS or precedes_introduction(sentence, end)
 
 
-def is_introduced(sentence: Sentence, end: int) -> bool:
+def precedes_introduction(sentence: Sentence, end: int) -> bool:
     """True before "lives in Oslo" and "is my brother"."""
     if end + 2 >= len(sentence):
         return False
     verb, link, last = sentence[end : end + 3]
     if (verb.key, link.key) == ("is", "my"):
-        return last.key in TIES
-    return (verb.key, link.key) in _PLACINGS and last.text[0].isupper()
+        return last.key in RELATIONSHIPS
+    return (verb.key, link.key) in _INTRODUCING_VERBS and last.text[0].isupper()

@@ -10,13 +10,13 @@ from itertools import pairwise
 import regex
 
 from engine.language import english
-from engine.language.dates import Days, find_dates
+from engine.language.dates import DayRange, find_dates
 from engine.language.folding import fold, words
 from engine.language.passages import Span
 from engine.language.terms import Analyzer
-from engine.recall.index import keys
+from engine.recall.index import posting_keys
 
-MENTIONS = 2
+MAX_DATES = 2
 
 _QUESTION_MARK = re.compile(r"[?？؟]")
 _ENDS_ASKING = re.compile(r"[?？؟][^\w\[]*(?:\[[^\[\]]*\]\s*)?$")
@@ -30,7 +30,7 @@ _ADDRESSEE = regex.compile(
 _INTRODUCTION = regex.compile(r"\b(?i:my name is|my name['’]s|call me) (\p{Lu}\p{Ll}+)\b")
 
 
-class Trait(IntEnum):
+class TextStat(IntEnum):
     ASKS = 0
     ENDS_ASKING = 1
     FIRST_PERSON = 2
@@ -40,12 +40,12 @@ class Trait(IntEnum):
 
 
 @dataclass(slots=True)
-class Reading:
+class AnalyzedPassage:
     span: Span
     keys: list[int]
     length: int
-    traits: list[int]
-    mentions: list[Days]
+    text_stats: list[int]
+    dates: list[DayRange]
 
 
 def digest(text: str) -> int:
@@ -53,25 +53,27 @@ def digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def read(analyzer: Analyzer, text: str, span: Span, written: date) -> Reading:
+def analyze_passage(analyzer: Analyzer, text: str, span: Span, written: date) -> AnalyzedPassage:
     passage = text[span[0] : span[1]]
     folded = fold(passage)
     all_words = words(passage)
     terms = analyzer.terms(all_words)
     stop_words = analyzer.stop_words
-    telling = [term for word, term in zip(all_words, terms, strict=True) if word not in stop_words]
-    subjects = analyzer.telling({fold(name) for name in _SUBJECT.findall(passage)})
-    posted = [
-        *map(keys.term, terms),
-        *{keys.phrase(first, second) for first, second in pairwise(telling)},
-        *{root for root in map(keys.root, telling) if root is not None},
-        *(keys.label("subject", name) for name in subjects),
-        *{keys.label("addressee", fold(a or b)) for a, b in _ADDRESSEE.findall(passage)},
-        *{keys.label("introduced", fold(name)) for name in _INTRODUCTION.findall(passage)},
+    content_terms = [
+        term for word, term in zip(all_words, terms, strict=True) if word not in stop_words
+    ]
+    subjects = analyzer.without_stop_words({fold(name) for name in _SUBJECT.findall(passage)})
+    keys = [
+        *map(posting_keys.term, terms),
+        *{posting_keys.phrase(first, second) for first, second in pairwise(content_terms)},
+        *{root for root in map(posting_keys.root, content_terms) if root is not None},
+        *(posting_keys.label("subject", name) for name in subjects),
+        *{posting_keys.label("addressee", fold(a or b)) for a, b in _ADDRESSEE.findall(passage)},
+        *{posting_keys.label("introduced", fold(name)) for name in _INTRODUCTION.findall(passage)},
     ]
     asks = bool(_QUESTION_MARK.search(passage))
     addressed = sum(map(english.SECOND_PERSON.__contains__, all_words))
-    traits = [
+    text_stats = [
         asks,
         asks and bool(_ENDS_ASKING.search(passage)),
         not english.FIRST_PERSON.isdisjoint(all_words),
@@ -79,5 +81,5 @@ def read(analyzer: Analyzer, text: str, span: Span, written: date) -> Reading:
         min(sum(map(english.is_past, all_words)), 255),
         min(len(_INNER_CAPITAL.findall(passage)), 255),
     ]
-    mentions, _ = find_dates(folded, written, [written.year])
-    return Reading(span, posted, len(telling), traits, mentions[:MENTIONS])
+    dates, _ = find_dates(folded, written, [written.year])
+    return AnalyzedPassage(span, keys, len(content_terms), text_stats, dates[:MAX_DATES])

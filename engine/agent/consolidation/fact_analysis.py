@@ -7,37 +7,40 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from engine.language.extraction import split_sentences
-from engine.language.extraction.vocabulary import Usage, usage
+from engine.language.extraction.vocabulary import WordType, word_type
 from engine.language.folding import fold
 from engine.language.terms import Analyzer
 
-LONGEST_FACT = 600
-LONGEST_PROMOTED = 300
+MAX_FACT_LENGTH = 600
+MAX_PROMOTED_LENGTH = 300
 PROMOTED_PER_MESSAGE = 5
 
 _QUOTE_MARK = re.compile(r'["“”]|```')
 _OPENING = r"(?:(?:and|but|so|well|oh|ok|okay|yes|yeah|no|also|actually|honestly|btw|fyi),? )*"
-_HOW = r"(?:(?:really|absolutely|just|also|much|always|usually|generally|strongly|finally) )*"
-_POINTS_AWAY = r"(?!(?:it|that|this|these|those|them|you|your|him|her|how|what|when|the way|to)\b)"
+_ADVERBS = r"(?:(?:really|absolutely|just|also|much|always|usually|generally|strongly|finally) )*"
+_NOT_ANAPHORIC = (
+    r"(?!(?:it|that|this|these|those|them|you|your|him|her|how|what|when|the way|to)\b)"
+)
 _STATED = {
     "preference": re.compile(
-        rf"{_OPENING}(?:i {_HOW}(?:(?:do not|don't|never) {_HOW})?"
+        rf"{_OPENING}(?:i {_ADVERBS}(?:(?:do not|don't|never) {_ADVERBS})?"
         rf"(?:(?:prefer|like|love|hate) to (?!(?:hear|see|know|think)\b)"
-        rf"|(?:prefer|like|love|enjoy|hate|dislike|can't stand) {_POINTS_AWAY})"
+        rf"|(?:prefer|like|love|enjoy|hate|dislike|can't stand) {_NOT_ANAPHORIC})"
         r"|i(?:'m| am) (?:allergic to|a (?:big |huge )?fan of|(?:a )?(?:vegan|vegetarian)\b)"
         r"|i(?:'d| would) rather (?!not (?:say|talk|answer))"
         r"|my favou?rite (?:\w+ ){1,3}(?:is|are) )"
     ),
     "decision": re.compile(
-        rf"{_OPENING}(?:(?:i|we)(?:'ve| have)? {_HOW}(?:decided|chose|chosen|agreed|settled on) "
+        rf"{_OPENING}(?:(?:i|we)(?:'ve| have)? {_ADVERBS}"
+        r"(?:decided|chose|chosen|agreed|settled on) "
         r"|(?:let's|(?:i|we)(?:'ll| will)) (?:go with|use|stick with) )"
     ),
 }
-_UNSURE = re.compile(r"\?|\b(?:if|maybe|perhaps|unless)\b")
+_HEDGE = re.compile(r"\?|\b(?:if|maybe|perhaps|unless)\b")
 
 # Signs and symbols are kept, for -5 is not 5 and C++ is not C#.
 _TOKEN = re.compile(r"[-−]?\.?\d+(?:[.,:/-]\d+)*|\w+(?:'\w+)?|[^\w\s.,!;:\"'“”‘()\[\]–—-]")
-_SPELLED_OUT = [
+_CONTRACTIONS = [
     (re.compile(pattern), words)
     for pattern, words in {
         r"\b([Cc])an(?:'t|not)\b": r"\1an not",
@@ -53,10 +56,10 @@ _FILLER = frozenset({"a", "an", "the", "really", "very", "just", "actually", "al
 _CHANGED_BY_AN_ARTICLE = frozenset({"few", "little"})
 _NEGATIONS = frozenset({"not", "never", "no"})
 _AUXILIARIES = frozenset({"do", "does", "longer", "anymore", "now"})
-_FEELINGS = dict.fromkeys(
+_SENTIMENT_VERBS = dict.fromkeys(
     ["like", "likes", "love", "loves", "enjoy", "enjoys"], True
 ) | dict.fromkeys(["hate", "hates", "dislike", "dislikes"], False)
-_ONE_VALUE = re.compile(
+_SINGLE_VALUED = re.compile(
     r"(.*?\b(?:favou?rite (?:\w+ ){1,3}?(?:is|are)|(?:name|birthday|email|address|timezone) is"
     r"|lives? in|works? (?:at|for)|born in)) (.+)"
 )
@@ -64,7 +67,7 @@ _BEFORE_A_VALUE = frozenset("am is are has have cost costs at on of weighs earns
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class FactDigests:
     signature: str
     subject: str
     stance: str
@@ -76,25 +79,25 @@ def stated_sentences(text: str) -> Iterator[tuple[str, str]]:
     for sentence in split_sentences(text):
         is_quoted = quote_marks % 2
         quote_marks += len(_QUOTE_MARK.findall(sentence))
-        if is_quoted or len(sentence) > LONGEST_PROMOTED:
+        if is_quoted or len(sentence) > MAX_PROMOTED_LENGTH:
             continue
         plain = " ".join(fold(sentence).split())
         tag = next((tag for tag, pattern in _STATED.items() if pattern.match(plain)), None)
-        if tag and not _UNSURE.search(plain):
+        if tag and not _HEDGE.search(plain):
             yield sentence, tag
             if (found := found + 1) == PROMOTED_PER_MESSAGE:
                 return
 
 
-def read_fact(text: str, speaker: str | None, analyzer: Analyzer) -> Reading | None:
-    words = _telling_words(text) if len(text) <= LONGEST_FACT else []
+def analyze_fact(text: str, speaker: str | None, analyzer: Analyzer) -> FactDigests | None:
+    words = _normalized_words(text) if len(text) <= MAX_FACT_LENGTH else []
     # "Not really" is as good as "not" for a conflict, but "not just" is not.
     gist = " ".join(word for word in words if word == "just" or word not in _FILLER)
     if not (tokens := _TOKEN.findall(gist.casefold())):
         return None
     subject, affirmed, values = _split(tokens)
     stance = ("+" if affirmed else "-") + _digest(values)
-    return Reading(_digest(speaker, words), _digest(speaker, analyzer.terms(subject)), stance)
+    return FactDigests(_digest(speaker, words), _digest(speaker, analyzer.terms(subject)), stance)
 
 
 def contradict(one: str, other: str) -> bool:
@@ -104,13 +107,13 @@ def contradict(one: str, other: str) -> bool:
     return one[0] == other[0] == "+"
 
 
-def _telling_words(text: str) -> list[str]:
+def _normalized_words(text: str) -> list[str]:
     """What repeats have in common. A word keeps its signs: O- is not O, nor .env env."""
     text = text.replace("’", "'")
-    for pattern, spelled in _SPELLED_OUT:
+    for pattern, spelled in _CONTRACTIONS:
         text = pattern.sub(spelled, text)
     words = [_CLOSING_MARKS.sub("", word) for word in text.split()]
-    words = [word.lower() if _is_idle_capital(word, n) else word for n, word in enumerate(words)]
+    words = [word.lower() if _can_lowercase(word, n) else word for n, word in enumerate(words)]
     return [
         word
         for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
@@ -121,11 +124,15 @@ def _telling_words(text: str) -> list[str]:
     ]
 
 
-def _is_idle_capital(word: str, position: int) -> bool:
+def _can_lowercase(word: str, position: int) -> bool:
     """True of Oslo and of a first word, but not of Apple, Mb, MW, the label A or the name An."""
     if word in ("A", "An") or not (word.isalpha() and word.istitle()):
         return False
-    return position == 0 or word == "I" or (len(word) > 2 and usage(word.lower()) is Usage.PROPER)
+    return (
+        position == 0
+        or word == "I"
+        or (len(word) > 2 and word_type(word.lower()) is WordType.PROPER)
+    )
 
 
 def _split(tokens: list[str]) -> tuple[list[str], bool, list[str]]:
@@ -133,12 +140,12 @@ def _split(tokens: list[str]) -> tuple[list[str], bool, list[str]]:
     affirmed = sum(token in _NEGATIONS for token in tokens) % 2 == 0
     core = [token for token in tokens if token not in _NEGATIONS and token not in _AUXILIARIES]
     values: list[str] = []
-    if single := _ONE_VALUE.fullmatch(" ".join(core)):
+    if single := _SINGLE_VALUED.fullmatch(" ".join(core)):
         core, values = single[1].split(), [single[2]]
     subject: list[str] = []
     for token in core:
-        if token in _FEELINGS:
-            affirmed, token = affirmed == _FEELINGS[token], "like"
+        if token in _SENTIMENT_VERBS:
+            affirmed, token = affirmed == _SENTIMENT_VERBS[token], "like"
         elif token[-1].isdigit() and subject and subject[-1] in _BEFORE_A_VALUE:
             values.append(token)
             token = "#"

@@ -5,7 +5,7 @@ from engine.reports.context_queries.query import MAX_QUERIES
 
 
 @dataclass
-class Allowance:
+class RequestBudget:
     """Shared by all the calls of one request, so that aliases do not multiply its limits."""
 
     bytes_read: int = 0
