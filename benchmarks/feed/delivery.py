@@ -42,5 +42,5 @@ async def measure(rig: Rig) -> list[str]:
     cost, baseline = median(costs["reverie"]), median(costs["stock"])
     return [
         f"CPU per delivery: {cost:.1f} µs; stock Strawberry {baseline:.1f} µs; "
-        f"1/{baseline / cost:.1f} (target 1/4 or less)"
+        f"1/{baseline / cost:.1f} of that"
     ]

@@ -32,7 +32,7 @@ async def measure_queries(rig: Rig) -> list[str]:
         with_them, without = await asyncio.to_thread(alternate)
     return [
         f"Query p50 with 1,000 idle subscribers: {with_them:.2f} ms; with none {without:.2f} ms; "
-        f"{with_them / without:.2f} times (target 1.2 or less)"
+        f"{with_them / without:.2f} times"
     ]
 
 
@@ -69,6 +69,6 @@ async def measure_sockets(rig: Rig) -> list[str]:
     with_them, without = (1e6 * median(each) / BURST_CHANGES for each in zip(*costs, strict=True))
     return [
         f"Memory per socket, {SOCKETS:,} in {SCOPES:,} scopes: {socket_kb:.1f} KB; "
-        f"stock Strawberry {stock_kb:.1f} KB (target 60 or less)",
+        f"stock Strawberry {stock_kb:.1f} KB",
         f"CPU per change in another scope: {with_them:.0f} µs; with no sockets {without:.0f} µs",
     ]

@@ -38,7 +38,7 @@ async def measure(rig: Rig) -> list[str]:
     return [
         f"Write to receipt, p50: {1000 * median(ours):.1f} ms (p95 {_p95(ours):.1f}); "
         f"bare Motor {1000 * median(bare):.1f} ms (p95 {_p95(bare):.1f}); "
-        f"{median(ours) / median(bare):.1f} times (target 4 or less)"
+        f"{median(ours) / median(bare):.1f} times"
     ]
 
 

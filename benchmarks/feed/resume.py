@@ -50,7 +50,7 @@ async def measure(rig: Rig) -> list[str]:
         for member, (n, at) in zip(crowd.members, places, strict=True)
     )
     return [
-        f"Resuming at once: {exact:,} of {CLIENTS:,} exact (target all); {crowd.deliveries:,} "
+        f"Resuming at once: {exact:,} of {CLIENTS:,} exact; {crowd.deliveries:,} "
         f"changes in {seconds:.1f} s, with {cpu:.1f} s of CPU",
         f"Queries meanwhile: {len(during)} answered, p50 {median(during):.1f} ms, "
         f"slowest {max(during):.0f} ms; at rest p50 {median(at_rest):.1f} ms",
