@@ -1,0 +1,91 @@
+"""The JavaScript checks of scripts/js fail when they should, on a copy of the project."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.server import PROJECT
+
+DASHBOARD = "server/api/static/dashboard"
+
+
+@pytest.fixture(scope="module")
+def packages():
+    installed = PROJECT / "scripts/js/node_modules"
+    if not (installed.exists() and shutil.which("node")):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("Needs Node.js and `npm --prefix scripts/js ci`.")
+    return installed
+
+
+@pytest.fixture
+def check(packages, tmp_path):
+    skipped = shutil.ignore_patterns("node_modules", "*.py", "__pycache__")
+    for folder in ("schema", "scripts", "server/api/static", "tests/js"):
+        shutil.copytree(PROJECT / folder, tmp_path / folder, ignore=skipped)
+    (tmp_path / "scripts/js/node_modules").symlink_to(packages)
+
+    def run(script, files):
+        """The lines that the script printed, which must have failed."""
+        for name, source in files.items():
+            (tmp_path / DASHBOARD / name).write_text(f"{source}\n")
+        done = subprocess.run(["node", tmp_path / "scripts/js" / script], capture_output=True)
+        assert done.returncode == 1, done
+        return done.stderr.decode().splitlines()
+
+    return run
+
+
+def test_each_bad_operation_is_named(check):
+    cases = {
+        "field.js": ('ask("query { viewer { rolle } }");', 'field "rolle"'),
+        "anonymous.js": ('ask("{ viewer { rolle } }");', 'field "rolle"'),
+        "keyword.js": ('ask("qeury { viewer { role } }");', "Syntax Error"),
+        "joined.js": ('ask("{ viewer { " + "rolle" + " } }");', 'field "rolle"'),
+        "imported.js": (
+            'import { FIELDS as ALL } from "./fields.js"; ask(`{ viewer { ${ALL} } }`);',
+            'field "rolle"',
+        ),
+        "aliases.js": (
+            "ask(`{ ${ids.map((_, n) => `a${n}: viewer { rolle }`)} }`);",
+            'field "rolle"',
+        ),
+        "unused.js": ('const F = "fragment F on Memory { id }";', "never used"),
+        "parameter.js": (
+            'const field = "role"; const f = (field) => `{ viewer { ${field} } }`;',
+            "cannot resolve `field`",
+        ),
+        "reassigned.js": ('let f = "role"; f = "x"; ask(`{ viewer { ${f} } }`);', "cannot resolve"),
+        "call.js": ("ask(`query ${selection()}`);", "cannot resolve `selection()`"),
+    }
+    files = {name: source for name, (source, _) in cases.items()}
+    lines = check("operations.js", files | {"fields.js": 'export const FIELDS = "role rolle";'})
+    reported = dict(line.removeprefix(f"{DASHBOARD}/").split(":1: ") for line in lines)
+    assert reported.keys() == cases.keys()
+    for name, (_, message) in cases.items():
+        assert message in reported[name]
+
+
+def test_a_field_that_leaves_the_schema_fails_the_dashboard_and_graphiql(check, tmp_path):
+    schema = tmp_path / "schema/schema.graphql"
+    schema.write_text(schema.read_text().replace("  excerpt:", "  passage:"))
+    lines = check("operations.js", {})
+    assert all('field "excerpt"' in line for line in lines)
+    assert {line.split("/")[3] for line in lines} == {"dashboard", "graphiql"}
+
+
+def test_new_files_are_checked_and_the_exempt_ones_that_they_import_are_not(check):
+    imports = 'import { request } from "./api/http.js";\n\n'
+    files = {
+        "sound.js": imports + 'await request("{ viewer { role } }");',
+        "lint.js": "debugger;",
+        "spaced.ts": "export const  one = 1;",
+        "untyped.js": imports + "export const ask = (query) => request(query);",
+        "mistyped.ts": 'export const one: number = "1";',
+    }
+    biome, tsc = "\n".join(check("lint.js", files)).split("tsc failed:\n")
+    assert [name for name in [*files, "http.js"] if f"/{name}" in biome] == ["lint.js", "spaced.ts"]
+    failed = {line.partition("(")[0].rpartition("/")[2] for line in tsc.splitlines() if line}
+    assert failed == {"untyped.js", "mistyped.ts"}
