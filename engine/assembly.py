@@ -1,9 +1,8 @@
-"""Builds the services, hands each what it needs, and starts and stops them in order."""
+"""All wiring: builds the services, connects them, and starts and stops them in order."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
 
 from engine.agent.compaction import Compaction
 from engine.agent.consolidation import Consolidation
@@ -15,26 +14,35 @@ from engine.agent.reminders.service import erase_derived_reminders
 from engine.core.limits import Limits
 from engine.episodes import Episodes
 from engine.episodes.forming import erase_episodes, remove_from_episodes
-from engine.erasure import Erasure, erase_records
+from engine.erasure import Erasure
 from engine.feed import Feed, FeedSettings
 from engine.graph import Entities, Relations, Traversal
 from engine.graph.erasure import erase_entities, erase_relations
 from engine.graph.maintenance import clean_up_links
 from engine.jobs import JobKind, Jobs, JobSettings
 from engine.language.extraction import RuleExtractor
+from engine.language.terms import Analyzer
 from engine.memories import Memories
 from engine.memories.blocks import Blocks
 from engine.memories.conflicts import release_conflicts
 from engine.memories.usage import Usage
 from engine.memories.working import WorkingMemory, release_uses
+from engine.models.chat import chat_for
 from engine.models.settings import LlmSettings
 from engine.models.tokenizer import TokenizerLoader, TokenizerSettings
+from engine.pipeline.embedding import EmbeddingJob
 from engine.pipeline.linking import Linker
 from engine.pipeline.llm.observer import Observer
 from engine.pipeline.llm.reflector import Reflector
+from engine.pipeline.reembedding import Reembedder
 from engine.recall import Recall, RecallSettings
-from engine.recall.hyde import Llm
-from engine.records import Entity, Episode, Relation, Reminder, ScopeState, SessionLog
+from engine.recall.hyde import Hyde
+from engine.recall.index.cache import IndexCache
+from engine.recall.live import LiveRecalls
+from engine.recall.models import embedder_for, reranker_for
+from engine.recall.search import Search
+from engine.recall.traces import Traces, erase_traces
+from engine.records import Entity, Episode, Relation, SessionLog
 from engine.reports.context_queries import ContextQueries, ContextQuerySettings
 from engine.reports.counts import MemoryCounts
 from engine.reports.provenance import Provenance
@@ -52,6 +60,8 @@ from engine.transfer.imports import Imports, ImportSettings
 
 @dataclass(frozen=True)
 class EngineSettings:
+    """Every setting of the engine, grouped as the settings page shows them."""
+
     limits: Limits = field(default_factory=Limits)
     feed: FeedSettings = field(default_factory=FeedSettings)
     jobs: JobSettings = field(default_factory=JobSettings)
@@ -64,138 +74,172 @@ class EngineSettings:
 
 @dataclass(frozen=True)
 class Engine:
+    """The services that resolvers and routes call."""
+
     limits: Limits
     store: Store
     feed: Feed
     jobs: Jobs
     erasure: Erasure
+    keys: Keys
+    scopes: Scopes
+    scope_settings: SettingsStore
     memories: Memories
+    blocks: Blocks
+    usage: Usage
+    working: WorkingMemory
     entities: Entities
     relations: Relations
     traversal: Traversal
     episodes: Episodes
-    provenance: Provenance
     sessions: Sessions
     session_logs: SessionLogs
-    counts: MemoryCounts
-    scopes: Scopes
-    stats: Stats
-    scope_settings: SettingsStore
     recall: Recall
-    blocks: Blocks
-    usage: Usage
-    working: WorkingMemory
-    procedures: Procedures
-    reminders: Reminders
+    live_recalls: LiveRecalls
+    traces: Traces
+    context_builder: ContextBuilder
     profiles: Profiles
     compaction: Compaction
-    context_builder: ContextBuilder
-    context_queries: ContextQueries
+    reminders: Reminders
+    procedures: Procedures
     consolidation: Consolidation
-    llm: Llm
+    counts: MemoryCounts
+    stats: Stats
+    provenance: Provenance
+    context_queries: ContextQueries
+    monitor: Monitor
     exports: Exports
     imports: Imports
-    keys: Keys
-    monitor: Monitor
 
 
 @asynccontextmanager
 async def open_engine(uri: str, database: str, settings: EngineSettings) -> AsyncIterator[Engine]:
+    """Services stop in the reverse of the order in which they are added to `stack`."""
     limits = settings.limits
     async with AsyncExitStack() as stack:
+        on_exit = stack.push_async_callback
+
         store = await Store.open(uri, database)
-        stack.push_async_callback(store.close)
+        on_exit(store.close)
         store.read_ms = limits.max_operation_seconds * 1000
-
         context_queries = ContextQueries(store, uri, limits, settings.context_queries)
-        stack.push_async_callback(context_queries.stop)
-
+        on_exit(context_queries.stop)
         feed = Feed(store, settings.feed)
-        stack.push_async_callback(feed.stop)
+        on_exit(feed.stop)
         await feed.start()
 
+        embedder, reranker = embedder_for(settings.recall), reranker_for(settings.recall)
+        tokenizer, chat = TokenizerLoader(settings.context), chat_for(settings.llm)
+        analyzer = Analyzer(settings.recall.stemming_language, settings.recall.stop_words)
+        indexes = IndexCache(store, analyzer, int(settings.recall.index_budget_mb * 2**20))
+        on_exit(tokenizer.stop)
+        if chat:
+            on_exit(chat.close)
+        on_exit(indexes.stop)
+
         jobs = Jobs(store, limits, settings.jobs)
-        erasure = Erasure(store, jobs, limits)
-        erasure.dependants += [
-            clean_up_links,
-            remove_from_episodes,
-            release_conflicts,
-            release_uses,
-            erase_derived_reminders,
-        ]
-        erasure.erasers |= {
-            Entity: erase_entities,
-            Relation: erase_relations,
-            Episode: erase_episodes,
-            Reminder: partial(erase_records, Reminder),
-            SessionLog: erase_session_logs,
-            ScopeState: partial(erase_records, ScopeState),
-        }
+        erasure = _erasure(store, jobs, limits)
         scope_settings, episodes = SettingsStore(store), Episodes(store)
         memories = Memories(store, jobs, erasure, scope_settings, limits)
-        recall = Recall(store, feed, jobs, erasure, limits, settings.recall)
-        reminders = Reminders(store, TopicMatcher(recall.embedder, settings.recall), limits)
-        consolidation = Consolidation(store, memories, scope_settings, settings.recall)
-        tokens, working, profiles = (
-            TokenizerLoader(settings.context),
-            WorkingMemory(store),
-            Profiles(store, limits),
-        )
-        compaction = Compaction(store, memories, tokens)
-        llm = Llm(settings.llm)
+        working, profiles = WorkingMemory(store), Profiles(store, limits)
+        search, traces = Search(store, indexes, analyzer, embedder, reranker), Traces(store)
+        recall = Recall(memories, search, Hyde(chat), traces, limits)
+        live_recalls = LiveRecalls(memories, search, limits)
+        compaction = Compaction(store, memories, tokenizer)
+        reminders = Reminders(store, TopicMatcher(embedder, settings.recall), limits)
+        reflect = None
+        if chat:
+            reflect = Reflector(chat, store, scope_settings, memories, recall, limits).reflect
+        consolidation = Consolidation(store, memories, scope_settings, settings.recall, reflect)
+        reembedder = Reembedder(store, jobs)
 
-        stack.push_async_callback(tokens.stop)
-        # Jobs stop before the models that they use.
-        stack.push_async_callback(llm.stop)
-        stack.push_async_callback(recall.stop)
-        stack.push_async_callback(jobs.stop)
-        await recall.start()
-        linker = Linker(
-            store, jobs, scope_settings, RuleExtractor(), reminders, has_llm=bool(llm.chat)
-        )
+        # This server's own writes come by commit, so it reads them at once; others' by the feed.
+        store.on_commit(indexes.on_commit)
+        store.on_commit(live_recalls.on_document)
+        store.on_commit(jobs.on_commit)
+        feed.listen(indexes)
+        feed.listen(live_recalls)
+        embedder.on_ready(indexes.use_model)
+        embedder.on_ready(reembedder.use_model)
+        embedder.on_ready(lambda _: live_recalls.on_reset())
+
+        # Models load in the background, and stop after the jobs that use them.
+        for model in (embedder, reranker):
+            if model:
+                on_exit(model.stop)
+                model.start()
+        on_exit(jobs.stop)
+        embedding = EmbeddingJob(store, embedder, reembedder)
+        jobs.handle(JobKind.EMBED, embedding.run, embedding.ready)
+        linker = Linker(store, jobs, scope_settings, RuleExtractor(), reminders, has_llm=bool(chat))
         jobs.handle(JobKind.LINK, linker.run)
-        if llm.chat:
-            observer = Observer(llm.chat, store, jobs, scope_settings, memories, reminders)
+        if chat:
+            observer = Observer(chat, store, jobs, scope_settings, memories, reminders)
             jobs.handle(JobKind.OBSERVE, observer.run, observer.ready)
-            reflector = Reflector(llm.chat, store, scope_settings, memories, recall, limits)
-            consolidation.reflectors.append(reflector.reflect)
-        for service in (erasure, reminders, consolidation):
-            stack.push_async_callback(service.stop)
+        for service in (reembedder, erasure, reminders, consolidation):
+            on_exit(service.stop)
             service.start()
+
         yield Engine(
             limits=limits,
             store=store,
             feed=feed,
             jobs=jobs,
             erasure=erasure,
+            keys=Keys(store),
+            scopes=Scopes(store),
+            scope_settings=scope_settings,
             memories=memories,
+            blocks=Blocks(memories, limits),
+            usage=Usage(store, memories, working, limits),
+            working=working,
             entities=Entities(store, jobs, limits),
             relations=Relations(store, jobs, limits),
             traversal=Traversal(store, limits),
             episodes=episodes,
-            provenance=Provenance(store, episodes, limits),
             sessions=Sessions(store),
             session_logs=SessionLogs(store, limits),
-            counts=MemoryCounts(store, memories),
-            scopes=Scopes(store),
-            stats=Stats(store),
-            scope_settings=scope_settings,
             recall=recall,
-            blocks=Blocks(memories, limits),
-            usage=Usage(store, memories, working, limits),
-            working=working,
-            procedures=Procedures(memories, recall, limits),
-            reminders=reminders,
+            live_recalls=live_recalls,
+            traces=traces,
+            context_builder=ContextBuilder(
+                store, profiles, working, compaction, recall, tokenizer, limits
+            ),
             profiles=profiles,
             compaction=compaction,
-            context_builder=ContextBuilder(
-                store, profiles, working, compaction, recall, tokens, limits
-            ),
-            context_queries=context_queries,
+            reminders=reminders,
+            procedures=Procedures(memories, recall, limits),
             consolidation=consolidation,
-            llm=llm,
+            counts=MemoryCounts(store, memories),
+            stats=Stats(store),
+            provenance=Provenance(store, episodes, limits),
+            context_queries=context_queries,
+            monitor=Monitor(
+                store, feed, settings.recall.embedding_model, embedder, indexes, live_recalls
+            ),
             exports=Exports(store, erasure),
             imports=Imports(store, jobs, limits, settings.imports),
-            keys=Keys(store),
-            monitor=Monitor(store, feed, recall),
         )
+
+
+def _erasure(store: Store, jobs: Jobs, limits: Limits) -> Erasure:
+    """A record type needs an eraser here only if other data depends on it."""
+    return Erasure(
+        store,
+        jobs,
+        limits,
+        cleanups=[
+            clean_up_links,
+            remove_from_episodes,
+            release_conflicts,
+            release_uses,
+            erase_derived_reminders,
+            erase_traces,
+        ],
+        erasers={
+            Entity: erase_entities,
+            Relation: erase_relations,
+            Episode: erase_episodes,
+            SessionLog: erase_session_logs,
+        },
+    )

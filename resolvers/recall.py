@@ -35,11 +35,9 @@ class RecallQuery:
         hyde: bool = False,
     ) -> Recall:
         engine, rights = info.context.engine, info.context.rights
-        memory_filter = await engine.memories.resolve(rights, to_filter(filter))
-        request = RecallRequest(query, memory_filter, mode, first, min_relevance)
-        imagine = engine.llm.imagine if hyde else None
+        request = RecallRequest(query, to_filter(filter), mode, first, min_relevance)
         return Recall.of(
-            await engine.recall.recall(rights, scope, reach, request, trace=trace, imagine=imagine)
+            await engine.recall.recall(rights, scope, reach, request, trace=trace, hyde=hyde)
         )
 
     @resolver(
@@ -54,7 +52,7 @@ class RecallQuery:
         after: str | None = None,
     ) -> PlainConnection[RecallTrace]:
         engine, rights = info.context.engine, info.context.rights
-        fetch = partial(engine.recall.traces, rights, scope, reach)
+        fetch = partial(engine.traces.page, rights, scope, reach)
         return await TRACES.page(info, first, after, fetch)
 
 
@@ -76,9 +74,8 @@ class RecallSubscription:
         min_relevance: float | None = None,
     ) -> AsyncGenerator[Recall]:
         engine, rights = info.context.engine, info.context.rights
-        memory_filter = await engine.memories.resolve(rights, to_filter(filter))
-        request = RecallRequest(query, memory_filter, mode, first, min_relevance)
-        answers = engine.recall.follow(rights, scope, reach, request)
+        request = RecallRequest(query, to_filter(filter), mode, first, min_relevance)
+        answers = engine.live_recalls.follow(rights, scope, reach, request)
         async with aclosing(answers):
             async for recalled in answers:
                 yield Recall.of(recalled)

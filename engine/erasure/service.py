@@ -1,6 +1,6 @@
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from typing import TypeAlias
@@ -23,13 +23,14 @@ from engine.store.store import Store
 from engine.store.timeline import Timeline
 from engine.store.transaction import Transaction
 
-Dependant: TypeAlias = Callable[[Transaction, list[Memory]], Awaitable[None]]
+Cleanup: TypeAlias = Callable[[Transaction, list[Memory]], Awaitable[None]]
 """Removes or rebuilds what was derived from memories that the transaction has just erased."""
 
-Step: TypeAlias = Callable[[Transaction], Awaitable[tuple[int, bool]]]
+_Step: TypeAlias = Callable[[Transaction], Awaitable[tuple[int, bool]]]
 """One transaction of an erasure: how many named records it took, and whether more may remain."""
 
 Eraser: TypeAlias = Callable[[list[str], Transaction], Awaitable[tuple[int, bool]]]
+"""Erases records of one type by id. It is called again for as long as more may remain."""
 
 logger = logging.getLogger(__name__)
 
@@ -37,13 +38,25 @@ EXPIRY_SECONDS = 1
 
 
 class Erasure:
-    def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
+    def __init__(
+        self,
+        store: Store,
+        jobs: Jobs,
+        limits: Limits,
+        *,
+        cleanups: Sequence[Cleanup],
+        erasers: Mapping[type[Record], Eraser],
+    ) -> None:
         self._store = store
         self._jobs = jobs
         self._limits = limits
         self._background = Background()
-        self.dependants: list[Dependant] = [self._heal_slots]
-        self.erasers: dict[type[Record], Eraser] = {Memory: self._erase_named}
+        self._cleanups = [self._mend_slots, *cleanups]
+        self._erasers: dict[type[Record], Eraser] = {
+            **{cls: partial(erase_records, cls) for cls in RECORD_CLASSES},
+            Memory: self._erase_named,
+            **erasers,
+        }
 
     def start(self) -> None:
         self._background.repeat("Expiry", self._erase_all_expired, EXPIRY_SECONDS)
@@ -67,7 +80,7 @@ class Erasure:
                         named[cls, rights.check_owned(found["scope"])].append(found["_id"])
         count = 0
         for (cls, scope), record_ids in named.items():
-            count += await self._run(scope, partial(self.erasers[cls], record_ids))
+            count += await self._run(scope, partial(self._erasers[cls], record_ids))
         return count
 
     async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> int:
@@ -107,22 +120,22 @@ class Erasure:
         found = [await self._store.aggregate(collection, stages) for collection in collections]
         return sorted({document["_id"] for documents in found for document in documents})
 
-    async def _run(self, scope: str, step: Step) -> int:
-        async def step_and_tidy(transaction: Transaction) -> tuple[int, bool, str | None]:
+    async def _run(self, scope: str, step: _Step) -> int:
+        async def step_and_release(transaction: Transaction) -> tuple[int, bool, str | None]:
             count, more = await step(transaction)
             emptied = not more and await transaction.release_if_empty()
             return count, more, transaction.next_arrival("") if emptied else None
 
         total, more = 0, True
         while more:
-            count, more, emptied_at = await self._store.write(scope, step_and_tidy)
+            count, more, emptied_at = await self._store.write(scope, step_and_release)
             total += count
             if emptied_at is not None:
                 await self._jobs.discard(scope, emptied_at)
         return total
 
     async def _erase_named(self, ids: list[str], transaction: Transaction) -> tuple[int, bool]:
-        """An id stands for every statement that was answered with it."""
+        """Copies that were split off a memory go too, since callers know them by its id."""
         if await transaction.ids(Memory.collection, split_off := {"restates": {"$in": ids}}, 1):
             await self._erase_memories(split_off, transaction)
             return 0, True
@@ -140,25 +153,25 @@ class Erasure:
         await transaction.delete(VECTORS, these)
         citing = {"source_ids": {"$in": ids}}
         await transaction.update(Memory.collection, citing, {"$pull": citing})
-        for release in self.dependants:
-            await release(transaction, memories)
+        for clean_up in self._cleanups:
+            await clean_up(transaction, memories)
         return count, more
 
-    async def _heal_slots(self, transaction: Transaction, erased: list[Memory]) -> None:
+    async def _mend_slots(self, transaction: Transaction, erased: list[Memory]) -> None:
         changeset = Changeset(transaction, Memory)
         for slot in {memory.slot for memory in erased} - {None}:
             starts = [memory.valid_from for memory in erased if memory.slot == slot]
             (await Timeline.load(changeset, {"slot": slot}, starts)).settle()
         await changeset.save()
         # The relations that they state now last longer too.
-        healed = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]
-        await self._jobs.enqueue(transaction, [JobKind.LINK], healed)
+        mended = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]
+        await self._jobs.enqueue(transaction, {JobKind.LINK: mended})
 
 
 async def erase_records(
     cls: type[Record], ids: list[str], transaction: Transaction
 ) -> tuple[int, bool]:
-    """The eraser of a type that nothing rests on."""
+    """The default eraser, for a type that nothing depends on."""
     records = await transaction.find(cls, cls.by_ids(ids))
     await transaction.erase(records)
     return len(records), False

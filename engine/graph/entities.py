@@ -18,7 +18,8 @@ from engine.records.memory import unexpired
 from engine.records.metadata import check_metadata
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
-from engine.store.store import Store, missing
+from engine.store.queries import missing
+from engine.store.store import Store
 from engine.store.transaction import Transaction
 
 

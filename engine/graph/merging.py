@@ -9,7 +9,7 @@ from engine.graph.relation_resolution import Claim, RelationResolver, ordered_en
 from engine.jobs import JobKind, Jobs
 from engine.records import Entity, Memory, Relation
 from engine.store.changeset import Changeset
-from engine.store.store import missing
+from engine.store.queries import missing
 from engine.store.transaction import Transaction
 
 MENTIONS_PER_STEP = 2000
@@ -97,7 +97,7 @@ async def _move_relations(
         else:
             await _move_plain(changeset, relation, moved)
         await changeset.save()
-    await jobs.enqueue(transaction, [JobKind.LINK], sorted(set(stale)))
+    await jobs.enqueue(transaction, {JobKind.LINK: sorted(set(stale))})
     return len(moving) < RELATIONS_PER_STEP
 
 

@@ -15,8 +15,8 @@ from engine.records.memory import unexpired
 from engine.records.validity import check_validity, valid_at
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
-from engine.store.sources import check_sources
-from engine.store.store import Store, missing
+from engine.store.queries import missing
+from engine.store.store import Store
 from engine.store.transaction import Transaction
 
 
@@ -55,7 +55,7 @@ class Relations:
 
         async def store_relation(transaction: Transaction) -> Relation:
             claim = await _to_claim(transaction, draft)
-            await check_sources(transaction, "relation.sourceIds", draft.source_ids)
+            await transaction.require_memories("relation.sourceIds", draft.source_ids)
             changeset = Changeset(transaction, Relation)
             resolver = RelationResolver(changeset)
             await resolver.load([claim])
@@ -68,7 +68,7 @@ class Relations:
                 await transaction.update(Memory.collection, sources, cited)
             else:
                 relation.independent = True
-            await self._jobs.enqueue(transaction, [JobKind.LINK], await resolver.repair_sources())
+            await self._jobs.enqueue(transaction, {JobKind.LINK: await resolver.repair_sources()})
             await changeset.save()
             return relation
 

@@ -9,7 +9,8 @@ from engine.core.limits import Limits, check_range
 from engine.core.rights import Rights
 from engine.records import Document, Entity, Relation
 from engine.records.validity import valid_at
-from engine.store.store import Store, missing
+from engine.store.queries import missing
+from engine.store.store import Store
 
 MAX_DEPTH = 4
 MAX_PATH_LENGTH = 8

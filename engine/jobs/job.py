@@ -1,8 +1,8 @@
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from engine.records import Document
+from engine.records.document import Stored
 
 
 class JobKind(StrEnum):
@@ -18,7 +18,7 @@ class JobState(StrEnum):
 
 
 @dataclass(kw_only=True)
-class Job:
+class Job(Stored):
     """It names memories and holds none of their text, so an erasure need not find it."""
 
     id: str
@@ -36,12 +36,3 @@ class Job:
 
     def __post_init__(self) -> None:
         self.kind, self.state = JobKind(self.kind), JobState(self.state)
-
-    def to_document(self) -> Document:
-        document = asdict(self)
-        document["_id"] = document.pop("id")
-        return document
-
-    @staticmethod
-    def from_document(document: Document) -> "Job":
-        return Job(id=document.pop("_id"), **document)

@@ -24,6 +24,7 @@ one's jobs for its scope."""
 
 class Queue:
     def __init__(self, store: Store, settings: JobSettings) -> None:
+        self._store = store
         self._jobs = store[JOBS]
         self._settings = settings
 
@@ -32,6 +33,8 @@ class Queue:
 
     async def claim(self, kind: JobKind) -> list[Job]:
         """Lease the job that is longest due, with its scope's others where they are small."""
+        if self._store.is_outdated:
+            return []
         due = {"kind": kind, "run_at": {"$lte": clock.now()}}
         found = await self._jobs.find(due, sort=[("run_at", 1)], limit=64).to_list(None)
         chosen = _bundle([Job.from_document(document) for document in found])

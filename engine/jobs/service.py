@@ -43,21 +43,28 @@ class Jobs:
     async def stop(self) -> None:
         await self._background.stop()
 
+    def on_commit(self, collection: str, document: Document) -> None:
+        """Start a job that this server has just stored, or wake the worker that will claim it."""
+        if collection != JOBS or (worker := self._workers.get(document["kind"])) is None:
+            return
+        job = Job.from_document(document)
+        if job.lease is None:
+            worker.wake.set()
+        else:
+            task = self._started[job.id] = self._background.spawn(worker.perform([job]))
+            task.add_done_callback(lambda _: self._started.pop(job.id))
+
     async def enqueue(
         self,
         transaction: Transaction,
-        kinds: Sequence[JobKind],
-        memory_ids: Sequence[str],
+        work: Mapping[JobKind, Sequence[str]],
         *,
         at_once: bool = False,
     ) -> list[Job]:
-        work = dict.fromkeys(kinds, memory_ids)
-        return await self.enqueue_each(transaction, work, at_once=at_once)
+        """Store a job for each kind that has memory ids.
 
-    async def enqueue_each(
-        self, transaction: Transaction, work: Mapping[JobKind, Sequence[str]], *, at_once: bool
-    ) -> list[Job]:
-        """With `at_once`, this server takes the lease now and starts as the transaction commits."""
+        With `at_once`, this server takes the lease now and starts when the transaction commits.
+        """
         if not any(work.values()):
             return []
         jobs = []
@@ -77,8 +84,6 @@ class Jobs:
                 job.state, job.attempts = JobState.RUNNING, 1
             jobs.append(job)
         await transaction.insert_documents(JOBS, [job.to_document() for job in jobs])
-        transaction.on_commit.append(lambda: self._begin(jobs))
-
         return jobs
 
     async def wait_for(self, jobs: Sequence[Job], scope: str, earlier_ids: Sequence[str]) -> None:
@@ -123,18 +128,6 @@ class Jobs:
     async def discard(self, scope: str, before: str) -> None:
         """Drop the jobs of a scope that was emptied at the arrival `before`."""
         await self._store[JOBS].delete_many({"scope": scope, "sort_key": {"$lt": before}})
-
-    def _begin(self, jobs: list[Job]) -> None:
-        for job in jobs:
-            worker = self._workers.get(job.kind)
-            if worker and job.lease:
-                self._start(worker, job)
-            elif worker:
-                worker.wake.set()
-
-    def _start(self, worker: Worker, job: Job) -> None:
-        task = self._started[job.id] = self._background.spawn(worker.perform([job]))
-        task.add_done_callback(lambda _: self._started.pop(job.id))
 
     async def _is_under_way(self, scope: str, memory_ids: Sequence[str]) -> bool:
         untried: Document = {"scope": scope, "memory_ids": {"$in": list(memory_ids)}, "error": None}

@@ -14,6 +14,7 @@ from engine.core.outages import is_outage
 from engine.jobs.job import Job, JobKind
 from engine.jobs.queue import Queue
 from engine.jobs.settings import JobSettings
+from engine.store.writer import FormatTooNew
 
 Run: TypeAlias = Callable[[str, list[str]], Awaitable[None]]
 Ready: TypeAlias = Callable[[], Awaitable[bool]]
@@ -59,7 +60,8 @@ class Worker:
                 await asyncio.wait_for(self.queue.hand_back(jobs), 1)
             raise
         except Exception as error:
-            if isinstance(error, PyMongoError) and is_outage(error):
+            # Neither is the job's fault, so it spends no try.
+            if isinstance(error, PyMongoError | FormatTooNew) and is_outage(error):
                 return await self.queue.hand_back(jobs)
             logger.warning("Job %s (%s) failed", jobs[0].id, self.kind, exc_info=True)
             # Other exceptions may quote the text that they choked on.

@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from hashlib import blake2b
 
 from engine.core.clock import sortable
 from engine.core.errors import BadInput, Conflict
 from engine.memories.drafts import MemoryDraft
+from engine.memories.receipts import receipts_for
 from engine.records import Memory, new_id
 from engine.records.memory import DEFAULT_CONFIDENCE, DEFAULT_IMPORTANCE, unexpired
 from engine.records.validity import check_validity
 from engine.store.changeset import Changeset
-from engine.store.sources import check_sources
 from engine.store.timeline import Timeline
 
 RECEIPTS_KEPT = 16
@@ -39,7 +38,7 @@ class MemoryBatch:
         """The memory that each draft ended as. The changeset is left to be saved."""
         for position, draft in enumerate(drafts):
             name = f"memories[{position}].sourceIds"
-            await check_sources(self._transaction, name, draft.source_ids)
+            await self._transaction.require_memories(name, draft.source_ids)
         await self._load_keyed(drafts)
         built = [self._build(f"memories[{n}]", draft) for n, draft in enumerate(drafts)]
         await self._load_equals(built)
@@ -48,8 +47,7 @@ class MemoryBatch:
 
     async def apply_once(self, drafts: Sequence[MemoryDraft], key: str) -> list[Memory]:
         """Like `apply`, unless these drafts have been stored under this idempotency key."""
-        call = blake2b(repr((key, drafts)).encode(), digest_size=10).hexdigest()
-        receipts = [f"{call}{position}" for position in range(len(drafts))]
+        receipts = receipts_for(key, drafts)
         if earlier := await self.changeset.find({"receipts": {"$in": receipts}}):
             holders = {receipt: memory for memory in earlier for receipt in memory.receipts}
             return [holders[receipt] for receipt in receipts if receipt in holders]

@@ -23,7 +23,8 @@ from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
-from engine.store.store import Store, missing
+from engine.store.queries import missing
+from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS, Transaction
 from engine.tenancy.settings import SettingsStore
 
@@ -206,7 +207,7 @@ class Memories:
                 await transaction.update(
                     Memory.history_collection, {"record_id": memory.id}, expiry
                 )
-        return await self._jobs.enqueue_each(transaction, work, at_once=at_once)
+        return await self._jobs.enqueue(transaction, work, at_once=at_once)
 
 
 def _earlier_than(memory: Memory) -> Document:

@@ -61,14 +61,16 @@ class WorkingMemory:
 
         async def record(transaction: Transaction) -> None:
             key = _key(scope, session)
-            found = await transaction.documents(WORKING_MEMORY, key)
-            levels = Counter(_faded(next(iter(found), None), transaction.now))
+            [stored] = await transaction.documents(WORKING_MEMORY, key) or [{}]
+            levels = Counter(_faded(stored, transaction.now))
             levels.update(used)
             uses = [
                 {"memory_id": each, "level": level}
                 for each, level in levels.most_common(CANDIDATES)
             ]
-            await transaction.put(WORKING_MEMORY, [key | {"at": transaction.now, "uses": uses}])
+            await transaction.put(
+                WORKING_MEMORY, [stored | key | {"at": transaction.now, "uses": uses}]
+            )
 
         if used:
             await self._store.write(scope, record)
@@ -92,7 +94,7 @@ def _key(scope: str, session: str) -> Document:
 
 
 def _faded(held: Document | None, now: datetime) -> dict[str, float]:
-    if held is None:
+    if not held:
         return {}
     return {use["memory_id"]: use["level"] * _fade(held["at"], now) for use in held["uses"]}
 

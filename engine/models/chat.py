@@ -12,6 +12,7 @@ import regex
 
 from engine.models.endpoint import Endpoint
 from engine.models.errors import ModelFailure
+from engine.models.settings import LlmSettings
 
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 60
@@ -110,6 +111,14 @@ class Chat(Endpoint):
 
     def _wait(self, seconds: float) -> None:
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+
+def chat_for(settings: LlmSettings) -> Chat | None:
+    if not (settings.llm_url and settings.llm_model):
+        return None
+    return Chat(
+        settings.llm_url, settings.llm_model, settings.llm_api_key, settings.llm_timeout_seconds
+    )
 
 
 def _seconds_in(retry_after: str) -> float:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
+from engine.core.background import Background
 from engine.models.errors import ModelFailure
 
 logger = logging.getLogger(__name__)
@@ -32,17 +33,29 @@ M = TypeVar("M", bound=Model)
 
 
 class ModelLoader(Generic[M]):
-    def __init__(self, title: str, meanwhile: str, build: Callable[[], Awaitable[M]]) -> None:
+    def __init__(self, title: str, fallback: str, build: Callable[[], Awaitable[M]]) -> None:
+        """`fallback` tells the log's reader what happens while the model is unavailable."""
         self._title = title
-        self._meanwhile = meanwhile
+        self._fallback = fallback
         self._build = build
         self._built: M | None = None
-        self._began = time.monotonic()
-        self._settled = asyncio.Event()
-        self._doubted = asyncio.Event()
+        self._started = time.monotonic()
+        self._attempted = asyncio.Event()
+        self._suspect = asyncio.Event()
         self.state = ModelState.LOADING
         self.problem: str | None = None
-        self.on_ready: Callable[[M], None] = lambda model: None
+        self._listeners: list[Callable[[M], None]] = []
+        self._background = Background()
+
+    def on_ready(self, listener: Callable[[M], None]) -> None:
+        """Call it each time that the model becomes usable."""
+        self._listeners.append(listener)
+
+    def start(self) -> None:
+        self._background.spawn(self._run())
+
+    async def stop(self) -> None:
+        await self._background.stop()
 
     @property
     def model(self) -> M | None:
@@ -52,28 +65,28 @@ class ModelLoader(Generic[M]):
         """The model, waiting for a first load until `seconds` after it began."""
         if self.state is ModelState.LOADING:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._began + seconds - time.monotonic()):
-                    await self._settled.wait()
+                async with asyncio.timeout(self._started + seconds - time.monotonic()):
+                    await self._attempted.wait()
         return self.model
 
-    def doubt(self) -> None:
-        """A call failed: find out whether the model itself is down."""
-        self._doubted.set()
+    def report_failure(self) -> None:
+        """A call failed: check in the background whether the model still works."""
+        self._suspect.set()
 
     async def verify(self) -> bool:
-        """Like `doubt`, and waits for the answer."""
+        """Check now whether the model still works."""
         if not await self._attempt():
-            self.doubt()
+            self.report_failure()
         return self.state is ModelState.READY
 
-    async def keep(self) -> None:
+    async def _run(self) -> None:
         pause = FIRST_PAUSE_SECONDS
         try:
             while True:
                 if await self._attempt():
                     pause = FIRST_PAUSE_SECONDS
-                    self._doubted.clear()
-                    await self._doubted.wait()
+                    self._suspect.clear()
+                    await self._suspect.wait()
                 else:
                     await asyncio.sleep(pause)
                     pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
@@ -90,13 +103,14 @@ class ModelLoader(Generic[M]):
             if problem != self.problem:
                 logger.warning(
                     "%s is unavailable: %s. %s, and Reverie keeps trying",
-                    *(self._title, problem, self._meanwhile),
+                    *(self._title, problem, self._fallback),
                 )
             self.state, self.problem = ModelState.UNAVAILABLE, problem
         else:
             if self.state is not ModelState.READY:
                 logger.info("%s is ready", self._title)
                 self.state, self.problem = ModelState.READY, None
-                self.on_ready(self._built)
-        self._settled.set()
+                for listener in self._listeners:
+                    listener(self._built)
+        self._attempted.set()
         return self.state is ModelState.READY

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from engine.core.background import Background
 from engine.core.settings import setting
 from engine.models.files import TOKENIZER, fetch
 from engine.models.loader import ModelLoader
@@ -71,18 +70,18 @@ class TokenCounter:
 class TokenizerLoader:
     def __init__(self, settings: TokenizerSettings) -> None:
         self._name = settings.tokenizer
-        self._keeper: ModelLoader[TokenCounter] | None = None
-        self._background = Background()
+        self._loader: ModelLoader[TokenCounter] | None = None
 
     async def counter(self) -> TokenCounter:
-        if self._keeper is None:
-            meanwhile = "Bytes are counted in place of tokens"
-            self._keeper = ModelLoader(f"The tokenizer {self._name}", meanwhile, self._load)
-            self._background.spawn(self._keeper.keep())
-        return await self._keeper.wait(LOADING_SECONDS) or TokenCounter("utf-8 bytes", None)
+        if self._loader is None:
+            fallback = "Bytes are counted in place of tokens"
+            self._loader = ModelLoader(f"The tokenizer {self._name}", fallback, self._load)
+            self._loader.start()
+        return await self._loader.wait(LOADING_SECONDS) or TokenCounter("utf-8 bytes", None)
 
     async def stop(self) -> None:
-        await self._background.stop()
+        if self._loader:
+            await self._loader.stop()
 
     async def _load(self) -> TokenCounter:
         path = await fetch(self._name, TOKENIZER)

@@ -9,8 +9,7 @@ from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.pipeline.reembedding import Reembedder
 from engine.recall import stored_vectors
-from engine.recall.by_id import find_by_id
-from engine.recall.index.analysis import digest
+from engine.recall.stored_vectors import digest
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store
@@ -23,22 +22,22 @@ GROUP_MEMORIES = 100
 
 
 class EmbeddingJob:
-    def __init__(self, store: Store, keeper: ModelLoader[Embedder], succession: Reembedder) -> None:
+    def __init__(self, store: Store, loader: ModelLoader[Embedder], reembedder: Reembedder) -> None:
         self._store = store
-        self._keeper = keeper
-        self._succession = succession
+        self._loader = loader
+        self._reembedder = reembedder
 
     async def ready(self) -> bool:
-        embedder = await self._keeper.wait(LOADING_SECONDS)
-        return embedder is not None and await self._succession.is_current(embedder.identity)
+        embedder = await self._loader.wait(LOADING_SECONDS)
+        return embedder is not None and await self._reembedder.is_current(embedder.identity)
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
-        if (embedder := self._keeper.model) is None:
+        if (embedder := self._loader.model) is None:
             raise ModelFailure("the embedding model is unavailable")
-        here, fields = {"scope": scope}, ["scope", "text", "sort_key"]
-        memories = await find_by_id(self._store, Memory.collection, memory_ids, here, fields)
-        ours = here | {"model": embedder.identity}
-        earlier = await find_by_id(self._store, VECTORS, memory_ids, ours)
+        these: Document = {"scope": scope, "_id": {"$in": memory_ids}}
+        fields = ["scope", "text", "sort_key"]
+        memories = await self._store.documents(Memory.collection, these, fields)
+        earlier = await self._store.documents(VECTORS, these | {"model": embedder.identity})
         made = {(document["_id"], document["digest"]): document for document in earlier}
         failures: list[str] = []
         for group in _groups(sorted(memories, key=lambda memory: memory["sort_key"])):
@@ -58,7 +57,7 @@ class EmbeddingJob:
         try:
             return await _documents(embedder, memories)
         except ModelFailure as failure:
-            if not await self._keeper.verify():
+            if not await self._loader.verify():
                 raise
             if len(memories) == 1:
                 failures.append(f"{memories[0]['_id']}: {failure}")

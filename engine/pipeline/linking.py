@@ -78,9 +78,9 @@ class Linker:
                 links = await add_observed(transaction, links)
             if policy.extract_entities and self._has_llm:
                 unread = sorted(filter(needs_observing, current), key=lambda m: m.sort_key)
-                await self._jobs.enqueue(transaction, [JobKind.OBSERVE], [m.id for m in unread])
+                await self._jobs.enqueue(transaction, {JobKind.OBSERVE: [m.id for m in unread]})
             stale = await link(transaction, links)
-            await self._jobs.enqueue(transaction, [JobKind.LINK], sorted({*stale} - {*read}))
+            await self._jobs.enqueue(transaction, {JobKind.LINK: sorted({*stale} - {*read})})
             await assign_to_episodes(transaction, current, highlights)
             await self._reminders.fire_matched(transaction, topic_matches, current)
 

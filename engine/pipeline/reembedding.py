@@ -1,6 +1,6 @@
 """Which model a database's vectors are made with, and replacing those of any other.
 
-It is the model of the running server that started last. Servers with another stand aside, so
+It is the model of the running server that started last. Servers with another do not embed, so
 two that disagree during a rollout do not undo each other's work.
 """
 
@@ -12,7 +12,9 @@ from functools import partial
 from pymongo import ReturnDocument
 
 from engine.core import clock
+from engine.core.background import Background
 from engine.jobs import JobKind, Jobs, JobState
+from engine.models.embedder import Embedder
 from engine.records import Document
 from engine.store.layout import JOBS, META, VECTORS
 from engine.store.store import Store
@@ -20,9 +22,9 @@ from engine.store.transaction import Transaction
 
 logger = logging.getLogger(__name__)
 
-BEAT_SECONDS = 2
-SILENCE_SECONDS = 4 * BEAT_SECONDS
-STALE_PER_BEAT = 500
+HEARTBEAT_SECONDS = 2
+TIMEOUT_SECONDS = 4 * HEARTBEAT_SECONDS
+STALE_PER_HEARTBEAT = 500
 
 
 class Reembedder:
@@ -32,8 +34,18 @@ class Reembedder:
         self._started_at = clock.now()
         self._current: str | None = None
         self._first_claim = asyncio.Lock()
-        self.model: str | None = None
+        self._model: str | None = None
         """This server's, once it has loaded."""
+        self._background = Background()
+
+    def use_model(self, embedder: Embedder) -> None:
+        self._model = embedder.identity
+
+    def start(self) -> None:
+        self._background.repeat("Re-embedding", self._heartbeat, HEARTBEAT_SECONDS)
+
+    async def stop(self) -> None:
+        await self._background.stop()
 
     async def is_current(self, model: str) -> bool:
         if self._current is None:
@@ -42,17 +54,17 @@ class Reembedder:
                     await self._claim(model)
         return self._current == model
 
-    async def beat(self) -> None:
-        """The claim outlasts an outage of the model, which is no reason to re-embed everything."""
-        if self.model is not None:
-            await self._claim(self.model)
-            if self._current == self.model:
-                await self._queue_stale(self.model)
+    async def _heartbeat(self) -> None:
+        """Keep the claim while the model is down: an outage is no reason to re-embed."""
+        if self._model is not None:
+            await self._claim(self._model)
+            if self._current == self._model:
+                await self._queue_stale(self._model)
 
     async def _claim(self, model: str) -> None:
         ours = {"model": {"$literal": model}, "started_at": self._started_at, "seen_at": "$$NOW"}
-        silent = {"$lt": ["$seen_at", {"$subtract": ["$$NOW", 1000 * SILENCE_SECONDS]}]}
-        wins = {"$or": [{"$lte": ["$started_at", self._started_at]}, silent]}
+        timed_out = {"$lt": ["$seen_at", {"$subtract": ["$$NOW", 1000 * TIMEOUT_SECONDS]}]}
+        wins = {"$or": [{"$lte": ["$started_at", self._started_at]}, timed_out]}
         agrees = {"$eq": ["$model", {"$literal": model}]}
         changes = {name: {"$cond": [wins, value, f"${name}"]} for name, value in ours.items()}
         changes["seen_at"] = {"$cond": [{"$or": [wins, agrees]}, "$$NOW", "$seen_at"]}
@@ -74,7 +86,7 @@ class Reembedder:
         others = {"$or": [{"model": {"$lt": model}}, {"model": {"$gt": model}}]}
         stages: list[Document] = [
             {"$match": others},
-            {"$limit": STALE_PER_BEAT},
+            {"$limit": STALE_PER_HEARTBEAT},
             {"$project": {"scope": 1}},
         ]
         stale = await self._store.aggregate(VECTORS, stages)
@@ -90,4 +102,4 @@ class Reembedder:
     async def _replace(self, stale: Document, transaction: Transaction) -> None:
         if ids := [each["_id"] for each in await transaction.documents(VECTORS, stale, {"_id": 1})]:
             await transaction.delete(VECTORS, {"_id": {"$in": ids}})
-            await self._jobs.enqueue(transaction, [JobKind.EMBED], ids)
+            await self._jobs.enqueue(transaction, {JobKind.EMBED: ids})

@@ -1,7 +1,7 @@
 """Finding the memories that answer a query, by their words, meaning and context."""
 
 from engine.recall.results import Hit, Lane, Recalled, RecallMode, RecallReport, RecallRequest
-from engine.recall.service import Recall, RecallStatus
+from engine.recall.service import Recall
 from engine.recall.settings import RecallSettings
 from engine.recall.traces import Trace
 
@@ -13,7 +13,6 @@ __all__ = [
     "RecallReport",
     "RecallRequest",
     "RecallSettings",
-    "RecallStatus",
     "Recalled",
     "Trace",
 ]

@@ -1,61 +1,81 @@
-"""Standing questions, asked again only when their answer may have changed."""
+"""Live recalls: queries that stay open, and run again only when their hits may have changed."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.core import clock
+from engine.core.limits import Limits
 from engine.core.outages import is_outage
-from engine.core.scope import ScopeSet, lineage
+from engine.core.rights import Rights
+from engine.core.scope import Reach, ScopeSet, lineage
+from engine.memories import Memories
 from engine.recall.index.columns import NEVER, milliseconds
 from engine.recall.results import Recalled, RecallRequest
-from engine.recall.search import Memo, Search
+from engine.recall.search import EmbeddingCache, Search
+from engine.records import Document, Entity, Episode, Memory, Relation
+from engine.store.layout import VECTORS
 
 # Counted from the first change, so that a steady flow of writes cannot hold the answer back.
 DEBOUNCE_SECONDS = 0.15
 RETRY_SECONDS = 1
-# So that a write under thousands of standing questions leaves room for other requests.
+# So that a write under thousands of live recalls leaves room for other requests.
 RUNS_AT_ONCE = 4
+
+_AFFECTS_HITS = {VECTORS, *(cls.collection for cls in (Memory, Entity, Relation, Episode))}
 
 
 @dataclass(eq=False, slots=True)
-class _Standing:
+class _Subscription:
     scope_set: ScopeSet
-    stirred: asyncio.Event = field(default_factory=asyncio.Event)
+    stale: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class Live:
-    def __init__(self, search: Search) -> None:
+class LiveRecalls:
+    """Serves `liveRecall`. It listens to commits and to the feed to learn which hits are stale."""
+
+    def __init__(self, memories: Memories, search: Search, limits: Limits) -> None:
+        self._memories = memories
         self._search = search
-        self._by_scope: dict[str, set[_Standing]] = {}
-        self._turns = asyncio.Semaphore(RUNS_AT_ONCE)
+        self._limits = limits
+        self._by_scope: dict[str, set[_Subscription]] = {}
+        self._runs = asyncio.Semaphore(RUNS_AT_ONCE)
 
     @property
     def subscribers(self) -> int:
         return len(set().union(*self._by_scope.values()))
 
-    def stir(self, scope: str) -> None:
-        for each in lineage(scope):
-            for standing in self._by_scope.get(each, ()):
-                if scope in standing.scope_set:
-                    standing.stirred.set()
+    def on_document(self, collection: str, document: Document) -> None:
+        if collection not in _AFFECTS_HITS:
+            return
+        for scope in lineage(document["scope"]):
+            for subscription in self._by_scope.get(scope, ()):
+                if document["scope"] in subscription.scope_set:
+                    subscription.stale.set()
 
-    def stir_all(self) -> None:
-        for scope in self._by_scope:
-            self.stir(scope)
+    def on_reset(self) -> None:
+        for subscriptions in self._by_scope.values():
+            for subscription in subscriptions:
+                subscription.stale.set()
 
-    async def follow(self, scope_set: ScopeSet, request: RecallRequest) -> AsyncGenerator[Recalled]:
-        standing = _Standing(scope_set)
-        for scope in scope_set.scopes:
-            self._by_scope.setdefault(scope, set()).add(standing)
+    async def follow(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, request: RecallRequest
+    ) -> AsyncGenerator[Recalled]:
+        """The hits now, and again whenever they differ."""
+        request = replace(request, filter=await self._memories.resolve(rights, request.filter))
+        scope_set = rights.readable(scope, reach)
+        request.check(self._limits)
+        subscription = _Subscription(scope_set)
+        for each in scope_set.scopes:
+            self._by_scope.setdefault(each, set()).add(subscription)
         try:
-            memo: Memo = {}
+            embeddings: EmbeddingCache = {}
             sent = None
             while True:
-                standing.stirred.clear()
+                subscription.stale.clear()
                 try:
-                    recalled, boundary = await self._run(scope_set, request, memo)
+                    recalled, boundary = await self._run(scope_set, request, embeddings)
                 except Exception as error:
                     if not is_outage(error):
                         raise
@@ -65,30 +85,30 @@ class Live:
                 if shown != sent:
                     sent = shown
                     yield recalled
-                await _wait(standing.stirred, boundary)
+                await _wait(subscription.stale, boundary)
         finally:
-            for scope in scope_set.scopes:
-                self._by_scope[scope].remove(standing)
-                if not self._by_scope[scope]:
-                    del self._by_scope[scope]
+            for each in scope_set.scopes:
+                self._by_scope[each].remove(subscription)
+                if not self._by_scope[each]:
+                    del self._by_scope[each]
 
     async def _run(
-        self, scope_set: ScopeSet, request: RecallRequest, memo: Memo
+        self, scope_set: ScopeSet, request: RecallRequest, embeddings: EmbeddingCache
     ) -> tuple[Recalled, int]:
         """The hits, and when time alone may next change them."""
         began = milliseconds(clock.now())
-        # Outside the turn, so that one cold scope does not hold up the others' answers.
-        indexes = await self._search.catalog.open(scope_set)
-        async with self._turns:
-            recalled = await self._search.run(scope_set, request, memo)
+        # Load outside the semaphore, so that one cold scope does not hold up the others.
+        indexes = await self._search.indexes.open(scope_set)
+        async with self._runs:
+            recalled = await self._search.run(scope_set, request, embeddings)
         boundary = min((index.next_boundary(began) for index in indexes), default=NEVER)
         return recalled, boundary
 
 
-async def _wait(stirred: asyncio.Event, boundary: int) -> None:
+async def _wait(stale: asyncio.Event, boundary: int) -> None:
     seconds = None if boundary == NEVER else (boundary - milliseconds(clock.now())) / 1000
     with suppress(TimeoutError):
         # A day at most, as event loops cannot time the year 9999.
         async with asyncio.timeout(None if seconds is None else min(seconds, 86_400)):
-            await stirred.wait()
+            await stale.wait()
     await asyncio.sleep(DEBOUNCE_SECONDS)

@@ -32,8 +32,8 @@ class RecallRequest:
     mode: RecallMode = RecallMode.BALANCED
     first: int = 10
     min_relevance: float | None = None
-    imagined: str | None = None
-    """An answer that an LLM made up, whose meaning joins the query's."""
+    hypothetical: str | None = None
+    """HyDE's answer, whose embedding is added to the query's."""
 
     def check(self, limits: Limits) -> None:
         if len(self.query) > MAX_QUERY_LENGTH:
@@ -44,7 +44,6 @@ class RecallRequest:
             raise BadInput("query: cannot be blank")
         limits.check_page(self.first)
         check_fraction("minRelevance", self.min_relevance)
-        self.filter.check(limits)
 
 
 @dataclass(slots=True)

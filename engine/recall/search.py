@@ -17,8 +17,6 @@ from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader, ModelState
 from engine.models.rerankers import Reranker
 from engine.recall import stored_vectors
-from engine.recall.by_id import find_by_id
-from engine.recall.index.analysis import digest
 from engine.recall.index.cache import IndexCache
 from engine.recall.ranking import late_interaction
 from engine.recall.ranking.corpus import Corpus, unindexed_conditions
@@ -36,16 +34,17 @@ from engine.recall.results import (
     RecallRequest,
     Stopwatch,
 )
+from engine.recall.stored_vectors import digest
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store
 
-Memo: TypeAlias = dict[str, Embedding]
-"""The embeddings of one standing query."""
+EmbeddingCache: TypeAlias = dict[str, Embedding]
+"""The embeddings of one live query, by wording."""
 
 # A cached model loads well within this, so a new server's first answers are as good as any.
 LOADING_SECONDS = 10
-# More are read than were asked for, since a memory's standing can lift it past a few others.
+# Read more than were asked for: signals from the memory itself can still reorder them.
 SPARE_HITS = 6
 RERANKED = 30
 RERANKER_WEIGHT = 0.2
@@ -55,12 +54,12 @@ RERANKER_WEIGHT = 0.2
 class _Embedded:
     embedder: Embedder
     variants: list[Embedding]
-    imagined: list[Embedding]
+    hypothetical: list[Embedding]
 
     @property
     def meaning(self) -> QueryVectors:
         vectors = [each.vector for each in self.variants]
-        for answer in self.imagined:
+        for answer in self.hypothetical:
             vectors = [unit(vector + answer.vector) for vector in vectors]
         return QueryVectors(vectors, self.embedder.background)
 
@@ -68,13 +67,13 @@ class _Embedded:
 @dataclass(frozen=True)
 class Search:
     store: Store
-    catalog: IndexCache
+    indexes: IndexCache
     analyzer: Analyzer
     embedder: ModelLoader[Embedder]
     reranker: ModelLoader[Reranker] | None
 
     async def run(
-        self, scope_set: ScopeSet, request: RecallRequest, memo: Memo | None = None
+        self, scope_set: ScopeSet, request: RecallRequest, cache: EmbeddingCache | None = None
     ) -> Recalled:
         report = RecallReport()
         watch = Stopwatch(report)
@@ -82,8 +81,10 @@ class Search:
         if request.mode is not RecallMode.KEYWORD:
             embedder = await self.embedder.wait(LOADING_SECONDS)
             if embedder is None:
-                report.unavailable[Lane.MEANING] = _absence("embedding model", self.embedder.state)
-        indexes = await self.catalog.open(scope_set)
+                report.unavailable[Lane.MEANING] = _why_unavailable(
+                    "embedding model", self.embedder.state
+                )
+        indexes = await self.indexes.open(scope_set)
         only = await self._ids_matching(scope_set, unindexed_conditions(request.filter))
         watch.lap("index")
         if not request.first or not any(indexes):
@@ -94,8 +95,8 @@ class Search:
         watch.lap("rank")
         embedded = None
         if embedder is not None:
-            memo = {} if memo is None else memo
-            embedded = await self._embed(embedder, question, request.imagined, memo, report)
+            cache = {} if cache is None else cache
+            embedded = await self._embed(embedder, question, request.hypothetical, cache, report)
             watch.lap("embed")
 
         now = clock.now()
@@ -142,25 +143,25 @@ class Search:
         embedder: Embedder,
         question: ParsedQuery,
         answer: str | None,
-        memo: Memo,
+        cache: EmbeddingCache,
         report: RecallReport,
     ) -> _Embedded | None:
         try:
-            if missing := [variant for variant in question.variants if variant not in memo]:
-                memo.update(zip(missing, await embedder.queries(missing), strict=True))
-            imagined = await embedder.documents([answer], urgent=True) if answer else []
+            if missing := [variant for variant in question.variants if variant not in cache]:
+                cache.update(zip(missing, await embedder.queries(missing), strict=True))
+            hypothetical = await embedder.documents([answer], urgent=True) if answer else []
         except ModelFailure as failure:
-            self.embedder.doubt()
+            self.embedder.report_failure()
             report.unavailable[Lane.MEANING] = str(failure)
             return None
-        return _Embedded(embedder, [memo[variant] for variant in question.variants], imagined)
+        return _Embedded(embedder, [cache[variant] for variant in question.variants], hypothetical)
 
     async def _compare_tokens(
         self, found: Shortlist, scope_set: ScopeSet, question: ParsedQuery, embedded: _Embedded
     ) -> Features:
         embedder, query = embedded.embedder, embedded.variants[0]
-        ours, fields = scope_set.query() | {"model": embedder.identity}, stored_vectors.TOKEN_FIELDS
-        documents = await find_by_id(self.store, VECTORS, set(found.ids), ours, fields)
+        ours = scope_set.query() | {"model": embedder.identity, "_id": {"$in": list({*found.ids})}}
+        documents = await self.store.documents(VECTORS, ours, stored_vectors.TOKEN_FIELDS)
         stored = {document["_id"]: document for document in documents}
         weights = late_interaction.token_weights(found, question, query, embedder, self.analyzer)
         return await asyncio.to_thread(
@@ -201,16 +202,16 @@ class Search:
 
 
 async def _rerank(
-    keeper: ModelLoader[Reranker], query: str, hits: Sequence[Hit], report: RecallReport
+    loader: ModelLoader[Reranker], query: str, hits: Sequence[Hit], report: RecallReport
 ) -> None:
-    if (reranker := await keeper.wait(LOADING_SECONDS)) is None:
-        report.unavailable[Lane.RERANKER] = _absence("reranker", keeper.state)
+    if (reranker := await loader.wait(LOADING_SECONDS)) is None:
+        report.unavailable[Lane.RERANKER] = _why_unavailable("reranker", loader.state)
         return
     best = hits[:RERANKED]
     try:
         scores = await reranker.scores(query, [_attributed(hit) for hit in best])
     except ModelFailure as failure:
-        keeper.doubt()
+        loader.report_failure()
         report.unavailable[Lane.RERANKER] = str(failure)
         return
     # Never negative, so that the hits it did not read stay behind those that it did.
@@ -222,7 +223,7 @@ def _attributed(hit: Hit) -> str:
     return f"{hit.memory.speaker}: {hit.excerpt}" if hit.memory.speaker else hit.excerpt
 
 
-def _absence(model: str, state: ModelState) -> str:
+def _why_unavailable(model: str, state: ModelState) -> str:
     """The cause can name the server's folders, so it is left to the log."""
     if state is ModelState.LOADING:
         return f"the {model} is still loading"

@@ -1,12 +1,12 @@
 """A memory's vectors as a document: a byte a dimension for passages, and a bit for tokens."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.models.embedder import Embedding, Floats
-from engine.recall.index.analysis import digest
 from engine.records import Document
 
 INDEXED_FIELDS = ("model", "digest", "passages")
@@ -53,3 +53,8 @@ def best_cosines(passages: Sequence[bytes], query_tokens: Floats) -> Floats:
     # A set bit stands for +1 and a clear one for -1.
     cosines: Floats = (2 * np.concatenate(best) - query_tokens.sum(axis=1)) / dimensions**0.5
     return cosines
+
+
+def digest(text: str) -> int:
+    """Ties a vector to the text that it was made from."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -1,11 +1,14 @@
 """Recalls that a caller asked to keep. A trace names memories and holds none of their text."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from engine.core.scope import ScopeSet
+from engine.core.rights import Rights
+from engine.core.scope import Reach
 from engine.recall.results import Recalled, RecallMode, RecallReport, RecallRequest
 from engine.records import Document, Memory, new_id
+from engine.records.document import known_fields
 from engine.store.layout import TRACES
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
@@ -34,19 +37,21 @@ class Trace:
 
     @staticmethod
     def from_document(document: Document) -> "Trace":
-        values: Document = document | {
+        values: Document = known_fields(Trace, document)
+        values |= {
+            "id": document["_id"],
             "mode": RecallMode(document["mode"]),
-            "report": RecallReport(**document["report"]),
-            "hits": [TracedHit(**hit) for hit in document["hits"]],
+            "report": RecallReport(**known_fields(RecallReport, document["report"])),
+            "hits": [TracedHit(**known_fields(TracedHit, hit)) for hit in document["hits"]],
         }
-        return Trace(id=values.pop("_id"), **values)
+        return Trace(**values)
 
 
 class Traces:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def keep(self, scope: str, request: RecallRequest, recalled: Recalled) -> str | None:
+    async def save(self, scope: str, request: RecallRequest, recalled: Recalled) -> str | None:
         """None if a hit of this scope was erased meanwhile, which would have erased the trace."""
         trace_id = new_id("trace")
         hits = [TracedHit(hit.memory.id, hit.relevance, hit.signals) for hit in recalled.hits]
@@ -81,8 +86,11 @@ class Traces:
 
         return await self._store.write(scope, insert)
 
-    async def page(self, scope_set: ScopeSet, request: PageRequest) -> Page[Trace]:
-        found = await self._store.aggregate(TRACES, request.stages(scope_set.query()))
+    async def page(
+        self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
+    ) -> Page[Trace]:
+        query = rights.readable(scope, reach).query()
+        found = await self._store.aggregate(TRACES, request.stages(query))
         return Page.cut([Trace.from_document(document) for document in found], request)
 
 

@@ -9,8 +9,10 @@ from engine.core import clock
 from engine.core.rights import Rights, Role
 from engine.feed import Feed
 from engine.jobs import JobState
-from engine.models.loader import ModelState
-from engine.recall import Recall
+from engine.models.embedder import Embedder
+from engine.models.loader import ModelLoader, ModelState
+from engine.recall.index.cache import IndexCache
+from engine.recall.live import LiveRecalls
 from engine.store.format import FORMAT_VERSION
 from engine.store.layout import JOBS
 from engine.store.store import Store
@@ -42,26 +44,29 @@ class Status(Vitals):
     attention: list[str]
 
 
+@dataclass(frozen=True)
 class Monitor:
-    def __init__(self, store: Store, feed: Feed, recall: Recall) -> None:
-        self._store = store
-        self._feed = feed
-        self._recall = recall
+    """Gathers the figures for `status` and for the metrics."""
+
+    store: Store
+    feed: Feed
+    model_name: str
+    embedder: ModelLoader[Embedder]
+    indexes: IndexCache
+    live_recalls: LiveRecalls
 
     def vitals(self) -> Vitals:
-        recall = self._recall.status()
-        subscribers = self._feed.subscribers + recall.live_recalls
         return Vitals(
-            recall.model,
-            recall.model_state,
-            recall.index_bytes,
-            subscribers,
-            self._feed.lag_seconds,
+            self.model_name,
+            self.embedder.state,
+            self.indexes.bytes,
+            self.feed.subscribers + self.live_recalls.subscribers,
+            self.feed.lag_seconds,
         )
 
     async def backlog(self) -> tuple[int, int]:
         """How many jobs are pending, and how many have failed."""
-        jobs = self._store[JOBS]
+        jobs = self.store[JOBS]
         pending = await jobs.count_documents({"state": {"$ne": JobState.FAILED}})
         return pending, await jobs.count_documents({"state": JobState.FAILED})
 
@@ -74,7 +79,7 @@ class Monitor:
             f"The model {vitals.model} could not be loaded, so recall goes by words alone. "
             "The server's log says why.": vitals.model_state is ModelState.UNAVAILABLE,
             "The feed is stalled or far behind: check MongoDB's health and load.": (
-                self._feed.is_stalled or vitals.feed_lag_seconds > SLOW_FEED_SECONDS
+                self.feed.is_stalled or vitals.feed_lag_seconds > SLOW_FEED_SECONDS
             ),
             "The oplog holds less than an hour, so cursors expire quickly: enlarge it.": (
                 has_rolled_over and (window or 0) < SHORT_OPLOG_SECONDS
@@ -85,7 +90,7 @@ class Monitor:
         return Status(
             **vars(vitals),
             version=version("reverie-server"),
-            mongo_version=(await self._store.database.command("buildInfo"))["version"],
+            mongo_version=(await self.store.database.command("buildInfo"))["version"],
             format_version=FORMAT_VERSION,
             oplog_window_seconds=window,
             pending_jobs=pending,
@@ -96,13 +101,13 @@ class Monitor:
     async def _has_old_jobs(self) -> bool:
         before = clock.now() - OLD_JOB_SECONDS * 1000 * clock.MILLISECOND
         waiting = {"state": JobState.QUEUED, "created_at": {"$lt": before}, "error": None}
-        return await self._store[JOBS].find_one(waiting, {"_id": 1}) is not None
+        return await self.store[JOBS].find_one(waiting, {"_id": 1}) is not None
 
     async def _oplog_window(self) -> tuple[float | None, bool]:
         """How far back the oplog goes, if it may be read, and whether it has dropped any."""
-        if self._store.sharded:
+        if self.store.sharded:
             return None, False
-        oplog = self._store.database.client["local"]["oplog.rs"]
+        oplog = self.store.database.client["local"]["oplog.rs"]
         try:
             oldest = await oplog.find_one({}, {"wall": 1, "o.msg": 1}, sort=[("$natural", 1)])
         except OperationFailure:

@@ -32,6 +32,7 @@ Collection: TypeAlias = AsyncIOMotorCollection[Document]
 Session: TypeAlias = AsyncIOMotorClientSession
 
 MAJORITY = WriteConcern("majority", wtimeout=15_000)
+SOCKET_TIMEOUT_MS = 60_000
 
 
 def application_name(database: str) -> str:
@@ -48,7 +49,7 @@ def connect(uri: str, database: str) -> Database:
         tz_aware=True,
         serverSelectionTimeoutMS=5_000,
         connectTimeoutMS=5_000,
-        socketTimeoutMS=60_000,
+        socketTimeoutMS=SOCKET_TIMEOUT_MS,
         heartbeatFrequencyMS=2_000,
     )
     renewal.client = client

@@ -22,6 +22,9 @@ WORKING_MEMORY = "working_memory"
 SCOPE_SETTINGS = "scope_settings"
 SESSION_EVENTS = "session_events"
 
+FORMAT = {"_id": "format"}
+"""Selects the document in META that has the stored format's version."""
+
 
 def _models(*indexes: Index) -> list[IndexModel]:
     return [

@@ -1,4 +1,4 @@
-"""Lets one server at a time consolidate a scope. A lease names the scope only by a hash."""
+"""Named leases, which let one server at a time do a long piece of work."""
 
 import asyncio
 import secrets
@@ -10,32 +10,38 @@ from hashlib import blake2b
 from pymongo.errors import DuplicateKeyError, PyMongoError
 
 from engine.core import clock
-from engine.core.errors import Conflict
+from engine.store.driver import Database
 from engine.store.layout import LEASES
-from engine.store.store import Store
 
-TERM = timedelta(seconds=15)
-REMEMBERED_FOR = timedelta(days=400)
+DURATION = timedelta(seconds=15)
+"""How soon a dead server's lease can be taken."""
+KEPT_FOR = timedelta(days=400)
+
+
+class LeaseHeld(Exception):
+    """Another caller has the lease."""
 
 
 class Leases:
-    def __init__(self, store: Store) -> None:
-        self._leases = store[LEASES]
+    """Takes and renews leases. Names are stored hashed, since one may be a scope's."""
+
+    def __init__(self, database: Database) -> None:
+        self._leases = database[LEASES]
 
     @asynccontextmanager
-    async def hold(self, scope: str, rest: timedelta | None = None) -> AsyncIterator[None]:
-        """With `rest`, it is also refused until that long after the last run ended."""
+    async def hold(self, name: str, interval: timedelta | None = None) -> AsyncIterator[None]:
+        """With `interval`, it is also refused until that long after its last release."""
         now = clock.now()
         mine = {
-            "_id": blake2b(scope.encode(), digest_size=16).hexdigest(),
+            "_id": blake2b(name.encode(), digest_size=16).hexdigest(),
             "holder": secrets.token_hex(),
         }
-        free = {"_id": mine["_id"], "until": {"$lte": now - (rest or timedelta())}}
+        free = {"_id": mine["_id"], "until": {"$lte": now - (interval or timedelta())}}
         try:
-            taken = mine | {"until": now + TERM, "kept_until": now + REMEMBERED_FOR}
+            taken = mine | {"until": now + DURATION, "kept_until": now + KEPT_FOR}
             await self._leases.replace_one(free, taken, upsert=True)
         except DuplicateKeyError:
-            raise Conflict("scope: it is being consolidated; try again when that is done") from None
+            raise LeaseHeld from None
         renewing = asyncio.create_task(self._renew(mine))
         try:
             yield
@@ -48,6 +54,6 @@ class Leases:
 
     async def _renew(self, mine: dict[str, str]) -> None:
         while True:
-            await asyncio.sleep(TERM.total_seconds() / 3)
+            await asyncio.sleep(DURATION.total_seconds() / 3)
             with suppress(PyMongoError):
-                await self._leases.update_one(mine, {"$set": {"until": clock.now() + TERM}})
+                await self._leases.update_one(mine, {"$set": {"until": clock.now() + DURATION}})

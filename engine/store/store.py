@@ -1,39 +1,24 @@
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from datetime import datetime
-from typing import TypeVar
+"""Opening a database, and the messages for one that cannot be used."""
 
-import bson
 from bson import Timestamp
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
-from engine.core import clock
-from engine.core.errors import NotFound, UnusableDatabase
-from engine.core.rights import Rights, Role
-from engine.records import Document, Record, RecordType, class_of
-from engine.records.memory import unexpired
+from engine.core.errors import UnusableDatabase
 from engine.store import driver
 from engine.store.cluster_time import committed_time
 from engine.store.format import prepare
-from engine.store.paging import Page, PageRequest, Tally
-from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, Transaction, index_for
-from engine.store.writer import CommitListener, Work, Writer
-
-R = TypeVar("R", bound=Record)
-T = TypeVar("T")
+from engine.store.queries import Queries
+from engine.store.writer import Writer
 
 OLDEST_MONGODB = 7
-# Some builds of MongoDB allow only 200 stages in a pipeline; three levels of this fit.
-_UNION_WIDTH = 60
-_COMMAND_BYTES = 4 * 2**20
 
 
-class Store:
+class Store(Queries, Writer):
+    """An open, migrated database, through which every service reads and writes."""
+
     def __init__(self, database: driver.Database, *, sharded: bool) -> None:
-        self.database = database
+        super().__init__(database)
         self.sharded = sharded
-        self.read_ms = 60_000
-        """MongoDB stops a read after this long, when nobody is waiting for it any more."""
-        self._writer = Writer(database)
 
     @classmethod
     async def open(cls, uri: str, name: str) -> "Store":
@@ -53,146 +38,8 @@ class Store:
         return cls(database, sharded=sharded)
 
     async def close(self) -> None:
-        await self._writer.stop()
+        await self._running.stop()
         self.database.client.close()
-
-    def __getitem__(self, collection: str) -> driver.Collection:
-        return self.database[collection]
-
-    async def write(self, scope: str, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        """Run `work` as the scope's only writer, all or nothing. It may run more than once."""
-        return await self._writer.write([scope], lambda held: work(held[scope]))
-
-    async def write_across(self, scopes: Iterable[str], work: Work[T]) -> T:
-        """Like `write`, holding several scopes in one transaction."""
-        return await self._writer.write(scopes, work)
-
-    def on_commit(self, listener: CommitListener) -> None:
-        """Hear of each document that this server inserts or replaces, ahead of the feed."""
-        self._writer.listeners.append(listener)
-
-    async def find(
-        self, cls: type[R], query: Document, sort: Sort | None = None, limit: int = 0
-    ) -> list[R]:
-        cursor = self[cls.collection].find(
-            query,
-            WITHOUT_FACETS,
-            sort=sort,
-            limit=limit,
-            batch_size=ONE_BATCH,
-            hint=index_for(query),
-            max_time_ms=self.read_ms,
-        )
-        return [cls.from_document(document) for document in await cursor.to_list(None)]
-
-    async def get(self, rights: Rights, cls: type[R], ids: Iterable[str]) -> dict[str, R]:
-        """Records by id. One that has expired, or that the caller may not read, does not exist."""
-        wanted = list(set(ids))
-        query = cls.by_ids(wanted) | unexpired(clock.now())
-        found = await self.find(cls, query) if wanted else []
-        return {each: r for r in found if rights.can_read(r.scope) for each in r.ids}
-
-    async def node(self, rights: Rights, record_id: str) -> Record | None:
-        cls = class_of(record_id)
-        return (await self.get(rights, cls, [record_id])).get(record_id) if cls else None
-
-    async def refresh(self, rights: Rights, records: Sequence[R]) -> list[R]:
-        """Each record as it is now, for one from the feed may be a past state, or since merged."""
-        found = await self.get(rights, type(records[0]), (record.id for record in records))
-        return [found.get(record.id, record) for record in records]
-
-    async def _current_links(self, records: Sequence[Record], field: str) -> list[list[str]]:
-        """A list of ids as each record holds it now, for the record in hand may be a past state."""
-        match = {
-            "scope": {"$in": list({record.scope for record in records})},
-            "_id": {"$in": list({record.id for record in records})},
-        }
-        stages: list[Document] = [{"$match": match}, {"$project": {field: 1}}]
-        links = {d["_id"]: d[field] for d in await self.aggregate(records[0].collection, stages)}
-        return [links.get(record.id, []) for record in records]
-
-    async def scope_to_change(self, rights: Rights, cls: type[R], name: str, record_id: str) -> str:
-        """The scope of a record that the caller means to change; `name` is the argument's."""
-        rights.require(Role.WRITE)
-        record = (await self.get(rights, cls, [record_id])).get(record_id)
-        if record is None:
-            raise missing(cls, name, record_id)
-        return rights.check_owned(record.scope)
-
-    async def aggregate(self, collection: str, stages: Sequence[Document]) -> list[Document]:
-        hint = index_for(stages[0].get("$match", {}))
-        options: Document = {"hint": dict(hint)} if hint else {}
-        cursor = self[collection].aggregate(
-            list(stages), batchSize=ONE_BATCH, maxTimeMS=self.read_ms, **options
-        )
-        return await cursor.to_list(None)
-
-    async def each(
-        self, collection: str, pipelines: Sequence[Sequence[Document]]
-    ) -> list[list[Document]]:
-        """Run many pipelines in one command, each on its own index range.
-
-        This is how a nested field is read for all of a page's records at once.
-        """
-        encoded = [bson.encode({"stages": stages}) for stages in pipelines]
-        distinct = dict(zip(encoded, pipelines, strict=True))
-        results: list[list[Document]] = [[] for _ in distinct]
-        branches = [[*stages, {"$set": {"_n": n}}] for n, stages in enumerate(distinct.values())]
-        at_once = max(_COMMAND_BYTES // max(map(len, distinct), default=1), 1)
-        for at in range(0, len(branches), at_once):
-            for document in await self.aggregate(
-                collection, _union(collection, branches[at : at + at_once])
-            ):
-                results[document.pop("_n")].append(document)
-        by_pipeline = dict(zip(distinct, results, strict=True))
-        return [by_pipeline[each] for each in encoded]
-
-    async def pages(
-        self, cls: type[R], queries: Sequence[Document], request: PageRequest
-    ) -> list[Page[R]]:
-        pipelines = [[*request.stages(query), {"$project": WITHOUT_FACETS}] for query in queries]
-        return [
-            Page.cut([cls.from_document(d) for d in found], request, Tally(cls.collection, query))
-            for query, found in zip(
-                queries, await self.each(cls.collection, pipelines), strict=True
-            )
-        ]
-
-    async def page_as_of(
-        self, cls: type[R], query: Document, known_at: datetime, request: PageRequest
-    ) -> Page[R]:
-        """Of each record, the revision that was current at a past moment."""
-        stored_by_then = query | {"updated_at": {"$lte": known_at}}
-        past = request.stages(stored_by_then | {"superseded_at": {"$gt": known_at}})
-        stages: list[Document] = [
-            *request.stages(stored_by_then),
-            {"$unionWith": {"coll": cls.history_collection, "pipeline": past}},
-            *request.stages({}),
-            {"$project": WITHOUT_FACETS},
-        ]
-        found = await self.aggregate(cls.collection, stages)
-        # One that is superseded between the two reads is in both.
-        records = {record.id: record for record in map(cls.from_document, found)}
-        return Page(list(records.values())[: request.first], len(found) > request.first)
-
-    async def linked(
-        self, rights: Rights, records: Sequence[Record], field: str, cls: type[R], first: int
-    ) -> list[list[R]]:
-        """The first records that a list of ids in each record names."""
-        ids = [each[:first] for each in await self._current_links(records, field)]
-        return await self.get_groups(rights, cls, ids)
-
-    async def get_groups(
-        self, rights: Rights, cls: type[R], groups: Sequence[Sequence[str]]
-    ) -> list[list[R]]:
-        found = await self.get(rights, cls, (each for ids in groups for each in ids))
-        return [[found[each] for each in ids if each in found] for ids in groups]
-
-    async def count(self, tallies: Sequence[Tally]) -> list[int]:
-        """The totals of lists from one collection."""
-        pipelines: list[list[Document]] = [[{"$match": t.query}, {"$count": "n"}] for t in tallies]
-        results = await self.each(tallies[0].collection, pipelines) if tallies else []
-        return [found[0]["n"] if found else 0 for found in results]
 
     async def committed_time(self) -> Timestamp:
         """A cluster time that every write acknowledged so far is at or before."""
@@ -202,19 +49,6 @@ class Store:
         """MongoDB's own clock, which no position in the feed can be ahead of."""
         time: Timestamp = (await self.database.command("hello"))["$clusterTime"]["clusterTime"]
         return time
-
-
-def missing(cls: type[Record], name: str, record_id: str) -> NotFound:
-    return NotFound(f"{name}: there is no {RecordType(cls).name.lower()} {record_id!r:.60}")
-
-
-def _union(collection: str, branches: list[list[Document]]) -> list[Document]:
-    if len(branches) > _UNION_WIDTH:
-        starts = range(0, len(branches), _UNION_WIDTH)
-        groups = [_union(collection, branches[at : at + _UNION_WIDTH]) for at in starts]
-        return _union(collection, groups)
-    others = [{"$unionWith": {"coll": collection, "pipeline": stages}} for stages in branches[1:]]
-    return [*branches[0], *others]
 
 
 async def _check_deployment(database: driver.Database) -> bool:

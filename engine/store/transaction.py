@@ -1,6 +1,6 @@
 """What a writer can do while it holds a scope. Every filter here is confined to that scope."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
@@ -8,7 +8,9 @@ from typing import Any, TypeAlias, TypeVar
 from pymongo import DeleteMany, ReplaceOne, UpdateOne
 
 from engine.core.clock import EPOCH
-from engine.records import Document, Record
+from engine.core.errors import NotFound
+from engine.records import Document, Memory, Record
+from engine.records.memory import unexpired
 from engine.store.driver import Database, Session
 from engine.store.layout import SCOPED, SCOPES
 
@@ -27,6 +29,8 @@ def index_for(query: Document) -> Sort | None:
 
 
 class Transaction:
+    """Reads and writes within one scope, for the `work` that `Store.write` runs."""
+
     def __init__(self, database: Database, session: Session, scope: str, clock: int) -> None:
         self._database = database
         self._session = session
@@ -36,9 +40,10 @@ class Transaction:
         self.now = EPOCH + timedelta(milliseconds=clock // 1000)
         """Never earlier than the scope's previous transaction, whatever the servers' clocks say."""
         self.has_written = False
-        self.announced: list[tuple[str, Document]] = []
-        """The documents that the feed will carry, each with its collection."""
-        self.on_commit: list[Callable[[], object]] = []
+        self.written: list[tuple[str, Document]] = []
+        """The documents that it inserted or replaced, each with its collection."""
+        self._found: dict[str, Document] = {}
+        """Records as stored, with any fields that only a newer server knows."""
 
     def next_arrival(self, record_id: str) -> str:
         """Sorts after every earlier arrival in the scope. The id makes it unique across scopes."""
@@ -48,7 +53,18 @@ class Transaction:
         self, cls: type[R], query: Document, sort: Sort | None = None, limit: int = 0
     ) -> list[R]:
         documents = await self.documents(cls.collection, query, WITHOUT_FACETS, sort, limit)
+        self._found.update((document["_id"], document) for document in documents)
         return [cls.from_document(document) for document in documents]
+
+    async def require_memories(self, name: str, ids: Sequence[str] | None) -> None:
+        """Raise NotFound unless the scope has all of them. `name` is the argument's."""
+        if not ids:
+            return
+        query = {"_id": {"$in": list(ids)}} | unexpired(self.now)
+        found = set(await self.ids(Memory.collection, query))
+        for memory_id in ids:
+            if memory_id not in found:
+                raise NotFound(f"{name}: there is no memory {memory_id!r:.60} in this scope")
 
     async def ids(self, collection: str, query: Document, limit: int = 0) -> list[str]:
         return [d["_id"] for d in await self.documents(collection, query, {"_id": 1}, limit=limit)]
@@ -86,13 +102,16 @@ class Transaction:
             await self.insert_documents(records[0].collection, [r.to_document() for r in records])
 
     async def supersede(self, changes: Sequence[tuple[R, R]]) -> None:
-        """Make the second of each pair the next revision of the first. Subscribers see UPDATED."""
+        """Make the second of each pair the next revision of the first. Subscribers see UPDATED.
+
+        The first must come from this transaction's `find`.
+        """
         if not changes:
             return
         cls = type(changes[0][0])
         for stored, following in changes:
             following.revision, following.updated_at = stored.revision + 1, self.now
-        await self._replace(cls.collection, [following.to_document() for _, following in changes])
+        await self._replace(cls.collection, [self._document(following) for _, following in changes])
         if cls.history_collection:
             history = [self._past_revision(stored) for stored, _ in changes]
             await self.insert_documents(cls.history_collection, history)
@@ -114,7 +133,7 @@ class Transaction:
     async def insert_documents(self, collection: str, documents: Sequence[Document]) -> None:
         self.has_written = True
         await self._database[collection].insert_many(documents, session=self._session)
-        self.announced += [(collection, document) for document in documents]
+        self.written += [(collection, document) for document in documents]
 
     async def put(self, collection: str, documents: Sequence[Document]) -> None:
         """Insert or wholly replace documents that are not records, by `_id`."""
@@ -122,7 +141,7 @@ class Transaction:
             collection,
             [ReplaceOne(self._scoped({"_id": d["_id"]}), d, upsert=True) for d in documents],
         )
-        self.announced += [(collection, document) for document in documents]
+        self.written += [(collection, document) for document in documents]
 
     async def update(self, collection: str, query: Document, update: Document) -> None:
         """Change fields that are no part of a revision. The feed does not carry this."""
@@ -162,7 +181,7 @@ class Transaction:
         ]
         if await self._bulk(collection, [*guarded, *then]) != len(documents):
             raise RuntimeError(f"a revision in {collection} changed under its scope's guard")
-        self.announced += [(collection, document) for document in documents]
+        self.written += [(collection, document) for document in documents]
 
     async def _bulk(self, collection: str, requests: Sequence[Any]) -> int:
         if not requests:
@@ -171,8 +190,12 @@ class Transaction:
         result = await self._database[collection].bulk_write(requests, session=self._session)
         return result.matched_count
 
+    def _document(self, record: Record) -> Document:
+        """Keeps the stored fields that this release does not know."""
+        return self._found[record.id] | record.to_document()
+
     def _past_revision(self, stored: Record) -> Document:
-        return stored.to_document() | {
+        return self._document(stored) | {
             "_id": f"{stored.id}:{stored.revision}",
             "record_id": stored.id,
             "superseded_at": self.now,

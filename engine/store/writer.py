@@ -10,7 +10,7 @@ import logging
 import random
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
@@ -28,30 +28,54 @@ from engine.core.background import Background
 from engine.core.errors import Unavailable
 from engine.core.outages import is_starting
 from engine.records import Document
-from engine.store.driver import MAJORITY, Database, Session, application_name, new_session
-from engine.store.layout import SCOPES
+from engine.store.abandoned import ABANDONED_SECONDS, abort_abandoned
+from engine.store.driver import MAJORITY, Database, Session, new_session
+from engine.store.format import FORMAT_VERSION
+from engine.store.layout import FORMAT, META, SCOPES
 from engine.store.transaction import Transaction
 
 T = TypeVar("T")
 Work: TypeAlias = Callable[[Mapping[str, Transaction]], Awaitable[T]]
-"""Is given its view of the one transaction for each scope that it holds."""
+"""Gets the transaction, as one `Transaction` for each scope that it holds."""
 CommitListener: TypeAlias = Callable[[str, Document], None]
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 20
-ABANDONED_SECONDS = 4
+
+
+class FormatTooNew(Unavailable):
+    """A newer Reverie has migrated the database since this server started."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            f"the database has been migrated past format {FORMAT_VERSION}, so this server "
+            "no longer writes to it; upgrade it"
+        )
 
 
 class Writer:
+    """The writing half of `Store`: transactions that each have their scopes to themselves."""
+
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._running = Background()
         self._next_abort = 0.0
         self._unreachable_at = 0.0
-        self.listeners: list[CommitListener] = []
+        self._listeners: list[CommitListener] = []
+        self.is_outdated = False
+        """Whether this server has found the database in a newer format than its own."""
 
-    async def write(self, scopes: Iterable[str], work: Work[T]) -> T:
+    def on_commit(self, listener: CommitListener) -> None:
+        """Call it for each document that this server inserts or replaces, ahead of the feed."""
+        self._listeners.append(listener)
+
+    async def write(self, scope: str, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Run `work` as the scope's only writer, all or nothing. It may run more than once."""
+        return await self.write_across([scope], lambda held: work(held[scope]))
+
+    async def write_across(self, scopes: Iterable[str], work: Work[T]) -> T:
+        """Like `write`, holding several scopes in one transaction."""
         # Always taken in one order, so that two writers cannot each wait for the other.
         ordered = sorted(set(scopes))
         asked = time.monotonic()
@@ -61,7 +85,7 @@ class Writer:
                 await lock.acquire()
                 locks.callback(lock.release)
             if self._unreachable_at > asked:
-                # Or each writer in a scope's queue would spend seconds on learning the same.
+                # Fail at once, or each queued writer would wait for its own timeout.
                 raise Unavailable("MongoDB is not available; try again shortly")
             held = locks.pop_all()
         deadline = time.monotonic() + RETRY_SECONDS
@@ -71,8 +95,14 @@ class Writer:
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(task)
 
-    async def stop(self) -> None:
-        await self._running.stop()
+    async def check_format(self) -> None:
+        stored = await self.database[META].find_one(FORMAT)
+        self._check_version(stored["version"] if stored else FORMAT_VERSION)
+
+    def _check_version(self, version: int) -> None:
+        if version > FORMAT_VERSION:
+            self.is_outdated = True
+            raise FormatTooNew
 
     async def _retry(self, scopes: list[str], work: Work[T], deadline: float) -> T:
         began = time.monotonic()
@@ -88,79 +118,65 @@ class Writer:
                 waited = time.monotonic() - began
                 if time.monotonic() > deadline or (not busy and waited > ABANDONED_SECONDS):
                     raise
-                if busy and waited > 1:
-                    await self._abort_abandoned()
+                if busy and waited > 1 and time.monotonic() > self._next_abort:
+                    self._next_abort = time.monotonic() + 1
+                    await abort_abandoned(self.database)
             except _GuardRace:
                 if time.monotonic() > deadline:
                     raise Unavailable("the scope is busy; try again") from None
             await asyncio.sleep(random.uniform(0.001, 0.015))
 
     async def _attempt(self, scopes: list[str], work: Work[T], deadline: float) -> T:
-        session = new_session(self._database)
+        session = new_session(self.database)
         try:
             session.start_transaction(ReadConcern("snapshot"), MAJORITY, ReadPreference.PRIMARY)
             held, any_new = {}, False
             for scope in scopes:
                 clock, is_new = await self._take_guard(session, scope)
-                held[scope] = Transaction(self._database, session, scope, clock)
+                held[scope] = Transaction(self.database, session, scope, clock)
                 any_new |= is_new
             result = await work(held)
-            # Without this, a job that ran late would write a forgotten scope's name back.
+            # Don't commit a new guard alone: a late job would recreate a forgotten scope.
             if not any_new or any(transaction.has_written for transaction in held.values()):
+                if any_new:
+                    # A migration marks only the guards that exist.
+                    await self.check_format()
                 await _commit(session, deadline)
-                for transaction in held.values():
-                    self._announce(transaction)
+                self._notify(held.values())
             return result
         finally:
             await session.end_session()
 
     async def _take_guard(self, session: Session, scope: str) -> tuple[int, bool]:
-        """The guard is a clock in microseconds that never goes back: the order of arrival."""
+        """The scope's clock, in microseconds and never going back, and whether it is new."""
         wall = Int64(time.time_ns() // 1000)
+        advanced = {
+            "clock": {"$max": [{"$add": ["$clock", 1]}, wall]},
+            "format": {"$max": ["$format", FORMAT_VERSION]},
+        }
         try:
-            before = await self._database[SCOPES].find_one_and_update(
+            before = await self.database[SCOPES].find_one_and_update(
                 {"scope": scope},
-                [{"$set": {"clock": {"$max": [{"$add": ["$clock", 1]}, wall]}}}],
+                [{"$set": advanced}],
                 upsert=True,
                 return_document=ReturnDocument.BEFORE,
                 session=session,
             )
         except DuplicateKeyError:
             raise _GuardRace from None
-        return (wall, True) if before is None else (max(before["clock"] + 1, wall), False)
+        if before is None:
+            return wall, True
+        self._check_version(before.get("format", 1))
+        return max(before["clock"] + 1, wall), False
 
-    def _announce(self, transaction: Transaction) -> None:
-        try:
-            for listener in self.listeners:
-                for collection, document in transaction.announced:
+    def _notify(self, transactions: Iterable[Transaction]) -> None:
+        written = [each for transaction in transactions for each in transaction.written]
+        for listener in self._listeners:
+            try:
+                for collection, document in written:
                     listener(collection, document)
-            for callback in transaction.on_commit:
-                callback()
-        except Exception:
-            logger.exception("A listener failed; the write itself is stored")
-
-    async def _abort_abandoned(self) -> None:
-        """End the open transactions of Reverie servers that died or froze.
-
-        MongoDB would let them hold their scopes for a minute. A server that was only slow
-        gets a transient error and tries again.
-        """
-        if time.monotonic() < self._next_abort:
-            return
-        self._next_abort = time.monotonic() + 1
-        admin = self._database.client.admin
-        abandoned = {
-            "appName": application_name(self._database.name),
-            "active": False,
-            "transaction.timeInactiveMicros": {"$gt": ABANDONED_SECONDS * 1_000_000},
-            "lsid": {"$exists": True},
-        }
-        with suppress(OperationFailure):
-            cursor = admin.aggregate(
-                [{"$currentOp": {"idleSessions": True}}, {"$match": abandoned}]
-            )
-            if sessions := [{"id": found["lsid"]["id"]} for found in await cursor.to_list(None)]:
-                await admin.command("killSessions", sessions)
+            except Exception:
+                logger.exception("A commit listener failed; the write itself is stored")
 
 
 class _GuardRace(Exception):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
+from typing import Self
 
 from engine.core import clock
 from engine.core.errors import Forbidden, NotFound, Unauthenticated
@@ -13,6 +14,7 @@ from engine.core.limits import check_label, check_range
 from engine.core.rights import Rights, Role
 from engine.core.scope import ScopeSet
 from engine.records import Document, new_id
+from engine.records.document import Stored
 from engine.store.layout import KEYS, TOKENS
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
@@ -26,7 +28,9 @@ _TOKEN_PREFIX = "rvt_"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Key:
+class Key(Stored):
+    """An API key's rights and dates. Its secret is stored only as a digest."""
+
     id: str
     sort_key: str
     name: str | None
@@ -36,15 +40,12 @@ class Key:
     created_at: datetime
     revoked_at: datetime | None = None
 
-    def to_document(self, digest: str) -> Document:
-        document = vars(self) | {"role": self.role.value, "digest": digest}
-        document["_id"] = document.pop("id")
-        return document
+    def to_document(self) -> Document:
+        return super().to_document() | {"role": self.role.value}
 
-    @staticmethod
-    def from_document(document: Document) -> "Key":
-        values = {name: document[name] for name in document.keys() - {"_id", "role", "digest"}}
-        return Key(id=document["_id"], role=Role(document["role"]), **values)
+    @classmethod
+    def from_document(cls, document: Document) -> Self:
+        return super().from_document(document | {"role": Role(document["role"])})
 
 
 def is_token(secret: str) -> bool:
@@ -78,7 +79,7 @@ class Keys:
             reads_ancestors=reads_ancestors,
             created_at=clock.now(),
         )
-        await self._store[KEYS].insert_one(key.to_document(_digest(secret)))
+        await self._store[KEYS].insert_one(key.to_document() | {"digest": _digest(secret)})
         return key, secret
 
     async def page(self, rights: Rights, request: PageRequest) -> Page[Key]:

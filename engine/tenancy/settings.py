@@ -8,6 +8,7 @@ from typing import Any
 from engine.core.errors import BadInput
 from engine.core.rights import Rights, Role
 from engine.core.scope import ScopeSet, lineage
+from engine.records.document import known_fields
 from engine.store.layout import SCOPE_SETTINGS
 from engine.store.store import Store
 from engine.store.transaction import Transaction
@@ -42,11 +43,11 @@ class SettingsStore:
     async def in_force(self, scope: str) -> ScopeSettings:
         """Read each time, so that a change binds every server from its next write."""
         query = ScopeSet(tuple(lineage(scope))).query()
-        policy = ScopeSettings()
+        settings = ScopeSettings()
         for found in await self._store[SCOPE_SETTINGS].find(query).sort("scope").to_list(None):
-            own = found["values"] if found["scope"] == scope else {}
-            policy = replace(policy, **found["values"], own=own)
-        return policy
+            values = known_fields(ScopeSettings, found["values"])
+            settings = replace(settings, **values, own=values if found["scope"] == scope else {})
+        return settings
 
     async def configure(
         self, rights: Rights, scope: Sequence[str], changes: Mapping[str, Any]
@@ -58,10 +59,10 @@ class SettingsStore:
                 raise BadInput(f"settings.{spelled}: must be at least 0, got {seconds}")
 
         async def store_changes(transaction: Transaction) -> None:
-            found = await transaction.documents(SCOPE_SETTINGS, {})
-            merged = {**(found[0]["values"] if found else {}), **changes}
+            [stored] = await transaction.documents(SCOPE_SETTINGS, {}) or [{}]
+            merged = {**stored.get("values", {}), **changes}
             if values := {name: value for name, value in merged.items() if value is not None}:
-                document = {"_id": target, "scope": target, "values": values}
+                document = stored | {"_id": target, "scope": target, "values": values}
                 await transaction.put(SCOPE_SETTINGS, [document])
             else:
                 await transaction.delete(SCOPE_SETTINGS, {})

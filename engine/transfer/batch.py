@@ -46,7 +46,7 @@ class Batch:
         if self.shape is shapes.MEMORY:
             now = transaction.now
             live = [each["id"] for each in items if not has_expired(each.get("expires_at"), now)]
-            await jobs.enqueue(transaction, [JobKind.EMBED], live)
+            await jobs.enqueue(transaction, {JobKind.EMBED: live})
         return documents
 
     async def _still_wanted(self, transaction: Transaction) -> list[Document]:

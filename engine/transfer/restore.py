@@ -107,7 +107,7 @@ class Restore:
     async def _queue_linking(self, memory_ids: list[str], after: Progress) -> None:
         async def queue(transaction: Transaction) -> None:
             if await self._advance(transaction, after, may_be_emptied=True):
-                await self.jobs.enqueue(transaction, [JobKind.LINK], memory_ids)
+                await self.jobs.enqueue(transaction, {JobKind.LINK: memory_ids})
 
         await self.store.write(self.section.scope, queue)
         self._stored = after

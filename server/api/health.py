@@ -19,7 +19,9 @@ def health_routes(engine: Engine) -> list[Route]:
 
     async def ready(_: Request) -> JSONResponse:
         try:
-            await asyncio.wait_for(engine.store.committed_time(), PROBE_SECONDS)
+            async with asyncio.timeout(PROBE_SECONDS):
+                await engine.store.committed_time()
+                await engine.store.check_format()
             database = "ok"
         except (PyMongoError, Unavailable, TimeoutError):
             database = "unavailable"

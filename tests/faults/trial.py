@@ -10,8 +10,8 @@ from functools import partial
 import httpx
 from pymongo.errors import PyMongoError
 
+from engine.store.abandoned import ABANDONED_SECONDS
 from engine.store.layout import JOBS, VECTORS
-from engine.store.writer import ABANDONED_SECONDS
 from tests.faults import verdict
 from tests.faults.subscribers import Subscriber
 from tests.faults.writers import Writer

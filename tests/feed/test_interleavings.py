@@ -168,7 +168,7 @@ async def test_subscribers_who_are_ahead_of_a_stalled_server(
 async def test_a_frozen_writer_loses_its_scope_and_then_writes_once(
     store, start_feed, fragile, monkeypatch
 ):
-    monkeypatch.setattr("engine.store.writer.ABANDONED_SECONDS", 1)
+    monkeypatch.setattr("engine.store.abandoned.ABANDONED_SECONDS", 1)
     feed, other = await start_feed(), await Store.open(fragile.uri, store.database.name)
     start, holding, thaw = await feed.current_cursor(), asyncio.Event(), asyncio.Event()
 

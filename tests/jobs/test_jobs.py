@@ -28,7 +28,10 @@ async def new_jobs(store):
     made = []
 
     def make():
-        made.append(Jobs(store, Limits(), QUICK))
+        # A store each, as each server has.
+        own = Store(store.database, sharded=False)
+        made.append(Jobs(own, Limits(), QUICK))
+        own.on_commit(made[-1].on_commit)
         return made[-1]
 
     yield make
@@ -36,9 +39,9 @@ async def new_jobs(store):
         await jobs.stop()
 
 
-async def enqueue(store, jobs, *ids, at_once=False):
-    return await store.write(
-        "/a/", lambda tx: jobs.enqueue(tx, [JobKind.EMBED], ids, at_once=at_once)
+async def enqueue(jobs, *ids, at_once=False):
+    return await jobs._store.write(
+        "/a/", lambda tx: jobs.enqueue(tx, {JobKind.EMBED: ids}, at_once=at_once)
     )
 
 
@@ -61,7 +64,7 @@ async def test_a_job_exists_only_if_its_write_commits(store, new_jobs):
     jobs = new_jobs()
 
     async def work(transaction):
-        await jobs.enqueue(transaction, [JobKind.EMBED], ["m"])
+        await jobs.enqueue(transaction, {JobKind.EMBED: ["m"]})
         raise Unavailable
 
     with pytest.raises(Unavailable):
@@ -78,7 +81,7 @@ async def test_a_failing_job_is_retried_then_kept_and_can_be_retried(store, new_
             raise ValueError("choked on a secret")
 
     jobs.handle(JobKind.EMBED, run)
-    await enqueue(store, jobs, "m")
+    await enqueue(jobs, "m")
     [failed] = await until(lambda: listed(jobs, JobState.FAILED))
     assert (failed.attempts, failed.error, len(runs)) == (3, "ValueError", 3)
 
@@ -97,7 +100,7 @@ async def test_a_job_that_always_fails_takes_no_other_with_it(store, new_jobs):
         done.extend(ids)
 
     for memory_id in ("good", "bad", "fine"):
-        await enqueue(store, jobs, memory_id)
+        await enqueue(jobs, memory_id)
     jobs.handle(JobKind.EMBED, run)
     [failed] = await until(lambda: listed(jobs, JobState.FAILED))
     assert (failed.memory_ids, sorted(done)) == (["bad"], ["fine", "good"])
@@ -110,7 +113,7 @@ async def test_a_lease_is_kept_while_it_works_and_taken_over_when_it_lapses(stor
         taken.extend(ids)
 
     holder.handle(JobKind.EMBED, lambda scope, ids: asyncio.Event().wait())
-    [job] = await enqueue(store, holder, "held", at_once=True)
+    [job] = await enqueue(holder, "held", at_once=True)
     rival.handle(JobKind.EMBED, finish)
 
     async def outlived_first_lease():
@@ -136,7 +139,7 @@ async def test_a_job_spends_no_try_until_its_handler_is_ready(store, new_jobs):
         runs.append((scope, ids))
 
     jobs.handle(JobKind.EMBED, run, ready)
-    await jobs.wait_for(await enqueue(store, jobs, "m", at_once=True), "/a/", ["m"])
+    await jobs.wait_for(await enqueue(jobs, "m", at_once=True), "/a/", ["m"])
     [job] = await listed(jobs)
     assert (job.state, job.attempts, runs) == (JobState.QUEUED, 0, [])
 

@@ -4,11 +4,11 @@ from email.utils import formatdate
 import pytest
 
 from engine.core.errors import BadInput
-from engine.models.chat import UnusableAnswer
+from engine.models.chat import UnusableAnswer, chat_for
 from engine.models.errors import ModelFailure
 from engine.models.settings import LlmSettings
 from engine.recall import hyde
-from engine.recall.hyde import IMAGINE, Llm
+from engine.recall.hyde import Hyde
 from tests.llm.model import CHAT, completion
 
 ANSWER = {"answer": "In Oslo."}
@@ -19,24 +19,24 @@ async def open_llm(model):
     opened = []
 
     def open_one(**more):
-        opened.append(Llm(LlmSettings(f"{model.url}/v1", "small", **more)))
+        opened.append(chat_for(LlmSettings(f"{model.url}/v1", "small", **more)))
         return opened[-1]
 
     yield open_one
     for llm in opened:
-        await llm.stop()
+        await llm.close()
 
 
 async def ask(llm):
-    return await llm.chat.ask(IMAGINE, {"query": "Where?"})
+    return await llm.ask(hyde.TASK, {"query": "Where?"})
 
 
 async def test_a_request_names_the_model_and_carries_the_key(model, open_llm):
     model.on["query"] = lambda shown: ANSWER
-    assert await open_llm(llm_api_key="secret").imagine("Where?") == "In Oslo."
+    assert await Hyde(open_llm(llm_api_key="secret")).answer("Where?") == "In Oslo."
     [(path, authorization, body)] = model.requests
     assert (path, authorization, body["model"]) == (CHAT, "Bearer secret", "small")
-    assert body["response_format"]["json_schema"]["schema"] == IMAGINE.schema
+    assert body["response_format"]["json_schema"]["schema"] == hyde.TASK.schema
 
 
 @pytest.mark.parametrize(
@@ -63,8 +63,8 @@ async def test_an_unusable_answer_quotes_nothing_and_causes_no_pause(model, open
         with pytest.raises(UnusableAnswer) as caught:
             await ask(llm)
         assert "secret" not in str(caught.value)
-        assert await llm.imagine("Where?") is None
-        assert not llm.chat.is_paused
+        assert await Hyde(llm).answer("Where?") is None
+        assert not llm.is_paused
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ async def test_an_outage_is_named_and_causes_a_pause(model, open_llm, answer, re
     with pytest.raises(ModelFailure, match=reason) as caught:
         await ask(llm)
     assert "secret" not in str(caught.value)
-    assert llm.chat._paused_until > before
+    assert llm._paused_until > before
 
 
 @pytest.mark.parametrize(
@@ -99,10 +99,10 @@ async def test_an_outage_is_named_and_causes_a_pause(model, open_llm, answer, re
 async def test_retry_after_is_heeded_within_reason(model, open_llm, header, seconds):
     model.on["query"], model.headers = lambda shown: (429, {}), {"Retry-After": header()}
     llm = open_llm()
-    assert await llm.imagine("Where?") is None
-    assert llm.chat._paused_until - time.monotonic() == pytest.approx(seconds, abs=20)
+    assert await Hyde(llm).answer("Where?") is None
+    assert llm._paused_until - time.monotonic() == pytest.approx(seconds, abs=20)
     if seconds:
-        assert await llm.imagine("Where?") is None
+        assert await Hyde(llm).answer("Where?") is None
         assert len(model.requests) == 1
 
 
@@ -110,8 +110,8 @@ async def test_a_time_out(model, open_llm, monkeypatch):
     model.on["query"] = model.hold(ANSWER)
     with pytest.raises(ModelFailure, match=r"did not answer in 0\.05 s"):
         await ask(open_llm(llm_timeout_seconds=0.05))
-    monkeypatch.setattr(hyde, "IMAGINING_SECONDS", 0.05)
-    assert await open_llm().imagine("Where?") is None
+    monkeypatch.setattr(hyde, "TIMEOUT_SECONDS", 0.05)
+    assert await Hyde(open_llm()).answer("Where?") is None
 
 
 @pytest.mark.parametrize(("refused", "requests"), [("max_tokens", 2), ("response_format", 3)])
@@ -134,7 +134,7 @@ async def test_a_refused_text_costs_later_requests_no_option(model, open_llm):
 
 async def test_imagining_needs_a_model():
     with pytest.raises(BadInput, match=r"hyde: .*--llm-url"):
-        await Llm(LlmSettings()).imagine("Where?")
+        await Hyde(None).answer("Where?")
 
 
 @pytest.mark.parametrize(

@@ -206,7 +206,7 @@ def test_a_schedule_is_inherited(mind):
 
 
 async def test_one_run_at_a_time(engine):
-    async with Leases(engine.store).hold("/a/"):
+    async with Leases(engine.store.database).hold("/a/"):
         with pytest.raises(Conflict):
             await engine.consolidation.consolidate(ALL_RIGHTS, ["a"], dry_run=False)
         await engine.consolidation.consolidate(ALL_RIGHTS, ["b"], dry_run=False)

@@ -15,12 +15,13 @@ from engine.language.terms import Analyzer
 from engine.memories import MemoryDraft, MemoryFilter
 from engine.recall import RecallMode, RecallRequest
 from engine.recall.index import postings
-from engine.recall.index.analysis import analyze_passage, digest
+from engine.recall.index.analysis import analyze_passage
 from engine.recall.index.cache import IndexCache
 from engine.recall.index.scope_index import ScopeIndex
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.query import parse_query
 from engine.recall.ranking.shortlist import QueryVectors, shortlist
+from engine.recall.stored_vectors import digest
 
 ANALYZER = Analyzer()
 WORDS = ["apple", "boat", "cloud", "drum", "engine", "fern?", "yesterday"]
@@ -94,7 +95,7 @@ async def test_a_lagging_feed_brings_back_neither_the_old_nor_the_erased(engine)
     second, tombstone = first | {"revision": 2}, first | {"revision": 3, "erased": True}
 
     async def revision_after(document, from_feed):
-        indexes.take("memories", document, from_feed=from_feed)
+        (indexes.on_document if from_feed else indexes.on_commit)("memories", document)
         return (await indexes.open(scope_set))[0].revision_of("m1")
 
     loading = asyncio.ensure_future(indexes.open(scope_set))
@@ -134,5 +135,5 @@ async def test_what_the_index_missed_is_never_returned_and_a_reset_mends_it(engi
     await engine.store["memories"].delete_many({"key": {"$ne": "0"}})
     await engine.store["memories"].update_many({}, {"$set": {"text": "a lime and a lemon"}})
     assert await found("lemon") == ["a lime and a lemon"]
-    engine.recall.on_reset()
+    engine.recall.search.indexes.on_reset()
     assert await found("lime") == ["a lime and a lemon"]

@@ -74,7 +74,7 @@ def runs(monkeypatch):
 async def test_it_runs_only_for_its_own_scopes_and_once_for_a_burst(engine, runs):
     def follow(scope, query):
         request = RecallRequest(query, mode=RecallMode.KEYWORD, first=100)
-        return engine.recall.follow(ALL_RIGHTS, scope, Reach.WITH_ANCESTORS, request)
+        return engine.live_recalls.follow(ALL_RIGHTS, scope, Reach.WITH_ANCESTORS, request)
 
     quiet, busy = follow(["a"], "quiet"), follow(["a", "b"], "busy")
     await anext(quiet), await anext(busy)
@@ -84,8 +84,8 @@ async def test_it_runs_only_for_its_own_scopes_and_once_for_a_burst(engine, runs
     assert len((await anext(busy)).hits) == 50
     assert runs == ["quiet", "busy", "busy"]
 
-    assert engine.recall.status().live_recalls == 2
+    assert engine.live_recalls.subscribers == 2
     waiting.cancel()
     await asyncio.wait([waiting])
     await busy.aclose()
-    assert engine.recall.status().live_recalls == 0
+    assert engine.live_recalls.subscribers == 0

@@ -56,5 +56,5 @@ async def test_only_writers_trace_and_the_oldest_go(engine, monkeypatch):
         await ask(ALL_RIGHTS, query)
     with pytest.raises(Forbidden):
         await ask(Rights(Role.READ), "4")
-    page = await engine.recall.traces(ALL_RIGHTS, ["a"], Reach.EXACT, PageRequest(10))
+    page = await engine.traces.page(ALL_RIGHTS, ["a"], Reach.EXACT, PageRequest(10))
     assert [trace.query for trace in page.items] == ["2", "3"]

@@ -1,7 +1,12 @@
+import asyncio
+import logging
+
 import pytest
 
 from engine.core.errors import UnusableDatabase
+from engine.store import driver
 from engine.store import format as stored_format
+from engine.store.migrations import DropIndex
 from engine.store.store import Store
 
 
@@ -25,29 +30,30 @@ async def test_another_programs_database_is_refused_untouched(mongo_uri, mongo, 
     assert database.list_collection_names() == ["jobs"]
 
 
-async def test_migrations_run_in_order_and_resume_after_a_failure(
-    mongo_uri, mongo, database_name, monkeypatch
+async def test_a_new_database_is_not_migrated(mongo_uri, mongo, database_name, monkeypatch):
+    monkeypatch.setattr(stored_format, "MIGRATIONS", [[DropIndex("notes", "title_1")]])
+    monkeypatch.setattr(stored_format, "FORMAT_VERSION", 2)
+    database = mongo[database_name]
+    database.notes.create_index("title")
+    await open_and_close(mongo_uri, database_name)
+    assert database.meta.find_one("format") == {"_id": "format", "version": 2}
+    assert "title_1" in database.notes.index_information()
+
+
+async def test_an_index_build_may_outlast_the_sockets_timeout(
+    mongo_uri, mongo, database_name, monkeypatch, caplog
 ):
-    await open_and_close(mongo_uri, database_name)
-    version, ran = stored_format.FORMAT_VERSION, []
-
-    async def first(database):
-        ran.append("first")
-
-    async def second(database):
-        ran.append("second")
-        if ran.count("second") == 1:
-            raise RuntimeError
-
-    monkeypatch.setattr(stored_format, "FORMAT_VERSION", version + 2)
-    monkeypatch.setattr(stored_format, "MIGRATIONS", {version: first, version + 1: second})
-    with pytest.raises(RuntimeError):
-        await open_and_close(mongo_uri, database_name)
-    await open_and_close(mongo_uri, database_name)
-
-    assert ran == ["first", "second", "second"]
-    assert mongo[database_name].meta.find_one("format")["version"] == version + 2
-
-
-def test_every_earlier_format_has_its_migration():
-    assert sorted(stored_format.MIGRATIONS) == list(range(1, stored_format.FORMAT_VERSION))
+    caplog.set_level(logging.INFO)
+    monkeypatch.setattr(driver, "SOCKET_TIMEOUT_MS", 1000)
+    database = mongo[database_name]
+    database.meta.insert_one({"_id": "format", "version": stored_format.FORMAT_VERSION})
+    database.create_collection("traces")
+    with mongo.start_session() as session, session.start_transaction():
+        # The build waits for this transaction.
+        database.traces.insert_one({}, session=session)
+        opening = asyncio.create_task(open_and_close(mongo_uri, database_name))
+        while "Still building the indexes of traces" not in caplog.text:
+            assert not opening.done(), opening.result()
+            await asyncio.sleep(0.01)
+    await opening
+    assert "scope_1_sort_key_1" in database.traces.index_information()

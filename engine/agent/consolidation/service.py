@@ -18,7 +18,7 @@ from engine.recall import RecallSettings
 from engine.records import Memory
 from engine.records.memory import unexpired
 from engine.store.layout import SCOPE_SETTINGS
-from engine.store.leases import Leases
+from engine.store.leases import LeaseHeld, Leases
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 from engine.tenancy.settings import SettingsStore
@@ -55,15 +55,16 @@ class Consolidation:
         memories: Memories,
         scope_settings: SettingsStore,
         settings: RecallSettings,
+        reflect: Callable[[str], Awaitable[int]] | None,
     ) -> None:
+        """`reflect` runs on a scope under its lease, and returns how many memories it changed."""
         self._store = store
         self._memories = memories
         self._scope_settings = scope_settings
         self._settings = settings
-        self._leases = Leases(store)
+        self._leases = Leases(store.database)
         self._background = Background()
-        self.reflectors: list[Callable[[str], Awaitable[int]]] = []
-        """Further work on a scope, under its lease. Each returns how many memories it changed."""
+        self._reflect = reflect
 
     def start(self) -> None:
         self._background.repeat("Scheduled consolidation", self._run_due, POLL_SECONDS)
@@ -76,7 +77,12 @@ class Consolidation:
     ) -> ConsolidationReport:
         target, report = rights.writable(scope), ConsolidationReport()
         if not dry_run:
-            return await self._run(target, None)
+            try:
+                return await self._run(target, None)
+            except LeaseHeld:
+                raise Conflict(
+                    "scope: it is being consolidated; try again when that is done"
+                ) from None
         # A dry run does the real work of the first batch, in a transaction that is not committed.
         try:
             await self._store.write(target, partial(self._review, commit=False))
@@ -89,8 +95,8 @@ class Consolidation:
         report = ConsolidationReport()
         async with self._leases.hold(scope, min_interval):
             await self._review_all(scope, report)
-            for reflect in self.reflectors:
-                report.reflected += await reflect(scope)
+            if self._reflect:
+                report.reflected = await self._reflect(scope)
             if report.reflected:
                 await self._review_all(scope, report)
         return report
@@ -124,7 +130,7 @@ class Consolidation:
             scopes.update(await self._store[Memory.collection].distinct("scope", below))
         for scope in sorted(scopes):
             if seconds := (await self._scope_settings.in_force(scope)).consolidate_every_seconds:
-                with suppress(Conflict):
+                with suppress(LeaseHeld):
                     report = await self._run(scope, timedelta(seconds=seconds))
                     totals = {kind.name.lower(): count for kind, count in report.totals.items()}
                     logger.info("Consolidated %d memories of a scope: %s", report.reviewed, totals)

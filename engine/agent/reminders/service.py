@@ -15,7 +15,6 @@ from engine.records import Document, Memory, MemoryKind, Reminder, ReminderState
 from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
-from engine.store.sources import check_sources
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 
@@ -71,7 +70,7 @@ class Reminders:
 
     async def store_in(self, transaction: Transaction, draft: ReminderDraft) -> Reminder:
         """A key written again changes nothing if all is the same, and otherwise waits anew."""
-        await check_sources(transaction, "reminder.sourceIds", draft.source_ids)
+        await transaction.require_memories("reminder.sourceIds", draft.source_ids)
         changeset = Changeset(transaction, Reminder)
         given = {name: getattr(draft, name) for name in ("text", "at", "on_event", "on_topic")}
         if draft.key is not None and (found := await changeset.find({"key": draft.key})):

@@ -68,7 +68,7 @@ class Observer:
     async def _queue_again(self, memory_ids: list[str], transaction: Transaction) -> None:
         existing = await transaction.ids(Memory.collection, {"_id": {"$in": memory_ids}})
         await self.jobs.enqueue(
-            transaction, [JobKind.OBSERVE], sorted(existing, key=memory_ids.index)
+            transaction, {JobKind.OBSERVE: sorted(existing, key=memory_ids.index)}
         )
 
     async def _observe(self, scope: str, memory_id: str) -> bool:
@@ -133,7 +133,7 @@ class Observer:
         message.observation = to_observation(message, found.extraction)
         await self.memories.save(changeset)
         if found.extraction.mentions:
-            await self.jobs.enqueue(transaction, [JobKind.LINK], [message.id])
+            await self.jobs.enqueue(transaction, {JobKind.LINK: [message.id]})
 
         drafts = [
             MemoryDraft(

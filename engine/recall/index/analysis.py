@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum
-from hashlib import blake2b
 from itertools import pairwise
 
 import regex
@@ -46,11 +45,6 @@ class AnalyzedPassage:
     length: int
     text_stats: list[int]
     dates: list[DayRange]
-
-
-def digest(text: str) -> int:
-    """Ties a vector to the text that it was made from."""
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def analyze_passage(analyzer: Analyzer, text: str, span: Span, written: date) -> AnalyzedPassage:

@@ -24,11 +24,11 @@ logger = logging.getLogger(__name__)
 
 PAGE = 250
 LOADS_PER_CALL = 8
-TURN_SECONDS = 0.001
+YIELD_SECONDS = 0.001
 
 
 @dataclass(eq=False)
-class _Held:
+class _Entry:
     scope: str
     index: ScopeIndex
     model: str | None
@@ -46,10 +46,10 @@ class IndexCache:
         self._store = store
         self._analyzer = analyzer
         self._budget = budget
-        self._held: OrderedDict[str, _Held] = OrderedDict()
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self._in_use: frozenset[str] = frozenset()
         self._background = Background()
-        self._turn_ends = 0.0
+        self._yield_at = 0.0
         self._dimensions = 0
         self.model: str | None = None
         self.bytes = 0
@@ -60,17 +60,23 @@ class IndexCache:
     def use_model(self, embedder: Embedder) -> None:
         if embedder.identity != self.model:
             self.model, self._dimensions = embedder.identity, embedder.dimensions
-            self.clear()
+            self.on_reset()
 
-    def clear(self) -> None:
-        self._held.clear()
+    def on_commit(self, collection: str, document: Document) -> None:
+        self._enqueue(collection, document, from_feed=False)
+
+    def on_document(self, collection: str, document: Document) -> None:
+        self._enqueue(collection, document, from_feed=True)
+
+    def on_reset(self) -> None:
+        self._entries.clear()
         self.bytes = 0
 
-    def take(self, collection: str, document: Document, *, from_feed: bool) -> None:
-        if collection in (Memory.collection, VECTORS) and document["scope"] in self._held:
-            held = self._held[document["scope"]]
-            held.pending.append((collection, document, from_feed))
-            self._start(held)
+    def _enqueue(self, collection: str, document: Document, *, from_feed: bool) -> None:
+        if collection in (Memory.collection, VECTORS) and document["scope"] in self._entries:
+            entry = self._entries[document["scope"]]
+            entry.pending.append((collection, document, from_feed))
+            self._start(entry)
 
     async def open(self, scope_set: ScopeSet) -> list[ScopeIndex]:
         """The indexes of a span's scopes, with every write that this server knew of by now."""
@@ -82,64 +88,64 @@ class IndexCache:
         self._in_use = frozenset(scopes)
         indexes = []
         for start in range(0, len(scopes), LOADS_PER_CALL):
-            group = [self._hold(scope) for scope in scopes[start : start + LOADS_PER_CALL]]
-            if busy := [self._queue_behind(held) for held in group if held.worker]:
+            group = [self._entry_for(scope) for scope in scopes[start : start + LOADS_PER_CALL]]
+            if busy := [self._queue_behind(entry) for entry in group if entry.worker]:
                 await asyncio.gather(*busy)
-            indexes += [held.index for held in group]
+            indexes += [entry.index for entry in group]
         self._evict()
         return indexes
 
-    def _hold(self, scope: str) -> _Held:
-        if scope not in self._held:
-            self._held[scope] = _Held(scope, ScopeIndex(self._dimensions), self.model)
-            self._start(self._held[scope])
-        self._held.move_to_end(scope)
-        return self._held[scope]
+    def _entry_for(self, scope: str) -> _Entry:
+        if scope not in self._entries:
+            self._entries[scope] = _Entry(scope, ScopeIndex(self._dimensions), self.model)
+            self._start(self._entries[scope])
+        self._entries.move_to_end(scope)
+        return self._entries[scope]
 
-    def _queue_behind(self, held: _Held) -> asyncio.Future[None]:
+    def _queue_behind(self, entry: _Entry) -> asyncio.Future[None]:
         reached = asyncio.Future[None]()
-        held.pending.append(reached)
+        entry.pending.append(reached)
         return reached
 
-    def _start(self, held: _Held) -> None:
-        held.worker = held.worker or self._background.spawn(self._work(held))
+    def _start(self, entry: _Entry) -> None:
+        entry.worker = entry.worker or self._background.spawn(self._work(entry))
 
-    async def _work(self, held: _Held) -> None:
+    async def _work(self, entry: _Entry) -> None:
         try:
-            if not held.loaded:
-                await self._load(held)
-            while held.pending:
-                if isinstance(item := held.pending.popleft(), tuple):
-                    await self._apply(held, *item)
+            if not entry.loaded:
+                await self._load(entry)
+            while entry.pending:
+                if isinstance(item := entry.pending.popleft(), tuple):
+                    await self._apply(entry, *item)
                 elif not item.done():
                     item.set_result(None)
         except Exception as error:
             # It may have missed a write, so the next call loads it afresh.
-            self._drop(held)
+            self._drop(entry)
             if not is_outage(error):
                 logger.exception("A recall index failed and was dropped")
-            for item in held.pending:
+            for item in entry.pending:
                 if not isinstance(item, tuple) and not item.done():
                     item.set_exception(error)
-        held.worker = None
-        if self._held.get(held.scope) is held:
-            size = held.index.bytes
-            self.bytes += size - held.counted_bytes
-            held.counted_bytes = size
+        entry.worker = None
+        if self._entries.get(entry.scope) is entry:
+            size = entry.index.bytes
+            self.bytes += size - entry.counted_bytes
+            entry.counted_bytes = size
             self._evict()
 
-    async def _load(self, held: _Held) -> None:
+    async def _load(self, entry: _Entry) -> None:
         """Writes that come meanwhile wait in `pending`, and revisions sort out the overlap."""
-        here = {"scope": held.scope}
-        await self._load_from(held, Memory.collection, here, FIELDS, [("sort_key", 1)])
-        if held.model and len(held.index):
-            ours = here | {"model": held.model}
-            await self._load_from(held, VECTORS, ours, stored_vectors.INDEXED_FIELDS, None)
-        held.loaded = True
+        here = {"scope": entry.scope}
+        await self._load_from(entry, Memory.collection, here, FIELDS, [("sort_key", 1)])
+        if entry.model and len(entry.index):
+            ours = here | {"model": entry.model}
+            await self._load_from(entry, VECTORS, ours, stored_vectors.INDEXED_FIELDS, None)
+        entry.loaded = True
 
     async def _load_from(
         self,
-        held: _Held,
+        entry: _Entry,
         collection: str,
         query: Document,
         fields: Sequence[str],
@@ -148,49 +154,49 @@ class IndexCache:
         cursor = self._store[collection].find(query, list(fields), sort=sort, batch_size=PAGE)
         while page := await cursor.to_list(PAGE):
             for document in page:
-                await self._apply(held, collection, document, from_feed=False)
+                await self._apply(entry, collection, document, from_feed=False)
 
     async def _apply(
-        self, held: _Held, collection: str, document: Document, from_feed: bool
+        self, entry: _Entry, collection: str, document: Document, from_feed: bool
     ) -> None:
-        index, memory_id = held.index, document["_id"]
+        index, memory_id = entry.index, document["_id"]
         if collection == VECTORS:
-            if document["model"] == held.model:
+            if document["model"] == entry.model:
                 vectors = stored_vectors.passage_vectors(document, index.vectors.shape[1])
                 index.set_vectors(memory_id, document["digest"], vectors)
         elif document.get("erased"):
             if from_feed:
-                held.erased.discard(memory_id)
+                entry.erased.discard(memory_id)
             elif index.revision_of(memory_id):
-                held.erased.add(memory_id)
+                entry.erased.add(memory_id)
             index.remove(memory_id)
-        elif document["revision"] > index.revision_of(memory_id) and memory_id not in held.erased:
+        elif document["revision"] > index.revision_of(memory_id) and memory_id not in entry.erased:
             text, written = document["text"], document["occurred_at"].date()
             passages = []
             for passage in split_passages(text):
                 passages.append(analyze_passage(self._analyzer, text, passage, written))
-                await self._share_the_loop()
+                await self._yield_if_due()
             index.put(document, passages)
-        await self._share_the_loop()
+        await self._yield_if_due()
 
-    async def _share_the_loop(self) -> None:
-        if time.perf_counter() > self._turn_ends:
+    async def _yield_if_due(self) -> None:
+        if time.perf_counter() > self._yield_at:
             await asyncio.sleep(0)
-            self._turn_ends = time.perf_counter() + TURN_SECONDS
+            self._yield_at = time.perf_counter() + YIELD_SECONDS
 
     def _evict(self) -> None:
         """The latest call's scopes stay, even where they alone exceed the budget."""
-        excess, doomed = self.bytes - self._budget, []
-        for held in self._held.values():
+        excess, evicted = self.bytes - self._budget, []
+        for entry in self._entries.values():
             if excess <= 0:
                 break
-            if held.loaded and held.scope not in self._in_use:
-                doomed.append(held)
-                excess -= held.counted_bytes
-        for held in doomed:
-            self._drop(held)
+            if entry.loaded and entry.scope not in self._in_use:
+                evicted.append(entry)
+                excess -= entry.counted_bytes
+        for entry in evicted:
+            self._drop(entry)
 
-    def _drop(self, held: _Held) -> None:
-        if self._held.get(held.scope) is held:
-            del self._held[held.scope]
-            self.bytes -= held.counted_bytes
+    def _drop(self, entry: _Entry) -> None:
+        if self._entries.get(entry.scope) is entry:
+            del self._entries[entry.scope]
+            self.bytes -= entry.counted_bytes

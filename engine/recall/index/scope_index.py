@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from engine.language.folding import words
 from engine.models.embedder import Floats
 from engine.recall.index import posting_keys
-from engine.recall.index.analysis import AnalyzedPassage, digest
+from engine.recall.index.analysis import AnalyzedPassage
 from engine.recall.index.columns import NEVER, NONE, Columns, milliseconds
 from engine.recall.index.postings import Postings
+from engine.recall.stored_vectors import digest
 from engine.records import Document, MemoryKind
 
 LABELLED = ("kind", "key", "slot", "session", "speaker", "role")
