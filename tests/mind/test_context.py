@@ -122,11 +122,11 @@ async def test_with_no_models_bytes_are_counted(mongo_uri, database_name):
     async with open_engine(mongo_uri, database_name, settings) as engine:
         draft = MemoryDraft(text="Ana likes 茶.", speaker="Bo")
         await engine.memories.remember(ALL_RIGHTS, ["a"], [draft], wait=False)
-        briefing = await engine.context_builder.compose(
+        context = await engine.context_builder.build(
             ALL_RIGHTS, ["a"], reach=Reach.EXACT, query="likes", session=None, budget=200
         )
-    assert (briefing.tokenizer, briefing.tokens) == ("utf-8 bytes", len(briefing.text.encode()))
-    assert [memory.text for memory in briefing.memories] == [draft.text]
+    assert (context.tokenizer, context.tokens) == ("utf-8 bytes", len(context.text.encode()))
+    assert [memory.text for memory in context.memories] == [draft.text]
 
 
 def test_the_profile_has_current_facts_by_importance_and_the_nearest_blocks(mind):
