@@ -24,9 +24,9 @@ from engine.language.extraction import RuleExtractor
 from engine.language.terms import Analyzer
 from engine.memories import Memories
 from engine.memories.blocks import Blocks
-from engine.memories.conflicts import release_conflicts
+from engine.memories.conflicts import clear_conflicts
 from engine.memories.usage import Usage
-from engine.memories.working import WorkingMemory, release_uses
+from engine.memories.working import WorkingMemory, erase_uses
 from engine.models.chat import chat_for
 from engine.models.settings import LlmSettings
 from engine.models.tokenizer import TokenizerLoader, TokenizerSettings
@@ -231,8 +231,8 @@ def _erasure(store: Store, jobs: Jobs, limits: Limits) -> Erasure:
         cleanups=[
             clean_up_links,
             remove_from_episodes,
-            release_conflicts,
-            release_uses,
+            clear_conflicts,
+            erase_uses,
             erase_derived_reminders,
             erase_traces,
         ],

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import strawberry
 
 from engine.core.errors import BadCursor
-from engine.store.paging import Page, PageRequest, Tally
+from engine.store.paging import CountQuery, Page, PageRequest
 from schema.context import Info
 from schema.fields import described, resolver
 from schema.scalars import Cursor
@@ -160,5 +160,9 @@ class Paginator(Generic[C]):
         raise BadCursor(f"after: this is not a cursor from a page of {self.name}")
 
 
-def _tallies(fetched_pages: Sequence[FetchedPage]) -> list[Tally]:
-    return [fetched.page.tally for fetched in fetched_pages if fetched.page.tally is not None]
+def _tallies(fetched_pages: Sequence[FetchedPage]) -> list[CountQuery]:
+    return [
+        fetched.page.count_query
+        for fetched in fetched_pages
+        if fetched.page.count_query is not None
+    ]

@@ -13,6 +13,8 @@ logger = logging.getLogger(__name__)
 
 
 class Background:
+    """Keeps background tasks, and cancels them all on `stop`."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -47,7 +49,7 @@ async def _repeat(
             if await step():
                 continue
         except Exception as error:
-            # The feed reports an outage once; every loop need not.
+            # The feed logs an outage, so each loop need not.
             if not is_outage(error):
                 logger.exception("%s failed and will run again", name)
         with suppress(TimeoutError):

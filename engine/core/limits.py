@@ -12,6 +12,8 @@ MAX_LIST_LENGTH = 100
 
 @dataclass(frozen=True)
 class Limits:
+    """The configurable bounds on a call's input and duration."""
+
     max_body_bytes: int = setting(16 * 2**20, "Size of a request body or WebSocket message.")
     max_text_bytes: int = setting(2**20, "Size of one memory's text, in UTF-8.")
     max_metadata_bytes: int = setting(64 * 2**10, "Size of one record's metadata, as JSON.")

@@ -1,4 +1,4 @@
-"""Telling an absent MongoDB from a fault of Reverie's own."""
+"""Telling a MongoDB outage from a fault of Reverie's own, and waiting one out."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -45,6 +45,7 @@ def is_outage(error: BaseException) -> bool:
 
 
 async def retry_outages(read: Callable[[], Awaitable[T]]) -> T:
+    """For subscriptions, which wait out an election or a restart instead of failing."""
     while True:
         try:
             return await read()

@@ -1,4 +1,4 @@
-"""What a caller may do. Every way to a scope, by name or by a record's id, leads through here."""
+"""What a caller may do. Every access to a scope, by name or by a record's id, is checked here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,10 +10,12 @@ from engine.core.errors import BadInput, Forbidden
 from engine.core.scope import Reach, ScopeSet
 
 OPEN = "open"
-"""Stands for the key of a caller who needed none."""
+"""The key id of a caller who needed no key."""
 
 
 class Role(Enum):
+    """What a key may do. Each role includes those before it."""
+
     READ = "READ"
     WRITE = "WRITE"
     ADMIN = "ADMIN"
@@ -25,6 +27,8 @@ class Role(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Rights:
+    """A caller's role and scope. Its methods check a requested scope against them."""
+
     role: Role
     scope: str = scopes.ROOT
     reads_ancestors: bool = False
@@ -43,7 +47,7 @@ class Rights:
         self.check_owned(scopes.ROOT)
 
     def narrowed(self, role: Role, segments: Sequence[str], *, reads_ancestors: bool) -> "Rights":
-        """Rights to hand on, which are never more than these."""
+        """Rights for a new key or token, which are never more than these."""
         if self.expires_at is not None:
             raise Forbidden("a token cannot make keys or tokens; use a key")
         scope = self.writable(segments, role)

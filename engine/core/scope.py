@@ -17,6 +17,8 @@ _ESCAPED = re.compile("%(25|2F|00)")
 
 
 class Reach(Enum):
+    """Whether a call also covers the scopes above or below the one named."""
+
     EXACT = "EXACT"
     WITH_ANCESTORS = "WITH_ANCESTORS"
     WITH_DESCENDANTS = "WITH_DESCENDANTS"

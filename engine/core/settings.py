@@ -1,3 +1,5 @@
+"""Declaring settings as dataclass fields."""
+
 from dataclasses import field, fields
 from typing import Any, TypeVar
 

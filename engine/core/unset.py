@@ -1,3 +1,5 @@
+"""A marker for omitted input."""
+
 from enum import Enum
 from typing import Final, Literal, TypeAlias
 

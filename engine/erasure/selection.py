@@ -1,4 +1,4 @@
-"""Chooses what one transaction of an erasure takes."""
+"""Selects the memories that one transaction of an erasure removes."""
 
 from collections import defaultdict
 
@@ -8,37 +8,36 @@ from engine.store.transaction import Transaction
 
 
 async def next_memories(transaction: Transaction, query: Document) -> tuple[list[str], bool]:
-    """Some memories that match or that rest only on such memories, and whether more may remain.
+    """Some memories that match or that depend only on such memories, and whether more may remain.
 
-    Dependants come first: were a source to go before them, a crash would leave nothing that
-    leads a repeated erasure to them.
+    Dependants come first: if their source went first, a retry after a crash could not find them.
     """
     named = await sized(transaction, Memory.collection, query)
     found = {document["_id"]: document for document in named}
     children: defaultdict[str, list[str]] = defaultdict(list)
     level = list(found)
     while level:
-        resting = {"source_ids": {"$in": level}, "independent": False}
+        dependent = {"source_ids": {"$in": level}, "independent": False}
         projection = SIZE | {"source_ids": 1, "fragile": 1}
-        below = await transaction.documents(Memory.collection, resting, projection)
+        below = await transaction.documents(Memory.collection, dependent, projection)
         level = [document["_id"] for document in below if document["_id"] not in found]
         for document in below:
             if found.setdefault(document["_id"], document) is document:
                 for source_id in document["source_ids"]:
                     children[source_id].append(document["_id"])
 
-    safe = _still_supported(found, children)
-    doomed = [document["_id"] for document in named]
-    listed = set(doomed) | safe
-    for memory_id in doomed:
-        doomed += [child for child in children[memory_id] if child not in listed]
-        listed.update(children[memory_id])
-    ids = take_batch([found[memory_id] for memory_id in reversed(doomed)])
-    return ids, len(named) == BATCH or len(ids) < len(doomed)
+    supported = _still_supported(found, children)
+    selected = [document["_id"] for document in named]
+    seen = set(selected) | supported
+    for memory_id in selected:
+        selected += [child for child in children[memory_id] if child not in seen]
+        seen.update(children[memory_id])
+    ids = take_batch([found[memory_id] for memory_id in reversed(selected)])
+    return ids, len(named) == BATCH or len(ids) < len(selected)
 
 
 def _still_supported(found: dict[str, Document], children: dict[str, list[str]]) -> set[str]:
-    """Support spreads from the sources outside the erasure, so a cycle cannot hold itself up."""
+    """Support spreads from the sources outside the erasure, so a cycle cannot keep itself."""
     needed = {
         memory_id: len(document["source_ids"]) if document.get("fragile") else 1
         for memory_id, document in found.items()

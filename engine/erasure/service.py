@@ -1,3 +1,5 @@
+"""Erases records by id, by filter, by scope and on expiry."""
+
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -38,6 +40,8 @@ EXPIRY_SECONDS = 1
 
 
 class Erasure:
+    """Erases records with all that depends on them, one bounded transaction at a time."""
+
     def __init__(
         self,
         store: Store,
@@ -68,7 +72,7 @@ class Erasure:
         rights.require(Role.WRITE)
         self._limits.check_batch("ids", ids)
         named: defaultdict[tuple[type[Record], str], list[str]] = defaultdict(list)
-        # Derived types go first, so that they are counted before their sources take them along.
+        # Derived types go first, or erasing their sources would remove them uncounted.
         for cls in reversed(RECORD_CLASSES):
             if of_type := [record_id for record_id in ids if class_of(record_id) is cls]:
                 stages: list[Document] = [
@@ -161,7 +165,7 @@ class Erasure:
         changeset = Changeset(transaction, Memory)
         for slot in {memory.slot for memory in erased} - {None}:
             starts = [memory.valid_from for memory in erased if memory.slot == slot]
-            (await Timeline.load(changeset, {"slot": slot}, starts)).settle()
+            (await Timeline.load(changeset, {"slot": slot}, starts)).update_ends()
         await changeset.save()
         # The relations that they state now last longer too.
         mended = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]

@@ -1,4 +1,4 @@
-"""The latest changes, shared by all subscribers. Each holds only its place in it."""
+"""The latest changes, shared by all subscribers. Each holds only its position in it."""
 
 from bisect import bisect_right
 from operator import attrgetter
@@ -12,6 +12,8 @@ _position = attrgetter("position")
 
 
 class Buffer:
+    """The latest changes in order, up to a size in bytes."""
+
     def __init__(self, start: Position, capacity: int) -> None:
         self.start = start
         """The buffer has every change after this."""

@@ -10,7 +10,7 @@ from engine.core.outages import retry_outages
 from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeFilter
 from engine.feed.cursors import history_lost
 from engine.feed.position import Position
-from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
+from engine.feed.reader import FULL_DOCUMENTS, HISTORY_LOST, OplogReader, to_change
 from engine.feed.tail import Tail
 from engine.records import Document
 from engine.store.store import Store
@@ -19,13 +19,15 @@ AWAIT_MS = 20
 PAGE_BYTES = 2 * 2**20
 STREAMS_AT_ONCE = 4
 
-_RECORDS: Document = WHOLE_STATES | {"ns.coll": {"$in": list(CLASS_BY_COLLECTION)}}
+_RECORDS: Document = FULL_DOCUMENTS | {"ns.coll": {"$in": list(CLASS_BY_COLLECTION)}}
 _SAMPLE: Document = {"fullDocument._id": {"$regex": "00$"}}
 """One record in 256. MongoDB answers only when a batch is full or the oplog ends, so with nothing
 to fill it, a read for a quiet scope could outlast the socket's timeout every time."""
 
 
 class CatchUp:
+    """Serves subscribers whose position is older than the buffer."""
+
     def __init__(self, store: Store, tail: Tail) -> None:
         self._store = store
         self._tail = tail
@@ -49,7 +51,7 @@ class CatchUp:
         return [change for change in changes if wanted.matches(change)], reached
 
     async def _refill(self, after: Position) -> None:
-        """Extend the buffer backwards if it has room, so that one read serves a crowd."""
+        """Extend the buffer backwards if it has room, so that one read serves many subscribers."""
         if after <= self._too_old:
             return
         self._waiting[after] += 1
@@ -70,7 +72,7 @@ class CatchUp:
         except CursorExpired:
             changes, reached = [], start
         if reached < until or buffer.start != until:
-            # Every later start is given up too, or a crowd would try one position after another.
+            # Every later start is given up too, or each waiting subscriber would try its own.
             self._too_old = max(self._waiting) if changes else start
         else:
             buffer.prepend(start, changes)
@@ -81,7 +83,7 @@ class CatchUp:
         """The changes after one position and up to another, or as many as fill `room` bytes."""
         changes: list[Change] = []
         cursors, visibility = self._tail.cursors, self._tail.visibility
-        reader = Reader(self._store, match, after, AWAIT_MS)
+        reader = OplogReader(self._store, match, after, AWAIT_MS)
         try:
             while reader.position < until and room > 0:
                 for event in await reader.read():

@@ -1,3 +1,5 @@
+"""One event of the feed, and the filter that a subscription applies to it."""
+
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -18,6 +20,8 @@ IN_SESSIONS = frozenset(
 
 
 class ChangeKind(Enum):
+    """What happened to a record, or that an event is a snapshot's or a checkpoint."""
+
     SNAPSHOT = "SNAPSHOT"
     CHECKPOINT = "CHECKPOINT"
     CREATED = "CREATED"
@@ -27,7 +31,7 @@ class ChangeKind(Enum):
 
 @dataclass(slots=True, weakref_slot=True)
 class Visibility:
-    """What has since become of a record, which decides whether its past states may be shown."""
+    """A record's latest known state, which decides whether its past states may be sent."""
 
     erased: bool = False
     revision: int = 0
@@ -51,6 +55,8 @@ class Visibility:
 
 @dataclass(slots=True, eq=False)
 class Change:
+    """One event of the feed, shared by all the subscribers that get it."""
+
     kind: ChangeKind
     position: Position = ""
     cursor: str | None = None
@@ -96,6 +102,8 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class ChangeFilter:
+    """The scopes, types, session and kinds that a subscription asked for."""
+
     scope_set: ScopeSet
     types: frozenset[RecordType]
     session: str | None

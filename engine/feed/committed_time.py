@@ -1,4 +1,4 @@
-"""MongoDB's latest committed time, asked for once on behalf of all who subscribe together."""
+"""MongoDB's latest committed time, at which a new subscription starts."""
 
 import asyncio
 
@@ -10,19 +10,21 @@ from engine.store.store import Store
 
 
 class CommittedTime:
+    """Shares one query for the time among all who subscribe at the same moment."""
+
     def __init__(self, store: Store, background: Background) -> None:
         self._store = store
         self._background = background
-        self._asking = asyncio.Lock()
+        self._querying = asyncio.Lock()
         self._next: asyncio.Task[Timestamp] | None = None
 
     async def time(self) -> Timestamp:
-        """A question already on its way may miss the caller's last write, so it takes the next."""
+        """Don't reuse an in-flight query: it may predate the caller's write."""
         if self._next is None:
-            self._next = self._background.spawn(self._ask())
+            self._next = self._background.spawn(self._query())
         return await asyncio.shield(self._next)
 
-    async def _ask(self) -> Timestamp:
-        async with self._asking:
+    async def _query(self) -> Timestamp:
+        async with self._querying:
             self._next = None
             return await retry_outages(self._store.committed_time)

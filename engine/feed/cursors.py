@@ -21,6 +21,8 @@ _ID_BYTES = 8
 
 
 class Cursors:
+    """Encodes positions as cursors, and refuses those of another deployment."""
+
     def __init__(self, deployment: bytes) -> None:
         self._head = _VERSION + deployment
 

@@ -1,7 +1,7 @@
-"""Places in the feed, as strings that sort in commit order.
+"""Positions in the feed, as strings that sort in commit order.
 
 An event's position is its resume token, which begins with its cluster time. That beginning alone
-sorts just before all events of that time, and so marks a place between transactions.
+sorts just before all events of that time, and so marks a position between transactions.
 """
 
 from typing import TypeAlias
@@ -19,7 +19,7 @@ def past(time: Timestamp) -> Position:
 
 
 def floor(position: Position) -> Position:
-    """The place before a position's transaction. Unlike a token, it names no record."""
+    """The position before a position's transaction. Unlike a token, it names no record."""
     return position[:_TIME_LENGTH]
 
 

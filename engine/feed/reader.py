@@ -12,15 +12,18 @@ from engine.store.driver import ChangeStream
 from engine.store.store import Store
 
 HISTORY_LOST = frozenset({136, 280, 286})
-WHOLE_STATES: Document = {"operationType": {"$in": ["insert", "replace"]}}
+FULL_DOCUMENTS: Document = {"operationType": {"$in": ["insert", "replace"]}}
 """Records change only by these, so each event carries an exact state and needs no look-up."""
 
 
-class Reader:
-    """It starts by time and skips to the position, as a token resumes only under its own filter."""
+class OplogReader:
+    """Reads change events after a position.
+
+    It starts by time and skips ahead, because a resume token works only with its own filter.
+    """
 
     def __init__(self, store: Store, match: Document, after: Position, await_ms: int) -> None:
-        # A tick early, for a stream that reports only its own starting time proves nothing.
+        # Start a tick early: a stream that only reports its start time may not have read it.
         start = positions.time_before(after)
         pipeline = [{"$match": match}, {"$project": {"fullDocument.facets": 0}}]
         self._stream = ChangeStream(store.database, pipeline, start, await_ms)

@@ -1,3 +1,5 @@
+"""Subscriptions: a snapshot or a replay, a checkpoint, and then live changes."""
+
 import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Collection, Sequence
@@ -28,10 +30,12 @@ from engine.store.store import Store
 STALLED_SECONDS = 5
 FUTURE_CHECKS = 10
 WOKEN_AT_ONCE = 100
-SENT_OUT_OF_TURN = 4
+SENT_WITHOUT_YIELDING = 4
 
 
 class Feed:
+    """Delivers every change, once and in order, to each subscriber and listener."""
+
     def __init__(self, store: Store, settings: FeedSettings) -> None:
         self._store = store
         self._settings = settings
@@ -41,14 +45,14 @@ class Feed:
         self._snapshots = Snapshots(store, self._tail)
         self._background = Background()
         self._committed_time = CommittedTime(store, self._background)
-        self._turn = asyncio.Lock()
+        self._yielding = asyncio.Lock()
         self._latest_checkpoint = Change(ChangeKind.CHECKPOINT)
 
     async def start(self) -> None:
         await self._tail.begin()
         self._background.spawn(self._tail.run())
         self._background.repeat(
-            "Checkpoints", self._call_for_checkpoints, self._settings.checkpoint_seconds
+            "Checkpoints", self._request_checkpoints, self._settings.checkpoint_seconds
         )
 
     async def stop(self) -> None:
@@ -93,8 +97,8 @@ class Feed:
         subscriber = Subscriber(wanted)
         self._subscribers.add(subscriber)
         try:
-            # A pipe costs some 50 µs an item, so it carries pages and leaves the live tail alone.
-            async with (await self._opening(subscriber, after, snapshot)).stream() as pages:
+            # A pipe costs some 50 µs an item, so it carries pages, and not live changes.
+            async with (await self._initial_pages(subscriber, after, snapshot)).stream() as pages:
                 async for page in pages:
                     subscriber.check()
                     for change in page:
@@ -105,15 +109,15 @@ class Feed:
                     subscriber.waiter = asyncio.Future()
                     await subscriber.waiter
                 subscriber.check()
-                if subscriber.owes_checkpoint:
+                if subscriber.checkpoint_due:
                     yield self._checkpoint(subscriber)
-                elif subscriber.behind is not None:
-                    for change in await self._read(subscriber, subscriber.behind):
+                elif subscriber.unread_from is not None:
+                    for change in await self._read(subscriber, subscriber.unread_from):
                         yield change
         finally:
             self._subscribers.remove(subscriber)
 
-    async def _opening(
+    async def _initial_pages(
         self, subscriber: Subscriber, after: str | None, snapshot: bool
     ) -> Stream[Sequence[Change]]:
         """All that comes before the live tail: a snapshot or a replay, then a checkpoint."""
@@ -121,7 +125,7 @@ class Feed:
         now = await self._committed_time.time()
         if start is not None and start > positions.past(now):
             await self._refuse_future(start)
-        subscriber.sent = subscriber.behind = start or positions.past(now)
+        subscriber.sent = subscriber.unread_from = start or positions.past(now)
         past: AsyncIterable[list[Change]] = stream.empty()
         if snapshot:
             past = self._snapshot(subscriber, now)
@@ -140,10 +144,10 @@ class Feed:
     async def _snapshot(self, subscriber: Subscriber, at: Timestamp) -> AsyncIterator[list[Change]]:
         since: list[Change] = []
         if self._store.sharded:
-            settled = await self._snapshots.settle(subscriber.wanted, at)
-            since = [change async for page in self._replay(subscriber, settled) for change in page]
+            complete = await self._snapshots.complete_at(subscriber.wanted, at)
+            since = [change async for page in self._replay(subscriber, complete) for change in page]
         async for page in self._snapshots.pages(subscriber.wanted, at, since):
-            await self._take_turn()
+            await self._yield_to_loop()
             yield page
 
     async def _replay(
@@ -151,41 +155,41 @@ class Feed:
     ) -> AsyncIterator[list[Change]]:
         # Once the tail is there, the buffer knows of every erasure acknowledged before now.
         await self._tail.reach(target)
-        while subscriber.behind is not None and subscriber.behind < target:
-            yield await self._read(subscriber, subscriber.behind)
+        while subscriber.unread_from is not None and subscriber.unread_from < target:
+            yield await self._read(subscriber, subscriber.unread_from)
 
     async def _read(self, subscriber: Subscriber, after: Position) -> list[Change]:
         buffer = self._tail.buffer
         if after >= buffer.start:
-            changes, subscriber.behind = buffer.read(after, subscriber.wanted)
+            changes, subscriber.unread_from = buffer.read(after, subscriber.wanted)
         else:
-            changes, subscriber.behind = await self._catch_up.read(after, subscriber.wanted)
+            changes, subscriber.unread_from = await self._catch_up.read(after, subscriber.wanted)
         # A cursor from a faster server starts ahead of this one's tail.
         if changes and changes[0].position <= subscriber.sent:
             changes = [change for change in changes if change.position > subscriber.sent]
         if changes:
             subscriber.sent = changes[-1].position
-        if subscriber.behind is not None or len(changes) > SENT_OUT_OF_TURN:
-            await self._take_turn()
+        if subscriber.unread_from is not None or len(changes) > SENT_WITHOUT_YIELDING:
+            await self._yield_to_loop()
             subscriber.check()
         return changes
 
-    async def _take_turn(self) -> None:
-        """Sending need not suspend, so pages go one to a turn of the loop, between requests."""
-        async with self._turn:
+    async def _yield_to_loop(self) -> None:
+        """Sending may never suspend, so send one page per loop iteration to let requests run."""
+        async with self._yielding:
             await asyncio.sleep(0)
 
     def _checkpoint(self, subscriber: Subscriber) -> Change:
-        subscriber.owes_checkpoint = False
-        reached = self._tail.position if subscriber.behind is None else subscriber.behind
+        subscriber.checkpoint_due = False
+        reached = self._tail.position if subscriber.unread_from is None else subscriber.unread_from
         position = subscriber.sent = max(subscriber.sent, positions.floor(reached))
         if self._latest_checkpoint.cursor != (cursor := self._tail.cursors.encode(position)):
             self._latest_checkpoint = Change(ChangeKind.CHECKPOINT, position, cursor)
         return self._latest_checkpoint
 
-    async def _call_for_checkpoints(self) -> None:
+    async def _request_checkpoints(self) -> None:
         for count, subscriber in enumerate(list(self._subscribers.all), 1):
-            subscriber.owes_checkpoint = True
+            subscriber.checkpoint_due = True
             subscriber.wake()
             if count % WOKEN_AT_ONCE == 0:
                 await asyncio.sleep(0.001)

@@ -1,3 +1,5 @@
+"""The feed's settings."""
+
 from dataclasses import dataclass
 
 from engine.core.settings import setting
@@ -5,6 +7,8 @@ from engine.core.settings import setting
 
 @dataclass(frozen=True)
 class FeedSettings:
+    """How much the feed buffers, and how often it sends checkpoints."""
+
     feed_buffer_mb: float = setting(64.0, "Recent changes kept in memory for resuming subscribers.")
     checkpoint_seconds: float = setting(10.0, "Time between a subscription's checkpoints.")
 

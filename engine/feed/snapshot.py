@@ -1,4 +1,4 @@
-"""The records that existed at one place in the feed, read a page at a time."""
+"""The records that existed at one position in the feed, read a page at a time."""
 
 import asyncio
 from bisect import bisect_right
@@ -28,12 +28,14 @@ SNAPSHOT_GONE = frozenset({239, 246})
 
 
 class Snapshots:
+    """Reads the records that match a subscription, as of one cluster time."""
+
     def __init__(self, store: Store, tail: Tail) -> None:
         self._store = store
         self._tail = tail
         self._reads = asyncio.Semaphore(READS_AT_ONCE)
 
-    async def settle(self, wanted: ChangeFilter, at: Timestamp) -> Position:
+    async def complete_at(self, wanted: ChangeFilter, at: Timestamp) -> Position:
         """A position past the events of all that a snapshot at this time shows.
 
         A transaction across shards is visible from before the time of its events. Reading every

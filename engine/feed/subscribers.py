@@ -1,4 +1,4 @@
-"""Who is following the feed, found by scope so that a change costs nothing elsewhere."""
+"""The open subscriptions."""
 
 import asyncio
 from dataclasses import dataclass
@@ -11,19 +11,19 @@ from engine.feed.position import Position
 
 @dataclass(slots=True, eq=False)
 class Subscriber:
-    """One subscription's place. It queues nothing, so a slow one costs no more than a fast one."""
+    """One subscription's position. It queues nothing, so a slow one costs no extra memory."""
 
     wanted: ChangeFilter
     sent: Position = ""
-    behind: Position | None = None
+    unread_from: Position | None = None
     """Where its unread changes begin; None while it has read all that the server has."""
-    owes_checkpoint: bool = False
+    checkpoint_due: bool = False
     failure: ReverieError | None = None
     waiter: asyncio.Future[None] | None = None
 
     @property
     def is_idle(self) -> bool:
-        return self.behind is None and not self.owes_checkpoint and self.failure is None
+        return self.unread_from is None and not self.checkpoint_due and self.failure is None
 
     def check(self) -> None:
         if self.failure is not None:
@@ -35,6 +35,8 @@ class Subscriber:
 
 
 class Subscribers:
+    """The open subscriptions by scope, so that a change costs nothing in other scopes."""
+
     def __init__(self) -> None:
         self.all: set[Subscriber] = set()
         self._by_scope: dict[str, set[Subscriber]] = {}
@@ -54,8 +56,8 @@ class Subscribers:
     def notify(self, change: Change, previous: Position) -> None:
         for scope in lineage(change.scope or ""):
             for subscriber in self._by_scope.get(scope, ()):
-                if subscriber.behind is None and subscriber.wanted.matches(change):
-                    subscriber.behind = previous
+                if subscriber.unread_from is None and subscriber.wanted.matches(change):
+                    subscriber.unread_from = previous
                     subscriber.wake()
 
     def fail_all(self, failure: ReverieError) -> None:

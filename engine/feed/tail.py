@@ -14,7 +14,7 @@ from engine.feed.buffer import Buffer
 from engine.feed.change import CLASS_BY_COLLECTION
 from engine.feed.cursors import START_AGAIN, Cursors
 from engine.feed.position import Position
-from engine.feed.reader import HISTORY_LOST, WHOLE_STATES, Reader, to_change
+from engine.feed.reader import FULL_DOCUMENTS, HISTORY_LOST, OplogReader, to_change
 from engine.feed.subscribers import Subscribers
 from engine.feed.visibility import VisibilityTracker
 from engine.records import Document
@@ -28,8 +28,8 @@ AWAIT_MS = 100
 
 _MATCH: Document = {
     "$or": [
-        WHOLE_STATES | {"ns.coll": {"$in": [*CLASS_BY_COLLECTION, *WATCHED]}},
-        WHOLE_STATES | {"ns.coll": META, "documentKey._id": "epoch"},
+        FULL_DOCUMENTS | {"ns.coll": {"$in": [*CLASS_BY_COLLECTION, *WATCHED]}},
+        FULL_DOCUMENTS | {"ns.coll": META, "documentKey._id": "epoch"},
         {"operationType": "drop", "ns.coll": {"$in": list(CLASS_BY_COLLECTION)}},
         {"operationType": {"$in": ["dropDatabase", "invalidate"]}},
     ]
@@ -37,7 +37,7 @@ _MATCH: Document = {
 
 
 class Listener(Protocol):
-    """Keeps something in step with the database, whichever server writes."""
+    """Keeps a cache up to date with the database, whichever server writes."""
 
     def on_document(self, collection: str, document: Document) -> None:
         """A document was inserted or replaced. A record's tombstone has `erased: true`."""
@@ -46,11 +46,13 @@ class Listener(Protocol):
         """Changes were missed, so all that was built from them is stale."""
 
 
-class _PlaceLost(Exception):
+class _PositionLost(Exception):
     pass
 
 
 class Tail:
+    """Reads the live change stream into the buffer, and notifies subscribers and listeners."""
+
     cursors: Cursors
     visibility: VisibilityTracker
     buffer: Buffer
@@ -83,10 +85,10 @@ class Tail:
         while True:
             try:
                 if lost:
-                    await self._start_over()
+                    await self._restart()
                     lost = False
                 await self._follow()
-            except _PlaceLost:
+            except _PositionLost:
                 lost = True
             except Exception as error:
                 if isinstance(error, OperationFailure) and error.code in HISTORY_LOST:
@@ -101,7 +103,7 @@ class Tail:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _follow(self) -> None:
-        reader = Reader(self._store, _MATCH, self.position, AWAIT_MS)
+        reader = OplogReader(self._store, _MATCH, self.position, AWAIT_MS)
         try:
             while True:
                 events = await reader.read()
@@ -117,7 +119,7 @@ class Tail:
 
     def _publish(self, event: Document) -> None:
         if "fullDocument" not in event or event["ns"]["coll"] == META:
-            raise _PlaceLost
+            raise _PositionLost
         collection = event["ns"]["coll"]
         if collection in CLASS_BY_COLLECTION:
             change = to_change(event, self.cursors, self.visibility)
@@ -148,13 +150,15 @@ class Tail:
         self._advanced.set()
         self._advanced.clear()
 
-    async def _start_over(self) -> None:
-        logger.warning("The feed has lost its place: rebuilding indexes and ending subscriptions")
+    async def _restart(self) -> None:
+        logger.warning(
+            "The feed has lost its position: rebuilding indexes and ending subscriptions"
+        )
         await prepare(self._store.database)
         await self.begin()
         for listener in self.listeners:
             listener.on_reset()
         self._subscribers.fail_all(
-            CursorExpired(f"the server lost its place in the feed; {START_AGAIN}")
+            CursorExpired(f"the server lost its position in the feed; {START_AGAIN}")
         )
         self._advance(self.position)

@@ -1,4 +1,4 @@
-"""The oplog, snapshots and the buffer still hold erased text. This keeps it from being sent."""
+"""Keeps erased text from being sent, though the oplog, snapshots and the buffer still hold it."""
 
 from weakref import WeakValueDictionary
 
@@ -13,7 +13,7 @@ IDS_AT_ONCE = 5000
 
 
 class VisibilityTracker:
-    """All of a record's changes share one fate, wherever in the process they are held.
+    """Gives all of a record's changes one shared `Visibility`.
 
     So an erasure also hides them in a page that a slow subscriber has only begun to read.
     """
@@ -28,7 +28,7 @@ class VisibilityTracker:
         return visibility
 
     async def look_up(self, changes: list[Change], as_of: Position) -> None:
-        """Learn what became of records up to a position. The live stream tells the rest."""
+        """Read the records' states as of a position. The live stream brings later ones."""
         # A new primary's majority reads are stale for a moment, unless they name a time.
         concern = {"level": "majority", "afterClusterTime": positions.last_time(as_of)}
         for record_type in RecordType:

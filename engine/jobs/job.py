@@ -1,3 +1,5 @@
+"""A job as it is stored."""
+
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -6,12 +8,16 @@ from engine.records.document import Stored
 
 
 class JobKind(StrEnum):
+    """The work that can follow a write."""
+
     EMBED = "EMBED"
     LINK = "LINK"
     OBSERVE = "OBSERVE"
 
 
 class JobState(StrEnum):
+    """Where a job stands. A finished one is deleted."""
+
     QUEUED = "QUEUED"
     RUNNING = "RUNNING"
     FAILED = "FAILED"
@@ -19,7 +25,7 @@ class JobState(StrEnum):
 
 @dataclass(kw_only=True)
 class Job(Stored):
-    """It names memories and holds none of their text, so an erasure need not find it."""
+    """Work to do on some memories. It holds none of their text, so erasure need not find it."""
 
     id: str
     scope: str

@@ -1,4 +1,4 @@
-"""A job's life in MongoDB after the transaction that made it.
+"""Changes to a job after the transaction that stored it.
 
 Transactions only ever insert jobs, so these plain updates never wait on one.
 """
@@ -17,12 +17,14 @@ from engine.store.store import Store
 
 MEMORIES_PER_CLAIM = 500
 LONGEST_PAUSE_SECONDS = 600
-GATHERING = timedelta(milliseconds=300)
-"""A new job waits this long for company, or each write of a stream would queue behind the last
-one's jobs for its scope."""
+LINGER = timedelta(milliseconds=300)
+"""A new job waits this long to be grouped with later ones. Otherwise each write of a stream would
+wait for the previous write's jobs to release the scope."""
 
 
 class Queue:
+    """Claims, renews, finishes and fails stored jobs."""
+
     def __init__(self, store: Store, settings: JobSettings) -> None:
         self._store = store
         self._jobs = store[JOBS]
@@ -37,12 +39,12 @@ class Queue:
             return []
         due = {"kind": kind, "run_at": {"$lte": clock.now()}}
         found = await self._jobs.find(due, sort=[("run_at", 1)], limit=64).to_list(None)
-        chosen = _bundle([Job.from_document(document) for document in found])
+        chosen = _group([Job.from_document(document) for document in found])
         if not chosen:
             return []
         age = clock.now() - chosen[0].created_at
-        if timedelta() <= age < GATHERING:
-            await asyncio.sleep((GATHERING - age).total_seconds())
+        if timedelta() <= age < LINGER:
+            await asyncio.sleep((LINGER - age).total_seconds())
             return await self.claim(kind)
         lease, until = self.new_lease()
         claimed = await self._jobs.update_many(
@@ -63,7 +65,7 @@ class Queue:
     async def finish(self, jobs: Sequence[Job]) -> None:
         await self._jobs.delete_many(_these(jobs))
 
-    async def hand_back(self, jobs: Sequence[Job]) -> None:
+    async def release(self, jobs: Sequence[Job]) -> None:
         """Give up a lease without spending a try."""
         queued = {"state": JobState.QUEUED, "lease": None, "run_at": clock.now()}
         await self._jobs.update_many(_held(jobs), {"$set": queued, "$inc": {"attempts": -1}})
@@ -83,8 +85,8 @@ class Queue:
         return clock.now() + timedelta(seconds=self._settings.job_lease_seconds)
 
 
-def _bundle(due: list[Job]) -> list[Job]:
-    """A job that has failed before runs alone, so that it cannot take others down with it."""
+def _group(due: list[Job]) -> list[Job]:
+    """A job that has failed before runs alone, so that it cannot make others fail."""
     chosen = due[:1]
     if chosen and not chosen[0].attempts:
         room = MEMORIES_PER_CLAIM - len(chosen[0].memory_ids)

@@ -1,3 +1,5 @@
+"""Queuing, running, listing and retrying jobs."""
+
 import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -23,6 +25,8 @@ POLL_SECONDS = 0.5
 
 
 class Jobs:
+    """Stores jobs in a write's transaction, and runs a worker for each kind."""
+
     def __init__(self, store: Store, limits: Limits, settings: JobSettings) -> None:
         self._store = store
         self._limits = limits
@@ -38,7 +42,7 @@ class Jobs:
         While `ready()` is false, jobs stay queued and spend no tries.
         """
         worker = self._workers[kind] = Worker(kind, run, ready, self._queue, self._settings)
-        self._background.repeat(f"The {kind} worker", worker.take_next, POLL_SECONDS, worker.wake)
+        self._background.repeat(f"The {kind} worker", worker.run_next, POLL_SECONDS, worker.wake)
 
     async def stop(self) -> None:
         await self._background.stop()
@@ -97,7 +101,7 @@ class Jobs:
                 if tasks := [self._started[job.id] for job in jobs if job.id in self._started]:
                     await asyncio.wait(tasks)
                 # Polled, since another server may hold them.
-                while earlier_ids and await self._is_under_way(scope, earlier_ids):  # noqa: ASYNC110
+                while earlier_ids and await self._is_pending(scope, earlier_ids):  # noqa: ASYNC110
                     await asyncio.sleep(0.05)
 
     async def page(
@@ -129,7 +133,7 @@ class Jobs:
         """Drop the jobs of a scope that was emptied at the arrival `before`."""
         await self._store[JOBS].delete_many({"scope": scope, "sort_key": {"$lt": before}})
 
-    async def _is_under_way(self, scope: str, memory_ids: Sequence[str]) -> bool:
+    async def _is_pending(self, scope: str, memory_ids: Sequence[str]) -> bool:
         untried: Document = {"scope": scope, "memory_ids": {"$in": list(memory_ids)}, "error": None}
         for kind in await self._store[JOBS].distinct("kind", untried):
             # An LLM is never waited for.

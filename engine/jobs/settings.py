@@ -1,3 +1,5 @@
+"""The settings for jobs."""
+
 from dataclasses import dataclass
 
 from engine.core.settings import check_all_positive, setting
@@ -5,6 +7,8 @@ from engine.core.settings import check_all_positive, setting
 
 @dataclass(frozen=True)
 class JobSettings:
+    """The length of a job's lease, and how it is retried."""
+
     job_lease_seconds: float = setting(15.0, "How soon a dead server's job is taken over.")
     job_attempts: int = setting(8, "Tries before a job is kept as failed.")
     job_retry_seconds: float = setting(

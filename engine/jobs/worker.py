@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Worker:
+    """Claims and runs the jobs of one kind, renewing their lease meanwhile."""
+
     kind: JobKind
     run: Run
     ready: Ready | None
@@ -30,7 +32,7 @@ class Worker:
     settings: JobSettings
     wake: asyncio.Event = field(default_factory=asyncio.Event)
 
-    async def take_next(self) -> bool:
+    async def run_next(self) -> bool:
         if self.ready and not await self.ready():
             return False
         jobs = await self.queue.claim(self.kind)
@@ -41,30 +43,30 @@ class Worker:
         return bool(jobs)
 
     async def perform(self, jobs: Sequence[Job]) -> None:
-        """Run leased jobs of one scope. If MongoDB is away, their lease ends and they run again."""
+        """Run leased jobs of one scope. After an outage their lease ends and they run again."""
         heartbeat = asyncio.create_task(self._keep_lease(jobs))
         try:
             with suppress(PyMongoError):
-                await self._settle(jobs)
+                await self._run_and_record(jobs)
         finally:
             heartbeat.cancel()
 
-    async def _settle(self, jobs: Sequence[Job]) -> None:
+    async def _run_and_record(self, jobs: Sequence[Job]) -> None:
         memory_ids = list(dict.fromkeys(each for job in jobs for each in job.memory_ids))
         try:
             if self.ready and not await self.ready():
-                return await self.queue.hand_back(jobs)
+                return await self.queue.release(jobs)
             await self.run(jobs[0].scope, memory_ids)
         except asyncio.CancelledError:
             with suppress(PyMongoError, TimeoutError):
-                await asyncio.wait_for(self.queue.hand_back(jobs), 1)
+                await asyncio.wait_for(self.queue.release(jobs), 1)
             raise
         except Exception as error:
             # Neither is the job's fault, so it spends no try.
             if isinstance(error, PyMongoError | FormatTooNew) and is_outage(error):
-                return await self.queue.hand_back(jobs)
+                return await self.queue.release(jobs)
             logger.warning("Job %s (%s) failed", jobs[0].id, self.kind, exc_info=True)
-            # Other exceptions may quote the text that they choked on.
+            # Other exceptions may quote a memory's text.
             reason = str(error) if isinstance(error, ReverieError) else type(error).__name__
             await self.queue.fail(jobs, reason)
         else:

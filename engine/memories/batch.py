@@ -25,6 +25,8 @@ class KeysHeldByExpired(Exception):
 
 
 class MemoryBatch:
+    """Applies drafts within one transaction, resolving keys, repeats and slots."""
+
     def __init__(self, changeset: Changeset[Memory], retention: timedelta | None) -> None:
         self.changeset = changeset
         self._transaction = changeset.transaction
@@ -35,15 +37,15 @@ class MemoryBatch:
         self._slots: dict[str, Timeline[Memory]] = {}
 
     async def apply(self, drafts: Sequence[MemoryDraft]) -> list[Memory]:
-        """The memory that each draft ended as. The changeset is left to be saved."""
+        """The resulting memory for each draft. The caller saves the changeset."""
         for position, draft in enumerate(drafts):
             name = f"memories[{position}].sourceIds"
             await self._transaction.require_memories(name, draft.source_ids)
         await self._load_keyed(drafts)
         built = [self._build(f"memories[{n}]", draft) for n, draft in enumerate(drafts)]
-        await self._load_equals(built)
+        await self._load_duplicates(built)
         await self._load_slots(built)
-        return [self._place(memory) for memory in built]
+        return [self._add(memory) for memory in built]
 
     async def apply_once(self, drafts: Sequence[MemoryDraft], key: str) -> list[Memory]:
         """Like `apply`, unless these drafts have been stored under this idempotency key."""
@@ -64,7 +66,7 @@ class MemoryBatch:
         if expired := [each.id for each in self._by_key.values() if each.is_expired(self._now)]:
             raise KeysHeldByExpired(expired)
 
-    async def _load_equals(self, built: list[Memory]) -> None:
+    async def _load_duplicates(self, built: list[Memory]) -> None:
         wanted = {m.fingerprint for m in built if m.key is None and m.slot is None} - {None}
         if wanted:
             query = {"fingerprint": {"$in": list(wanted)}} | unexpired(self._now)
@@ -129,12 +131,12 @@ class MemoryBatch:
             fragile=draft.fragile,
         )
 
-    def _place(self, memory: Memory) -> Memory:
-        if (equal := self._equal_of(memory)) is not None:
-            equal.absorb(memory, self._now)
-            if equal.slot is not None:
-                equal.restate(memory.start)
-            return equal
+    def _add(self, memory: Memory) -> Memory:
+        if (duplicate := self._duplicate_of(memory)) is not None:
+            duplicate.absorb(memory, self._now)
+            if duplicate.slot is not None:
+                duplicate.restate(memory.start)
+            return duplicate
         if (stored := self._by_key.get(memory.key)) is not None:
             stored.reword(memory.text)
             for name in _REWRITTEN:
@@ -150,21 +152,25 @@ class MemoryBatch:
             self._by_fingerprint[memory.fingerprint].append(memory)
         return memory
 
-    def _equal_of(self, memory: Memory) -> Memory | None:
+    def _duplicate_of(self, memory: Memory) -> Memory | None:
         if memory.key is not None or (fingerprint := memory.fingerprint) is None:
             return None
         if memory.slot is not None and memory.valid_from is not None:
-            equal = self._slots[memory.slot].valid_at(memory.valid_from)
+            duplicate = self._slots[memory.slot].valid_at(memory.valid_from)
         else:
             same = self._by_fingerprint[fingerprint]
-            equal = next((each for each in same if not _revives(memory, each)), None)
-        if equal is None or equal.fingerprint != fingerprint or equal.is_expired(self._now):
+            duplicate = next((each for each in same if not _is_true_again(memory, each)), None)
+        if (
+            duplicate is None
+            or duplicate.fingerprint != fingerprint
+            or duplicate.is_expired(self._now)
+        ):
             return None
-        return equal
+        return duplicate
 
 
-def _revives(memory: Memory, earlier: Memory) -> bool:
-    """Stated again after the earlier one had ended, it is true anew."""
+def _is_true_again(memory: Memory, earlier: Memory) -> bool:
+    """Whether it was stated again after the earlier one had ended."""
     ended = earlier.valid_to is not None and earlier.valid_to <= memory.start
     return ended and memory.valid_to != earlier.valid_to
 

@@ -14,12 +14,16 @@ from engine.records.memory import unexpired
 
 
 class BlockEdit(Enum):
+    """How new text joins a block's own."""
+
     REPLACE = "REPLACE"
     APPEND = "APPEND"
     PREPEND = "PREPEND"
 
 
 class Blocks:
+    """Creates and edits blocks."""
+
     def __init__(self, memories: Memories, limits: Limits) -> None:
         self._memories = memories
         self._limits = limits

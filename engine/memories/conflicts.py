@@ -32,7 +32,7 @@ async def drop_stale_conflicts(changeset: Changeset[Memory]) -> None:
     await _unflag(changeset, changed)
 
 
-async def release_conflicts(transaction: Transaction, erased: list[Memory]) -> None:
+async def clear_conflicts(transaction: Transaction, erased: list[Memory]) -> None:
     changeset = Changeset(transaction, Memory)
     await _unflag(changeset, erased)
     await changeset.save()

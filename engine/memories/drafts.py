@@ -15,6 +15,8 @@ from engine.records.validity import check_validity
 
 @dataclass(kw_only=True)
 class MemoryDraft:
+    """A memory as a caller gives it, before it is stored."""
+
     text: str
     kind: MemoryKind | None = None
     key: str | None = None
@@ -73,6 +75,8 @@ def check_drafts(drafts: Sequence[MemoryDraft], limits: Limits) -> None:
 
 @dataclass(kw_only=True)
 class MemoryPatch:
+    """Changes to a memory. An UNSET field is left as it is."""
+
     text: str | Unset | None = UNSET
     tags: list[str] | Unset | None = UNSET
     metadata: Any = UNSET

@@ -16,6 +16,8 @@ from engine.records.validity import valid_at
 
 @dataclass(kw_only=True)
 class MetadataCondition:
+    """A test on the value at one path of a memory's metadata."""
+
     path: list[str]
     eq: Any = UNSET
     among: list[Any] | None = None
@@ -56,6 +58,8 @@ class MetadataCondition:
 
 @dataclass(kw_only=True)
 class MemoryFilter:
+    """The conditions that select memories for a list, a recall or an erasure."""
+
     kinds: list[MemoryKind] | None = None
     keys: list[str] | None = None
     slot: str | None = None

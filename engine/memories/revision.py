@@ -35,4 +35,4 @@ async def apply_patch(
 async def end_validity(changeset: Changeset[Memory], memory: Memory, end: datetime | None) -> None:
     memory.stated_valid_to = memory.valid_to = end
     if memory.slot is not None:
-        (await Timeline.load(changeset, {"slot": memory.slot}, [memory.valid_from])).settle()
+        (await Timeline.load(changeset, {"slot": memory.slot}, [memory.valid_from])).update_ends()

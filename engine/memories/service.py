@@ -1,3 +1,5 @@
+"""Every write of a memory, and lists of them."""
+
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -30,13 +32,15 @@ from engine.tenancy.settings import SettingsStore
 
 Drafts: TypeAlias = Sequence[MemoryDraft]
 
-_WORDING = attrgetter("text", "speaker")
-_LINKED_BY = attrgetter(
+_EMBEDDED_FIELDS = attrgetter("text", "speaker")
+_LINKED_FIELDS = attrgetter(
     "full_text", "speaker", "role", "occurred_at", "valid_from", "valid_to", "expires_at"
 )
 
 
 class Memories:
+    """Stores, revises and lists memories, and queues the jobs that follow a change."""
+
     def __init__(
         self,
         store: Store,
@@ -76,12 +80,12 @@ class Memories:
     ) -> list[Memory]:
         """Store what `work` does to a batch, which may depend on what the transaction reads."""
         # Read while the transaction takes its guard, which saves a round trip.
-        policy = asyncio.ensure_future(self._scope_settings.in_force(scope))
-        policy.add_done_callback(lambda done: done.cancelled() or done.exception())
+        settings = asyncio.ensure_future(self._scope_settings.in_force(scope))
+        settings.add_done_callback(lambda done: done.cancelled() or done.exception())
 
         async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
             changeset = Changeset(transaction, Memory)
-            memories = await work(MemoryBatch(changeset, (await policy).retention))
+            memories = await work(MemoryBatch(changeset, (await settings).retention))
             return memories, await self.save(changeset, at_once=wait)
 
         while True:
@@ -130,13 +134,13 @@ class Memories:
         return memory
 
     async def forget_matching(
-        self, rights: Rights, scope: Sequence[str], reach: Reach, wanted: MemoryFilter
+        self, rights: Rights, scope: Sequence[str], reach: Reach, memory_filter: MemoryFilter
     ) -> int:
         scope_set = rights.writable_set(scope, reach)
-        query = (await self.resolve(rights, wanted)).stated()
+        query = (await self.resolve(rights, memory_filter)).stated()
         if not query:
             raise BadInput("filter: has no condition; to erase a whole scope, use forgetScope")
-        if wanted.valid_at is not None:
+        if memory_filter.valid_at is not None:
             # Erasing a slot's entry makes the one before it valid, which would then match too.
             raise BadInput(
                 "filter.validAt: cannot select what to erase; list the ids and forget those"
@@ -148,11 +152,11 @@ class Memories:
         rights: Rights,
         scope: Sequence[str],
         reach: Reach,
-        wanted: MemoryFilter,
+        memory_filter: MemoryFilter,
         request: PageRequest,
     ) -> Page[Memory]:
         query = rights.readable(scope, reach).query()
-        query |= (await self.resolve(rights, wanted)).conditions(clock.now())
+        query |= (await self.resolve(rights, memory_filter)).conditions(clock.now())
         return (await self._store.pages(Memory, [query], request))[0]
 
     async def page_as_of(
@@ -160,12 +164,12 @@ class Memories:
         rights: Rights,
         scope: Sequence[str],
         known_at: datetime,
-        wanted: MemoryFilter,
+        memory_filter: MemoryFilter,
         request: PageRequest,
     ) -> Page[Memory]:
         query = rights.readable(scope).query()
-        wanted = replace(wanted, valid_at=wanted.valid_at or known_at)
-        query |= (await self.resolve(rights, wanted)).conditions(clock.now())
+        memory_filter = replace(memory_filter, valid_at=memory_filter.valid_at or known_at)
+        query |= (await self.resolve(rights, memory_filter)).conditions(clock.now())
         return await self._store.page_as_of(Memory, query, known_at, request)
 
     async def history(self, memories: Sequence[Memory], first: int) -> list[list[Memory]]:
@@ -179,14 +183,14 @@ class Memories:
         found = await self._store.each(Memory.history_collection, pipelines)
         return [[Memory.from_document(d) for d in documents[:first]] for documents in found]
 
-    async def resolve(self, rights: Rights, wanted: MemoryFilter) -> MemoryFilter:
+    async def resolve(self, rights: Rights, memory_filter: MemoryFilter) -> MemoryFilter:
         """Check a filter, and follow its entity if that has been merged into another."""
-        wanted.check(self._limits)
-        if wanted.entity_id is not None:
-            found = await self._store.get(rights, Entity, [wanted.entity_id])
-            if wanted.entity_id in found:
-                return replace(wanted, entity_id=found[wanted.entity_id].id)
-        return wanted
+        memory_filter.check(self._limits)
+        if memory_filter.entity_id is not None:
+            found = await self._store.get(rights, Entity, [memory_filter.entity_id])
+            if memory_filter.entity_id in found:
+                return replace(memory_filter, entity_id=found[memory_filter.entity_id].id)
+        return memory_filter
 
     async def save(self, changeset: Changeset[Memory], *, at_once: bool = False) -> list[Job]:
         """Write the changes, and queue the work that follows from them."""
@@ -197,9 +201,9 @@ class Memories:
         work: dict[JobKind, list[str]] = {JobKind.LINK: [], JobKind.EMBED: []}
         for memory in changeset.records:
             stored = changeset.stored(memory)
-            if stored is None or _WORDING(stored) != _WORDING(memory):
+            if stored is None or _EMBEDDED_FIELDS(stored) != _EMBEDDED_FIELDS(memory):
                 work[JobKind.EMBED].append(memory.id)
-            if stored is None or _LINKED_BY(stored) != _LINKED_BY(memory):
+            if stored is None or _LINKED_FIELDS(stored) != _LINKED_FIELDS(memory):
                 work[JobKind.LINK].append(memory.id)
             if stored is not None and stored.expires_at != memory.expires_at:
                 # History can be read for as long as its memory can.

@@ -24,8 +24,8 @@ async def end_stale_summaries(changeset: Changeset[Memory]) -> int:
     ]
     if not changed:
         return 0
-    standing = {"kind": MemoryKind.SUMMARY, "fragile": True, "valid_to": None}
-    summaries = await changeset.find({"source_ids": {"$in": changed}} | standing)
+    current = {"kind": MemoryKind.SUMMARY, "fragile": True, "valid_to": None}
+    summaries = await changeset.find({"source_ids": {"$in": changed}} | current)
     for summary in summaries:
         summary.stated_valid_to = summary.valid_to = changeset.transaction.now
     if covered := [source_id for summary in summaries for source_id in summary.source_ids]:

@@ -29,6 +29,8 @@ _ARCHIVABLE: Document = {
 
 
 class Feedback(Enum):
+    """An agent's judgement of a memory that it was given."""
+
     CONFIRM = "CONFIRM"
     CORRECT = "CORRECT"
     WRONG = "WRONG"
@@ -36,6 +38,8 @@ class Feedback(Enum):
 
 
 class Usage:
+    """Strengthens memories that are used, applies feedback, and archives weak ones."""
+
     def __init__(
         self, store: Store, memories: Memories, working: WorkingMemory, limits: Limits
     ) -> None:

@@ -22,25 +22,29 @@ from engine.store.transaction import Transaction
 
 SLOTS = 7
 HALF_LIFE = timedelta(minutes=30)
-STORED, USED, FAINTEST = 1.0, 2.0, 0.01
+STORED, USED, MIN_ACTIVATION = 1.0, 2.0, 0.01
 CANDIDATES = 50
 
 
 @dataclass(frozen=True)
 class Active:
+    """A memory in working memory, with its activation."""
+
     memory: Memory
     activation: float
 
 
 class WorkingMemory:
+    """Tracks which memories a session has stored or used lately."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     async def read(self, rights: Rights, scope: Sequence[str], session: str) -> list[Active]:
         check_label("session", session)
         target, now = rights.readable(scope).scopes[0], clock.now()
-        held = await self._store[WORKING_MEMORY].find_one(_key(target, session))
-        levels = _faded(held, now)
+        stored = await self._store[WORKING_MEMORY].find_one(_key(target, session))
+        levels = _decayed(stored, now)
         own = {"scope": target, "session": session} | valid_at(now) | unexpired(now)
         latest = await self._store.find(Memory, own, [("sort_key", -1)], CANDIDATES)
         memories = await self._store.get(rights, Memory, levels) | {m.id: m for m in latest}
@@ -48,10 +52,10 @@ class WorkingMemory:
         for memory in filter(_takes_a_slot, memories.values()):
             level = levels.get(memory.id, 0.0)
             if (memory.scope, memory.session) == (target, session):
-                level += STORED * _fade(
+                level += STORED * _decay(
                     max(memory.created_at, memory.reinforced_at or memory.created_at), now
                 )
-            if level >= FAINTEST and memory.is_valid_at(now):
+            if level >= MIN_ACTIVATION and memory.is_valid_at(now):
                 active.append(Active(memory, level))
         active.sort(key=lambda each: (each.activation, each.memory.sort_key), reverse=True)
         return active[:SLOTS]
@@ -62,7 +66,7 @@ class WorkingMemory:
         async def record(transaction: Transaction) -> None:
             key = _key(scope, session)
             [stored] = await transaction.documents(WORKING_MEMORY, key) or [{}]
-            levels = Counter(_faded(stored, transaction.now))
+            levels = Counter(_decayed(stored, transaction.now))
             levels.update(used)
             uses = [
                 {"memory_id": each, "level": level}
@@ -76,7 +80,7 @@ class WorkingMemory:
             await self._store.write(scope, record)
 
 
-async def release_uses(transaction: Transaction, erased: list[Memory]) -> None:
+async def erase_uses(transaction: Transaction, erased: list[Memory]) -> None:
     gone = {"$in": [memory.id for memory in erased]}
     if ids := await transaction.ids(WORKING_MEMORY, {"uses.memory_id": gone}):
         holding = {"_id": {"$in": ids}}
@@ -93,11 +97,11 @@ def _key(scope: str, session: str) -> Document:
     return {"_id": f"{scope}{hash_session(session)}", "scope": scope}
 
 
-def _faded(held: Document | None, now: datetime) -> dict[str, float]:
-    if not held:
+def _decayed(stored: Document | None, now: datetime) -> dict[str, float]:
+    if not stored:
         return {}
-    return {use["memory_id"]: use["level"] * _fade(held["at"], now) for use in held["uses"]}
+    return {use["memory_id"]: use["level"] * _decay(stored["at"], now) for use in stored["uses"]}
 
 
-def _fade(since: datetime, now: datetime) -> float:
+def _decay(since: datetime, now: datetime) -> float:
     return float(0.5 ** max((now - since) / HALF_LIFE, 0))

@@ -36,6 +36,8 @@ class _Refused(UnusableAnswer):
 
 @dataclass(frozen=True)
 class Task:
+    """Instructions for the LLM, and the JSON schema of its answer."""
+
     name: str
     instructions: str
     schema: dict[str, Any]
@@ -44,12 +46,14 @@ class Task:
 
 
 class Chat(Endpoint):
+    """Asks an LLM for JSON, and backs off while its endpoint is failing."""
+
     def __init__(self, url: str, model: str, api_key: str | None, seconds: float) -> None:
         super().__init__(url, "/chat/completions", api_key)
-        self._client.event_hooks["response"].append(self._heed_status)
+        self._client.event_hooks["response"].append(self._check_status)
         self._model = model
         self._seconds = seconds
-        self._fewest_refused = 0
+        self._first_attempt = 0
         self._pause = FIRST_PAUSE_SECONDS
         self._paused_until = 0.0
 
@@ -58,10 +62,10 @@ class Chat(Endpoint):
         """True for as long as the endpoint has asked, and for a while after each outage."""
         return time.monotonic() < self._paused_until
 
-    async def ask(self, task: Task, material: dict[str, Any]) -> dict[str, Any]:
-        """The material goes as JSON, so that no text in it can pose as its frame."""
+    async def ask(self, task: Task, data: dict[str, Any]) -> dict[str, Any]:
+        """The data is sent as JSON, so that no text in it can pose as instructions."""
         try:
-            reply = await self._negotiate(task, json.dumps(material, ensure_ascii=False))
+            reply = await self._complete(task, json.dumps(data, ensure_ascii=False))
         except UnusableAnswer:
             raise
         except ModelFailure:
@@ -74,10 +78,10 @@ class Chat(Endpoint):
             raise UnusableAnswer("the LLM's answer has none of the fields that were asked for")
         return answer
 
-    async def _negotiate(self, task: Task, material: str) -> str:
+    async def _complete(self, task: Task, data: str) -> str:
         messages = [
             {"role": "system", "content": task.instructions},
-            {"role": "user", "content": material},
+            {"role": "user", "content": data},
         ]
         schema = {"name": task.name, "strict": True, "schema": task.schema}
         options = {
@@ -85,7 +89,7 @@ class Chat(Endpoint):
             "temperature": 0,
             "max_tokens": task.max_tokens,
         }
-        attempt = self._fewest_refused
+        attempt = self._first_attempt
         while True:
             body = {"model": self._model, "messages": messages}
             try:
@@ -96,10 +100,10 @@ class Chat(Endpoint):
                 if (attempt := attempt + 1) == len(_OPTIONS):
                     raise
             else:
-                self._fewest_refused = attempt
+                self._first_attempt = attempt
                 return _reply_in(completion)
 
-    async def _heed_status(self, response: httpx.Response) -> None:
+    async def _check_status(self, response: httpx.Response) -> None:
         status = response.status_code
         if status in (400, 413, 422):
             raise _Refused(
@@ -142,7 +146,7 @@ def _reply_in(completion: Any) -> str:
 
 
 def _object_in(reply: str) -> dict[str, Any]:
-    """Models put their reasoning, a code fence or a courtesy around it."""
+    """Models put their reasoning, a code fence or a greeting around it."""
     if reply.lstrip().startswith("<think>"):
         reply = reply.partition("</think>")[2]
     try:

@@ -1,3 +1,5 @@
+"""What every embedding model offers."""
+
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -24,6 +26,8 @@ _UNRELATED = [
 
 @dataclass(frozen=True, slots=True)
 class Embedding:
+    """A text's vector, and its tokens' vectors where the model gives them."""
+
     vector: Floats
     """Of unit length."""
     tokens: Floats | None = None
@@ -32,6 +36,8 @@ class Embedding:
 
 
 class Embedder(ABC):
+    """Turns queries and documents into vectors."""
+
     identity: str
     """Stored with each vector. Vectors of two identities are never compared."""
     dimensions: int
@@ -39,11 +45,11 @@ class Embedder(ABC):
     """The cosine that this model gives to unrelated texts."""
     batch_size = 1
 
-    def __init__(self, name: str, query_prefix: str, document_prefix: str, *recipe: str) -> None:
+    def __init__(self, name: str, query_prefix: str, document_prefix: str, *options: str) -> None:
         self._query_prefix = query_prefix
         self._document_prefix = document_prefix
         self._name = name
-        self._recipe = [document_prefix, *recipe]
+        self._options = [document_prefix, *options]
 
     async def check(self) -> None:
         """Try the model on a few sentences, which also shows its size and its scale."""
@@ -51,7 +57,7 @@ class Embedder(ABC):
         self.dimensions = vectors.shape[1]
         cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
         self.background = min(float(cosines.mean()), 0.95)
-        digest = blake2b(json.dumps([*self._recipe, self.dimensions]).encode(), digest_size=6)
+        digest = blake2b(json.dumps([*self._options, self.dimensions]).encode(), digest_size=6)
         self.identity = f"{self._name}#{digest.hexdigest()}"
 
     async def queries(self, texts: Sequence[str]) -> list[Embedding]:

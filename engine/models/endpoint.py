@@ -13,6 +13,8 @@ BACKGROUND_SECONDS = 60
 
 
 class Endpoint:
+    """Posts JSON to a model's API, for embedders, rerankers and the LLM alike."""
+
     def __init__(self, url: str, path: str, api_key: str | None) -> None:
         """`url` is the API's base, or the whole address that ends in `path`."""
         given = httpx.URL(url)

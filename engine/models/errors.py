@@ -1,3 +1,5 @@
+"""The error that every model raises."""
+
 from engine.core.errors import Unavailable
 
 

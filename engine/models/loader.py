@@ -1,4 +1,4 @@
-"""Gets a model in the background, and again whenever it stops answering."""
+"""Loads a model in the background, and checks it again after a failure."""
 
 import asyncio
 import logging
@@ -18,12 +18,16 @@ LONGEST_PAUSE_SECONDS = 60
 
 
 class ModelState(StrEnum):
+    """Whether a model can be used now."""
+
     LOADING = "LOADING"
     READY = "READY"
     UNAVAILABLE = "UNAVAILABLE"
 
 
 class Model(Protocol):
+    """What `ModelLoader` needs of a model."""
+
     async def check(self) -> None: ...
 
     async def close(self) -> None: ...
@@ -33,6 +37,8 @@ M = TypeVar("M", bound=Model)
 
 
 class ModelLoader(Generic[M]):
+    """Holds one model, loading it in the background and retrying while it fails."""
+
     def __init__(self, title: str, fallback: str, build: Callable[[], Awaitable[M]]) -> None:
         """`fallback` tells the log's reader what happens while the model is unavailable."""
         self._title = title

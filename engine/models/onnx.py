@@ -22,6 +22,8 @@ THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 
 
 class OnnxModel:
+    """A tokenizer and an ONNX session, with thread pools for urgent and background work."""
+
     def __init__(self, tokenizer_path: Path, graph_path: Path) -> None:
         # Read once, on import.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -47,7 +49,7 @@ class OnnxModel:
         with graph_path.open("rb") as file:
             self.digest = file_digest(file, "sha256").hexdigest()
         self._urgent = ThreadPoolExecutor(THREADS + 1, "model-urgent")
-        self._patient = ThreadPoolExecutor(THREADS, "model-patient")
+        self._background = ThreadPoolExecutor(THREADS, "model-background")
 
     @staticmethod
     async def load(model: str, graph: str | None) -> "OnnxModel":
@@ -74,9 +76,9 @@ class OnnxModel:
         return encoding, np.asarray(output, np.float32)
 
     def submit(self, work: Callable[[], T], *, urgent: bool) -> asyncio.Future[T]:
-        threads = self._urgent if urgent else self._patient
+        threads = self._urgent if urgent else self._background
         return asyncio.get_running_loop().run_in_executor(threads, work)
 
     def close(self) -> None:
         self._urgent.shutdown(wait=False, cancel_futures=True)
-        self._patient.shutdown(wait=False, cancel_futures=True)
+        self._background.shutdown(wait=False, cancel_futures=True)

@@ -14,6 +14,8 @@ from engine.models.onnx import OnnxModel
 
 
 class Reranker(ABC):
+    """Scores passages against a query."""
+
     async def check(self) -> None:
         await self.scores("Which birds hunt at night?", ["Owls hunt at night."])
 
@@ -32,15 +34,17 @@ class Reranker(ABC):
 
 
 class LocalReranker(Reranker):
-    def __init__(self, network: OnnxModel) -> None:
-        self._network = network
+    """Reranks with an ONNX cross-encoder in this process."""
+
+    def __init__(self, onnx: OnnxModel) -> None:
+        self._onnx = onnx
 
     async def close(self) -> None:
-        self._network.close()
+        self._onnx.close()
 
     async def _score(self, query: str, passages: Sequence[str]) -> Floats:
-        runs = [partial(self._network.run, (query, passage)) for passage in passages]
-        results = await asyncio.gather(*(self._network.submit(run, urgent=True) for run in runs))
+        runs = [partial(self._onnx.run, (query, passage)) for passage in passages]
+        results = await asyncio.gather(*(self._onnx.submit(run, urgent=True) for run in runs))
         # Of a model with two classes, the second is "relevant".
         return np.array([output[-1] for _, output in results], np.float32)
 

@@ -1,3 +1,5 @@
+"""The LLM's settings."""
+
 from dataclasses import dataclass
 
 from engine.core.settings import setting
@@ -6,6 +8,8 @@ from engine.models.endpoint import check_endpoint
 
 @dataclass(frozen=True)
 class LlmSettings:
+    """Where the optional LLM is, and how long to wait for it."""
+
     llm_url: str | None = setting(
         None, "An OpenAI-compatible chat API, such as http://localhost:11434/v1. Unset: no LLM."
     )

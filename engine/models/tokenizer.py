@@ -18,13 +18,15 @@ _CHARACTERS_PER_TOKEN = 16
 
 @dataclass(frozen=True)
 class TokenizerSettings:
+    """Which tokenizer measures a prompt's budget."""
+
     tokenizer: str = setting(
         "openai-community/gpt2", "What counts tokens: a hub name, or a folder with tokenizer.json."
     )
 
 
 class TokenCounter:
-    """With no tokenizer it counts UTF-8 bytes, which no byte-level tokenizer exceeds."""
+    """Counts and truncates by tokens, or with no tokenizer by UTF-8 bytes, an upper bound."""
 
     def __init__(self, name: str, tokenizer: CompiledTokenizer | None) -> None:
         self.name = name
@@ -68,6 +70,8 @@ class TokenCounter:
 
 
 class TokenizerLoader:
+    """Loads the tokenizer on first use, and counts bytes while it is unavailable."""
+
     def __init__(self, settings: TokenizerSettings) -> None:
         self._name = settings.tokenizer
         self._loader: ModelLoader[TokenCounter] | None = None

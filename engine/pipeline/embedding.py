@@ -1,4 +1,4 @@
-"""The durable job that gives memories their vectors."""
+"""The EMBED job: gives memories their vectors."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -22,6 +22,8 @@ GROUP_MEMORIES = 100
 
 
 class EmbeddingJob:
+    """Embeds memories' passages and stores the vectors."""
+
     def __init__(self, store: Store, loader: ModelLoader[Embedder], reembedder: Reembedder) -> None:
         self._store = store
         self._loader = loader

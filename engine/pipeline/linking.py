@@ -30,6 +30,8 @@ _NOTHING = Extraction([], [])
 
 
 class Linker:
+    """Extracts from memories, then stores their links, episodes and fired reminders."""
+
     def __init__(
         self,
         store: Store,
@@ -48,22 +50,24 @@ class Linker:
         self._has_llm = has_llm
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
-        """The reading comes first; the transaction then keeps only what is still current."""
+        """Extraction runs before the transaction, which skips memories that changed since."""
         these = {"scope": scope, "_id": {"$in": memory_ids}} | unexpired(clock.now())
         memories = await self._store.find(Memory, these)
         if not memories:
             return
         memories.sort(key=lambda memory: memory.sort_key)
-        policy = await self._scope_settings.in_force(scope)
+        settings = await self._scope_settings.in_force(scope)
         read = {memory.id: Utterance(memory.full_text, memory.speaker) for memory in memories}
         extractions: dict[str, Extraction] = {}
-        if policy.extract_entities:
+        if settings.extract_entities:
             # A summary would state old things again, as of its own later time.
             stated = {m.id: read[m.id] for m in memories if not is_own_summary(m)}
             known = await self._known_names(scope, list(stated.values()))
             found = await self._extractor.extract(list(stated.values()), known)
             extractions = dict(zip(stated, found, strict=True))
-        highlights = await asyncio.to_thread(_highlights, memories) if policy.form_episodes else {}
+        highlights = (
+            await asyncio.to_thread(_highlights, memories) if settings.form_episodes else {}
+        )
         topic_matches = await self._reminders.match_topics(scope, memories)
 
         async def store_links(transaction: Transaction) -> None:
@@ -74,9 +78,9 @@ class Linker:
                 if read.get(memory.id) == Utterance(memory.full_text, memory.speaker)
             ]
             links = [(memory, extractions.get(memory.id, _NOTHING)) for memory in current]
-            if policy.extract_entities:
+            if settings.extract_entities:
                 links = await add_observed(transaction, links)
-            if policy.extract_entities and self._has_llm:
+            if settings.extract_entities and self._has_llm:
                 unread = sorted(filter(needs_observing, current), key=lambda m: m.sort_key)
                 await self._jobs.enqueue(transaction, {JobKind.OBSERVE: [m.id for m in unread]})
             stale = await link(transaction, links)

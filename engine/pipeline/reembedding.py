@@ -28,6 +28,8 @@ STALE_PER_HEARTBEAT = 500
 
 
 class Reembedder:
+    """Agrees with other servers on the model, and queues jobs for vectors of any other."""
+
     def __init__(self, store: Store, jobs: Jobs) -> None:
         self._store = store
         self._jobs = jobs

@@ -13,12 +13,16 @@ MAX_QUERY_LENGTH = 20_000
 
 
 class RecallMode(StrEnum):
+    """How much work a recall does: words alone, with meaning, or token by token too."""
+
     KEYWORD = "KEYWORD"
     BALANCED = "BALANCED"
     DEEP = "DEEP"
 
 
 class Lane(StrEnum):
+    """A part of recall that needs a model, and so can be unavailable."""
+
     MEANING = "MEANING"
     TOKENS = "TOKENS"
     RERANKER = "RERANKER"
@@ -27,6 +31,8 @@ class Lane(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class RecallRequest:
+    """A query with its filter and options."""
+
     query: str
     filter: MemoryFilter = field(default_factory=MemoryFilter)
     mode: RecallMode = RecallMode.BALANCED
@@ -48,6 +54,8 @@ class RecallRequest:
 
 @dataclass(slots=True)
 class Hit:
+    """A memory that a recall found, with the signals that add up to its score."""
+
     memory: Memory
     excerpt: str
     relevance: float
@@ -60,6 +68,8 @@ class Hit:
 
 @dataclass(slots=True)
 class RecallReport:
+    """The timings and counts of one recall, and what it had to do without."""
+
     timings: dict[str, float] = field(default_factory=dict)
     """Milliseconds by step."""
     passages: int = 0
@@ -71,6 +81,8 @@ class RecallReport:
 
 
 class Stopwatch:
+    """Adds the time of each step to a report."""
+
     def __init__(self, report: RecallReport) -> None:
         self._timings = report.timings
         self._last = time.perf_counter()
@@ -82,6 +94,8 @@ class Stopwatch:
 
 @dataclass(slots=True)
 class Recalled:
+    """A recall's hits, best first, and its report."""
+
     hits: list[Hit]
     report: RecallReport
     trace_id: str | None = None

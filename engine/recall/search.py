@@ -66,6 +66,8 @@ class _Embedded:
 
 @dataclass(frozen=True)
 class Search:
+    """Ranks the passages of some scopes for a query. It checks no rights."""
+
     store: Store
     indexes: IndexCache
     analyzer: Analyzer

@@ -1,3 +1,5 @@
+"""The entry point of a recall."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

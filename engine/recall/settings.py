@@ -1,3 +1,5 @@
+"""Recall's settings."""
+
 from dataclasses import dataclass
 
 from engine.core.settings import setting
@@ -9,6 +11,8 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 @dataclass(frozen=True)
 class RecallSettings:
+    """Which models recall uses, how it reads words, and its memory budget."""
+
     embedding_model: str = setting(
         DEFAULT_MODEL, "An ONNX model's hub name or folder, or a model's name at --embedding-url."
     )

@@ -19,6 +19,8 @@ KEPT_PER_SCOPE = 1000
 
 @dataclass(frozen=True, slots=True)
 class TracedHit:
+    """A hit as a trace keeps it, without the memory's text."""
+
     memory_id: str
     relevance: float
     signals: dict[str, float]
@@ -26,6 +28,8 @@ class TracedHit:
 
 @dataclass(frozen=True, slots=True)
 class Trace:
+    """One stored recall: its query, report and hits."""
+
     id: str
     scope: str
     sort_key: str
@@ -48,6 +52,8 @@ class Trace:
 
 
 class Traces:
+    """Stores and lists traces, keeping the latest of each scope."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

@@ -9,7 +9,7 @@ from engine.records import Document, Entity, Episode, Memory, Relation
 from engine.records.memory import unexpired
 from engine.records.strength import WEAK, strength_expression
 from engine.store.layout import JOBS
-from engine.store.paging import Tally
+from engine.store.paging import CountQuery
 from engine.store.store import Store
 from engine.tenancy.tree import ChildScope
 
@@ -76,7 +76,7 @@ class Stats:
         # Jobs are counted first, so that "none pending" means that the other counts are final.
         totals = {
             name: await self._store.count(
-                [Tally(collection, s.query() | query) for s in scope_sets]
+                [CountQuery(collection, s.query() | query) for s in scope_sets]
             )
             for name, (collection, query) in reversed(counted.items())
         }

@@ -35,6 +35,8 @@ class Vitals:
 
 @dataclass(frozen=True)
 class Status(Vitals):
+    """The answer to `status`: the vitals, with what only MongoDB knows."""
+
     version: str
     mongo_version: str
     format_version: int

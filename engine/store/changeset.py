@@ -11,7 +11,10 @@ R = TypeVar("R", bound=Record)
 
 
 class Changeset(Generic[R]):
-    """Assign to a working copy's fields; never change its lists in place."""
+    """Tracks working copies of records, and saves each changed one once.
+
+    Assign to a working copy's fields; never change its lists in place.
+    """
 
     def __init__(self, transaction: Transaction, cls: type[R]) -> None:
         self.transaction = transaction
@@ -50,7 +53,7 @@ class Changeset(Generic[R]):
     async def save(self) -> None:
         new: list[R] = []
         revised: list[tuple[R, R]] = []
-        quiet: dict[str, Document] = {}
+        unrevised: dict[str, Document] = {}
         for record in self._working.values():
             stored = self.stored(record)
             if stored is None:
@@ -58,10 +61,10 @@ class Changeset(Generic[R]):
             elif _is_revised(stored, record):
                 revised.append((stored, record))
             elif changed := _changed_fields(stored, record):
-                quiet[record.id] = changed
+                unrevised[record.id] = changed
         await self.transaction.supersede(revised)
         await self.transaction.insert(new)
-        await self.transaction.set_fields(self.cls.collection, quiet)
+        await self.transaction.set_fields(self.cls.collection, unrevised)
 
 
 def _is_revised(stored: Record, working: Record) -> bool:

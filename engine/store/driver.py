@@ -64,7 +64,7 @@ def connect(uri: str, database: str) -> Database:
 class _PoolRenewal(ServerHeartbeatListener):
     """Drops the connections that were made to a mongod that was still starting.
 
-    With `directConnection` the driver pools those, and holds for good that they have no sessions.
+    With `directConnection` the driver pools those, and never learns that they support sessions.
     """
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class _PoolRenewal(ServerHeartbeatListener):
 
 
 def new_session(database: Database) -> Session:
-    """Starting one waits for nothing, so it is spared Motor's trip to a thread."""
+    """Starting a session does no I/O, so skip Motor's thread pool."""
     client = database.client
     return AsyncIOMotorClientSession(
         client.delegate.start_session(causal_consistency=False), client
@@ -96,6 +96,8 @@ def new_session(database: Database) -> Session:
 
 @dataclass(frozen=True, slots=True)
 class EventBatch:
+    """The events of one read of a change stream, and the resume token after them."""
+
     events: list[Document]
     token: str | None
     resumed: bool
@@ -105,7 +107,7 @@ class EventBatch:
 class ChangeStream:
     """A change stream read a batch at a time.
 
-    Motor's own takes a turn of the event loop for each event, so on a busy server it falls behind
+    Motor's own takes a loop iteration for each event, so on a busy server it falls behind
     the writers. This one runs on the same threads, and opens on the first read.
     """
 

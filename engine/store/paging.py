@@ -10,6 +10,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class PageRequest:
+    """How many items to read, from where, and in which direction."""
+
     first: int
     after: str | None = None
     """The sort key of the last record of the previous page."""
@@ -27,7 +29,7 @@ class PageRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class CountQuery:
     """What to count for a list's total, should the caller ask for it."""
 
     collection: str
@@ -36,10 +38,14 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Page(Generic[T]):
+    """Some items of a list, and whether more follow."""
+
     items: list[T]
     has_next: bool
-    tally: Tally | None = None
+    count_query: CountQuery | None = None
 
     @staticmethod
-    def cut(found: list[T], request: PageRequest, tally: Tally | None = None) -> "Page[T]":
-        return Page(found[: request.first], len(found) > request.first, tally)
+    def cut(
+        found: list[T], request: PageRequest, count_query: CountQuery | None = None
+    ) -> "Page[T]":
+        return Page(found[: request.first], len(found) > request.first, count_query)

@@ -12,7 +12,7 @@ from engine.core.rights import Rights, Role
 from engine.records import Document, Record, RecordType, class_of
 from engine.records.memory import unexpired
 from engine.store import driver
-from engine.store.paging import Page, PageRequest, Tally
+from engine.store.paging import CountQuery, Page, PageRequest
 from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, index_for
 
 R = TypeVar("R", bound=Record)
@@ -69,12 +69,12 @@ class Queries:
         return (await self.get(rights, cls, [record_id])).get(record_id) if cls else None
 
     async def refresh(self, rights: Rights, records: Sequence[R]) -> list[R]:
-        """Each record as it is now, for one from the feed may be a past state, or since merged."""
+        """Each record as it is now: one from the feed may have been revised or merged since."""
         found = await self.get(rights, type(records[0]), (record.id for record in records))
         return [found.get(record.id, record) for record in records]
 
     async def _current_links(self, records: Sequence[Record], field: str) -> list[list[str]]:
-        """A list of ids as each record holds it now, for the record in hand may be a past state."""
+        """A list of ids as each record holds it now: the given one may be a past state."""
         match = {
             "scope": {"$in": list({record.scope for record in records})},
             "_id": {"$in": list({record.id for record in records})},
@@ -124,7 +124,9 @@ class Queries:
     ) -> list[Page[R]]:
         pipelines = [[*request.stages(query), {"$project": WITHOUT_FACETS}] for query in queries]
         return [
-            Page.cut([cls.from_document(d) for d in found], request, Tally(cls.collection, query))
+            Page.cut(
+                [cls.from_document(d) for d in found], request, CountQuery(cls.collection, query)
+            )
             for query, found in zip(
                 queries, await self.each(cls.collection, pipelines), strict=True
             )
@@ -160,10 +162,12 @@ class Queries:
         found = await self.get(rights, cls, (each for ids in groups for each in ids))
         return [[found[each] for each in ids if each in found] for ids in groups]
 
-    async def count(self, tallies: Sequence[Tally]) -> list[int]:
+    async def count(self, count_queries: Sequence[CountQuery]) -> list[int]:
         """The totals of lists from one collection."""
-        pipelines: list[list[Document]] = [[{"$match": t.query}, {"$count": "n"}] for t in tallies]
-        results = await self.each(tallies[0].collection, pipelines) if tallies else []
+        pipelines: list[list[Document]] = [
+            [{"$match": t.query}, {"$count": "n"}] for t in count_queries
+        ]
+        results = await self.each(count_queries[0].collection, pipelines) if count_queries else []
         return [found[0]["n"] if found else 0 for found in results]
 
 

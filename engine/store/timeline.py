@@ -16,13 +16,13 @@ S = TypeVar("S", bound=TemporalRecord)
 
 
 class Timeline(Generic[S]):
-    """The stretch of one succession that edits at some given moments can affect."""
+    """The records of one slot or exclusive relation that edits at some moments can affect."""
 
-    def __init__(self, entries: list[S], horizon: datetime | None) -> None:
-        self._places = {entry.id: _place(entry) for entry in entries}
-        self._entries = sorted(entries, key=_place)
+    def __init__(self, entries: list[S], next_start: datetime | None) -> None:
+        self._orders = {entry.id: _order(entry) for entry in entries}
+        self._entries = sorted(entries, key=_order)
         self._unchecked: list[S] = []
-        self._horizon = horizon
+        self._next_start = next_start
 
     @staticmethod
     async def load(
@@ -43,20 +43,20 @@ class Timeline(Generic[S]):
         return Timeline([*before, *within], after[0]["valid_from"] if after else None)
 
     def valid_at(self, moment: datetime) -> S | None:
-        at = bisect_right(self._entries, (moment, "~"), key=self._place_of) - 1
+        at = bisect_right(self._entries, (moment, "~"), key=self._order_of) - 1
         return self._entries[at] if at >= 0 and self._entries[at].is_valid_at(moment) else None
 
     def put(self, entry: S) -> None:
         """Add an entry, or take note that it has changed. Only its neighbours are touched."""
-        if entry.id in self._places:
-            at = bisect_left(self._entries, self._places[entry.id], key=self._place_of)
+        if entry.id in self._orders:
+            at = bisect_left(self._entries, self._orders[entry.id], key=self._order_of)
             del self._entries[at]
-            self._settle(at - 1)
-        self._places[entry.id] = _place(entry)
-        at = bisect_left(self._entries, _place(entry), key=self._place_of)
+            self._update_end(at - 1)
+        self._orders[entry.id] = _order(entry)
+        at = bisect_left(self._entries, _order(entry), key=self._order_of)
         self._entries.insert(at, entry)
-        self._settle(at - 1)
-        self._settle(at)
+        self._update_end(at - 1)
+        self._update_end(at)
         self._unchecked += self._entries[max(at - 1, 0) : at + 1]
 
     def revive(self, transaction: Transaction) -> list[tuple[S, S]]:
@@ -87,22 +87,26 @@ class Timeline(Generic[S]):
             revived.append((entry, copy))
         return revived
 
-    def settle(self) -> None:
+    def update_ends(self) -> None:
+        """Recompute every entry's end."""
         for at in range(len(self._entries)):
-            self._settle(at)
+            self._update_end(at)
 
-    def _settle(self, at: int) -> None:
+    def _update_end(self, at: int) -> None:
         """End an entry where the next begins; in a tie, the later arrival holds."""
         if at >= 0:
             entry, following = self._entries[at], self._entries[at + 1 : at + 2]
-            ends = (entry.stated_valid_to, following[0].valid_from if following else self._horizon)
+            ends = (
+                entry.stated_valid_to,
+                following[0].valid_from if following else self._next_start,
+            )
             entry.valid_to = min(filter(None, ends), default=None)
 
-    def _place_of(self, entry: S) -> tuple[datetime, str]:
-        return self._places[entry.id]
+    def _order_of(self, entry: S) -> tuple[datetime, str]:
+        return self._orders[entry.id]
 
 
-def _place(entry: TemporalRecord) -> tuple[datetime, str]:
+def _order(entry: TemporalRecord) -> tuple[datetime, str]:
     return entry.valid_from or EARLIEST, entry.arrival
 
 

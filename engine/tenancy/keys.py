@@ -20,7 +20,7 @@ from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
 
 ADMIN_KEY_ID = "admin"
-"""Stands for the key in a server's environment, which is not stored."""
+"""The id of the key in a server's environment, which is not stored."""
 LONGEST_TOKEN_SECONDS = 24 * 3600
 
 _KEY_PREFIX = "rvk_"
@@ -53,6 +53,8 @@ def is_token(secret: str) -> bool:
 
 
 class Keys:
+    """Creates, lists, revokes and verifies keys and tokens."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -65,7 +67,7 @@ class Keys:
         reads_ancestors: bool,
         name: str | None,
     ) -> tuple[Key, str]:
-        """The key and its secret, which cannot be had again."""
+        """The key and its secret, which is not stored."""
         rights.require(Role.ADMIN)
         granted = rights.narrowed(role, scope, reads_ancestors=reads_ancestors)
         check_label("name", name)
@@ -87,7 +89,7 @@ class Keys:
         return Page.cut([Key.from_document(document) for document in found], request)
 
     async def revoke(self, rights: Rights, key_id: str) -> Key:
-        """The key stays on record, so that a server never opens again for want of keys."""
+        """The key stays on record, so that revoking the last one does not open the server."""
         stored = await self._store[KEYS].find_one({"_id": key_id} | _managed_by(rights))
         if stored is None:
             raise NotFound(f"id: there is no key {key_id!r:.60}")
@@ -123,7 +125,7 @@ class Keys:
         return secret, expires_at
 
     async def verify(self, secret: str) -> Rights:
-        """Asks the database each time, so that a revocation binds every server at once."""
+        """Asks the database each time, so that a revocation applies on every server at once."""
         if is_token(secret):
             live = {"_id": _digest(secret), "expires_at": {"$gt": clock.now()}}
             found = await self._store[TOKENS].find_one(live)

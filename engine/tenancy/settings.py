@@ -21,6 +21,8 @@ _DURATIONS = {
 
 @dataclass(frozen=True)
 class ScopeSettings:
+    """The settings in force in one scope."""
+
     retention_seconds: int = 0
     extract_entities: bool = True
     form_episodes: bool = True
@@ -34,6 +36,8 @@ class ScopeSettings:
 
 
 class SettingsStore:
+    """Reads and changes scopes' settings, resolving inheritance."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -41,7 +45,7 @@ class SettingsStore:
         return await self.in_force(rights.readable(scope).scopes[0])
 
     async def in_force(self, scope: str) -> ScopeSettings:
-        """Read each time, so that a change binds every server from its next write."""
+        """Read each time, so that a change applies on every server from its next write."""
         query = ScopeSet(tuple(lineage(scope))).query()
         settings = ScopeSettings()
         for found in await self._store[SCOPE_SETTINGS].find(query).sort("scope").to_list(None):

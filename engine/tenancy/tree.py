@@ -1,3 +1,5 @@
+"""The tree of scopes."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +13,8 @@ from engine.store.store import Store
 
 @dataclass(frozen=True)
 class ChildScope:
+    """A scope one level below another."""
+
     sort_key: str
     has_children: bool
 
@@ -20,6 +24,8 @@ class ChildScope:
 
 
 class Scopes:
+    """Lists the scopes that hold something."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

@@ -94,7 +94,7 @@ def test_an_idle_scopes_cursor_keeps_up_with_the_oplog(rolled):
 
 def test_a_server_that_loses_its_place_says_so_and_rebuilds(rolled):
     assert rolled.told.code == "CURSOR_EXPIRED"
-    assert "lost its place" in rolled.told.message
+    assert "lost its position" in rolled.told.message
     assert recalled(rolled.woken) == {"green tea", "black tea"}
     again = rolled.woken.changes(TEA, snapshot=True, **MEMORIES)
     assert len(again.until_checkpoint()) == 2

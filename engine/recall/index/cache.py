@@ -1,4 +1,4 @@
-"""The indexes that a server holds: loaded on first use, kept current, evicted under a budget."""
+"""The recall indexes that this server holds in memory."""
 
 import asyncio
 import logging
@@ -35,13 +35,15 @@ class _Entry:
     loaded: bool = False
     counted_bytes: int = 0
     pending: deque[tuple[str, Document, bool] | asyncio.Future[None]] = field(default_factory=deque)
-    """Documents to apply, each with whether the feed brought it, and callers behind them."""
+    """Documents to apply, each with whether the feed brought it, and callers that wait for them."""
     worker: asyncio.Task[None] | None = None
     erased: set[str] = field(default_factory=set)
     """Erased by this server, while the feed may still bring their earlier revisions."""
 
 
 class IndexCache:
+    """Loads a scope's index on first use, applies writes to it, and evicts the least used."""
+
     def __init__(self, store: Store, analyzer: Analyzer, budget: int) -> None:
         self._store = store
         self._analyzer = analyzer
@@ -79,7 +81,7 @@ class IndexCache:
             self._start(entry)
 
     async def open(self, scope_set: ScopeSet) -> list[ScopeIndex]:
-        """The indexes of a span's scopes, with every write that this server knew of by now."""
+        """The scopes' indexes, with every write that this server knows of applied."""
         scopes: Sequence[str] = scope_set.scopes
         if scope_set.descendants:
             stages: list[Document] = [{"$match": scope_set.query()}, {"$group": {"_id": "$scope"}}]
