@@ -1,3 +1,5 @@
+"""Root fields for the viewer, API keys and tokens."""
+
 from functools import partial
 
 import strawberry
@@ -11,6 +13,8 @@ from schema.fields import from_attributes, resolver
 
 @strawberry.type
 class AccessQuery:
+    """Queries on the caller's rights and on API keys."""
+
     @resolver("What the caller may do.")
     def viewer(self, info: Info) -> Viewer:
         rights = info.context.rights
@@ -26,6 +30,8 @@ class AccessQuery:
 
 @strawberry.type
 class AccessMutation:
+    """Mutations that create and revoke keys, and mint tokens."""
+
     @resolver(
         "Makes a key with no more rights than the caller's. It needs ADMIN. "
         "From the first key on, every request needs one."

@@ -1,3 +1,5 @@
+"""The `changes` subscription."""
+
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
@@ -13,6 +15,8 @@ from schema.scalars import Cursor
 
 @strawberry.type
 class ChangeSubscription:
+    """The subscription to the change feed."""
+
     @subscription(
         "Each change once, in commit order. Give `after` to resume, or `snapshot` to "
         "begin with what exists, but not both. `session` narrows memories, episodes and session "

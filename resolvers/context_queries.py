@@ -1,3 +1,5 @@
+"""Root fields for context queries and their sources."""
+
 import strawberry
 
 from schema.context import Info
@@ -10,6 +12,8 @@ from schema.strict_inputs import refuse_unset_variables
 
 @strawberry.type
 class ContextQueryQuery:
+    """Queries that run context queries and describe their sources."""
+
     @resolver(
         "The records that a job needs: one result for each query, in the same order. `input` is "
         'the job\'s, and refers to a source as `{"entity": "orders"}`. `reach` is for memories.'

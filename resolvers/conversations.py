@@ -1,3 +1,5 @@
+"""Root fields for episodes, sessions and memory counts."""
+
 from functools import partial
 
 import strawberry
@@ -13,6 +15,8 @@ from schema.record import Reach
 
 @strawberry.type
 class ConversationQuery:
+    """Queries that group memories: by episode, by session or into counts."""
+
     @resolver("Episodes, the latest to begin first.")
     async def episodes(
         self,

@@ -1,3 +1,5 @@
+"""Root fields for entities, relations and graph searches."""
+
 from datetime import datetime
 from functools import partial
 
@@ -22,6 +24,8 @@ from schema.record import Reach
 
 @strawberry.type
 class GraphQuery:
+    """Queries that list entities and relations, and search the graph."""
+
     @resolver("Entities by name. `name` finds those whose name or an alias begins with it.")
     async def entities(
         self,
@@ -110,6 +114,8 @@ class GraphQuery:
 
 @strawberry.type
 class GraphMutation:
+    """Mutations that create, change and merge entities, and state or end relations."""
+
     @resolver(
         "Makes an entity, or adds to the one of that name and type. It then stays when nothing "
         "mentions it, and memories stored from now on are linked to it by its names."

@@ -1,3 +1,5 @@
+"""Root fields for background jobs."""
+
 from functools import partial
 
 import strawberry
@@ -11,6 +13,8 @@ from schema.record import Reach
 
 @strawberry.type
 class JobQuery:
+    """The query that lists unfinished jobs."""
+
     @resolver("Jobs that have not yet succeeded, oldest first.")
     async def jobs(
         self,
@@ -28,6 +32,8 @@ class JobQuery:
 
 @strawberry.type
 class JobMutation:
+    """The mutation that retries failed jobs."""
+
     @resolver("Queues a scope's failed jobs again with fresh tries: those in `ids`, or all.")
     async def retry_jobs(
         self,

@@ -1,3 +1,5 @@
+"""Root fields for feedback, archiving, procedures and consolidation."""
+
 from functools import partial
 
 import strawberry
@@ -14,6 +16,8 @@ from schema.record import Reach
 
 @strawberry.type
 class LearningQuery:
+    """The query that finds procedures for an intent."""
+
     @resolver(
         "The PROCEDURE memories that fit an intent; among like ones, the more successful first."
     )
@@ -31,6 +35,8 @@ class LearningQuery:
 
 @strawberry.type
 class LearningMutation:
+    """Mutations that record use, feedback and outcomes, and archive or consolidate memories."""
+
     @resolver(
         "Says that memories of a scope or its ancestors were of use. That strengthens them, and "
         "brings them into the session's working memory. Other ids are skipped."

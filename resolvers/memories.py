@@ -1,3 +1,5 @@
+"""Root fields that store, list, revise and erase memories."""
+
 from datetime import datetime
 from functools import partial
 
@@ -21,6 +23,8 @@ from schema.record import Order, Reach
 
 @strawberry.type
 class MemoryQuery:
+    """Queries that list memories, now or as known at an earlier time."""
+
     @resolver("Memories by when they occurred, and then by when they arrived.")
     async def memories(
         self,
@@ -57,6 +61,8 @@ class MemoryQuery:
 
 @strawberry.type
 class MemoryMutation:
+    """Mutations that store, revise and erase memories."""
+
     @resolver(
         "Stores all of the memories or none, and answers when a majority of the "
         "replica set has them. With `wait`, it first tries the work that follows, such as "

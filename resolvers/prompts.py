@@ -1,3 +1,5 @@
+"""Root fields that build prompts: context, profile, blocks, working memory and compaction."""
+
 import strawberry
 
 from schema.context import Info
@@ -9,6 +11,8 @@ from schema.record import Reach
 
 @strawberry.type
 class PromptQuery:
+    """Queries that return text or memories to put in a prompt."""
+
     @resolver(
         "Text for a prompt: pinned blocks, fired reminders, the profile, what `query` recalls, and "
         "the session's working memory and latest turns. With no query it is a briefing."
@@ -57,6 +61,8 @@ class PromptQuery:
 
 @strawberry.type
 class PromptMutation:
+    """Mutations that edit pinned blocks and compact sessions."""
+
     @resolver(
         "Makes or edits the BLOCK whose key is `name`. Concurrent appends are all kept. "
         "`ifRevision` guards a replacement, and 0 means that the block must be new."

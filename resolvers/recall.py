@@ -1,3 +1,5 @@
+"""Root fields for recall, live recall and recall traces."""
+
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import partial
@@ -15,6 +17,8 @@ from schema.record import Reach
 
 @strawberry.type
 class RecallQuery:
+    """Queries that search memories and list traced searches."""
+
     @resolver(
         "The memories that best answer a query. The filter is applied before ranking, and "
         "`minRelevance` leaves out weaker hits. It changes nothing, except that `trace`, which "
@@ -58,6 +62,8 @@ class RecallQuery:
 
 @strawberry.type
 class RecallSubscription:
+    """The subscription that keeps a recall's hits current."""
+
     @subscription(
         "A recall that stays open: its hits at once, and again when they come in another order "
         "or one of them is revised. A burst of writes gives one answer."

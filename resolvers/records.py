@@ -1,3 +1,5 @@
+"""Root fields that take the id of a record of any type."""
+
 import strawberry
 
 from schema.context import Info
@@ -9,6 +11,8 @@ from schema.record import Node, to_node
 
 @strawberry.type
 class RecordQuery:
+    """Queries that fetch any record, or its provenance, by id."""
+
     @resolver("The record with this id, or null if there is none.")
     async def node(self, info: Info, id: strawberry.ID) -> Node | None:
         engine, rights = info.context.engine, info.context.rights
@@ -29,6 +33,8 @@ class RecordQuery:
 
 @strawberry.type
 class RecordMutation:
+    """The mutation that erases any records by id."""
+
     @resolver(
         "Erases records of any type, their history, and whatever rested only on them. "
         "Ids that name nothing are skipped, so it is safe to repeat."

@@ -1,3 +1,5 @@
+"""Root fields for reminders."""
+
 from functools import partial
 
 import strawberry
@@ -12,6 +14,8 @@ from schema.reminder import REMINDERS, Reminder, ReminderInput, ReminderState
 
 @strawberry.type
 class ReminderQuery:
+    """The query that lists reminders."""
+
     @resolver("Reminders, the latest made first.")
     async def reminders(
         self,
@@ -29,6 +33,8 @@ class ReminderQuery:
 
 @strawberry.type
 class ReminderMutation:
+    """Mutations that set reminders and fire events."""
+
     @resolver("Sets a reminder. It fires exactly once, whichever servers are running.")
     async def remind(self, info: Info, scope: list[str], reminder: ReminderInput) -> Reminder:
         engine, rights = info.context.engine, info.context.rights

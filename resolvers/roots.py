@@ -1,4 +1,4 @@
-"""The three root types, each put together from its domains."""
+"""The Query, Mutation and Subscription types, each combined from the other modules' classes."""
 
 import strawberry
 from strawberry.schema.config import StrawberryConfig
@@ -39,7 +39,7 @@ class Query(
     MemoryQuery,
     RecordQuery,
 ):
-    pass
+    """Combines the query classes. The order of the bases decides the order in the SDL."""
 
 
 @strawberry.type(
@@ -58,15 +58,17 @@ class Mutation(
     RecordMutation,
     MemoryMutation,
 ):
-    pass
+    """Combines the mutation classes."""
 
 
 @strawberry.type(description="Live results, over graphql-transport-ws or server-sent events.")
 class Subscription(RecallSubscription, ChangeSubscription):
-    pass
+    """Combines the subscription classes."""
 
 
 class RootSchema(strawberry.Schema):
+    """The whole GraphQL schema, which the server executes and `scripts.sdl` prints."""
+
     def __init__(self) -> None:
         config = StrawberryConfig(scalar_map=SCALARS)
         super().__init__(Query, Mutation, Subscription, types=NODE_TYPES.values(), config=config)

@@ -1,3 +1,5 @@
+"""Root fields for the tree of scopes, their counts and their settings."""
+
 from functools import partial
 
 import strawberry
@@ -13,6 +15,8 @@ from schema.scope_settings import ScopeSettings, ScopeSettingsPatch
 
 @strawberry.type
 class ScopeQuery:
+    """Queries on a scope's counts, children and settings."""
+
     @resolver("Counts of what a scope holds.")
     async def stats(self, info: Info, scope: list[str], reach: Reach = Reach.EXACT) -> Stats:
         engine, rights = info.context.engine, info.context.rights
@@ -33,6 +37,8 @@ class ScopeQuery:
 
 @strawberry.type
 class ScopeMutation:
+    """Mutations that configure or erase a whole scope."""
+
     @resolver(
         "Changes the settings of a scope, and of those below it that do not make their own. "
         "They apply to what is written from now on."

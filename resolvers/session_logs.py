@@ -1,3 +1,5 @@
+"""Root fields for session logs and shared state."""
+
 from functools import partial
 
 import strawberry
@@ -20,6 +22,8 @@ from schema.session_log import (
 
 @strawberry.type
 class SessionLogQuery:
+    """Queries that read session logs and shared state."""
+
     @resolver("A session's log; null if nothing was ever appended to it.")
     async def session_log(self, info: Info, scope: list[str], session: str) -> SessionLog | None:
         log = await info.context.engine.session_logs.get(info.context.rights, scope, session)
@@ -46,6 +50,8 @@ class SessionLogQuery:
 
 @strawberry.type
 class SessionLogMutation:
+    """The mutation that appends events and patches state."""
+
     @resolver(
         "Appends events to a session's log, which it begins if need be, and changes the session's "
         "state and shared states: all of it or none. With `ifRevision` or `ifId` it is a CONFLICT "

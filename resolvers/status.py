@@ -1,3 +1,5 @@
+"""The `status` query."""
+
 import strawberry
 
 from schema.context import Info
@@ -7,6 +9,8 @@ from schema.status import Status
 
 @strawberry.type
 class StatusQuery:
+    """The query that reports the server's versions and health."""
+
     @resolver("Versions and health. It needs the role ADMIN in the root scope.")
     async def status(self, info: Info) -> Status:
         return from_attributes(

@@ -1,3 +1,5 @@
+"""Types for the viewer, API keys and tokens."""
+
 from collections.abc import Sequence
 from datetime import datetime
 

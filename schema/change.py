@@ -1,3 +1,5 @@
+"""Types for the events of the change feed."""
+
 from collections.abc import Hashable
 from datetime import datetime
 from typing import cast
@@ -21,7 +23,7 @@ strawberry.enum(
 
 @strawberry.type(description="One event of the feed.")
 class Change:
-    """Its fields are read lazily, for most subscribers get a result that another has made."""
+    """Fields resolve lazily, since most subscribers reuse a result computed for another."""
 
     change: strawberry.Private[feed.Change]
 

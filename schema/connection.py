@@ -35,7 +35,7 @@ class Edge(Generic[T]):
 
 @dataclass(frozen=True, slots=True)
 class FetchedPage:
-    """A page as fetched, with what its cursors carry."""
+    """A page from the engine, with the values that go into its cursors."""
 
     page: Page[Any]
     list_name: str
@@ -93,7 +93,10 @@ C = TypeVar("C", bound=PlainConnection[Any])
 
 @dataclass(frozen=True, slots=True)
 class Paginator(Generic[C]):
-    """How one kind of list is paged and wrapped."""
+    """Turns `first` and `after` into a connection, for one kind of list.
+
+    `name` is written into cursors, so changing it invalidates those that clients hold.
+    """
 
     name: str
     connection: type[C]
@@ -121,7 +124,7 @@ class Paginator(Generic[C]):
         after: str | None,
         fetch: Callable[[Sequence[Any], PageRequest], Awaitable[Sequence[Page[Any]]]],
     ) -> C:
-        """A list that belongs to a record, read together with those of its siblings."""
+        """A page of a record's own list, fetched together with its siblings' pages."""
         return await sibling.load(
             (key, first, after),
             lambda parents: self._pages(info, first, after, partial(fetch, parents)),

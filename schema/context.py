@@ -1,3 +1,5 @@
+"""The context that every resolver receives."""
+
 import asyncio
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -19,7 +21,7 @@ class Context:
     _changes_cursor: asyncio.Task[str] | None = None
 
     async def changes_cursor(self) -> str:
-        """Shared by the operation's first pages, each of which is read only after it is taken."""
+        """One feed cursor for all the operation's first pages. Take it before reading a page."""
         if self._changes_cursor is None:
             self._changes_cursor = asyncio.create_task(self.engine.feed.current_cursor())
         return await self._changes_cursor

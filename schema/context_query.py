@@ -1,3 +1,5 @@
+"""Inputs and results of context queries."""
+
 import strawberry
 
 from engine.reports import context_queries

@@ -1,3 +1,5 @@
+"""Types for sessions and memory counts."""
+
 from collections.abc import Sequence
 from datetime import datetime
 

@@ -1,3 +1,5 @@
+"""Inputs for entities and relations."""
+
 from datetime import datetime
 
 import strawberry

@@ -1,3 +1,5 @@
+"""The Episode type."""
+
 from datetime import datetime
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Moving values between the engine's dataclasses and the GraphQL types that mirror them."""
+"""Helpers that declare fields, and copy values between engine objects and GraphQL types."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -29,12 +29,15 @@ def optional(description: str, name: str | None = None) -> Any:
 
 
 def provided_fields(value: object) -> dict[str, Any]:
-    """The fields of an input that the caller did not leave out."""
+    """The fields of an input that the caller gave, explicit nulls included."""
     return {name: each for name, each in vars(value).items() if each is not strawberry.UNSET}
 
 
 def from_attributes(cls: Callable[..., T], source: object, **others: object) -> T:
-    """Build `cls` from the same-named attributes of `source`, and from `others`."""
+    """Build `cls` from the same-named attributes of `source`, and from `others`.
+
+    mypy cannot check this: renaming an attribute in the engine breaks the field of that name.
+    """
     copied = {name: getattr(source, name) for name in _init_fields(cls) if name not in others}
     return cls(**copied, **others)
 

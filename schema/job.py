@@ -1,3 +1,5 @@
+"""Types for background jobs."""
+
 from collections.abc import Sequence
 from datetime import datetime
 

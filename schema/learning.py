@@ -1,4 +1,4 @@
-"""Feedback, procedures and consolidation."""
+"""Types for feedback, procedures and consolidation."""
 
 import strawberry
 

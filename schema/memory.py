@@ -1,3 +1,5 @@
+"""The Memory type, its revisions, and the payloads of its mutations."""
+
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial

@@ -1,3 +1,5 @@
+"""Inputs that store, patch and filter memories."""
+
 from datetime import datetime
 
 import strawberry
@@ -100,7 +102,7 @@ class MemoryFilter:
     )
 
     def refuse_null_or_unset(self, info: Info) -> None:
-        """A null or unset condition is ignored, and an erasure would take more than was meant."""
+        """A null or unset condition is normally ignored, which would make an erasure too wide."""
         refuse_unset_variables(info, "filter")
         refuse_nulls("filter", self)
         for position, condition in enumerate(self.metadata or []):

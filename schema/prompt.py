@@ -1,4 +1,4 @@
-"""What goes into a prompt."""
+"""Types for what goes into a prompt: context, profile, working memory and session windows."""
 
 import strawberry
 

@@ -1,3 +1,5 @@
+"""Types for tracing a record's sources."""
+
 import strawberry
 
 from engine.reports import provenance

@@ -1,3 +1,5 @@
+"""Types for recall's hits, reports and traces."""
+
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 

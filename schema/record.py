@@ -1,4 +1,4 @@
-"""What all records have in common."""
+"""The interfaces and enums that all record types share."""
 
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from datetime import datetime
@@ -15,7 +15,7 @@ from schema.fields import described, from_attributes, resolver
 from schema.siblings import Sibling, as_siblings, wrap_groups
 
 Fetch: TypeAlias = Callable[[Sequence[Any]], Awaitable[Sequence[Sequence[records.Record]]]]
-"""Reads the linked records of each of some records."""
+"""Given some records, reads a list of linked records for each."""
 
 NODE_TYPES: dict[type[records.Record], type["ScopedRecord"]] = {}
 """Filled as the types are defined, so that they can link to each other without import cycles."""
@@ -53,11 +53,11 @@ class ScopedRecord(Node):
         return scope.decode(self.sibling.item.scope)
 
     def __init_subclass__(cls) -> None:
-        # Each has the name of the record class that it shows.
+        # A GraphQL record type has the same name as its engine class.
         NODE_TYPES[getattr(records, cls.__name__)] = cls
 
     async def linked(self, key: Hashable, fetch: Fetch) -> list[Any]:
-        """Records that this one links to, read with its siblings'. They are siblings in turn."""
+        """The records that this one links to, fetched for all its siblings at once."""
 
         async def fetch_nodes(siblings: Sequence[Any]) -> list[list[ScopedRecord]]:
             return wrap_groups(to_nodes, await fetch(siblings))
@@ -67,7 +67,7 @@ class ScopedRecord(Node):
     async def linked_by_ids(
         self, info: Info, field: str, cls: type[records.Record], first: int
     ) -> list[Any]:
-        """The records that one of this record's lists of ids names."""
+        """The records whose ids are in this record's `field`."""
         engine, rights = info.context.engine, info.context.rights
         engine.limits.check_page(first)
         fetch = partial(engine.store.linked, rights, field=field, cls=cls, first=first)
@@ -85,7 +85,7 @@ class ScopedRecord(Node):
 
 
 def to_nodes(found: Sequence[records.Record]) -> list[ScopedRecord]:
-    """Records of any types, each a sibling of the others of its type."""
+    """Wrap records of mixed types. Those of the same type become siblings."""
     wrapped = {
         cls: iter(node.wrap([each for each in found if type(each) is cls]))
         for cls, node in NODE_TYPES.items()

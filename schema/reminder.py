@@ -1,3 +1,5 @@
+"""The Reminder type and its input."""
+
 from datetime import datetime
 
 import strawberry

@@ -1,3 +1,5 @@
+"""The DateTime, Cursor and JSON scalars."""
+
 from datetime import datetime
 from typing import Any, NewType
 

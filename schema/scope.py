@@ -1,3 +1,5 @@
+"""Types for scopes and their counts."""
+
 from collections.abc import Sequence
 
 import strawberry

@@ -1,3 +1,5 @@
+"""Types for the settings that a scope sets or inherits."""
+
 import strawberry
 
 from engine.tenancy import settings

@@ -1,3 +1,5 @@
+"""Types and inputs for session logs and shared state."""
+
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial

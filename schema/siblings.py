@@ -1,4 +1,4 @@
-"""Nested fields without N+1: the first record of a page to need one reads it for them all."""
+"""Avoids N+1 queries: the first record of a page to resolve a field fetches it for all."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
@@ -12,7 +12,7 @@ V = TypeVar("V")
 
 @dataclass(slots=True)
 class Sibling(Generic[T]):
-    """One item's place among the items that were fetched with it. It lasts for one response."""
+    """An item's position among those fetched with it, and their shared loads, for one response."""
 
     siblings: Sequence[T]
     loads: dict[Hashable, asyncio.Future[Sequence[Any]]]
@@ -28,7 +28,7 @@ class Sibling(Generic[T]):
         """`key` is the field with its arguments; `fetch` returns a value for each sibling."""
         if key not in self.loads:
             self.loads[key] = asyncio.ensure_future(fetch(self.siblings))
-        # Shielded, for a failure under one sibling cancels only that sibling's fields.
+        # Shield the shared load: a failure under one sibling must not cancel it for the others.
         values: Sequence[V] = await asyncio.shield(self.loads[key])
         return values[self.position]
 

@@ -1,3 +1,5 @@
+"""The Status type."""
+
 import strawberry
 
 from engine.models import loader

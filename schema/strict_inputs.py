@@ -1,4 +1,4 @@
-"""For arguments in which a condition that was dropped in silence would select more records."""
+"""Refuses nulls and unset variables where ignoring a condition would select more records."""
 
 from graphql import ListValueNode, ObjectValueNode, VariableNode
 from strawberry.utils.str_converters import to_camel_case

@@ -1,4 +1,4 @@
-"""A session as a summary of its older turns, followed by the latest ones. The originals stay."""
+"""Compacts a session into a summary of its older turns plus the latest ones. Messages stay."""
 
 import asyncio
 import secrets
@@ -21,7 +21,7 @@ from engine.store.store import Store
 
 MIN_TOKENS = 100
 SUMMARY_SHARE, TURNS_SHARE = 0.25, 0.5
-"""A compaction leaves a quarter of the window free, so that the next is some turns away."""
+"""Compaction leaves a quarter of the window free, so the next one is several turns away."""
 MAX_WINDOW_TURNS = 2000
 TURNS_PER_SUMMARY = 1000
 MAX_QUOTES = 200
@@ -33,6 +33,8 @@ _LATEST_FIRST = [("key", -1)]
 
 @dataclass(frozen=True)
 class SessionWindow:
+    """A session fitted to a token budget: its latest summary and the turns since."""
+
     summary: Memory | None
     turns: list[Memory]
     text: str
@@ -53,6 +55,8 @@ class _ConcurrentChange(Exception):
 
 
 class Compaction:
+    """Fits a session to a token budget, and summarises the turns that overflow it."""
+
     def __init__(self, store: Store, memories: Memories, tokens: TokenizerLoader) -> None:
         self._store = store
         self._memories = memories
@@ -96,7 +100,7 @@ class Compaction:
         return (await self._store.find(Memory, query, [("sort_key", -1)], limit))[::-1]
 
     async def _summarise(self, scope: str, session: str, window: SessionWindow) -> None:
-        """Roll the summary forward: its own quotes compete with the turns that it now takes in."""
+        """Write the next summary from the previous one's quotes and the newly covered turns."""
         counter, previous = await self._tokens.counter(), window.summary
         room = int(window.max_tokens * TURNS_SHARE)
         kept = await asyncio.to_thread(
@@ -151,9 +155,9 @@ def summary_line(summary: Memory) -> ContextLine:
 
 
 def _key_prefix(session: str) -> str:
-    """There follow the sort key of the last turn that a summary covers, and a random part.
+    """A summary's key is this prefix, the sort key of its last turn, and a random part.
 
-    Rewritten under its key, a summary would keep, in its history, quotes that it no longer cites.
+    Each summary needs a new key: a revision's history would keep quotes that it no longer cites.
     """
     return f"{TAG}:{hash_session(session)}:"
 

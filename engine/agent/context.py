@@ -1,4 +1,4 @@
-"""One text for a prompt, from all that a scope knows."""
+"""Builds the text of the `context` query from a scope's profile, session and recall."""
 
 import asyncio
 from collections.abc import Sequence
@@ -27,6 +27,8 @@ MAX_REMINDER_AGE = timedelta(days=7)
 
 @dataclass(frozen=True)
 class PromptContext:
+    """Text for a prompt, with its token count and the memories that it quotes."""
+
     text: str
     tokens: int
     tokenizer: str
@@ -35,6 +37,8 @@ class PromptContext:
 
 @dataclass(frozen=True)
 class ContextBuilder:
+    """Gathers blocks, reminders, facts, recall hits and turns into one text within a budget."""
+
     store: Store
     profiles: Profiles
     working: WorkingMemory
@@ -114,7 +118,7 @@ class ContextBuilder:
         return [
             ContextLine.from_memory(hit.memory, hit.excerpt)
             for hit in hits
-            # A block is pinned already, or is hidden by a nearer one. A compaction only quotes.
+            # Skip blocks (already pinned, or overridden) and compactions (they only quote turns).
             if hit.memory.kind is not MemoryKind.BLOCK and not is_compaction(hit.memory)
         ]
 

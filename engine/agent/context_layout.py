@@ -1,4 +1,4 @@
-"""Shares a budget of tokens among sections of lines."""
+"""Divides a token budget among the sections of a prompt's context."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,17 +7,19 @@ from engine.models.tokenizer import TokenCounter
 from engine.records import Memory
 
 MIN_TRUNCATED_TOKENS = 24
-"""Fewer tokens than this are not worth the start of a line."""
+"""A line that would be truncated to fewer tokens than this is left out."""
 
 
 @dataclass(frozen=True)
 class ContextLine:
+    """One bullet of the context, and the memory that it quotes, if any."""
+
     text: str
     memory: Memory | None = None
 
     @staticmethod
     def of(label: str, text: str, memory: Memory | None = None) -> "ContextLine":
-        """One line that begins with a label, so that no stored text can begin a line of its own."""
+        """Collapse whitespace, so that stored text cannot inject a line or heading of its own."""
         return ContextLine(" ".join(f"- [{label}] {text}".split()), memory)
 
     @staticmethod
@@ -30,7 +32,7 @@ class ContextLine:
 
 
 def _file_of(memory: Memory) -> str | None:
-    """Where `reverie sync` took a passage from."""
+    """The file that `reverie sync` took the memory from, if any."""
     match memory.metadata.get("_file"):
         case {"folder": str(folder), "path": str(path)}:
             return f"{folder}/{path}"
@@ -39,15 +41,17 @@ def _file_of(memory: Memory) -> str | None:
 
 @dataclass
 class ContextSection:
+    """A heading, its share of the budget, and the lines that may go under it."""
+
     heading: str
     share: float
     candidates: Sequence[ContextLine]
-    """Most wanted first."""
+    """In order of priority."""
     chronological: bool = False
     contiguous: bool = False
-    """It stops at the first line that does not fit, and so leaves no holes."""
+    """Stop at the first line that does not fit, instead of skipping it."""
     truncates_evenly: bool = False
-    """Its lines share the room, so any may be cut short to fit, and not only the first."""
+    """Share the budget among the lines and truncate any of them, not only the first."""
     selected: dict[int, ContextLine] = field(default_factory=dict)
 
     def lines(self) -> list[ContextLine]:
@@ -58,6 +62,8 @@ class ContextSection:
 
 
 class ContextLayout:
+    """Selects the lines of each section that fit a token budget, and renders them."""
+
     def __init__(self, sections: list[ContextSection], counter: TokenCounter, budget: int) -> None:
         self._sections = [section for section in sections if section.candidates]
         self._counter = counter
@@ -70,12 +76,12 @@ class ContextLayout:
     def fill(
         self, share_order: Sequence[ContextSection], leftover_order: Sequence[ContextSection]
     ) -> tuple[str, list[Memory]]:
-        """Each section claims its share, and then what is left. No memory is shown twice."""
+        """Give each section its share, then hand out the leftover. No memory appears twice."""
         for section in share_order:
             self._fill_section(section, int(section.share * self._budget))
         for section in leftover_order:
             self._fill_section(section, self._remaining)
-        # Tokens can merge across lines, so the whole is counted again.
+        # Tokens can merge across lines, so count the whole text again.
         while self._counter.count(text := self._render()) > self._budget:
             section, number = self._order.pop()
             section.selected.pop(number, None)
@@ -86,7 +92,7 @@ class ContextLayout:
         floor = self._remaining - min(allowance, self._remaining)
         pending = [n for n in range(len(section.candidates)) if self._is_pending(section, n)]
         if section.truncates_evenly:
-            # What a short line leaves of its part goes to the longer ones.
+            # Shortest first, so that longer lines get the tokens that short ones don't use.
             pending.sort(key=lambda number: len(section.candidates[number].text.encode()))
         spent = {
             n: self._counter.count(section.selected[n].text)
@@ -98,7 +104,7 @@ class ContextLayout:
                 continue
             line = section.candidates[number]
             if current := section.selected.get(number):
-                # It was cut short, and may now grow.
+                # It was truncated in the first pass, and may now grow.
                 overhead = -spent.pop(number)
             else:
                 overhead = (
@@ -129,7 +135,7 @@ class ContextLayout:
         line = section.candidates[number]
         if current := section.selected.get(number):
             return current != line
-        # A promoted fact reads just like its message, but a conversation may repeat itself.
+        # Skip a promoted fact that duplicates its message, but keep repeated turns.
         is_duplicate = line.text in self._shown_texts and not section.contiguous
         return not is_duplicate and not (line.memory and line.memory.id in self._shown_ids)
 

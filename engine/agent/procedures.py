@@ -1,4 +1,4 @@
-"""How to do things. Steps and triggers are lines of the text, so recall and `revise` see them."""
+"""Procedures. Steps and triggers are lines of the text, so that recall and `revise` see them."""
 
 import re
 from collections.abc import Sequence
@@ -15,9 +15,9 @@ from engine.store.changeset import Changeset
 
 CANDIDATES = 30
 MIN_RELEVANCE = 0.08
-"""Recall returns its best match however poor, and an agent would follow it."""
+"""Recall returns its best match however poor, and an agent would follow a wrong procedure."""
 SUCCESS_WEIGHT = 0.6
-"""How much relevance a perfect record makes up for against a hopeless one."""
+"""How much relative relevance a success rate of 1 is worth, against a rate of 0."""
 
 _STEP = re.compile(r"(?:\d{1,3}[.)]|[-*•])\s+(.+)")
 _TRIGGER = re.compile(r"when:\s*(.+)", re.IGNORECASE)
@@ -25,6 +25,8 @@ _TRIGGER = re.compile(r"when:\s*(.+)", re.IGNORECASE)
 
 @dataclass(kw_only=True)
 class ProcedureDraft:
+    """A caller's input for storing a procedure."""
+
     goal: str
     steps: list[str]
     triggers: list[str] | None = None
@@ -34,6 +36,8 @@ class ProcedureDraft:
 
 @dataclass(frozen=True)
 class Procedure:
+    """The steps, triggers and outcome counts read from a PROCEDURE memory."""
+
     successes: int
     failures: int
     steps: list[str] = field(default_factory=list)
@@ -50,11 +54,13 @@ class Procedure:
 
 
 def success_rate(memory: Memory) -> float:
-    """An untried procedure counts as even, and one outcome does not settle it."""
+    """With Laplace smoothing: an untried procedure gets 0.5, and one outcome is not decisive."""
     return (memory.successes + 1) / (memory.successes + memory.failures + 2)
 
 
 class Procedures:
+    """Stores procedures, counts their outcomes, and finds the best ones for an intent."""
+
     def __init__(self, memories: Memories, recall: Recall, limits: Limits) -> None:
         self._memories = memories
         self._recall = recall
@@ -93,7 +99,7 @@ class Procedures:
     async def for_intent(
         self, rights: Rights, scope: Sequence[str], reach: Reach, intent: str, first: int
     ) -> list[Memory]:
-        """Among those that fit about as well as the best, the more successful come first."""
+        """Among procedures of similar relevance, the more successful come first."""
         self._limits.check_page(first)
         self._limits.check_text("intent", intent)
         count = min(max(first, CANDIDATES), self._limits.max_page)

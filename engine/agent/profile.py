@@ -1,3 +1,5 @@
+"""The `profile` query: what matters most in a scope, without a search."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +15,8 @@ from engine.store.store import Store
 
 @dataclass(frozen=True)
 class Profile:
+    """A scope's blocks, and its top facts, entities and episodes."""
+
     blocks: list[Memory]
     facts: list[Memory]
     entities: list[Entity]
@@ -20,6 +24,8 @@ class Profile:
 
 
 class Profiles:
+    """Reads a scope's profile from MongoDB."""
+
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store = store
         self._limits = limits
@@ -38,10 +44,10 @@ class Profiles:
         )
 
     async def _blocks(self, scope_set: ScopeSet, first: int) -> list[Memory]:
-        """A scope's block hides the one of the same name further up."""
+        """A scope's block overrides an ancestor's block of the same name."""
         blocks = await self._current(scope_set, MemoryKind.BLOCK, first * len(scope_set.scopes))
         if blocks and len(scope_set.scopes) > 1:
-            # The namesake that hides one need not be among the most important.
+            # The overriding block may not be among the most important, so fetch by name.
             names = {"key": {"$in": [block.key for block in blocks]}}
             blocks = await self._current(
                 scope_set, MemoryKind.BLOCK, len(blocks) * len(scope_set.scopes), names

@@ -1,4 +1,4 @@
-"""Runs of one session's messages with no long silence in them."""
+"""Episodes: a session's messages, split wherever there is a long pause."""
 
 from engine.episodes.service import Episodes
 

@@ -1,4 +1,4 @@
-"""Keeps episodes in step with their messages, inside the transaction that changes them."""
+"""Updates episodes inside the transaction that changes their messages."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,9 +20,9 @@ async def assign_to_episodes(
     messages: Sequence[Memory],
     highlights: Mapping[str, tuple[str, float]],
 ) -> None:
-    """A new message costs the same in an episode of any length: only the episode is read.
+    """Add each message with a highlight to an episode, and take the others out of theirs.
 
-    Messages with no highlight belong in none, and leave the one that they were in.
+    Adding reads only the episode, not its messages, so the cost does not grow with its length.
     """
     leaving = [
         m
@@ -68,11 +68,12 @@ async def assign_to_episodes(
 
 
 async def remove_from_episodes(transaction: Transaction, messages: Sequence[Memory]) -> None:
+    """Rebuild the episodes that held these erased or moved messages, and redact their quotes."""
     await _rebuild_around(transaction, [each for each in messages if each.placed_at], redact=True)
 
 
 async def erase_episodes(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
-    """Their messages stay, in no episode."""
+    """Erase episodes and keep their messages. Returns the count, and whether work remains."""
     episodes = await transaction.find(Episode, {"_id": {"$in": ids}})
     room = BATCH
     for episode in episodes:
@@ -102,7 +103,7 @@ async def _rebuild_around(
 async def _rebuild(changeset: Changeset[Episode], episode: Episode) -> None:
     """Count the episode's messages again, splitting it where a gap has opened."""
     transaction = changeset.transaction
-    # No gap can hide inside a bucket as wide as a gap, so MongoDB need return only their edges.
+    # A bucket of MAX_GAP cannot contain a longer gap, so only its first and last times matter.
     bucket = {"$floor": {"$divide": [{"$subtract": ["$placed_at", EPOCH]}, MAX_GAP // MILLISECOND]}}
     edges = {"first": {"$min": "$placed_at"}, "last": {"$max": "$placed_at"}, "n": {"$sum": 1}}
     buckets = await transaction.aggregate(

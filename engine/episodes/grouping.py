@@ -1,4 +1,4 @@
-"""The arithmetic of episodes: stretches of messages that join wherever they come close."""
+"""Groups messages by time: those at most 30 minutes apart belong together."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ MAX_QUOTES = 3
 
 @dataclass
 class MessageGroup:
+    """The time range, count and best quotes of some messages that will share an episode."""
+
     started_at: datetime
     ended_at: datetime
     count: int
@@ -34,7 +36,7 @@ class MessageGroup:
         )
 
     def write(self, changeset: Changeset[Episode], session: str | None) -> Episode:
-        """Put the run in the oldest episode that it covers, or in a new one."""
+        """Save the group in the oldest episode that it covers, or in a new one."""
         transaction = changeset.transaction
         episode = min(self.episodes, key=lambda each: each.created_at, default=None)
         episode = episode or changeset.add(

@@ -1,3 +1,5 @@
+"""Queries on episodes."""
+
 from collections.abc import Sequence
 
 from engine.core import clock
@@ -10,6 +12,8 @@ from engine.store.store import Store
 
 
 class Episodes:
+    """Lists episodes, and reads their messages and entities."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -27,7 +31,7 @@ class Episodes:
         return (await self._store.pages(Episode, [query], request))[0]
 
     async def containing(self, rights: Rights, memories: Sequence[Memory]) -> list[list[Episode]]:
-        """For each memory, its episode alone, or nothing."""
+        """For each memory, a list with its episode, or an empty list."""
         messages = [each for each in await self._store.refresh(rights, memories) if each.placed_at]
         pipelines: list[list[Document]] = [
             [

@@ -1,4 +1,4 @@
-"""Entities, the relations between them, and walks over both."""
+"""The knowledge graph: entities, the relations between them, and traversal."""
 
 from engine.graph.entities import Entities, EntityDraft
 from engine.graph.relations import RelationDraft, RelationFilter, Relations

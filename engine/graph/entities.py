@@ -1,3 +1,5 @@
+"""Queries and mutations on entities."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +27,8 @@ from engine.store.transaction import Transaction
 
 @dataclass(kw_only=True)
 class EntityDraft:
+    """A caller's input for creating or adding to an entity."""
+
     name: str
     type: str | None = None
     aliases: list[str] | None = None
@@ -32,6 +36,8 @@ class EntityDraft:
 
 
 class Entities:
+    """Creates, revises, merges and lists entities."""
+
     def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
         self._store = store
         self._jobs = jobs
@@ -67,7 +73,7 @@ class Entities:
     async def revise(
         self, rights: Rights, entity_id: str, patch: Mapping[str, Any], if_revision: int | None
     ) -> Entity:
-        """A former name stays as an alias, unless the patch sets those."""
+        """The old name becomes an alias, unless the patch sets the aliases."""
         self._check("patch", patch)
         scope = await self._store.scope_to_change(rights, Entity, "id", entity_id)
 

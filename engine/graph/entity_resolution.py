@@ -1,4 +1,4 @@
-"""Making entities, and finding the one that a name means."""
+"""Finds the entity that a name refers to, or creates one."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -56,7 +56,7 @@ async def check_name_is_free(changeset: Changeset[Entity], entity: Entity) -> No
 
 
 class EntityResolver:
-    """Resolves a batch's mentions inside its transaction, making entities for new names."""
+    """Resolves a batch of mentions to entities inside a transaction. Call `load` first."""
 
     def __init__(self, changeset: Changeset[Entity]) -> None:
         self._changeset = changeset
@@ -77,7 +77,7 @@ class EntityResolver:
 
     def resolve(self, mention: Mention) -> Entity:
         key = name_key(mention.name)
-        # An entity's own name counts for more than another's alias.
+        # Prefer an entity's own name to another entity's alias.
         candidates = sorted(self._by_name[key], key=lambda entity: name_key(entity.name) != key)
         if mention.type is None:
             entity = self._by_id.get(mention.entity_id) or next(iter(candidates), None)

@@ -15,7 +15,7 @@ async def erase_relations(ids: list[str], transaction: Transaction) -> tuple[int
 
 
 async def erase_entities(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
-    """Relations go first, then mentions, and the entities last."""
+    """Erase relations, then mentions, then entities. Returns the count and whether work remains."""
     if await _erase_relations(transaction, {"ends": {"$in": ids}}, skip_entities=ids) != 0:
         return 0, True
     if await _unlink(transaction, {"entity_ids": {"$in": ids}}):
@@ -44,7 +44,7 @@ async def _erase_relations(
 
 
 async def _unlink(transaction: Transaction, links: Document, also: Document | None = None) -> bool:
-    """Take some ids out of a batch of memories' links, and say whether more may have them."""
+    """Remove some ids from one batch of memories' links. Returns whether more may remain."""
     ids = await transaction.ids(Memory.collection, links, BATCH)
     if ids:
         pulled = {"$pull": links | (also or {})}

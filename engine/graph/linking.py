@@ -1,4 +1,4 @@
-"""Stores what was found in memories, as the difference from what they were linked to before."""
+"""Links memories to their extracted entities and relations, writing only what changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,15 +19,15 @@ MAX_PAIRED_MENTIONS = 5
 
 
 async def link(transaction: Transaction, found: Sequence[tuple[Memory, Extraction]]) -> list[str]:
-    """Returns other memories whose links this has made stale."""
+    """Store each memory's extraction. Returns other memories that now need linking again."""
     digests = {memory.id: _digest(memory, extraction) for memory, extraction in found}
     linked_before = [memory for memory, _ in found if memory.linked_as or memory.relation_ids]
-    # Finding the same again must not bring back an entity that was forgotten, or reopen a tie.
+    # Skip unchanged extractions: they must not restore an erased entity or an ended relation.
     found = [pair for pair in found if pair[0].linked_as != digests[pair[0].id]]
     entities, relations = Changeset(transaction, Entity), Changeset(transaction, Relation)
     entity_resolver, relation_resolver = EntityResolver(entities), RelationResolver(relations)
     await entity_resolver.load([mention for _, each in found for mention in each.mentions])
-    # In order of time, so that a succession within the batch needs no mending.
+    # In time order, so that a timeline within the batch needs no repair.
     drafts = [
         (memory, *_resolve(entity_resolver, memory, extraction))
         for memory, extraction in sorted(found, key=lambda pair: (pair[0].start, pair[0].arrival))
@@ -93,6 +93,7 @@ def _resolve(
 
 
 def _digest(memory: Memory, extraction: Extraction) -> str:
+    """Stored as `linked_as`. It hashes only built-in types, so that renames cannot change it."""
     names = [(name_key(mention.name), mention.type) for mention in extraction.mentions]
     statements = [
         (name_key(each.subject.name), each.predicate, name_key(each.object.name), each.exclusive)

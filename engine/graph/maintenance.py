@@ -1,4 +1,4 @@
-"""What becomes of entities and relations as the memories that support them go."""
+"""Updates entities and relations when their source memories change or are erased."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from engine.store.transaction import Transaction
 
 
 async def clean_up_links(transaction: Transaction, memories: Sequence[Memory]) -> None:
-    """The links that these memories list are gone from the database: settle what they supported."""
+    """These memories' links were removed: lower counts, and erase what has no source left."""
     relations = Changeset(transaction, Relation)
     lost = Counter(each for memory in memories for each in memory.relation_ids)
     affected = await relations.find({"_id": {"$in": list(lost)}}) if lost else []
@@ -36,7 +36,7 @@ async def remove_relations(changeset: Changeset[Relation], unsupported: list[Rel
 
 
 async def repair_timelines(changeset: Changeset[Relation], around: Iterable[Relation]) -> None:
-    """Mend the valid times next to where these relations begin, or began."""
+    """Recompute the valid times around these relations' old and new start times."""
     groups: defaultdict[tuple[str, str], list[Relation]] = defaultdict(list)
     for relation in around:
         if relation.exclusive:
@@ -48,7 +48,7 @@ async def repair_timelines(changeset: Changeset[Relation], around: Iterable[Rela
 
 
 async def prune_entities(transaction: Transaction, lost_mentions: Counter[str]) -> None:
-    """Take lost mentions off these entities, and erase the extracted ones that nothing supports."""
+    """Lower mention counts, and erase extracted entities with no mention or relation left."""
     if not lost_mentions:
         return
     entities = Changeset(transaction, Entity)
@@ -68,9 +68,9 @@ async def prune_entities(transaction: Transaction, lost_mentions: Counter[str]) 
 
 
 async def relations_dated_by(transaction: Transaction, memories: Sequence[Memory]) -> list[str]:
-    """The extracted relations whose span these memories may have set.
+    """The ids of the extracted relations whose valid time may come from these memories.
 
-    `mentioned_with` can have very many sources, so it is looked at only for its first.
+    `mentioned_with` can have very many sources, so it counts only for its earliest one.
     """
     ids = list({each for memory in memories for each in memory.relation_ids})
     starts = list({memory.start for memory in memories})
@@ -80,7 +80,7 @@ async def relations_dated_by(transaction: Transaction, memories: Sequence[Memory
 
 
 async def update_validity(transaction: Transaction, relation_ids: list[str]) -> None:
-    """An extracted relation holds from its earliest source's start to its latest source's end."""
+    """Make extracted relations valid from their sources' earliest start to their latest end."""
     if not relation_ids:
         return
     sourced = {"relation_ids": {"$in": relation_ids}}

@@ -1,4 +1,4 @@
-"""Folds entities into one, in bounded transactions. The merged go last, so a repeat resumes."""
+"""Merges entities in bounded transactions. They are erased last, so a retry can resume."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -72,7 +72,7 @@ async def _move_mentions(transaction: Transaction, keep: Entity, merged: dict[st
 async def _move_relations(
     transaction: Transaction, jobs: Jobs, keep_id: str, merged_ids: list[str]
 ) -> bool:
-    """In order of time, so that successions interleave as if they had always been one."""
+    """Move in time order, so that the timelines interleave as if they had always been one."""
     moving = await transaction.documents(
         Relation.collection,
         {"ends": {"$in": merged_ids}},

@@ -1,4 +1,4 @@
-"""Finds the relation that a claim repeats, or makes a new one."""
+"""Matches each claim to an existing relation, or creates one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ from engine.store.timeline import Timeline
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """A subject, predicate and object with a valid time, not yet matched to a stored relation."""
+
     subject_id: str
     predicate: str
     object_id: str
@@ -24,19 +26,21 @@ class Claim:
 
 
 def ordered_ends(subject_id: str, predicate: str, object_id: str) -> tuple[str, str]:
-    """`mentioned_with` has no direction, so it is stored one way round."""
+    """`mentioned_with` has no direction, so its ends are stored in sorted order."""
     swap = predicate == MENTIONED_WITH and object_id < subject_id
     return (object_id, subject_id) if swap else (subject_id, object_id)
 
 
 class RelationResolver:
+    """Resolves a batch of claims to relations inside a transaction. Call `load` first."""
+
     def __init__(self, changeset: Changeset[Relation]) -> None:
         self._changeset = changeset
         self._transaction = changeset.transaction
         self._by_triple: defaultdict[tuple[str, str, str], list[Relation]] = defaultdict(list)
         self._timelines: dict[tuple[str, str], Timeline[Relation]] = {}
         self.interrupted: dict[str, datetime] = {}
-        """Stored relations that a new exclusive one cut short, and when."""
+        """The ids and new end times of stored relations that a new exclusive one cut short."""
         self.revived: list[tuple[Relation, Relation]] = []
 
     async def load(self, claims: Sequence[Claim]) -> None:
@@ -104,12 +108,12 @@ class RelationResolver:
         return current
 
     def current_relation(self, claim: Claim) -> Relation | None:
-        """The exclusive relation that holds when a claim begins."""
+        """The exclusive relation that is valid when a claim begins."""
         assert claim.valid_from is not None
         return self._timelines[claim.subject_id, claim.predicate].valid_at(claim.valid_from)
 
     def insert(self, relation: Relation) -> None:
-        """Give an exclusive relation its place in a succession that was loaded."""
+        """Insert an exclusive relation into its timeline, which must be loaded."""
         assert relation.valid_from is not None
         timeline = self._timelines[relation.subject_id, relation.predicate]
         previous = timeline.valid_at(relation.valid_from)
@@ -142,7 +146,7 @@ class RelationResolver:
         return self._changeset.add(relation)
 
     async def repair_sources(self) -> list[str]:
-        """Give revived relations their originals' cited sources.
+        """Copy each original's cited sources to the relation that was revived from it.
 
         Returns the memories to link again: those that state an interrupted relation after its end.
         """

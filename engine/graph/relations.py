@@ -1,3 +1,5 @@
+"""Queries and mutations on relations."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,6 +24,8 @@ from engine.store.transaction import Transaction
 
 @dataclass(kw_only=True)
 class RelationDraft:
+    """A caller's input for stating a relation."""
+
     subject_id: str
     predicate: str
     object_id: str
@@ -33,6 +37,8 @@ class RelationDraft:
 
 @dataclass(frozen=True)
 class RelationFilter:
+    """Selects relations by predicate and valid time."""
+
     predicate: str | None
     valid_at: datetime | None
     any_validity: bool
@@ -43,6 +49,8 @@ class RelationFilter:
 
 
 class Relations:
+    """States, ends and lists relations."""
+
     def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
         self._store = store
         self._jobs = jobs

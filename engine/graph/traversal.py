@@ -1,4 +1,4 @@
-"""Walks over relations, a level per query, bounded so that cycles and hubs are safe."""
+"""Breadth-first graph searches: one query per level, bounded so that cycles and hubs are safe."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,12 +22,16 @@ _STRONGEST_FIRST = [("rank", -1)]
 
 @dataclass(frozen=True)
 class Subgraph:
+    """The result of a graph search. `truncated` means that it reached a limit."""
+
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
     truncated: bool = False
 
 
 class Traversal:
+    """Finds an entity's neighbourhood, a scope's best-connected entities, and shortest paths."""
+
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store = store
         self._limits = limits
@@ -94,7 +98,7 @@ class Traversal:
         seen, frontier = {start: None}, [start]
         for _ in range(depth):
             before = len(seen)
-            # Several relations can lead to one entity, so a full read may still leave room.
+            # Several relations can lead to one entity, so a full batch may not fill the quota.
             while frontier and (room := max_entities - len(seen)) > 0:
                 limit = room * RELATIONS_PER_ENTITY
                 outgoing = await self._outgoing(valid, frontier, list(seen), limit)
@@ -117,7 +121,7 @@ class Traversal:
         return await self._store.aggregate(Relation.collection, stages)
 
     async def _best_connected(self, scope: str, valid: Document, max_entities: int) -> list[str]:
-        """By number of relations; entities with none fill what room is left."""
+        """The entities with the most relations, padded with entities that have none."""
         stages: list[Document] = [
             {"$match": valid},
             {"$unwind": "$ends"},

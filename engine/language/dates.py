@@ -1,4 +1,4 @@
-"""The days that a text speaks of: written dates, and English phrases such as "last Friday"."""
+"""Finds dates in text: written ones, and English phrases such as "last Friday"."""
 
 import re
 from calendar import monthrange
@@ -30,7 +30,7 @@ _SHIFT = rf"(?P<shift>{'|'.join(_SHIFTS)})"
 _WEEKDAY = r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues|thurs|fri)"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 
-# Most texts hold no date; this spares them the rules.
+# A quick pre-check, since most texts have no date.
 _HINT = re.compile(
     r"\d|day|night|tomorrow|morning|evening|noon|week|month|year|fri|tues|thurs"
     rf"|\b(?:{'|'.join([*_MONTHS, *_SEASONS])})"
@@ -125,7 +125,7 @@ def _shifted_part_of_year(groups: _Groups, today: date, years: Sequence[int]) ->
 _COUNT = rf"(?P<count>\d{{1,2}}|{'|'.join(_COUNTS)})(?: of)? (?P<unit>day|week|month|year)s?"
 _PREPOSITION = r"(?:in|of|during|since|until|by|early|late|mid)[ -](?:the )?"
 
-# The most exact first: each rule takes its matches out of the text.
+# Most specific first: each rule removes its matches from the text.
 _RULES: list[tuple[re.Pattern[str], _Parser]] = [
     (re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])"), parser)
     for pattern, parser in [

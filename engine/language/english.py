@@ -1,4 +1,4 @@
-"""What recall knows of English beyond its stemmer."""
+"""English word lists for recall: stop words, pronouns and irregular forms."""
 
 
 def _word_set(text: str) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""Words, spelled so that case, width and accents make no difference."""
+"""Folds case, width and accents, and splits text into the words that recall indexes."""
 
 import re
 import unicodedata
@@ -46,9 +46,9 @@ def words(text: str) -> list[str]:
 
 
 def _character_ngrams(run: str) -> list[str]:
-    """Stand-ins for the words of a script that does not mark them: overlapping pairs.
+    """Character bigrams, which stand in for words in scripts without spaces.
 
-    An ideograph is often a word by itself, and so is a Korean syllable before its particle.
+    Unigrams are added for ideographs and for a Korean first syllable, which are often whole words.
     """
     characters: list[str] = _CHARACTER.findall(run)
     singles = [

@@ -1,4 +1,4 @@
-"""How names compare and are looked up. Keys and anchors are stored: a change needs a migration."""
+"""Keys for comparing and looking up names. They are stored, so a change needs a migration."""
 
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ def name_key(name: str) -> str:
 
 
 def name_anchor(name: str) -> str:
-    """A key that is among the `text_anchors` of every text in which the name could match."""
+    """A look-up key that `text_anchors` returns for every text in which the name could match."""
     words = _words(name)
     if len(words) > 1 and words[0].kind is words[1].kind is TokenKind.CHARACTER:
         return (words[0].key + words[1].key)[:_MAX_ANCHOR_LENGTH]

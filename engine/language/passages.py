@@ -1,4 +1,4 @@
-"""Long texts are indexed by passage, so that one sentence in them can still be found."""
+"""Splits long texts into passages, so that recall can still find one sentence in them."""
 
 import re
 
@@ -19,7 +19,7 @@ _BREAKS = [
         r"\s",
     )
 ]
-# Where a cut has to fall inside a word, the passages share enough to keep it whole in one.
+# When a cut falls inside a word, passages overlap so that one of them has the whole word.
 _OVERLAP = 24
 
 

@@ -1,3 +1,5 @@
+"""Stemming and stop words for the recall index."""
+
 from collections.abc import Iterable
 
 import Stemmer
@@ -7,12 +9,12 @@ from engine.language.folding import words
 
 LANGUAGES: tuple[str, ...] = (*Stemmer.algorithms(), "none")
 
-# Longer than any word; the stemmer has nothing to say about a hash or a line of base64.
+# Anything longer is a hash or base64 rather than a word, and is not stemmed.
 _MAX_STEMMED_LENGTH = 40
 
 
 class Analyzer:
-    """Reduces words to the terms that are indexed and searched. For use on one thread."""
+    """Reduces words to the terms that are indexed and searched. Not thread-safe."""
 
     def __init__(self, language: str = "english", stop_words: str | None = None) -> None:
         self._stemmer = None if language == "none" else Stemmer.Stemmer(language)
@@ -31,5 +33,4 @@ class Analyzer:
         ]
 
     def without_stop_words(self, folded_words: Iterable[str]) -> list[str]:
-        """The words that are not stop words."""
         return [word for word in folded_words if word not in self.stop_words]

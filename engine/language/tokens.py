@@ -1,4 +1,4 @@
-"""Cuts a text into tokens, and tokens into sentences."""
+"""Splits text into tokens and sentences for extraction."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ import regex
 
 
 class TokenKind(Enum):
+    """What a token is. Each value names a group in the tokenizer's pattern."""
+
     WORD = "word"
     CHARACTER = "character"  # of a script whose words have no spaces, or have particles attached
     CLITIC = "clitic"  # the end of "Ana's" or "don't"
@@ -20,6 +22,8 @@ class TokenKind(Enum):
 
 
 class Token(NamedTuple):
+    """A piece of text as written, with a case-folded `key` to compare it by."""
+
     text: str
     key: str
     kind: TokenKind
@@ -87,7 +91,7 @@ def detokenize(tokens: list[Token]) -> str:
 
 
 def key_at(sentence: Sentence, position: int) -> str:
-    """The token's key, or nothing beyond either end."""
+    """The token's key, or "" if the position is out of range."""
     return sentence[position].key if 0 <= position < len(sentence) else ""
 
 
@@ -111,7 +115,7 @@ def _ends_sentence(tokens: list[Token], position: int) -> bool:
     before, after = tokens[position - 1], tokens[position + 1]
     if before.key in ABBREVIATIONS or (is_initial(before) and before.text != "I"):
         return False
-    # "Node.js" and "ASP.NET" run on; "home.Then" only lacks a space.
+    # "Node.js" and "ASP.NET" continue the sentence; "home.Then" only lacks a space.
     return not (after.attached and after.kind is TokenKind.WORD and not after.text.istitle())
 
 

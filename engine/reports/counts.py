@@ -1,3 +1,5 @@
+"""The `memoryCounts` query: memories counted by time interval and group."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,6 +22,8 @@ UNKNOWN_TIME_ZONE = 40485
 
 
 class Interval(Enum):
+    """The calendar unit to count by. Each value is a `$dateTrunc` unit."""
+
     MINUTE = "minute"
     HOUR = "hour"
     DAY = "day"
@@ -29,6 +33,8 @@ class Interval(Enum):
 
 
 class Grouping(Enum):
+    """What to count memories by. Each value is a MongoDB field path."""
+
     KIND = "$kind"
     TAG = "$tags"
     SPEAKER = "$speaker"
@@ -37,12 +43,16 @@ class Grouping(Enum):
 
 @dataclass(frozen=True)
 class MemoryCount:
+    """The number of memories in one interval and group."""
+
     start: datetime | None
     group: str | None
     count: int
 
 
 class MemoryCounts:
+    """Counts the memories that match a filter, by interval and group, in one aggregation."""
+
     def __init__(self, store: Store, memories: Memories) -> None:
         self._store = store
         self._memories = memories

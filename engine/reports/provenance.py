@@ -1,4 +1,4 @@
-"""Where a record came from, and what came of a memory."""
+"""The `provenance` query: a record's sources, and what was derived from a memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,24 +18,32 @@ MAX_DEPTH = 8
 
 
 class Direction(Enum):
+    """Whether to trace back to sources or forward to derived records."""
+
     SOURCES = "SOURCES"
     DERIVED = "DERIVED"
 
 
 @dataclass(frozen=True)
 class Derivation:
+    """An edge from a source memory to a record derived from it."""
+
     source_id: str
     derived_id: str
 
 
 @dataclass(frozen=True)
 class Lineage:
+    """The records and edges that a provenance trace reached."""
+
     records: list[Record]
     links: list[Derivation]
     truncated: bool
 
 
 class Provenance:
+    """Traces sources or derived records breadth-first, up to a depth and a count."""
+
     def __init__(self, store: Store, episodes: Episodes, limits: Limits) -> None:
         self._store = store
         self._episodes = episodes
@@ -70,7 +78,7 @@ class Provenance:
     async def _sources(
         self, rights: Rights, frontier: list[Record], limit: int
     ) -> list[tuple[Derivation, Record]]:
-        """Only the start can be of another type than a memory, for only memories are sources."""
+        """Only memories are sources, so only the starting record can be of another type."""
         memories = [record for record in frontier if isinstance(record, Memory)]
         if not memories:
             found = await self._memories(frontier[0].scope, _sources_of(frontier[0]), limit)

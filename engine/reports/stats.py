@@ -1,3 +1,5 @@
+"""The `stats` query: counts of records and jobs, and the health of memories."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +18,8 @@ from engine.tenancy.tree import ChildScope
 
 @dataclass(frozen=True)
 class Health:
+    """Memories' average strength, and how many are weak, archived, in conflict or unreviewed."""
+
     average_strength: float | None = None
     weak: int = 0
     archived: int = 0
@@ -25,6 +29,8 @@ class Health:
 
 @dataclass(frozen=True)
 class ScopeCounts:
+    """How many records and jobs of each kind a set of scopes holds."""
+
     scope_set: ScopeSet
     memories: int
     entities: int
@@ -35,6 +41,8 @@ class ScopeCounts:
 
 
 class Stats:
+    """Computes counts and health for many scopes at once."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

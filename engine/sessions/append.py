@@ -24,12 +24,16 @@ RECEIPTS_KEPT = 100
 
 @dataclass(kw_only=True)
 class EventDraft:
+    """A caller's input for one event of a session log."""
+
     data: Any
     occurred_at: datetime | None = None
 
 
 @dataclass(kw_only=True)
 class StatePatch:
+    """Top-level keys to set in a JSON state, and keys to remove from it."""
+
     set: Any = None
     remove: list[str] | None = None
 
@@ -57,11 +61,15 @@ class StatePatch:
 
 @dataclass(kw_only=True)
 class ScopeStatePatch(StatePatch):
+    """A patch to the state that all sessions in and below a scope share."""
+
     scope: list[str]
 
 
 @dataclass(kw_only=True)
 class Append:
+    """One atomic `appendEvents` call: its events, state patches and preconditions."""
+
     session: str
     events: Sequence[EventDraft]
     state: StatePatch
@@ -86,7 +94,7 @@ class Append:
     async def write(
         self, own: Transaction, shared: Mapping[int, Transaction], limits: Limits
     ) -> tuple[SessionLog, int]:
-        """The log, and the revision that this append made. `shared` is by patch position."""
+        """The log, and the revision that this append made. `shared` is keyed by patch position."""
         stored = next(iter(await own.find(SessionLog, {"session": self.session})), None)
         receipt = _receipt(self.idempotency_key)
         if stored and receipt and receipt in stored.receipts:

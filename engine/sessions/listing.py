@@ -1,3 +1,5 @@
+"""The `sessions` query, which derives sessions from their memories."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,12 +15,14 @@ from engine.store.store import Store
 
 @dataclass(frozen=True)
 class Session:
+    """The count and time range of one scope's memories that share a `session`."""
+
     scope: str
     name: str
     memory_count: int
     started_at: datetime
     sort_key: str
-    """That of its latest memory."""
+    """The sort key of its latest memory."""
 
     @property
     def last_active_at(self) -> datetime:
@@ -26,13 +30,15 @@ class Session:
 
 
 class Sessions:
+    """Lists sessions, and finds the last message of each."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     async def page(
         self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
     ) -> Page[Session]:
-        """Summed from an index alone, with no memory being read."""
+        """Aggregated from an index alone, without reading any memory."""
         query = rights.readable(scope, reach).query() | {"session": {"$gte": ""}}
         totals = {
             "n": {"$sum": 1},
@@ -56,7 +62,7 @@ class Sessions:
         return Page.cut(sessions, request)
 
     async def last_messages(self, sessions: Sequence[Session]) -> list[list[Memory]]:
-        """For each session, its latest message alone, or nothing."""
+        """For each session, a list with its latest message, or an empty list."""
         messages = {"kind": MemoryKind.MESSAGE} | unexpired(clock.now())
         queries = [{"scope": each.scope, "session": each.name} | messages for each in sessions]
         pages = await self._store.pages(Memory, queries, PageRequest(1, descending=True))

@@ -1,3 +1,5 @@
+"""Queries and mutations on session logs and shared state."""
+
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
@@ -18,6 +20,8 @@ from engine.store.transaction import Transaction
 
 
 class SessionLogs:
+    """Appends to and reads the event logs and state that agent frameworks keep."""
+
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store = store
         self._limits = limits
@@ -54,7 +58,7 @@ class SessionLogs:
     async def events(
         self, since: datetime | None, logs: Sequence[SessionLog], request: PageRequest
     ) -> list[Page[SessionEvent]]:
-        """The events that each log had at the revision in hand."""
+        """Each log's events as of the given revision of that log."""
         recent: Document = {"sort_key": {"$gte": sortable(since)}} if since else {}
         pipelines = [
             request.stages(
@@ -82,7 +86,7 @@ class SessionLogs:
 
 
 async def erase_session_logs(ids: list[str], transaction: Transaction) -> tuple[int, bool]:
-    """A log goes with the last of its events, so that a repeated erasure can find them."""
+    """Erase the log after its events, so that a retry can still find them."""
     candidates = await sized(transaction, SESSION_EVENTS, {"log_id": {"$in": ids}})
     if taken := take_batch(candidates):
         await transaction.delete(SESSION_EVENTS, {"_id": {"$in": taken}})

@@ -1,4 +1,4 @@
-"""Tidying a scope with no model: promoting, folding, flagging and scoring. It erases nothing."""
+"""Promotes facts, folds repeats, flags conflicts and scores novelty, without a model or erasure."""
 
 from engine.agent.consolidation.review import Finding, FindingKind
 from engine.agent.consolidation.service import Consolidation, ConsolidationReport

@@ -1,4 +1,4 @@
-"""What a text's English wording shows: a preference or a decision, a repeat, a contradiction."""
+"""English patterns that detect preferences, decisions, repeated facts and contradictions."""
 
 import json
 import re
@@ -38,7 +38,7 @@ _STATED = {
 }
 _HEDGE = re.compile(r"\?|\b(?:if|maybe|perhaps|unless)\b")
 
-# Signs and symbols are kept, for -5 is not 5 and C++ is not C#.
+# Keep signs and symbols: -5 is not 5, and C++ is not C#.
 _TOKEN = re.compile(r"[-−]?\.?\d+(?:[.,:/-]\d+)*|\w+(?:'\w+)?|[^\w\s.,!;:\"'“”‘()\[\]–—-]")
 _CONTRACTIONS = [
     (re.compile(pattern), words)
@@ -68,13 +68,19 @@ _BEFORE_A_VALUE = frozenset("am is are has have cost costs at on of weighs earns
 
 @dataclass(frozen=True, slots=True)
 class FactDigests:
+    """The stored hashes that facts are compared by.
+
+    Repeats have the same `signature`. Contradictions have the same `subject` and opposed stances.
+    A `stance` is + or - for affirmed or negated, followed by a hash of the values.
+    """
+
     signature: str
     subject: str
     stance: str
 
 
 def stated_sentences(text: str) -> Iterator[tuple[str, str]]:
-    """Each sentence that states a preference or a decision, with which of the two it is."""
+    """Each sentence that states a preference or a decision, with a tag that says which."""
     found = quote_marks = 0
     for sentence in split_sentences(text):
         is_quoted = quote_marks % 2
@@ -91,7 +97,7 @@ def stated_sentences(text: str) -> Iterator[tuple[str, str]]:
 
 def analyze_fact(text: str, speaker: str | None, analyzer: Analyzer) -> FactDigests | None:
     words = _normalized_words(text) if len(text) <= MAX_FACT_LENGTH else []
-    # "Not really" is as good as "not" for a conflict, but "not just" is not.
+    # "Not really" negates like "not", but "not just" does not, so keep "just".
     gist = " ".join(word for word in words if word == "just" or word not in _FILLER)
     if not (tokens := _TOKEN.findall(gist.casefold())):
         return None
@@ -101,14 +107,14 @@ def analyze_fact(text: str, speaker: str | None, analyzer: Analyzer) -> FactDige
 
 
 def contradict(one: str, other: str) -> bool:
-    """Of two stances on a subject: yes and no to the same value, or yes to two values."""
+    """Whether two stances affirm and deny the same value, or affirm different values."""
     if one[1:] == other[1:]:
         return one[0] != other[0]
     return one[0] == other[0] == "+"
 
 
 def _normalized_words(text: str) -> list[str]:
-    """What repeats have in common. A word keeps its signs: O- is not O, nor .env env."""
+    """The words that repeats must share. Signs are kept: O- is not O, and .env is not env."""
     text = text.replace("’", "'")
     for pattern, spelled in _CONTRACTIONS:
         text = pattern.sub(spelled, text)
@@ -125,7 +131,7 @@ def _normalized_words(text: str) -> list[str]:
 
 
 def _can_lowercase(word: str, position: int) -> bool:
-    """True of Oslo and of a first word, but not of Apple, Mb, MW, the label A or the name An."""
+    """Whether the capital adds no meaning: Oslo or a first word, but not Apple, Mb, MW, A or An."""
     if word in ("A", "An") or not (word.isalpha() and word.istitle()):
         return False
     return (
@@ -136,7 +142,7 @@ def _can_lowercase(word: str, position: int) -> bool:
 
 
 def _split(tokens: list[str]) -> tuple[list[str], bool, list[str]]:
-    """What a fact is about, and what it claims of that: yes or no, its numbers, its one value."""
+    """A fact's subject tokens, whether it is affirmed, and its values (numbers, or one value)."""
     affirmed = sum(token in _NEGATIONS for token in tokens) % 2 == 0
     core = [token for token in tokens if token not in _NEGATIONS and token not in _AUXILIARIES]
     values: list[str] = []

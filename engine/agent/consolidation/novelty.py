@@ -1,3 +1,5 @@
+"""Scores how new a text's words are, compared with earlier texts."""
+
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -8,7 +10,7 @@ COMPARED_CHARACTERS = 2000
 
 
 def novelty_scores(earlier: Sequence[str], texts: Sequence[str], analyzer: Analyzer) -> list[float]:
-    """For each text, the share of its telling words that the closest text before it lacks."""
+    """For each text, the share of its content words missing from the most similar earlier text."""
     postings: defaultdict[str, list[int]] = defaultdict(list)
     scores = []
     for number, text in enumerate([*earlier, *texts]):

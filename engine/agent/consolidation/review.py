@@ -1,4 +1,4 @@
-"""One transaction's worth of consolidation."""
+"""Consolidates one batch of memories in one transaction."""
 
 import asyncio
 from collections import defaultdict
@@ -26,6 +26,8 @@ _NON_USER_ROLES = frozenset(
 
 
 class FindingKind(Enum):
+    """What consolidation did with a text."""
+
     PROMOTED = "PROMOTED"
     FOLDED = "FOLDED"
     CONFLICT = "CONFLICT"
@@ -33,12 +35,16 @@ class FindingKind(Enum):
 
 @dataclass(frozen=True)
 class Finding:
+    """One promotion, fold or conflict, as listed in a consolidation report."""
+
     kind: FindingKind
     text: str
     other_text: str | None
 
 
 class Review:
+    """Consolidates a scope's oldest batch of unreviewed memories, and collects the findings."""
+
     def __init__(self, transaction: Transaction, memories: Memories, analyzer: Analyzer) -> None:
         self._transaction = transaction
         self._memories = memories
@@ -64,7 +70,7 @@ class Review:
         await self._memories.save(changeset)
 
     async def _promote(self, batch: list[Memory]) -> list[str]:
-        """A stated sentence becomes a fact word for word, under its speaker's name."""
+        """Copy stated preferences and decisions into facts, verbatim and with their speaker."""
         messages = [
             memory
             for memory in batch
@@ -101,7 +107,7 @@ class Review:
         return [fact.id for fact in new]
 
     async def _retract_promoted(self, stated: dict[str, list[tuple[str, str]]]) -> None:
-        """A reworded message no longer supports what was promoted from its earlier wording."""
+        """Drop an edited message as a source of the facts that it no longer states."""
         if not stated:
             return
         changeset = Changeset(self._transaction, Memory)
@@ -137,7 +143,7 @@ class Review:
             memory.novelty = score
 
     def _is_comparable(self, memory: Memory) -> bool:
-        """A slot orders its own facts."""
+        """Facts in a slot are skipped: the slot already decides which one is valid."""
         current = memory.is_valid_at(self._transaction.now)
         return memory.kind is MemoryKind.FACT and memory.slot is None and current
 
@@ -169,7 +175,7 @@ class Review:
             others.append(fact)
 
     def _fold(self, repeat: Memory, kept: Memory) -> None:
-        """The repeat stops being valid, and is erased only with the fact kept or with a source."""
+        """End the repeat's validity. It is erased later, with the kept fact or with a source."""
         now = self._transaction.now
         kept.absorb(repeat, now)
         kept.importance = max(kept.importance, repeat.importance)
@@ -186,9 +192,10 @@ def _is_promoted(fact: Memory) -> bool:
 
 
 def _folds_into(fact: Memory, other: Memory) -> bool:
-    """A fact with a key is its caller's to manage, and one that the other rests on must stay.
+    """Whether `fact` only repeats `other`, and is safe to fold into it.
 
-    So must one with tags or metadata of its own: copied to the other, they would outlive it.
+    Not if either has a key (the caller manages those), if it is a source of `other`, or if it has
+    extra tags or metadata: copied to `other`, they would survive its erasure.
     """
     alike = (fact.signature, fact.session, fact.valid_to) == (
         other.signature,

@@ -1,3 +1,5 @@
+"""Runs consolidation on demand and on each scope's schedule."""
+
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -31,6 +33,8 @@ POLL_SECONDS = 5
 
 @dataclass
 class ConsolidationReport:
+    """The totals and first findings of one consolidation run."""
+
     reviewed: int = 0
     reflected: int = 0
     remaining: int = 0
@@ -49,6 +53,8 @@ class _RolledBack(Exception):
 
 
 class Consolidation:
+    """Reviews a scope's new memories in batches, under a lease so that only one server does."""
+
     def __init__(
         self,
         store: Store,
@@ -102,7 +108,7 @@ class Consolidation:
         return report
 
     async def _review_all(self, scope: str, report: ConsolidationReport) -> None:
-        """Only as many as wait now, so that a busy scope does not keep it going for ever."""
+        """Stop at the size of the current backlog, or a busy scope would never finish."""
         goal = report.reviewed + await self._backlog(scope)
         while report.reviewed < goal:
             review = await self._store.write(scope, partial(self._review, commit=True))

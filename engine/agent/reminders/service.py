@@ -1,3 +1,5 @@
+"""Stores reminders, and fires them by time, event or topic."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,13 +24,15 @@ POLL_SECONDS = 0.5
 MAX_TEXT_LENGTH = 4000
 
 TopicMatches: TypeAlias = list[tuple[Reminder, set[str]]]
-"""Reminders, each with the ids of the memories that touch its topic."""
+"""Reminders, each with the ids of the memories that match its topic."""
 
 _WAITING: Document = {"state": ReminderState.WAITING}
 
 
 @dataclass(kw_only=True)
 class ReminderDraft:
+    """A caller's input for setting a reminder."""
+
     text: str
     key: str | None = None
     at: datetime | None = None
@@ -49,7 +53,7 @@ class ReminderDraft:
 
 
 class Reminders:
-    """A reminder fires by going from WAITING to FIRED under its scope's guard, and so only once."""
+    """Stores reminders and fires each once: WAITING becomes FIRED under the scope's guard."""
 
     def __init__(self, store: Store, topics: TopicMatcher, limits: Limits) -> None:
         self._store = store
@@ -69,7 +73,7 @@ class Reminders:
         return await self._store.write(target, partial(self.store_in, draft=draft))
 
     async def store_in(self, transaction: Transaction, draft: ReminderDraft) -> Reminder:
-        """A key written again changes nothing if all is the same, and otherwise waits anew."""
+        """Writing a key again is a no-op if nothing differs, and otherwise resets it to WAITING."""
         await transaction.require_memories("reminder.sourceIds", draft.source_ids)
         changeset = Changeset(transaction, Reminder)
         given = {name: getattr(draft, name) for name in ("text", "at", "on_event", "on_topic")}
@@ -110,7 +114,7 @@ class Reminders:
         return await self._fire_all(target, {"on_event": name})
 
     async def match_topics(self, scope: str, memories: Sequence[Memory]) -> TopicMatches:
-        """Only what was first stored after a reminder counts, so its own source cannot fire it."""
+        """Only memories created after a reminder match, so its own source cannot fire it."""
         on_topics = {"scope": scope, "on_topic": {"$ne": None}} | _WAITING
         eligible = list(filter(_can_fire_topics, memories))
         waiting = await self._store.find(Reminder, on_topics) if eligible else []
@@ -152,7 +156,7 @@ async def erase_derived_reminders(transaction: Transaction, erased: list[Memory]
 
 
 def _can_fire_topics(memory: Memory) -> bool:
-    """A reminder fires only once, so a synced folder or an echo of old words must not spend it."""
+    """A reminder fires only once, so don't waste it on synced files or on restated facts."""
     is_new_fact = memory.kind is MemoryKind.FACT and memory.independent and not memory.restates
     return memory.kind is MemoryKind.MESSAGE or is_new_fact
 

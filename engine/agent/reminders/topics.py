@@ -1,4 +1,4 @@
-"""Whether a text touches a topic."""
+"""Matches texts against the topics that reminders wait for."""
 
 import asyncio
 from collections.abc import Sequence
@@ -14,12 +14,14 @@ from engine.models.loader import ModelLoader
 from engine.recall import RecallSettings
 
 MIN_SIMILARITY, MIN_SIMILARITY_WITH_WORDS = 0.5, 0.4
-"""Cosines, on a scale where unrelated texts give 0."""
+"""Cosine thresholds, rescaled so that unrelated texts score 0."""
 MODEL_WAIT_SECONDS = 30
 EMBEDDED_CHARACTERS = 1000
 
 
 class TopicMatcher:
+    """Decides which texts are about which topics, by shared terms and embedding similarity."""
+
     def __init__(self, embedder: ModelLoader[Embedder], settings: RecallSettings) -> None:
         self._embedder = embedder
         self._settings = settings

@@ -1,4 +1,4 @@
-"""Finds the entities, relations and telling sentences in a text. Touches no database."""
+"""Finds the entities, relations and salient sentences in a text. Uses no database."""
 
 from engine.language.extraction.interface import (
     Extraction,

@@ -1,6 +1,6 @@
-"""Whether a sentence asserts a thing, or only asks, denies, wishes or reports it.
+"""Detects whether a sentence asserts something, or only asks, denies, wishes or reports it.
 
-The lines are those of `statements`: lower-case words with a space on either side of each.
+A `line` comes from `statements.py`: lower-case words, each with a space on either side.
 """
 
 import regex
@@ -10,7 +10,7 @@ _QUESTION = regex.compile(
     r"|was|were|can|could|(?:will|have|has|had) (?:you|i|we|my|<\d+>)) "
 )
 _RETURN_QUESTION = regex.compile(r", (?:(?:what|how) about|and) (?:you|yourself) [?] $")
-# These hold for the rest of their sentence.
+# These words put the rest of their sentence in doubt.
 _SENTENCE_HEDGE = regex.compile(
     r" (?:if|unless|whether|wish\w*|hop(?:e|es|ed|ing|efully)|suppos\w+|imagin\w+|pretend\w*"
     r"|assum\w+|dream\w*|maybe|perhaps|probably|possibly|might|would|could|should|doubt\w*"
@@ -18,7 +18,7 @@ _SENTENCE_HEDGE = regex.compile(
     r"|untrue|lie|lied|den(?:y|ies|ied)|someday|hypothetical\w*|ideal\w*|fantasy|in case"
     r"|used to|one day|back then|formerly|previously|ago|in (?:19|20)\d\d|next (?:year|month)) "
 )
-# These hold for the rest of their clause.
+# These words negate or suspend the rest of their clause.
 _CLAUSE_HEDGE = regex.compile(
     r"(?<!^) no | (?:not|'t|never|nor|neither|nobody|dont|doesnt|isnt|no way|when|whenever|once"
     r"|until|before|after|provided|as long as|either|or|ask\w*|wants?) "

@@ -1,4 +1,4 @@
-"""What an extractor is given, and what it returns."""
+"""The `Extractor` protocol, with its input and output types."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ class KnownName:
 
 @dataclass(frozen=True)
 class Utterance:
+    """A text to extract from, and who said it."""
+
     text: str
     speaker: str | None
 
@@ -35,7 +37,7 @@ class Mention:
 
 @dataclass(frozen=True)
 class Statement:
-    """`exclusive` means that a subject has one such object at a time."""
+    """An extracted relation. `exclusive` means that a subject has one such object at a time."""
 
     subject: Mention
     predicate: str
@@ -45,15 +47,17 @@ class Statement:
 
 @dataclass(frozen=True)
 class Extraction:
-    """Distinct mentions, the speaker first, and statements whose ends are among them."""
+    """One text's distinct mentions, the speaker first, and the statements that join them."""
 
     mentions: list[Mention]
     statements: list[Statement]
 
 
 class Extractor(Protocol):
+    """Finds entities and relations in a batch of texts."""
+
     async def extract(
         self, utterances: Sequence[Utterance], known: Sequence[KnownName]
     ) -> list[Extraction]:
-        """One extraction for each utterance. Of known names that are equal, the first counts."""
+        """One extraction for each utterance. If known names are equal, the first wins."""
         ...

@@ -39,12 +39,12 @@ _PARTICLE_STARTS = frozenset(
 @dataclass
 class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
-    # A mention, and whether it is trusted in any case; the best comes first.
+    # Each mention with whether a user asserted it, so that it matches in any case. Best first.
     entries: list[tuple[Mention, bool]] = field(default_factory=list)
 
 
 class NameIndex:
-    """A trie of names, by their tokens."""
+    """A token trie for finding known names in a sentence."""
 
     def __init__(self) -> None:
         self._root = _Node()
@@ -70,7 +70,7 @@ class NameIndex:
         return node.entries[0][0] if node.entries else None
 
     def find(self, sentence: Sentence) -> Iterator[MentionSpan]:
-        """The longest name at each place, from left to right."""
+        """The longest name at each position, from left to right."""
         matched_to = 0
         for start, token in enumerate(sentence):
             if start < matched_to or token.key not in self._root.children:
@@ -114,7 +114,7 @@ def _is_whole_word(sentence: Sentence, start: int, end: int) -> bool:
 
 
 def _is_used_as_name(sentence: Sentence, start: int, end: int, asserted: bool) -> bool:
-    """Whether the words are the name here, and not the everyday words that it is made of."""
+    """Whether the matched words are a name here, rather than ordinary words."""
     first = sentence[start]
     if first.kind is not TokenKind.WORD:
         return True

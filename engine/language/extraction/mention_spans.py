@@ -1,4 +1,4 @@
-"""A name's place in a sentence, and what its neighbours say about it."""
+"""A mention's position in a sentence, and tests of the words around it."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from engine.language.tokens import ABBREVIATIONS, Sentence, TokenKind, key_at
 
 
 class MentionSpan(NamedTuple):
+    """A mention and the half-open range of tokens that it covers."""
+
     start: int
     end: int
     mention: Mention
@@ -35,7 +37,7 @@ _INTRODUCING_VERBS = frozenset(
 
 
 def is_sentence_initial(sentence: Sentence, position: int) -> bool:
-    """Whether any word here would have a capital: at the start, or after a colon or an emoji."""
+    """Whether any word here would be capitalized: at the start, or after a colon or an emoji."""
     if position == 0:
         return True
     before = sentence[position - 1]
@@ -47,7 +49,7 @@ def is_sentence_initial(sentence: Sentence, position: int) -> bool:
 
 
 def precedes_verb(sentence: Sentence, end: int) -> bool:
-    """Whether the words that end here are followed as a singular subject would be."""
+    """Whether the next word is a verb that takes a singular subject."""
     following = key_at(sentence, end)
     past = len(following) > 4 and following.endswith("ed")
     return past or following in _SUBJECT_VERBS or precedes_introduction(sentence, end)

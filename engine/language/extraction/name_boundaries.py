@@ -1,4 +1,4 @@
-"""Where a run of capitalized words begins and ends."""
+"""Finds where a name begins and ends within a run of capitalized words."""
 
 import regex
 
@@ -70,7 +70,7 @@ def is_capitalized(token: Token) -> bool:
 
 
 def run_end(sentence: Sentence, start: int) -> int:
-    """Where the capitalized words that begin here end, with what joins them."""
+    """The end of the capitalized words that begin at `start`, connectors included."""
     end = start + 1
     while end < len(sentence) and sentence[end].key not in _JOB_TITLES:
         step = 1 if is_capitalized(sentence[end]) else _connector_length(sentence, end)
@@ -88,7 +88,7 @@ def run_end(sentence: Sentence, start: int) -> int:
 
 
 def _connector_length(sentence: Sentence, at: int) -> int:
-    """The length of "-Luc", "of the Rings" or ".js", where such a link continues a name."""
+    """The token count of "-Luc", "of the Rings" or ".js" where it continues a name, or 0."""
     if at + 1 == len(sentence):
         return 0
     before, connector, after = sentence[at - 1 : at + 2]
@@ -144,7 +144,7 @@ def quoted_title_end(sentence: Sentence, start: int) -> int | None:
 
 
 def trim(sentence: Sentence, start: int, end: int) -> tuple[int, int]:
-    """Leaves "Ana" of "Thanks Ana", "Visited Ana", "Aunt Ana" and "Ana Monday"."""
+    """Reduces "Thanks Ana", "Visited Ana", "Aunt Ana" and "Ana Monday" to "Ana"."""
     while start < end and _is_lead_in(sentence, start, end):
         start += 1
     while start < end and _is_trailer(sentence[end - 1]):
@@ -196,7 +196,7 @@ def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
     if first.key == "will":
         return not precedes_verb(sentence, end)
     if word_type(first.key) is WordType.UNLISTED:
-        # Amid another language, as in "Ayer Ana llegó", an unlisted word is just a word.
+        # In another language, as in "Ayer Ana llegó", an unlisted word is an ordinary one.
         following = key_at(sentence, end)
         foreign = following.isalpha() and word_type(following) is WordType.UNLISTED
         return foreign and word_type(sentence[start + 1].key) is WordType.PROPER
@@ -211,7 +211,7 @@ def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
 
 
 def _needs_its_first_word(sentence: Sentence, start: int) -> bool:
-    """True of "After Effects" amid a sentence: the rest is only a common word."""
+    """True of a mid-sentence "After Effects": without "After", only a common word is left."""
     first, second = sentence[start : start + 2]
     return (
         first.text.istitle()

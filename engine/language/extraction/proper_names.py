@@ -1,4 +1,4 @@
-"""Finds names that nobody has told us of: by their capitals, or their @, # or http."""
+"""Finds unknown names by their capital letters, or by a leading @, # or http."""
 
 from collections.abc import Iterator
 
@@ -58,7 +58,7 @@ def proper_names(sentence: Sentence) -> Iterator[MentionSpan]:
 
 
 def _is_case_reliable(sentence: Sentence) -> bool:
-    """Not in shouting, in a headline, or in German, where every noun has one."""
+    """Capitals don't mark names in all-caps text, in headlines, or in German."""
     words = [token for token in sentence if token.kind is TokenKind.WORD]
     if len(_GERMAN.intersection(word.key for word in words)) > 1:
         return False
@@ -68,7 +68,7 @@ def _is_case_reliable(sentence: Sentence) -> bool:
 
 
 def _is_lower_case_place(sentence: Sentence, position: int) -> bool:
-    """True of "lisbon" in "i live in lisbon", which can be nothing but a name."""
+    """True of "lisbon" in "i live in lisbon", which can only be a name."""
     if key_at(sentence, position - 1) not in _PLACE_PREPOSITIONS:
         return False
     key, following = sentence[position].key, key_at(sentence, position + 1)
@@ -87,7 +87,7 @@ def _name_in_run(
     word_types = {word_type(word.key) for word in words}
     if name in ("US", "WHO"):
         return (start, end) if key_at(sentence, start - 1) == "the" else None
-    # The plural of an abbreviation, as in "PDFs", is judged as the abbreviation is.
+    # Treat a plural abbreviation, such as "PDFs", like its singular.
     singular = name[:-1] if name.endswith("s") and name[:-1].isupper() else name
     if len(singular) == 1 or singular.casefold() in NON_NAMES:
         return None

@@ -1,4 +1,4 @@
-"""The extractor that needs no model."""
+"""The rule-based extractor, which needs no model."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ _TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
 
 
 class RuleExtractor:
-    """A batch's speakers, and the names found anywhere in it, count as known throughout it."""
+    """Extracts by rules. Speakers and names found anywhere in a batch are known in all of it."""
 
     async def extract(
         self, utterances: Sequence[Utterance], known: Sequence[KnownName]
@@ -55,7 +55,7 @@ def _extract(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> lis
 
 
 def _speaker(written: str | None, index: NameIndex) -> Mention | None:
-    """The speaker's mention, which joins the index."""
+    """The speaker's mention, which is also added to the index."""
     name = " ".join((written or "").split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or name_key(name) in _CHAT_ROLES:
         return None
@@ -90,7 +90,7 @@ def _as_known(
 
 
 def _without_overlaps(spans: list[MentionSpan]) -> Iterable[MentionSpan]:
-    """Of spans that overlap, the first and then the longest: "New York", never its "York"."""
+    """Keep the leftmost, then longest, of overlapping spans: "New York", not "York"."""
     matched_to = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if span.start >= matched_to:

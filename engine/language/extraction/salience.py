@@ -46,7 +46,7 @@ _PLEASANTRIES = INTERJECTIONS | word_set(
 
 
 def best_sentence(text: str) -> tuple[str, float]:
-    """An exact excerpt, and a salience from 0 up that compares between messages."""
+    """An exact excerpt, and its salience: 0 or more, and comparable between messages."""
     excerpts = dict.fromkeys(map(_truncate, split_sentences(text)))
     scored = ((sentence, _salience(sentence)) for sentence in excerpts)
     return max(scored, key=lambda pair: pair[1], default=("", 0.0))
@@ -101,7 +101,7 @@ def _salience(sentence: str) -> float:
 
 
 def _is_vocative(tokens: list[Token], start: int, end: int) -> bool:
-    """True of the name in "Thanks, Ana!", which tells nothing."""
+    """True of the name in "Thanks, Ana!", which adds no information."""
     before = key_at(tokens, start - 1)
     return before in INTERJECTIONS or (
         before in (",", "") and key_at(tokens, end) in ("", *",.!?-")

@@ -22,7 +22,7 @@ from engine.language.extraction.vocabulary import (
 )
 from engine.language.tokens import Sentence
 
-# Beyond this a sentence is no plain statement, and the patterns' cost stays bounded.
+# Longer sentences are rarely plain statements, and this bounds the patterns' cost.
 _MAX_SENTENCE_TOKENS = 120
 
 _NAME = r"<\d+>"
@@ -54,7 +54,7 @@ _NOUN_PHRASES = [
         rf"{_OWNER} {_RELATIVE}s(?: ,| are)? "
         rf"{_OBJECT}(?: , {_OBJECT})*(?: ,)? and {_OBJECT}(?! 's)",
         rf"{_OWNER} {_RELATIVE} (?:is|'s name is|is named|is called) {_OBJECT}(?! 's)",
-        # The second comma tells "my sister, Bea, is here" from "I miss my sister, Bea".
+        # The second comma distinguishes "my sister, Bea, is here" from "I miss my sister, Bea".
         rf"{_OWNER} {_RELATIVE} , {_OBJECT}(?= , (?!i |you |it |and |but |so ))",
         rf"{_CLAUSE_START}{_OBJECT} (?:is|'s) {_OWNER} {_RELATIVE}(?= [^\w']| and | from | $)",
         rf"(?<!(?:{'|'.join(sorted(INTERJECTIONS))}) (?:, )?)"
@@ -77,7 +77,7 @@ _NEXT_WORD = regex.compile(r" ('s|\w*)")
 _MAY_FOLLOW = (
     FUNCTION_WORDS | INTERJECTIONS | word_set("last next right full part nowadays remotely") | {""}
 )
-# People move to these too, without moving house.
+# "Moved to" one of these is a change of employer or product, not of home.
 _NOT_PLACES = word_set(
     """
     google microsoft amazon facebook twitter instagram tesla boeing disney claude linux android
@@ -137,7 +137,7 @@ def _matches(line: str) -> Iterator[_Match]:
 
 
 def _actions(line: str, first: regex.Match[str]) -> Iterator[_Match]:
-    """The claims of "Ana lives in Oslo and works at Acme"."""
+    """One match for each verb, as in "Ana lives in Oslo and works at Acme"."""
     subjects = first.captures("subject")
     # In "friends of Ana and Bo live in Oslo", Bo is not the subject.
     if len(subjects) == 1 and subjects != ["i"] and _PLURAL_VERB.match(first["verb"] + " "):
@@ -149,13 +149,13 @@ def _actions(line: str, first: regex.Match[str]) -> Iterator[_Match]:
 
 
 def _ends_phrase(line: str, match: regex.Match[str]) -> bool:
-    """Whether the name is the whole object, as it is not in "I live in Ana's flat"."""
+    """Whether the name is the whole object. False in "I live in Ana's flat"."""
     following = _NEXT_WORD.match(line, match.end())
     return following is None or following[1] in _MAY_FOLLOW
 
 
 def _is_one_home(targets: list[Mention], match: regex.Match[str]) -> bool:
-    """A wrong home would end the right one, so "moved to" must name a likely place."""
+    """A wrong `lives_in` would end the right one, so "moved to" must name a likely place."""
     if len(targets) > 1:
         return False
     return "moved" not in match["verb"] or _is_place(targets[0].name.casefold())

@@ -1,4 +1,4 @@
-"""What English says about a word: whether its capital letter is likely to mark a name."""
+"""English word lists and dictionary look-ups, to judge whether a capitalized word is a name."""
 
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -32,10 +32,12 @@ _ENDINGS = ("s", "ed", "ing")
 
 
 class WordType(Enum):
+    """Whether English uses a word as a common word, a proper name or both."""
+
     COMMON = auto()  # "pottery"
     PROPER = auto()  # "Lisbon"
     EITHER = auto()  # "Turkey"
-    UNLISTED = auto()  # a rare name, a rare word or a slip
+    UNLISTED = auto()  # a rare name, a rare word or a typo
 
 
 def word_type(key: str) -> WordType:
@@ -45,7 +47,7 @@ def word_type(key: str) -> WordType:
         return WordType.EITHER
     dictionary = _dictionary()
     listed = dictionary.get(key) is not None
-    # A capitalized plural or past tense is listed for the sake of its stem: "Lakes", "Zoomed".
+    # The dictionary lists "Lakes" and "Zoomed" only because their stems can be names.
     if dictionary.get(key.capitalize()) is not None and not (
         listed and key.endswith(_ENDINGS) and is_inflected(key)
     ):

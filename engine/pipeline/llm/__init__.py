@@ -1,1 +1,1 @@
-"""The optional LLM's work: observing messages, and reflecting on the facts it found."""
+"""The optional LLM steps: extract facts from messages, then compare and summarize them."""

@@ -1,4 +1,4 @@
-"""Keeps of a model's answer only what is well formed, within bounds and borne out by its input."""
+"""Validates the model's answers: keeps what is well formed, within limits and in its input."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ _ANALYZER = Analyzer()
 
 @dataclass(frozen=True)
 class ObserverInput:
-    """What the model was given to observe."""
+    """The message that the model was given, which its answer is checked against."""
 
     text: str
     speaker: str | None
@@ -44,6 +44,8 @@ class ObserverInput:
 
 @dataclass(frozen=True)
 class Commitment:
+    """A promise or request found in a message, which becomes a reminder."""
+
     text: str
     due: datetime | None
     topic: str | None
@@ -51,13 +53,15 @@ class Commitment:
 
 @dataclass(frozen=True)
 class Observation:
+    """The validated facts, entities, relations and commitments found in one message."""
+
     facts: list[str]
     extraction: Extraction
     commitments: list[Commitment]
 
 
 def parse_observation(answer: dict[str, Any], given: ObserverInput) -> Observation:
-    # The speaker's name is no evidence: an invented sentence has it too.
+    # Ignore the speaker's name as evidence: a hallucinated sentence would have it too.
     terms = _terms(given.text, given.question or "") - _terms(given.speaker or "")
     facts = (one_line(each, MAX_SENTENCE_LENGTH) for each in _list(answer, "facts"))
     commitments = {each.text: each for each in _commitments(answer, given.at)}
@@ -70,7 +74,7 @@ def parse_observation(answer: dict[str, Any], given: ObserverInput) -> Observati
 
 def parse_numbers(answer: dict[str, Any], field: str, count: int) -> set[int]:
     numbers = {each for each in _list(answer, field) if type(each) is int and 1 <= each <= count}
-    # A model that is too weak for the task lists whatever it is shown.
+    # A model that is too weak for the task lists every item.
     if len(numbers) == count > 2:
         raise UnusableAnswer(f"the LLM called everything that it was shown {field}")
     return numbers
@@ -84,7 +88,7 @@ def parse_summary(answer: dict[str, Any], about: Iterable[str]) -> str:
 
 
 def _extraction(answer: dict[str, Any], given: ObserverInput) -> Extraction:
-    """A name must be in the message itself, so that it goes with the messages that have it."""
+    """Keep only names that are in the message, so that erasing their messages erases them."""
     spelled = _spaced(given.text), _spaced(given.speaker or "")
     mentions: dict[str, Mention] = {}
 
@@ -120,7 +124,7 @@ def _commitments(answer: dict[str, Any], said_at: datetime) -> Iterator[Commitme
             if text and topic:
                 yield Commitment(text, None, topic)
         else:
-            # Importing an old conversation must not set off all that was ever promised in it.
+            # Skip past due dates, or importing an old conversation would fire all its promises.
             if text and due > clock.now() and timedelta() < due - said_at <= MAX_DUE_DELAY:
                 yield Commitment(text, due, None)
 
@@ -142,7 +146,7 @@ def _one_of(allowed: tuple[str, ...], value: Any) -> str | None:
 
 
 def _spaced(text: str) -> str:
-    """In this form, one text is in another only as whole words."""
+    """Tokens padded with spaces, so that a substring test matches only whole words."""
     return f" {' '.join(token.key for token in tokenize(text))} "
 
 

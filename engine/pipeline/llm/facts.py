@@ -1,4 +1,4 @@
-"""The facts that the model wrote: how they are told from others, and how they end."""
+"""Keys and queries for the facts that the model wrote, and how they are ended."""
 
 from datetime import datetime
 
@@ -16,7 +16,7 @@ COMPARED = "compared"
 
 
 def key_for(message: Memory, kind: str, number: int) -> str:
-    """Without a key of its own, a fact would merge with an equal one that has ended."""
+    """Each fact needs its own key, or it would merge with an equal fact that has ended."""
     return f"{OBSERVED}:{message.id}:{message.revision}:{kind}:{number}"
 
 
@@ -27,7 +27,7 @@ def with_key_prefix(*parts: str) -> Document:
 
 
 def current_facts(now: datetime, *of_message: str) -> Document:
-    """What a caller has stated too is no longer fragile, and no longer the model's to end."""
+    """The model's unended facts. One that a caller also stated is not fragile, so is excluded."""
     unended = {"kind": MemoryKind.FACT, "fragile": True, "valid_to": None}
     return with_key_prefix(OBSERVED, *of_message) | unended | unexpired(now)
 

@@ -1,4 +1,4 @@
-"""What the model found in a message stays on it, so that linking it again needs no model."""
+"""Stores the model's extraction on its message, so that linking again needs no model call."""
 
 import json
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def content_digest(memory: Memory) -> str:
 
 
 def is_conversation(memory: Memory) -> bool:
-    """Never true of the model's own output, which is not of this kind."""
+    """Never true of the model's own output, which is never a MESSAGE."""
     role = (memory.role or memory.speaker or "").lower()
     return memory.kind is MemoryKind.MESSAGE and role not in _UNOBSERVED_ROLES
 
@@ -42,14 +42,14 @@ def to_observation(message: Memory, extraction: Extraction) -> Document:
 async def add_observed(
     transaction: Transaction, found: Sequence[tuple[Memory, Extraction]]
 ) -> list[tuple[Memory, Extraction]]:
-    """Add what the model found to what an extractor did."""
+    """Merge the model's stored extractions into the extractor's."""
     observed = {memory.id: observation for memory, _ in found if (observation := _current(memory))}
     keys = list(
         {name_key(name) for observation in observed.values() for name, _ in observation["mentions"]}
     )
     if not keys:
         return list(found)
-    # Another type would make another entity, so the model types only names that have none.
+    # A different type would create a second entity, so the model types only untyped names.
     typed = {name_key(m.name) for _, each in found for m in each.mentions if m.type}
     for entity in await transaction.find(Entity, {"name_keys": {"$in": keys}}):
         fixed = entity.names if entity.type or entity.asserted else entity.aliases

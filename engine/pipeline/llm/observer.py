@@ -1,4 +1,4 @@
-"""The OBSERVE job: has the model read messages, and stores what it finds."""
+"""The OBSERVE job: sends messages to the model, and stores what it finds."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -26,13 +26,15 @@ from engine.store.transaction import Transaction
 from engine.tenancy.settings import SettingsStore
 
 MESSAGES_PER_JOB = 16
-"""The rest of an import then goes to the back of the queue, behind other scopes."""
+"""The rest go to the back of the queue, so that an import does not hold up other scopes."""
 MAX_MESSAGE_LENGTH = 4000
 MAX_QUESTION_LENGTH = 500
 
 
 @dataclass(frozen=True)
 class Observer:
+    """Turns messages into facts, relations and reminders, with one model call per message."""
+
     chat: Chat
     store: Store
     jobs: Jobs
@@ -40,13 +42,13 @@ class Observer:
     memories: Memories
     reminders: Reminders
     _recent_failures: deque[str] = field(default_factory=partial(deque, maxlen=100))
-    """These go last, so that a message which always times out does not hold up the rest."""
+    """Tried last, so that a message which always times out does not block the rest."""
 
     async def ready(self) -> bool:
         return not self.chat.is_paused
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
-        """Fails only if it got nowhere. Otherwise what is left becomes a job with all its tries."""
+        """Fails only if no message succeeded. Otherwise the rest become a new job."""
         waiting = sorted(memory_ids, key=lambda memory_id: memory_id in self._recent_failures)
         failed, observed = list[str](), 0
         failure: ModelFailure | None = None
@@ -72,7 +74,7 @@ class Observer:
         )
 
     async def _observe(self, scope: str, memory_id: str) -> bool:
-        """Reads just before it asks, so that nothing is sent after it was erased."""
+        """Read the message just before the call, so that erased text is never sent."""
         this = {"scope": scope, "_id": memory_id} | unexpired(clock.now())
         message = next(filter(needs_observing, await self.store.find(Memory, this)), None)
         if message is None or not (await self.scope_settings.in_force(scope)).extract_entities:
@@ -98,7 +100,7 @@ class Observer:
         return True
 
     async def _question_before(self, message: Memory) -> Memory | None:
-        """The only context that is shown, since all that is shown becomes a source."""
+        """The only context that the model gets, since all that it sees becomes a source."""
         if message.session is None:
             return None
         earlier = {
@@ -162,7 +164,7 @@ class Observer:
             await self.reminders.store_in(transaction, reminder)
 
     async def _discard_earlier(self, changeset: Changeset[Memory], message: Memory) -> None:
-        """The message was reworded, so what came of its earlier wording no longer holds."""
+        """The message was edited: end the facts and erase the reminders from its old text."""
         transaction, now = changeset.transaction, changeset.transaction.now
         waiting = facts.with_key_prefix(facts.OBSERVED, message.id) | {
             "state": ReminderState.WAITING

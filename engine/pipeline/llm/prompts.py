@@ -1,4 +1,4 @@
-"""What the model is asked. It is shown no id and no scope, and has no field to name one in."""
+"""The model's prompts and answer schemas. They have no ids or scopes, in input or output."""
 
 from typing import Any
 
@@ -11,8 +11,8 @@ MAX_RELATIONS = 8
 MAX_COMMITMENTS = 3
 MAX_COMPARED = 6
 
-# Types and predicates are closed lists because an entity or a relation can outlive the message
-# that it came from: were they the model's own words, they could carry that message's.
+# Types and predicates are closed lists. An entity or a relation can outlive its source message,
+# so free text here could preserve the words of an erased message.
 ENTITY_TYPES = ("person", "organization", "place", "product", "project", "event", "work", "animal")
 PREDICATES = tuple(
     sorted(

@@ -1,4 +1,4 @@
-"""Ends the observed facts that later ones outdate, and summarizes those that stand."""
+"""The LLM step of consolidation: ends outdated facts, and summarizes the current ones."""
 
 import logging
 from collections.abc import AsyncIterator, Sequence
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reflector:
-    """Each step marks its facts as it commits, so no run asks what an earlier one has asked."""
+    """Compares and summarizes observed facts, marking each so that no run repeats a call."""
 
     chat: Chat
     store: Store
@@ -55,7 +55,7 @@ class Reflector:
     async def _pending(
         self, scope: str, step: str, min_size: int, max_size: int
     ) -> AsyncIterator[list[Memory]]:
-        """Oldest first, and read afresh each time, since a step can end the facts after it."""
+        """Oldest first, and queried again each time, since a step can end later facts."""
         after = ""
         while (await self.scope_settings.in_force(scope)).extract_entities:
             query = facts.current_facts(clock.now())
@@ -69,7 +69,7 @@ class Reflector:
             after = group[-1].sort_key
 
     async def _compare(self, fact: Memory) -> int:
-        """The model says which facts clash. Their times say which of them ends."""
+        """The model says which facts conflict; the earlier of each pair ends."""
         others = await self._related(fact)
         numbers: set[int] = set()
         if others:
@@ -85,7 +85,7 @@ class Reflector:
         return await self.store.write(fact.scope, partial(self._end_outdated, fact, conflicting))
 
     async def _related(self, fact: Memory) -> list[Memory]:
-        """Only the model's own facts, so that no message can talk it into ending a caller's."""
+        """Only observed facts, so that a prompt injection cannot end a caller's own."""
         memory_filter = MemoryFilter(kinds=[MemoryKind.FACT], tags=[facts.OBSERVED])
         request = RecallRequest(
             _text(fact), memory_filter, first=min(3 * prompts.MAX_COMPARED, self.limits.max_page)
@@ -160,5 +160,5 @@ async def _unchanged(changeset: Changeset[Memory], originals: Sequence[Memory]) 
 
 
 def _text(fact: Memory) -> str:
-    """A caller may have revised it to any length."""
+    """Truncated, since a caller may have revised the fact to any length."""
     return fact.full_text.strip()[:MAX_SENTENCE_LENGTH]

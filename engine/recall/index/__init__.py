@@ -1,1 +1,1 @@
-"""What a server holds in memory for each scope: terms, vectors and columns, but no text."""
+"""The in-memory search index of each scope: terms, vectors and columns, but no text."""

@@ -1,4 +1,4 @@
-"""What the index keeps of a passage's text."""
+"""Analyzes a passage's text into the keys and statistics that the index keeps."""
 
 import re
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ MAX_DATES = 2
 _QUESTION_MARK = re.compile(r"[?？؟]")
 _ENDS_ASKING = re.compile(r"[?？؟][^\w\[]*(?:\[[^\[\]]*\]\s*)?$")
 _INNER_CAPITAL = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{Ll}+(?![,!?])\b")
-# "Ana moved" and "Ana's flat" are about Ana; "Thanks, Ana!" is only said to her.
+# "Ana moved" and "Ana's flat" are about Ana; "Thanks, Ana!" only addresses her.
 _SUBJECT = regex.compile(r"\b\p{Lu}\p{Ll}+(?=['’]s\b| \p{Ll})")
 _ADDRESSEE = regex.compile(
     r"(?:\b(?i:hi|hey|hello|dear|thanks|thank you|morning|bye),? |, )(\p{Lu}\p{Ll}+)(?:[.!?]|$)"
@@ -30,6 +30,8 @@ _INTRODUCTION = regex.compile(r"\b(?i:my name is|my name['’]s|call me) (\p{Lu}
 
 
 class TextStat(IntEnum):
+    """Positions in a passage's `text_stats`, from which the `form` features are computed."""
+
     ASKS = 0
     ENDS_ASKING = 1
     FIRST_PERSON = 2
@@ -40,6 +42,8 @@ class TextStat(IntEnum):
 
 @dataclass(slots=True)
 class AnalyzedPassage:
+    """All that the index keeps of one passage's text."""
+
     span: Span
     keys: list[int]
     length: int

@@ -1,4 +1,4 @@
-"""One array per property, with a row for each passage."""
+"""The index's column store: one array per property, with a row for each passage."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -19,14 +19,14 @@ def milliseconds(moment: datetime | None, default: int = NEVER) -> int:
 
 
 class Columns:
-    """The last row is always unused, so that following a link to NONE reads zeros."""
+    """Each passage's properties. The last row stays blank, so that row NONE (-1) reads zeros."""
 
     def __init__(self, capacity: int = 1) -> None:
         self.alive = np.zeros(capacity, np.bool_)
         self.revision = np.zeros(capacity, np.int32)
         self.digest = np.zeros(capacity, np.int64)
         self.passage = np.zeros(capacity, np.int32)
-        """Its number within the memory, whose rows are adjacent."""
+        """The passage's number within its memory, whose rows are adjacent."""
         self.span = np.zeros((capacity, 2), np.int32)
         self.sort_key = np.zeros(capacity, "S40")
         self.occurred = np.zeros(capacity, np.int64)
@@ -36,14 +36,14 @@ class Columns:
         self.expires = np.zeros(capacity, np.int64)
         self.speaker = np.zeros(capacity, np.int64)
         self.thread = np.full(capacity, NONE, np.int32)
-        """The conversation of a message. Other kinds of memory stand alone."""
+        """The number of a message's session. NONE for other kinds, which are "standalone"."""
         self.previous = np.full(capacity, NONE, np.int32)
         self.next = np.full(capacity, NONE, np.int32)
         self.length = np.zeros(capacity, np.float32)
         self.text_stats = np.zeros((capacity, len(TextStat)), np.uint8)
         self.dates = np.zeros((capacity, MAX_DATES, 2), np.int32)
         self.scale = np.zeros(capacity, np.float32)
-        """Brings the row's vector to unit length; 0 while it has none."""
+        """Normalizes the row's vector to unit length; 0 while it has none."""
 
     @property
     def capacity(self) -> int:
@@ -60,7 +60,7 @@ class Columns:
 
     @staticmethod
     def join(parts: Sequence["Columns"]) -> "Columns":
-        """End to end, with links left as they are."""
+        """Concatenate the parts. `previous`, `next` and `thread` are not renumbered."""
         joined = object.__new__(Columns)
         for name in vars(parts[0]):
             setattr(joined, name, np.concatenate([getattr(part, name) for part in parts]))

@@ -1,4 +1,4 @@
-"""The numbers under which rows are posted. They are hashes, valid in this process only."""
+"""The integer keys of the inverted index. They are hashes, valid in this process only."""
 
 
 def term(stem: str) -> int:

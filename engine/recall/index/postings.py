@@ -1,4 +1,4 @@
-"""Which rows hold which keys, in sorted arrays that take writes without a rebuild."""
+"""The inverted index, in sorted segments that take writes without a rebuild."""
 
 from array import array
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ NO_ROWS: Rows = np.empty(0, np.int32)
 
 
 class Segment(NamedTuple):
+    """Pairs of key and row, sorted by key for binary search."""
+
     keys: NDArray[np.int64]
     rows: Rows
 
@@ -27,6 +29,8 @@ class Segment(NamedTuple):
 
 
 class Postings:
+    """Maps each key to the rows that have it. Writes are buffered, then merged into segments."""
+
     def __init__(self) -> None:
         self._segments: list[Segment] = []
         self._keys, self._rows = array("q"), array("i")
@@ -36,14 +40,14 @@ class Postings:
         return 12 * len(self._keys) + sum(12 * len(each.keys) + 400 for each in self._segments)
 
     def add(self, row: int, keys: Sequence[int]) -> None:
-        """Rows come in rising order. A key given twice is found twice."""
+        """Rows must be added in ascending order. A key given twice is found twice."""
         self._keys.extend(keys)
         self._rows.extend([row] * len(keys))
         if len(self._keys) >= UNSORTED_ENTRIES:
             self._flush()
 
     def find(self, keys: Sequence[int]) -> list[Rows]:
-        """For each key, its rows in rising order."""
+        """For each key, its rows in ascending order."""
         self._flush()
         sought = np.array(keys, np.int64)
         parts: list[list[Rows]] = [[] for _ in keys]

@@ -1,3 +1,5 @@
+"""One scope's search index, and how memories are added to it and removed."""
+
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
@@ -28,7 +30,7 @@ _BLOCK = 512
 
 
 class ScopeIndex:
-    """Rows are appended and marked dead in place; the dead are squeezed out when they are many."""
+    """A scope's postings, vectors and columns. Removed rows are marked, and compacted later."""
 
     def __init__(self, dimensions: int) -> None:
         self.size = 0
@@ -97,7 +99,7 @@ class ScopeIndex:
             self._compact()
 
     def cosines(self, queries: Sequence[Floats]) -> Floats:
-        """A line for each query."""
+        """A matrix of shape (queries, passages)."""
         products = np.empty((len(queries), self.size), np.float32)
         block = np.empty((_BLOCK, self.vectors.shape[1]), np.float32)
         for start in range(0, self.size, _BLOCK):
@@ -148,7 +150,7 @@ class ScopeIndex:
             columns.dates[row, : len(analyzed.dates)] = analyzed.dates
 
     def _link(self, row: int, session: str | None, *, continues: bool) -> None:
-        """Put a message in its conversation, whichever order the messages arrive in."""
+        """Insert a message into its session's linked list, whatever the order of arrival."""
         columns = self.columns
         thread = self.threads.setdefault(hash(session), len(self._last_in_thread))
         if thread == len(self._last_in_thread):
@@ -216,9 +218,9 @@ class ScopeIndex:
 
 
 def _speaker_key(memory: Document) -> int:
-    """The key of whoever speaks, or 0 for nobody."""
+    """The posting key of the speaker, or else of the role; 0 if there is neither."""
     who = memory.get("speaker") or memory.get("role")
-    return posting_keys.label("voice", who) if who else 0
+    return posting_keys.label("speaker or role", who) if who else 0
 
 
 def _labels(memory: Document) -> Iterator[int]:

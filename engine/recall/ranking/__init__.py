@@ -1,1 +1,1 @@
-"""From a query and some indexes to scored candidates. Nothing here waits or reads MongoDB."""
+"""Ranks the passages of some indexes for a query. Nothing here awaits or reads MongoDB."""

@@ -1,4 +1,4 @@
-"""The rows that one recall looks at: one or more indexes end to end, less what its filter hides."""
+"""The rows that one recall searches: one or more indexes, concatenated and filtered."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -28,7 +28,10 @@ def unindexed_conditions(memory_filter: MemoryFilter) -> Document:
 
 
 class Corpus:
-    """Valid until the event loop next runs. Its arrays end in a blank row, as `Columns` do."""
+    """A filtered view of some indexes, valid only until the next `await`.
+
+    Like `Columns`, its arrays end in a blank row.
+    """
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class Corpus:
         self.count = int(np.count_nonzero(self.allowed))
 
     def find(self, keys: Sequence[int]) -> list[Rows]:
-        """For each key, the allowed rows that hold it, in order and once for each time."""
+        """For each key, the allowed rows that have it, in order and once per occurrence."""
         found = [index.postings.find(keys) for index in self._indexes]
         joined = found[0]
         if len(found) > 1:
@@ -69,7 +72,7 @@ class Corpus:
     def cosines(self, queries: Sequence[Floats]) -> Floats:
         cosines = np.zeros((len(queries), self.size), np.float32)
         for index, start in zip(self._indexes, self._starts, strict=True):
-            # An index from before the model loaded has no room for vectors.
+            # An index built before the model loaded has no vectors.
             if index.vectors.shape[1] == len(queries[0]):
                 cosines[:, start : start + index.size] = index.cosines(queries)
         return cosines
@@ -83,7 +86,7 @@ class Corpus:
         ]
 
     def around(self, rows: Rows, radius: int) -> Rows:
-        """A line for each row: the `reach` messages before it, itself, and those after it."""
+        """A window for each row: `radius` messages before it, itself, and `radius` after it."""
         windows = np.empty((len(rows), 2 * radius + 1), np.int32)
         windows[:, radius] = rows
         for step in range(radius):

@@ -1,4 +1,4 @@
-"""Features from who said something, when, and in what form."""
+"""Ranking features from a passage's speaker, date and form."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from engine.recall.ranking.lexical import Features
 from engine.recall.ranking.query import ParsedQuery
 from engine.recall.ranking.speakers import SpeakerMention
 
-# People tell of a day for about this many days afterwards.
+# People go on talking about a day's events for about this many days.
 DECAY_DAYS = 7
 
 
@@ -36,7 +36,7 @@ def _by_or_about(corpus: Corpus, name: SpeakerMention) -> NDArray[np.bool_]:
 
 
 def date_features(corpus: Corpus, query: ParsedQuery) -> Features:
-    """For every row: how it stands to the days that the query names."""
+    """For every row: whether it falls in, soon follows or mentions the query's dates."""
     if not query.days:
         return {}
     columns = corpus.columns
@@ -48,13 +48,13 @@ def date_features(corpus: Corpus, query: ParsedQuery) -> Features:
     mentioned = np.zeros(corpus.size, np.float32)
     mentioned[dated] = np.sqrt(overlap / np.maximum(ends - starts, 1)).max(axis=1)
     within, after = _by_day(query, columns.day)
-    # A fact's time is often only when it was stored, so its words decide.
+    # A fact's time is often only when it was stored, so the dates in its text count too.
     within = np.maximum(within, mentioned * (columns.thread == NONE))
     return {"date.within": within, "date.soon_after": after, "date.mentioned": mentioned}
 
 
 def _by_day(query: ParsedQuery, days: NDArray[np.int32]) -> tuple[Floats, Floats]:
-    """Filled in on a calendar and then looked up, as there are fewer days than rows."""
+    """Computed per day and then looked up per row, as there are fewer days than rows."""
     first = min(start for start, _ in query.days) - 1
     tail = np.exp(-np.arange(5 * DECAY_DAYS) / DECAY_DAYS)
     within, after = np.zeros((2, max(e for _, e in query.days) - first + len(tail) + 1), "f")
@@ -69,10 +69,9 @@ def _by_day(query: ParsedQuery, days: NDArray[np.int32]) -> tuple[Floats, Floats
 def form_features(
     corpus: Corpus, rows: Rows, before: Rows, standalone: NDArray[np.bool_]
 ) -> Features:
-    """How much a passage reads like an answer.
+    """Features that separate informative statements from small talk.
 
-    These tell a statement from small talk. What stands alone was stored as a statement, so it
-    is credited as one.
+    A standalone memory was stored as a statement, so it is scored as one.
     """
     columns = corpus.columns
     text_stats = columns.text_stats[rows].astype(np.float32).T

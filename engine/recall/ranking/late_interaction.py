@@ -1,4 +1,4 @@
-"""DEEP's second pass: each word of the query looks for its own best match in a passage."""
+"""DEEP's second pass, late interaction: each query token takes its best match in a passage."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ from engine.records import Document
 MAX_TOKENS = 64
 # How much a match counts in each of the two messages before a passage, in it, and after it.
 _POSITION_WEIGHTS = np.array([0.8, 0.9, 1, 0.85, 0.75], np.float32)[:, None]
-# Keeps a few near-equal candidates from being stretched far apart.
+# Stops standardising from exaggerating the differences between near-equal candidates.
 _MIN_DEVIATION = 0.04
 
 
@@ -29,7 +29,7 @@ def token_weights(
     embedder: Embedder,
     analyzer: Analyzer,
 ) -> Floats:
-    """A token counts as much as the word that it is part of is rare."""
+    """Each query token gets the IDF weight of the word that it is part of."""
     by_id: dict[int, float] = {}
     for word in set(WORD.findall(query.variants[0])):
         terms = analyzer.terms(words(word))
@@ -71,7 +71,7 @@ def _tokens(found: Shortlist, position: int, stored: Mapping[str, Document]) -> 
 
 
 def _standardise(values: Floats, known: NDArray[np.bool_], cosine: Floats) -> Floats:
-    """A passage with no token vectors gets what its whole vector predicts."""
+    """Z-scores. For a passage with no token vectors, a linear estimate from its cosine."""
     centred: Floats = (values - values[known].mean()) / max(values[known].std(), _MIN_DEVIATION)
     offsets = cosine - cosine[known].mean()
     slope = offsets[known] @ centred[known] / (offsets[known] @ offsets[known] + 0.01)

@@ -1,4 +1,4 @@
-"""Features from words: in a passage, in the messages around it, and in its session."""
+"""BM25 and other term features: of a passage, the messages around it, and its session."""
 
 from typing import TypeAlias
 
@@ -13,13 +13,14 @@ from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.query import ParsedQuery
 
 Features: TypeAlias = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
-"""A value for each candidate, under a name whose first part is the signal that it counts toward."""
+"""A value for each candidate, by feature name. The part before the dot names the signal."""
 
 MAX_TERMS = 32
 BM25_K1 = 1.2
 BM25_B = 0.5
-# Where even the best match has less than this of a perfect score, it is not scaled up to 1.
+# If the best match has less than this share of a perfect score, it is not scaled up to 1.
 MIN_BEST_SCORE = 0.1
+# How many messages on each side of a candidate are in its near and wide windows.
 NEAR_RADIUS = 2
 WIDE_RADIUS = 5
 
@@ -31,7 +32,7 @@ def idf(document_frequency: NDArray[np.integer], total: int) -> Floats:
 
 
 def saturated_tf(counts: Floats, relative_length: Floats) -> Floats:
-    """BM25's factor for how often a term occurs."""
+    """BM25's term-frequency factor."""
     damping = BM25_K1 * (1 - BM25_B + BM25_B * relative_length)
     return np.asarray(counts / (counts + damping), np.float32)
 
@@ -41,6 +42,8 @@ def max_normalize(scores: Floats, floor: float) -> Floats:
 
 
 class LexicalScorer:
+    """Scores every row of a corpus by BM25, and computes the candidates' term features."""
+
     def __init__(self, corpus: Corpus, query: ParsedQuery) -> None:
         self._corpus = corpus
         self._query = query
@@ -52,7 +55,7 @@ class LexicalScorer:
         weights = idf(np.array([len(rows) for rows, _ in found]), corpus.count)
         weights *= np.array(list(query.terms.values()), np.float32)
         self.term_weights = dict(zip(terms, weights.tolist(), strict=True))
-        # Of a very long query, the rarest terms that occur at all.
+        # For a very long query, keep the rarest terms that occur in the corpus.
         order = sorted(range(len(terms)), key=lambda n: (not len(found[n][0]), -weights[n]))
         kept = order[:MAX_TERMS]
         self._terms = [terms[n] for n in kept]
@@ -67,16 +70,16 @@ class LexicalScorer:
             )
         self._floor = max(MIN_BEST_SCORE * float(self._weights.sum()), 1e-9)
         self.scores = max_normalize(scores, self._floor)
-        """BM25 of every row, the best being 1."""
+        """BM25 of every row, scaled so that the best is 1."""
 
     def coverage(self, rows: Rows) -> Floats:
-        """The share of the query, by weight, that each row holds."""
+        """The weighted share of the query's terms that each row has."""
         return self._weighted_share(self._counts(rows) > 0)
 
     def features(
         self, windows: Rows, standalone: NDArray[np.bool_], answers: NDArray[np.bool_]
     ) -> Features:
-        """`lines` has each candidate's row in the middle of its neighbours'."""
+        """`windows` has each candidate's row in the middle, with its neighbours on either side."""
         rows, near = (
             windows[:, WIDE_RADIUS],
             slice(WIDE_RADIUS - NEAR_RADIUS, WIDE_RADIUS + NEAR_RADIUS + 1),
@@ -122,13 +125,13 @@ class LexicalScorer:
         return share
 
     def _window(self, counts: Floats, windows: Rows, standalone: NDArray[np.bool_]) -> Floats:
-        """BM25 of some messages read as one text. A memory that stands alone is its own window."""
+        """BM25 of each window as one text. A standalone memory is its own window."""
         average = self._average_length * np.where(standalone, 1, windows.shape[1])
         lengths = (self._lengths.take(windows).sum(axis=1) / average).astype(np.float32)
         return max_normalize(self._weights @ saturated_tf(counts, lengths), self._floor)
 
     def _sessions(self, rows: Rows) -> tuple[Floats, NDArray[np.bool_]]:
-        """BM25 of each row's whole session, and which terms it is the first there to use."""
+        """BM25 of each row's whole session, and the terms that the row is first to use in it."""
         columns, slots = self._corpus.columns, self._corpus.threads + 1
         lengths = np.bincount(columns.thread + 1, self._lengths, slots).astype(np.float32)
         sessions = max(int(np.count_nonzero(lengths[1:])), 1)
@@ -152,14 +155,14 @@ class LexicalScorer:
         return max_normalize(scores, floor).take(threads), introduces
 
     def _related(self, rows: Rows, has_term: NDArray[np.bool_]) -> Floats:
-        """The share of the query that a row lacks but has a word of the same root for."""
+        """The share of the query's terms that a row matches only by root."""
         roots = [posting_keys.root(term) or 0 for term in self._terms]
         related = [_is_in(found, rows) for found in self._corpus.find(roots)]
         return self._weighted_share(np.array(related, np.bool_).reshape(has_term.shape) & ~has_term)
 
 
 def _count_repeats(rows: Rows) -> tuple[Rows, Floats]:
-    """Sorted rows without their repeats, and how many times each came."""
+    """The distinct values of sorted rows, and the count of each."""
     edges = np.ones(len(rows) + 1, np.bool_)
     np.not_equal(rows[1:], rows[:-1], out=edges[1:-1])
     starts = edges.nonzero()[0]

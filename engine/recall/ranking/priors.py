@@ -1,7 +1,7 @@
-"""Mild adjustments for what is known of a memory apart from its text.
+"""Query-independent score adjustments: importance, reinforcement, recency and trust.
 
-They are set by hand, since no data set labels them. A good match scores about 5 above a poor
-one, so these reorder close matches and hide nothing.
+The weights are not fitted, since no data set labels these. A good match scores about 5 above a
+poor one, so these reorder close matches and hide nothing.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""What a query asks for: its terms, and the speakers and days that it names."""
+"""Parses a recall query into its terms, and the speakers and dates that it names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,24 +16,26 @@ from engine.recall.ranking.speakers import SpeakerMention, find_speakers, in_fir
 MAX_WORDS = 400
 MAX_DATE_RANGES = 64
 YEARS_BACK = 12
-# A name or a date has a signal of its own, so as a word it counts for little.
+# Names and dates have signals of their own, so as terms they get little weight.
 NAME_BOOST = 0.05
 DATE_BOOST = 0.15
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ParsedQuery:
+    """A query's terms, phrases, speakers and dates, as the ranking features need them."""
+
     variants: list[str]
-    """What is embedded. Asked "Where does Ana live?", Ana says "I", so the first wording does
-    too. A fact says "Ana", so where there are facts the query follows as it was written.
+    """The texts to embed. The first has "I" in place of "Ana", to match Ana's own messages.
+    Facts say "Ana", so if the index has any, the query as written is the second.
     """
     terms: dict[str, float]
-    """Each with its emphasis."""
+    """Each term with its boost."""
     phrases: list[int]
     names: list[SpeakerMention]
     days: list[DayRange]
     past_days: list[DayRange]
-    """Those whose talk is wanted. "What shall I cook today?" is not about today's talk."""
+    """The days whose messages should rank higher. "What shall I cook today?" has none."""
 
 
 def parse_query(

@@ -16,10 +16,10 @@ from engine.recall.ranking.lexical import NEAR_RADIUS, WIDE_RADIUS, Features, Le
 from engine.recall.ranking.query import ParsedQuery
 
 SHORTLIST_SIZE = 200
-# The shortlist is drawn from this many of the best rows by themselves, and their neighbours.
+# The shortlist is drawn from this many top-scoring rows, and their neighbours.
 SEEDS = 500
 
-# The rough score only has to keep the right rows among the shortlisted.
+# Weights of the rough score, which only has to get the right rows onto the shortlist.
 _ROUGH = {
     "speaker.named": 2.0,
     "speaker.first_of_several": 0.8,
@@ -30,15 +30,17 @@ _ROUGH = {
 _ROUGH_WORDS, _ROUGH_MEANING, _ROUGH_LENGTH = 3.0, 0.6, 0.5
 _ROUGH_NEIGHBOURS = np.array([0.15, 0.3, 0, 0.3, 0.15], np.float32)
 
-# A few memories say little about how cosines spread, so imagined unrelated ones steady it.
+# A prior of unrelated rows, since a few memories give a poor estimate of the cosines' spread.
 _PRIOR_ROWS, _PRIOR_DEVIATION = 20, 0.09
-# A row with no vector yet is taken to mean what its words say.
+# For a row with no vector yet, similarity is estimated from its term coverage.
 _Z_SCORE_OF_FULL_MATCH, _COSINE_OF_FULL_MATCH = 4.0, 0.6
-# What stands alone has no neighbours to back it, so it is backed by this share of itself.
+# A standalone memory has no neighbours, so this share of its own score stands in for theirs.
 SELF_SUPPORT = 0.5
 
 
 class Passage(NamedTuple):
+    """Locates a passage: its memory, the digest of that text, and its number and span in it."""
+
     memory_id: str
     digest: int
     number: int
@@ -48,20 +50,22 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class QueryVectors:
+    """A query's embeddings, and the `background` cosine of unrelated texts under that model."""
+
     vectors: list[Floats]
-    """One for each of the question's wordings."""
+    """One for each of the query's variants."""
     background: float
 
 
 @dataclass(slots=True)
 class Shortlist:
-    """A copy of all that later passes need, since the index may change while they wait."""
+    """The candidates and their features, copied since the index may change during an `await`."""
 
     ids: list[str]
     locations: NDArray[np.int64]
     """For each of `ids`: its digest, and the number and span of a passage."""
     windows: Rows
-    """For each candidate, positions in `ids`: its own between its neighbours'."""
+    """For each candidate, positions in `ids`: its own in the middle, its neighbours' around it."""
     features: Features
     term_weights: dict[str, float]
     word_matches: int
@@ -80,7 +84,7 @@ def shortlist(
     query_vectors: QueryVectors | None,
     size: int = SHORTLIST_SIZE,
 ) -> Shortlist | None:
-    """Without a meaning, only passages that hold a word of the query are candidates."""
+    """Without query vectors, only passages that have a query term are candidates."""
     if not corpus.count:
         return None
     columns, lexical = corpus.columns, LexicalScorer(corpus, query)
@@ -127,17 +131,17 @@ def shortlist(
 
 
 def _cosines(corpus: Corpus, query_vectors: QueryVectors) -> Floats:
-    """On a scale where unrelated texts get 0, whichever the model."""
+    """Rescaled so that unrelated texts score 0 with any model."""
     cosines, *as_written = corpus.cosines(query_vectors.vectors)
     if as_written:
-        # Halfway, or the name alone would make every fact about a person look close.
+        # Average the variants, or the name alone would make every fact about a person similar.
         cosines += (corpus.columns.thread == NONE) * (as_written[0] - cosines) / 2
     rescaled: Floats = (cosines - query_vectors.background) / (1 - query_vectors.background)
     return rescaled
 
 
 def _standardise(cosines: Floats, embedded: NDArray[np.bool_]) -> Floats:
-    """How far each cosine stands above the rest, in standard deviations."""
+    """The z-score of each cosine, or 0 for a row with no vector."""
     known = cosines * embedded
     count = int(np.count_nonzero(embedded)) + _PRIOR_ROWS
     mean = float(known.sum()) / count
@@ -172,7 +176,7 @@ def _meaning_features(
 def _choose(
     corpus: Corpus, own: Floats, cues: Features, eligible: NDArray[np.bool_], size: int
 ) -> Rows:
-    """The best rows, at most one of a memory, the latest first so that it wins a tie."""
+    """The best rows, at most one per memory, latest first so that the latest wins a tie."""
     columns, direct = corpus.columns, own.copy()
     for name, values in cues.items():
         direct += np.float32(_ROUGH[name]) * values
@@ -196,7 +200,7 @@ def _distinct(rows: Rows) -> Rows:
 
 
 def _top_k(rows: NDArray[np.integer], scores: NDArray[np.floating], count: int) -> Rows:
-    """Of rows that tie for the last places, the latest to arrive stay."""
+    """The `count` best rows. A tie for last place goes to the latest added."""
     if len(rows) > count:
         cut = np.partition(scores, -count)[-count]
         above = rows[scores > cut]

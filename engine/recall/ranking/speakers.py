@@ -18,25 +18,28 @@ _POSSESSIVE = re.compile(r"['’]s\b")
 
 MAX_WORDS = 100
 MAX_NAME_WORDS = 3
-# A word that ends a sentence after a comma may be a name or, as in "Porto, Portugal.", not.
+# Several votes are needed: a word after a comma may not be an addressee, as in "Porto, Portugal."
 MIN_VOTES, MIN_VOTE_SHARE = 2, 0.8
 
 
 @dataclass(frozen=True, slots=True)
 class SpeakerMention:
+    """A speaker's name in a query, with its character range."""
+
     start: int
     end: int
     words: list[str]
     key: int = 0
-    """What the speaker's rows are posted under."""
+    """The posting key of the speaker's rows."""
     terms: Sequence[str] = ()
 
 
 def find_speakers(
     query: str, analyzer: Analyzer, indexes: Sequence[ScopeIndex]
 ) -> list[SpeakerMention]:
-    """A whole name counts in any case. A part of one or a nickname needs its capital:
-    "support" is no mention of "Support Bot".
+    """A whole name matches in any case, but part of one or a nickname must be capitalized.
+
+    So "support" does not match the speaker "Support Bot".
     """
     candidates = list(_candidates(query, analyzer))
     known: set[int] = set()
@@ -71,7 +74,7 @@ def _candidates(query: str, analyzer: Analyzer) -> Iterator[SpeakerMention]:
         capitalised = token[0].istitle() and len(token[0]) > 1
         for last in reversed(range(first, min(first + MAX_NAME_WORDS, len(tokens)))):
             name = [word for each in spelled[first : last + 1] for word in each]
-            # Will is a name in the middle of a sentence.
+            # A stop word such as "Will" is a name if it is capitalized in mid-sentence.
             if analyzer.without_stop_words(name) or (name and first and capitalised):
                 key = posting_keys.label("whole name", " ".join(name))
                 yield SpeakerMention(token.start(), tokens[last].end(), name, key)
@@ -82,7 +85,7 @@ def _candidates(query: str, analyzer: Analyzer) -> Iterator[SpeakerMention]:
 
 
 def _speaker_called(name: str, indexes: Sequence[ScopeIndex]) -> int:
-    """The voice that others call by this name, or that gave it as its own; 0 if there is none.
+    """The key of the speaker who is addressed or introduced by this name; 0 if there is none.
 
     This is how "Mel" finds Melanie, and a name finds someone who is stored only as `user`.
     """

@@ -17,6 +17,8 @@ FITTED: dict[str, dict[str, float]] = json.loads(
 
 
 class Scores:
+    """Each candidate's weighted sum of features, and its breakdown into signals."""
+
     def __init__(self, features: Features, weights: Mapping[str, float]) -> None:
         self._names = [name for name in weights if name in features]
         factors = np.array([weights[name] for name in self._names])
@@ -35,7 +37,7 @@ class Scores:
 
 
 def relevance(features: Features) -> NDArray[np.float64]:
-    """From features that do not depend on the other candidates, so queries can be compared."""
+    """A probability that ignores the other candidates, so it can be compared across queries."""
     weights = FITTED["relevance" if "meaning.cosine" in features else "keyword_relevance"]
     odds: NDArray[np.float64] = np.exp(Scores(features, weights).totals + weights[BIAS])
     return odds / (1 + odds)

@@ -1,4 +1,4 @@
-"""The records that a job asks for, from memories and from the collections that are listed."""
+"""Context queries: equality look-ups in memories and in external MongoDB collections."""
 
 from engine.reports.context_queries.budget import RequestBudget
 from engine.reports.context_queries.query import Condition, ContextQuery

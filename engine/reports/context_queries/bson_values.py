@@ -58,7 +58,7 @@ def is_field_name(field: str) -> bool:
 
 
 def equals(name: str, field: str, value: object) -> Document:
-    """The value is only ever an operand of $eq or $in, where nothing in it has a meaning."""
+    """The value is only ever an operand of $eq or $in, so it cannot inject an operator."""
     try:
         bson.encode({"value": value})
     except (BSONError, OverflowError):
@@ -81,7 +81,7 @@ def equals(name: str, field: str, value: object) -> Document:
 
 
 def equals_segment(field: str, segment: str) -> Document:
-    """Each stored value has one spelling here, or two scopes would share its records."""
+    """Each stored value matches only one spelling, or two scopes would share its records."""
     choices = [each for each in _typed_values(segment) if as_json(each) == segment]
     if _INTEGER.fullmatch(segment):
         choices.append(int(segment))
@@ -89,7 +89,7 @@ def equals_segment(field: str, segment: str) -> Document:
 
 
 def _typed_values(text: str) -> Iterator[object]:
-    """The values of other types that this text may stand for."""
+    """The BSON values of other types that this string may represent."""
     parsers: list[Callable[[str], object]] = [ObjectId, _uuid]
     parsers += [partial(_binary, subtype) for subtype in _BINARY_SUBTYPES]
     if _DATE.match(text):

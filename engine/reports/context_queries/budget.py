@@ -1,3 +1,5 @@
+"""Per-request limits on context queries."""
+
 from asyncio import Semaphore
 from dataclasses import dataclass, field
 
@@ -6,7 +8,7 @@ from engine.reports.context_queries.query import MAX_QUERIES
 
 @dataclass
 class RequestBudget:
-    """Shared by all the calls of one request, so that aliases do not multiply its limits."""
+    """Bytes and concurrent reads, shared by a request so that aliases cannot multiply them."""
 
     bytes_read: int = 0
     reads: Semaphore = field(default_factory=lambda: Semaphore(MAX_QUERIES))

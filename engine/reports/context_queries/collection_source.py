@@ -1,4 +1,4 @@
-"""A listed collection. Nothing here writes."""
+"""Read-only access to an external MongoDB collection."""
 
 import warnings
 from typing import TypeAlias, cast
@@ -23,11 +23,11 @@ Client: TypeAlias = AsyncMongoClient[Document]
 
 
 def connect(uri: str, name: str) -> Client:
-    """It connects on first use, so a source that is away does not stop the start."""
+    """The client connects on first use, so an unreachable source does not block start-up."""
     try:
         if not uri.startswith(("mongodb://", "mongodb+srv://")):
             raise ValueError
-        # The driver only warns of a bad option, and quotes it.
+        # For a bad option the driver only warns, and its warning quotes the value.
         with warnings.catch_warnings(action="error"):
             return AsyncMongoClient(
                 uri,
@@ -37,7 +37,7 @@ def connect(uri: str, name: str) -> Client:
                 uuidRepresentation="unspecified",
                 unicode_decode_error_handler="replace",
                 serverSelectionTimeoutMS=5_000,
-                # Otherwise a refused password makes the source seem away until the next heartbeat.
+                # Otherwise a wrong password looks like an outage until the next heartbeat.
                 serverMonitoringMode="poll",
             )
     except (PyMongoError, OSError, TypeError, ValueError, Warning):
@@ -48,6 +48,8 @@ def connect(uri: str, name: str) -> Client:
 
 
 class CollectionSource:
+    """A `Source` over an external collection, limited to its configured fields and scope."""
+
     def __init__(self, config: SourceConfig, client: Client, owning_scope: str) -> None:
         self.name = config.name
         self.known_fields = config.fields or []
@@ -56,7 +58,7 @@ class CollectionSource:
         self._collation: Document | None = None
         if config.scope_field is not None:
             self._scope_filter = equals_segment(config.scope_field, decode(owning_scope)[-1])
-            # The collection's own may ignore case, and scopes do not.
+            # The collection's own collation may ignore case, but scopes are case-sensitive.
             self._collation = {"locale": "simple"}
 
     async def clause(self, name: str, field: str, value: object) -> Document:

@@ -1,4 +1,4 @@
-"""The memories that are valid now, under the field names of the API."""
+"""Memories as a source for context queries."""
 
 from typing import ClassVar
 
@@ -25,6 +25,8 @@ _ATTRIBUTES = {
 
 
 class MemorySource:
+    """A `Source` over the memories that are valid now, under the API's field names."""
+
     name = MEMORIES
     known_fields: ClassVar = [*_ATTRIBUTES, "scope", "metadata"]
 

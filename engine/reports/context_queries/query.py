@@ -1,4 +1,4 @@
-"""What a job asks for, and how its input fills that in."""
+"""The parts of a context query, and how the job's input fills in their values."""
 
 import re
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ _POSITION = re.compile("0|[1-9][0-9]*")
 
 @dataclass(frozen=True, kw_only=True)
 class Condition:
+    """An equality test of a field against a literal, or against a path in the job's input."""
+
     field: str
     value: Any = UNSET
     path: str | None = None
@@ -35,6 +37,8 @@ class Condition:
 
 @dataclass(frozen=True, kw_only=True)
 class ContextQuery:
+    """One request for records: its source, conditions and limit, under the caller's alias."""
+
     alias: str
     entity: str | None = None
     kind: str | None = None

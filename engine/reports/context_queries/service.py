@@ -1,3 +1,5 @@
+"""Validates and runs context queries."""
+
 import asyncio
 import math
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
@@ -29,6 +31,8 @@ MAX_COUNT = 2**31 - 1
 
 @dataclass(frozen=True)
 class ContextQueryResult:
+    """The records that one context query found."""
+
     alias: str
     entity: str
     records: list[Document]
@@ -37,6 +41,8 @@ class ContextQueryResult:
 
 @dataclass(frozen=True)
 class SourceDescription:
+    """A source's record count and field names, or the reason that it cannot be read."""
+
     name: str
     count: int | None
     fields: list[str]
@@ -44,6 +50,8 @@ class SourceDescription:
 
 
 class ContextQueries:
+    """Runs a job's queries concurrently, within limits of time and size, and describes sources."""
+
     def __init__(
         self, store: Store, uri: str, limits: Limits, settings: ContextQuerySettings
     ) -> None:
@@ -71,7 +79,7 @@ class ContextQueries:
         queries: Sequence[ContextQuery],
         budget: RequestBudget,
     ) -> list[ContextQueryResult]:
-        """Every query is checked before any is run, and one that fails fails them all."""
+        """All queries are validated before any runs. If one fails, the whole call fails."""
         sources = self._sources(rights, scope, reach)
         check_queries(queries)
         prepared = [
@@ -94,7 +102,7 @@ class ContextQueries:
         )
 
     def _sources(self, rights: Rights, scope: Sequence[str], reach: Reach) -> dict[str, Source]:
-        """Of two listings with one name, the nearer to the scope hides the other."""
+        """If two sources have the same name, the one nearer to the scope wins."""
         sources: list[Source] = [MemorySource(self._store, rights, rights.readable(scope, reach))]
         visible: list[tuple[str, SourceConfig]] = [
             (owning_scope, each)
@@ -130,7 +138,7 @@ class ContextQueries:
             async for record in found:
                 if len(records) == query.limit:
                     return ContextQueryResult(query.alias, source.name, records, truncated=True)
-                # Cutting a result short would let the fastest query decide what the others get.
+                # Fail rather than truncate, or the fastest query would decide what the others get.
                 budget.bytes_read += _size(record)
                 if budget.bytes_read > self._max_bytes:
                     raise LimitExceeded(
@@ -169,7 +177,7 @@ class ContextQueries:
 
     @asynccontextmanager
     async def _reading(self, source: Source, budget: RequestBudget) -> AsyncIterator[None]:
-        """Sets the deadline, and keeps back the driver's messages, which name hosts and users."""
+        """Applies the timeout, and hides the driver's messages, which name hosts and users."""
         try:
             async with budget.reads, asyncio.timeout(self._seconds):
                 yield

@@ -1,3 +1,5 @@
+"""Settings for context queries."""
+
 from dataclasses import dataclass
 
 from engine.core.settings import setting
@@ -5,6 +7,8 @@ from engine.core.settings import setting
 
 @dataclass(frozen=True)
 class ContextQuerySettings:
+    """Where external collections are configured, and the limits on reading them."""
+
     context_sources: str | None = setting(
         None, "A TOML file that lists the MongoDB collections which context queries may read."
     )

@@ -1,4 +1,4 @@
-"""Reads the operator's list of collections. No error quotes a value, for it may be a password."""
+"""Reads the `--context-sources` file. Errors never quote a value, which may be a password."""
 
 import os
 import re
@@ -23,12 +23,16 @@ _SYSTEM_DATABASES = ("admin", "config", "local")
 
 
 class BadSourceConfig(UnusableDatabase):
+    """The `--context-sources` file is unreadable or invalid, so the server cannot start."""
+
     def __init__(self, problem: str) -> None:
         super().__init__(f"--context-sources: {problem}.")
 
 
 @dataclass(frozen=True)
 class SourceConfig:
+    """One `[[source]]` table: an external collection, and the scope that may read it."""
+
     name: str
     database: str
     collection: str
@@ -36,10 +40,10 @@ class SourceConfig:
     uri: str | None = field(repr=False)
     fields: list[str] | None
     scope_field: str | None
-    """With it, the collection is listed for each child of `scope`, which sees only its part."""
+    """If set, each child of `scope` sees only the documents that have its name in this field."""
 
     def owning_scope(self, scope: str) -> str | None:
-        """Of a scope and those above it, the one that this is listed for."""
+        """The scope that this source is configured for, if that is `scope` or an ancestor."""
         if not scope.startswith(self.scope):
             return None
         depth = self.scope.count("/") - (self.scope_field is None)
@@ -85,7 +89,7 @@ def _parse(table: dict[str, Any], own_database: str) -> SourceConfig:
         raise BadInput(f"name: expected up to 64 letters, digits, _, - and ., but not {MEMORIES!r}")
     if not _DATABASE.fullmatch(database):
         raise BadInput("database: is not a name that MongoDB accepts")
-    # Whatever the URI, since one deployment has many.
+    # Refuse these under any URI, since many URIs can reach the same deployment.
     if database.lower() in (own_database.lower(), *_SYSTEM_DATABASES):
         raise BadInput("database: cannot be Reverie's own, or admin, config or local")
     if not is_field_name(collection) or "$" in collection or collection.startswith("system."):
