@@ -128,7 +128,7 @@ class GraphMutation:
 
     @resolver(
         "Renames or otherwise changes an entity. It is a CONFLICT if another has that name and "
-        "type, or if `ifRevision` is given and the entity has moved on."
+        "type, or if `ifRevision` is given and the entity has another revision."
     )
     async def revise_entity(
         self, info: Info, id: strawberry.ID, patch: EntityPatch, if_revision: int | None = None

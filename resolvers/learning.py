@@ -97,7 +97,7 @@ class LearningMutation:
         return ConsolidationReport.of(report)
 
     @resolver(
-        "Settles a memory's conflicts in its favour. The others stop being valid now, "
+        "Resolves a memory's conflicts in its favour. The others stop being valid now, "
         "unless `keepOthers` says that all are true."
     )
     async def resolve_conflict(

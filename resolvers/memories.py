@@ -87,7 +87,7 @@ class MemoryMutation:
 
     @resolver(
         "Changes a memory and keeps the earlier revision in its history. "
-        "It is a CONFLICT if `ifRevision` is given and the memory has moved on."
+        "It is a CONFLICT if `ifRevision` is given and the memory has another revision."
     )
     async def revise(
         self, info: Info, id: strawberry.ID, patch: MemoryPatch, if_revision: int | None = None

@@ -15,7 +15,7 @@ class PromptQuery:
 
     @resolver(
         "Text for a prompt: pinned blocks, fired reminders, the profile, what `query` recalls, and "
-        "the session's working memory and latest turns. With no query it is a briefing."
+        "the session's working memory and latest turns. With no query it is an overview."
     )
     async def context(
         self,

@@ -23,7 +23,7 @@ class RecallQuery:
         "The memories that best answer a query. The filter is applied before ranking, and "
         "`minRelevance` leaves out weaker hits. It changes nothing, except that `trace`, which "
         "needs the right to write, keeps it for `recallTraces`. With `hyde`, the server's LLM "
-        "imagines an answer, whose meaning joins the query's."
+        "writes a hypothetical answer, whose embedding is added to the query's."
     )
     async def recall(
         self,

@@ -18,7 +18,7 @@ class RecordQuery:
         engine, rights = info.context.engine, info.context.rights
         return to_node(await engine.store.node(rights, id))
 
-    @resolver("Follows a record back to the memories it came from, or a memory to what came of it.")
+    @resolver("Traces a record back to its source memories, or a memory to its derived records.")
     async def provenance(
         self,
         info: Info,
@@ -36,7 +36,7 @@ class RecordMutation:
     """The mutation that erases any records by id."""
 
     @resolver(
-        "Erases records of any type, their history, and whatever rested only on them. "
+        "Erases records of any type, their history, and whatever was derived only from them. "
         "Ids that name nothing are skipped, so it is safe to repeat."
     )
     async def forget(self, info: Info, ids: list[strawberry.ID]) -> ForgetPayload:

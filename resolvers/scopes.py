@@ -40,7 +40,7 @@ class ScopeMutation:
     """Mutations that configure or erase a whole scope."""
 
     @resolver(
-        "Changes the settings of a scope, and of those below it that do not make their own. "
+        "Changes the settings of a scope, and of those below it that do not set their own. "
         "They apply to what is written from now on."
     )
     async def configure_scope(

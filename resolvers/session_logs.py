@@ -53,7 +53,7 @@ class SessionLogMutation:
     """The mutation that appends events and patches state."""
 
     @resolver(
-        "Appends events to a session's log, which it begins if need be, and changes the session's "
+        "Appends events to a session's log, creating it if needed, and changes the session's "
         "state and shared states: all of it or none. With `ifRevision` or `ifId` it is a CONFLICT "
         "if the log has another, and NOT_FOUND if there is no log; `ifRevision: 0` asks that there "
         "be none. An `idempotencyKey` that one of the log's last 100 appends had writes nothing."

@@ -160,7 +160,7 @@ class Paginator(Generic[C]):
                 return sort_key, changes_cursor
         except (ValueError, TypeError, AttributeError, RecursionError):
             pass
-        raise BadCursor(f"after: this is not a cursor from a page of {self.name}")
+        raise BadCursor(f"after: expected a cursor from a page of {self.name}, got {cursor!r:.60}")
 
 
 def _tallies(fetched_pages: Sequence[FetchedPage]) -> list[CountQuery]:

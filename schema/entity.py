@@ -67,7 +67,7 @@ class Relation(ScopedRecord):
     async def object(self, info: Info) -> Entity | None:
         return await self._end(info, "object_id")
 
-    @resolver("The memories that it rests on, oldest first.")
+    @resolver("The memories that it was derived from, oldest first.")
     async def sources(self, info: Info, first: int = 20) -> list[Memory]:
         engine = info.context.engine
         engine.limits.check_page(first)

@@ -12,7 +12,7 @@ from schema.scalars import JSON
 class EntityInput:
     name: str = described("Compared without regard to case, width or spacing.")
     type: str | None = optional(
-        "Tells namesakes apart. An entity of this name that has no type yet takes it."
+        "Distinguishes entities of the same name. One that has no type yet gets this one."
     )
     aliases: list[str] | None = optional("Added to those it has.")
     metadata: JSON | None = optional("Replaces the whole object.")
@@ -41,5 +41,5 @@ class RelationInput:
     )
     valid_to: datetime | None = optional("When it stops being true.")
     source_ids: list[strawberry.ID] | None = optional(
-        "Memories that it rests on. It is erased when the last of them is."
+        "Memories that it was derived from. It is erased when the last of them is."
     )

@@ -19,7 +19,7 @@ from schema.record import ScopedRecord
 )
 class Episode(ScopedRecord):
     session: str | None = described("The session of its messages.")
-    title: str = described("The start of its most telling sentence.")
+    title: str = described("The start of its most informative sentence.")
     summary: str = described("Up to three of its sentences, a line each, with their speakers.")
     started_at: datetime = described("When its first message occurred.")
     ended_at: datetime = described("When its last message occurred.")

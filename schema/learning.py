@@ -21,7 +21,7 @@ class ProcedureInput:
     goal: str = described("What it achieves.")
     steps: list[str] = described("In order; at least one.")
     triggers: list[str] | None = optional("Situations that call for it.")
-    key: str | None = optional("Writing a key again revises the procedure and keeps its record.")
+    key: str | None = optional("Writing a key again revises it and keeps its outcome counts.")
     tags: list[str] | None = optional("Labels to filter by.")
 
 
@@ -32,7 +32,7 @@ class ArchivePayload:
 
 @strawberry.type(description="One thing that consolidation did, or would do.")
 class Finding:
-    kind: FindingKind = described("What.")
+    kind: FindingKind = described("What was done.")
     text: str = described("The new fact, the repeat, or the later side of the conflict.")
     other_text: str | None = described("The fact that was kept, or the earlier side.")
 

@@ -51,7 +51,7 @@ class MemoryRevision:
         return [from_attributes(MemoryRevision, memory, record_id=memory.id) for memory in found]
 
 
-@strawberry.type(description="What a PROCEDURE's text lists, and how it has fared.")
+@strawberry.type(description="A PROCEDURE's steps, triggers and outcomes.")
 class Procedure:
     steps: list[str] = described("Its numbered or bulleted lines.")
     triggers: list[str] = described("Its lines that begin with `When:`.")
@@ -67,7 +67,9 @@ class Memory(ScopedRecord):
     kind: MemoryKind = described("What sort of thing it is.")
     text: str = described("The text as given, or its gist while it is archived.")
     key: str | None = described("The caller's name for it, unique in its scope.")
-    slot: str | None = described("The succession that it is part of, such as a home city.")
+    slot: str | None = described(
+        "What it is a value of, such as a home city. A slot's memories follow each other in time."
+    )
     session: str | None = described("The conversation that it belongs to.")
     speaker: str | None = described("Who said it.")
     role: str | None = described("The speaker's part, such as user or assistant.")

@@ -44,7 +44,7 @@ class MemoryInput:
         "When it stops being readable and is erased. Defaults to the scope's retention."
     )
     source_ids: list[strawberry.ID] | None = optional(
-        "Memories in the same scope that it rests on. It is erased when the last of them is."
+        "Memories in the same scope that it was derived from. It is erased with the last of them."
     )
 
     def to_draft(self) -> memories.MemoryDraft:

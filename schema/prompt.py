@@ -28,7 +28,9 @@ class PromptContext:
 
 @strawberry.type(description="What matters most in a scope now.")
 class Profile:
-    blocks: list[Memory] = described("Pinned blocks. A scope's own hides its ancestors' namesakes.")
+    blocks: list[Memory] = described(
+        "Pinned blocks. A scope's own overrides an ancestor's of the same name."
+    )
     facts: list[Memory] = described(
         "Facts that hold and are not archived, by importance, then the latest first."
     )
@@ -45,7 +47,7 @@ class Profile:
         )
 
 
-@strawberry.type(description="A memory that a session has in mind.")
+@strawberry.type(description="A memory in a session's working memory.")
 class ActiveMemory:
     memory: Memory = described("The memory.")
     activation: float = described("Storing adds 1 and using adds 2. It halves every 30 minutes.")
@@ -62,7 +64,9 @@ class SessionWindow:
     max_tokens: int = described("The window's size.")
     tokenizer: str = described("What counted them.")
     turns_omitted: int = described("Messages that are neither summarised nor in `turns`.")
-    needs_compaction: bool = described("Some are omitted, which `compactSession` would mend.")
+    needs_compaction: bool = described(
+        "Some turns are omitted; `compactSession` would summarise them."
+    )
 
     @staticmethod
     def of(window: compaction.SessionWindow) -> "SessionWindow":

@@ -10,14 +10,14 @@ ProvenanceDirection = provenance.Direction
 strawberry.enum(
     ProvenanceDirection,
     name="ProvenanceDirection",
-    description="Back to what a record rests on, or on to what rests on it.",
+    description="Back to a record's sources, or forward to what was derived from it.",
 )
 
 
-@strawberry.type(description="One record rests on a memory.")
+@strawberry.type(description="A record was derived from a memory.")
 class ProvenanceLink:
     source_id: strawberry.ID = described("The memory.")
-    derived_id: strawberry.ID = described("What rests on it.")
+    derived_id: strawberry.ID = described("The record derived from it.")
 
 
 @strawberry.type(description="What can be reached from a record by following sources.")

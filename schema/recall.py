@@ -38,11 +38,11 @@ class Signal:
         return [Signal(name=name, contribution=signals[name]) for name in largest_first]
 
 
-@strawberry.interface(description="How a memory fared in a recall.")
+@strawberry.interface(description="How a memory scored in a recall.")
 class Scored:
     contributions: strawberry.Private[Mapping[str, float]]
     relevance: float = described(
-        "From 0 to 1: how likely it is to bear on the query at all. Unlike the score, it can be "
+        "From 0 to 1: how likely it is to be relevant to the query. Unlike the score, it can be "
         "compared between queries."
     )
 
@@ -64,10 +64,10 @@ class Hit(Scored):
 @strawberry.type(description="The time that one step of a recall took.")
 class RecallTiming:
     step: str = described("One of index, embed, rank, tokens, read and rerank. More may be added.")
-    milliseconds: float = described("By the clock, so waiting counts.")
+    milliseconds: float = described("Wall-clock time, which includes waiting.")
 
 
-@strawberry.type(description="A lane that the mode calls for and the recall had to do without.")
+@strawberry.type(description="A lane that the mode uses, but that was unavailable.")
 class UnavailableLane:
     lane: Lane = described("Which one.")
     reason: str = described("Why, for people to read.")
@@ -81,7 +81,7 @@ class RecallReport:
     word_matches: int = described("How many of those have a word of the query.")
     embedded: int = described("How many of those were compared by meaning.")
     candidates: int = described("How many memories were scored in full.")
-    unavailable: list[UnavailableLane] = described("Empty when the mode ran whole.")
+    unavailable: list[UnavailableLane] = described("Empty when every lane of the mode ran.")
 
     @staticmethod
     def of(report: recall.RecallReport) -> "RecallReport":

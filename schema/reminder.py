@@ -37,7 +37,7 @@ REMINDERS: Paginator[Connection[Reminder]] = Paginator("reminders", Connection, 
 class ReminderInput:
     text: str = described("What to bring up, in at most 4,000 characters.")
     key: str | None = optional(
-        "Makes a retry safe. Writing a key again with other content makes it wait anew."
+        "Makes a retry safe. Writing a key again with other content resets it to WAITING."
     )
     at: datetime | None = optional("Fire at this time, or at once if it has passed.")
     on_event: str | None = optional("Fire when `fireEvent` names this event in the scope.")

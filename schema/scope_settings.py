@@ -6,7 +6,7 @@ from engine.tenancy import settings
 from schema.fields import described, from_attributes, optional
 
 
-@strawberry.type(description="The settings that a scope makes itself; null where it inherits.")
+@strawberry.type(description="The settings that a scope sets itself; null where it inherits.")
 class OwnScopeSettings:
     retention_seconds: int | None = described("See ScopeSettings.")
     extract_entities: bool | None = described("See ScopeSettings.")
@@ -14,7 +14,7 @@ class OwnScopeSettings:
     consolidate_every_seconds: int | None = described("See ScopeSettings.")
 
 
-@strawberry.type(description="Each setting comes from the nearest scope, upwards, that makes it.")
+@strawberry.type(description="Each setting comes from the nearest scope, upwards, that sets it.")
 class ScopeSettings:
     retention_seconds: int = described(
         "How long after it is stored a memory with no `expiresAt` expires; 0 is never."
@@ -22,7 +22,7 @@ class ScopeSettings:
     extract_entities: bool = described("Whether entities and relations are found in memories.")
     form_episodes: bool = described("Whether messages are gathered into episodes.")
     consolidate_every_seconds: int = described("The pause between consolidations; 0 is never.")
-    own: OwnScopeSettings = described("Which of these the scope makes itself.")
+    own: OwnScopeSettings = described("Which of these the scope sets itself.")
 
     @staticmethod
     def of(found: settings.ScopeSettings) -> "ScopeSettings":

@@ -85,7 +85,10 @@ class Compaction:
                 await self._summarise(target, session, window)
             except _ConcurrentChange:
                 if (attempts := attempts + 1) == MAX_ATTEMPTS:
-                    raise Unavailable("the session keeps changing; try again") from None
+                    raise Unavailable(
+                        f"the session changed in each of {MAX_ATTEMPTS} attempts to compact it; "
+                        "try again"
+                    ) from None
         return window
 
     async def latest_summary(self, scope: str, session: str) -> Memory | None:

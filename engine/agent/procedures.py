@@ -70,7 +70,7 @@ class Procedures:
         triggers = given.triggers or []
         check_label("procedure.key", given.key)
         if not given.steps:
-            raise BadInput("procedure.steps: needs at least one")
+            raise BadInput("procedure.steps: expected at least one step, got none")
         for name, parts in (("goal", [given.goal]), ("steps", given.steps), ("triggers", triggers)):
             check_length(f"procedure.{name}", parts)
             for part in parts:
@@ -88,7 +88,7 @@ class Procedures:
     async def record_outcome(self, rights: Rights, memory_id: str, *, success: bool) -> Memory:
         async def count(changeset: Changeset[Memory], memory: Memory) -> None:
             if memory.kind is not MemoryKind.PROCEDURE:
-                raise BadInput(f"id: names a {memory.kind}, and only a PROCEDURE has outcomes")
+                raise BadInput(f"id: expected a PROCEDURE memory, got a {memory.kind}")
             memory.successes += success
             memory.failures += not success
             memory.uses += 1

@@ -133,7 +133,7 @@ class Entities:
 
     def _check(self, prefix: str, values: Mapping[str, Any]) -> None:
         if "name" in values and not name_key(values["name"] or ""):
-            raise BadInput(f"{prefix}.name: cannot be null or blank")
+            raise BadInput(f"{prefix}.name: expected a name, got null or blank text")
         check_label(f"{prefix}.name", values.get("name"))
         check_label(f"{prefix}.type", values.get("type"))
         check_labels(f"{prefix}.aliases", values.get("aliases") or [])
@@ -148,5 +148,7 @@ def _match_draft(draft: EntityDraft, same_name: list[Entity]) -> Entity | None:
         return entity
     if len(same_name) > 1:
         types = ", ".join(sorted(repr(each.type) for each in same_name))
-        raise Conflict(f"entity.type: is needed, since this name has the types {types}")
+        raise Conflict(
+            f"entity.type: expected a type, since entities of this name have the types {types}"
+        )
     return same_name[0]

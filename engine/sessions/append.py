@@ -117,7 +117,10 @@ class Append:
             if self.if_revision or self.if_id is not None:
                 raise NotFound(f"session: {self.session!r:.60} has no log")
         elif self.if_id not in (None, stored.id):
-            raise Conflict(f"ifId: the log of {self.session!r:.60} is another one")
+            raise Conflict(
+                f"ifId: expected the log {self.if_id!r:.60}, "
+                f"but the log of {self.session!r:.60} is {stored.id!r}"
+            )
         else:
             stored.check_revision(self.if_revision)
 

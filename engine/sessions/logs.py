@@ -36,7 +36,8 @@ class SessionLogs:
         for position, each in enumerate(shared):
             if not target.startswith(each):
                 raise BadInput(
-                    f"scopeStates[{position}].scope: must be the session's scope or one above it"
+                    f"scopeStates[{position}].scope: expected the session's scope or one above it, "
+                    f"got {scopes.decode(each)!r:.100}"
                 )
 
         async def write(transactions: Mapping[str, Transaction]) -> tuple[SessionLog, int]:

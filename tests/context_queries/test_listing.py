@@ -32,7 +32,7 @@ def test_a_listing_from_windows(read):
         (GOOD + GOOD, "source 2: name: is already listed"),
         (GOOD.replace("orders", "memories"), "but not 'memories'"),
         (GOOD.replace("orders", URI), "name: expected"),
-        (GOOD.replace("shop", URI), "database: is not a name"),
+        (GOOD.replace("shop", URI), "database: expected up to 63"),
         *((GOOD.replace("shop", name), "cannot be") for name in ("Reverie", "admin", "local")),
         (GOOD.replace('"c"', '"system.views"'), "ordinary collection"),
         (GOOD.replace('scope = ["acme"]', ""), "lacks scope"),

@@ -206,7 +206,7 @@ def test_the_input_may_be_left_unset_but_no_part_of_it(served):
 
 
 def test_a_query_needs_a_source_and_keeps_to_the_limits(served):
-    with refused("BAD_INPUT", "refer to one in the input"):
+    with refused("BAD_INPUT", "here or in the input"):
         ask(served.api, ["acme"], {}, input={"entity": {"$ne": None}})
     for queries in ([{"limit": 1001}], [{}] * 21, [by(value="x" * 70_000)]):
         with refused("LIMIT_EXCEEDED"):

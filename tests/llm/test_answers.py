@@ -68,7 +68,7 @@ def test_only_numbers_that_were_shown_count():
 
 def test_a_model_that_picks_all_of_several_is_not_believed():
     assert parse_numbers({"n": [1, 2]}, "n", 2) == {1, 2}
-    with pytest.raises(UnusableAnswer, match="everything"):
+    with pytest.raises(UnusableAnswer, match="listed all 3"):
         parse_numbers({"n": [1, 2, 3]}, "n", 3)
 
 

@@ -43,13 +43,19 @@ class ReminderDraft:
     def check(self, limits: Limits) -> None:
         limits.check_text("reminder.text", self.text)
         if len(self.text) > MAX_TEXT_LENGTH:
-            raise LimitExceeded(f"reminder.text: at most {MAX_TEXT_LENGTH} characters")
+            raise LimitExceeded(
+                f"reminder.text: expected at most {MAX_TEXT_LENGTH} characters, "
+                f"got {len(self.text)}"
+            )
         check_label("reminder.key", self.key)
         check_label("reminder.onEvent", self.on_event)
         check_label("reminder.onTopic", self.on_topic)
         limits.check_batch("reminder.sourceIds", self.source_ids or [])
-        if [self.at, self.on_event, self.on_topic].count(None) != 2:
-            raise BadInput("reminder: give exactly one of at, onEvent and onTopic")
+        triggers = sum(each is not None for each in (self.at, self.on_event, self.on_topic))
+        if triggers != 1:
+            raise BadInput(
+                f"reminder: expected exactly one of at, onEvent and onTopic, got {triggers}"
+            )
 
 
 class Reminders:

@@ -76,14 +76,16 @@ def parse_numbers(answer: dict[str, Any], field: str, count: int) -> set[int]:
     numbers = {each for each in _list(answer, field) if type(each) is int and 1 <= each <= count}
     # A model that is too weak for the task lists every item.
     if len(numbers) == count > 2:
-        raise UnusableAnswer(f"the LLM called everything that it was shown {field}")
+        raise UnusableAnswer(
+            f"expected the LLM to list some facts as {field}, but it listed all {count}"
+        )
     return numbers
 
 
 def parse_summary(answer: dict[str, Any], about: Iterable[str]) -> str:
     summary = paragraph_in(answer, "summary")
     if not _terms(summary) & _terms(*about):
-        raise UnusableAnswer("the LLM's summary has no word of what it was shown")
+        raise UnusableAnswer("the LLM's summary has no word in common with its input")
     return summary
 
 
@@ -132,7 +134,9 @@ def _commitments(answer: dict[str, Any], said_at: datetime) -> Iterator[Commitme
 def _list(answer: dict[str, Any], field: str) -> list[Any]:
     found = answer.get(field)
     if not isinstance(found, list | None):
-        raise UnusableAnswer(f"the LLM did not give {field} as a list")
+        raise UnusableAnswer(
+            f"expected the LLM to give {field} as a list, got {type(found).__name__}"
+        )
     return found or []
 
 

@@ -63,7 +63,7 @@ def equals(name: str, field: str, value: object) -> Document:
         bson.encode({"value": value})
     except (BSONError, OverflowError):
         raise BadInput(
-            f"{name}: MongoDB holds no key with a NUL, and no integer of more than 64 bits"
+            f"{name}: MongoDB cannot store a key with a NUL, or an integer of more than 64 bits"
         ) from None
     if isinstance(value, float):
         return {field: {"$in": [value, Decimal128(repr(value))]}}

@@ -29,7 +29,10 @@ class Condition:
     def operand(self, name: str, job_input: object, limits: Limits) -> object:
         check_label(f"{name}.field", self.field)
         if (self.value is UNSET) == (self.path is None):
-            raise BadInput(f"{name}: give either a value or a path into the input")
+            raise BadInput(
+                f"{name}: expected either a value or a path into the input, "
+                f"got {'neither' if self.path is None else 'both'}"
+            )
         value = self.value if self.path is None else _follow(f"{name}.path", job_input, self.path)
         check_json(name, value, limits)
         return value
@@ -55,7 +58,8 @@ class ContextQuery:
         referred = job_input.get("entity") if isinstance(job_input, dict) else None
         if not isinstance(entity := self.entity or referred, str):
             raise BadInput(
-                f'{name}.entity: give one, or refer to one in the input, as {{"entity": "orders"}}'
+                f"{name}.entity: expected the name of a source, here or in the input "
+                'as {"entity": "orders"}, but neither has one'
             )
         return entity
 

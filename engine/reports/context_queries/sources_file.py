@@ -88,7 +88,9 @@ def _parse(table: dict[str, Any], own_database: str) -> SourceConfig:
     if not _NAME.fullmatch(name) or name == MEMORIES:
         raise BadInput(f"name: expected up to 64 letters, digits, _, - and ., but not {MEMORIES!r}")
     if not _DATABASE.fullmatch(database):
-        raise BadInput("database: is not a name that MongoDB accepts")
+        raise BadInput(
+            "database: expected up to 63 characters, with no space, quote, slash, . or $"
+        )
     # Refuse these under any URI, since many URIs can reach the same deployment.
     if database.lower() in (own_database.lower(), *_SYSTEM_DATABASES):
         raise BadInput("database: cannot be Reverie's own, or admin, config or local")
@@ -121,7 +123,7 @@ def _uri(table: dict[str, Any]) -> str | None:
     if "uri_variable" not in table:
         return table.get("uri")
     if "uri" in table:
-        raise BadInput("give uri or uri_variable, not both")
+        raise BadInput("expected uri or uri_variable, got both")
     if not (uri := os.environ.get(table["uri_variable"], "").strip()):
         raise BadInput("uri_variable: that environment variable is not set")
     return uri
