@@ -3,15 +3,8 @@
 from collections import defaultdict
 
 from benchmarks.recall.conversations import Conversation
-from engine.language.extraction import (
-    Extraction,
-    KnownName,
-    RuleExtractor,
-    Utterance,
-    name_anchor,
-    name_key,
-    text_anchors,
-)
+from engine.language.extraction import Extraction, KnownName, RuleExtractor, Utterance
+from engine.language.names import name_anchor, name_key, text_anchors
 
 BATCH = 100
 

@@ -17,7 +17,7 @@ import click
 
 from benchmarks.extraction.importing import extract_all
 from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
-from engine.language.extraction import name_key
+from engine.language.names import name_key
 
 SAMPLE = 200
 LABELS = Path(__file__).with_name("labels.tsv")

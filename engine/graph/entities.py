@@ -13,7 +13,7 @@ from engine.core.scope import Reach
 from engine.graph import entity_resolution
 from engine.graph.merging import merge_step
 from engine.jobs import Jobs
-from engine.language.extraction import name_key
+from engine.language.names import name_key
 from engine.records import Entity, Memory
 from engine.records.entity import type_key
 from engine.records.memory import unexpired

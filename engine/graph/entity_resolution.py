@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from engine.core.errors import Conflict
-from engine.language.extraction import Mention, name_key
+from engine.language.extraction import Mention
+from engine.language.names import name_key
 from engine.records import Entity, new_id
 from engine.records.entity import type_key
 from engine.store.changeset import Changeset

@@ -8,7 +8,8 @@ from itertools import combinations
 from engine.graph.entity_resolution import EntityResolver
 from engine.graph.maintenance import clean_up_links, relations_dated_by, update_validity
 from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
-from engine.language.extraction import Extraction, name_key
+from engine.language.extraction import Extraction
+from engine.language.names import name_key
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset

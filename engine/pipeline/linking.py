@@ -9,14 +9,8 @@ from engine.episodes.forming import assign_to_episodes
 from engine.graph.entity_resolution import likeliest_first
 from engine.graph.linking import link
 from engine.jobs import JobKind, Jobs
-from engine.language.extraction import (
-    Extraction,
-    Extractor,
-    KnownName,
-    Utterance,
-    best_sentence,
-    text_anchors,
-)
+from engine.language.extraction import Extraction, Extractor, KnownName, Utterance, best_sentence
+from engine.language.names import text_anchors
 from engine.memories.summaries import is_own_summary
 from engine.pipeline.llm.observations import add_observed, needs_observing
 from engine.records import Entity, Memory, MemoryKind

@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.language.extraction import name_anchor, name_key
+from engine.language.names import name_anchor, name_key
 from engine.records.document import Document
 from engine.records.index import PAGED, Index
 from engine.records.record import Record

@@ -8,7 +8,7 @@ from bson import Regex
 from engine.core.clock import sortable
 from engine.core.errors import Conflict
 from engine.core.scope import decode
-from engine.language.extraction import name_key
+from engine.language.names import name_key
 from engine.records import Document
 from engine.records.entity import type_key
 from engine.store.transaction import Transaction

@@ -3,7 +3,7 @@
 import json
 
 from engine.core.clock import sortable
-from engine.language.extraction import name_key
+from engine.language.names import name_key
 from engine.records import Document, SessionEvent, new_id
 from engine.records.metadata import to_json
 from engine.transfer import shapes

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from engine.language.extraction import name_key
+from engine.language.names import name_key
 from engine.records import Document, Entity, Episode, Memory
 from engine.transfer import shapes
 from engine.transfer.shapes import Shape

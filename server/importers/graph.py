@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.core.errors import BadInput
 from engine.core.limits import check_label
-from engine.language.extraction import name_key
+from engine.language.names import name_key
 from server.core.text import counted
 from server.importers.fields import field_of
 from server.remote.client import ApiClient, ApiError

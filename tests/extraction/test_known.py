@@ -2,15 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.language.extraction import (
-    KnownName,
-    Mention,
-    RuleExtractor,
-    Utterance,
-    name_anchor,
-    name_key,
-    text_anchors,
-)
+from engine.language.extraction import KnownName, Mention, RuleExtractor, Utterance
+from engine.language.names import name_anchor, name_key, text_anchors
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from engine.language.extraction.interface import (
 )
 from engine.language.extraction.rules import RuleExtractor
 from engine.language.extraction.salience import best_sentence, split_sentences
-from engine.language.names import name_anchor, name_key, text_anchors
 
 __all__ = [
     "Extraction",
@@ -21,8 +20,5 @@ __all__ = [
     "Statement",
     "Utterance",
     "best_sentence",
-    "name_anchor",
-    "name_key",
     "split_sentences",
-    "text_anchors",
 ]

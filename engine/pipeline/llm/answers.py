@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from engine.core import clock
-from engine.language.extraction import Extraction, Mention, Statement, name_key
+from engine.language.extraction import Extraction, Mention, Statement
 from engine.language.extraction.interface import MAX_NAME_LENGTH
 from engine.language.extraction.predicates import EXCLUSIVE
 from engine.language.extraction.vocabulary import NON_NAMES
 from engine.language.folding import words
+from engine.language.names import name_key
 from engine.language.terms import Analyzer
 from engine.language.tokens import tokenize
 from engine.models.chat import UnusableAnswer, one_line, paragraph_in
