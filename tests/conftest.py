@@ -12,6 +12,8 @@ from server.embedded.supervisor import embedded_mongo
 from tests.support.client import Api
 from tests.support.server import ForkedServer
 
+pytest_plugins = ["tests.support.seeds"]
+
 SHARED_DATABASE = "shared"
 SLOWEST_FOLDERS = ("faults", "security", "browser", "embedded")
 

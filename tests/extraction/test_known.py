@@ -91,7 +91,7 @@ def test_keys_ignore_case_width_and_spacing_but_not_accents():
 _TEXTS = st.text("aAİßΣς1 .'’@#-+杭州부산ｶﾞก่\u0301\n™", max_size=8)
 
 
-@settings(max_examples=100, deadline=None, database=None)
+@settings(max_examples=100)
 @given(name=_TEXTS, before=_TEXTS, after=_TEXTS)
 async def test_whatever_matches_is_found_by_its_anchor(name, before, after):
     text = before + name + after

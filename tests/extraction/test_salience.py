@@ -33,7 +33,7 @@ def test_a_blank_text_has_no_sentence():
     assert best_sentence(" \n") == ("", 0)
 
 
-@settings(max_examples=40, deadline=None, database=None)
+@settings(max_examples=40)
 @given(piece=st.text(max_size=30), times=st.integers(1, 30))
 def test_the_sentence_is_always_a_short_exact_excerpt(piece, times):
     text = piece * times

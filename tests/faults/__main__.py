@@ -35,6 +35,8 @@ def main(rounds, seed):
         except Exception:
             for log in Path(folder).glob("server-*.log"):
                 click.echo(f"{log.name}:\n{log.read_text()[-4000:]}", err=True)
+            repeat = f"uv run python -m tests.faults --rounds {rounds} --seed {seed}"
+            click.echo(f"To repeat this failure: {repeat}", err=True)
             raise
     connections = sum(subscriber.connections for subscriber in trial.subscribers)
     click.echo(

@@ -9,6 +9,7 @@ import secrets
 from contextlib import aclosing
 from dataclasses import dataclass
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -197,8 +198,8 @@ def _seen(change):
     return change.kind.name, change.record_id, change.record and change.record.text
 
 
+@pytest.mark.hypothesis
 def test_the_feed_agrees_with_a_simple_model(api, mongo_uri, shared_database):
-    examples = int(os.environ.get("FEED_EXAMPLES", 0))
     with asyncio.Runner() as runner:
 
         def run(work):
@@ -209,11 +210,8 @@ def test_the_feed_agrees_with_a_simple_model(api, mongo_uri, shared_database):
             run_state_machine_as_test(
                 lambda: FeedMachine(api, store, run),
                 settings=settings(
-                    max_examples=examples or 15,
+                    max_examples=int(os.environ.get("FEED_EXAMPLES", 15)),
                     stateful_step_count=25,
-                    derandomize=not examples,
-                    deadline=None,
-                    database=None,
                     suppress_health_check=list(HealthCheck),
                 ),
             )

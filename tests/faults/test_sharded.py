@@ -44,8 +44,8 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def trial(cluster, tmp_path_factory):
-    with Trial(cluster, tmp_path_factory.mktemp("sharded"), seed=2) as started:
+def trial(cluster, tmp_path_factory, seed):
+    with Trial(cluster, tmp_path_factory.mktemp("sharded"), seed) as started:
         yield started
 
 

@@ -5,8 +5,8 @@ from tests.support.cluster import ReplicaSet, running
 
 
 @pytest.mark.timeout(900)
-def test_every_subscriber_is_exact_after_each_fault_in_turn(tmp_path):
-    with running(ReplicaSet(tmp_path, 3)) as mongo, Trial(mongo, tmp_path, seed=1) as trial:
+def test_every_subscriber_is_exact_after_each_fault_in_turn(tmp_path, seed):
+    with running(ReplicaSet(tmp_path, 3)) as mongo, Trial(mongo, tmp_path, seed) as trial:
         trial.begin()
         for fault in FAULTS:
             trial.suffer(fault)

@@ -58,7 +58,7 @@ def test_dates_at_the_ends_of_the_calendar(today):
     assert all(start < end for start, end in found)
 
 
-@settings(deadline=None, max_examples=60, database=None)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.text("ab .\n语。🙂", max_size=9), st.integers(1, 150)), max_size=6))
 def test_passages_are_bounded_and_leave_nothing_out(pieces):
     text = "".join(piece * times for piece, times in pieces)
@@ -73,7 +73,7 @@ DATE_WORDS = (
 )
 
 
-@settings(deadline=None, max_examples=100, database=None)
+@settings(max_examples=100)
 @given(
     st.lists(st.sampled_from(DATE_WORDS.split()) | st.text(max_size=4), max_size=12),
     st.sampled_from([" ", ""]),

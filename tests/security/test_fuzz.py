@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+import pytest
 from graphql import (
     ListValueNode,
     StringValueNode,
@@ -13,7 +14,7 @@ from graphql import (
     visit,
 )
 from graphql.language import IntValueNode
-from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis_graphql import from_schema
 
@@ -68,6 +69,7 @@ class Aimed(Visitor):
     leave_object_field = leave_argument
 
 
+@pytest.mark.hypothesis
 def test_generated_operations(locked, populate):
     outside = [populate(scope, "Outsider") for scope in OUTSIDE]
     outside_ids = [each for records in outside for each in vars(records).values()]
@@ -75,10 +77,7 @@ def test_generated_operations(locked, populate):
     start = locked.api.page([])["changesCursor"]
     outcomes, own_ids = Counter(), []
 
-    @seed(1)
-    @settings(
-        max_examples=400, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
+    @settings(max_examples=400, suppress_health_check=list(HealthCheck))
     @given(from_schema(SDL, custom_scalars=SCALARS), st.randoms(use_true_random=True))
     def check(generated, random):
         if not own_ids or api.node(own_ids[0]) is None:

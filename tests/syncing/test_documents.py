@@ -135,7 +135,7 @@ def test_a_block_with_no_paragraphs_is_cut_too(read, content):
     assert "".join("".join(texts).split()) == "".join(content.split())
 
 
-@settings(max_examples=100, deadline=None, database=None, derandomize=True)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from(["", "# W", "### W", "W", "- W", "```", "===", "W " + "x" * 500])))
 def test_no_word_is_lost_and_lines_are_right(shapes):
     lines = [shape.replace("W", f"w{number}w") for number, shape in enumerate(shapes)]
