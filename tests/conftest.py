@@ -10,6 +10,7 @@ import pytest
 from engine.assembly import EngineSettings, open_engine
 from server.embedded.supervisor import embedded_mongo
 from tests.support.client import Api
+from tests.support.cluster import database_folder
 from tests.support.server import ForkedServer
 
 pytest_plugins = ["tests.support.seeds"]
@@ -21,6 +22,8 @@ SLOWEST_FOLDERS = ("faults", "security", "browser", "embedded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A run in a shell's background ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Imports and large inputs make many objects and few cycles, so look for those less often.
+gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
@@ -31,8 +34,8 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def mongo_uri(tmp_path_factory):
-    with embedded_mongo(tmp_path_factory.mktemp("mongo"), print) as uri:
+def mongo_uri():
+    with database_folder() as folder, embedded_mongo(folder, print) as uri:
         yield uri
 
 

@@ -45,7 +45,9 @@ def git_address(repository, folder):
 @pytest.mark.parametrize("source", [wheel, git_address])
 def test_an_installed_copy_remembers_and_recalls(source, repository, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tool_folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path)}
+    # The second install replaces the first, and keeps the dependencies that it has compiled.
+    tools = repository.with_name("tools")
+    tool_folders = {"UV_TOOL_DIR": str(tools), "UV_TOOL_BIN_DIR": str(tmp_path)}
     pins = ["--python", sys.executable, "--constraints", repository / "constraints.txt"]
     package = source(repository, tmp_path / "dist")
     run("uv", "tool", "install", *pins, package, env=os.environ | tool_folders)

@@ -7,11 +7,12 @@ import pymongo
 import pytest
 
 from server.embedded.binary import find_mongod
-from tests.support.server import reverie
+from tests.support.server import forked_reverie, reverie
 
 
-def failure(*flags, **variables):
-    ended = reverie("serve", "--port", 0, *flags, **variables)
+def failure(*flags, run=forked_reverie, **variables):
+    """A failure that leaves threads behind needs a whole process, whose exit could add lines."""
+    ended = run("serve", "--port", 0, *flags, **variables)
     assert (ended.returncode, ended.stdout) == (1, ""), ended.stderr
     [line] = ended.stderr.splitlines()
     return line
@@ -25,7 +26,8 @@ def closed_port():
 
 
 def test_an_unreachable_uri(closed_port):
-    line = failure(REVERIE_MONGO_URI=f"mongodb://ana:hunter2@127.0.0.1:{closed_port}")
+    uri = f"mongodb://ana:hunter2@127.0.0.1:{closed_port}"
+    line = failure(run=reverie, REVERIE_MONGO_URI=uri)
     assert "cannot be reached" in line
     assert "hunter2" not in line
 
@@ -68,4 +70,4 @@ def test_a_taken_port(server, mongo_uri):
 
 def test_another_host_needs_a_key(mongo_uri, database_name):
     flags = ["--mongo-uri", mongo_uri, "--database", database_name]
-    assert "REVERIE_ADMIN_KEY" in failure(*flags, REVERIE_HOST="0.0.0.0")
+    assert "REVERIE_ADMIN_KEY" in failure(*flags, run=reverie, REVERIE_HOST="0.0.0.0")

@@ -5,6 +5,7 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -20,8 +21,25 @@ def chromium():
     return found
 
 
-@pytest.fixture
-async def page(chromium):
+def pytest_itemcollected(item):
+    """A page works only on the event loop of its browser."""
+    if "page" in item.fixturenames:
+        item.add_marker(pytest.mark.asyncio(loop_scope="module"), append=False)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser(chromium):
+    async with async_playwright() as playwright:
+        # With no graphics card, emulating one costs more than drawing without.
+        launched = await playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu"]
+        )
+        yield launched
+        await launched.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser):
     """Fails the test if the page throws, breaks its security policy or asks another host."""
     faults = []
 
@@ -34,13 +52,11 @@ async def page(chromium):
             faults.append(message.text)
 
     expect.set_options(timeout=PATIENCE_MS)
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium)
-        page = await browser.new_page()
+    async with await browser.new_context() as context:
+        page = await context.new_page()
         page.on("request", check_host)
         page.on("websocket", check_host)
         page.on("console", check_console)
         page.on("pageerror", lambda error: faults.append(str(error)))
         yield page
-        await browser.close()
     assert faults == []

@@ -18,7 +18,7 @@ from tests.faults.writers import Writer
 from tests.support.checks import eventually
 from tests.support.client import Api
 from tests.support.cluster import PATIENCE_SECONDS, succeeds
-from tests.support.server import Server
+from tests.support.server import ForkedServer, Server
 
 DATABASE = "trial"
 ROOT = ["trial"]
@@ -35,9 +35,10 @@ class Trial(ExitStack):
         self._bulk_writes = 0
         flags = ["--mongo-uri", mongo.uri, "--database", DATABASE, "--job-lease-seconds", 2]
         # One server's buffer is so small that it serves most resumes from the oplog.
+        # Only one is a fork, so that their hash seeds differ.
         self.servers = [
-            Server([*flags, *more], folder / f"server-{n}.log")
-            for n, more in enumerate([[], ["--feed-buffer-mb", 0.03]])
+            Server(flags, folder / "server-0.log"),
+            ForkedServer([*flags, "--feed-buffer-mb", 0.03], folder / "server-1.log"),
         ]
 
     def __enter__(self):

@@ -18,8 +18,17 @@ PAGE = 20
 
 
 @pytest.fixture(scope="module")
-def profiled(start_module_server):
-    return start_module_server("--embedding-model", "/no/model", database=DATABASE).api
+def profiled_server(start_module_server, mongo):
+    server = start_module_server("--embedding-model", "/no/model", database=DATABASE)
+    yield server
+    server.stop()
+    # It would fill MongoDB's cache for the rest of the run.
+    mongo.drop_database(DATABASE)
+
+
+@pytest.fixture
+def profiled(profiled_server):
+    return profiled_server.api
 
 
 @contextmanager
@@ -106,10 +115,11 @@ def test_appending_to_a_long_episode_reads_no_more_than_to_a_short_one(profiled,
 
 
 @pytest.fixture(scope="module")
-def large(profiled, mongo):
+def large(profiled_server, mongo):
     """100,000 memories and 5,000 of each other record, copied from real ones."""
-    graph, database = Graph(profiled, ["large", "child"]), mongo[DATABASE]
-    graph.say("I work at Acme", session="s")
+    scope, database = ["large", "child"], mongo[DATABASE]
+    Graph(profiled_server.api, scope).say("I work at Acme", session="s")
+    profiled_server.stop()  # Or its feed would read every copy.
     for cls, count in ((Memory, 100_000), (Entity, 5000), (Relation, 5000), (Episode, 5000)):
         model = cls.from_document(database[cls.collection].find_one({"scope": "/large/child/"}))
         documents = []
@@ -131,7 +141,7 @@ def large(profiled, mongo):
         database[cls.collection].drop_indexes()
         database[cls.collection].insert_many(documents)
         database[cls.collection].create_indexes(INDEXES[cls.collection])
-    return graph
+    return Graph(profiled_server.start().api, scope)
 
 
 PAGES = [

@@ -5,7 +5,7 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.security.conftest import ADMIN_KEY
 from tests.support.checks import collections_holding, refused
-from tests.support.server import Server, reverie
+from tests.support.server import ForkedServer, forked_reverie, reverie
 
 REVOKE = "mutation($id: ID!) { revokeKey(id: $id) { revokedAt } }"
 
@@ -160,15 +160,15 @@ def test_the_first_key_closes_an_open_server_for_good(
 def test_keys_are_made_in_a_data_folder_with_or_without_its_server(tmp_path):
     where = ["--data-dir", tmp_path / "data"]
     before = reverie("keys", "create", "--role", "admin", *where).stdout.strip()
-    server = Server(where, tmp_path / "log")
+    server = ForkedServer(where, tmp_path / "log")
     try:
         server.start()
-        during = reverie("keys", "create", "--role", "read", *where).stdout.strip()
+        during = forked_reverie("keys", "create", "--role", "read", *where).stdout.strip()
         roles = [server.client(key)("{ viewer { role } }")["role"] for key in (before, during)]
         assert roles == ["ADMIN", "READ"]
-        assert reverie("keys", "revoke", during, *where).returncode == 0
+        assert forked_reverie("keys", "revoke", during, *where).returncode == 0
         assert [
-            line.split()[1] for line in reverie("keys", "list", *where).stdout.splitlines()
+            line.split()[1] for line in forked_reverie("keys", "list", *where).stdout.splitlines()
         ] == ["active", "revoked"]
     finally:
         server.close()

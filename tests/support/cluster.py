@@ -1,9 +1,12 @@
 """Real MongoDB deployments on loopback, made to be broken."""
 
+import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 from pymongo import MongoClient
@@ -23,6 +26,15 @@ _COMMON = [
     "--setParameter=diagnosticDataCollectionEnabled=false",
 ]
 _given_ports = set()
+
+
+@contextmanager
+def database_folder():
+    """A temporary folder, in memory where there is room: MongoDB syncs at every commit."""
+    memory = Path("/dev/shm")
+    has_room = memory.is_dir() and shutil.disk_usage(memory).free > 8 * 2**30
+    with tempfile.TemporaryDirectory(prefix="reverie-", dir=memory if has_room else None) as folder:
+        yield Path(folder)
 
 
 def succeeds(command):

@@ -9,17 +9,15 @@ import os
 import subprocess
 from contextlib import suppress
 
-from server.cli.main import main
-
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["server.cli.serve", __name__])
+_FORKS.set_forkserver_preload(["tests.support.preloaded", __name__])
 
 
 class Forked:
     """The part of `subprocess.Popen` that the tests use."""
 
-    def __init__(self, arguments, environment, log):
-        self._process = _FORKS.Process(target=_run, args=[arguments, environment, log])
+    def __init__(self, arguments, environment, stdout, stderr):
+        self._process = _FORKS.Process(target=_run, args=[arguments, environment, stdout, stderr])
         self._process.start()
         self.pid = self._process.pid
 
@@ -41,10 +39,12 @@ class Forked:
         self._process.kill()
 
 
-def _run(arguments, environment, log):
+def _run(arguments, environment, stdout, stderr):
+    from tests.support.preloaded import main
+
     os.environ.clear()
     os.environ.update(environment)
-    with log.open("a") as output:
-        os.dup2(output.fileno(), 1)
-        os.dup2(output.fileno(), 2)
+    for descriptor, path in ((1, stdout), (2, stderr)):
+        with path.open("a") as output:
+            os.dup2(output.fileno(), descriptor)
     main(arguments, "reverie")

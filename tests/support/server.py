@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from tests.support.checks import eventually
@@ -84,7 +85,10 @@ class Server:
 
 class ForkedServer(Server):
     def _launch(self, arguments):
-        return Forked(arguments, self._env, self.log)
+        # The hub's client reads its variables on import, which a fork has behind it.
+        if any(v != os.environ.get(k) for k, v in self._env.items() if k.startswith("HF_")):
+            return super()._launch(arguments)
+        return Forked(arguments, self._env, self.log, self.log)
 
 
 def reverie(*arguments, **variables):
@@ -96,3 +100,18 @@ def reverie(*arguments, **variables):
         text=True,
         timeout=90,
     )
+
+
+def forked_reverie(*arguments, **variables):
+    """Like `reverie`, but seconds sooner, for tests that are not about imports or the exit."""
+    arguments = [*map(str, arguments)]
+    with tempfile.TemporaryDirectory() as folder:
+        stdout, stderr = Path(folder, "stdout"), Path(folder, "stderr")
+        process = Forked(arguments, clean_environment(**variables), stdout, stderr)
+        try:
+            status = process.wait(90)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(
+            arguments, status, stdout.read_text(), stderr.read_text()
+        )
