@@ -28,18 +28,21 @@ def pytest_itemcollected(item):
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def browser(chromium):
+async def window(chromium):
+    """A module's tests share one, since opening it takes longer than most of them do."""
     async with async_playwright() as playwright:
         # With no graphics card, emulating one costs more than drawing without.
         launched = await playwright.chromium.launch(
             executable_path=chromium, args=["--disable-gpu"]
         )
-        yield launched
+        context = await launched.new_context()
+        await context.new_page()  # The window would close with its last tab.
+        yield context
         await launched.close()
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def page(browser):
+async def page(window):
     """Fails the test if the page throws, breaks its security policy or asks another host."""
     faults = []
 
@@ -52,11 +55,12 @@ async def page(browser):
             faults.append(message.text)
 
     expect.set_options(timeout=PATIENCE_MS)
-    async with await browser.new_context() as context:
-        page = await context.new_page()
+    async with await window.new_page() as page:
         page.on("request", check_host)
         page.on("websocket", check_host)
         page.on("console", check_console)
         page.on("pageerror", lambda error: faults.append(str(error)))
         yield page
+        if page.url.startswith("http"):
+            await page.evaluate("localStorage.clear()")
     assert faults == []

@@ -9,7 +9,7 @@ import onnxruntime  # noqa: F401
 from huggingface_hub import hf_hub_download, try_to_load_from_cache  # noqa: F401
 
 import server.cli.serve  # noqa: F401
-from engine.extraction.vocabulary import is_inflected
+from engine.language.extraction.vocabulary import is_inflected
 from server.cli.main import main
 
 __all__ = ["main"]
