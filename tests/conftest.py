@@ -16,7 +16,7 @@ from tests.support.server import ForkedServer
 pytest_plugins = ["tests.support.seeds"]
 
 SHARED_DATABASE = "shared"
-SLOWEST_FOLDERS = ("faults", "security", "browser", "embedded")
+SLOWEST = {"faults", "store", "static", "demo", "embedded", "security", "test_packaging.py"}
 
 # The tests start many processes, and without this each would compile every module anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -28,7 +28,7 @@ gc.set_threshold(50_000)
 
 def pytest_collection_modifyitems(items):
     """Slow files go first, so that the run does not end with one worker busy and the rest idle."""
-    items.sort(key=lambda item: item.path.parent.name not in SLOWEST_FOLDERS)
+    items.sort(key=lambda item: SLOWEST.isdisjoint(item.path.parts[-2:]))
     # The agent frameworks' modules are now loaded, and every full collection would walk them.
     gc.freeze()
 

@@ -29,9 +29,9 @@ def main(rounds, seed):
             for number in range(1, rounds + 1):
                 for fault in order.sample(FAULTS, len(FAULTS)):
                     began = time.monotonic()
-                    trial.suffer(fault)
+                    trial.inject(fault)
                     click.echo(f"{number:3} {fault.__name__:17} {time.monotonic() - began:5.1f} s")
-            counts = trial.judge()
+            counts = trial.verify()
         except Exception:
             for log in Path(folder).glob("server-*.log"):
                 click.echo(f"{log.name}:\n{log.read_text()[-4000:]}", err=True)

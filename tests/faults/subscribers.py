@@ -10,9 +10,9 @@ from tests.support.client import Api
 
 
 class Subscriber(threading.Thread):
-    """It starts from `cursor`, or else from a snapshot. A restless one often moves on."""
+    """It starts from `cursor`, or else from a snapshot. A reconnecting one often hangs up."""
 
-    def __init__(self, name, urls, scope, seed, cursor=None, restless=False):
+    def __init__(self, name, urls, scope, seed, cursor=None, reconnecting=False):
         super().__init__(name=name, daemon=True)
         self.snapshot = []
         self.log = []
@@ -23,7 +23,7 @@ class Subscriber(threading.Thread):
         self._urls = urls
         self._scope = scope
         self._random = random.Random(f"{seed} {name}")
-        self._leaving = 0.03 if restless else 0
+        self._leaving = 0.03 if reconnecting else 0
 
     def run(self):
         try:

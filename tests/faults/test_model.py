@@ -121,15 +121,15 @@ class FeedMachine(RuleBasedStateMachine):
     @precondition(lambda self: self.alive)
     @rule(data=st.data())
     def forget(self, data):
-        doomed = self._draw(data, list(self.alive.values()))
-        assert self.api.forget(doomed.id) == 1
-        self._note_erasures([doomed])
+        erased = self._draw(data, list(self.alive.values()))
+        assert self.api.forget(erased.id) == 1
+        self._note_erasures([erased])
 
     @rule(path=PATHS)
     def forget_scope(self, path):
-        doomed = sorted(filter(View(path).shows, self.alive.values()), key=lambda e: e.path)
-        assert self.api.forget_scope([self.root, *path]) == len(doomed)
-        self._note_erasures(doomed)
+        erased = sorted(filter(View(path).shows, self.alive.values()), key=lambda e: e.path)
+        assert self.api.forget_scope([self.root, *path]) == len(erased)
+        self._note_erasures(erased)
 
     @rule(data=st.data(), view=VIEWS)
     def resume(self, data, view):

@@ -10,11 +10,11 @@ from click.testing import CliRunner
 
 from engine.store.layout import INDEXES, KEYS, SCOPES
 from server.cli.main import main
+from tests.engine.feed.events import MEMORIES, created, summary
+from tests.engine.transfer.support import VERSION_1, parsed, settle
 from tests.faults.trial import DATABASE, Trial
-from tests.feed.events import MEMORIES, created, summary
 from tests.support.checks import collections_holding, eventually
 from tests.support.cluster import ShardedCluster, running
-from tests.transfer.support import VERSION_1, parsed, settle
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -77,8 +77,8 @@ def commits_held_back(cluster):
 def test_every_subscriber_is_exact_on_shards(cluster, trial):
     trial.begin([scope_on(cluster, number, "trial") for number in (1, 1, 0)])
     for fault in (Trial.kill_a_server, Trial.move_chunks):
-        trial.suffer(fault)
-    trial.judge()
+        trial.inject(fault)
+    trial.verify()
     statistics = cluster.shards[0].client.admin.command("serverStatus")
     assert statistics["twoPhaseCommitCoordinator"]["totalCommittedTwoPhaseCommit"] > 10
 

@@ -9,6 +9,6 @@ def test_every_subscriber_is_exact_after_each_fault_in_turn(tmp_path, seed):
     with running(ReplicaSet(tmp_path, 3)) as mongo, Trial(mongo, tmp_path, seed) as trial:
         trial.begin()
         for fault in FAULTS:
-            trial.suffer(fault)
-        counts = trial.judge()
+            trial.inject(fault)
+        counts = trial.verify()
     assert set(counts) == {"MEMORY", "ENTITY", "RELATION", "EPISODE"}

@@ -12,12 +12,12 @@ from pymongo.errors import PyMongoError
 
 from engine.store.abandoned import ABANDONED_SECONDS
 from engine.store.layout import JOBS, VECTORS
-from tests.faults import verdict
+from tests.faults import invariants
 from tests.faults.subscribers import Subscriber
 from tests.faults.writers import Writer
 from tests.support.checks import eventually
 from tests.support.client import Api
-from tests.support.cluster import PATIENCE_SECONDS, succeeds
+from tests.support.cluster import TIMEOUT_SECONDS, succeeds
 from tests.support.server import ForkedServer, Server
 
 DATABASE = "trial"
@@ -56,7 +56,7 @@ class Trial(ExitStack):
         self.subscribers = []
         self._steady = [self._subscribe([url], cursor=cursor) for url in self._urls]
         for _ in range(2):
-            self._subscribe(self._urls, cursor=cursor, restless=True)
+            self._subscribe(self._urls, cursor=cursor, reconnecting=True)
         self._from_the_start = list(self.subscribers)
         self.writers = [
             self._run(Writer(f"writer{n}", self._urls, scope, self._seed))
@@ -64,9 +64,9 @@ class Trial(ExitStack):
         ]
         self._wait_for_progress()
 
-    def suffer(self, fault):
+    def inject(self, fault):
         if len(self.subscribers) < LATE_JOINERS:
-            self._subscribe(self._urls, restless=True)
+            self._subscribe(self._urls, reconnecting=True)
         connections = [subscriber.connections for subscriber in self._steady]
         fault(self)
         self._wait_for_progress()
@@ -129,15 +129,15 @@ class Trial(ExitStack):
             other = config.shards.find_one({"_id": {"$ne": chunk["shard"]}})["_id"]
             succeeds(partial(move, bounds=[chunk["min"], chunk["max"]], to=other))
 
-    def judge(self):
+    def verify(self):
         """Stop writing, let all work finish, and check everything. Returns counts of changes."""
         for writer in self.writers:
             writer.stopping.set()
         self._wait(lambda: not any(writer.is_alive() for writer in self.writers))
         self._wait(lambda: not self.database[JOBS].find_one({"state": {"$ne": "FAILED"}}))
         assert list(self.database[JOBS].find()) == []
-        committed = verdict.committed_changes(self.database, self._start)
-        stored = verdict.stored_records(self.database)
+        committed = invariants.committed_changes(self.database, self._start)
+        stored = invariants.stored_records(self.database)
         assert set(self.database[VECTORS].distinct("_id")) == {i for i in stored if "mem_" in i}
 
         # Everyone is past the join before the last write, and has all before it once that comes.
@@ -147,10 +147,10 @@ class Trial(ExitStack):
         self._stop(self.subscribers)
         texts = {(i, rev): text for w in self.writers for _, i, rev, text in w.acknowledged}
         for writer in self.writers:
-            verdict.check_writer(writer, committed)
+            invariants.check_writer(writer, committed)
         for subscriber in self.subscribers:
             del subscriber.log[_find(last["id"], subscriber.log) :]
-            verdict.check_subscriber(subscriber, committed, texts, stored)
+            invariants.check_subscriber(subscriber, committed, texts, stored)
         assert {len(subscriber.log) for subscriber in self._from_the_start} == {len(committed)}
         return Counter(change["type"] for change in self._steady[0].log)
 
@@ -186,7 +186,7 @@ class Trial(ExitStack):
             with suppress(PyMongoError):
                 return condition()
 
-        eventually(holds, PATIENCE_SECONDS)
+        eventually(holds, TIMEOUT_SECONDS)
 
 
 FAULTS = [

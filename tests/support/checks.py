@@ -15,8 +15,8 @@ def eventually(condition, seconds=30):
     return value
 
 
-def unless_away(call, *arguments):
-    """The call's result, or None while MongoDB is still coming back."""
+def unless_unavailable(call, *arguments):
+    """The call's result, or None while MongoDB is still starting."""
     try:
         return call(*arguments)
     except ApiError as error:

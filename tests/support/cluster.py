@@ -17,7 +17,7 @@ from server.embedded.binary import find_mongod
 from server.embedded.process import HOST, free_port
 from tests.support.checks import eventually
 
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 _COMMON = [
     f"--bind_ip={HOST}",
     "--nounixsocket",
@@ -44,7 +44,7 @@ def succeeds(command):
         with suppress(PyMongoError):
             return command()
 
-    return eventually(attempt, PATIENCE_SECONDS)
+    return eventually(attempt, TIMEOUT_SECONDS)
 
 
 class Node:
@@ -143,9 +143,9 @@ class ShardedCluster:
 
     def __init__(self, folder):
         # Otherwise an event waits up to 10 seconds for an idle node's clock to pass it.
-        brisk = ["--setParameter=periodicNoopIntervalSecs=1", "--oplogSize=200"]
-        self.config = ReplicaSet(folder, 1, ["--configsvr", *brisk], "config")
-        self.shards = [ReplicaSet(folder, 1, ["--shardsvr", *brisk], f"shard{n}") for n in (0, 1)]
+        options = ["--setParameter=periodicNoopIntervalSecs=1", "--oplogSize=200"]
+        self.config = ReplicaSet(folder, 1, ["--configsvr", *options], "config")
+        self.shards = [ReplicaSet(folder, 1, ["--shardsvr", *options], f"shard{n}") for n in (0, 1)]
         mongos = find_mongod(print).with_name("mongos")
         self.router = Node(mongos, folder / "router", [f"--configdb=config/{self.config.hosts}"])
         self.uri = f"mongodb://{self.router.address}"

@@ -1,0 +1,28 @@
+import re
+
+import pytest
+
+from tests.client.relay import Relay
+from tests.support.server import PROJECT
+
+
+@pytest.fixture(autouse=True)
+def environment(server, monkeypatch):
+    monkeypatch.setenv("REVERIE_URL", server.url)
+    monkeypatch.delenv("REVERIE_KEY", raising=False)
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+
+
+@pytest.fixture
+def relay(server):
+    with Relay(server.port) as running:
+        yield running
+
+
+@pytest.fixture
+def blocks_of():
+    def read(page, language="python"):
+        text = (PROJECT / "docs" / f"{page}.md").read_text()
+        return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+    return read

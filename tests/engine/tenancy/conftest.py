@@ -1,0 +1,3 @@
+from tests.server.api.security.conftest import locked
+
+__all__ = ["locked"]

@@ -1,0 +1,71 @@
+"""`reverie serve` with no URI."""
+
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+
+from server.embedded.supervisor import running_uri
+from tests.server.embedded.holder import has_ended, mongod_of
+from tests.support.checks import eventually, unless_unavailable
+from tests.support.server import REVERIE, Server, clean_environment
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("serve") / "new" / "my data"
+
+
+@pytest.fixture(scope="module")
+def own_server(folder, tmp_path_factory):
+    server = Server(["--data-dir", folder], tmp_path_factory.mktemp("output") / "log")
+    try:
+        yield server.start()
+    finally:
+        server.close()
+
+
+def test_a_second_server_is_told_who_holds_the_folder(own_server, folder):
+    second = subprocess.run(
+        [*REVERIE, "serve", "--port", "0"],
+        env=clean_environment(REVERIE_DATA_DIR=str(folder)),
+        capture_output=True,
+        text=True,
+    )
+    assert second.returncode == 1
+    [line] = (second.stdout + second.stderr).splitlines()
+    assert f"process {own_server.process.pid} " in line
+    assert f"use that one at {own_server.url}, end it with `reverie stop`" in line
+    assert folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_subscriber_outlasts_the_death_of_mongod(own_server, folder, scope):
+    subscriber = own_server.api.follow(scope)
+    own_server.api.remember(scope, "before")
+    mongod = mongod_of(own_server.process.pid, folder)
+    mongod.kill()
+    eventually(lambda: mongod_of(own_server.process.pid, folder) not in (None, mongod))
+
+    eventually(
+        lambda: unless_unavailable(own_server.api.remember, scope, {"text": "after", "key": "a"})
+    )
+    assert [change["node"]["text"] for change in subscriber.take(2)] == ["before", "after"]
+    assert "starting it again" in own_server.output()
+    assert urlsplit(running_uri(folder)).password not in own_server.output()
+
+
+def test_kill_9_stops_mongod_and_loses_neither_memories_nor_cursors(own_server, folder, scope):
+    cursor = own_server.api.follow(scope).cursor
+    own_server.api.remember(scope, "acknowledged", wait=False)
+    mongod = mongod_of(own_server.process.pid, folder)
+    own_server.kill()
+    eventually(lambda: has_ended(mongod))
+
+    api = own_server.start().api
+    assert api.texts(scope) == ["acknowledged"]
+    assert [change["node"]["text"] for change in api.replay(scope, cursor)] == ["acknowledged"]
+
+    mongod = mongod_of(own_server.process.pid, folder)
+    assert own_server.stop() == 0
+    assert has_ended(mongod)
+    own_server.start()

@@ -1,0 +1,40 @@
+"""The configurations in docs/guides/mcp.md work as written."""
+
+import json
+import re
+from string import Template
+from urllib.parse import parse_qs, urlsplit
+
+from tests.server.mcp.editor import over_http, over_stdio
+from tests.support.server import PROJECT
+
+PAGE = (PROJECT / "docs/guides/mcp.md").read_text()
+STDIO, HOOK, HTTP = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
+
+
+async def test_an_editor_with_its_hook(server, tmp_path):
+    def filled(text):
+        values = {"session_id": "abc", "compact_summary": "We chose Postgres."}
+        return Template(text).substitute(values, workspaceFolder=tmp_path)
+
+    arguments = map(filled, STDIO["mcpServers"]["reverie"]["args"])
+    [hook] = HOOK["hooks"]["PostCompact"][0]["hooks"]
+    async with over_stdio(arguments, "/", tmp_path / "log", REVERIE_URL=server.url) as editor:
+        await editor.remember("We deploy on Tuesdays.")
+        await editor(hook["tool"], **{name: filled(text) for name, text in hook["input"].items()})
+        answers = await editor.texts("recall", query="When do we deploy?")
+        briefing = await editor("context", session="abc")
+        tools = await editor.tools()
+
+    assert answers[0] == "We deploy on Tuesdays."
+    assert briefing.endswith("We chose Postgres.")
+    for name, tool in tools.items():
+        listed = ", ".join(f"`{each}`" for each in tool.input_schema["properties"])
+        assert f"| `{name}` | {listed} |".replace("  ", " ") in PAGE
+
+
+async def test_the_http_address(server):
+    address = urlsplit(HTTP["mcpServers"]["reverie"]["url"])
+    assert address.path == "/mcp"
+    async with over_http(server, parse_qs(address.query)["scope"]) as editor:
+        assert (await editor("stats"))["scope"] == ["acme", "alice"]
