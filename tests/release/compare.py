@@ -5,6 +5,11 @@ import json
 from graphql import Undefined, build_schema, find_breaking_changes, print_ast
 
 
+def assert_none(breaks):
+    """Lists them all, where pytest would shorten a comparison."""
+    assert not breaks, "\n".join(["Differs from the release:", *breaks])
+
+
 def surface_breaks(released, current):
     """A surface maps names such as `command > --option` to their traits."""
     breaks = []

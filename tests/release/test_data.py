@@ -8,7 +8,7 @@ import pytest
 
 from tests.release import database as stored
 from tests.release import digests, files, sample
-from tests.release.compare import differences
+from tests.release.compare import assert_none, differences
 from tests.support.checks import eventually, refused
 
 EMPTY_COLLECTIONS = {}
@@ -77,11 +77,11 @@ def test_the_sample_fills_every_collection(release):
 
 
 def test_the_database_gives_the_same_answers(release, opened):
-    assert wrong_answers(opened.api, files.read(release / "answers.json")) == []
+    assert_none(wrong_answers(opened.api, files.read(release / "answers.json")))
 
 
 def test_the_database_gives_the_same_export(release, opened):
-    assert export_differences(release, opened.api) == []
+    assert_none(export_differences(release, opened.api))
 
 
 def test_the_export_restores_with_the_same_answers(release, start_server):
@@ -89,8 +89,8 @@ def test_the_export_restores_with_the_same_answers(release, start_server):
     restore(api, release / "export.jsonl")
     sample.settle(api, sample.ROOT)
     answers = files.read(release / "answers.json")
-    assert wrong_answers(api, {name: a for name, a in answers.items() if a["exported"]}) == []
-    assert export_differences(release, api) == []
+    assert_none(wrong_answers(api, {name: a for name, a in answers.items() if a["exported"]}))
+    assert_none(export_differences(release, api))
 
 
 def test_keys_and_tokens_keep_their_rights(opened):
@@ -113,7 +113,7 @@ def test_queued_jobs_run(opened):
 
 def test_retries_store_nothing(release, opened):
     retries, before = files.read(release / "retries.json"), opened.api.texts(sample.RETRIED)
-    assert wrong_answers(opened.writer, retries) == []
+    assert_none(wrong_answers(opened.writer, retries))
     assert opened.api.texts(sample.RETRIED) == before
 
     retries["remember"]["variables"]["memories"][0]["text"] = "Said differently."
@@ -167,7 +167,7 @@ def test_refusals_keep_their_codes(opened):
 
 def test_the_same_inputs_give_the_same_digests(release, opened, tmp_path):
     current = digests.collect(opened.api, opened.database, tmp_path)
-    assert differences(files.read(release / "digests.json"), current, "digests") == []
+    assert_none(differences(files.read(release / "digests.json"), current, "digests"))
 
 
 def test_a_lost_field_or_document_is_noticed(release, opened):

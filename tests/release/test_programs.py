@@ -10,7 +10,7 @@ import reverie
 from server.cli.main import main
 from tests.release import files, surface
 from tests.release.client_surface import python_client
-from tests.release.compare import schema_breaks, surface_breaks
+from tests.release.compare import assert_none, schema_breaks, surface_breaks
 from tests.support.client import Api
 
 each_release = pytest.mark.parametrize("release", files.RELEASES, ids=lambda folder: folder.name)
@@ -39,7 +39,7 @@ def listings(served, tmp_path_factory):
 
 @each_release
 def test_the_schema(release, sdl):
-    assert schema_breaks((release / "schema.graphql").read_text(encoding="utf-8"), sdl) == []
+    assert_none(schema_breaks((release / "schema.graphql").read_text(encoding="utf-8"), sdl))
 
 
 @each_release
@@ -54,23 +54,23 @@ def test_the_schema(release, sdl):
     ],
 )
 def test_what_needs_no_server(release, kind, collect):
-    assert surface_breaks(released(kind, release), collect()) == []
+    assert_none(surface_breaks(released(kind, release), collect()))
 
 
 @each_release
 def test_the_routes(release, served):
     routes = released("routes", release)
-    assert surface_breaks(routes, surface.routes(served, routes)) == []
+    assert_none(surface_breaks(routes, surface.routes(served, routes)))
 
 
 @each_release
 def test_the_metrics(release, served):
-    assert surface_breaks(released("metrics", release), surface.metrics(served)) == []
+    assert_none(surface_breaks(released("metrics", release), surface.metrics(served)))
 
 
 @each_release
 def test_the_mcp_tools(release, listings):
-    assert surface_breaks(released("mcp-tools", release), surface.mcp_tools(listings)) == []
+    assert_none(surface_breaks(released("mcp-tools", release), surface.mcp_tools(listings)))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems ignore XDG_DATA_HOME")
