@@ -1,4 +1,4 @@
-# Reverie with a MongoDB of its own. See docs/start/install.md.
+# Reverie with a MongoDB of its own. See docs/guides/docker.md.
 name: reverie
 
 services:

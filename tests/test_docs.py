@@ -10,11 +10,9 @@ import pytest
 from tests.support.checks import eventually
 from tests.support.server import PROJECT, REVERIE, clean_environment
 
+README, DOCS = PROJECT / "README.md", PROJECT / "docs"
 # docs/apollo.md is a symbolic link, by which tests/js/apollo.test.js reads its page.
-PAGES = [
-    PROJECT / "README.md",
-    *sorted(page for page in (PROJECT / "docs").rglob("*.md") if not page.is_symlink()),
-]
+MANUAL = sorted(page for page in DOCS.rglob("*.md") if not page.is_symlink())
 
 
 def blocks(page, language):
@@ -74,12 +72,13 @@ def test_the_agent_loop(fresh):
 @pytest.mark.parametrize(
     "page",
     [
-        "reference/api",
-        "concepts/memories",
+        "concepts/consolidation",
         "concepts/graph",
+        "concepts/memories",
+        "concepts/scopes",
         "guides/agents",
         "guides/keys",
-        "concepts/sessions",
+        "guides/sessions",
     ],
 )
 def test_a_pages_operations(fresh, page):
@@ -89,13 +88,31 @@ def test_a_pages_operations(fresh, page):
         assert "errors" not in fresh.api.post(operation), operation
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links(page):
+    """The file and the anchor of each link within the project."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    return [((page.parent / path if path else page).resolve(), anchor) for path, anchor in found]
+
+
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def name_of(page):
+    return page.relative_to(PROJECT).as_posix()
+
+
+@pytest.mark.parametrize("page", [README, PROJECT / "client/README.md", *MANUAL], ids=name_of)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        linked = page.parent / target if target else page
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
-            ]
+    for linked, anchor in links(page):
+        assert linked.exists(), linked
+        assert not anchor or anchor in anchors(linked), linked
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=name_of)
+def test_an_index_leads_to_the_page(page):
+    folder = page.parent.parent if page.name == "README.md" else page.parent
+    index = README if folder == DOCS else folder / "README.md"
+    assert page.resolve() in [linked for linked, _ in links(index)], f"{name_of(index)} omits it"

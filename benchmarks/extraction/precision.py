@@ -2,7 +2,7 @@
 
 Findings that have no label are printed with their message, and the run fails. Add each to
 labels.tsv, with 1 if it is right and 0 if it is wrong. For how to judge, see
-docs/concepts/extraction.md.
+docs/reference/extraction-benchmarks.md.
 """
 
 import asyncio

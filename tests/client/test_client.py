@@ -272,6 +272,6 @@ def test_a_watch_gives_each_type_its_model(client, scope):
 
 
 def test_the_manual(blocks_of, capsys):
-    for block in blocks_of("reference/client"):
+    for block in blocks_of("start/python") + blocks_of("reference/client"):
         exec(block, {})
     assert capsys.readouterr().out == "Ana is allergic to peanuts.\nCREATED Ben plays the cello.\n"

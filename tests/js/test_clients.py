@@ -52,7 +52,7 @@ def test_graphql_ws_graphql_sse_and_the_apollo_recipe(start_server, mongo_uri, d
 def test_the_curl_command_in_the_docs_follows_the_feed(server, api, scope):
     require("curl")
     command = re.search(
-        r"```sh\n(curl -N.*?)```", (PROJECT / "docs/concepts/feed.md").read_text(), re.S
+        r"```sh\n(curl -N.*?)```", (PROJECT / "docs/guides/feed.md").read_text(), re.S
     )[1]
     command = command.replace("http://localhost:8000", server.url).replace("alice", scope[0])
     with subprocess.Popen(["sh", "-c", f"exec {command}"], stdout=subprocess.PIPE) as curl:

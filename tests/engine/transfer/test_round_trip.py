@@ -69,7 +69,8 @@ def test_the_manual_names_every_type_and_field(page):
 
 @pytest.fixture
 def page(request):
-    return (request.config.rootpath / "docs/guides/export.md").read_text()
+    names = "docs/guides/export.md", "docs/reference/export-format.md"
+    return "".join((request.config.rootpath / name).read_text() for name in names)
 
 
 def test_the_manuals_examples(reverie, api, scope, page, tmp_path, monkeypatch):

@@ -59,7 +59,7 @@ def test_mem0(reverie, api, scope):
 
 
 def test_the_manuals_examples(reverie, api, scope):
-    page = (PROJECT / "docs/reference/cli.md").read_text().partition("### From mem0")[2]
+    page = (PROJECT / "docs/reference/import-formats.md").read_text().partition("## From mem0")[2]
     for example in re.findall(r"```json\n(.*?)```", page, re.DOTALL)[:2]:
         assert counts(reverie("import", "-", stdin=example)) == "1 new"
     assert api.texts(scope) == ["Is vegetarian", "Ada: Likes tea"]

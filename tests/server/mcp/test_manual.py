@@ -1,4 +1,4 @@
-"""The configurations in docs/guides/mcp.md work as written."""
+"""The configurations in the pages on MCP work as written."""
 
 import json
 import re
@@ -8,7 +8,10 @@ from urllib.parse import parse_qs, urlsplit
 from tests.server.mcp.editor import over_http, over_stdio
 from tests.support.server import PROJECT
 
-PAGE = (PROJECT / "docs/guides/mcp.md").read_text()
+PAGE = "".join(
+    (PROJECT / "docs" / name).read_text()
+    for name in ("start/editors.md", "guides/mcp.md", "reference/mcp.md")
+)
 STDIO, HOOK, HTTP = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
 
 
