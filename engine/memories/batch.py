@@ -36,8 +36,14 @@ class MemoryBatch:
         self._by_fingerprint: defaultdict[str | None, list[Memory]] = defaultdict(list)
         self._slots: dict[str, Timeline[Memory]] = {}
 
-    async def apply(self, drafts: Sequence[MemoryDraft]) -> list[Memory]:
+    async def apply(
+        self, drafts: Sequence[MemoryDraft], idempotency_key: str | None = None
+    ) -> list[Memory]:
         """The resulting memory for each draft. The caller saves the changeset."""
+        receipts = [] if idempotency_key is None else receipts_for(idempotency_key, drafts)
+        if receipts and (earlier := await self.changeset.find({"receipts": {"$in": receipts}})):
+            holders = {receipt: memory for memory in earlier for receipt in memory.receipts}
+            return [holders[receipt] for receipt in receipts if receipt in holders]
         for position, draft in enumerate(drafts):
             name = f"memories[{position}].sourceIds"
             await self._transaction.require_memories(name, draft.source_ids)
@@ -45,19 +51,9 @@ class MemoryBatch:
         built = [self._build(f"memories[{n}]", draft) for n, draft in enumerate(drafts)]
         await self._load_duplicates(built)
         await self._load_slots(built)
-        return [self._add(memory) for memory in built]
-
-    async def apply_once(self, drafts: Sequence[MemoryDraft], key: str) -> list[Memory]:
-        """Like `apply`, unless these drafts have been stored under this idempotency key."""
-        receipts = receipts_for(key, drafts)
-        if earlier := await self.changeset.find({"receipts": {"$in": receipts}}):
-            holders = {receipt: memory for memory in earlier for receipt in memory.receipts}
-            return [holders[receipt] for receipt in receipts if receipt in holders]
-        memories = await self.apply(drafts)
-        for memory in memories:
-            memory.receipts = memory.receipts[-RECEIPTS_KEPT:]
-        for memory, receipt in zip(memories, receipts, strict=True):
-            memory.receipts = [*memory.receipts, receipt]
+        memories = [self._add(memory) for memory in built]
+        if receipts:
+            _add_receipts(memories, receipts)
         return memories
 
     async def _load_keyed(self, drafts: Sequence[MemoryDraft]) -> None:
@@ -167,6 +163,14 @@ class MemoryBatch:
         ):
             return None
         return duplicate
+
+
+def _add_receipts(memories: list[Memory], receipts: list[str]) -> None:
+    # Trim first: one memory may stand for several drafts, and needs all their receipts.
+    for memory in memories:
+        memory.receipts = memory.receipts[-RECEIPTS_KEPT:]
+    for memory, receipt in zip(memories, receipts, strict=True):
+        memory.receipts = [*memory.receipts, receipt]
 
 
 def _is_true_again(memory: Memory, earlier: Memory) -> bool:

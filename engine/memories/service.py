@@ -67,13 +67,10 @@ class Memories:
         target = rights.writable(scope)
         check_drafts(drafts, self._limits)
         check_label("idempotencyKey", idempotency_key)
-
-        async def apply(batch: MemoryBatch) -> list[Memory]:
-            if idempotency_key is None:
-                return await batch.apply(drafts)
-            return await batch.apply_once(drafts, idempotency_key)
-
-        return await self.write(target, apply, wait=wait) if drafts else []
+        if not drafts:
+            return []
+        apply = partial(MemoryBatch.apply, drafts=drafts, idempotency_key=idempotency_key)
+        return await self.write(target, apply, wait=wait)
 
     async def write(
         self, scope: str, work: Callable[[MemoryBatch], Awaitable[list[Memory]]], *, wait: bool
