@@ -6,8 +6,6 @@ import select
 import sys
 from typing import TextIO
 
-import click
-
 from server.core.errors import CommandError
 from server.core.text import plain
 
@@ -52,7 +50,8 @@ def _write(stream: TextIO | None, line: str) -> None:
 
 def _exit_on_closed_pipe() -> None:
     _discard_output()
-    raise click.exceptions.Exit(0)
+    # Not click's Exit: that is a RuntimeError, which callers may catch.
+    sys.exit(0)
 
 
 def _discard_output() -> None:

@@ -1,5 +1,6 @@
 import shutil
 import signal
+import subprocess
 
 import pytest
 
@@ -84,3 +85,10 @@ def test_watching(spawn, strict, scope, folder, write):
     assert watcher.process.wait(30) == 130
     assert watcher.lines()[0].endswith(": 1 file added.")
     assert "Traceback" not in watcher.stderr()
+
+
+def test_watching_ends_when_its_reader_has_gone(spawn, server, folder, write):
+    write("a.md", "One")
+    watcher = spawn("sync", server.url, folder, "--watch", stdout=subprocess.PIPE).says("Watching")
+    watcher.process.stdout.close()
+    assert watcher.process.wait(30) == 0
