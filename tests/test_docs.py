@@ -11,8 +11,7 @@ from tests.support.checks import eventually
 from tests.support.server import PROJECT, REVERIE, clean_environment
 
 README, DOCS = PROJECT / "README.md", PROJECT / "docs"
-# docs/apollo.md is a symbolic link, by which tests/js/apollo.test.js reads its page.
-MANUAL = sorted(page for page in DOCS.rglob("*.md") if not page.is_symlink())
+MANUAL = sorted(DOCS.rglob("*.md"))
 
 
 def blocks(page, language):

@@ -1,4 +1,4 @@
-// Runs the code in docs/apollo.md, as it stands there.
+// Runs the code in docs/guides/apollo.md, as it stands there.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -18,7 +18,7 @@ globalThis.WebSocket = class extends WebSocket {
   }
 };
 
-const page = readFileSync(new URL("../../docs/apollo.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../docs/guides/apollo.md", import.meta.url), "utf8");
 const recipe = new URL("node_modules/.recipe.mjs", import.meta.url);
 writeFileSync(recipe, [...page.matchAll(/```js\n(.*?)```/gs)].map((block) => block[1]).join("\n"));
 const { MEMORIES, connect, liveMemories } = await import(recipe);
