@@ -1,1 +1,1 @@
-"""What the change feed costs, each measure beside its baseline."""
+"""The change feed's costs, each compared with a baseline."""

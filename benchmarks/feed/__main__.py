@@ -11,7 +11,7 @@ import click
 import uvloop
 
 from benchmarks.feed import delivery, idle, latency, oplog, resume
-from benchmarks.feed.rig import open_rig
+from benchmarks.feed.harness import open_harness
 from server.embedded.supervisor import embedded_mongo
 
 MEASURES = {
@@ -22,12 +22,12 @@ MEASURES = {
     "resume": resume.measure,
     "oplog": oplog.measure,
 }
-LONGEST_SECONDS = 240
+TIMEOUT_SECONDS = 240
 
 
 async def run(name: str, uri: str, folder: Path) -> list[str]:
-    async with asyncio.timeout(LONGEST_SECONDS), open_rig(uri, folder) as rig:
-        return await MEASURES[name](rig)
+    async with asyncio.timeout(TIMEOUT_SECONDS), open_harness(uri, folder) as harness:
+        return await MEASURES[name](harness)
 
 
 @click.command()
@@ -36,8 +36,8 @@ def main(names: tuple[str, ...]) -> None:
     """Measure the change feed on this machine: the measures named, or all."""
     # As Ctrl-C does, so that the servers are stopped.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (idle.SOCKETS + 1000, most_files))
+    max_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (idle.SOCKETS + 1000, max_files))
     click.echo(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     with (
         tempfile.TemporaryDirectory() as folder,

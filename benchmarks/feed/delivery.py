@@ -3,44 +3,44 @@
 from contextlib import closing
 from statistics import median
 
-from benchmarks.feed.rig import TEXT, Http, Rig, cpu_seconds
-from benchmarks.feed.sockets import gather_crowd
+from benchmarks.feed.harness import TEXT, Harness, HttpClient, cpu_seconds
+from benchmarks.feed.subscribers import subscribe_all
 
 SOCKETS = 1000
 ROUNDS = 5
-CHANGES_A_ROUND = {"reverie": 20, "stock": 4}
-SCOPE = ["crowd"]
+CHANGES_A_ROUND = {"reverie": 20, "baseline": 4}
+SCOPE = ["followed"]
 
 
-async def measure(rig: Rig) -> list[str]:
-    reverie, stock = rig.reverie(), rig.stock()
-    # Each cursor is that of another change, in a scope that the crowd does not follow.
-    async with gather_crowd(reverie.port, [{"scope": ["other"]}]) as collector:
+async def measure(harness: Harness) -> list[str]:
+    reverie, baseline = harness.reverie(), harness.baseline()
+    # Each cursor comes from a different change, in a scope that the subscribers do not follow.
+    async with subscribe_all(reverie.port, [{"scope": ["other"]}]) as collector:
         collected = collector.expect(SOCKETS)
-        await rig.insert(["other"], SOCKETS)
+        await harness.insert(["other"], SOCKETS)
         await collected.wait()
     resumes = [{"scope": SCOPE, "after": e["cursor"]} for e in collector.members[0].events()]
 
-    costs: dict[str, list[float]] = {"reverie": [], "stock": []}
+    costs: dict[str, list[float]] = {"reverie": [], "baseline": []}
     async with (
-        gather_crowd(reverie.port, resumes) as ours,
-        gather_crowd(stock.port, resumes) as theirs,
+        subscribe_all(reverie.port, resumes) as ours,
+        subscribe_all(baseline.port, resumes) as theirs,
     ):
         for _ in range(ROUNDS):
-            for name, server, crowd in (("reverie", reverie, ours), ("stock", stock, theirs)):
+            for name, server, group in (("reverie", reverie, ours), ("baseline", baseline, theirs)):
                 before, changes = cpu_seconds(server), CHANGES_A_ROUND[name]
                 # One at a time, so that no two changes share a wake-up or a packet.
                 for _ in range(changes):
-                    delivered = crowd.expect(SOCKETS)
+                    delivered = group.expect(SOCKETS)
                     if server is reverie:
-                        await rig.insert(SCOPE)
+                        await harness.insert(SCOPE)
                     else:
-                        with closing(Http(stock.port)) as http:
+                        with closing(HttpClient(baseline.port)) as http:
                             http.milliseconds(f'{{ publish(text: "{TEXT}") }}')
                     await delivered.wait()
                 costs[name].append(1e6 * (cpu_seconds(server) - before) / changes / SOCKETS)
-    cost, baseline = median(costs["reverie"]), median(costs["stock"])
+    reverie_cost, baseline_cost = median(costs["reverie"]), median(costs["baseline"])
     return [
-        f"CPU per delivery: {cost:.1f} µs; stock Strawberry {baseline:.1f} µs; "
-        f"1/{baseline / cost:.1f} of that"
+        f"CPU per delivery: {reverie_cost:.1f} µs; stock Strawberry {baseline_cost:.1f} µs; "
+        f"1/{baseline_cost / reverie_cost:.1f} of that"
     ]

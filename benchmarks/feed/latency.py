@@ -1,12 +1,12 @@
-"""From a write's request to a subscriber's receipt, beside the least that MongoDB allows."""
+"""The time from a write's request to its delivery, compared with a bare MongoDB change stream."""
 
 import asyncio
 import time
 from contextlib import closing
 from statistics import median, quantiles
 
-from benchmarks.feed.rig import TEXT, Http, Rig
-from benchmarks.feed.sockets import gather_crowd
+from benchmarks.feed.harness import TEXT, Harness, HttpClient
+from benchmarks.feed.subscribers import subscribe_all
 from engine.store.layout import JOBS
 
 ROUNDS = 6
@@ -14,15 +14,15 @@ WRITES_A_ROUND = 40
 APART_SECONDS = 0.03
 
 
-async def measure(rig: Rig) -> list[str]:
-    server = rig.reverie()
+async def measure(harness: Harness) -> list[str]:
+    server = harness.reverie()
     ours: list[float] = []
     bare: list[float] = []
-    async with gather_crowd(server.port, [{"scope": ["timed"]}]) as crowd:
+    async with subscribe_all(server.port, [{"scope": ["timed"]}]) as group:
         for _ in range(ROUNDS):
-            with closing(Http(server.port)) as http:
+            with closing(HttpClient(server.port)) as http:
                 for _ in range(WRITES_A_ROUND):
-                    delivered, began = crowd.expect(1), time.perf_counter()
+                    delivered, began = group.expect(1), time.perf_counter()
                     http.send(
                         'mutation { remember(scope: "timed", wait: false, memories: '
                         f'{{text: "{TEXT}", speaker: "Ana"}}) {{ memories {{ id }} }} }}'
@@ -32,9 +32,9 @@ async def measure(rig: Rig) -> list[str]:
                     http.receive()
                     await _pace(began)
             # Vectors and links of those writes must not slow the baseline.
-            while await rig.store[JOBS].find_one():  # noqa: ASYNC110
+            while await harness.store[JOBS].find_one():  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
-            bare += await _bare_motor(rig)
+            bare += await _bare_motor(harness)
     return [
         f"Write to receipt, p50: {1000 * median(ours):.1f} ms (p95 {_p95(ours):.1f}); "
         f"bare Motor {1000 * median(bare):.1f} ms (p95 {_p95(bare):.1f}); "
@@ -42,12 +42,12 @@ async def measure(rig: Rig) -> list[str]:
     ]
 
 
-async def _bare_motor(rig: Rig) -> list[float]:
+async def _bare_motor(harness: Harness) -> list[float]:
     """One insert in a transaction at majority, and its event from a change stream."""
-    client = rig.store.database.client
+    client = harness.store.database.client
     collection, times = client.bare.bare, []
     await collection.insert_one({})
-    majority = rig.store.database.write_concern
+    majority = harness.store.database.write_concern
 
     async def receipt() -> float:
         await events.next()

@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
-from benchmarks.recall.mixing import with_facts
-from benchmarks.recall.offline import Indexed, default_model
+from benchmarks.recall.dataset import Example, RankingDataset
+from benchmarks.recall.offline import IndexedConversation, default_model
 from benchmarks.recall.regression import fit_logistic
-from benchmarks.recall.trials import Trial, Trials
+from benchmarks.recall.synthetic_facts import with_facts
+from benchmarks.support.conversations import FOLDER, Conversation, read_folder
 from engine.recall.ranking.weights import BIAS
 
 # These do not depend on the other candidates, which suits them to relevance and not to ranking.
@@ -23,30 +23,30 @@ RELEVANCE = {"keyword_relevance": _WORDS, "relevance": [*_WORDS, "context.cosine
 
 STANDALONE = "kind.standalone"
 # The facts that are mixed in are random messages, but real ones are kept because they matter.
-FACT_CREDIT = 1.0
+FACT_BONUS = 1.0
 
 
 async def gather(
     conversations: list[Conversation], cache: Path | None
-) -> dict[tuple[bool, bool], Trials]:
+) -> dict[tuple[bool, bool], RankingDataset]:
     """By whether meaning is used, and whether the questions belong to the conversation."""
-    trials: dict[tuple[bool, bool], list[Trial]] = {}
+    examples: dict[tuple[bool, bool], list[Example]] = {}
     async with default_model(cache) as model:
         for position, conversation in enumerate([*conversations, *map(with_facts, conversations)]):
-            indexed = await Indexed.of(conversation, model)
+            indexed = await IndexedConversation.of(conversation, model)
             other = conversations[(position + len(conversations) // 2) % len(conversations)]
             asked = [(q["question"], q["evidence"], True) for q in conversation.questions]
             original = conversations[position % len(conversations)]
-            asked += [(query, [""], False) for query in _recast(other, original)]
+            asked += [(query, [""], False) for query in _with_other_speakers(other, original)]
             for query, evidence, belongs in asked:
                 for by_meaning in (False, True):
                     found = await indexed.ask(query, by_meaning=by_meaning)
-                    trial = Trial(conversation, frozenset(evidence), found)
-                    trials.setdefault((by_meaning, belongs), []).append(trial)
-    return {key: Trials(each) for key, each in trials.items()}
+                    example = Example(conversation, frozenset(evidence), found)
+                    examples.setdefault((by_meaning, belongs), []).append(example)
+    return {key: RankingDataset(each) for key, each in examples.items()}
 
 
-def _recast(source: Conversation, target: Conversation) -> list[str]:
+def _with_other_speakers(source: Conversation, target: Conversation) -> list[str]:
     """One conversation's questions about another's speakers, so that names give nothing away."""
     old, new = (sorted({m["speaker"].split()[0] for m in c.messages}) for c in (source, target))
     names = {name: new[position % len(new)] for position, name in enumerate(old)}
@@ -55,26 +55,26 @@ def _recast(source: Conversation, target: Conversation) -> list[str]:
 
 
 def fit_relevance(
-    own: Trials, foreign: Trials, ranking: dict[str, float], names: list[str]
+    own: RankingDataset, foreign: RankingDataset, ranking: dict[str, float], names: list[str]
 ) -> dict[str, float]:
     """Evidence among a question's first hits, against the first hits of a foreign question."""
     rows, groups = [], []
-    for trials, wanted in ((own, own.shares > 0), (foreign, foreign.present)):
-        scores = sum(weight * trials.features[name] for name, weight in ranking.items())
-        places = np.where(trials.present, -scores, np.inf).argsort(axis=1).argsort(axis=1)
-        chosen = wanted & (places < 10)
-        rows.append(np.column_stack([trials.features[name][chosen] for name in names]))
-        groups.append(trials.conversations[chosen.nonzero()[0]])
+    for dataset, eligible in ((own, own.shares > 0), (foreign, foreign.present)):
+        scores = sum(weight * dataset.features[name] for name, weight in ranking.items())
+        places = np.where(dataset.present, -scores, np.inf).argsort(axis=1).argsort(axis=1)
+        chosen = eligible & (places < 10)
+        rows.append(np.column_stack([dataset.features[name][chosen] for name in names]))
+        groups.append(dataset.conversations[chosen.nonzero()[0]])
     features, group = np.concatenate(rows), np.concatenate(groups)
     labels = np.arange(len(features)) < len(rows[0])
-    chances = np.zeros(len(labels))
+    probabilities = np.zeros(len(labels))
     for name in set(group):
         *slopes, bias = fit_logistic(features[group != name], labels[group != name])
-        chances[group == name] = 1 / (1 + np.exp(-features[group == name] @ slopes - bias))
-    for least in (0.1, 0.2, 0.3, 0.5):
-        kept = [np.mean(chances[side] >= least) for side in (labels, ~labels)]
+        probabilities[group == name] = 1 / (1 + np.exp(-features[group == name] @ slopes - bias))
+    for threshold in (0.1, 0.2, 0.3, 0.5):
+        kept = [np.mean(probabilities[side] >= threshold) for side in (labels, ~labels)]
         click.echo(
-            f"  minRelevance {least}: keeps {kept[0]:.2f} of evidence, {kept[1]:.2f} of noise"
+            f"  minRelevance {threshold}: keeps {kept[0]:.2f} of evidence, {kept[1]:.2f} of noise"
         )
     return dict(zip([*names, BIAS], fit_logistic(features, labels).tolist(), strict=True))
 
@@ -88,8 +88,8 @@ def main(folder: Path, write: bool, ablate: bool, cache: Path | None) -> None:
     conversations = read_folder(folder)
     if len(conversations) < 2:
         raise click.ClickException("Fitting needs at least two conversations")
-    trials = asyncio.run(gather(conversations, cache))
-    by_words, by_meaning = trials[False, True], trials[True, True]
+    datasets = asyncio.run(gather(conversations, cache))
+    by_words, by_meaning = datasets[False, True], datasets[True, True]
     deep = sorted(set(by_meaning.features) - set(ABSOLUTE))
     balanced = [name for name in deep if not name.startswith("tokens.")]
     keyword = sorted(set(by_words.features) - set(ABSOLUTE))
@@ -100,10 +100,10 @@ def main(folder: Path, write: bool, ablate: bool, cache: Path | None) -> None:
         "balanced": (by_meaning, balanced),
         "deep": (by_meaning, deep),
     }
-    for mode, (tried, names) in modes.items():
-        scores = tried.held_out_scores(names) + FACT_CREDIT * tried.features[STANDALONE]
-        click.echo(tried.report(mode.upper(), scores))
-        click.echo(tried.report(f"{mode.upper()}, facts mixed in", scores, mixed=True))
+    for mode, (dataset, names) in modes.items():
+        scores = dataset.held_out_scores(names) + FACT_BONUS * dataset.features[STANDALONE]
+        click.echo(dataset.report(mode.upper(), scores))
+        click.echo(dataset.report(f"{mode.upper()}, facts mixed in", scores, mixed=True))
     signals = sorted({name.partition(".")[0] for name in balanced} - {"kind"})
     for signal in signals if ablate else ():
         rest = [name for name in balanced if not name.startswith(f"{signal}.")]
@@ -111,12 +111,12 @@ def main(folder: Path, write: bool, ablate: bool, cache: Path | None) -> None:
             rest = [name for name in rest if not name.endswith("meaning")]
         click.echo(by_meaning.report(f"BALANCED less {signal}", by_meaning.held_out_scores(rest)))
 
-    fitted = {mode: tried.fit(names) for mode, (tried, names) in modes.items()}
+    fitted = {mode: dataset.fit(names) for mode, (dataset, names) in modes.items()}
     for weights in fitted.values():
-        weights[STANDALONE] += FACT_CREDIT
+        weights[STANDALONE] += FACT_BONUS
     for name, mode in (("keyword_relevance", "keyword"), ("relevance", "balanced")):
         click.echo(f"Relevance in {mode.upper()}")
-        own, foreign = (trials[mode != "keyword", belongs] for belongs in (True, False))
+        own, foreign = (datasets[mode != "keyword", belongs] for belongs in (True, False))
         fitted[name] = fit_relevance(own, foreign, fitted[mode], RELEVANCE[name])
     if write:
         rounded = {

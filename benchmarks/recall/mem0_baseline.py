@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.recall.conversations import FOLDER, evidence_recall, read_folder, table_row
+from benchmarks.support.conversations import FOLDER, evidence_recall, read_folder, table_row
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 

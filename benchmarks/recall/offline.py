@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from benchmarks.recall.conversations import Conversation
+from benchmarks.support.conversations import Conversation
 from engine.core import clock
 from engine.language.passages import split_passages
 from engine.language.terms import Analyzer
@@ -30,8 +30,8 @@ ANALYZER = Analyzer()
 
 
 @dataclass
-class Model:
-    """The default embedder, remembering its answers."""
+class CachedEmbedder:
+    """The default embedder, with a cache of its results."""
 
     embedder: Embedder
     known: dict[tuple[str, str], Any]
@@ -51,11 +51,13 @@ class Model:
 
 
 @asynccontextmanager
-async def default_model(cache: Path | None) -> AsyncIterator[Model]:
+async def default_model(cache: Path | None) -> AsyncIterator[CachedEmbedder]:
     embedder = LocalEmbedder(await OnnxModel.load(DEFAULT_MODEL, None), "mean", "", "")
     await embedder.check()
     path = cache and cache / f"{sha256(embedder.identity.encode()).hexdigest()[:12]}.pickle"
-    model = Model(embedder, pickle.loads(path.read_bytes()) if path and path.exists() else {})
+    model = CachedEmbedder(
+        embedder, pickle.loads(path.read_bytes()) if path and path.exists() else {}
+    )
     before = len(model.known)
     try:
         yield model
@@ -66,16 +68,16 @@ async def default_model(cache: Path | None) -> AsyncIterator[Model]:
             path.write_bytes(pickle.dumps(model.known))
 
 
-class Indexed:
+class IndexedConversation:
     """A conversation in an index, with each message's key as its id."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: CachedEmbedder) -> None:
         self._model = model
         self._index = ScopeIndex(model.embedder.dimensions)
         self._stored: dict[str, Document] = {}
 
     @classmethod
-    async def of(cls, conversation: Conversation, model: Model) -> "Indexed":
+    async def of(cls, conversation: Conversation, model: CachedEmbedder) -> "IndexedConversation":
         indexed = cls(model)
         for number, message in enumerate(conversation.messages):
             text, occurred = message["text"], clock.parse_time(message["occurredAt"])

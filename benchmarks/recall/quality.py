@@ -10,14 +10,14 @@ from statistics import fmean, median
 
 import click
 
-from benchmarks.recall.conversations import (
+from benchmarks.support.conversations import (
     FOLDER,
     Conversation,
     evidence_recall,
     read_folder,
     table_row,
 )
-from benchmarks.recall.serving import Asker, import_all, scratch_mongo, serving
+from benchmarks.support.serving import RecallClient, import_all, scratch_mongo, serving
 from engine.language.folding import words
 from engine.language.terms import Analyzer
 
@@ -33,14 +33,14 @@ def plain_bm25(conversation: Conversation) -> Iterator[tuple[str, float]]:
         return Counter(analyzer.terms(analyzer.without_stop_words(words(text))))
 
     bags = {m["key"]: terms(f"{m['speaker']}: {m['text']}") for m in conversation.messages}
-    holders = Counter(term for bag in bags.values() for term in bag)
-    rarity = {t: math.log1p((len(bags) - n + 0.5) / (n + 0.5)) for t, n in holders.items()}
-    usual = fmean(bag.total() for bag in bags.values())
+    frequencies = Counter(term for bag in bags.values() for term in bag)
+    idf = {t: math.log1p((len(bags) - n + 0.5) / (n + 0.5)) for t, n in frequencies.items()}
+    average_length = fmean(bag.total() for bag in bags.values())
     for question in conversation.questions:
         asked, scores = terms(question["question"]), {}
         for key, bag in bags.items():
-            damping = K1 * (1 - B + B * bag.total() / usual)
-            scores[key] = sum(rarity[t] * bag[t] / (bag[t] + damping) for t in asked if t in bag)
+            damping = K1 * (1 - B + B * bag.total() / average_length)
+            scores[key] = sum(idf[t] * bag[t] / (bag[t] + damping) for t in asked if t in bag)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         yield conversation.data_set, evidence_recall(question, ranked)
 
@@ -56,7 +56,7 @@ def main(folder: Path, flags: list[str], modes: list[str], mem0_python: str | No
     with scratch_mongo() as uri, serving(uri, "quality", *flags) as server:
         for conversation in conversations:
             import_all(server, [conversation.name], conversation.messages)
-        ask = Asker(server)
+        ask = RecallClient(server)
         for mode in modes:
             scores, seconds = [], []
             for conversation in conversations:

@@ -7,25 +7,25 @@ Array = NDArray[np.floating]
 
 
 def fit_softmax(
-    features: Array, present: Array, targets: Array, least: Array, start: Array | None = None
+    features: Array, present: Array, targets: Array, lower_bounds: Array, start: Array | None = None
 ) -> Array:
-    """Newton's method on (question, candidate, feature), with no weight below its `least`."""
+    """Newton's method on (question, candidate, feature), with a lower bound on each weight."""
     flat, mass = features.reshape(-1, features.shape[2]), targets.sum(axis=1)
-    wanted = targets.ravel() @ flat
-    weights = np.maximum(least, 0) if start is None else start
+    observed = targets.ravel() @ flat
+    weights = np.maximum(lower_bounds, 0) if start is None else start
     for step in range(12 if start is None else 3):
         scores = np.where(present, features @ weights.astype(np.float32), -1e4)
-        chances = np.exp(scores - scores.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
-        means = np.einsum("qc,qcf->qf", chances, features)
-        gradient = mass @ means - wanted + weights
-        curvature = (flat * (chances * mass[:, None]).reshape(-1, 1)).T @ flat
-        curvature += np.eye(len(weights), dtype=np.float32) - (means * mass[:, None]).T @ means
-        free = (weights > least) | (gradient < 0)
+        probabilities = np.exp(scores - scores.max(axis=1, keepdims=True))
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        means = np.einsum("qc,qcf->qf", probabilities, features)
+        gradient = mass @ means - observed + weights
+        hessian = (flat * (probabilities * mass[:, None]).reshape(-1, 1)).T @ flat
+        hessian += np.eye(len(weights), dtype=np.float32) - (means * mass[:, None]).T @ means
+        free = (weights > lower_bounds) | (gradient < 0)
         change = np.zeros(len(weights))
-        change[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+        change[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
         damping = min(1, 0.1 * 2**step) if start is None else 1
-        weights = np.maximum(least, weights - damping * change)
+        weights = np.maximum(lower_bounds, weights - damping * change)
     return weights
 
 
@@ -35,8 +35,10 @@ def fit_logistic(features: Array, labels: Array) -> Array:
     shares = np.where(labels, 0.5 / labels.mean(), 0.5 / (1 - labels.mean()))
     weights = np.zeros(rows.shape[1])
     for _ in range(25):
-        chances = 1 / (1 + np.exp(-rows @ weights))
-        gradient = rows.T @ (shares * (chances - labels)) + weights
-        curvature = (rows.T * (shares * chances * (1 - chances))) @ rows + np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, gradient)
+        probabilities = 1 / (1 + np.exp(-rows @ weights))
+        gradient = rows.T @ (shares * (probabilities - labels)) + weights
+        hessian = (rows.T * (shares * probabilities * (1 - probabilities))) @ rows + np.eye(
+            len(weights)
+        )
+        weights -= np.linalg.solve(hessian, gradient)
     return weights

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pymongo
 
-from benchmarks.recall.conversations import Conversation
 from benchmarks.recall.offline import default_model
+from benchmarks.support.conversations import Conversation
 from engine.core import clock, scope
 from engine.records import Document, Memory, MemoryKind, new_id
 from engine.store.layout import VECTORS

@@ -1,4 +1,4 @@
-"""Recall's speed and memory over HTTP. Baselines take turns with what they are compared to."""
+"""Recall's speed and memory over HTTP. Baseline calls are interleaved with the measured ones."""
 
 import asyncio
 import random
@@ -14,9 +14,15 @@ import click
 import numpy as np
 import psutil
 
-from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
 from benchmarks.recall.seeding import seed
-from benchmarks.recall.serving import Asker, import_all, milliseconds, scratch_mongo, serving
+from benchmarks.support.conversations import FOLDER, Conversation, read_folder
+from benchmarks.support.serving import (
+    RecallClient,
+    import_all,
+    milliseconds,
+    scratch_mongo,
+    serving,
+)
 from engine.models.onnx import OnnxModel
 from engine.recall.settings import DEFAULT_MODEL
 from tests.support.server import Server
@@ -27,11 +33,11 @@ SCOPES, PER_SCOPE, BUDGET_MB = 2_000, 50, 32
 PARTS = ("latency", "import", "scopes")
 
 
-def resident(server: Server) -> int:
+def resident_bytes(server: Server) -> int:
     return psutil.Process(server.process.pid).memory_info().rss
 
 
-def busy(server: Server) -> float:
+def cpu_seconds(server: Server) -> float:
     return sum(psutil.Process(server.process.pid).cpu_times()[:2])
 
 
@@ -44,26 +50,30 @@ def medians(queries: Sequence[str], works: dict[str, Callable[[str], object]]) -
 
 
 def cold_load(server: Server, queries: Sequence[str]) -> None:
-    ask = Asker(server)
+    ask = RecallClient(server)
     idle = median(milliseconds(ask, SMALL, query) for query in queries)
-    before, spent, meanwhile = resident(server), busy(server), []
+    before, spent, meanwhile = resident_bytes(server), cpu_seconds(server), []
     with ThreadPoolExecutor() as threads:
-        loading = threads.submit(milliseconds, Asker(server), LARGE, queries[0])
+        loading = threads.submit(milliseconds, RecallClient(server), LARGE, queries[0])
         while not loading.done():
             meanwhile.append(milliseconds(ask, SMALL, random.choice(queries)))
             time.sleep(0.1)
     report = ask(LARGE, queries[0])["report"]
     click.echo(
         f"Cold load of {report['embedded']:,} passages: {loading.result() / 1000:.1f} s, with "
-        f"{busy(server) - spent:.1f} s of the server's CPU. Another "
+        f"{cpu_seconds(server) - spent:.1f} s of the server's CPU. Another "
         f"scope meanwhile: p50 {median(meanwhile):.0f} ms, longest {max(meanwhile):.0f} ms "
         f"(idle {idle:.1f} ms)\n"
-        f"Resident memory grew by {(resident(server) - before) / SIZES[LARGE[0]]:.0f} B a memory"
+        f"Resident memory grew by "
+        f"{(resident_bytes(server) - before) / SIZES[LARGE[0]]:.0f} B a memory"
     )
 
 
 def latency(server: Server, queries: Sequence[str]) -> None:
-    ask, unquantized = Asker(server), asyncio.run(OnnxModel.load(DEFAULT_MODEL, "onnx/model.onnx"))
+    ask, unquantized = (
+        RecallClient(server),
+        asyncio.run(OnnxModel.load(DEFAULT_MODEL, "onnx/model.onnx")),
+    )
     for name, size in SIZES.items():
         ask([name], queries[0])
         matrix = np.random.default_rng(0).random((size, 384), np.float32)
@@ -88,7 +98,7 @@ def latency(server: Server, queries: Sequence[str]) -> None:
 
 
 def importing(server: Server, conversations: Sequence[Conversation]) -> None:
-    network, ask = asyncio.run(OnnxModel.load(DEFAULT_MODEL, None)), Asker(server)
+    network, ask = asyncio.run(OnnxModel.load(DEFAULT_MODEL, None)), RecallClient(server)
     alone = whole = count = 0
     for conversation in conversations:
         scope, messages = [conversation.name], conversation.messages
@@ -106,17 +116,18 @@ def importing(server: Server, conversations: Sequence[Conversation]) -> None:
 
 
 def many_scopes(server: Server, queries: Sequence[str]) -> None:
-    ask = Asker(server)
+    ask = RecallClient(server)
     for query in queries:
         ask(["0"], query)
-    before, times, counts = resident(server), [], []
+    before, times, counts = resident_bytes(server), [], []
     for number in range(SCOPES):
         began = time.perf_counter()
         counts.append(len(ask([str(number)], random.choice(queries))["hits"]))
         times.append(1000 * (time.perf_counter() - began))
     click.echo(
         f"{SCOPES:,} scopes of {PER_SCOPE} under {BUDGET_MB} MB: {fmean(counts):.1f} hits each, "
-        f"cold p50 {median(times):.1f} ms, resident memory +{(resident(server) - before) >> 20} MB"
+        f"cold p50 {median(times):.1f} ms, "
+        f"resident memory +{(resident_bytes(server) - before) >> 20} MB"
     )
 
 

@@ -1,4 +1,4 @@
-"""The processes that a measure runs against, and ways to load and read them."""
+"""The servers and database that a measurement runs against, and helpers to load and time them."""
 
 import http.client
 import json
@@ -22,8 +22,8 @@ TEXT = "We moved the launch review to Thursday, and I promised to send the revis
 PAGE = 'query { memories(scope: "listed") { nodes { id text occurredAt } } }'
 
 
-class Rig:
-    """One new database, and servers on it."""
+class Harness:
+    """A new database, and the servers that a measurement starts on it."""
 
     def __init__(self, uri: str, folder: Path, store: Store, stack: AsyncExitStack) -> None:
         self.uri = uri
@@ -38,12 +38,12 @@ class Rig:
         server.api.remember(["warm-up", secrets.token_hex(4)], TEXT)
         return server
 
-    def stock(self) -> Server:
-        command = [sys.executable, "-m", "benchmarks.feed.stock"]
+    def baseline(self) -> Server:
+        command = [sys.executable, "-m", "benchmarks.feed.baseline_server"]
         return self._start(Server([], self._log(), command=command))
 
     async def insert(self, scope: Sequence[str], count: int = 1) -> list[str]:
-        """Write past the servers and with no jobs, so that all they spend on it is delivery."""
+        """Write directly to MongoDB with no jobs, so the servers spend CPU only on delivery."""
 
         async def work(transaction: Transaction) -> list[str]:
             memories = [_memory(transaction) for _ in range(count)]
@@ -61,14 +61,14 @@ class Rig:
 
 
 @asynccontextmanager
-async def open_rig(uri: str, folder: Path) -> AsyncIterator[Rig]:
+async def open_harness(uri: str, folder: Path) -> AsyncIterator[Harness]:
     async with AsyncExitStack() as stack:
         store = await Store.open(uri, f"bench_{secrets.token_hex(4)}")
         stack.push_async_callback(store.close)
-        yield Rig(uri, folder, store, stack)
+        yield Harness(uri, folder, store, stack)
 
 
-class Http:
+class HttpClient:
     """A plain blocking client, which adds less to a timing than httpx does."""
 
     def __init__(self, port: int) -> None:
@@ -94,7 +94,7 @@ class Http:
 
 
 def cpu_seconds(server: Server) -> float:
-    """Of all its threads, in the kernel too."""
+    """User and system time, over all the server's threads."""
     times = psutil.Process(server.process.pid).cpu_times()
     return times.user + times.system
 

@@ -1,4 +1,4 @@
-"""Subscribers that cost next to nothing, so that thousands leave the processor to the server."""
+"""Minimal WebSocket subscribers, so that thousands of them leave the CPU to the server."""
 
 import asyncio
 import json
@@ -19,6 +19,8 @@ _TEXT, _PING, _PONG = 0x81, 0x89, 0x8A
 
 
 class Subscriber(asyncio.Protocol):
+    """One WebSocket subscription, which keeps its changes unparsed until they are asked for."""
+
     def __init__(self, variables: dict[str, Any], on_change: Callable[[], None]) -> None:
         self.changes: list[bytes] = []
         self.joined = asyncio.Event()
@@ -44,14 +46,14 @@ class Subscriber(asyncio.Protocol):
                 start, length = at + 4, int.from_bytes(data[at + 2 : at + 4])
             if len(data) < start + length:
                 break
-            self._take(data[at], data[start : start + length])
+            self._on_frame(data[at], data[start : start + length])
             at = start + length
         self._unread = data[at:]
 
     def events(self) -> list[dict[str, Any]]:
         return [json.loads(each)["payload"]["data"]["changes"] for each in self.changes]
 
-    def _take(self, opcode: int, body: bytes) -> None:
+    def _on_frame(self, opcode: int, body: bytes) -> None:
         if b'"CREATED"' in body:
             self.changes.append(body)
             self._on_change()
@@ -72,7 +74,9 @@ class Subscriber(asyncio.Protocol):
         self.transport.write(bytes([opcode]) + length + bytes(4) + body)
 
 
-class Crowd:
+class SubscriberGroup:
+    """Many subscribers, with a count of their deliveries that can be waited on."""
+
     def __init__(self, subscriptions: Sequence[dict[str, Any]]) -> None:
         self.members = [Subscriber(variables, self._count) for variables in subscriptions]
         self.deliveries = 0
@@ -92,21 +96,25 @@ class Crowd:
 
 
 @asynccontextmanager
-async def gather_crowd(
+async def subscribe_all(
     port: int, subscriptions: Sequence[dict[str, Any]], at_once: int = 200
-) -> AsyncIterator[Crowd]:
+) -> AsyncIterator[SubscriberGroup]:
     """A socket for each set of variables, all past their first checkpoint."""
-    crowd, door, loop = Crowd(subscriptions), asyncio.Semaphore(at_once), asyncio.get_running_loop()
+    group, handshakes, loop = (
+        SubscriberGroup(subscriptions),
+        asyncio.Semaphore(at_once),
+        asyncio.get_running_loop(),
+    )
     transports = []
 
     async def join(member: Subscriber) -> None:
-        async with door:
+        async with handshakes:
             transports.append((await loop.create_connection(lambda: member, "127.0.0.1", port))[0])
             await member.joined.wait()
 
     try:
-        await asyncio.gather(*map(join, crowd.members))
-        yield crowd
+        await asyncio.gather(*map(join, group.members))
+        yield group
     finally:
         for transport in transports:
             transport.abort()

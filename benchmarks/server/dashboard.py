@@ -1,6 +1,6 @@
 """The dashboard's size and speed at 1,000 memories, under a bulk import, and at 100,000.
 
-uv run python -m benchmarks.dashboard
+uv run python -m benchmarks.server.dashboard
 """
 
 import shutil
@@ -27,7 +27,7 @@ NO_JOBS = """mutation($scope: [String!]!) {
 }"""
 
 
-def store(api, start, stop):
+def store_messages(api, start, stop):
     for first in range(start, stop, BATCH):
         batch = [
             {
@@ -71,13 +71,13 @@ def measure(name, page, api):
 def compare(server):
     api = server.api
     api(NO_JOBS, scope=SCOPE)
-    store(api, 0, FEW)
+    store_messages(api, 0, FEW)
     with sync_playwright() as playwright, ThreadPoolExecutor() as pool:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"{server.url}/?scope={SCOPE[0]}")
         page.get_by_text("Live", exact=True).wait_for()
         measure(f"{FEW:,}", page, api)
-        importing = pool.submit(store, server.client(), FEW, MANY)
+        importing = pool.submit(store_messages, server.client(), FEW, MANY)
         while api.stats(SCOPE)["memories"] < MANY / 2 and not importing.done():
             page.wait_for_timeout(2000)
         measure("under import", page, api)

@@ -38,7 +38,9 @@ def serving(uri: str, database: str, *flags: str) -> Iterator[Server]:
         yield server
 
 
-class Asker:
+class RecallClient:
+    """Sends recalls over one kept-alive connection, and fails if any lane is unavailable."""
+
     def __init__(self, server: Server) -> None:
         self._connection = HTTPConnection("127.0.0.1", server.port, timeout=300)
         self._used = time.monotonic()

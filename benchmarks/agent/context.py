@@ -1,6 +1,6 @@
 """How much of a question's evidence `context` fits in a budget.
 
-uv run python -m benchmarks.context FOLDER
+uv run python -m benchmarks.agent.context FOLDER
 """
 
 from pathlib import Path
@@ -8,8 +8,8 @@ from statistics import fmean
 
 import click
 
-from benchmarks.recall.conversations import read_folder, table_row
-from benchmarks.recall.serving import import_all, scratch_mongo, serving
+from benchmarks.support.conversations import read_folder, table_row
+from benchmarks.support.serving import import_all, scratch_mongo, serving
 
 ASK = """query($scope: [String!]!, $query: String!, $budget: Int!) {
   context(scope: $scope, query: $query, maxTokens: $budget) { tokens memories { key } }

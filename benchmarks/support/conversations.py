@@ -15,6 +15,8 @@ FOLDER = click.argument("folder", type=click.Path(exists=True, file_okay=False, 
 
 @dataclass(frozen=True)
 class Conversation:
+    """Messages, and questions whose evidence is among them. `mixed` means it has facts too."""
+
     name: str
     messages: list[dict[str, Any]]
     questions: list[dict[str, Any]]

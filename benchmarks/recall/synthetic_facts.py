@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from benchmarks.recall.conversations import Conversation
+from benchmarks.support.conversations import Conversation
 
 SHARE = 0.3
 
@@ -25,9 +25,9 @@ _THIRD_PERSON = [
 
 def with_facts(conversation: Conversation) -> Conversation:
     """Some of what speakers say of themselves is retold in the third person, with no session."""
-    chance = random.Random(conversation.name)
+    rng = random.Random(conversation.name)
     messages = [
-        (_as_fact(message) if chance.random() < SHARE else None) or message
+        (_as_fact(message) if rng.random() < SHARE else None) or message
         for message in conversation.messages
     ]
     return replace(conversation, messages=messages, mixed=True)

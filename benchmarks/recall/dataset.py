@@ -1,4 +1,4 @@
-"""Every question's candidates as arrays, and weights fitted and scored on them."""
+"""Training data for the ranker: each question's candidates as arrays, to fit and score on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,18 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.recall.conversations import Conversation, table_row
 from benchmarks.recall.regression import Array, fit_softmax
+from benchmarks.support.conversations import Conversation, table_row
 from engine.recall.ranking.shortlist import SHORTLIST_SIZE, Shortlist
 
 # People expect a passage that has their words to beat its neighbours, whatever these data say.
-LEAST = {"words.match": 0.5, "words.coverage": 0.5, "meaning.match": 0.1}
-LEAST["context.following"] = -1
+MIN_WEIGHTS = {"words.match": 0.5, "words.coverage": 0.5, "meaning.match": 0.1}
+MIN_WEIGHTS["context.following"] = -1
 NEVER_NEGATIVE = ("words", "meaning", "tokens", "speaker", "date", "context")
 
 
 @dataclass(frozen=True)
-class Trial:
+class Example:
+    """One question's shortlist, and the keys of the messages that answer it."""
+
     conversation: Conversation
     evidence: frozenset[str]
     found: Shortlist | None
@@ -28,42 +30,44 @@ class Trial:
         return [self.found.candidate(number).memory_id for number in range(count)]
 
 
-class Trials:
-    def __init__(self, trials: Sequence[Trial]) -> None:
-        shape = len(trials), SHORTLIST_SIZE
+class RankingDataset:
+    """Examples as padded arrays of (question, candidate), with fitting and cross-validation."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        shape = len(examples), SHORTLIST_SIZE
         self.features: dict[str, Array] = {}
         self.present = np.zeros(shape, np.bool_)
         self.shares = np.zeros(shape, np.float32)
-        for at, trial in enumerate(trials):
-            keys = trial.keys
+        for at, example in enumerate(examples):
+            keys = example.keys
             self.present[at, : len(keys)] = True
-            self.shares[at, : len(keys)] = [key in trial.evidence for key in keys]
-            self.shares[at] /= len(trial.evidence)
-            for name, values in trial.found.features.items() if trial.found else ():
+            self.shares[at, : len(keys)] = [key in example.evidence for key in keys]
+            self.shares[at] /= len(example.evidence)
+            for name, values in example.found.features.items() if example.found else ():
                 if name not in self.features:
                     self.features[name] = np.zeros(shape, np.float32)
                 self.features[name][at, : len(keys)] = values
-        self.conversations = np.array([trial.conversation.name for trial in trials])
-        self.mixed = np.array([trial.conversation.mixed for trial in trials])
-        self.data_sets = [trial.conversation.data_set for trial in trials]
+        self.conversations = np.array([example.conversation.name for example in examples])
+        self.mixed = np.array([example.conversation.mixed for example in examples])
+        self.data_sets = [example.conversation.data_set for example in examples]
         # A small data set counts for more than its size, but less than a large one.
         sizes = Counter(self.data_sets)
         emphasis = [(max(sizes.values()) / sizes[name]) ** 0.5 for name in self.data_sets]
         self._targets = self.shares * np.array(emphasis, np.float32)[:, None]
 
     def fit(self, names: Sequence[str]) -> dict[str, float]:
-        weights = fit_softmax(self._stack(names), self.present, self._targets, _least(names))
+        weights = fit_softmax(self._stack(names), self.present, self._targets, _lower_bounds(names))
         return dict(zip(names, weights.tolist(), strict=True))
 
     def held_out_scores(self, names: Sequence[str]) -> Array:
         """Each conversation is scored by weights fitted on the others."""
-        features, least = self._stack(names), _least(names)
+        features, lower_bounds = self._stack(names), _lower_bounds(names)
         start = np.array(list(self.fit(names).values()))
         scores = np.zeros(self.present.shape)
         for name in set(self.conversations):
             rest = self.conversations != name
             weights = fit_softmax(
-                features[rest], self.present[rest], self._targets[rest], least, start
+                features[rest], self.present[rest], self._targets[rest], lower_bounds, start
             )
             scores[~rest] = features[~rest] @ weights
         return np.where(self.present, scores, -np.inf)
@@ -79,7 +83,7 @@ class Trials:
         return np.stack([self.features[name] for name in names], axis=-1)
 
 
-def _least(names: Sequence[str]) -> Array:
+def _lower_bounds(names: Sequence[str]) -> Array:
     return np.array(
-        [LEAST.get(name, 0 if name.startswith(NEVER_NEGATIVE) else -np.inf) for name in names]
+        [MIN_WEIGHTS.get(name, 0 if name.startswith(NEVER_NEGATIVE) else -np.inf) for name in names]
     )

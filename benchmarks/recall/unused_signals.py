@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.extraction.importing import extract_all
-from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
+from benchmarks.language.extraction.batches import extract_all
+from benchmarks.recall.dataset import Example, RankingDataset
 from benchmarks.recall.fit import ABSOLUTE
-from benchmarks.recall.offline import ANALYZER, Indexed, Model, default_model
+from benchmarks.recall.offline import ANALYZER, CachedEmbedder, IndexedConversation, default_model
 from benchmarks.recall.regression import Array
-from benchmarks.recall.trials import Trial, Trials
+from benchmarks.support.conversations import FOLDER, Conversation, read_folder
 from engine.language.folding import words
 from engine.models.embedder import unit
 from engine.recall import stored_vectors
@@ -24,22 +24,24 @@ class Incidence:
     """Which messages have which items, each item weighted by its rarity."""
 
     def __init__(self, sets: Sequence[Iterable[str]]) -> None:
-        holders = Counter(item for each in sets for item in each)
-        self.items = {item: column for column, item in enumerate(holders)}
-        self.matrix = np.zeros((len(sets), len(holders)), np.float32)
+        frequencies = Counter(item for each in sets for item in each)
+        self.items = {item: column for column, item in enumerate(frequencies)}
+        self.matrix = np.zeros((len(sets), len(frequencies)), np.float32)
         for row, each in enumerate(sets):
             self.matrix[row, [self.items[item] for item in each]] = 1
-        self.rarity = np.log1p(len(sets) / np.array(list(holders.values()), np.float32))
+        self.idf = np.log1p(len(sets) / np.array(list(frequencies.values()), np.float32))
 
     def spread(self, rows: list[int], activation: Array) -> Array:
         """From the candidates, through the items that they share, to the other candidates."""
         held = self.matrix[rows]
-        return (held * (activation @ held - activation[:, None] * held)) @ self.rarity
+        return (held * (activation @ held - activation[:, None] * held)) @ self.idf
 
 
-async def _trials(conversation: Conversation, model: Model) -> list[tuple[Trial, Array]]:
+async def _examples(
+    conversation: Conversation, model: CachedEmbedder
+) -> list[tuple[Example, Array]]:
     """Each with its candidates' vectors."""
-    indexed, messages = await Indexed.of(conversation, model), conversation.messages
+    indexed, messages = await IndexedConversation.of(conversation, model), conversation.messages
     row_of = {message["key"]: row for row, message in enumerate(messages)}
     stored = [await model.vectors({"_id": "", "scope": "", "text": m["text"]}) for m in messages]
     size = model.embedder.dimensions
@@ -56,11 +58,11 @@ async def _trials(conversation: Conversation, model: Model) -> list[tuple[Trial,
     entities = Incidence([{key(m.name) for m in each.mentions} - speakers for each in extractions])
     edges = [(key(s.subject.name), key(s.object.name)) for e in extractions for s in e.statements]
 
-    trials = []
+    examples = []
     for question in conversation.questions:
         found = await indexed.ask(question["question"], by_meaning=True)
-        trial = Trial(conversation, frozenset(question["evidence"]), found)
-        rows, asked = [row_of[each] for each in trial.keys], f" {key(question['question'])} "
+        example = Example(conversation, frozenset(question["evidence"]), found)
+        rows, asked = [row_of[each] for each in example.keys], f" {key(question['question'])} "
         activation = np.exp(Scores(found.features, FITTED["deep"]).totals)
         activation = (activation / activation.sum()).astype(np.float32)
         named = {name for name in [*entities.items, *speakers] if f" {name} " in asked}
@@ -75,19 +77,19 @@ async def _trials(conversation: Conversation, model: Model) -> list[tuple[Trial,
             "feedback_vector.cosine": centred @ (activation @ centred)
             - activation * np.square(centred).sum(axis=1),
         }
-        trials.append((trial, vectors[rows]))
-    return trials
+        examples.append((example, vectors[rows]))
+    return examples
 
 
 def diversify(scores: Array, vectors: Sequence[Array], penalty: float) -> Array:
     """Maximal marginal relevance: each pick lowers the candidates that resemble it."""
     ranked = np.full(scores.shape, -np.inf)
     for question, its_vectors in enumerate(vectors):
-        left, likeness = scores[question, : len(its_vectors)].copy(), 0
+        left, similarity = scores[question, : len(its_vectors)].copy(), 0
         for place in range(min(10, len(left))):
-            pick = (left - penalty * likeness).argmax()
+            pick = (left - penalty * similarity).argmax()
             ranked[question, pick], left[pick] = -place, -np.inf
-            likeness = np.maximum(likeness, its_vectors @ its_vectors[pick])
+            similarity = np.maximum(similarity, its_vectors @ its_vectors[pick])
     return ranked
 
 
@@ -95,19 +97,19 @@ def diversify(scores: Array, vectors: Sequence[Array], penalty: float) -> Array:
 @FOLDER
 @click.option("--cache", type=click.Path(path_type=Path), help="A folder to keep vectors in.")
 def main(folder: Path, cache: Path | None) -> None:
-    async def gather() -> list[tuple[Trial, Array]]:
+    async def gather() -> list[tuple[Example, Array]]:
         async with default_model(cache) as model:
-            return [each for c in read_folder(folder) for each in await _trials(c, model)]
+            return [each for c in read_folder(folder) for each in await _examples(c, model)]
 
-    tried, vectors = zip(*asyncio.run(gather()), strict=True)
-    trials = Trials(tried)
-    used = [name for name in FITTED["deep"] if name in trials.features]
-    click.echo(trials.report("DEEP", scores := trials.held_out_scores(used)))
+    examples, vectors = zip(*asyncio.run(gather()), strict=True)
+    dataset = RankingDataset(examples)
+    used = [name for name in FITTED["deep"] if name in dataset.features]
+    click.echo(dataset.report("DEEP", scores := dataset.held_out_scores(used)))
     signals = {name.partition(".")[0] for name in [*used, *ABSOLUTE]}
-    for name in sorted(name for name in trials.features if name.partition(".")[0] not in signals):
-        click.echo(trials.report(f"+ {name}", trials.held_out_scores([*used, name])))
+    for name in sorted(name for name in dataset.features if name.partition(".")[0] not in signals):
+        click.echo(dataset.report(f"+ {name}", dataset.held_out_scores([*used, name])))
     for penalty in (0.5, 1, 2):
-        click.echo(trials.report(f"+ diversity {penalty}", diversify(scores, vectors, penalty)))
+        click.echo(dataset.report(f"+ diversity {penalty}", diversify(scores, vectors, penalty)))
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.extraction.importing import extract_all
-from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
+from benchmarks.language.extraction.batches import extract_all
+from benchmarks.support.conversations import FOLDER, Conversation, read_folder
 from engine.language.names import name_key
 
 SAMPLE = 200
@@ -24,6 +24,8 @@ LABELS = Path(__file__).with_name("labels.tsv")
 
 
 class Finding(NamedTuple):
+    """An extracted mention or relation with its message, which is what gets labelled."""
+
     conversation: str
     key: str
     claim: str
@@ -40,15 +42,15 @@ def findings(conversation: Conversation) -> Iterator[tuple[str, Finding]]:
     seen = set()
     extractions = asyncio.run(extract_all(conversation))
     for row, extraction in zip(conversation.messages, extractions, strict=True):
-        place = Finding(conversation.name, row["key"], "", row["text"])
+        blank = Finding(conversation.name, row["key"], "", row["text"])
         for mention in extraction.mentions[bool(row.get("speaker")) :]:
-            yield "Mentions", place._replace(claim=mention.name)
+            yield "Mentions", blank._replace(claim=mention.name)
             if name_key(mention.name) not in seen:
                 seen.add(name_key(mention.name))
-                yield "Distinct entities", place._replace(claim=mention.name)
-        for said in extraction.statements:
-            claim = f"{said.subject.name} {said.predicate} {said.object.name}"
-            yield "Typed relations", place._replace(claim=claim)
+                yield "Distinct entities", blank._replace(claim=mention.name)
+        for statement in extraction.statements:
+            claim = f"{statement.subject.name} {statement.predicate} {statement.object.name}"
+            yield "Typed relations", blank._replace(claim=claim)
 
 
 def read_labels() -> dict[tuple[str, ...], bool]:
@@ -57,14 +59,14 @@ def read_labels() -> dict[tuple[str, ...], bool]:
     return {tuple(identity): right == "1" for *identity, right in rows}
 
 
-def share(verdicts: list[bool]) -> str:
+def format_precision(verdicts: list[bool]) -> str:
     """With Wilson's 95% interval."""
     if not verdicts:
         return "none"
     right, count, z = sum(verdicts), len(verdicts), 1.96
     middle = (right + z * z / 2) / (count + z * z)
-    reach = z * math.sqrt(right * (count - right) / count + z * z / 4) / (count + z * z)
-    return f"{right}/{count} = {right / count:.3f} ({middle - reach:.2f} to {middle + reach:.2f})"
+    margin = z * math.sqrt(right * (count - right) / count + z * z / 4) / (count + z * z)
+    return f"{right}/{count} = {right / count:.3f} ({middle - margin:.2f} to {middle + margin:.2f})"
 
 
 @click.command(help=__doc__)
@@ -81,7 +83,9 @@ def main(folder: Path) -> None:
             unlabelled.update(dict.fromkeys(missing))
             continue
         verdicts = [labels[finding.identity] for finding in sample]
-        click.echo(f"{population}: {len(members)} found; right in the sample: {share(verdicts)}")
+        click.echo(
+            f"{population}: {len(members)} found; right in the sample: {format_precision(verdicts)}"
+        )
     for finding in unlabelled:
         click.echo("\t".join([*finding.identity, repr(finding.claim), repr(finding.text)]))
     if unlabelled:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.extraction.importing import BATCH, extract_all
-from benchmarks.recall.conversations import FOLDER, Conversation, read_folder
+from benchmarks.language.extraction.batches import BATCH, extract_all
+from benchmarks.support.conversations import FOLDER, Conversation, read_folder
 from engine.language.extraction import RuleExtractor, Utterance, best_sentence
 from engine.models.embedders import LocalEmbedder
 from engine.models.onnx import OnnxModel
@@ -26,7 +26,7 @@ REPEATED = {
 }
 
 
-async def seconds(work: Awaitable[object]) -> float:
+async def cpu_seconds(work: Awaitable[object]) -> float:
     start = time.process_time()
     await work
     return time.process_time() - start
@@ -46,18 +46,20 @@ async def measure(conversations: list[Conversation]) -> None:
     ]
     texts = [utterance.text for utterance in utterances]
     click.echo(
-        f"First use: {await seconds(extractor.extract([Utterance('To Oslo', None)], [])):.2f} s"
+        f"First use: {await cpu_seconds(extractor.extract([Utterance('To Oslo', None)], [])):.2f} s"
     )
 
     batches = [utterances[start : start + BATCH] for start in range(0, len(texts), BATCH)]
     costs = {
-        "Extraction": sum([await seconds(extractor.extract(batch, [])) for batch in batches]),
-        "With anchors and known names": sum([await seconds(extract_all(c)) for c in conversations]),
-        "Best sentence": await seconds(pick_sentences(texts)),
+        "Extraction": sum([await cpu_seconds(extractor.extract(batch, [])) for batch in batches]),
+        "With anchors and known names": sum(
+            [await cpu_seconds(extract_all(c)) for c in conversations]
+        ),
+        "Best sentence": await cpu_seconds(pick_sentences(texts)),
     }
     embedder = LocalEmbedder(await OnnxModel.load(DEFAULT_MODEL, None), "mean", "", "")
     some = texts[::EMBEDDED_EVERY]
-    costs["Embedding"] = await seconds(embedder.documents(some)) * len(texts) / len(some)
+    costs["Embedding"] = await cpu_seconds(embedder.documents(some)) * len(texts) / len(some)
     await embedder.close()
     for label, cost in costs.items():
         click.echo(f"{label:<30}{len(texts) / cost:>7,.0f} messages/s")
@@ -66,7 +68,9 @@ async def measure(conversations: list[Conversation]) -> None:
     for label, piece in {"conversation": " ".join(texts), **REPEATED}.items():
         data = piece.encode() * (MEGABYTE // len(piece.encode()) + 1)
         long = [data[:size].decode(errors="ignore") for size in (MEGABYTE // 4, MEGABYTE)]
-        small, large = [await seconds(extractor.extract([Utterance(t, "Zoe")], [])) for t in long]
+        small, large = [
+            await cpu_seconds(extractor.extract([Utterance(t, "Zoe")], [])) for t in long
+        ]
         click.echo(f"  {label:<16}{small:>6.2f}{large:>6.2f}")
 
 

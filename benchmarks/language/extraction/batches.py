@@ -1,8 +1,8 @@
-"""Extracts as an import does: in batches, each knowing the names of those before it."""
+"""Extracts as an import does: in batches, each knowing the names found in earlier ones."""
 
 from collections import defaultdict
 
-from benchmarks.recall.conversations import Conversation
+from benchmarks.support.conversations import Conversation
 from engine.language.extraction import Extraction, KnownName, RuleExtractor, Utterance
 from engine.language.names import name_anchor, name_key, text_anchors
 

@@ -1,1 +1,0 @@
-"""How often rule-based extraction is right, and how fast it runs."""

@@ -1,0 +1,1 @@
+"""The precision and speed of rule-based extraction."""

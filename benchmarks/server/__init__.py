@@ -1,0 +1,1 @@
+"""The speed of the pages that the server serves."""

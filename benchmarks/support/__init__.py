@@ -1,0 +1,1 @@
+"""What the benchmarks share: their data, and a server to run against."""
