@@ -106,10 +106,17 @@ class FeedMachine(RuleBasedStateMachine):
             for key in keys
         ]
         stored = self.api.remember([self.root, *path], *inputs, wait=False)
-        # One write's changes come with its revisions first.
-        for memory in sorted(stored, key=lambda memory: memory["id"] not in self.alive):
-            kind = "UPDATED" if memory["id"] in self.alive else "CREATED"
-            self._note(Event(kind, memory["id"], path, memory["key"], memory["text"]))
+        # A write's revisions come first, in the order that MongoDB's choice of index gives.
+        # The live subscriber shows that order, and every other must then agree.
+        revised = {memory["id"]: memory for memory in stored if memory["id"] in self.alive}
+        created = [memory for memory in stored if memory["id"] not in revised]
+        while revised:
+            change = self._next_change()
+            memory = revised.pop(change.record_id)
+            self._note(Event("UPDATED", memory["id"], path, memory["key"], memory["text"]))
+            self._hear(change)
+        for memory in created:
+            self._note(Event("CREATED", memory["id"], path, memory["key"], memory["text"]))
 
     @precondition(lambda self: self.alive)
     @rule(data=st.data())
@@ -150,10 +157,17 @@ class FeedMachine(RuleBasedStateMachine):
     @invariant()
     def the_live_subscriber_hears_each_change(self):
         while self.heard < len(self.log):
-            if (change := self.run(anext(self.live))).kind is not ChangeKind.CHECKPOINT:
-                assert _seen(change) == self._expected(self.log[self.heard])
-                self.heard += 1
-                self.cursors.append((change.cursor, self.heard))
+            self._hear(self._next_change())
+
+    def _next_change(self):
+        while (change := self.run(anext(self.live))).kind is ChangeKind.CHECKPOINT:
+            pass
+        return change
+
+    def _hear(self, change):
+        assert _seen(change) == self._expected(self.log[self.heard])
+        self.heard += 1
+        self.cursors.append((change.cursor, self.heard))
 
     def _follow(self, view, **start):
         return self.feed.follow(
