@@ -44,7 +44,7 @@ async def repair_timelines(changeset: Changeset[Relation], around: Iterable[Rela
     for group in groups.values():
         both = [*group, *filter(None, map(changeset.stored, group))]
         starts = [relation.valid_from for relation in both]
-        (await Timeline.load(changeset, group[0].succession, starts)).update_ends()
+        (await Timeline.load(changeset, group[0].timeline_query, starts)).update_ends()
 
 
 async def prune_entities(transaction: Transaction, lost_mentions: Counter[str]) -> None:

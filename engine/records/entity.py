@@ -1,14 +1,28 @@
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 from engine.language.names import name_anchor, name_key
 from engine.records.document import Document
+from engine.records.fields import (
+    Count,
+    EntityId,
+    FieldOption,
+    Label,
+    NotExported,
+    Unique,
+    json_check,
+)
 from engine.records.index import PAGED, Index
 from engine.records.record import Record
+
+# An entity holds the metadata of all that were merged into it, up to the size of a document.
+_MergedMetadata: TypeAlias = Annotated[dict[str, Any], json_check(lambda _: 16 * 2**20)]
 
 
 @dataclass(kw_only=True)
 class Entity(Record):
+    """A person, place or thing that memories mention: a node of the graph."""
+
     id_prefix = "ent"
     collection = "entities"
     indexes = (
@@ -20,16 +34,19 @@ class Entity(Record):
         Index("ids"),
     )
 
-    name: str
-    type: str | None = None
-    aliases: list[str] = field(default_factory=list)
-    metadata: dict[str, Any] = field(default_factory=dict)
-    mention_count: int = 0
+    sort_key: NotExported[str]
+    name: Label
+    type: Label | None = None
+    aliases: Unique[Label] = field(default_factory=list)
+    metadata: _MergedMetadata = field(default_factory=dict)
+    mention_count: Count = 0
 
     asserted: bool = field(default=False, compare=False)
     """A caller made or edited it, so it stays when nothing mentions it."""
-    merged_ids: list[str] = field(default_factory=list, compare=False)
-    redacted_below: int = field(default=0, compare=False)
+    merged_ids: Annotated[Unique[EntityId], FieldOption.OWN_ID] = field(
+        default_factory=list, compare=False
+    )
+    redacted_below: Count = field(default=0, compare=False)
     """Earlier revisions may show a name that came from erased text."""
 
     @property
@@ -44,8 +61,13 @@ class Entity(Record):
     def by_ids(cls, ids: list[str]) -> Document:
         return {"ids": {"$in": ids}}
 
+    @staticmethod
+    def sort_key_for(values: Document) -> str:
+        return f"{name_key(values['name'])}\t{values['id']}"
+
     def rename(self, name: str) -> None:
-        self.name, self.sort_key = name, f"{name_key(name)}\t{self.id}"
+        self.name = name
+        self.sort_key = self.sort_key_for(vars(self))
 
     def to_document(self) -> Document:
         return super().to_document() | {

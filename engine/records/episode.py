@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from engine.core import clock
 from engine.records.document import Document
+from engine.records.fields import Count, Label, NotExported
 from engine.records.index import PAGED, Index
 from engine.records.memory import MemoryKind
 from engine.records.record import Record
@@ -13,6 +14,8 @@ TITLE_LENGTH = 80
 
 
 class Quote(TypedDict):
+    """A sentence that an episode keeps from one of its messages, for its title and summary."""
+
     sort_key: str
     speaker: str | None
     text: str
@@ -22,7 +25,7 @@ class Quote(TypedDict):
 
 @dataclass(kw_only=True)
 class Episode(Record):
-    """Its messages are those of its session within its span, so none has to point to it."""
+    """A stretch of conversation: the messages of one session between two times."""
 
     id_prefix = "epi"
     collection = "episodes"
@@ -32,14 +35,19 @@ class Episode(Record):
         Index("scope", "session", "ended_at"),
     )
 
-    session: str | None
+    sort_key: NotExported[str]
+    session: Label | None
     started_at: datetime
     ended_at: datetime
-    message_count: int
-    quotes: list[Quote]
+    message_count: Count
+    quotes: NotExported[list[Quote]]
     """Its most salient sentences, best first."""
-    redacted_below: int = field(default=0, compare=False)
+    redacted_below: Count = field(default=0, compare=False)
     """Earlier revisions may quote a message that has been erased."""
+
+    @staticmethod
+    def sort_key_for(values: Document) -> str:
+        return f"{clock.sortable(values['started_at'])}{values['id']}"
 
     @property
     def title(self) -> str:

@@ -3,11 +3,27 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Any, ClassVar
+from typing import Annotated, ClassVar, TypeAlias, TypedDict
 
-from engine.core.clock import EARLIEST
+from engine.core.clock import EARLIEST, sortable
+from engine.language.extraction.interface import MAX_MENTIONS, MAX_STATEMENTS
 from engine.records import strength as curve
 from engine.records.document import Document
+from engine.records.fields import (
+    Constraint,
+    Count,
+    EntityId,
+    ExportedAs,
+    Fraction,
+    Label,
+    MaxItems,
+    MemoryId,
+    Metadata,
+    Receipts,
+    RelationId,
+    Text,
+    Unique,
+)
 from engine.records.index import Index
 from engine.records.metadata import facets
 from engine.records.validity import TemporalRecord
@@ -15,8 +31,20 @@ from engine.records.validity import TemporalRecord
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 1.0
 
+_Stability: TypeAlias = Annotated[
+    float, Constraint(ge=curve.LEAST_STABILITY, le=curve.MOST_STABILITY)
+]
+
+
+class _Observation(TypedDict):
+    wording: Label
+    mentions: Annotated[list[tuple[Label, Label | None]], MaxItems(MAX_MENTIONS)]
+    statements: Annotated[list[tuple[Label, Label, Label, bool]], MaxItems(MAX_STATEMENTS)]
+
 
 class MemoryKind(StrEnum):
+    """What a memory's text is, which decides how it is linked, merged and shown."""
+
     MESSAGE = "MESSAGE"
     FACT = "FACT"
     PROCEDURE = "PROCEDURE"
@@ -27,6 +55,8 @@ class MemoryKind(StrEnum):
 
 @dataclass(kw_only=True)
 class Memory(TemporalRecord):
+    """A text that can be recalled, with its links and the server's notes on it."""
+
     id_prefix = "mem"
     collection = "memories"
     indexes = (
@@ -51,61 +81,67 @@ class Memory(TemporalRecord):
     history_collection: ClassVar[str] = "memory_history"
 
     kind: MemoryKind
-    text: str
-    key: str | None = None
-    slot: str | None = None
-    session: str | None = None
-    speaker: str | None = None
-    role: str | None = None
-    tags: list[str] = field(default_factory=list)
-    metadata: dict[str, Any] = field(default_factory=dict)
-    importance: float = DEFAULT_IMPORTANCE
-    confidence: float = DEFAULT_CONFIDENCE
+    text: Text
+    key: Label | None = None
+    slot: Label | None = None
+    session: Label | None = None
+    speaker: Label | None = None
+    role: Label | None = None
+    tags: Unique[Label] = field(default_factory=list)
+    metadata: Metadata = field(default_factory=dict)
+    importance: Fraction = DEFAULT_IMPORTANCE
+    confidence: Fraction = DEFAULT_CONFIDENCE
     occurred_at: datetime
     expires_at: datetime | None = None
-    archived_text: str | None = None
+    archived_text: Text | None = None
     """The exact text, while `text` is only its gist."""
-    successes: int = 0
-    failures: int = 0
-    conflict_ids: list[str] = field(default_factory=list)
-    duplicate_of: str | None = None
+    successes: Count = 0
+    failures: Count = 0
+    conflict_ids: Unique[MemoryId] = field(default_factory=list)
+    duplicate_of: MemoryId | None = None
 
-    source_ids: list[str] = field(default_factory=list, compare=False)
+    source_ids: Unique[MemoryId] = field(default_factory=list, compare=False)
     independent: bool = field(default=True, compare=False)
     """Was stated without sources at least once, so it outlives them."""
     fragile: bool = field(default=False, compare=False)
     """The server wrote it from its sources, so it is erased with any one of them."""
-    reinforcements: int = field(default=0, compare=False)
+    reinforcements: Count = field(default=0, compare=False)
     reinforced_at: datetime | None = field(default=None, compare=False)
-    restates: str | None = field(default=None, compare=False)
-    """The id that its writer was given, before a late entry in its slot split it off."""
-    receipts: list[str] = field(default_factory=list, compare=False)
-    """Its places in the latest calls that had an idempotency key."""
-    linked_as: str | None = field(default=None, compare=False)
-    """A digest of what was last found in it."""
-    entity_ids: list[str] = field(default_factory=list, compare=False)
-    relation_ids: list[str] = field(default_factory=list, compare=False)
+    restates: MemoryId | None = field(default=None, compare=False)
+    """The memory that this one was a repeat of, until a backdated entry in its slot split them."""
+    receipts: Receipts = field(default_factory=list, compare=False)
+    """A digest for each of the latest calls with an idempotency key that wrote it."""
+    linked_as: Label | None = field(default=None, compare=False)
+    """A digest of what extraction last found in it."""
+    entity_ids: Unique[EntityId] = field(default_factory=list, compare=False)
+    relation_ids: Unique[RelationId] = field(default_factory=list, compare=False)
     """The relations that it is a source of."""
-    cited_by: list[str] = field(default_factory=list, compare=False)
-    """Those of them that a caller gave it to, which relinking leaves alone."""
+    cited_by: Unique[RelationId] = field(default_factory=list, compare=False)
+    """The relations for which a caller named it as a source. Relinking keeps these."""
     placed_at: datetime | None = field(default=None, compare=False)
     """The time under which an episode counts this message."""
-    highlight: str = field(default="", compare=False)
-    salience: float = field(default=0.0, compare=False)
-    uses: int = field(default=0, compare=False)
+    highlight: Annotated[str, Constraint(max_length=4000)] = field(default="", compare=False)
+    salience: Annotated[float, Constraint(ge=0, le=10**6)] = field(default=0.0, compare=False)
+    uses: Count = field(default=0, compare=False)
     used_at: datetime | None = field(default=None, compare=False)
-    stability: float | None = field(default=None, compare=False)
-    novelty: float | None = field(default=None, compare=False)
+    stability: _Stability | None = field(default=None, compare=False)
+    novelty: Fraction | None = field(default=None, compare=False)
     """None until consolidation has seen this text."""
-    signature: str | None = field(default=None, compare=False)
-    """Shared by facts that differ only in trifles."""
-    subject: str | None = field(default=None, compare=False)
+    signature: Label | None = field(default=None, compare=False)
+    """Shared by facts that are near duplicates."""
+    subject: Label | None = field(default=None, compare=False)
     """Shared by facts about the same thing, which conflict where their `stance` differs."""
-    stance: str | None = field(default=None, compare=False)
-    observation: Document | None = field(default=None, compare=False)
-    """The entities and relations that an LLM found in a message, and in which wording."""
-    reflections: list[str] = field(default_factory=list, compare=False)
-    """The steps of an LLM's reflection that are done with this fact."""
+    stance: Label | None = field(default=None, compare=False)
+    observation: Annotated[Document, ExportedAs(_Observation)] | None = field(
+        default=None, compare=False
+    )
+    """The entities and relations that an LLM found in a message, and a digest of that message."""
+    reflections: list[Label] = field(default_factory=list, compare=False)
+    """The steps of an LLM's reflection that have already processed this fact."""
+
+    @staticmethod
+    def sort_key_for(values: Document) -> str:
+        return f"{sortable(values['occurred_at'])}{values['arrival']}"
 
     @property
     def full_text(self) -> str:
@@ -113,7 +149,7 @@ class Memory(TemporalRecord):
 
     @property
     def start(self) -> datetime:
-        """From when the things that it states hold."""
+        """When what it states became true."""
         return self.valid_from or self.occurred_at
 
     def __post_init__(self) -> None:
@@ -146,7 +182,7 @@ class Memory(TemporalRecord):
         self.used_at = now
 
     def absorb(self, repeat: "Memory", now: datetime) -> None:
-        """Take on what another statement of the same thing adds."""
+        """Merge in a repeat of this memory: its count, its sources and its expiry."""
         self.reinforcements += 1 + repeat.reinforcements
         self.reinforced_at = now
         self.rehearse(now)

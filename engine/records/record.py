@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import blake2b
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from engine.core.errors import Conflict
 from engine.records.document import Document, Stored, known_fields
+from engine.records.fields import MAX_COUNT, AlwaysExported, Constraint, NotExported, SortKey
 from engine.records.index import PAGED, Index
 from engine.records.metadata import to_json
 
@@ -25,8 +26,8 @@ def hash_session(session: str | None) -> str | None:
 class Record(Stored):
     """Base of everything that has an id and revisions, lives in a scope and is on the feed.
 
-    Fields are stored under their own names. A change to a field with `compare=False` makes no
-    revision, and subscribers are not told of it.
+    Fields are stored under their own names, and exported as their types from `fields.py` say.
+    A change to a field with `compare=False` makes no revision, and subscribers are not told of it.
     """
 
     id_prefix: ClassVar[str]
@@ -40,12 +41,17 @@ class Record(Stored):
     )
 
     id: str
-    scope: str
-    revision: int = 1
+    scope: NotExported[str]
+    revision: AlwaysExported[Annotated[int, Constraint(ge=1, le=MAX_COUNT)]] = 1
     created_at: datetime
     updated_at: datetime
-    sort_key: str
+    sort_key: SortKey
     """Unique, and the order in which lists of this type are paged."""
+
+    @staticmethod
+    def sort_key_for(values: Document) -> str:
+        """Rebuilds `sort_key` from exported fields. Override it unless the key is the arrival."""
+        return str(values["arrival"])
 
     @property
     def ids(self) -> list[str]:

@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from engine.records.document import Document
+from engine.records.fields import Count, EntityId, ErasedWith, Label
 from engine.records.index import PAGED, Index
 from engine.records.validity import TemporalRecord
 
@@ -11,7 +12,10 @@ _TYPED_FIRST = 2**40
 
 @dataclass(kw_only=True)
 class Relation(TemporalRecord):
-    """Its sources point to it, by their `relation_ids`, so that it stays small however many."""
+    """A statement about two entities, true for a span of time: an edge of the graph.
+
+    Its sources point to it, by their `relation_ids`, so it stays small however many they are.
+    """
 
     id_prefix = "rel"
     collection = "relations"
@@ -26,11 +30,11 @@ class Relation(TemporalRecord):
     history_collection: ClassVar[str] = "relation_history"
     history_indexes = (Index("scope", "record_id"), Index("scope", "sort_key"))
 
-    subject_id: str
-    predicate: str
-    object_id: str
+    subject_id: ErasedWith[EntityId]
+    predicate: Label
+    object_id: ErasedWith[EntityId]
     exclusive: bool = False
-    weight: int = 0
+    weight: Count = 0
     """How many sources it has."""
 
     asserted: bool = field(default=False, compare=False)
@@ -43,8 +47,8 @@ class Relation(TemporalRecord):
         return [self.subject_id, self.object_id]
 
     @property
-    def succession(self) -> Document:
-        """The exclusive relations that this one takes turns with."""
+    def timeline_query(self) -> Document:
+        """Matches the exclusive relations of this subject and predicate, which end one another."""
         return {"subject_id": self.subject_id, "predicate": self.predicate, "exclusive": True}
 
     def to_document(self) -> Document:

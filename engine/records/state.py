@@ -3,16 +3,40 @@
 import json
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
-from engine.records.document import Stored
+from engine.core.clock import sortable
+from engine.records.document import Document, Stored
+from engine.records.fields import (
+    AlwaysExported,
+    Count,
+    ExportedAs,
+    Label,
+    NotExported,
+    Receipts,
+    Reference,
+    SortKey,
+    json_check,
+)
 from engine.records.index import PAGED, Index
 from engine.records.record import Record
+
+MAX_DEPTH = 100
+"""Nesting of a state or an event."""
+
+_StateJson: TypeAlias = Annotated[
+    str, ExportedAs(dict), json_check(lambda limits: limits.max_state_bytes, MAX_DEPTH)
+]
+_EventJson: TypeAlias = Annotated[
+    str, ExportedAs(Any), json_check(lambda limits: limits.max_event_bytes, MAX_DEPTH)
+]
 
 
 @dataclass(kw_only=True)
 class Stateful(Record):
-    state_json: str = "{}"
+    """Base of the records that hold a caller's JSON state."""
+
+    state_json: AlwaysExported[_StateJson] = "{}"
     """As text, so that any key and any number comes back unchanged."""
 
     @property
@@ -23,36 +47,42 @@ class Stateful(Record):
 
 @dataclass(kw_only=True)
 class ScopeState(Stateful):
+    """The state that all sessions in and below a scope share."""
+
     id_prefix = "sta"
     collection = "scope_states"
 
 
 @dataclass(kw_only=True)
 class SessionLog(Stateful):
-    """Its events point to it, so an append costs the same however many it has."""
+    """A session's state and count of events. The events are stored apart, so appends stay cheap."""
 
     id_prefix = "log"
     collection = "session_logs"
     indexes = (*PAGED, Index("scope", "session", having="session", unique=True))
 
-    session: str
-    event_count: int = 0
+    session: Label
+    event_count: AlwaysExported[Count] = 0
     last_event_at: datetime | None = None
-    receipts: list[str] = field(default_factory=list, compare=False)
+    receipts: Receipts = field(default_factory=list, compare=False)
     """The idempotency keys of its latest revisions, hashed, the current one last."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SessionEvent(Stored):
-    """Never changes, and is on the feed only as its log's next revision."""
+    """One entry in a session's log. It never changes, and the feed shows only its log."""
 
-    id: str
-    scope: str
-    log_id: str
-    position: int
+    id: NotExported[str]
+    scope: NotExported[str]
+    log_id: Annotated[str, Reference(SessionLog.id_prefix)]
+    position: Count
     occurred_at: datetime
-    sort_key: str
-    data_json: str
+    sort_key: SortKey
+    data_json: _EventJson
+
+    @staticmethod
+    def sort_key_for(values: Document) -> str:
+        return f"{sortable(values['occurred_at'])}{values['arrival']}"
 
     @property
     def data(self) -> Any:

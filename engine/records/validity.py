@@ -1,8 +1,10 @@
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Annotated
 
 from engine.core.errors import BadInput
 from engine.records.document import Document
+from engine.records.fields import Arrival, MaxItems, Unique
 from engine.records.record import Record
 
 RESTATEMENTS_KEPT = 50
@@ -12,14 +14,16 @@ RESTATEMENTS_KEPT = 50
 class TemporalRecord(Record):
     """A record that is true for a half-open span of time; None is unbounded."""
 
-    arrival: str
+    arrival: Arrival
     """Breaks ties in time: unique, and rising within a scope."""
     valid_from: datetime | None = None
     stated_valid_to: datetime | None = None
     """The end that the caller gave. `valid_to` is earlier where a successor takes over."""
     valid_to: datetime | None = None
-    restated_at: list[datetime] = field(default_factory=list, compare=False)
-    """Later moments for which the same thing was stated again, within a succession."""
+    restated_at: Annotated[Unique[datetime], MaxItems(RESTATEMENTS_KEPT)] = field(
+        default_factory=list, compare=False
+    )
+    """Later times at which the same thing was stated again, in a slot or an exclusive relation."""
 
     def restate(self, moment: datetime) -> None:
         if self.valid_from is not None and moment > self.valid_from:

@@ -12,13 +12,12 @@ from engine.core.limits import Limits, check_label, check_length, check_range
 from engine.core.scope import MAX_SEGMENTS
 from engine.records import Document, ScopeState, SessionEvent, SessionLog, new_id
 from engine.records.metadata import check_bounded_json, same_json, to_json
-from engine.records.state import Stateful
+from engine.records.state import MAX_DEPTH, Stateful
 from engine.store.layout import SESSION_EVENTS
 from engine.store.transaction import Transaction
 
 S = TypeVar("S", bound=Stateful)
 
-MAX_DEPTH = 100
 RECEIPTS_KEPT = 100
 
 

@@ -1,1 +1,1 @@
-"""Exports, and restoring them. `lines` and `shapes` define the file, which is a public format."""
+"""Export and restore. `lines` and `line_types` define the file, which is a public format."""

@@ -1,71 +1,75 @@
-"""Stores one transaction's worth of lines of one shape.
-
-Records that were restored earlier may since have been erased. What rested on them must then not
-arrive after all, so each batch first looks for the records that it refers to.
-"""
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from engine.episodes.grouping import MAX_QUOTES, quote_of
 from engine.jobs import JobKind, Jobs
-from engine.records import Document, Entity, Episode, Memory, Record, Relation
+from engine.records import Document, Episode, Memory
 from engine.store.transaction import Transaction
-from engine.transfer import shapes
+from engine.transfer import line_types
 from engine.transfer.documents import to_document
-from engine.transfer.ids import LINKS
-from engine.transfer.shapes import Shape
-
-_LINKED_TO: dict[str, type[Record]] = {
-    **dict.fromkeys(("source_ids", "conflict_ids"), Memory),
-    **dict.fromkeys(("relation_ids", "cited_by"), Relation),
-    "entity_ids": Entity,
-}
+from engine.transfer.line_fields import LineField
+from engine.transfer.line_types import LineType
 
 
 @dataclass
-class Batch:
-    shape: Shape
+class RestoreBatch:
+    """Stores some lines of one type in one transaction.
+
+    Records that were restored earlier may have been erased since, and what depends on them must
+    not be stored. So a batch first looks for the records that it refers to.
+    """
+
+    line_type: LineType
     items: Sequence[Document]
     """The lines' values, with their new ids."""
     awaited: set[str]
-    """The ids among their links of records that this batch or a later one brings."""
+    """The ids that they link to, of records that this batch or a later one stores."""
 
     async def store(self, transaction: Transaction, jobs: Jobs) -> list[Document]:
-        items = await self._still_wanted(transaction)
-        documents = [to_document(self.shape, transaction.scope, each) for each in items]
-        if self.shape is shapes.EPISODE:
+        items = await self._without_erased(transaction)
+        documents = [to_document(self.line_type, transaction.scope, each) for each in items]
+        if self.line_type is line_types.EPISODE:
             filled = [await _with_messages(transaction, each) for each in documents]
             documents = [each for each in filled if each is not None]
-        elif self.shape in (shapes.SETTINGS, shapes.WORKING_MEMORY):
-            held = await _present(transaction, self.shape.collection, (d["_id"] for d in documents))
+        elif self.line_type in (line_types.SETTINGS, line_types.WORKING_MEMORY):
+            held = await _present(
+                transaction, self.line_type.collection, (d["_id"] for d in documents)
+            )
             documents = [each for each in documents if each["_id"] not in held]
         if documents:
-            await transaction.insert_documents(self.shape.collection, documents)
-        if self.shape is shapes.MEMORY:
+            await transaction.insert_documents(self.line_type.collection, documents)
+        if self.line_type is line_types.MEMORY:
             now = transaction.now
             live = [each["id"] for each in items if not has_expired(each.get("expires_at"), now)]
             await jobs.enqueue(transaction, {JobKind.EMBED: live})
         return documents
 
-    async def _still_wanted(self, transaction: Transaction) -> list[Document]:
-        shape, items = self.shape, self.items
-        if shape.cls and not shape.is_record:
-            held = await _present(transaction, shape.cls.collection, (i["id"] for i in items))
-            # History can be read for as long as its memory can.
+    async def _without_erased(self, transaction: Transaction) -> list[Document]:
+        line_type, items = self.line_type, self.items
+        if line_type.cls and line_type.is_revision:
+            held = await _present(transaction, line_type.cls.collection, (i["id"] for i in items))
+            # A revision expires when its record does.
             return [each | held[each["id"]] for each in items if each["id"] in held]
-        if shape is shapes.RELATION:
-            ends = [(each["subject_id"], each["object_id"]) for each in items]
-            held = await _present(transaction, Entity.collection, (e for two in ends for e in two))
-            return [each for each, two in zip(items, ends, strict=True) if {*two} <= held.keys()]
-        gone: set[str] = set()
-        for name, cls in _LINKED_TO.items():
-            linked = {link for each in items for link in each.get(name, ())} - self.awaited
-            gone |= linked - (await _present(transaction, cls.collection, linked)).keys()
-        if shape is shapes.REMINDER:
-            return [each for each in items if gone.isdisjoint(each.get("source_ids", ()))]
-        return [_without(gone, each, transaction.now) for each in items]
+        for link in line_type.links:
+            if link.target and (link.is_list or link.is_erased_with):
+                linked = {each for item in items for each in link.ids_in(item)} - self.awaited
+                gone = linked - (await _present(transaction, link.target.collection, linked)).keys()
+                if link.is_erased_with:
+                    items = [item for item in items if gone.isdisjoint(link.ids_in(item))]
+                else:
+                    items = [self._unlinked(item, link, gone, transaction.now) for item in items]
+        return list(items)
+
+    def _unlinked(self, item: Document, link: LineField, gone: set[str], now: datetime) -> Document:
+        if gone.isdisjoint(link.ids_in(item)):
+            return item
+        kept = [each for each in link.ids_in(item) if each not in gone]
+        is_source = self.line_type is line_types.MEMORY and link.name == "source_ids"
+        if is_source and not item.get("independent", True) and (item.get("fragile") or not kept):
+            # Expiry hides the memory at once, and then erases it with all that depends on it.
+            return item | {link.name: kept, "expires_at": now}
+        return item | {link.name: kept}
 
 
 def has_expired(expires_at: datetime | None, now: datetime) -> bool:
@@ -75,23 +79,11 @@ def has_expired(expires_at: datetime | None, now: datetime) -> bool:
 async def _present(
     transaction: Transaction, collection: str, ids: Iterable[str]
 ) -> dict[str, Document]:
-    """The expiry of each that exists."""
+    """The expiry of each of these documents that exists."""
     if not (wanted := list(set(ids))):
         return {}
     found = await transaction.documents(collection, {"_id": {"$in": wanted}}, {"expires_at": 1})
     return {each["_id"]: {"expires_at": each.get("expires_at")} for each in found}
-
-
-def _without(gone: set[str], values: Document, now: datetime) -> Document:
-    kept = {
-        name: [each for each in values[name] if each not in gone] for name in LINKS & values.keys()
-    }
-    lost_a_source = kept.get("source_ids") != values.get("source_ids")
-    rests_on_it = not values.get("independent", True) and (
-        values.get("fragile") or not kept.get("source_ids")
-    )
-    # Expiry hides it at once, and then erases it with all that depends on it.
-    return values | kept | ({"expires_at": now} if lost_a_source and rests_on_it else {})
 
 
 async def _with_messages(transaction: Transaction, document: Document) -> Document | None:
@@ -107,5 +99,7 @@ async def _with_messages(transaction: Transaction, document: Document) -> Docume
         )
         values = vars(episode) | {"quotes": [quote_of(message) for message in best]}
         values |= {"started_at": found["first"], "ended_at": found["last"]}
-        return to_document(shapes.EPISODE, episode.scope, values | {"message_count": found["n"]})
+        return to_document(
+            line_types.EPISODE, episode.scope, values | {"message_count": found["n"]}
+        )
     return None

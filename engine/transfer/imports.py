@@ -15,17 +15,18 @@ from engine.core.settings import check_all_positive, setting
 from engine.jobs import Jobs
 from engine.store.store import Store
 from engine.transfer.kept_ids import may_keep_ids
-from engine.transfer.plan import Plan
-from engine.transfer.restore import Outcome, Restore
-from engine.transfer.values import widest
+from engine.transfer.plan import ImportPlan, highest_limits
+from engine.transfer.restore import LineOutcome, ScopeRestore
 
 AT_ONCE = 3
-"""Each import holds a note of all its lines in memory, so further ones wait."""
+"""Each import holds an entry for every line in memory, so further ones wait."""
 VECTOR_SECONDS = 30
 
 
 @dataclass(frozen=True)
 class ImportSettings:
+    """Limits on the size of an export that is imported."""
+
     max_import_bytes: int = setting(2**30, "Size of an export that is imported.")
     max_import_lines: int = setting(1_000_000, "Lines in an export that is imported.")
 
@@ -34,21 +35,25 @@ class ImportSettings:
 
 
 @dataclass(frozen=True)
-class Report:
+class ImportReport:
+    """Tells the caller how many of an import's lines are done, and what became of them."""
+
     scope: list[str]
     total: int
-    outcomes: Counter[Outcome]
+    outcomes: Counter[LineOutcome]
     has_new_ids: bool = False
     finished: bool = False
 
 
 class Imports:
+    """Receives an export file, checks all of it, and then restores it scope by scope."""
+
     def __init__(self, store: Store, jobs: Jobs, limits: Limits, settings: ImportSettings) -> None:
         self._store = store
         self._jobs = jobs
         self._limits = limits
         self._settings = settings
-        self._turns = asyncio.Semaphore(AT_ONCE)
+        self._slots = asyncio.Semaphore(AT_ONCE)
 
     async def receive(
         self, rights: Rights, scope: Sequence[str] | None, chunks: AsyncIterable[bytes]
@@ -72,21 +77,23 @@ class Imports:
 
     async def restore(
         self, rights: Rights, scope: Sequence[str] | None, file: IO[bytes]
-    ) -> AsyncGenerator[Report]:
+    ) -> AsyncGenerator[ImportReport]:
         """With no scope, it goes where it came from. Nothing is written before the first report."""
-        async with self._turns:
+        async with self._slots:
             # Whoever sets the server's limits can restore what was stored under others.
             is_operator = rights.role is Role.ADMIN and rights.owns(scopes.ROOT)
-            plan = Plan(file, scope, widest(self._limits) if is_operator else self._limits)
+            limits = highest_limits(self._limits) if is_operator else self._limits
+            plan = ImportPlan(file, scope, limits)
             await asyncio.to_thread(plan.check, self._settings.max_import_lines)
             rights.writable(plan.target)
-            restores: dict[str, Restore] = {}
-            for number, section in enumerate(plan.sections):
-                restores[section.scope] = Restore(
-                    self._store, self._jobs, rights, plan, section, number, restores
+            restores: dict[str, ScopeRestore] = {}
+            for number, scope_lines in enumerate(plan.by_scope):
+                restores[scope_lines.scope] = ScopeRestore(
+                    self._store, self._jobs, rights, plan, scope_lines, number, restores
                 )
-                await restores[section.scope].look_ahead()
-            report = Report(plan.target, sum(len(each.steps) for each in plan.sections), Counter())
+                await restores[scope_lines.scope].prepare()
+            total = sum(len(each.entries) for each in plan.by_scope)
+            report = ImportReport(plan.target, total, Counter())
             yield report
 
             keep_ids = bool(restores) and await may_keep_ids(self._store, rights, _digest(plan))
@@ -102,13 +109,13 @@ class Imports:
             await self._wait_for_vectors(restores.values())
             yield replace(report, finished=True)
 
-    async def _wait_for_vectors(self, restores: Iterable[Restore]) -> None:
+    async def _wait_for_vectors(self, restores: Iterable[ScopeRestore]) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(VECTOR_SECONDS):
                 for restore in restores:
-                    await self._jobs.wait_for([], restore.section.scope, restore.awaits_vectors)
+                    await self._jobs.wait_for([], restore.scope_lines.scope, restore.awaits_vectors)
 
 
-def _digest(plan: Plan) -> str:
-    parts = [scopes.encode(plan.target), *(each.digest.hexdigest() for each in plan.sections)]
+def _digest(plan: ImportPlan) -> str:
+    parts = [scopes.encode(plan.target), *(each.digest.hexdigest() for each in plan.by_scope)]
     return blake2b("".join(parts).encode(), digest_size=16).hexdigest()

@@ -1,7 +1,7 @@
 """Whether a restore may keep a file's ids.
 
-The feed and the recall index rely on an erased record's id never coming back. An id that a
-deployment has used gets into a file only by an export from it, or came by a restore that kept ids.
+The feed and the recall index rely on an erased record's id never coming back. A file can hold an
+id that this deployment has used only if the deployment has exported, or has restored with ids kept.
 So ids are kept only in an empty deployment that has done neither, and only once for each scope.
 """
 
@@ -25,7 +25,7 @@ async def note_transfer(store: Store, restore: str | None = None) -> None:
 
 
 async def may_keep_ids(store: Store, rights: Rights, restore: str) -> bool:
-    """`restore` is a digest of the file and its target. A narrower key may not choose ids."""
+    """`restore` is a digest of the file and its target. Only a key for the root may keep ids."""
     if not rights.owns(ROOT):
         return False
     held = [await store[cls.collection].find_one({}, ["_id"]) for cls in RECORD_CLASSES]
@@ -34,9 +34,10 @@ async def may_keep_ids(store: Store, rights: Rights, restore: str) -> bool:
     return await store[META].find_one(_FIRST | {"restore": restore}) is not None
 
 
-async def are_spent(store: Store, section: int) -> bool:
-    return await store[META].find_one({"_id": f"kept-ids:{section}"}) is not None
+async def are_used(store: Store, number: int) -> bool:
+    """Whether the file's scope with this number has been restored with its own ids."""
+    return await store[META].find_one({"_id": f"kept-ids:{number}"}) is not None
 
 
-async def spend(transaction: Transaction, section: int) -> None:
-    await transaction.insert_documents(META, [{"_id": f"kept-ids:{section}"}])
+async def mark_used(transaction: Transaction, number: int) -> None:
+    await transaction.insert_documents(META, [{"_id": f"kept-ids:{number}"}])

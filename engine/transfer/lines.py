@@ -1,4 +1,4 @@
-"""An export's frame: a header, a trailer with counts, and a running checksum on every line."""
+"""An export's header, its trailer with counts, and the running checksum on every line."""
 
 import json
 import re
@@ -21,30 +21,30 @@ _PADDING = b" \t\r\n\x1a"
 
 
 class LineWriter:
-    """Writes ASCII alone, which is inert in a terminal and survives any change of encoding."""
+    """Writes an export's lines in ASCII, which is safe in a terminal and survives re-encoding."""
 
     def __init__(self) -> None:
         self._check = 0
         self._counts: Counter[str] = Counter()
 
     def header(self, fields: Document) -> str:
-        return self._seal({"type": HEADER, "version": VERSION} | fields)
+        return self._with_checksum({"type": HEADER, "version": VERSION} | fields)
 
     def line(self, fields: Document) -> str:
         self._counts[fields["type"]] += 1
-        return self._seal(fields)
+        return self._with_checksum(fields)
 
     def trailer(self) -> str:
-        return self._seal({"type": TRAILER, "counts": self._counts})
+        return self._with_checksum({"type": TRAILER, "counts": self._counts})
 
-    def _seal(self, fields: Document) -> str:
+    def _with_checksum(self, fields: Document) -> str:
         body = json.dumps(fields, separators=(",", ":"))[:-1]
         self._check = zlib.crc32(body.encode(), self._check)
         return f'{body},"check":"{self._check:08x}"}}\n'
 
 
 class LineReader:
-    """Takes a file's lines in order. Its errors leave naming the line to the caller."""
+    """Parses an export's lines in order, and checks its header, checksums and trailer."""
 
     def __init__(self) -> None:
         self.header: Document | None = None
@@ -53,7 +53,10 @@ class LineReader:
         self._has_ended = False
 
     def read(self, raw: bytes) -> Document | None:
-        """The fields of a line, unless it is blank, the header or the trailer."""
+        """The fields of a line, unless it is blank, the header or the trailer.
+
+        The caller adds the line's number to an error.
+        """
         if not trimmed(raw):
             return None
         if self._has_ended:

@@ -17,7 +17,9 @@ PAGE = 100
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class SnapshotReader:
+    """Runs an export's queries, all at the same cluster time."""
+
     store: Store
     at: Timestamp
     within: Document
@@ -52,8 +54,8 @@ class Snapshot:
             return [document async for page in pages for document in page]
 
 
-class ByScope:
-    """Hands out documents that are sorted by scope, for one scope after another."""
+class ScopePages:
+    """Splits pages of documents that are sorted by scope, to read one scope after another."""
 
     def __init__(self, pages: AsyncIterator[list[Document]]) -> None:
         self._pages = pages

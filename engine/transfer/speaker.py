@@ -1,54 +1,56 @@
-"""One speaker's part of a scope. Whatever might hold another's words is left out or cut down."""
+"""One speaker's part of a scope. Whatever might hold another's words is left out or trimmed."""
 
 import asyncio
 from collections import Counter
 
 from engine.language.names import name_key
 from engine.records import Document, Entity, Episode, Memory
-from engine.transfer import shapes
-from engine.transfer.shapes import Shape
-from engine.transfer.snapshot import Snapshot
+from engine.transfer import line_types
+from engine.transfer.line_types import LineType
+from engine.transfer.snapshot import SnapshotReader
 
 MENTIONS_READ = 20
-_SHARED = (shapes.ENTITY, shapes.RELATION, shapes.EPISODE, shapes.REMINDER)
+_SHARED = (line_types.ENTITY, line_types.RELATION, line_types.EPISODE, line_types.REMINDER)
 _UNLINKED: Document = dict.fromkeys(
     ("highlight", "salience", "placed_at", "entity_ids", "relation_ids", "cited_by", "linked_as")
 )
 
 
-def candidates(shape: Shape, speaker: str) -> Document | None:
-    """What may belong to the part; None if nothing of this shape does."""
-    if shape is shapes.MEMORY:
+def candidates(line_type: LineType, speaker: str) -> Document | None:
+    """What may belong to the part; None leaves out a whole type, as it does any new one."""
+    if line_type is line_types.MEMORY:
         return _said_or_derived(speaker)
-    if shape is shapes.MEMORY_REVISION:
+    if line_type is line_types.MEMORY_REVISION:
         return {"speaker": speaker}
-    return {} if shape in _SHARED else None
+    return {} if line_type in _SHARED else None
 
 
 def _said_or_derived(speaker: str) -> Document:
     return {"$or": [{"speaker": speaker}, {"speaker": None, "fragile": True}]}
 
 
-class SpeakersPart:
-    def __init__(self, snapshot: Snapshot, speaker: str, unlinked: set[str]) -> None:
+class SpeakerFilter:
+    """Reduces the pages of one scope's export to what one speaker said."""
+
+    def __init__(self, snapshot: SnapshotReader, speaker: str, unlinked: set[str]) -> None:
         self._snapshot = snapshot
         self._speaker = speaker
         # A memory that has just been rewritten keeps the links of its last speaker for a moment.
         self._linked = {"speaker": speaker, "_id": {"$nin": list(unlinked)}}
         self._unlinked = unlinked
         self._entity_ids: set[str] = set()
-        """Those in the part. Entities are cut before relations."""
-        self._cutters = {
-            shapes.ENTITY: self._entities,
-            shapes.RELATION: self._relations,
-            shapes.MEMORY: self._memories,
-            shapes.MEMORY_REVISION: self._revisions,
-            shapes.EPISODE: self._episodes,
-            shapes.REMINDER: self._reminders,
+        """Those in the part. Entities are filtered before relations."""
+        self._filters = {
+            line_types.ENTITY: self._entities,
+            line_types.RELATION: self._relations,
+            line_types.MEMORY: self._memories,
+            line_types.MEMORY_REVISION: self._revisions,
+            line_types.EPISODE: self._episodes,
+            line_types.REMINDER: self._reminders,
         }
 
-    async def cut(self, shape: Shape, page: list[Document]) -> list[Document]:
-        return await self._cutters[shape](page)
+    async def filter(self, line_type: LineType, page: list[Document]) -> list[Document]:
+        return await self._filters[line_type](page)
 
     async def _memories(self, page: list[Document]) -> list[Document]:
         own = await self._own([memory["_id"] for memory in page if memory["speaker"] is None])
@@ -124,8 +126,8 @@ class SpeakersPart:
         # What was written from a memory stays when another speaker takes over its key.
         taken_over = {"record_id": {"$in": list(own)}, "speaker": {"$ne": self._speaker}}
         own -= await self._distinct(Memory.history_collection, "record_id", taken_over)
-        while resting := {each for each, its in sources.items() if its <= own} - own:
-            own |= resting
+        while derived := {each for each, its in sources.items() if its <= own} - own:
+            own |= derived
         return own
 
     async def _distinct(self, collection: str, field: str, query: Document) -> set[str]:

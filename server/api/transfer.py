@@ -13,9 +13,9 @@ from starlette.types import Receive, Scope, Send
 from engine.assembly import Engine
 from engine.core.errors import BadInput, Conflict
 from engine.core.rights import Rights
-from engine.transfer.imports import Report
+from engine.transfer.imports import ImportReport
 from engine.transfer.lines import MEDIA_TYPE
-from engine.transfer.restore import Outcome
+from engine.transfer.restore import LineOutcome
 from server.api.auth import Authenticator
 from server.api.connections import Caller, ClosableStream, OpenConnections
 from server.api.errors import error_response, format_error
@@ -97,10 +97,10 @@ async def _with_error_line(first: str, rest: Lines) -> Lines:
         yield json.dumps({"errors": [format_error(error).formatted]}) + "\n"
 
 
-async def _as_lines(reports: AsyncGenerator[Report]) -> Lines:
+async def _as_lines(reports: AsyncGenerator[ImportReport]) -> Lines:
     async with aclosing(reports):
         async for report in reports:
             fields = {"scope": report.scope, "total": report.total}
-            fields |= {outcome.value: report.outcomes[outcome] for outcome in Outcome}
+            fields |= {outcome.value: report.outcomes[outcome] for outcome in LineOutcome}
             fields |= {"newIds": report.has_new_ids, "finished": report.finished}
             yield json.dumps(fields) + "\n"

@@ -14,7 +14,7 @@ from engine.core.errors import Conflict, CursorExpired, LimitExceeded
 from engine.core.limits import Limits
 from engine.core.rights import ALL_RIGHTS, Rights, Role
 from engine.memories import MemoryDraft
-from engine.transfer.values import widest
+from engine.transfer.plan import highest_limits
 from tests.engine.transfer.support import VERSION_1, line_with, parsed, sealed, stored
 from tests.support.checks import eventually
 
@@ -53,6 +53,15 @@ async def test_a_restore_that_stops_after_every_batch_ends_the_same(engine):
         runs += 1
     assert runs > 10
     assert parsed(await export(engine, SCOPE))[1:] == [line | {"check": ANY} for line in GIVEN[1:]]
+
+
+async def test_a_restore_resumes_from_progress_that_a_newer_server_stored(engine, database, scope):
+    await restore(engine, scope, lambda report: report.outcomes["new"])
+    guard = {"scope": f"/{scope[0]}/"}
+    [digest] = database.scopes.find_one(guard)["restores"]
+    database.scopes.update_one(guard, {"$set": {f"restores.{digest}.added_later": 1}})
+    report = await restore(engine, scope)
+    assert report.outcomes == {"alreadyStored": 1, "new": report.total - 1}
 
 
 async def test_what_is_forgotten_between_two_runs_takes_its_dependants_along(
@@ -124,7 +133,7 @@ async def test_what_was_stored_under_higher_limits_is_the_operators_to_restore(e
 
     for name in ("max_text_bytes", "max_metadata_bytes", "max_event_bytes", "max_state_bytes"):
         with pytest.raises(ValueError, match="must fit"):
-            replace(limits, **{name: getattr(widest(limits), name) + 1})
+            replace(limits, **{name: getattr(highest_limits(limits), name) + 1})
 
 
 async def test_a_scope_that_is_forgotten_during_a_restore_stays_empty(engine, database, scope):

@@ -1,14 +1,12 @@
 import json
 import re
 import shlex
-from dataclasses import fields
 
 import pytest
 
-from engine.records import RECORD_CLASSES, Episode, SessionEvent
-from engine.store.layout import SCOPED, SESSION_EVENTS, TRACES, VECTORS
-from engine.tenancy.settings import ScopeSettings
-from engine.transfer import shapes
+from engine.records import RECORD_CLASSES
+from engine.store.layout import SESSION_EVENTS
+from engine.transfer.line_types import LINE_TYPES
 from tests.engine.transfer.support import (
     VERSION_1,
     counts,
@@ -49,21 +47,9 @@ def keyed(api, scope, key):
     return api.page(scope, filter={"keys": [key]})["nodes"][0]["id"]
 
 
-def test_every_collection_and_field_is_exported_or_left_out_on_purpose():
-    assert {shape.collection for shape in shapes.SHAPES.values()} == {*SCOPED} - {VECTORS, TRACES}
-    by_collection = {shape.collection: shape for shape in shapes.SHAPES.values()}
-    rebuilt = {Episode: {"quotes"}, SessionEvent: {"id"}}
-    classes = {cls.collection: cls for cls in RECORD_CLASSES}
-    for collection, cls in (classes | {SESSION_EVENTS: SessionEvent}).items():
-        names = {each.name.removesuffix("_json") for each in fields(cls)}
-        left_out = names - by_collection[collection].readers.keys()
-        assert left_out == {"scope", "sort_key", *rebuilt.get(cls, ())}, cls
-    assert shapes.SETTINGS.readers.keys() == {each.name for each in fields(ScopeSettings)} - {"own"}
-
-
 def test_the_manual_names_every_type_and_field(page):
-    for shape in shapes.SHAPES.values():
-        for name in (shape.name, *map(shapes.public_name, shape.readers)):
+    for line_type in LINE_TYPES.values():
+        for name in (line_type.name, *line_type.fields):
             assert f"`{name}`" in page
 
 
@@ -93,7 +79,7 @@ def test_an_empty_deployment_gets_the_same_documents_and_only_once_the_same_ids(
     def restore(key="k" * 30, file=original.file):
         return reverie("import", "-", "--key", key, url=empty.url, scope=[], stdin=file)
 
-    assert {line["type"] for line in parsed(original.file)[1:]} == {*shapes.SHAPES}
+    assert {line["type"] for line in parsed(original.file)[1:]} == {*LINE_TYPES}
     total = len(parsed(original.file)) - 1
     for flag, most in (limits[:2], limits[2:]):
         assert flag in restore(file=original.file + "\n" * most).stderr

@@ -1,0 +1,111 @@
+"""Types for records' fields, which say how a field is exported and what a restore accepts.
+
+Nothing is checked when a record is made or read from MongoDB. The bounds admit all that the
+engine can come to store, which is more than a caller may send.
+
+A field may also be a plain `str`, `int`, `float`, `bool`, `datetime`, `StrEnum` or list, or be
+`| None`. An export must have each field that has no default and cannot be None.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from engine.core.limits import Limits, check_label
+from engine.records.metadata import check_bounded_json
+
+T = TypeVar("T")
+
+GRAPHQL_INT = 2**31 - 1
+MAX_COUNT = GRAPHQL_INT // 2
+"""Leaves a counter room to rise."""
+ARRIVAL_LENGTH = 25
+
+
+class Constraint:
+    """Holds arguments for pydantic's `Field`, so that records need not import pydantic."""
+
+    def __init__(self, **arguments: Any) -> None:
+        self.arguments = arguments
+
+
+class Reference(Constraint):
+    """Marks the id of a record of the type with this `id_prefix`, so that a restore remaps it.
+
+    A restore drops from a list the ids of records that it lacks. A single id is kept.
+    """
+
+    def __init__(self, id_prefix: str) -> None:
+        super().__init__(pattern=f"^{id_prefix}_[0-9a-f]{{24}}$")
+        self.id_prefix = id_prefix
+
+
+@dataclass(frozen=True)
+class Check:
+    """Has a restore call `function(name, value, limits)`, which raises for a bad value."""
+
+    function: Callable[[str, Any, Limits], object]
+
+
+@dataclass(frozen=True)
+class MaxItems:
+    """Limits the length of a list or a dict in an export."""
+
+    count: int
+
+
+@dataclass(frozen=True)
+class ExportedAs:
+    """Gives a field's type in an export, where that is not its type in the dataclass."""
+
+    hint: Any
+
+
+class FieldOption(Enum):
+    """The other things that a field's annotation can tell export and restore."""
+
+    NOT_EXPORTED = auto()
+    REQUIRED = auto()
+    """An export must have it, although it has a default."""
+    UNIQUE = auto()
+    """A repeat in the list counts once."""
+    ARRIVAL = auto()
+    """A sort key that ends in an arrival. Only the arrival is exported."""
+    OWN_ID = auto()
+    """The reference leads to this very record."""
+    ERASED_WITH = auto()
+    """The record is erased with the one it refers to, and so is not restored without it."""
+
+
+def json_check(max_bytes: Callable[[Limits], int], max_depth: int | None = None) -> Check:
+    """With no `max_depth`, the limit on metadata's applies."""
+    return Check(
+        lambda name, value, limits: check_bounded_json(
+            name, value, max_bytes(limits), max_depth or limits.max_metadata_depth
+        )
+    )
+
+
+NotExported: TypeAlias = Annotated[T, FieldOption.NOT_EXPORTED]
+AlwaysExported: TypeAlias = Annotated[T, FieldOption.REQUIRED]
+ErasedWith: TypeAlias = Annotated[T, FieldOption.ERASED_WITH]
+Unique: TypeAlias = Annotated[list[T], FieldOption.UNIQUE]
+
+Label: TypeAlias = Annotated[str, Check(lambda name, value, _: check_label(name, value))]
+Text: TypeAlias = Annotated[str, Check(lambda name, value, limits: limits.check_text(name, value))]
+Count: TypeAlias = Annotated[int, Constraint(ge=0, le=MAX_COUNT)]
+Fraction: TypeAlias = Annotated[float, Constraint(ge=0, le=1)]
+Arrival: TypeAlias = Annotated[str, Constraint(pattern=f"^[0-9a-f]{{{ARRIVAL_LENGTH}}}$")]
+SortKey: TypeAlias = Annotated[str, FieldOption.ARRIVAL]
+Receipts: TypeAlias = Annotated[
+    list[Annotated[str, Constraint(pattern="^[0-9a-f]{0,64}$")]], MaxItems(10_000)
+]
+# Merging duplicates adds their metadata together, past the limit on a caller's.
+Metadata: TypeAlias = Annotated[
+    dict[str, Any], json_check(lambda limits: 16 * limits.max_metadata_bytes)
+]
+
+MemoryId: TypeAlias = Annotated[str, Reference("mem")]
+EntityId: TypeAlias = Annotated[str, Reference("ent")]
+RelationId: TypeAlias = Annotated[str, Reference("rel")]
