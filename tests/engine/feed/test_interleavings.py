@@ -103,10 +103,14 @@ async def test_an_erasure_reaches_a_page_that_is_half_sent(store, start_feed, so
 async def test_a_snapshot_is_of_one_moment_however_slowly_it_is_read(store, start_feed):
     feed = await start_feed()
     memories = await insert(store, PAGE + 2)
+
+    async def move_the_last(transaction):
+        [last] = await transaction.find(Memory, {"_id": memories[-1].id})
+        await transaction.supersede([(last, replace(last, text="moved", sort_key="0"))])
+
     async with follow(feed, snapshot=True) as changes:
         await anext(changes)
-        moved = (memories[-1], replace(memories[-1], text="moved", sort_key="0"))
-        await store.write("/s/", lambda transaction: transaction.supersede([moved]))
+        await store.write("/s/", move_the_last)
         await insert(store, 1)
 
         assert await until_checkpoint(changes) == [("SNAPSHOT", m.text) for m in memories[1:]]

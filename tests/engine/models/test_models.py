@@ -216,7 +216,7 @@ async def test_what_changes_the_vectors_changes_their_identity(put_model, tmp_pa
 LEAVE_WHILE_LOADING = """
 import asyncio, sys, threading
 import onnxruntime
-from engine.embedding.network import Network
+from engine.models.onnx import OnnxModel
 
 entered, real = threading.Event(), onnxruntime.InferenceSession
 
@@ -228,7 +228,7 @@ def load_many_times(*arguments, **options):
     return session
 
 async def main():
-    loading = asyncio.create_task(Network.load(sys.argv[1], None))
+    loading = asyncio.create_task(OnnxModel.load(sys.argv[1], None))
     await asyncio.to_thread(entered.wait)
     loading.cancel()
 
