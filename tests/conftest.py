@@ -16,7 +16,16 @@ from tests.support.server import ForkedServer
 pytest_plugins = ["tests.support.seeds"]
 
 SHARED_DATABASE = "shared"
-SLOWEST = {"faults", "store", "static", "demo", "embedded", "security", "test_packaging.py"}
+SLOWEST = {
+    "faults",
+    "erasure",
+    "feed",
+    "models",
+    "security",
+    "static",
+    "store",
+    "test_packaging.py",
+}
 
 # The tests start many processes, and without this each would compile every module anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -27,8 +36,11 @@ gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
-    """Slow files go first, so that the run does not end with one worker busy and the rest idle."""
-    items.sort(key=lambda item: SLOWEST.isdisjoint(item.path.parts[-2:]))
+    """Files that need no shared server go first, since even an idle one costs a twentieth of a
+    core. Slow ones lead each half, so that the run does not end with one worker busy.
+    """
+    sharing = {item.path for item in items if "server" in item.fixturenames}
+    items.sort(key=lambda item: (item.path in sharing, SLOWEST.isdisjoint(item.path.parts[-2:])))
     # The agent frameworks' modules are now loaded, and every full collection would walk them.
     gc.freeze()
 

@@ -14,7 +14,7 @@ from tests.engine.feed.events import MEMORIES, created, summary
 from tests.engine.transfer.support import VERSION_1, parsed, settle
 from tests.faults.trial import DATABASE, Trial
 from tests.support.checks import collections_holding, eventually
-from tests.support.cluster import ShardedCluster, running
+from tests.support.cluster import ShardedCluster, database_folder, running
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -27,8 +27,8 @@ def shard(uri, database):
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with running(ShardedCluster(tmp_path_factory.mktemp("cluster"))) as started:
+def cluster():
+    with database_folder() as folder, running(ShardedCluster(folder)) as started:
         result = shard(started.uri, DATABASE)
         assert result.exit_code == 0, result.output
         started.client.admin.command("balancerStop")

@@ -23,11 +23,10 @@ def require(program):
 @pytest.fixture
 def packages():
     require("npm")
-    pinned, installed = HERE / "package-lock.json", HERE / "node_modules" / ".installed"
-    if not installed.exists() or installed.read_bytes() != pinned.read_bytes():
+    pinned, installed = HERE / "package-lock.json", HERE / "node_modules" / ".package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < pinned.stat().st_mtime:
         install = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
         subprocess.run([*install, "--no-update-notifier"], cwd=HERE, check=True)
-        shutil.copy(pinned, installed)
 
 
 @pytest.mark.usefixtures("packages")

@@ -2,7 +2,7 @@ import pytest
 
 from engine.reports.context_queries.collection_source import connect
 from engine.reports.context_queries.sources_file import BadSourceConfig, read_sources
-from tests.support.server import reverie
+from tests.support.server import forked_reverie
 
 GOOD = '[[source]]\nname = "orders"\ndatabase = "shop"\ncollection = "c"\nscope = ["acme"]\n'
 URI = "mongodb://user:s3cret@127.0.0.1:1"
@@ -63,7 +63,7 @@ def test_a_bad_uri_is_not_quoted(uri):
 
 def test_a_bad_listing_stops_the_start(tmp_path, mongo_uri, database_name):
     (tmp_path / "sources.toml").write_text(GOOD.replace("shop", database_name))
-    result = reverie(
+    result = forked_reverie(
         *("serve", "--port", 0, "--mongo-uri", mongo_uri, "--database", database_name),
         REVERIE_CONTEXT_SOURCES=str(tmp_path / "sources.toml"),
     )

@@ -1,6 +1,5 @@
 """`reverie serve` with no URI."""
 
-import subprocess
 from urllib.parse import urlsplit
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from server.embedded.supervisor import running_uri
 from tests.server.embedded.holder import has_ended, mongod_of
 from tests.support.checks import eventually, unless_unavailable
-from tests.support.server import REVERIE, Server, clean_environment
+from tests.support.server import Server, forked_reverie
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +25,7 @@ def own_server(folder, tmp_path_factory):
 
 
 def test_a_second_server_is_told_who_holds_the_folder(own_server, folder):
-    second = subprocess.run(
-        [*REVERIE, "serve", "--port", "0"],
-        env=clean_environment(REVERIE_DATA_DIR=str(folder)),
-        capture_output=True,
-        text=True,
-    )
+    second = forked_reverie("serve", "--port", 0, REVERIE_DATA_DIR=str(folder))
     assert second.returncode == 1
     [line] = (second.stdout + second.stderr).splitlines()
     assert f"process {own_server.process.pid} " in line
