@@ -8,6 +8,9 @@ from engine.core.settings import check_all_positive, setting
 
 MAX_LABEL_LENGTH = 512
 MAX_LIST_LENGTH = 100
+# How many entities and relations are taken from one text.
+MAX_MENTIONS = 50
+MAX_STATEMENTS = 20
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Annotated, ClassVar, TypeAlias, TypedDict
 
 from engine.core.clock import EARLIEST, sortable
-from engine.language.extraction.interface import MAX_MENTIONS, MAX_STATEMENTS
+from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
 from engine.records import strength as curve
 from engine.records.document import Document
 from engine.records.fields import (

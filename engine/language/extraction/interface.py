@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 MAX_NAME_LENGTH = 200
-MAX_MENTIONS = 50
-MAX_STATEMENTS = 20
 
 
 @dataclass(frozen=True)

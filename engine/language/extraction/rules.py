@@ -4,10 +4,9 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
 from engine.language.extraction.interface import (
-    MAX_MENTIONS,
     MAX_NAME_LENGTH,
-    MAX_STATEMENTS,
     Extraction,
     KnownName,
     Mention,

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
+from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
 from engine.language.extraction import Extraction, Mention, Statement
-from engine.language.extraction.interface import MAX_MENTIONS, MAX_STATEMENTS
 from engine.language.names import name_key
 from engine.records import Document, Entity, Memory, MemoryKind
 from engine.store.transaction import Transaction

@@ -1,5 +1,7 @@
 """The format follows from the record classes, so a change to one of them can change it."""
 
+import subprocess
+import sys
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 
@@ -18,6 +20,7 @@ from engine.transfer.line_types import LINE_TYPES, SETTINGS, LineType
 from engine.transfer.lines import VERSION
 from engine.transfer.validation import read_line
 from tests.engine.transfer.support import VERSION_1, line_with, parsed
+from tests.support.server import PROJECT
 
 RECORD = "id revision createdAt updatedAt"
 RELATION = (
@@ -82,6 +85,15 @@ def test_every_collection_and_setting_is_exported_or_left_out_on_purpose():
     assert {each.collection for each in LINE_TYPES.values()} == {*SCOPED} - {VECTORS, TRACES}
     exported = {each.name for each in SETTINGS.fields.values()}
     assert exported == {each.name for each in fields(ScopeSettings)} - {"own"}
+
+
+@pytest.mark.parametrize(
+    ("module", "slow"),
+    [("engine.records", "engine.language.extraction"), ("engine.assembly", "pydantic")],
+)
+def test_the_declarations_load_nothing_slow(module, slow):
+    code = f"import sys, {module}; assert {slow!r} not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=PROJECT, check=True)
 
 
 @dataclass(kw_only=True)
