@@ -18,7 +18,11 @@ async def abort_abandoned(database: Database) -> None:
         "transaction.timeInactiveMicros": {"$gt": ABANDONED_SECONDS * 1_000_000},
         "lsid": {"$exists": True},
     }
-    with suppress(OperationFailure):
-        cursor = admin.aggregate([{"$currentOp": {"idleSessions": True}}, {"$match": abandoned}])
-        if sessions := [{"id": found["lsid"]["id"]} for found in await cursor.to_list(None)]:
-            await admin.command("killSessions", sessions)
+    # Behind a router, a user with only readWrite may list the router's own sessions alone.
+    for options in ({}, {"localOps": True}):
+        with suppress(OperationFailure):
+            listing = {"$currentOp": {"idleSessions": True, **options}}
+            found = await admin.aggregate([listing, {"$match": abandoned}]).to_list(None)
+            if sessions := [{"id": each["lsid"]["id"]} for each in found]:
+                await admin.command("killSessions", sessions)
+            return

@@ -22,11 +22,17 @@ MIGRATIONS: Sequence[Migration] = ()
 FORMAT_VERSION = len(MIGRATIONS) + 1
 
 
-async def prepare(database: Database) -> None:
+async def prepare(database: Database, *, migrate: bool = True) -> None:
     """Claim a new database or migrate an older one, then create the indexes that it lacks."""
-    if await read_format(database, FORMAT_VERSION) is None:
+    if (stored := await read_format(database, FORMAT_VERSION)) is None:
         await _claim(database)
-    await Migrator(database, MIGRATIONS).run()
+    elif not migrate and (stored["version"] < FORMAT_VERSION or "migration" in stored):
+        raise UnusableDatabase(
+            f"The database {database.name!r} is not yet migrated to format {FORMAT_VERSION}. "
+            "Back it up and run `reverie serve`, which migrates it; nothing was changed."
+        )
+    if migrate:
+        await Migrator(database, MIGRATIONS).run()
     await asyncio.gather(
         *(_create_indexes(database, name, indexes) for name, indexes in INDEXES.items() if indexes)
     )

@@ -15,7 +15,7 @@ from pymongo import UpdateOne
 from pymongo.errors import OperationFailure, PyMongoError
 
 from engine.core.errors import UnusableDatabase
-from engine.core.outages import is_outage
+from engine.core.outages import is_outage, retry_outages
 from engine.records import Document
 from engine.records.document import known_fields
 from engine.store.abandoned import abort_abandoned
@@ -33,7 +33,7 @@ _MISSING = frozenset({26, 27})
 
 
 @dataclass(frozen=True)
-class Updates:
+class UpdateBatch:
     """One batch of a step, which is committed together with the progress that it makes."""
 
     last_id: Any
@@ -41,13 +41,13 @@ class Updates:
     requests: list[UpdateOne] = field(default_factory=list)
 
 
-class Step(Protocol):
+class MigrationStep(Protocol):
     """A part of a migration, which works on one collection."""
 
     @property
     def collection(self) -> str: ...
 
-    async def advance(self, database: Database, after: Any) -> Updates | None:
+    async def advance(self, database: Database, after: Any) -> UpdateBatch | None:
         """The batch that follows the `_id` given, or the first for None. None when done."""
 
 
@@ -74,7 +74,7 @@ class UpdateDocuments:
     update: Callable[[Document], Document | None]
     """Gives MongoDB's update for a document, or None to leave it."""
 
-    async def advance(self, database: Database, after: Any) -> Updates | None:
+    async def advance(self, database: Database, after: Any) -> UpdateBatch | None:
         reply = await database.command(
             "find",
             self.collection,
@@ -94,10 +94,10 @@ class UpdateDocuments:
             for document in documents
             if (update := self.update(document))
         ]
-        return Updates(documents[-1]["_id"], len(documents), requests)
+        return UpdateBatch(documents[-1]["_id"], len(documents), requests)
 
 
-Migration: TypeAlias = Sequence[Step]
+Migration: TypeAlias = Sequence[MigrationStep]
 
 
 @dataclass(frozen=True)
@@ -127,21 +127,33 @@ class Migrator:
         self._database = database
         self._migrations = migrations
         self._version = len(migrations) + 1
-        self._next_report = 0.0
+        self._next_report: dict[str, float] = {}
 
     async def run(self) -> None:
-        while progress := await self._progress():
+        while progress := await retry_outages(self._progress):
             try:
-                async with Leases(self._database).hold("migration"):
-                    await self._migrate()
-                continue
-            except LeaseHeld:
-                await self._report("Waiting for another server to migrate", progress)
+                await self._migrate_or_wait(progress)
             except PyMongoError as error:
-                # A conflict with a dead server's open transaction is among these.
+                # A conflict with a dead server's open transaction counts as an outage too.
                 if not is_outage(error):
-                    raise
+                    raise self._failure(await self._progress() or progress, error) from None
             await asyncio.sleep(POLL_SECONDS)
+
+    async def _migrate_or_wait(self, progress: _Progress) -> None:
+        try:
+            async with Leases(self._database).hold("migration"):
+                await self._migrate()
+        except LeaseHeld:
+            await self._report("Waiting for another server to migrate", progress)
+
+    def _failure(self, progress: _Progress, error: PyMongoError) -> UnusableDatabase:
+        """MongoDB's own message is left out, since it may quote a stored text."""
+        details = getattr(error, "details", None) or {}
+        cause = details["writeErrors"][0] if details.get("writeErrors") else details
+        return UnusableDatabase(
+            f"The migration from format {progress.source} failed in step {progress.step + 1} with "
+            f"MongoDB's error {cause.get('code', type(error).__name__)}. The next start resumes it."
+        )
 
     async def _progress(self) -> _Progress | None:
         """None if there is nothing to migrate."""
@@ -160,15 +172,16 @@ class Migrator:
             [{"$set": {"version": self._version, "migration": {"$ifNull": ["$migration", start]}}}],
         )
         await self._stop_older_writers()
-        self._next_report = 0
         while progress := await self._progress():
             await self._report("Migrating", progress)
             await self._advance(progress)
         logger.info("The database has format %d", self._version)
 
     async def _stop_older_writers(self) -> None:
-        """Put the version on every scope's guard. This waits for transactions that hold one."""
+        """Put the version on every scope's guard, after the transactions that hold one end."""
         guards = self._database[SCOPES]
+        # A guard that is not yet committed cannot be read, but an index build waits for it.
+        await DropIndex(SCOPES, await guards.create_index("format")).advance(self._database, None)
         older: Document = {"format": {"$not": {"$gte": self._version}}}
         query = older
         while page := await guards.find(query, ["_id"]).sort("_id").limit(BATCH).to_list(None):
@@ -214,9 +227,9 @@ class Migrator:
 
     async def _report(self, action: str, progress: _Progress) -> None:
         steps = self._migrations[progress.source - 1]
-        if time.monotonic() < self._next_report or progress.step == len(steps):
+        if time.monotonic() < self._next_report.get(action, 0) or progress.step == len(steps):
             return
-        self._next_report = time.monotonic() + REPORT_SECONDS
+        self._next_report[action] = time.monotonic() + REPORT_SECONDS
         collection = steps[progress.step].collection
         total = await self._database[collection].estimated_document_count()
         logger.info(

@@ -21,7 +21,7 @@ class Store(Queries, Writer):
         self.sharded = sharded
 
     @classmethod
-    async def open(cls, uri: str, name: str) -> "Store":
+    async def open(cls, uri: str, name: str, *, migrate: bool = True) -> "Store":
         """Connect and bring the database up to date. Errors never quote the URI."""
         try:
             database = driver.connect(uri, name)
@@ -29,7 +29,7 @@ class Store(Queries, Writer):
             raise UnusableDatabase(_explain(error)) from None
         try:
             sharded = await _check_deployment(database)
-            await prepare(database)
+            await prepare(database, migrate=migrate)
         except BaseException as error:
             database.client.close()
             if isinstance(error, PyMongoError):

@@ -101,6 +101,8 @@ class Writer:
 
     def _check_version(self, version: int) -> None:
         if version > FORMAT_VERSION:
+            if not self.is_outdated:
+                logger.error("The database now has format %d: upgrade this server", version)
             self.is_outdated = True
             raise FormatTooNew
 

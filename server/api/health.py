@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from engine.assembly import Engine
 from engine.core.errors import Unavailable
+from engine.store.writer import FormatTooNew
 
 PROBE_SECONDS = 2
 
@@ -23,6 +24,8 @@ def health_routes(engine: Engine) -> list[Route]:
                 await engine.store.committed_time()
                 await engine.store.check_format()
             database = "ok"
+        except FormatTooNew:
+            database = "newer format"
         except (PyMongoError, Unavailable, TimeoutError):
             database = "unavailable"
         feed = "stalled" if engine.feed.is_stalled else "ok"

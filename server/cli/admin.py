@@ -25,7 +25,8 @@ def with_store(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
     """Add the database's flags to an async command, and hand it a `store` in their place."""
 
     async def open_and_run(uri: str, database: str, options: dict[str, Any]) -> None:
-        store = await Store.open(uri, database)
+        # A migration would stop the servers that are running, which no command should do.
+        store = await Store.open(uri, database, migrate=False)
         try:
             await command(store=store, **options)
         finally:

@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, field
 
 import pytest
+from pymongo.errors import AutoReconnect
 
 from engine.core.errors import UnusableDatabase
 from engine.store import driver, migrations
@@ -117,20 +118,46 @@ async def test_a_server_that_lost_its_lease_repeats_nothing(database):
     assert await values(database, "steps") == [["a"]] * 25
 
 
-async def test_it_waits_for_an_older_servers_open_write(database):
-    await database.scopes.insert_one({"scope": "/a/", "clock": 1})
+@pytest.mark.parametrize("scope", ["/old/", "/new/"])
+async def test_it_waits_for_an_older_servers_open_write(database, scope):
+    await database.scopes.insert_one({"scope": "/old/", "clock": 1})
     session = driver.new_session(database)
     session.start_transaction()
-    await database.scopes.update_one({}, {"$inc": {"clock": 1}}, session=session)
+    await database.scopes.update_one(
+        {"scope": scope}, {"$inc": {"clock": 1}}, upsert=True, session=session
+    )
     await database.notes.insert_one({"_id": "00-late"}, session=session)
     migrating = asyncio.create_task(Migrator(database, [[append("a")]]).run())
-    blocked = {"ns": f"{database.name}.scopes", "writeConflicts": {"$gt": 0}}
+    blocked = {"command.$db": database.name, "waitingForLock": True}
     while not (await database.client.admin.command("currentOp", **blocked))["inprog"]:
         assert not migrating.done()
     await session.commit_transaction()
     await session.end_session()
     await migrating
     assert await values(database, "steps") == [["a"]] * 26
+    assert await database.scopes.find_one({"format": {"$ne": 2}}) is None
+    assert list(await database.scopes.index_information()) == ["_id_"]
+
+
+async def test_a_refused_update_is_named_without_its_text(database):
+    await database.notes.create_index("title", unique=True, sparse=True)
+    clashing = UpdateDocuments("notes", lambda _: {"$set": {"title": "private"}})
+    with pytest.raises(UnusableDatabase, match=r"format 1 failed in step 2 .* 11000") as caught:
+        await Migrator(database, [[append("a"), clashing]]).run()
+    assert "private" not in str(caught.value)
+
+
+async def test_an_outage_between_attempts_is_waited_out(database, monkeypatch):
+    read, outages = migrations.read_format, [AutoReconnect(), None, AutoReconnect(), None][::-1]
+
+    async def unsteady(*arguments):
+        if outages and (outage := outages.pop()):
+            raise outage
+        return await read(*arguments)
+
+    monkeypatch.setattr(migrations, "read_format", unsteady)
+    await Migrator(database, [[append("a")]]).run()
+    assert (await values(database, "steps"), outages) == ([["a"]] * 25, [])
 
 
 def test_an_upgrade_stops_older_servers_and_resumes_after_a_kill(
@@ -141,7 +168,14 @@ def test_an_upgrade_stops_older_servers_and_resumes_after_a_kill(
     older.api.remember(["a"], *(f"note {n}" for n in range(25)))
     database.memories.create_index(["scope", "obsolete"], name=later_release.OLD_INDEX)
     command = [sys.executable, later_release.__file__]
-    flags += ["--mongo-uri", mongo_uri, "--database", database_name]
+    location = ["--mongo-uri", mongo_uri, "--database", database_name]
+    flags += location
+
+    listing = subprocess.run(
+        [*command, "keys", "list", *location], env=clean_environment(), capture_output=True
+    )
+    assert (listing.returncode, b"run `reverie serve`" in listing.stderr) == (1, True)
+    assert database.meta.find_one("format")["version"] == FORMAT_VERSION
 
     killed = subprocess.run(
         [*command, "serve", "--port", "0", *flags],
@@ -153,7 +187,9 @@ def test_an_upgrade_stops_older_servers_and_resumes_after_a_kill(
     for scope in (["a"], ["new"]):
         with refused("UNAVAILABLE", f"migrated past format {FORMAT_VERSION}", "upgrade"):
             older.api.remember(scope, "too late")
-    assert older.api.http.get("/readyz").status_code == 503
+    probe = older.api.http.get("/readyz")
+    assert (probe.status_code, probe.json()["database"]) == (503, "newer format")
+    assert older.output().count("upgrade this server") == 1
 
     later = Server(flags, tmp_path / "later.log", command=command)
     try:
