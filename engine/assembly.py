@@ -1,4 +1,4 @@
-"""All wiring: builds the services, connects them, and starts and stops them in order."""
+"""The engine's wiring: builds the services, connects them, and starts and stops them in order."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -10,7 +10,6 @@ from engine.agent.context import ContextBuilder
 from engine.agent.procedures import Procedures
 from engine.agent.profile import Profiles
 from engine.agent.reminders import Reminders, TopicMatcher
-from engine.agent.reminders.service import erase_derived_reminders
 from engine.core.limits import Limits
 from engine.episodes import Episodes
 from engine.episodes.forming import erase_episodes, remove_from_episodes
@@ -233,7 +232,6 @@ def _erasure(store: Store, jobs: Jobs, limits: Limits) -> Erasure:
             remove_from_episodes,
             clear_conflicts,
             erase_uses,
-            erase_derived_reminders,
             erase_traces,
         ],
         erasers={

@@ -17,6 +17,7 @@ from engine.core.scope import ROOT, ScopeSet
 from engine.erasure.selection import next_memories
 from engine.jobs import JobKind, Jobs
 from engine.records import RECORD_CLASSES, Document, Memory, Record, class_of
+from engine.records.fields import erased_with
 from engine.records.memory import unexpired
 from engine.store.batching import sized, take_batch
 from engine.store.changeset import Changeset
@@ -37,6 +38,7 @@ Eraser: TypeAlias = Callable[[list[str], Transaction], Awaitable[tuple[int, bool
 logger = logging.getLogger(__name__)
 
 EXPIRY_SECONDS = 1
+_ERASED_WITH = [(cls, name) for cls in RECORD_CLASSES for name in erased_with(cls)]
 
 
 class Erasure:
@@ -55,7 +57,7 @@ class Erasure:
         self._jobs = jobs
         self._limits = limits
         self._background = Background()
-        self._cleanups = [self._mend_slots, *cleanups]
+        self._cleanups = [self._repair_slots, _erase_dependants, *cleanups]
         self._erasers: dict[type[Record], Eraser] = {
             **{cls: partial(erase_records, cls) for cls in RECORD_CLASSES},
             Memory: self._erase_named,
@@ -161,15 +163,15 @@ class Erasure:
             await clean_up(transaction, memories)
         return count, more
 
-    async def _mend_slots(self, transaction: Transaction, erased: list[Memory]) -> None:
+    async def _repair_slots(self, transaction: Transaction, erased: list[Memory]) -> None:
         changeset = Changeset(transaction, Memory)
         for slot in {memory.slot for memory in erased} - {None}:
             starts = [memory.valid_from for memory in erased if memory.slot == slot]
             (await Timeline.load(changeset, {"slot": slot}, starts)).update_ends()
         await changeset.save()
         # The relations that they state now last longer too.
-        mended = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]
-        await self._jobs.enqueue(transaction, {JobKind.LINK: mended})
+        extended = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]
+        await self._jobs.enqueue(transaction, {JobKind.LINK: extended})
 
 
 async def erase_records(
@@ -179,6 +181,12 @@ async def erase_records(
     records = await transaction.find(cls, cls.by_ids(ids))
     await transaction.erase(records)
     return len(records), False
+
+
+async def _erase_dependants(transaction: Transaction, erased: list[Memory]) -> None:
+    ids = {"$in": [memory.id for memory in erased]}
+    for cls, name in _ERASED_WITH:
+        await transaction.erase(await transaction.find(cls, {name: ids}))
 
 
 def _expired(moment: datetime) -> Document:

@@ -10,7 +10,8 @@ A field may also be a plain `str`, `int`, `float`, `bool`, `datetime`, `StrEnum`
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Annotated, Any, TypeAlias, TypeVar
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeAlias, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from engine.core.limits import Limits, check_label
 from engine.records.metadata import check_bounded_json
@@ -75,7 +76,7 @@ class FieldOption(Enum):
     OWN_ID = auto()
     """The reference leads to this very record."""
     ERASED_WITH = auto()
-    """The record is erased with the one it refers to, and so is not restored without it."""
+    """The record is erased with any memory that the field names, and not restored without it."""
 
 
 def json_check(max_bytes: Callable[[Limits], int], max_depth: int | None = None) -> Check:
@@ -109,3 +110,20 @@ Metadata: TypeAlias = Annotated[
 MemoryId: TypeAlias = Annotated[str, Reference("mem")]
 EntityId: TypeAlias = Annotated[str, Reference("ent")]
 RelationId: TypeAlias = Annotated[str, Reference("rel")]
+
+
+def split_hint(hint: Any) -> tuple[Any, list[Any]]:
+    """The bare type, and what `Annotated` adds to it. `| None` adds `NoneType`."""
+    origin, arguments = get_origin(hint), list(get_args(hint))
+    if origin in (Union, UnionType) and len(arguments) == 2 and NoneType in arguments:
+        arguments.sort(key=lambda each: each is NoneType)
+    elif origin is not Annotated:
+        return hint, []
+    bare, marks = split_hint(arguments[0])
+    return bare, marks + arguments[1:]
+
+
+def erased_with(cls: type[Any]) -> list[str]:
+    """The names of a record class's `ErasedWith` fields."""
+    hints = get_type_hints(cls, include_extras=True)
+    return [name for name, hint in hints.items() if FieldOption.ERASED_WITH in split_hint(hint)[1]]

@@ -1,11 +1,11 @@
 """The fields of an export's lines, as the annotations of a dataclass declare them."""
 
 from dataclasses import MISSING, fields
-from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from engine.records import Document, Record, class_of
-from engine.records.fields import Arrival, FieldOption, Reference
+from engine.records.fields import Arrival, FieldOption, Reference, split_hint
 
 
 class LineField:
@@ -46,14 +46,3 @@ def fields_of(cls: type[Any]) -> list[LineField]:
             has_default = each.default is not MISSING or each.default_factory is not MISSING
             found[each.name] = LineField(each.name, hints[each.name], has_default=has_default)
     return list(found.values())
-
-
-def split_hint(hint: Any) -> tuple[Any, list[Any]]:
-    """The bare type, and what `Annotated` adds to it. `| None` adds `NoneType`."""
-    origin, arguments = get_origin(hint), list(get_args(hint))
-    if origin in (Union, UnionType) and len(arguments) == 2 and NoneType in arguments:
-        arguments.sort(key=lambda each: each is NoneType)
-    elif origin is not Annotated:
-        return hint, []
-    bare, marks = split_hint(arguments[0])
-    return bare, marks + arguments[1:]

@@ -35,8 +35,7 @@ from engine.core.clock import parse_time
 from engine.core.errors import BadInput, ReverieError
 from engine.core.limits import Limits, check_length
 from engine.records import Document
-from engine.records.fields import Check, Constraint, ExportedAs, FieldOption, MaxItems
-from engine.transfer.line_fields import split_hint
+from engine.records.fields import Check, Constraint, ExportedAs, FieldOption, MaxItems, split_hint
 from engine.transfer.line_types import LineType
 
 MAX_ITEMS = 200_000

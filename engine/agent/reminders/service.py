@@ -156,11 +156,6 @@ class Reminders:
                 return fired
 
 
-async def erase_derived_reminders(transaction: Transaction, erased: list[Memory]) -> None:
-    sourced = {"source_ids": {"$in": [memory.id for memory in erased]}}
-    await transaction.erase(await transaction.find(Reminder, sourced))
-
-
 def _can_fire_topics(memory: Memory) -> bool:
     """A reminder fires only once, so don't waste it on synced files or on restated facts."""
     is_new_fact = memory.kind is MemoryKind.FACT and memory.independent and not memory.restates
