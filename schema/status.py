@@ -6,7 +6,7 @@ from engine.models import loader
 from schema.fields import described
 
 ModelState = loader.ModelState
-strawberry.enum(ModelState, description="Until the model is READY, recall goes by words alone.")
+strawberry.enum(ModelState, description="Until the model is READY, recall uses keywords only.")
 
 
 @strawberry.type(description="How the server that answers, and its database, are doing.")

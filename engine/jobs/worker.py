@@ -37,7 +37,7 @@ class Worker:
             return False
         jobs = await self.queue.claim(self.kind)
         if jobs and jobs[0].attempts > self.settings.job_attempts:
-            await self.queue.fail(jobs, "the server that ran it stopped each time")
+            await self.queue.fail(jobs, "every attempt ended with its server stopping")
         elif jobs:
             await self.perform(jobs)
         return bool(jobs)

@@ -27,7 +27,7 @@ CANDIDATES = 50
 
 
 @dataclass(frozen=True)
-class Active:
+class ActiveMemory:
     """A memory in working memory, with its activation."""
 
     memory: Memory
@@ -40,7 +40,7 @@ class WorkingMemory:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def read(self, rights: Rights, scope: Sequence[str], session: str) -> list[Active]:
+    async def read(self, rights: Rights, scope: Sequence[str], session: str) -> list[ActiveMemory]:
         check_label("session", session)
         target, now = rights.readable(scope).scopes[0], clock.now()
         stored = await self._store[WORKING_MEMORY].find_one(_key(target, session))
@@ -56,7 +56,7 @@ class WorkingMemory:
                     max(memory.created_at, memory.reinforced_at or memory.created_at), now
                 )
             if level >= MIN_ACTIVATION and memory.is_valid_at(now):
-                active.append(Active(memory, level))
+                active.append(ActiveMemory(memory, level))
         active.sort(key=lambda each: (each.activation, each.memory.sort_key), reverse=True)
         return active[:SLOTS]
 

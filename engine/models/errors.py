@@ -4,4 +4,4 @@ from engine.core.errors import Unavailable
 
 
 class ModelFailure(Unavailable):
-    """A model cannot be had, or gave no usable answer. The message quotes no memory and no key."""
+    """A model is unavailable, or gave no usable answer. The message quotes no memory and no key."""

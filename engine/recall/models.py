@@ -20,7 +20,7 @@ def embedder_for(settings: RecallSettings) -> ModelLoader[Embedder]:
         network = await OnnxModel.load(name, settings.embedding_file)
         return LocalEmbedder(network, settings.embedding_pooling, *prefixes)
 
-    return ModelLoader(f"The embedding model {name}", "Recall goes by words alone", build)
+    return ModelLoader(f"The embedding model {name}", "Recall uses keywords only", build)
 
 
 def reranker_for(settings: RecallSettings) -> ModelLoader[Reranker] | None:
@@ -33,4 +33,4 @@ def reranker_for(settings: RecallSettings) -> ModelLoader[Reranker] | None:
             return EndpointReranker(endpoint, name)
         return LocalReranker(await OnnxModel.load(name, None))
 
-    return ModelLoader(f"The reranker {name}", "DEEP goes without it", build)
+    return ModelLoader(f"The reranker {name}", "DEEP does not rerank", build)

@@ -23,7 +23,7 @@ OLD_JOB_SECONDS = 300
 
 
 @dataclass(frozen=True)
-class Vitals:
+class LocalStatus:
     """What this process knows without asking MongoDB."""
 
     model: str
@@ -34,8 +34,8 @@ class Vitals:
 
 
 @dataclass(frozen=True)
-class Status(Vitals):
-    """The answer to `status`: the vitals, with what only MongoDB knows."""
+class Status(LocalStatus):
+    """The answer to `status`: this process's figures, and those that only MongoDB has."""
 
     version: str
     mongo_version: str
@@ -57,8 +57,8 @@ class Monitor:
     indexes: IndexCache
     live_recalls: LiveRecalls
 
-    def vitals(self) -> Vitals:
-        return Vitals(
+    def local_status(self) -> LocalStatus:
+        return LocalStatus(
             self.model_name,
             self.embedder.state,
             self.indexes.bytes,
@@ -74,14 +74,14 @@ class Monitor:
 
     async def status(self, rights: Rights) -> Status:
         rights.require_root(Role.ADMIN)
-        vitals = self.vitals()
+        local_status = self.local_status()
         pending, failed = await self.backlog()
         window, has_rolled_over = await self._oplog_window()
         concerns = {
-            f"The model {vitals.model} could not be loaded, so recall goes by words alone. "
-            "The server's log says why.": vitals.model_state is ModelState.UNAVAILABLE,
+            f"The model {local_status.model} could not be loaded, so recall uses keywords only. "
+            "The server's log says why.": local_status.model_state is ModelState.UNAVAILABLE,
             "The feed is stalled or far behind: check MongoDB's health and load.": (
-                self.feed.is_stalled or vitals.feed_lag_seconds > SLOW_FEED_SECONDS
+                self.feed.is_stalled or local_status.feed_lag_seconds > SLOW_FEED_SECONDS
             ),
             "The oplog holds less than an hour, so cursors expire quickly: enlarge it.": (
                 has_rolled_over and (window or 0) < SHORT_OPLOG_SECONDS
@@ -90,7 +90,7 @@ class Monitor:
             "Some jobs have waited for over five minutes.": await self._has_old_jobs(),
         }
         return Status(
-            **vars(vitals),
+            **vars(local_status),
             version=version("reverie-server"),
             mongo_version=(await self.store.database.command("buildInfo"))["version"],
             format_version=FORMAT_VERSION,

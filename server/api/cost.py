@@ -1,20 +1,10 @@
-"""The limits checked before an operation runs: each key's quotas, variables, and cost."""
-
-import json
-import re
-import time
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Bounds an operation's depth, aliases and worst-case size before it runs."""
 
 from graphql import (
     FieldNode,
     FragmentSpreadNode,
     GraphQLField,
-    GraphQLInputObjectType,
-    GraphQLList,
     GraphQLNamedType,
-    GraphQLType,
     InlineFragmentNode,
     IntValueNode,
     ListValueNode,
@@ -26,87 +16,15 @@ from graphql import (
 )
 from graphql.execution import Executor
 
-from engine.core.errors import BadInput, LimitExceeded
-from engine.core.limits import check_length
+from engine.core.errors import LimitExceeded
 from engine.graph.traversal import RELATIONS_PER_ENTITY
 from schema.context import Context
 from server.core.settings import ApiLimits
-
-VALUES_PER_ITEM = 1000
-"""Times the longest allowed list, this bounds the values in one request."""
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 UNPAGED_LIST = 10
 """The length assumed for the short lists that take no `first`, such as a hit's signals."""
 _SIZING_ARGUMENTS = ("first", "memories")
 _PER_ITEM = {("Subgraph", "relations"): RELATIONS_PER_ENTITY}
-
-
-class Quotas:
-    """Limits each key's request rate and subscriptions. A token counts towards its key."""
-
-    def __init__(self, limits: ApiLimits) -> None:
-        self._limits = limits
-        self._subscriptions: Counter[str] = Counter()
-        self._drained_at: dict[str, float] = {}
-
-    def count_request(self, key_id: str) -> None:
-        """Count one request. This is a leaky bucket that holds a minute's requests."""
-        now, limit = time.monotonic(), self._limits.max_requests_per_minute
-        drained_at = max(self._drained_at.get(key_id, now), now) + 60 / limit
-        if (wait := drained_at - now - 60) > 1e-6:
-            raise LimitExceeded(
-                f"this key may make {limit} requests a minute; try again in {wait:.3f} seconds"
-            )
-        self._drained_at[key_id] = drained_at
-
-    @contextmanager
-    def subscription(self, key_id: str) -> Iterator[None]:
-        if self._subscriptions[key_id] >= (limit := self._limits.max_subscriptions_per_key):
-            raise LimitExceeded(f"this key may have {limit} open subscriptions")
-        self._subscriptions[key_id] += 1
-        try:
-            yield
-        finally:
-            self._subscriptions[key_id] -= 1
-
-
-def check_variables(
-    declared: list[tuple[str, GraphQLType]], variables: dict[str, object], longest_list: int
-) -> None:
-    """Runs before coercion, which is slow on long lists and accepts lone surrogates."""
-    pending = [(f"${name}", kind, variables[name]) for name, kind in declared if name in variables]
-    for _ in range(longest_list * VALUES_PER_ITEM):
-        if not pending:
-            return
-        path, kind, value = pending.pop()
-        kind = get_nullable_type(kind)  # type: ignore[call-overload]
-        if isinstance(kind, GraphQLList) and isinstance(value, list):
-            check_length(path, value, longest_list)
-            pending += [(f"{path}[{n}]", kind.of_type, item) for n, item in enumerate(value)]
-        elif isinstance(kind, GraphQLList):
-            pending.append((path, kind.of_type, value))
-        elif isinstance(kind, GraphQLInputObjectType) and isinstance(value, dict):
-            check_length(path, value)
-            given = kind.fields.keys() & value.keys()
-            pending += [(f"{path}.{name}", kind.fields[name].type, value[name]) for name in given]
-        elif isinstance(value, str | dict | list):
-            _check_unicode(path, value)
-    raise LimitExceeded(f"variables: more than {longest_list * VALUES_PER_ITEM} values")
-
-
-def _check_unicode(path: str, value: object) -> None:
-    """JSON can carry half of a surrogate pair, which is not text and which nothing can store."""
-    try:
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    except RecursionError:
-        raise LimitExceeded(f"{path}: is nested too deeply") from None
-    if not text.isascii() and (found := _SURROGATE.search(text)):
-        raise BadInput(
-            f"{path}: has a lone surrogate, \\u{ord(found[0]):04x}; "
-            "the text was probably cut in the middle of an emoji"
-        )
 
 
 def check_cost(executor: Executor[Context], limits: ApiLimits) -> str:

@@ -20,11 +20,12 @@ from strawberry.types.unset import UNSET, UnsetType
 from engine.assembly import Engine
 from engine.core.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
 from server.api.auth import Authenticator
-from server.api.connections import TRY_AGAIN_LATER, Caller, ClosableStream, OpenConnections
+from server.api.connections import TRY_AGAIN_LATER, Caller, OpenConnections
 from server.api.errors import DATABASE_UNAVAILABLE, error_response
 from server.api.executor import ApiSchema
 from server.api.pages import graphiql_page
 from server.api.result_cache import EncodedData
+from server.api.streaming import ClosableStream
 from server.api.websocket import WebSocketHandler
 from server.core.settings import ServerSettings
 

@@ -72,10 +72,10 @@ def _shorten(message: str) -> str:
 
 def error_response(error: Exception, status: int | None = None) -> Response:
     """The HTTP response for a request that is refused before any operation runs."""
-    format_result = format_error(error)
-    status = status or _STATUS.get((format_result.extensions or {})["code"], 500)
+    shown = format_error(error)
+    status = status or _STATUS.get((shown.extensions or {})["code"], 500)
     return Response(
-        json.dumps({"errors": [format_result.formatted]}),
+        json.dumps({"errors": [shown.formatted]}),
         status,
         {"WWW-Authenticate": "Bearer"} if status == 401 else None,
         media_type="application/json",

@@ -15,9 +15,9 @@ from engine.core.errors import BadInput, Unavailable
 from resolvers.roots import RootSchema
 from server.api.connections import Caller
 from server.api.errors import error_result, format_result
-from server.api.limits import Quotas
 from server.api.metrics import Metrics
 from server.api.operations import Operation, OperationBuilder
+from server.api.quotas import Quotas
 from server.api.subscriptions import SubscriptionRunner
 from server.core.settings import ApiLimits
 

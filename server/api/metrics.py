@@ -50,12 +50,20 @@ class Metrics:
             registry=registry,
         )
         self._jobs = Gauge("reverie_jobs", "Jobs in all scopes.", ["state"], registry=registry)
-        vitals = monitor.vitals
+        local_status = monitor.local_status
         for name, description, read in (
-            ("subscribers", "Open subscriptions.", lambda: vitals().subscribers),
-            ("feed_lag_seconds", "How far the feed is behind.", lambda: vitals().feed_lag_seconds),
-            ("index_bytes", "Memory in recall indexes.", lambda: vitals().index_bytes),
-            ("model_ready", "1 if it can embed.", lambda: vitals().model_state is ModelState.READY),
+            ("subscribers", "Open subscriptions.", lambda: local_status().subscribers),
+            (
+                "feed_lag_seconds",
+                "How far the feed is behind.",
+                lambda: local_status().feed_lag_seconds,
+            ),
+            ("index_bytes", "Memory in recall indexes.", lambda: local_status().index_bytes),
+            (
+                "model_ready",
+                "1 if it can embed.",
+                lambda: local_status().model_state is ModelState.READY,
+            ),
         ):
             Gauge(f"reverie_{name}", description, registry=registry).set_function(read)
 

@@ -28,8 +28,9 @@ from strawberry.types.graphql import OperationType
 from engine.core.errors import BadInput, LimitExceeded
 from engine.core.limits import MAX_LIST_LENGTH
 from schema.context import Context
+from server.api.cost import check_cost
 from server.api.errors import InvalidOperation
-from server.api.limits import check_cost, check_variables
+from server.api.variables import check_variables
 from server.core.settings import ApiLimits
 
 CACHED_DOCUMENTS = 512
@@ -40,7 +41,7 @@ _PARSER_LIMIT = re.compile("Syntax Error: Document (contains more than|is nested
 
 
 @dataclass(frozen=True)
-class ParsedQuery:
+class ParsedDocument:
     """A GraphQL document with the outcome of its validation, cached by its text."""
 
     node: DocumentNode | None
@@ -59,7 +60,7 @@ class ParsedQuery:
 class Operation:
     """A query, mutation or subscription that passed every check, with its variables bound."""
 
-    query: ParsedQuery
+    query: ParsedDocument
     executor: Executor[Context]
     first_field: str
 
@@ -103,7 +104,7 @@ class OperationBuilder:
             raise InvalidOperation(executor)
         return Operation(parsed, executor, check_cost(executor, self._limits))
 
-    def _parse(self, query: str) -> ParsedQuery:
+    def _parse(self, query: str) -> ParsedDocument:
         if len(query) > (limit := self._limits.max_query_length):
             raise LimitExceeded(
                 f"query: more than {limit} characters, got {len(query)}; "
@@ -112,12 +113,12 @@ class OperationBuilder:
         try:
             node = parse(query, max_tokens=self._limits.max_query_tokens)
             if errors := validate(self._schema, node, max_errors=MAX_ERRORS):
-                return ParsedQuery(node, [_explain_abort(error) for error in errors], [])
-            return ParsedQuery(node, [], _declared_variables(self._schema, node))
+                return ParsedDocument(node, [_explain_abort(error) for error in errors], [])
+            return ParsedDocument(node, [], _declared_variables(self._schema, node))
         except GraphQLError as error:
             if _PARSER_LIMIT.match(error.message):
                 raise LimitExceeded(f"query: {error.message}") from None
-            return ParsedQuery(None, [error.with_traceback(None)], [])
+            return ParsedDocument(None, [error.with_traceback(None)], [])
         except RecursionError:
             raise LimitExceeded("the document is nested too deeply") from None
 

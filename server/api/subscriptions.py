@@ -14,9 +14,9 @@ from strawberry.types.execution import ExecutionResult
 from engine.core.errors import Unavailable
 from schema.context import Context
 from server.api.errors import InvalidOperation, error_result, format_result
-from server.api.limits import Quotas
 from server.api.metrics import Metrics
 from server.api.operations import Operation
+from server.api.quotas import Quotas
 from server.api.result_cache import CacheBudget, EncodedData, EventResult, ResultCache
 
 RETRY_SECONDS = 0.25

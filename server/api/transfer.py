@@ -17,9 +17,10 @@ from engine.transfer.imports import ImportReport
 from engine.transfer.lines import MEDIA_TYPE
 from engine.transfer.restore import LineOutcome
 from server.api.auth import Authenticator
-from server.api.connections import Caller, ClosableStream, OpenConnections
+from server.api.connections import Caller, OpenConnections
 from server.api.errors import error_response, format_error
-from server.api.limits import Quotas
+from server.api.quotas import Quotas
+from server.api.streaming import ClosableStream
 
 Lines = AsyncGenerator[str]
 Handler = Callable[[Request, Rights, AsyncExitStack], Awaitable[Lines]]

@@ -28,7 +28,7 @@ query Hits($scope: [String!]!, $query: String!, $reach: Reach!, $mode: RecallMod
     type=EnumChoice(["KEYWORD", "BALANCED", "DEEP"]),
     default="balanced",
     show_default=True,
-    help="Keyword goes by words alone; deep is slower, and finds more.",
+    help="Keyword matches words only; deep is slower, and finds more.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the hits as one JSON array.")
 @api_options

@@ -48,7 +48,7 @@ def succeeds(command):
 
 
 class Node:
-    """One mongod or mongos. Its keeper stops it should this process die."""
+    """One mongod or mongos. Its wrapper stops it should this process die."""
 
     def __init__(self, program, folder, options):
         while (port := free_port()) in _given_ports:
@@ -60,32 +60,32 @@ class Node:
             self.address, directConnection=True, serverSelectionTimeoutMS=1000, connect=False
         )
         self._command = [program, f"--port={port}", *_COMMON, *options]
-        self._keeper = None
+        self._wrapper = None
         (folder / "data").mkdir(parents=True)
 
     def start(self):
-        self._keeper = subprocess.Popen(
+        self._wrapper = subprocess.Popen(
             [sys.executable, "-I", "-S", wrapper.__file__, "log", *self._command],
             cwd=self.folder,
             stdin=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C must not take the keeper before its charge.
+            start_new_session=True,  # Ctrl-C must not stop the wrapper before the node.
         )
-        [self.process] = eventually(psutil.Process(self._keeper.pid).children)
+        [self.process] = eventually(psutil.Process(self._wrapper.pid).children)
 
     def kill(self):
         with suppress(psutil.NoSuchProcess):
             self.process.kill()
-        self._keeper.stdin.close()
-        self._keeper.wait()
+        self._wrapper.stdin.close()
+        self._wrapper.wait()
 
     def hello(self):
-        if self._keeper.poll() is not None and not self._keeper.stdin.closed:
+        if self._wrapper.poll() is not None and not self._wrapper.stdin.closed:
             raise RuntimeError(f"it stopped by itself:\n{(self.folder / 'log').read_text()}")
         return self.client.admin.command("hello")
 
     def close(self):
         self.client.close()
-        if self._keeper is not None:
+        if self._wrapper is not None:
             self.kill()
 
 

@@ -35,7 +35,7 @@ def test_with_no_model_words_work_and_vectors_follow(start_server, scope, tmp_pa
     assert str(tmp_path) not in missing_lanes(recalled)["MEANING"]
     assert missing_lanes(recall(server.api, scope, "puppy", mode="KEYWORD")) == {}
     assert "there is no folder" in server.output()
-    assert "Recall goes by words alone" in server.output()
+    assert "Recall uses keywords only" in server.output()
     assert jobs(server.api, scope) == []
 
     put_model(tmp_path / "staged").rename(tmp_path / "model")

@@ -1,0 +1,38 @@
+"""What each key may use of one server."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from engine.core.errors import LimitExceeded
+from server.core.settings import ApiLimits
+
+
+class Quotas:
+    """Limits each key's request rate and subscriptions. A token counts towards its key."""
+
+    def __init__(self, limits: ApiLimits) -> None:
+        self._limits = limits
+        self._subscriptions: Counter[str] = Counter()
+        self._drained_at: dict[str, float] = {}
+
+    def count_request(self, key_id: str) -> None:
+        """Count one request. This is a leaky bucket that holds a minute's requests."""
+        now, limit = time.monotonic(), self._limits.max_requests_per_minute
+        drained_at = max(self._drained_at.get(key_id, now), now) + 60 / limit
+        if (wait := drained_at - now - 60) > 1e-6:
+            raise LimitExceeded(
+                f"this key may make {limit} requests a minute; try again in {wait:.3f} seconds"
+            )
+        self._drained_at[key_id] = drained_at
+
+    @contextmanager
+    def subscription(self, key_id: str) -> Iterator[None]:
+        if self._subscriptions[key_id] >= (limit := self._limits.max_subscriptions_per_key):
+            raise LimitExceeded(f"this key may have {limit} open subscriptions")
+        self._subscriptions[key_id] += 1
+        try:
+            yield
+        finally:
+            self._subscriptions[key_id] -= 1
