@@ -38,7 +38,9 @@ Eraser: TypeAlias = Callable[[list[str], Transaction], Awaitable[tuple[int, bool
 logger = logging.getLogger(__name__)
 
 EXPIRY_SECONDS = 1
-_ERASED_WITH = [(cls, name) for cls in RECORD_CLASSES for name in erased_with(cls)]
+_ERASED_WITH = [
+    (cls, name) for cls in RECORD_CLASSES for name in erased_with(cls, Memory.id_prefix)
+]
 
 
 class Erasure:

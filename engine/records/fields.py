@@ -76,7 +76,10 @@ class FieldOption(Enum):
     OWN_ID = auto()
     """The reference leads to this very record."""
     ERASED_WITH = auto()
-    """The record is erased with any memory that the field names, and not restored without it."""
+    """The record is not restored without those that the field names, and is erased with them.
+
+    That is automatic for memories. For another type, that type's eraser must do it.
+    """
 
 
 def json_check(max_bytes: Callable[[Limits], int], max_depth: int | None = None) -> Check:
@@ -123,7 +126,18 @@ def split_hint(hint: Any) -> tuple[Any, list[Any]]:
     return bare, marks + arguments[1:]
 
 
-def erased_with(cls: type[Any]) -> list[str]:
-    """The names of a record class's `ErasedWith` fields."""
-    hints = get_type_hints(cls, include_extras=True)
-    return [name for name, hint in hints.items() if FieldOption.ERASED_WITH in split_hint(hint)[1]]
+def erased_with(cls: type[Any], id_prefix: str) -> list[str]:
+    """The names of a class's `ErasedWith` fields that refer to records with this prefix."""
+    names = []
+    for name, hint in get_type_hints(cls, include_extras=True).items():
+        marks = all_marks(hint)
+        prefixes = [mark.id_prefix for mark in marks if isinstance(mark, Reference)]
+        if FieldOption.ERASED_WITH in marks and id_prefix in prefixes:
+            names.append(name)
+    return names
+
+
+def all_marks(hint: Any) -> list[Any]:
+    """What `Annotated` adds to a type, and for a list also to its items."""
+    bare, marks = split_hint(hint)
+    return marks + split_hint(get_args(bare)[0])[1] if get_origin(bare) is list else marks

@@ -2,10 +2,10 @@
 
 from dataclasses import MISSING, fields
 from types import NoneType
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_origin, get_type_hints
 
 from engine.records import Document, Record, class_of
-from engine.records.fields import Arrival, FieldOption, Reference, split_hint
+from engine.records.fields import Arrival, FieldOption, Reference, all_marks, split_hint
 
 
 class LineField:
@@ -18,8 +18,7 @@ class LineField:
         self.is_list = get_origin(bare) is list
         self.is_nullable = NoneType in marks
         self.is_required = FieldOption.REQUIRED in marks or not (has_default or self.is_nullable)
-        if self.is_list:
-            marks += split_hint(get_args(bare)[0])[1]
+        marks = all_marks(hint)
         self.is_own_id = FieldOption.OWN_ID in marks
         self.is_erased_with = FieldOption.ERASED_WITH in marks
         self.target: type[Record] | None = next(

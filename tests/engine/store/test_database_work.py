@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from engine.core.clock import sortable
-from engine.records import Entity, Episode, Memory, Relation
+from engine.records import RECORD_CLASSES, Entity, Episode, Memory, Relation
+from engine.records.fields import erased_with
 from engine.store.layout import INDEXES
 from tests.support.graph import Graph
 
@@ -112,6 +113,24 @@ def test_appending_to_a_long_episode_reads_no_more_than_to_a_short_one(profiled,
         read.append((len(issued), sum(each.get("keysExamined", 0) for each in issued)))
     assert read[1][0] == read[0][0]
     assert read[1][1] <= read[0][1] + 5
+
+
+def test_forgetting_reads_no_more_in_a_large_scope_than_in_a_small_one(profiled, mongo, scope):
+    read = []
+    for size in (2, 100):
+        where = [*scope, str(size)]
+        profiled.remember(where, *messages(size))
+        [memory] = profiled.remember(where, "soon gone")
+        with commands(mongo[DATABASE]) as issued:
+            profiled.forget(memory["id"])
+        read.append(sum(each.get("keysExamined", 0) for each in issued))
+    assert 0 < read[1] <= read[0] + 5
+
+
+@pytest.mark.parametrize("cls", RECORD_CLASSES)
+def test_a_field_that_erasure_searches_has_an_index(cls):
+    searched = {("scope", name) for name in erased_with(cls, Memory.id_prefix)}
+    assert searched <= {index.fields[:2] for index in cls.indexes}
 
 
 @pytest.fixture(scope="module")
