@@ -1,11 +1,14 @@
 """Real MongoDB deployments on loopback, made to be broken."""
 
+import os
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -25,7 +28,10 @@ _COMMON = [
     "--setParameter=enableTestCommands=true",
     "--setParameter=diagnosticDataCollectionEnabled=false",
 ]
-_given_ports = set()
+# A node's port is unbound before it starts and while it is down, so each test worker has a range of
+# its own, below those of the embedded MongoDB and of outgoing connections.
+_FIRST_PORT = 10_000 + 200 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = cycle(random.sample(range(_FIRST_PORT, _FIRST_PORT + 200), 200))
 
 
 @contextmanager
@@ -51,9 +57,7 @@ class Node:
     """One mongod or mongos. Its wrapper stops it should this process die."""
 
     def __init__(self, program, folder, options):
-        while (port := free_port()) in _given_ports:
-            pass
-        _given_ports.add(port)
+        port = next(each for each in _PORTS if free_port(each) == each)
         self.address = f"{HOST}:{port}"
         self.folder = folder
         self.client = MongoClient(
