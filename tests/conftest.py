@@ -8,6 +8,7 @@ import pymongo
 import pytest
 
 from engine.assembly import EngineSettings, open_engine
+from server.embedded.binary import find_mongod
 from server.embedded.supervisor import embedded_mongo
 from tests.support.client import Api
 from tests.support.cluster import database_folder
@@ -43,6 +44,12 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (item.path in sharing, SLOWEST.isdisjoint(item.path.parts[-2:])))
     # The agent frameworks' modules are now loaded, and every full collection would walk them.
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _mongod_is_installed():
+    """The installer runs an event loop of its own, so an async test cannot be the first to ask."""
+    find_mongod(print)
 
 
 @pytest.fixture(scope="session")
