@@ -7,7 +7,9 @@ from typing import Annotated, ClassVar, TypeAlias, TypedDict
 
 from engine.core.clock import EARLIEST, sortable
 from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
+from engine.language.authors import Author, author_of
 from engine.records import strength as curve
+from engine.records.claim import Claim
 from engine.records.document import Document
 from engine.records.fields import (
     Constraint,
@@ -116,6 +118,10 @@ class Memory(TemporalRecord):
     entity_ids: Unique[EntityId] = field(default_factory=list, compare=False)
     relation_ids: Unique[RelationId] = field(default_factory=list, compare=False)
     """The relations that it is a source of."""
+    claims: list[Claim] | None = field(default=None, compare=False)
+    """What it states and ends. None until it is linked, or if only version 0.1.0 linked it."""
+    confirmed_at: datetime | None = field(default=None, compare=False)
+    """When a conflict was last settled in its favour. Its claims count as made again then."""
     cited_by: Unique[RelationId] = field(default_factory=list, compare=False)
     """The relations for which a caller named it as a source. Relinking keeps these."""
     placed_at: datetime | None = field(default=None, compare=False)
@@ -151,6 +157,10 @@ class Memory(TemporalRecord):
     def start(self) -> datetime:
         """When what it states became true."""
         return self.valid_from or self.occurred_at
+
+    @property
+    def author(self) -> Author:
+        return author_of(self.role, self.speaker)
 
     def __post_init__(self) -> None:
         self.kind = MemoryKind(self.kind)

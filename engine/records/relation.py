@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from engine.records.document import Document
-from engine.records.fields import Count, EntityId, ErasedWith, Label
+from engine.records.fields import Count, EntityId, ErasedWith, Label, MemoryId
 from engine.records.index import PAGED, Index
 from engine.records.validity import TemporalRecord
 
@@ -36,6 +36,8 @@ class Relation(TemporalRecord):
     exclusive: bool = False
     weight: Count = 0
     """How many sources it has."""
+    ended_by: MemoryId | None = field(default=None, compare=False)
+    """The later memory whose words ended or replaced it, if one did."""
 
     asserted: bool = field(default=False, compare=False)
     """A caller stated or ended it, so its span does not follow its sources."""
