@@ -59,6 +59,10 @@ class Scored:
 class Hit(Scored):
     memory: Memory = described("The memory as it is now.")
     excerpt: str = described("Its best passage, which for a short memory is all of it.")
+    superseded_by: Memory | None = described(
+        "The later memory that replaced what this one says on the query's subject, if one did. "
+        "It may still hold for another query."
+    )
 
 
 @strawberry.type(description="The time that one step of a recall took.")
@@ -106,8 +110,16 @@ class Recall:
     @staticmethod
     def of(recalled: recall.Recalled) -> "Recall":
         memories = Memory.wrap([hit.memory for hit in recalled.hits])
+        later = {m.id: m for hit in recalled.hits if (m := hit.superseded_by)}
+        successors = dict(zip(later, Memory.wrap(list(later.values())), strict=True))
         hits = [
-            from_attributes(Hit, hit, memory=memory, contributions=hit.signals)
+            from_attributes(
+                Hit,
+                hit,
+                memory=memory,
+                contributions=hit.signals,
+                superseded_by=hit.superseded_by and successors[hit.superseded_by.id],
+            )
             for hit, memory in zip(recalled.hits, memories, strict=True)
         ]
         return from_attributes(Recall, recalled, hits=hits, report=RecallReport.of(recalled.report))

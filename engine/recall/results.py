@@ -60,6 +60,8 @@ class Hit:
     excerpt: str
     relevance: float
     signals: dict[str, float]
+    superseded_by: Memory | None = None
+    """The later memory that replaced what this one says on the query's subject."""
 
     @property
     def score(self) -> float:
