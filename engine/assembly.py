@@ -27,6 +27,7 @@ from engine.memories.conflicts import clear_conflicts
 from engine.memories.usage import Usage
 from engine.memories.working import WorkingMemory, erase_uses
 from engine.models.chat import chat_for
+from engine.models.parser import ParserSettings, parser_for
 from engine.models.settings import LlmSettings
 from engine.models.tokenizer import TokenizerLoader, TokenizerSettings
 from engine.pipeline.embedding import EmbeddingJob
@@ -65,6 +66,7 @@ class EngineSettings:
     feed: FeedSettings = field(default_factory=FeedSettings)
     jobs: JobSettings = field(default_factory=JobSettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
+    parser: ParserSettings = field(default_factory=ParserSettings)
     context: TokenizerSettings = field(default_factory=TokenizerSettings)
     context_queries: ContextQuerySettings = field(default_factory=ContextQuerySettings)
     llm: LlmSettings = field(default_factory=LlmSettings)
@@ -128,6 +130,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         await feed.start()
 
         embedder, reranker = embedder_for(settings.recall), reranker_for(settings.recall)
+        parser = parser_for(settings.parser)
         tokenizer, chat = TokenizerLoader(settings.context), chat_for(settings.llm)
         analyzer = Analyzer(settings.recall.stemming_language, settings.recall.stop_words)
         indexes = IndexCache(store, analyzer, int(settings.recall.index_budget_mb * 2**20))
@@ -163,7 +166,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         embedder.on_ready(lambda _: live_recalls.on_reset())
 
         # Models load in the background, and stop after the jobs that use them.
-        for model in (embedder, reranker):
+        for model in (embedder, reranker, parser):
             if model:
                 on_exit(model.stop)
                 model.start()

@@ -8,6 +8,7 @@ import pymongo
 import pytest
 
 from engine.assembly import EngineSettings, open_engine
+from engine.models.parser_files import installed_model
 from server.embedded.binary import find_mongod
 from server.embedded.supervisor import embedded_mongo
 from tests.support.client import Api
@@ -47,9 +48,10 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _mongod_is_installed():
-    """The installer runs an event loop of its own, so an async test cannot be the first to ask."""
+def _downloads_are_installed():
+    """Before any test, which may run an event loop, move the cache or cut the network."""
     find_mongod(print)
+    installed_model()
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -38,6 +40,24 @@ class Background:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+async def on_daemon_thread(download: Callable[[], T]) -> T:
+    """Run a download so that it cannot hold up the server's exit.
+
+    A model must not be loaded there: native code on a daemon thread aborts an exiting process.
+    """
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            outcome.set_result(download())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, name="model-download", daemon=True).start()
+    return await asyncio.wrap_future(outcome)
 
 
 async def _repeat(

@@ -1,13 +1,11 @@
 """Finds a model's files in a folder, in the Hugging Face cache, or else on the hub."""
 
-import asyncio
 import logging
 import os
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
 from pathlib import Path
 
+from engine.core.background import on_daemon_thread
 from engine.models.errors import ModelFailure
 
 logger = logging.getLogger(__name__)
@@ -17,21 +15,7 @@ TOKENIZER = "tokenizer.json"
 
 
 async def fetch(model: str, *names: str) -> Path:
-    """`locate` on a daemon thread, so that a download cannot hold up the server's exit.
-
-    A model must not be loaded there: native code on a daemon thread aborts an exiting process.
-    """
-    outcome: Future[Path] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            outcome.set_result(locate(model, *names))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, name="model-download", daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    return await on_daemon_thread(lambda: locate(model, *names))
 
 
 def locate(model: str, *names: str) -> Path:
