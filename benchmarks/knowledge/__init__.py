@@ -1,0 +1,1 @@
+"""What Reverie knows about the user, and which statements it takes to be outdated."""
