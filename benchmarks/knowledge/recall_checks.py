@@ -62,6 +62,10 @@ class RecallChecks:
             return answer in ranked[:3]
 
         replaced = all(marks.get(ids[number]) in ids[number + 1 :] for number in case["outdated"])
+        rivals = {answer, *(ids[number] for number in case["outdated"])}
+        count(
+            "Update, later above earlier", [id_ for id_ in ranked if id_ in rivals][:1] == [answer]
+        )
         count("Update, earlier marked", replaced)
         count("Update, later first", first)
         count("Update, later first and earlier marked", first and replaced, case["kind"])
