@@ -1,11 +1,9 @@
 """English word lists and dictionary look-ups, to judge whether a capitalized word is a name."""
 
-from collections.abc import Mapping
 from enum import Enum, auto
-from functools import cache
 from importlib.resources import files
 
-from simplemma.strategies import DefaultDictionaryFactory
+from engine.language.dictionary import lemmas
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -45,7 +43,7 @@ def word_type(key: str) -> WordType:
         return WordType.COMMON
     if key in _EVERYDAY_NAMES:
         return WordType.EITHER
-    dictionary = _dictionary()
+    dictionary = lemmas()
     listed = dictionary.get(key) is not None
     # The dictionary lists "Lakes" and "Zoomed" only because their stems can be names.
     if dictionary.get(key.capitalize()) is not None and not (
@@ -57,9 +55,4 @@ def word_type(key: str) -> WordType:
 
 def is_inflected(key: str) -> bool:
     """True of "visited" and "says", which are forms of another word."""
-    return _dictionary().get(key, key).casefold() != key
-
-
-@cache
-def _dictionary() -> Mapping[str, str]:
-    return DefaultDictionaryFactory().get_dictionary("en")
+    return lemmas().get(key, key).casefold() != key

@@ -1,0 +1,153 @@
+"""Finds what an author introduces as another's text, as material to work on, or as make-believe."""
+
+import re
+from collections.abc import Iterator
+
+from engine.language.own_words.spans import fiction_end, paragraph_end, paste_end
+from engine.language.passages import Span
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    """Spaces are literal, and line breaks with their indentation are left out."""
+    return re.compile(re.sub(r"\n *", "", source), re.I)
+
+
+_MAX_LEAD_IN = 400
+_CLAUSE_END = re.compile(r"[.!?](?=\s|$)|(?<!\d):(?!//|[)(DP]\B|-?[)(])|:(?=\s)|[：。\n]|\Z")
+_VISIBLE = re.compile(r"\S")
+_MUCH_TEXT = re.compile(r"(?:\s*+\S){800}")
+
+_ASKING = r"""(?:^\W*+|, |\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|u)|you to
+    |help me(?: to)?|let[’']s) )(?:(?:ok|okay|now|just|also|then|and|so|please|quickly),? ){0,3}"""
+_DOCUMENT = r"""(?:e-?mail|mail|message|letter|text|article|post|tweet|review|comment|paragraph
+    |passage|sentence|phrase|excerpt|extract|transcript|essay|draft|(?<!my )story|chapter|poem
+    |document|abstract|clause|contract|report|quote|dialogue|monologue|scene|speech|testimonial|ad
+    |advert|(?:job|product) (?:description|posting)|listing|search result|code|log|prompt|template
+    |lyric|script|sample|(?<!for )(?<!an )example
+    |(?:his|her|their|[’']s) (?:bio|cv|resume|note|reply|profile))s?\b"""
+_POINTER = _pattern(r"\b(?:this|these|following|below|here(?:[’']?s| is| are))\b")
+_POINTS_AT_DOCUMENT = _pattern(
+    rf"""\b(?:(?:the following|the below|here(?:[’']?s| is| are)|(?:this|below) is|following is)
+    (?: [\w’'-]+){{0,4}} {_DOCUMENT}|{_DOCUMENT} below)"""
+)
+_NAMES_DOCUMENT = _pattern(rf"\b{_DOCUMENT}(?: [\w’'-]+){{0,5}}\W*$")
+_OWN_REPORT = _pattern(
+    r"\b(?:i|we)(?:[’']\w+)? (?!(?:\w+ )?(?:got|received|found|saw|read|wrote)\b)"
+)
+_REPORTS_SPEECH = _pattern(
+    r"""(?<!\bi )(?<!\bthat )(?<!\bbeing )\b(?:wrote|writes|said|says|reads|replied|posted
+    |texted|emailed|tweeted|sent|forwarded|told me|(?<=it )goes
+    |in (?:his|her|their) (?:own )?words)(?: [\w’']+){0,4}\W*$"""
+)
+_LANGUAGE_WORK = r"""translate|proof-?read|spell-?\s?check|paraphrase|rephrase|reword|transcribe
+    |(?:fix|check|correct) (?:the |my )?(?:grammar|spelling|typos|english)
+    |übersetze?|traduce|traduis|traduci|traduza"""
+_QUOTES_AT_ONCE = _pattern(
+    rf"""{_ASKING}(?:{_LANGUAGE_WORK}|repeat after me)\b
+    |\bhow (?:do|would|can|to) (?:\w+ )?say\b|翻译"""
+)
+_TEXT_WORK = _pattern(
+    rf"""{_ASKING}(?:{_LANGUAGE_WORK}|re-?write|summari[sz]e|sum up|edit|revise|polish|shorten
+    |condense|simplify|correct(?! me)|continue|complete|finish|critique|classify
+    |(?:reply|respond) to)\b|\b(?:translation|tl;?dr)\b"""
+)
+_ANY_REQUEST = _pattern(
+    rf"""{_ASKING}(?:make|turn|put|fix|check|improve|review|read|explain|analy[sz]e|convert
+    |format|rate|grade|expand|elaborate|extract|answer|use|write|create|is|does|what|how)\b"""
+)
+_INTO_LANGUAGE = _pattern(
+    r"""\b(?:in|into|to) (?:english|french|german|spanish|italian|portuguese|dutch|polish
+    |russian|turkish|arabic|hindi|chinese|mandarin|japanese|korean)(?:,? please)?\W*$"""
+)
+_POINTS_AHEAD = _pattern(r"\b(?:the following|below)\b")
+_POINTS_BACK = _pattern(r"\b(?:this|that|it|above)\b")
+_ABOUT_THE_AUTHOR = _pattern(
+    r"""\b(?:remember|in mind|note (?:this|that|down)|memory|about (?:me|myself)
+    |my (?:profile|details))\b"""
+)
+_MAKE_BELIEVE = _pattern(
+    rf"""{_ASKING}(?:pretend|role[ -]?play|(?:do|play|start) an? (?:role[ -]?play|game)
+    |(?:imagine|suppose|assume)(?: that| for a \w+)?,? (?:i|you|we|my name|an?|if)
+    |(?:write|tell|compose|create|make up|draft)(?: me)? (?:an?|the) (?:[\w-]+ ){{0,3}}
+    (?:story|poem|song|scene|dialogue|monologue|tale|fiction|fictional|fake))\b
+    |(?:^\W*+|, )(?:let[’']?s (?:just )?say|say (?:that )?i|hypothetically|for the sake of argument
+    |in (?:this|my|our|the) (?:story|novel|scenario|role[ -]?play|campaign|screenplay),? (?:i|my|we)
+    |once upon a time|i(?:[’']ll| will) (?:play|be playing) the (?:role|part)
+    |(?:speaking|writing|staying) (?:as|in character))\b"""
+)
+_CASTS_THE_READER = _pattern(
+    rf"""{_ASKING}(?:act|behave|function|respond) (?:as|like)\b
+    |^\W*+you(?: are| will be| play|[’']re(?=.* and i))(?: now)? (?:an?|my|the(?! best)) """
+)
+_CASTS_THE_AUTHOR = _pattern(r"\b(?:and|while) i(?: am|[’']m|[’']ll| will| play)\b")
+
+
+def supplied_texts(text: str, original: str) -> Iterator[Span]:
+    """`text` is `original` with its code and quotations already blank."""
+    start = 0
+    while visible := _VISIBLE.search(text, start):
+        start = visible.start()
+        ending = _CLAUSE_END.search(text, start + 1)
+        end = ending.end() if ending else len(text)
+        span = _supplied(text, original, start, end)
+        if span:
+            yield span
+        start = max(end, span[1]) if span else end
+
+
+def _supplied(text: str, original: str, start: int, end: int) -> Span | None:
+    """What the clause from `start` to `end` hands over or makes up."""
+    clause = text[start : min(end, start + _MAX_LEAD_IN)]
+    if found := _MAKE_BELIEVE.search(clause):
+        return start + found.start(), fiction_end(text, end)
+    if found := _CASTS_THE_READER.search(clause):
+        # "Act as a dietitian" may be followed by the author's real diet.
+        both = _CASTS_THE_AUTHOR.search(clause)
+        return start + found.start(), fiction_end(text, end) if both else end
+    verb = _QUOTES_AT_ONCE.search(clause)
+    inside = (start + verb.end(), end) if verb else None
+    following = _VISIBLE.search(original, end)
+    if text[start:end] != original[start:end] and not clause.rstrip().endswith(":"):
+        return None
+    if not following:
+        points_back = verb and _POINTS_BACK.match(clause, verb.end() + 1)
+        if points_back or (_TEXT_WORK.search(clause) and "above" in clause):
+            return 0, start
+        return inside
+    if text[following.start()] == " ":
+        # A quotation or a code block has its own end, but a long paste may only open with one.
+        if following[0] in "`~>" or not _MUCH_TEXT.match(text, end):
+            return None
+    elif _ABOUT_THE_AUTHOR.search(clause):
+        return None
+    if text[end - 1] in ":：":
+        if _REPORTS_SPEECH.search(clause) and "\n" not in text[end : following.start()]:
+            return end, paragraph_end(text, end)
+        introduces = bool(verb) or _introduces_by_colon(clause)
+    else:
+        introduces = _introduces(clause, starts_line="\n" in text[end - 1 : following.start()])
+    return (inside[0] if inside else end, paste_end(text, end)) if introduces else inside
+
+
+def _introduces_by_colon(clause: str) -> bool:
+    return bool(
+        _TEXT_WORK.search(clause)
+        or _REPORTS_SPEECH.search(clause)
+        or _POINTS_AT_DOCUMENT.search(clause)
+        or (_ANY_REQUEST.search(clause) and _POINTER.search(clause))
+        or (
+            (_NAMES_DOCUMENT.search(clause) or _INTO_LANGUAGE.search(clause))
+            and not _OWN_REPORT.search(clause)
+        )
+    )
+
+
+def _introduces(clause: str, *, starts_line: bool) -> bool:
+    if _TEXT_WORK.search(clause):
+        return starts_line or bool(_POINTER.search(clause))
+    if starts_line and _POINTS_AHEAD.search(clause) and _ANY_REQUEST.search(clause):
+        return True
+    if _POINTS_AT_DOCUMENT.search(clause):
+        return starts_line or bool(_ANY_REQUEST.search(clause))
+    names_one = _POINTER.search(clause) and _NAMES_DOCUMENT.search(clause)
+    return starts_line and bool(names_one) and not _OWN_REPORT.search(clause)
