@@ -35,6 +35,7 @@ from engine.pipeline.linking import Linker
 from engine.pipeline.llm.observer import Observer
 from engine.pipeline.llm.reflector import Reflector
 from engine.pipeline.reembedding import Reembedder
+from engine.pipeline.relinking import Relinker
 from engine.recall import Recall, RecallSettings
 from engine.recall.hyde import Hyde
 from engine.recall.index.cache import IndexCache
@@ -153,7 +154,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         if chat:
             reflect = Reflector(chat, store, scope_settings, memories, recall, limits).reflect
         consolidation = Consolidation(store, memories, scope_settings, settings.recall, reflect)
-        reembedder = Reembedder(store, jobs)
+        reembedder, relinker = Reembedder(store, jobs), Relinker(store, jobs, parser)
 
         # This server's own writes come by commit, so it reads them at once; others' by the feed.
         store.on_commit(indexes.on_commit)
@@ -178,7 +179,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         if chat:
             observer = Observer(chat, store, jobs, scope_settings, memories, reminders)
             jobs.handle(JobKind.OBSERVE, observer.run, observer.ready)
-        for service in (reembedder, erasure, reminders, consolidation):
+        for service in (reembedder, relinker, erasure, reminders, consolidation):
             on_exit(service.stop)
             service.start()
 
@@ -195,8 +196,8 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             blocks=Blocks(memories, limits),
             usage=Usage(store, memories, working, limits),
             working=working,
-            entities=Entities(store, jobs, limits),
-            relations=Relations(store, jobs, limits),
+            entities=Entities(store, limits),
+            relations=Relations(store, limits),
             traversal=Traversal(store, limits),
             episodes=episodes,
             sessions=Sessions(store),

@@ -32,13 +32,19 @@ class PromptQuery:
         return PromptContext.of(context)
 
     @resolver(
-        "A scope's blocks and its most important facts, entities and episodes; `first` of each."
+        "A scope's blocks and its most important relations, facts, entities and episodes; `first` "
+        "of each. `subject` is the name or alias of the person that it is to be about."
     )
     async def profile(
-        self, info: Info, scope: list[str], reach: Reach = Reach.WITH_ANCESTORS, first: int = 10
+        self,
+        info: Info,
+        scope: list[str],
+        reach: Reach = Reach.WITH_ANCESTORS,
+        first: int = 10,
+        subject: str | None = None,
     ) -> Profile:
         engine, rights = info.context.engine, info.context.rights
-        return Profile.of(await engine.profiles.read(rights, scope, reach, first))
+        return Profile.of(await engine.profiles.read(rights, scope, reach, first, subject))
 
     @resolver("The up to 7 memories most recently and most often stored or used in a session.")
     async def working_memory(

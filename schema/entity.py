@@ -21,7 +21,9 @@ from schema.scalars import JSON
 )
 class Entity(ScopedRecord):
     name: str = described("As it was first spelled.")
-    type: str | None = described("Such as person or place; null until someone says.")
+    type: str | None = described(
+        "Such as person or place. Extraction may guess it; a stated type replaces a guess."
+    )
     aliases: list[str] = described("Other names that mean it.")
     metadata: JSON = described("The caller's own JSON object.")
     mention_count: int = described("How many memories mention it.")
@@ -72,6 +74,13 @@ class Relation(ScopedRecord):
         engine = info.context.engine
         engine.limits.check_page(first)
         return await self.linked(("sources", first), partial(engine.relations.sources, first=first))
+
+    @resolver(
+        "The words that it rests on, from its latest source. Null if it has none, as when a "
+        "caller stated it."
+    )
+    async def quote(self, info: Info) -> str | None:
+        return await self.sibling.load("quote", info.context.engine.relations.quotes)
 
     async def _end(self, info: Info, field: str) -> Entity | None:
         store, rights = info.context.engine.store, info.context.rights

@@ -5,7 +5,7 @@ import strawberry
 from engine.agent import compaction, context
 from engine.agent import profile as profiles
 from engine.memories import blocks
-from schema.entity import Entity
+from schema.entity import Entity, Relation
 from schema.episode import Episode
 from schema.fields import described, from_attributes
 from schema.memory import Memory
@@ -28,11 +28,19 @@ class PromptContext:
 
 @strawberry.type(description="What matters most in a scope now.")
 class Profile:
+    subject: Entity | None = described(
+        "Whom it is about: the scope's user or its only speaker, unless the argument `subject` "
+        "names someone. Null where several people speak, or if nothing is known of anyone."
+    )
+    relations: list[Relation] = described(
+        "What holds now of the subject, and of its family and pets. Instructions, health and diet "
+        "come first, and of one predicate the latest."
+    )
     blocks: list[Memory] = described(
         "Pinned blocks. A scope's own overrides an ancestor's of the same name."
     )
     facts: list[Memory] = described(
-        "Facts that hold and are not archived, by importance, then the latest first."
+        "Facts that hold and are not replaced or archived, by importance, then the latest first."
     )
     entities: list[Entity] = described("The most mentioned first.")
     episodes: list[Episode] = described("The latest first.")
@@ -40,6 +48,8 @@ class Profile:
     @staticmethod
     def of(profile: profiles.Profile) -> "Profile":
         return Profile(
+            subject=Entity.of(profile.subject) if profile.subject else None,
+            relations=Relation.wrap(profile.relations),
             blocks=Memory.wrap(profile.blocks),
             facts=Memory.wrap(profile.facts),
             entities=Entity.wrap(profile.entities),

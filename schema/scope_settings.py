@@ -10,6 +10,7 @@ from schema.fields import described, from_attributes, optional
 class OwnScopeSettings:
     retention_seconds: int | None = described("See ScopeSettings.")
     extract_entities: bool | None = described("See ScopeSettings.")
+    extract_assistant_entities: bool | None = described("See ScopeSettings.")
     form_episodes: bool | None = described("See ScopeSettings.")
     consolidate_every_seconds: int | None = described("See ScopeSettings.")
 
@@ -20,6 +21,10 @@ class ScopeSettings:
         "How long after it is stored a memory with no `expiresAt` expires; 0 is never."
     )
     extract_entities: bool = described("Whether entities and relations are found in memories.")
+    extract_assistant_entities: bool = described(
+        "Whether an assistant's or a tool's text makes entities and relations too. Otherwise it "
+        "only links to the entities that exist."
+    )
     form_episodes: bool = described("Whether messages are gathered into episodes.")
     consolidate_every_seconds: int = described("The pause between consolidations; 0 is never.")
     own: OwnScopeSettings = described("Which of these the scope sets itself.")
@@ -29,6 +34,7 @@ class ScopeSettings:
         own = OwnScopeSettings(
             retention_seconds=found.own.get("retention_seconds"),
             extract_entities=found.own.get("extract_entities"),
+            extract_assistant_entities=found.own.get("extract_assistant_entities"),
             form_episodes=found.own.get("form_episodes"),
             consolidate_every_seconds=found.own.get("consolidate_every_seconds"),
         )
@@ -39,5 +45,6 @@ class ScopeSettings:
 class ScopeSettingsPatch:
     retention_seconds: int | None = optional("0 keeps memories for ever.")
     extract_entities: bool | None = optional("Find entities and relations in memories.")
+    extract_assistant_entities: bool | None = optional("Also in an assistant's or a tool's text.")
     form_episodes: bool | None = optional("Gather messages into episodes.")
     consolidate_every_seconds: int | None = optional("0 consolidates only on demand.")

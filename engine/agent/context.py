@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from engine.agent.compaction import Compaction, summary_line
 from engine.agent.context_layout import ContextLayout, ContextLine, ContextSection
+from engine.agent.context_profile import marks_for, profile_lines
 from engine.agent.profile import Profile, Profiles
 from engine.core import clock
 from engine.core.limits import Limits, check_label, check_range
@@ -15,7 +16,7 @@ from engine.core.scope import Reach
 from engine.memories.summaries import is_compaction
 from engine.memories.working import WorkingMemory
 from engine.models.tokenizer import MAX_TOKENS, TokenizerLoader
-from engine.recall import Recall, RecallRequest
+from engine.recall import Hit, Recall, RecallRequest
 from engine.records import Memory, MemoryKind, Reminder, ReminderState
 from engine.store.store import Store
 
@@ -65,8 +66,14 @@ class ContextBuilder:
         turns, summary, active = (
             await self._session(rights, scope, session) if session else ([], [], [])
         )
-        recalled = (
-            await self._recalled(rights, scope, reach, query) if query and query.strip() else []
+        hits = await self._hits(rights, scope, reach, query) if query and query.strip() else []
+        recalled = [ContextLine.from_memory(hit.memory, hit.excerpt) for hit in hits]
+        holding = await profile_lines(self.store, rights, profile)
+        stated = [*holding, *map(ContextLine.from_memory, profile.facts)]
+        superseded_ids = {hit.memory.id for hit in hits if hit.superseded_by}
+        marks = await marks_for(self.store, [*stated, *recalled, *active], superseded_ids)
+        stated, recalled, active = (
+            [line.marked(marks) for line in lines] for lines in (stated, recalled, active)
         )
 
         pinned = ContextSection(
@@ -80,9 +87,7 @@ class ContextBuilder:
         latest = ContextSection("Latest turns", 0.25, turns, chronological=True, contiguous=True)
         working = ContextSection("Working memory", 0.1, active)
         earlier = ContextSection("Earlier turns", 0.1, summary)
-        facts = ContextSection(
-            "Profile", 0.1 if recalled else 0.3, [*map(ContextLine.from_memory, profile.facts)]
-        )
+        facts = ContextSection("Profile", (0.2 if holding else 0.1) if recalled else 0.3, stated)
         background = ContextSection("Background", 0.0 if recalled else 0.2, _background(profile))
 
         counter = await self.tokens.counter()
@@ -110,13 +115,13 @@ class ContextBuilder:
             [ContextLine.from_memory(each.memory) for each in active],
         )
 
-    async def _recalled(
+    async def _hits(
         self, rights: Rights, scope: Sequence[str], reach: Reach, query: str
-    ) -> list[ContextLine]:
+    ) -> list[Hit]:
         request = RecallRequest(query, first=self.limits.max_page)
         hits = (await self.recall.recall(rights, scope, reach, request)).hits
         return [
-            ContextLine.from_memory(hit.memory, hit.excerpt)
+            hit
             for hit in hits
             # Skip blocks (already pinned, or overridden) and compactions (they only quote turns).
             if hit.memory.kind is not MemoryKind.BLOCK and not is_compaction(hit.memory)
@@ -132,7 +137,7 @@ class ContextBuilder:
 
 
 def _background(profile: Profile) -> list[ContextLine]:
-    names = ", ".join(entity.name for entity in profile.entities[:12])
+    names = ", ".join(entity.name for entity in profile.entities[:12] if not entity.is_user)
     episodes = [
         ContextLine.of(f"{each.started_at.date()}", each.summary)
         for each in profile.episodes

@@ -1,7 +1,7 @@
 """Divides a token budget among the sections of a prompt's context."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from engine.models.tokenizer import TokenCounter
 from engine.records import Memory
@@ -16,6 +16,8 @@ class ContextLine:
 
     text: str
     memory: Memory | None = None
+    is_part: bool = False
+    """It quotes one statement, so the memory may be shown again."""
 
     @staticmethod
     def of(label: str, text: str, memory: Memory | None = None) -> "ContextLine":
@@ -29,6 +31,12 @@ class ContextLine:
         return ContextLine.of(
             f"{memory.occurred_at.date()}", f"{author}: {content}" if author else content, memory
         )
+
+    def marked(self, marks: Mapping[str, str]) -> "ContextLine":
+        """With its memory's mark, such as "outdated", in the label."""
+        if self.is_part or self.memory is None or self.memory.id not in marks:
+            return self
+        return replace(self, text=self.text.replace("]", f", {marks[self.memory.id]}]", 1))
 
 
 def _file_of(memory: Memory) -> str | None:
@@ -76,7 +84,7 @@ class ContextLayout:
     def fill(
         self, share_order: Sequence[ContextSection], leftover_order: Sequence[ContextSection]
     ) -> tuple[str, list[Memory]]:
-        """Give each section its share, then hand out the leftover. No memory appears twice."""
+        """Give each section its share, then hand out the leftover. No memory is shown twice."""
         for section in share_order:
             self._fill_section(section, int(section.share * self._budget))
         for section in leftover_order:
@@ -86,7 +94,7 @@ class ContextLayout:
             section, number = self._order.pop()
             section.selected.pop(number, None)
         lines = (line for section in self._sections for line in section.lines())
-        return text, [line.memory for line in lines if line.memory]
+        return text, list({line.memory.id: line.memory for line in lines if line.memory}.values())
 
     def _fill_section(self, section: ContextSection, allowance: int) -> None:
         floor = self._remaining - min(allowance, self._remaining)
@@ -123,9 +131,9 @@ class ContextLayout:
             ):
                 text = self._counter.fit(line.text, room)
             if text:
-                section.selected[number] = ContextLine(text, line.memory)
+                section.selected[number] = replace(line, text=text)
                 self._order.append((section, number))
-                self._shown_ids.add(line.memory.id if line.memory else "")
+                self._shown_ids.add(line.memory.id if line.memory and not line.is_part else "")
                 self._shown_texts.add(line.text)
                 self._remaining -= overhead + self._counter.count(text)
             elif section.contiguous:

@@ -1,26 +1,33 @@
 """The `profile` query: what matters most in a scope, without a search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from engine.agent.subject import find_subject
+from engine.agent.subject_relations import current_relations
 from engine.core import clock
-from engine.core.limits import Limits
+from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach, ScopeSet
-from engine.records import Document, Entity, Episode, Memory, MemoryKind
+from engine.graph.outdated import Outdated, ended_claims, how_outdated
+from engine.records import Document, Entity, Episode, Memory, MemoryKind, Relation
 from engine.records.memory import unexpired
 from engine.records.validity import valid_at
 from engine.store.store import Store
 
+SPARE_FACTS = 50
+
 
 @dataclass(frozen=True)
 class Profile:
-    """A scope's blocks, and its top facts, entities and episodes."""
+    """A scope's subject and blocks, and its top relations, facts, entities and episodes."""
 
-    blocks: list[Memory]
-    facts: list[Memory]
-    entities: list[Entity]
-    episodes: list[Episode]
+    subject: Entity | None
+    relations: list[Relation] = field(default_factory=list)
+    blocks: list[Memory] = field(default_factory=list)
+    facts: list[Memory] = field(default_factory=list)
+    entities: list[Entity] = field(default_factory=list)
+    episodes: list[Episode] = field(default_factory=list)
 
 
 class Profiles:
@@ -30,18 +37,40 @@ class Profiles:
         self._store = store
         self._limits = limits
 
-    async def read(self, rights: Rights, scope: Sequence[str], reach: Reach, first: int) -> Profile:
+    async def read(
+        self,
+        rights: Rights,
+        scope: Sequence[str],
+        reach: Reach,
+        first: int,
+        subject: str | None = None,
+    ) -> Profile:
         self._limits.check_page(first)
+        check_label("subject", subject)
         scope_set = rights.readable(scope, reach)
+        entities = await find_subject(self._store, scope_set, subject)
         if not first:
-            return Profile([], [], [], [])
+            return Profile(next(iter(entities), None))
         within = scope_set.query()
         return Profile(
+            next(iter(entities), None),
+            await current_relations(self._store, entities, clock.now(), first),
             await self._blocks(scope_set, first),
-            await self._current(scope_set, MemoryKind.FACT, first),
+            await self._facts(scope_set, first),
             await self._store.find(Entity, within, [("mention_count", -1)], first),
             await self._store.find(Episode, within, [("sort_key", -1)], first),
         )
+
+    async def _facts(self, scope_set: ScopeSet, first: int) -> list[Memory]:
+        """Less those that later words have replaced, unless a conflict leaves that open."""
+        facts = await self._current(scope_set, MemoryKind.FACT, first + SPARE_FACTS)
+        ended = await ended_claims(self._store, facts, clock.now())
+        return [
+            fact
+            for fact in facts
+            if fact.conflict_ids
+            or how_outdated(fact, ended.get(fact.id, ())) is not Outdated.WHOLLY
+        ][:first]
 
     async def _blocks(self, scope_set: ScopeSet, first: int) -> list[Memory]:
         """A scope's block overrides an ancestor's block of the same name."""

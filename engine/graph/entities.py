@@ -12,7 +12,6 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.graph import entity_resolution
 from engine.graph.merging import merge_step
-from engine.jobs import Jobs
 from engine.language.names import name_key
 from engine.records import Entity, Memory
 from engine.records.entity import type_key
@@ -38,9 +37,8 @@ class EntityDraft:
 class Entities:
     """Creates, revises, merges and lists entities."""
 
-    def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
+    def __init__(self, store: Store, limits: Limits) -> None:
         self._store = store
-        self._jobs = jobs
         self._limits = limits
 
     async def upsert(self, rights: Rights, scope: Sequence[str], draft: EntityDraft) -> Entity:
@@ -57,7 +55,8 @@ class Entities:
                     entity_resolution.new_entity(transaction, draft.name.strip(), None)
                 )
             entity.asserted = True
-            entity.type = entity.type or draft.type
+            if draft.type is not None and entity.stated_type is None:
+                entity.type, entity.type_is_guessed = draft.type, False
             if draft.aliases:
                 entity.aliases = entity_resolution.distinct_aliases(
                     entity.name, entity.aliases + draft.aliases
@@ -86,7 +85,8 @@ class Entities:
             aliases = patch.get("aliases", entity.names) or []
             entity.rename(patch.get("name", entity.name).strip())
             entity.aliases = entity_resolution.distinct_aliases(entity.name, aliases)
-            entity.type = patch.get("type", entity.type)
+            if "type" in patch:
+                entity.type, entity.type_is_guessed = patch["type"], False
             entity.metadata = patch.get("metadata", entity.metadata) or {}
             entity.asserted = True
             await entity_resolution.check_name_is_free(changeset, entity)
@@ -98,7 +98,7 @@ class Entities:
     async def merge(self, rights: Rights, keep_id: str, merge_ids: Sequence[str]) -> Entity:
         check_length("mergeIds", merge_ids)
         scope = await self._store.scope_to_change(rights, Entity, "keepId", keep_id)
-        step = partial(merge_step, self._jobs, keep_id, list(merge_ids))
+        step = partial(merge_step, keep_id, list(merge_ids))
         while (kept := await self._store.write(scope, step)) is None:
             pass
         return kept
@@ -141,9 +141,7 @@ class Entities:
 
 
 def _match_draft(draft: EntityDraft, same_name: list[Entity]) -> Entity | None:
-    entity = entity_resolution.of_type(same_name, draft.type) or entity_resolution.of_type(
-        same_name, None
-    )
+    entity = entity_resolution.open_to_type(same_name, draft.type)
     if entity is not None or draft.type is not None or not same_name:
         return entity
     if len(same_name) > 1:

@@ -1,7 +1,8 @@
 """Finds the entity that a name refers to, or creates one."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from engine.core.errors import Conflict
 from engine.language.extraction import Mention
@@ -34,6 +35,12 @@ def of_type(entities: Iterable[Entity], entity_type: str | None) -> Entity | Non
     return next((e for e in entities if type_key(e.type) == type_key(entity_type)), None)
 
 
+def open_to_type(entities: Sequence[Entity], entity_type: str | None) -> Entity | None:
+    """The one that has this type, or else one whose type nobody has stated."""
+    unstated = next((entity for entity in entities if entity.stated_type is None), None)
+    return of_type(entities, entity_type) or unstated
+
+
 def distinct_aliases(name: str, aliases: Iterable[str]) -> list[str]:
     by_key = {name_key(name): name}
     for alias in aliases:
@@ -49,7 +56,10 @@ async def check_name_is_free(changeset: Changeset[Entity], entity: Entity) -> No
     others = [
         other for other in await find_by_name(changeset, entity.name) if other.id != entity.id
     ]
-    if existing := of_type(others, entity.type):
+    existing = of_type(others, entity.type)
+    if existing and existing.type_is_guessed and not of_type(others, None):
+        existing.type, existing.type_is_guessed = None, False
+    elif existing:
         raise Conflict(
             f"patch: the entity {existing.id} already has this name and type; "
             "use mergeEntities if they are the same"
@@ -63,35 +73,66 @@ class EntityResolver:
         self._changeset = changeset
         self._by_id: dict[str | None, Entity] = {}
         self._by_name: defaultdict[str, list[Entity]] = defaultdict(list)
+        self._user: Entity | None = None
 
     async def load(self, mentions: list[Mention]) -> None:
         if not mentions:
             return
-        found = await self._changeset.find(
-            {"name_keys": {"$in": list({name_key(mention.name) for mention in mentions})}}
-        )
+        keys = {
+            name_key(name) for mention in mentions for name in (mention.name, *mention.variants)
+        }
+        found = await self._changeset.find({"name_keys": {"$in": list(keys)}})
         known = {mention.entity_id for mention in mentions if mention.entity_id}
         if renamed := known - {entity.id for entity in found}:
             found += await self._changeset.find(Entity.by_ids(list(renamed)))
+        if any(mention.is_user for mention in mentions) and not any(e.is_user for e in found):
+            found += await self._changeset.find({"is_user": True})
         for entity in likeliest_first(found):
             self._index(entity)
 
+    def find(self, mention: Mention) -> Entity | None:
+        """The entity that a mention refers to, if it exists."""
+        if mention.is_user and self._user is not None:
+            return self._user
+        if mention.type is not None:
+            return open_to_type(self._named(mention.name), mention.type)
+        # "apples" may be stored as "apple", but not as "Apple".
+        spelled_otherwise = (
+            entity
+            for variant in mention.variants
+            for entity in self._named(variant)
+            if entity.name.islower() == variant.islower()
+        )
+        return self._by_id.get(mention.entity_id) or next(
+            chain(self._named(mention.name), spelled_otherwise), None
+        )
+
     def resolve(self, mention: Mention) -> Entity:
-        key = name_key(mention.name)
-        # Prefer an entity's own name to another entity's alias.
-        candidates = sorted(self._by_name[key], key=lambda entity: name_key(entity.name) != key)
-        if mention.type is None:
-            entity = self._by_id.get(mention.entity_id) or next(iter(candidates), None)
-        elif (entity := of_type(candidates, mention.type)) is None:
-            entity = of_type(candidates, None)
-            if entity and name_key(entity.name) == key:
-                entity.type = mention.type
-        if entity is None:
+        if (entity := self.find(mention)) is None:
             entity = new_entity(self._changeset.transaction, mention.name, mention.type)
             self._index(self._changeset.add(entity))
+        if mention.is_user:
+            self._user, entity.is_user = entity, True
+        if name_key(entity.name) == name_key(mention.name):
+            self._give_type(entity, mention)
         return entity
 
+    def _give_type(self, entity: Entity, mention: Mention) -> None:
+        if mention.type is not None and entity.stated_type is None:
+            entity.type, entity.type_is_guessed = mention.type, False
+        elif entity.type is None and not entity.asserted:
+            is_free = not of_type(self._named(entity.name), mention.guessed_type)
+            if mention.guessed_type and is_free:
+                entity.type, entity.type_is_guessed = mention.guessed_type, True
+
+    def _named(self, name: str) -> list[Entity]:
+        """An entity's own name comes before another entity's alias."""
+        key = name_key(name)
+        return sorted(self._by_name[key], key=lambda entity: name_key(entity.name) != key)
+
     def _index(self, entity: Entity) -> None:
+        if entity.is_user and self._user is None:
+            self._user = entity
         self._by_id |= dict.fromkeys(entity.ids, entity)
         for name in entity.names:
             self._by_name[name_key(name)].append(entity)

@@ -2,8 +2,12 @@
 
 from collections import Counter
 
-from engine.graph.maintenance import prune_entities, remove_relations
+from engine.graph.maintenance import prune_entities
+from engine.graph.revalidation import Revalidation
+from engine.graph.sources import Source
+from engine.language.extraction.topics import TOPICS
 from engine.records import Document, Entity, Memory, Relation
+from engine.records.claim import Claim, ClaimKind, states
 from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
@@ -18,7 +22,9 @@ async def erase_entities(ids: list[str], transaction: Transaction) -> tuple[int,
     """Erase relations, then mentions, then entities. Returns the count and whether work remains."""
     if await _erase_relations(transaction, {"ends": {"$in": ids}}, skip_entities=ids) != 0:
         return 0, True
-    if await _unlink(transaction, {"entity_ids": {"$in": ids}}):
+    these = {"$in": ids}
+    about = {"claims": {"$or": [{"subject_id": these}, {"object_id": these}]}}
+    if await _unlink(transaction, {"entity_ids": these}, about):
         return 0, True
     entities = await transaction.find(Entity, {"_id": {"$in": ids}})
     await transaction.erase(entities)
@@ -33,20 +39,55 @@ async def _erase_relations(
     relations = await changeset.find(query, limit=BATCH)
     if not relations:
         return 0
-    these = {"$in": [relation.id for relation in relations]}
-    if await _unlink(transaction, {"relation_ids": these}, {"cited_by": these}):
+    revalidation = Revalidation(changeset)
+    if await _unlink_sources(transaction, revalidation, relations):
         return None
-    await remove_relations(changeset, relations)
+    for relation in relations:
+        revalidation.add_relation(relation)
+    await changeset.erase(relations)
+    await revalidation.run()
     await changeset.save()
     ends = {end for relation in relations for end in relation.ends} - set(skip_entities or ())
     await prune_entities(transaction, Counter(dict.fromkeys(ends, 0)))
     return len(relations)
 
 
-async def _unlink(transaction: Transaction, links: Document, also: Document | None = None) -> bool:
+async def _unlink_sources(
+    transaction: Transaction, revalidation: Revalidation, relations: list[Relation]
+) -> bool:
+    """Remove relations and their claims from one batch of memories. True if more may remain."""
+    by_id = {relation.id: relation for relation in relations}
+    query = {"relation_ids": {"$in": list(by_id)}}
+    found = await transaction.documents(Memory.collection, query, Source.FIELDS, limit=BATCH)
+    fields: dict[str, Document] = {}
+    for source in map(Source.of, found):
+        revalidation.add_endings(source)
+        erased = [by_id[each] for each in source.relation_ids if each in by_id]
+        fields[source.id] = {
+            "relation_ids": [each for each in source.relation_ids if each not in by_id],
+            "cited_by": [each for each in source.cited_by if each not in by_id],
+            "claims": _without(source.claims, erased),
+        }
+    await transaction.set_fields(Memory.collection, fields)
+    return len(found) == BATCH
+
+
+def _without(claims: list[Claim], erased: list[Relation]) -> list[Claim]:
+    """Less those that state these relations, and the endings that only followed from those."""
+    kept = [claim for claim in claims if not any(states(claim, each) for each in erased)]
+    stated = [_topic(claim) for claim in kept if claim["kind"] == ClaimKind.STATES]
+    lost = {_topic(claim) for claim in claims if claim not in kept} - {*stated}
+    return [claim for claim in kept if claim["quote"] or _topic(claim) not in lost]
+
+
+def _topic(claim: Claim) -> tuple[str, str | None]:
+    return claim["subject_id"], TOPICS.get(claim["predicate"])
+
+
+async def _unlink(transaction: Transaction, links: Document, also: Document) -> bool:
     """Remove some ids from one batch of memories' links. Returns whether more may remain."""
     ids = await transaction.ids(Memory.collection, links, BATCH)
     if ids:
-        pulled = {"$pull": links | (also or {})}
+        pulled = {"$pull": links | also}
         await transaction.update(Memory.collection, {"_id": {"$in": ids}}, pulled)
     return len(ids) == BATCH

@@ -1,105 +1,171 @@
 """Links memories to their extracted entities and relations, writing only what changed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from hashlib import blake2b
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
+from engine.graph.claims import claims_of, digest, requoted
 from engine.graph.entity_resolution import EntityResolver
-from engine.graph.maintenance import clean_up_links, relations_dated_by, update_validity
-from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
-from engine.language.extraction import Extraction
-from engine.language.names import name_key
+from engine.graph.maintenance import remove_links, update_first_mentions
+from engine.graph.namesakes import merge_namesakes
+from engine.graph.relation_resolution import RelationResolver, Triple, ordered_ends
+from engine.graph.relinking import EarlierLinks
+from engine.graph.revalidation import Revalidation
+from engine.graph.sources import Source
+from engine.graph.stated_names import update_stated_names
+from engine.language.authors import Author
+from engine.language.extraction import Extraction, Mention
 from engine.records import Entity, Memory, Relation
+from engine.records.claim import Claim, ClaimKind, states
+from engine.records.memory import LINK_VERSION
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
 MAX_PAIRED_MENTIONS = 5
-"""Only a memory's first mentions are paired, which bounds `mentioned_with` at 10 a memory."""
+"""Only a memory's first names are paired, which bounds `mentioned_with` at 10 a memory."""
+_LINK_FIELDS = ("entity_ids", "relation_ids", "claims", "linked_as", "link_version")
 
 
-async def link(transaction: Transaction, found: Sequence[tuple[Memory, Extraction]]) -> list[str]:
-    """Store each memory's extraction. Returns other memories that now need linking again."""
-    digests = {memory.id: _digest(memory, extraction) for memory, extraction in found}
-    linked_before = [memory for memory, _ in found if memory.linked_as or memory.relation_ids]
-    # Skip unchanged extractions: they must not restore an erased entity or an ended relation.
-    found = [pair for pair in found if pair[0].linked_as != digests[pair[0].id]]
+@dataclass
+class _Links:
+    """What a memory is to be linked to."""
+
+    memory: Memory
+    extraction: Extraction
+    claims: list[Claim]
+    entity_ids: list[str]
+    relation_ids: list[str]
+    triples: list[Triple] = field(default_factory=list)
+    """The relations that are still to be found or made."""
+
+
+async def link(
+    transaction: Transaction, found: Sequence[tuple[Memory, Extraction]], *, pair_assistants: bool
+) -> None:
+    """Store each memory's extraction."""
     entities, relations = Changeset(transaction, Entity), Changeset(transaction, Relation)
     entity_resolver, relation_resolver = EntityResolver(entities), RelationResolver(relations)
+    memories = [memory for memory, _ in found]
     await entity_resolver.load([mention for _, each in found for mention in each.mentions])
+    earlier = await EarlierLinks.load(entities, relations, entity_resolver, memories)
+    planned = []
     # In time order, so that a timeline within the batch needs no repair.
-    drafts = [
-        (memory, *_resolve(entity_resolver, memory, extraction))
-        for memory, extraction in sorted(found, key=lambda pair: (pair[0].start, pair[0].arrival))
-    ]
-    await relation_resolver.load([claim for _, _, claims in drafts for claim in claims])
+    for memory, extraction in sorted(found, key=lambda pair: (pair[0].start, pair[0].arrival)):
+        links = _plan(memory, extraction, entity_resolver, earlier)
+        is_new = memory.linked_as != digest(memory, extraction) and not memory.needs_relinking
+        if is_new and (pair_assistants or memory.author is not Author.ASSISTANT):
+            links.triples += _pairs(memory, extraction, entity_resolver)
+        planned.append(links)
+    await relation_resolver.load([triple for links in planned for triple in links.triples])
 
-    links, dropped = {}, []
-    for memory, mentioned, claims in drafts:
-        supported = {relation.id: relation for relation in map(relation_resolver.resolve, claims)}
-        for entity_id in mentioned.keys() - memory.entity_ids:
-            mentioned[entity_id].mention_count += 1
-        for relation_id in supported.keys() - memory.relation_ids:
-            supported[relation_id].weight += 1
-        entity_ids, relation_ids = (
-            list(mentioned),
-            list(dict.fromkeys([*supported, *memory.cited_by])),
-        )
-        links[memory.id] = {
-            "entity_ids": entity_ids,
-            "relation_ids": relation_ids,
-            "linked_as": digests[memory.id],
-        }
-        lost_entities = list({*memory.entity_ids} - {*entity_ids})
-        lost_relations = list({*memory.relation_ids} - {*relation_ids})
-        dropped.append(replace(memory, entity_ids=lost_entities, relation_ids=lost_relations))
-    await transaction.set_fields(Memory.collection, links)
-    stale = await relation_resolver.repair_sources()
-    await entities.save()
-    await relations.save()
-    await clean_up_links(transaction, dropped)
-    moved = [each for memory, _ in found for each in memory.relation_ids]
-    await update_validity(
-        transaction, [*moved, *await relations_dated_by(transaction, linked_before)]
+    linked = [_apply(links, relation_resolver) for links in planned]
+    _count(entities, relations, [links.memory for links in planned], linked)
+    await transaction.set_fields(
+        Memory.collection, {m.id: {name: getattr(m, name) for name in _LINK_FIELDS} for m in linked}
     )
-    return stale
+    await relation_resolver.cite_for_revived()
+    await entities.save()
+    await _revalidate(relations, [links.memory for links in planned], linked)
+    await merge_namesakes(transaction, linked, {m.id for m in memories if m.needs_relinking})
+    await update_stated_names(transaction, linked)
 
 
-def _resolve(
-    entity_resolver: EntityResolver, memory: Memory, extraction: Extraction
-) -> tuple[dict[str, Entity], list[Claim]]:
-    mentioned = {entity.id: entity for entity in map(entity_resolver.resolve, extraction.mentions)}
-    claims, end = [], memory.valid_to and max(memory.valid_to, memory.start)
-    for statement in extraction.statements:
-        subject, target = (
-            entity_resolver.resolve(statement.subject),
-            entity_resolver.resolve(statement.object),
-        )
-        if subject is not target:
-            claims.append(
-                Claim(
-                    subject.id,
-                    statement.predicate,
-                    target.id,
-                    statement.exclusive,
-                    memory.start,
-                    end,
-                )
-            )
-    for one, other in combinations(list(mentioned)[:MAX_PAIRED_MENTIONS], 2):
-        first, second = ordered_ends(one, MENTIONED_WITH, other)
-        claims.append(Claim(first, MENTIONED_WITH, second, valid_from=memory.start))
-    return mentioned, claims
-
-
-def _digest(memory: Memory, extraction: Extraction) -> str:
-    """Stored as `linked_as`. It hashes only built-in types, so that renames cannot change it."""
-    names = [(name_key(mention.name), mention.type) for mention in extraction.mentions]
-    statements = [
-        (name_key(each.subject.name), each.predicate, name_key(each.object.name), each.exclusive)
-        for each in extraction.statements
+def _plan(
+    memory: Memory, extraction: Extraction, resolver: EntityResolver, earlier: EarlierLinks
+) -> _Links:
+    if memory.needs_relinking:
+        mentions, statements = earlier.not_forgotten(memory, extraction)
+        entity_ids, relation_ids = memory.entity_ids, memory.relation_ids
+    elif memory.linked_as == digest(memory, extraction):
+        # It must not restore an erased entity or an ended relation.
+        claims = requoted(memory.claims, extraction)
+        return _Links(memory, extraction, claims, memory.entity_ids, memory.relation_ids)
+    else:
+        mentions, statements = extraction.mentions, None
+        entity_ids, relation_ids = [], []
+    resolved: dict[Mention, Entity] = {each: resolver.resolve(each) for each in mentions}
+    claims = [
+        claim
+        for claim in claims_of(extraction, resolved.get)
+        if statements is None or claim["number"] in statements
     ]
-    return blake2b(
-        repr((memory.start.isoformat(), names, statements)).encode(), digest_size=12
-    ).hexdigest()
+    mentioned = [entity.id for entity in resolved.values()]
+    links = _Links(memory, extraction, claims, [*entity_ids, *mentioned], [*relation_ids])
+    end = memory.valid_to and max(memory.valid_to, memory.start)
+    for claim in claims:
+        if claim["kind"] != ClaimKind.STATES or claim["object_id"] is None:
+            continue
+        if kept := [each for each in earlier.binding(memory) if states(claim, each)]:
+            links.relation_ids.append(kept[0].id)
+        else:
+            exclusive = extraction.statements[claim["number"]].exclusive
+            ends = claim["subject_id"], claim["predicate"], claim["object_id"]
+            links.triples.append(Triple(*ends, exclusive, memory.start, end))
+    return links
+
+
+def _pairs(memory: Memory, extraction: Extraction, resolver: EntityResolver) -> list[Triple]:
+    names = dict.fromkeys(resolver.resolve(each).id for each in extraction.mentions if each.is_name)
+    pairs = combinations(list(names)[:MAX_PAIRED_MENTIONS], 2)
+    ordered = (ordered_ends(one, MENTIONED_WITH, other) for one, other in pairs)
+    return [Triple(one, MENTIONED_WITH, other, valid_from=memory.start) for one, other in ordered]
+
+
+def _apply(links: _Links, resolver: RelationResolver) -> Memory:
+    """The memory with its new links."""
+    memory, stated = links.memory, [resolver.resolve(each).id for each in links.triples]
+    return replace(
+        memory,
+        entity_ids=list(dict.fromkeys(links.entity_ids)),
+        relation_ids=list(dict.fromkeys([*links.relation_ids, *stated, *memory.cited_by])),
+        claims=links.claims,
+        linked_as=digest(memory, links.extraction),
+        link_version=LINK_VERSION,
+    )
+
+
+def _count(
+    entities: Changeset[Entity],
+    relations: Changeset[Relation],
+    old: list[Memory],
+    new: list[Memory],
+) -> None:
+    for before, after in zip(old, new, strict=True):
+        for entity_id in {*after.entity_ids} - {*before.entity_ids}:
+            entities[entity_id].mention_count += 1
+        for relation_id in {*after.relation_ids} - {*before.relation_ids}:
+            relations[relation_id].weight += 1
+
+
+async def _revalidate(relations: Changeset[Relation], old: list[Memory], new: list[Memory]) -> None:
+    revalidation = Revalidation(relations)
+    revalidation.add_changed_relations()
+    lost, moved = [], []
+    for before, after in zip(old, new, strict=True):
+        source = Source.of_memory(after)
+        revalidation.add_endings(source)
+        # A new statement within a relation's time changes nothing else, so it reads no others.
+        if was_linked := before.linked_as is not None or bool(before.relation_ids):
+            lost.append(_lost(before, after))
+        if before.linked_as != after.linked_as and not before.needs_relinking:
+            moved += [relations[i] for i in {*before.relation_ids} & {*after.relation_ids}]
+        for relation in map(relations.get, after.relation_ids):
+            if relation and (was_linked or after.restated_at):
+                revalidation.add_relation(relation, source.moments)
+    # A memory's time may have moved, so its endings are also found by what they ended.
+    for relation in (
+        await relations.find({"ended_by": {"$in": [m.id for m in lost]}}) if lost else ()
+    ):
+        revalidation.add_relation(relation)
+    await update_first_mentions(relations.transaction, moved)
+    await remove_links(relations, revalidation, lost)
+
+
+def _lost(before: Memory, after: Memory) -> Memory:
+    return replace(
+        before,
+        entity_ids=list({*before.entity_ids} - {*after.entity_ids}),
+        relation_ids=list({*before.relation_ids} - {*after.relation_ids}),
+        claims=[claim for claim in before.claims if claim not in after.claims],
+    )

@@ -1,50 +1,53 @@
 """Updates entities and relations when their source memories change or are erased."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
-from engine.core.clock import LATEST, MILLISECOND
-from engine.graph.relation_resolution import MEMORY_START
+from engine.graph.revalidation import Revalidation
+from engine.graph.sources import Source
+from engine.graph.stated_names import update_stated_names
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
-from engine.store.timeline import Timeline
 from engine.store.transaction import Transaction
 
+_MEMORY_START = {"$ifNull": ["$valid_from", "$occurred_at"]}
 
-async def clean_up_links(transaction: Transaction, memories: Sequence[Memory]) -> None:
-    """These memories' links were removed: lower counts, and erase what has no source left."""
+
+async def clean_up_links(transaction: Transaction, erased: Sequence[Memory]) -> None:
     relations = Changeset(transaction, Relation)
-    lost = Counter(each for memory in memories for each in memory.relation_ids)
-    affected = await relations.find({"_id": {"$in": list(lost)}}) if lost else []
+    await remove_links(relations, Revalidation(relations), erased)
+
+
+async def remove_links(
+    relations: Changeset[Relation], revalidation: Revalidation, lost: Sequence[Memory]
+) -> None:
+    """Lower counts, erase what has no source left, and save the relations.
+
+    Each of `lost` holds the links and claims that a stored memory no longer has.
+    """
+    transaction = relations.transaction
+    counts = Counter(each for memory in lost for each in memory.relation_ids)
+    if counts:
+        await relations.find({"_id": {"$in": list(counts)}})
+    affected = [relation for relation in relations.records if relation.id in counts]
     for relation in affected:
-        relation.weight -= lost[relation.id]
-    unsupported = [
-        relation for relation in affected if relation.weight <= 0 and not relation.independent
-    ]
-    await remove_relations(relations, unsupported)
+        relation.weight -= counts[relation.id]
+        revalidation.add_relation(relation)
+    for memory in lost:
+        revalidation.add_endings(Source.of_memory(memory))
+    unsupported = [each for each in affected if each.weight <= 0 and not each.independent]
+    await relations.erase(unsupported)
+    await revalidation.run()
+    starts = {memory.start for memory in lost}
+    await update_first_mentions(
+        transaction, [r for r in affected if r.valid_from in starts and r.weight > 0]
+    )
     await relations.save()
-    await update_validity(transaction, await relations_dated_by(transaction, memories))
-    lost_mentions = Counter(each for memory in memories for each in memory.entity_ids)
+    await update_stated_names(transaction, lost)
+    lost_mentions = Counter(each for memory in lost for each in memory.entity_ids)
     lost_mentions.update({end: 0 for relation in unsupported for end in relation.ends})
     await prune_entities(transaction, lost_mentions)
-
-
-async def remove_relations(changeset: Changeset[Relation], unsupported: list[Relation]) -> None:
-    await changeset.erase(unsupported)
-    await repair_timelines(changeset, unsupported)
-
-
-async def repair_timelines(changeset: Changeset[Relation], around: Iterable[Relation]) -> None:
-    """Recompute the valid times around these relations' old and new start times."""
-    groups: defaultdict[tuple[str, str], list[Relation]] = defaultdict(list)
-    for relation in around:
-        if relation.exclusive:
-            groups[relation.subject_id, relation.predicate].append(relation)
-    for group in groups.values():
-        both = [*group, *filter(None, map(changeset.stored, group))]
-        starts = [relation.valid_from for relation in both]
-        (await Timeline.load(changeset, group[0].timeline_query, starts)).update_ends()
 
 
 async def prune_entities(transaction: Transaction, lost_mentions: Counter[str]) -> None:
@@ -67,40 +70,17 @@ async def prune_entities(transaction: Transaction, lost_mentions: Counter[str]) 
     await entities.save()
 
 
-async def relations_dated_by(transaction: Transaction, memories: Sequence[Memory]) -> list[str]:
-    """The ids of the extracted relations whose valid time may come from these memories.
-
-    `mentioned_with` can have very many sources, so it counts only for its earliest one.
-    """
-    ids = list({each for memory in memories for each in memory.relation_ids})
-    starts = list({memory.start for memory in memories})
-    spanned = [{"predicate": {"$ne": MENTIONED_WITH}}, {"valid_from": {"$in": starts}}]
-    query = {"_id": {"$in": ids}, "asserted": False, "$or": spanned}
-    return await transaction.ids(Relation.collection, query) if ids else []
-
-
-async def update_validity(transaction: Transaction, relation_ids: list[str]) -> None:
-    """Make extracted relations valid from their sources' earliest start to their latest end."""
-    if not relation_ids:
+async def update_first_mentions(transaction: Transaction, relations: Sequence[Relation]) -> None:
+    """Make each extracted `mentioned_with` among these valid from its earliest source."""
+    by_id = {r.id: r for r in relations if r.predicate == MENTIONED_WITH and not r.asserted}
+    if not by_id:
         return
-    sourced = {"relation_ids": {"$in": relation_ids}}
-    edges = {"start": {"$min": MEMORY_START}, "end": {"$max": {"$ifNull": ["$valid_to", LATEST]}}}
-    spans = {
-        found["_id"]: found
-        for found in await transaction.aggregate(
-            Memory.collection,
-            sourced,
-            {"$unwind": "$relation_ids"},
-            {"$match": sourced},
-            {"$group": {"_id": "$relation_ids", **edges}},
-        )
-    }
-    relations = Changeset(transaction, Relation)
-    moved = await relations.find({"_id": {"$in": list(spans)}, "asserted": False})
-    for relation in moved:
-        start, end = spans[relation.id]["start"], spans[relation.id]["end"]
-        is_open = relation.predicate == MENTIONED_WITH or end >= LATEST - MILLISECOND
-        relation.valid_from = start
-        relation.stated_valid_to = relation.valid_to = None if is_open else max(start, end)
-    await repair_timelines(relations, moved)
-    await relations.save()
+    sourced = {"relation_ids": {"$in": list(by_id)}}
+    for found in await transaction.aggregate(
+        Memory.collection,
+        sourced,
+        {"$unwind": "$relation_ids"},
+        {"$match": sourced},
+        {"$group": {"_id": "$relation_ids", "start": {"$min": _MEMORY_START}}},
+    ):
+        by_id[found["_id"]].valid_from = found["start"]

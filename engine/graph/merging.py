@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from engine.graph.entity_resolution import distinct_aliases, find_by_name, of_type
-from engine.graph.maintenance import repair_timelines
-from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
-from engine.jobs import JobKind, Jobs
+from engine.graph.relation_resolution import RelationResolver, Triple, ordered_ends
+from engine.graph.revalidation import Revalidation
+from engine.graph.sources import Source
 from engine.records import Entity, Memory, Relation
 from engine.store.changeset import Changeset
 from engine.store.queries import missing
@@ -16,9 +16,7 @@ MENTIONS_PER_STEP = 2000
 RELATIONS_PER_STEP = 200
 
 
-async def merge_step(
-    jobs: Jobs, keep_id: str, merge_ids: list[str], transaction: Transaction
-) -> Entity | None:
+async def merge_step(keep_id: str, merge_ids: list[str], transaction: Transaction) -> Entity | None:
     """The kept entity once all is merged; None while more steps are needed."""
     entities = Changeset(transaction, Entity)
     by_id = {
@@ -29,13 +27,23 @@ async def merge_step(
             raise missing(Entity, name, entity_id)
     keep = by_id[keep_id]
     merged = {by_id[each].id: by_id[each] for each in merge_ids if by_id[each] is not keep}
-    done = await _move_mentions(transaction, keep, merged)
-    done = await _move_relations(transaction, jobs, keep.id, list(merged)) and done
+    done = await move_links(transaction, keep, merged)
     if done and merged:
         await entities.erase(list(merged.values()))
         await _merge_attributes(entities, keep, list(merged.values()))
     await entities.save()
     return keep if done else None
+
+
+async def move_links(transaction: Transaction, keep: Entity, merged: dict[str, Entity]) -> bool:
+    """Move some of the mentions and relations. Returns whether that was all of them."""
+    relations = Changeset(transaction, Relation)
+    revalidation = Revalidation(relations)
+    done = await _move_mentions(transaction, revalidation, keep, merged)
+    done = await _move_relations(transaction, revalidation, keep.id, list(merged)) and done
+    await revalidation.run()
+    await relations.save()
+    return done
 
 
 async def _merge_attributes(
@@ -46,15 +54,21 @@ async def _merge_attributes(
         keep.aliases = distinct_aliases(keep.name, [*keep.aliases, *other.names])
         keep.metadata = other.metadata | keep.metadata
         keep.merged_ids = [*keep.merged_ids, *other.ids]
-        if keep.type is None and not of_type(await find_by_name(entities, keep.name), other.type):
-            keep.type = other.type
+        keep.is_user = keep.is_user or other.is_user
+        keep.stated_names = distinct_aliases("", [*keep.stated_names, *other.stated_names])
+        is_better = keep.type is None or (keep.type_is_guessed and other.stated_type is not None)
+        holder = of_type(await find_by_name(entities, keep.name), other.type)
+        if is_better and holder in (None, keep):
+            keep.type, keep.type_is_guessed = other.type, other.type_is_guessed
 
 
-async def _move_mentions(transaction: Transaction, keep: Entity, merged: dict[str, Entity]) -> bool:
+async def _move_mentions(
+    transaction: Transaction, revalidation: Revalidation, keep: Entity, merged: dict[str, Entity]
+) -> bool:
     memories = await transaction.documents(
         Memory.collection,
         {"entity_ids": {"$in": list(merged)}},
-        {"entity_ids": 1},
+        {"entity_ids": 1} | Source.FIELDS,
         limit=MENTIONS_PER_STEP,
     )
     relinked = {}
@@ -64,13 +78,18 @@ async def _move_mentions(transaction: Transaction, keep: Entity, merged: dict[st
         for entity_id in merged.keys() & before:
             merged[entity_id].mention_count -= 1
         after = dict.fromkeys(keep.id if each in merged else each for each in before)
-        relinked[memory["_id"]] = {"entity_ids": list(after)}
+        memory["claims"] = [
+            claim | {end: keep.id for end in ("subject_id", "object_id") if claim[end] in merged}
+            for claim in memory.get("claims", [])
+        ]
+        revalidation.add_endings(Source.of(memory))
+        relinked[memory["_id"]] = {"entity_ids": list(after), "claims": memory["claims"]}
     await transaction.set_fields(Memory.collection, relinked)
     return len(memories) < MENTIONS_PER_STEP
 
 
 async def _move_relations(
-    transaction: Transaction, jobs: Jobs, keep_id: str, merged_ids: list[str]
+    transaction: Transaction, revalidation: Revalidation, keep_id: str, merged_ids: list[str]
 ) -> bool:
     """Move in time order, so that the timelines interleave as if they had always been one."""
     moving = await transaction.documents(
@@ -80,28 +99,26 @@ async def _move_relations(
         [("valid_from", 1), ("arrival", 1)],
         RELATIONS_PER_STEP,
     )
-    stale: list[str] = []
     for each in moving:
         changeset = Changeset(transaction, Relation)
         [relation] = await changeset.find({"_id": each["_id"]})
         subject_id, object_id = (keep_id if end in merged_ids else end for end in relation.ends)
         subject_id, object_id = ordered_ends(subject_id, relation.predicate, object_id)
-        moved = Claim(
+        moved = Triple(
             subject_id, relation.predicate, object_id, relation.exclusive, relation.valid_from
         )
         if subject_id == object_id and relation.subject_id != relation.object_id:
             await _merge_or_erase(changeset, relation, None)
-            await repair_timelines(changeset, [relation])
         elif relation.exclusive:
-            stale += await _move_exclusive(changeset, relation, moved)
+            await _move_exclusive(changeset, relation, moved)
         else:
             await _move_plain(changeset, relation, moved)
+        revalidation.add_relation(replace(relation, subject_id=subject_id, object_id=object_id))
         await changeset.save()
-    await jobs.enqueue(transaction, {JobKind.LINK: sorted(set(stale))})
     return len(moving) < RELATIONS_PER_STEP
 
 
-async def _move_plain(changeset: Changeset[Relation], relation: Relation, moved: Claim) -> None:
+async def _move_plain(changeset: Changeset[Relation], relation: Relation, moved: Triple) -> None:
     same = {
         name: getattr(moved, name) for name in ("subject_id", "object_id", "predicate", "exclusive")
     }
@@ -114,9 +131,8 @@ async def _move_plain(changeset: Changeset[Relation], relation: Relation, moved:
 
 
 async def _move_exclusive(
-    changeset: Changeset[Relation], relation: Relation, moved: Claim
-) -> list[str]:
-    """Returns the memories to link again."""
+    changeset: Changeset[Relation], relation: Relation, moved: Triple
+) -> None:
     resolver = RelationResolver(changeset)
     await resolver.load([moved, *(replace(moved, valid_from=at) for at in relation.restated_at)])
     duplicate = resolver.current_relation(moved)
@@ -129,7 +145,7 @@ async def _move_exclusive(
                 duplicate.restate(moment)
         await _merge_or_erase(changeset, relation, duplicate)
         resolver.insert(duplicate)
-    return await resolver.repair_sources()
+    await resolver.cite_for_revived()
 
 
 async def _merge_or_erase(

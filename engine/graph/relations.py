@@ -9,9 +9,9 @@ from engine.core.errors import NotFound
 from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
-from engine.graph.maintenance import repair_timelines
-from engine.graph.relation_resolution import Claim, RelationResolver, ordered_ends
-from engine.jobs import JobKind, Jobs
+from engine.graph.quotes import quoted_sources
+from engine.graph.relation_resolution import RelationResolver, Triple, ordered_ends
+from engine.graph.revalidation import Revalidation
 from engine.records import Document, Entity, Memory, Relation
 from engine.records.memory import unexpired
 from engine.records.validity import check_validity, valid_at
@@ -51,9 +51,8 @@ class RelationFilter:
 class Relations:
     """States, ends and lists relations."""
 
-    def __init__(self, store: Store, jobs: Jobs, limits: Limits) -> None:
+    def __init__(self, store: Store, limits: Limits) -> None:
         self._store = store
-        self._jobs = jobs
         self._limits = limits
 
     async def relate(self, rights: Rights, scope: Sequence[str], draft: RelationDraft) -> Relation:
@@ -62,12 +61,12 @@ class Relations:
         self._limits.check_batch("relation.sourceIds", draft.source_ids or [])
 
         async def store_relation(transaction: Transaction) -> Relation:
-            claim = await _to_claim(transaction, draft)
+            triple = await _to_triple(transaction, draft)
             await transaction.require_memories("relation.sourceIds", draft.source_ids)
             changeset = Changeset(transaction, Relation)
             resolver = RelationResolver(changeset)
-            await resolver.load([claim])
-            relation = resolver.resolve(claim)
+            await resolver.load([triple])
+            relation = resolver.resolve(triple)
             if draft.source_ids:
                 sources = {"_id": {"$in": draft.source_ids}}
                 new = sources | {"relation_ids": {"$ne": relation.id}}
@@ -76,7 +75,10 @@ class Relations:
                 await transaction.update(Memory.collection, sources, cited)
             else:
                 relation.independent = True
-            await self._jobs.enqueue(transaction, {JobKind.LINK: await resolver.repair_sources()})
+            await resolver.cite_for_revived()
+            revalidation = Revalidation(changeset)
+            revalidation.add_changed_relations()
+            await revalidation.run()
             await changeset.save()
             return relation
 
@@ -94,8 +96,10 @@ class Relations:
             end = at or min(now, relation.stated_valid_to or now)
             check_validity("at", relation.valid_from, end)
             relation.stated_valid_to = relation.valid_to = end
-            relation.asserted = True
-            await repair_timelines(changeset, [relation])
+            relation.asserted, relation.ended_by = True, None
+            revalidation = Revalidation(changeset)
+            revalidation.add_relation(relation)
+            await revalidation.run()
             await changeset.save()
             return relation
 
@@ -138,8 +142,12 @@ class Relations:
         queries = [{"scope": each.scope, "relation_ids": each.id} | readable for each in relations]
         return [page.items for page in await self._store.pages(Memory, queries, PageRequest(first))]
 
+    async def quotes(self, relations: Sequence[Relation]) -> list[str | None]:
+        """The words of each one's latest source that has any."""
+        return [found and found[1] for found in await quoted_sources(self._store, relations)]
 
-async def _to_claim(transaction: Transaction, draft: RelationDraft) -> Claim:
+
+async def _to_triple(transaction: Transaction, draft: RelationDraft) -> Triple:
     named = {"subjectId": draft.subject_id, "objectId": draft.object_id}
     found = await transaction.find(Entity, Entity.by_ids(list(named.values())))
     kept = {each: entity.id for entity in found for each in entity.ids}
@@ -151,6 +159,6 @@ async def _to_claim(transaction: Transaction, draft: RelationDraft) -> Claim:
     subject_id, object_id = ordered_ends(
         kept[draft.subject_id], draft.predicate, kept[draft.object_id]
     )
-    return Claim(
+    return Triple(
         subject_id, draft.predicate, object_id, draft.exclusive, valid_from, draft.valid_to, True
     )

@@ -130,8 +130,6 @@ class MemoryBatch:
     def _add(self, memory: Memory) -> Memory:
         if (duplicate := self._duplicate_of(memory)) is not None:
             duplicate.absorb(memory, self._now)
-            if duplicate.slot is not None:
-                duplicate.restate(memory.start)
             return duplicate
         if (stored := self._by_key.get(memory.key)) is not None:
             stored.reword(memory.text)
@@ -183,7 +181,7 @@ def _restatement(original: Memory, copy: Memory) -> Memory:
     copy.key, copy.occurred_at = None, copy.start
     copy.sort_key = sortable(copy.occurred_at) + copy.arrival
     copy.restates = original.restates or original.id
-    copy.entity_ids, copy.relation_ids, copy.cited_by = [], [], []
+    copy.entity_ids, copy.relation_ids, copy.cited_by, copy.claims = [], [], [], []
     copy.linked_as = copy.placed_at = None
     copy.conflict_ids, copy.receipts, copy.novelty = [], [], None
     copy.reinforcements = len(copy.restated_at)

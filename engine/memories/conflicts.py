@@ -18,6 +18,8 @@ async def resolve_in_favour(
     for other in await _unflag(changeset, [memory]):
         if not keep_others and other.is_valid_at(now):
             await end_validity(changeset, other, now)
+            # So that its relations hold again, if the other's had ended them.
+            memory.restate(now)
 
 
 async def drop_stale_conflicts(changeset: Changeset[Memory]) -> None:

@@ -33,9 +33,8 @@ from engine.tenancy.settings import SettingsStore
 Drafts: TypeAlias = Sequence[MemoryDraft]
 
 _EMBEDDED_FIELDS = attrgetter("text", "speaker")
-_LINKED_FIELDS = attrgetter(
-    "full_text", "speaker", "role", "occurred_at", "valid_from", "valid_to", "expires_at"
-)
+_EXTRACTED_FIELDS = attrgetter("full_text", "speaker", "role", "occurred_at", "valid_from")
+_VALIDITY_FIELDS = attrgetter("valid_to", "expires_at")
 
 
 class Memories:
@@ -193,6 +192,10 @@ class Memories:
         """Write the changes, and queue the work that follows from them."""
         await end_stale_summaries(changeset)
         await drop_stale_conflicts(changeset)
+        for memory in changeset.records:
+            if memory.needs_relinking and _is_reworded(changeset.stored(memory), memory):
+                # A relink would keep the links of its old text.
+                memory.linked_as = None
         await changeset.save()
         transaction = changeset.transaction
         work: dict[JobKind, list[str]] = {JobKind.LINK: [], JobKind.EMBED: []}
@@ -200,7 +203,7 @@ class Memories:
             stored = changeset.stored(memory)
             if stored is None or _EMBEDDED_FIELDS(stored) != _EMBEDDED_FIELDS(memory):
                 work[JobKind.EMBED].append(memory.id)
-            if stored is None or _LINKED_FIELDS(stored) != _LINKED_FIELDS(memory):
+            if _needs_linking(stored, memory):
                 work[JobKind.LINK].append(memory.id)
             if stored is not None and stored.expires_at != memory.expires_at:
                 # History can be read for as long as its memory can.
@@ -209,6 +212,17 @@ class Memories:
                     Memory.history_collection, {"record_id": memory.id}, expiry
                 )
         return await self._jobs.enqueue(transaction, work, at_once=at_once)
+
+
+def _is_reworded(stored: Memory | None, memory: Memory) -> bool:
+    return stored is None or _EXTRACTED_FIELDS(stored) != _EXTRACTED_FIELDS(memory)
+
+
+def _needs_linking(stored: Memory | None, memory: Memory) -> bool:
+    if stored is None or _is_reworded(stored, memory):
+        return True
+    is_repeated = bool(memory.claims) and stored.restated_at != memory.restated_at
+    return is_repeated or _VALIDITY_FIELDS(stored) != _VALIDITY_FIELDS(memory)
 
 
 def _earlier_than(memory: Memory) -> Document:

@@ -9,7 +9,15 @@ from engine.episodes.forming import assign_to_episodes
 from engine.graph.entity_resolution import likeliest_first
 from engine.graph.linking import link
 from engine.jobs import JobKind, Jobs
-from engine.language.extraction import Extraction, Extractor, KnownName, Utterance, best_sentence
+from engine.language.authors import Author
+from engine.language.extraction import (
+    USER,
+    Extraction,
+    Extractor,
+    KnownName,
+    Utterance,
+    best_sentence,
+)
 from engine.language.names import text_anchors
 from engine.memories.summaries import is_own_summary
 from engine.pipeline.llm.observations import add_observed, needs_observing
@@ -17,7 +25,7 @@ from engine.records import Entity, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.store.store import Store
 from engine.store.transaction import Transaction
-from engine.tenancy.settings import SettingsStore
+from engine.tenancy.settings import ScopeSettings, SettingsStore
 
 ANCHORS_PER_QUERY = 50_000
 _NOTHING = Extraction([], [])
@@ -51,7 +59,7 @@ class Linker:
             return
         memories.sort(key=lambda memory: memory.sort_key)
         settings = await self._scope_settings.in_force(scope)
-        read = {memory.id: Utterance(memory.full_text, memory.speaker) for memory in memories}
+        read = {memory.id: _utterance(memory, settings) for memory in memories}
         extractions: dict[str, Extraction] = {}
         if settings.extract_entities:
             # A summary would state old things again, as of its own later time.
@@ -59,28 +67,34 @@ class Linker:
             known = await self._known_names(scope, list(stated.values()))
             found = await self._extractor.extract(list(stated.values()), known)
             extractions = dict(zip(stated, found, strict=True))
-        highlights = (
-            await asyncio.to_thread(_highlights, memories) if settings.form_episodes else {}
-        )
-        topic_matches = await self._reminders.match_topics(scope, memories)
+        in_episodes = [m for m in memories if settings.form_episodes or m.needs_relinking]
+        highlights = await asyncio.to_thread(_highlights, in_episodes)
+        unmatched = [memory for memory in memories if not memory.needs_relinking]
+        topic_matches = await self._reminders.match_topics(scope, unmatched)
 
         async def store_links(transaction: Transaction) -> None:
             # A memory that was reworded meanwhile has a job of its own.
             current = [
                 memory
                 for memory in await transaction.find(Memory, these)
-                if read.get(memory.id) == Utterance(memory.full_text, memory.speaker)
+                if read.get(memory.id) == _utterance(memory, settings)
             ]
-            links = [(memory, extractions.get(memory.id, _NOTHING)) for memory in current]
+            links = {m.id: (m, extractions.get(m.id, _NOTHING)) for m in current}
             if settings.extract_entities:
-                links = await add_observed(transaction, links)
+                observable = [
+                    links[m.id] for m in current if read[m.id].author is not Author.ASSISTANT
+                ]
+                links |= {pair[0].id: pair for pair in await add_observed(transaction, observable)}
+            # A relink calls no LLM, fires no reminder and brings back no episode.
+            fresh = [memory for memory in current if not memory.needs_relinking]
+            placed = [m for m in current if not m.needs_relinking or m.placed_at]
             if settings.extract_entities and self._has_llm:
-                unread = sorted(filter(needs_observing, current), key=lambda m: m.sort_key)
+                unread = sorted(filter(needs_observing, fresh), key=lambda m: m.sort_key)
                 await self._jobs.enqueue(transaction, {JobKind.OBSERVE: [m.id for m in unread]})
-            stale = await link(transaction, links)
-            await self._jobs.enqueue(transaction, {JobKind.LINK: sorted({*stale} - {*read})})
-            await assign_to_episodes(transaction, current, highlights)
-            await self._reminders.fire_matched(transaction, topic_matches, current)
+            pair_assistants = settings.extract_assistant_entities
+            await link(transaction, list(links.values()), pair_assistants=pair_assistants)
+            await assign_to_episodes(transaction, placed, highlights)
+            await self._reminders.fire_matched(transaction, topic_matches, fresh)
 
         await self._store.write(scope, store_links)
 
@@ -94,7 +108,16 @@ class Linker:
             KnownName(name, entity.id, entity.asserted)
             for entity in likeliest_first(entities.values())
             for name in entity.names
+            if entity.asserted or not (entity.is_user and name == USER.name)
         ]
+
+
+def _utterance(memory: Memory, settings: ScopeSettings) -> Utterance:
+    author = memory.author
+    is_fact = memory.kind is MemoryKind.FACT and author is not Author.ASSISTANT
+    if author is Author.ASSISTANT and settings.extract_assistant_entities:
+        author = Author.OTHER
+    return Utterance(memory.full_text, memory.speaker, author, is_fact)
 
 
 def _anchors(utterances: Sequence[Utterance]) -> list[str]:

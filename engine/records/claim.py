@@ -4,7 +4,12 @@ from enum import StrEnum
 from typing import Annotated, TypedDict
 
 from engine.language.extraction.interface import MAX_QUOTE_LENGTH, MAX_TERMS
+from engine.records.document import Document
 from engine.records.fields import Constraint, Count, EntityId, Label, MaxItems
+from engine.records.relation import Relation
+
+NAMED = "named"
+"""The predicate of a NAMES claim."""
 
 
 class ClaimKind(StrEnum):
@@ -27,3 +32,13 @@ class Claim(TypedDict):
     terms: Annotated[list[Label], MaxItems(MAX_TERMS)]
     quote: Annotated[str, Constraint(max_length=MAX_QUOTE_LENGTH)]
     """For NAMES, the name."""
+
+
+def with_claim(kind: ClaimKind, conditions: Document) -> Document:
+    """Matches the memories that have such a claim. Its index needs a subject and a predicate."""
+    return {"claims": {"$elemMatch": {"kind": kind} | conditions}}
+
+
+def states(claim: Claim, relation: Relation) -> bool:
+    stated = claim["subject_id"], claim["predicate"], claim["object_id"]
+    return claim["kind"] == ClaimKind.STATES and stated == relation.triple

@@ -31,6 +31,7 @@ class Entity(Record):
         Index("scope", "name_keys"),
         Index("scope", "anchors"),
         Index("scope", "mention_count"),
+        Index("scope", "is_user", where={"is_user": True}),
         Index("ids"),
     )
 
@@ -43,6 +44,12 @@ class Entity(Record):
 
     asserted: bool = field(default=False, compare=False)
     """A caller made or edited it, so it stays when nothing mentions it."""
+    is_user: bool = field(default=False, compare=False)
+    """It is whoever says "I" in this scope where no speaker is given."""
+    type_is_guessed: bool = field(default=False, compare=False)
+    """Extraction guessed the type, so any stated one replaces it."""
+    stated_names: Unique[Label] = field(default_factory=list, compare=False)
+    """The names that it gave for itself. Each goes with the last memory that says it."""
     merged_ids: Annotated[Unique[EntityId], FieldOption.OWN_ID] = field(
         default_factory=list, compare=False
     )
@@ -52,6 +59,10 @@ class Entity(Record):
     @property
     def names(self) -> list[str]:
         return [self.name, *self.aliases]
+
+    @property
+    def stated_type(self) -> str | None:
+        return None if self.type_is_guessed else self.type
 
     @property
     def ids(self) -> list[str]:

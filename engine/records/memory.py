@@ -32,6 +32,8 @@ from engine.records.validity import TemporalRecord
 
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 1.0
+LINK_VERSION = 1
+"""Memories that an earlier version linked are linked again in the background."""
 
 _Stability: TypeAlias = Annotated[
     float, Constraint(ge=curve.LEAST_STABILITY, le=curve.MOST_STABILITY)
@@ -68,6 +70,14 @@ class Memory(TemporalRecord):
         Index("scope", "session", "sort_key", "expires_at"),
         Index("scope", "entity_ids", "sort_key", having="entity_ids"),
         Index("scope", "relation_ids", "sort_key", having="relation_ids"),
+        Index(
+            "scope",
+            "claims.subject_id",
+            "claims.predicate",
+            "claims.kind",
+            having="claims.subject_id",
+        ),
+        Index("scope", "speaker", having="speaker"),
         Index("scope", "key", having="key", unique=True),
         Index("scope", "fingerprint", having="fingerprint"),
         Index("scope", "slot", "valid_from", "arrival", having="slot"),
@@ -118,10 +128,11 @@ class Memory(TemporalRecord):
     entity_ids: Unique[EntityId] = field(default_factory=list, compare=False)
     relation_ids: Unique[RelationId] = field(default_factory=list, compare=False)
     """The relations that it is a source of."""
-    claims: list[Claim] | None = field(default=None, compare=False)
-    """What it states and ends. None until it is linked, or if only version 0.1.0 linked it."""
-    confirmed_at: datetime | None = field(default=None, compare=False)
-    """When a conflict was last settled in its favour. Its claims count as made again then."""
+    link_version: Count = field(default=0, compare=False)
+    """The `LINK_VERSION` that last linked it."""
+    claims: Annotated[list[Claim], MaxItems(3 * MAX_STATEMENTS)] = field(
+        default_factory=list, compare=False
+    )
     cited_by: Unique[RelationId] = field(default_factory=list, compare=False)
     """The relations for which a caller named it as a source. Relinking keeps these."""
     placed_at: datetime | None = field(default=None, compare=False)
@@ -155,12 +166,15 @@ class Memory(TemporalRecord):
 
     @property
     def start(self) -> datetime:
-        """When what it states became true."""
         return self.valid_from or self.occurred_at
 
     @property
     def author(self) -> Author:
         return author_of(self.role, self.speaker)
+
+    @property
+    def needs_relinking(self) -> bool:
+        return self.linked_as is not None and self.link_version < LINK_VERSION
 
     def __post_init__(self) -> None:
         self.kind = MemoryKind(self.kind)
@@ -195,6 +209,7 @@ class Memory(TemporalRecord):
         """Merge in a repeat of this memory: its count, its sources and its expiry."""
         self.reinforcements += 1 + repeat.reinforcements
         self.reinforced_at = now
+        self.restate(repeat.start)
         self.rehearse(now)
         sources = dict.fromkeys([*self.source_ids, *repeat.source_ids])
         sources.pop(self.id, None)

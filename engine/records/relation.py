@@ -26,6 +26,7 @@ class Relation(TemporalRecord):
         Index("scope", "predicate", "sort_key"),
         Index("scope", "ends", "sort_key"),
         Index("scope", "ends", "rank"),
+        Index("scope", "ended_by", having="ended_by"),
     )
     history_collection: ClassVar[str] = "relation_history"
     history_indexes = (Index("scope", "record_id"), Index("scope", "sort_key"))
@@ -49,9 +50,8 @@ class Relation(TemporalRecord):
         return [self.subject_id, self.object_id]
 
     @property
-    def timeline_query(self) -> Document:
-        """Matches the exclusive relations of this subject and predicate, which end one another."""
-        return {"subject_id": self.subject_id, "predicate": self.predicate, "exclusive": True}
+    def triple(self) -> tuple[str, str, str]:
+        return self.subject_id, self.predicate, self.object_id
 
     def to_document(self) -> Document:
         rank = self.weight + (0 if self.predicate == MENTIONED_WITH else _TYPED_FIRST)

@@ -23,10 +23,15 @@ class TemporalRecord(Record):
     restated_at: Annotated[Unique[datetime], MaxItems(RESTATEMENTS_KEPT)] = field(
         default_factory=list, compare=False
     )
-    """Later times at which the same thing was stated again, in a slot or an exclusive relation."""
+    """Later times at which the same thing was stated again."""
+
+    @property
+    def start(self) -> datetime | None:
+        """When what it states became true."""
+        return self.valid_from
 
     def restate(self, moment: datetime) -> None:
-        if self.valid_from is not None and moment > self.valid_from:
+        if self.start is not None and moment > self.start:
             self.restated_at = sorted({*self.restated_at, moment})[-RESTATEMENTS_KEPT:]
 
     def is_valid_at(self, moment: datetime) -> bool:

@@ -37,6 +37,12 @@ class Changeset(Generic[R]):
     ) -> list[R]:
         return [self.track(r) for r in await self.transaction.find(self.cls, query, sort, limit)]
 
+    def get(self, record_id: str) -> R | None:
+        return self._working.get(record_id)
+
+    def __getitem__(self, record_id: str) -> R:
+        return self._working[record_id]
+
     @property
     def records(self) -> list[R]:
         return list(self._working.values())
@@ -48,7 +54,7 @@ class Changeset(Generic[R]):
         """Erase tracked records now, so that what is read next no longer has them."""
         for record in records:
             del self._working[record.id]
-        await self.transaction.erase([self._stored[record.id] for record in records])
+        await self.transaction.erase([self._stored[r.id] for r in records if r.id in self._stored])
 
     async def save(self) -> None:
         new: list[R] = []

@@ -24,6 +24,8 @@ SESSION_EVENTS = "session_events"
 
 FORMAT = {"_id": "format"}
 """Selects the document in META that has the stored format's version."""
+RELINK_AFTER = "relink_after"
+"""On a scope's guard while its memories past this sort key are still to be linked again."""
 
 
 def _models(*indexes: Index) -> list[IndexModel]:
@@ -55,7 +57,7 @@ _SCOPED = {
 
 INDEXES: dict[str, list[IndexModel]] = {
     META: [],
-    SCOPES: _models(Index("scope", unique=True)),
+    SCOPES: _models(Index("scope", unique=True), Index(RELINK_AFTER, having=RELINK_AFTER)),
     JOBS: _models(Index("kind", "run_at"), Index("scope", "sort_key")),
     KEYS: _models(Index("digest", unique=True), Index("scope", "sort_key")),
     LEASES: [IndexModel("kept_until", expireAfterSeconds=0)],

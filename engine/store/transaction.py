@@ -12,7 +12,7 @@ from engine.core.errors import NotFound
 from engine.records import Document, Memory, Record
 from engine.records.memory import unexpired
 from engine.store.driver import Database, Session
-from engine.store.layout import SCOPED, SCOPES
+from engine.store.layout import SCOPE_SETTINGS, SCOPED, SCOPES
 
 R = TypeVar("R", bound=Record)
 Sort: TypeAlias = Sequence[tuple[str, int]]
@@ -169,8 +169,11 @@ class Transaction:
     async def release_if_empty(self) -> bool:
         """Drop the guard of a scope that holds nothing, so that its name is stored nowhere."""
         for collection in SCOPED:
-            if await self.ids(collection, {}, limit=1):
+            # Settings that only a migration made are no reason to keep a scope.
+            stored = {"is_migrated": None} if collection == SCOPE_SETTINGS else {}
+            if await self.ids(collection, stored, limit=1):
                 return False
+        await self.delete(SCOPE_SETTINGS, {})
         await self.delete(SCOPES, {})
         return True
 

@@ -25,6 +25,7 @@ class ScopeSettings:
 
     retention_seconds: int = 0
     extract_entities: bool = True
+    extract_assistant_entities: bool = False
     form_episodes: bool = True
     consolidate_every_seconds: int = 0
     own: dict[str, Any] = field(default_factory=dict)
@@ -64,6 +65,7 @@ class SettingsStore:
 
         async def store_changes(transaction: Transaction) -> None:
             [stored] = await transaction.documents(SCOPE_SETTINGS, {}) or [{}]
+            stored.pop("is_migrated", None)
             merged = {**stored.get("values", {}), **changes}
             if values := {name: value for name, value in merged.items() if value is not None}:
                 document = stored | {"_id": target, "scope": target, "values": values}

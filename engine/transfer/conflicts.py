@@ -40,6 +40,8 @@ def unique_keys(line_type: LineType, values: Document) -> ConflictKeys:
 def conflict_keys(line_type: LineType, values: Document) -> ConflictKeys:
     """A record's unique keys, and what would need a merge or be stored twice."""
     yield from unique_keys(line_type, values)
+    if line_type is line_types.ENTITY and values.get("is_user"):
+        yield "role, that of the scope's user", {"is_user": True}
     if line_type is line_types.EPISODE:
         span = {"ended_at": {"$gte": values["started_at"]}}
         span["started_at"] = {"$lte": values["ended_at"]}

@@ -32,6 +32,12 @@ class IdMap:
         for field in line_type.id_fields:
             if ids := [self.of(each) for each in field.ids_in(values)]:
                 mapped[field.name] = ids if field.is_list else ids[0]
+        if "claims" in values:
+            mapped["claims"] = [
+                claim
+                | {end: claim[end] and self.of(claim[end]) for end in ("subject_id", "object_id")}
+                for claim in values["claims"]
+            ]
         if "arrival" in values:
             mapped["arrival"] = self._with_new_tail(values["arrival"])
         if line_type.cls is Relation and self.secret:

@@ -98,6 +98,7 @@ SETTINGS = LineType(
         LineField("extract_entities", bool | None),
         LineField("form_episodes", bool | None),
         LineField("consolidate_every_seconds", _Seconds | None),
+        LineField("extract_assistant_entities", bool | None),
     ],
     sort_by=(),
 )

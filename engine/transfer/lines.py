@@ -9,7 +9,7 @@ from collections import Counter
 from engine.core.errors import BadInput
 from engine.records import Document
 
-VERSION = 1
+VERSION = 2
 """Any new type or field raises it, and files of every earlier version must still be read."""
 HEADER, TRAILER = "reverie-export", "end"
 MEDIA_TYPE = "application/x-ndjson"

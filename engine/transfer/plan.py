@@ -12,6 +12,7 @@ from engine.core import scope as scopes
 from engine.core.errors import BadInput, LimitExceeded, ReverieError
 from engine.core.limits import Limits
 from engine.records import Document, Memory, MemoryKind, Relation
+from engine.records.memory import LINK_VERSION
 from engine.records.state import MAX_DEPTH
 from engine.transfer import line_types, lines
 from engine.transfer.conflicts import unique_keys
@@ -72,6 +73,7 @@ class ScopeLines:
     links: Counter[str] = field(default_factory=Counter)
     """How many memories link to each entity and relation. A file's own counts are not trusted."""
     digest: blake2b = field(default_factory=lambda: blake2b(digest_size=16))
+    needs_relinking: bool = False
 
 
 class ImportPlan:
@@ -160,6 +162,7 @@ class ImportPlan:
                 if link.is_erased_with and not link.is_list:
                     self._needed += [(line, scope_lines, link, each) for each in link.ids_in(read)]
         if line_type is line_types.MEMORY:
+            scope_lines.needs_relinking |= read.get("link_version", 0) < LINK_VERSION
             scope_lines.links.update([*read.get("entity_ids", ()), *read.get("relation_ids", ())])
 
     def _read(self, line_type: LineType, fields: Document) -> Document:

@@ -13,7 +13,7 @@ from engine.core.rights import Rights, Role
 from engine.core.scope import decode, lineage
 from engine.jobs import JobKind, Jobs
 from engine.records import Document
-from engine.store.layout import SCOPES
+from engine.store.layout import RELINK_AFTER, SCOPES
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 from engine.transfer import kept_ids, line_types
@@ -135,6 +135,8 @@ class ScopeRestore:
         if found is None and after.secret is None:
             await kept_ids.mark_used(transaction, self.number)
         await after.save(self.digest, transaction)
+        if self.scope_lines.needs_relinking and after.done >= len(self.scope_lines.entries):
+            await transaction.update(SCOPES, {}, {"$set": {RELINK_AFTER: ""}})
         return True
 
     async def _store_batch(

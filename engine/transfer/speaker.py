@@ -13,7 +13,7 @@ MENTIONS_READ = 20
 _SHARED = (line_types.ENTITY, line_types.RELATION, line_types.EPISODE, line_types.REMINDER)
 _UNLINKED: Document = dict.fromkeys(
     ("highlight", "salience", "placed_at", "entity_ids", "relation_ids", "cited_by", "linked_as")
-)
+) | {"claims": None}
 
 
 def candidates(line_type: LineType, speaker: str) -> Document | None:
@@ -77,7 +77,7 @@ class SpeakerFilter:
         named: list[Document] = [
             entity
             | {"name": name, "mention_count": counts[entity["_id"]]}
-            | {"aliases": [], "metadata": "{}", "merged_ids": []}
+            | {"aliases": [], "stated_names": [], "metadata": "{}", "merged_ids": []}
             for entity in page
             if entity["_id"] in counts and (name := await self._name_used(entity))
         ]

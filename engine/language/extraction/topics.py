@@ -25,3 +25,5 @@ PREDICATES = {
     }.items()
 }
 """In the order of how much harm it does an assistant not to know them."""
+
+TOPICS = {predicate: topic for topic, predicates in PREDICATES.items() for predicate in predicates}

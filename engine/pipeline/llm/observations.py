@@ -53,7 +53,7 @@ async def add_observed(
     # A different type would create a second entity, so the model types only untyped names.
     typed = {name_key(m.name) for _, each in found for m in each.mentions if m.type}
     for entity in await transaction.find(Entity, {"name_keys": {"$in": keys}}):
-        fixed = entity.names if entity.type or entity.asserted else entity.aliases
+        fixed = entity.names if entity.stated_type or entity.asserted else entity.aliases
         typed.update(map(name_key, fixed))
     return [
         (memory, _merged(each, observed[memory.id], typed) if memory.id in observed else each)
@@ -89,4 +89,4 @@ def _merged(extraction: Extraction, observation: Document, typed: set[str]) -> E
             statements.append(Statement(by_name[subject], predicate, by_name[target], exclusive))
             if exclusive:
                 decided.add((name_key(subject), predicate))
-    return Extraction(mentions, statements[:MAX_STATEMENTS])
+    return replace(extraction, mentions=mentions, statements=statements[:MAX_STATEMENTS])

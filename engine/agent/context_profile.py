@@ -1,0 +1,100 @@
+"""The lines of a context that say what holds now, in the words that it was said in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.agent.context_layout import ContextLine
+from engine.agent.profile import Profile
+from engine.core import clock
+from engine.core.rights import Rights
+from engine.graph.outdated import ended_claims, how_outdated
+from engine.graph.quotes import quoted_sources
+from engine.language.extraction import USER
+from engine.language.extraction.topics import PREDICATES
+from engine.records import Entity, Memory, MemoryKind, Relation
+from engine.records.claim import ClaimKind
+from engine.records.memory import unexpired
+from engine.store.store import Store
+
+MAX_ENDINGS = 3
+_WORTH_AN_ENDING = (*PREDICATES["health"], *PREDICATES["diet"])
+"""That one of these has ended matters as much as that it held."""
+
+
+async def profile_lines(store: Store, rights: Rights, profile: Profile) -> list[ContextLine]:
+    subject, relations = profile.subject, profile.relations
+    if subject is None:
+        return []
+    sources = await quoted_sources(store, relations)
+    ended = await ended_claims(store, [found[0] for found in sources if found], clock.now())
+    entities = await store.get(rights, Entity, (end for each in relations for end in each.ends))
+    lines = []
+    for relation, found in zip(relations, sources, strict=True):
+        if not {*relation.ends} <= entities.keys():
+            continue
+        holder = entities[relation.subject_id]
+        triple = (
+            holder.name,
+            relation.predicate.replace("_", " "),
+            entities[relation.object_id].name,
+        )
+        # Words that also say something outdated cannot stand for what holds.
+        if found is None or any(_overlap(found[1], c["quote"]) for c in ended.get(found[0].id, ())):
+            label = f"{(relation.valid_from or relation.created_at).date()}"
+            lines.append(ContextLine.of(label, " ".join(triple)))
+        else:
+            is_own = holder.is_user or holder.id == subject.id
+            is_clear = is_own or holder.name.casefold() in found[1].casefold()
+            lines.append(_quoting(*found, note="" if is_clear else f" ({holder.name})"))
+    named = [] if subject.name.startswith(USER.name) else [ContextLine.of("name", subject.name)]
+    return [*named, *await _endings(store, subject), *lines]
+
+
+async def marks_for(
+    store: Store, lines: Sequence[ContextLine], superseded_ids: set[str]
+) -> dict[str, str]:
+    """By memory id, what to add to the label of a line that quotes it whole."""
+    memories = [line.memory for line in lines if line.memory]
+    ended = await ended_claims(store, memories, clock.now())
+    marks = {}
+    for memory in memories:
+        is_superseded = memory.id in superseded_ids
+        outdated = how_outdated(memory, ended.get(memory.id, ()), is_superseded=is_superseded)
+        if memory.conflict_ids:
+            marks[memory.id] = "in conflict with another fact"
+        elif outdated:
+            marks[memory.id] = outdated.value
+    return marks
+
+
+async def _endings(store: Store, subject: Entity) -> list[ContextLine]:
+    now = clock.now()
+    own = {"scope": subject.scope, "subject_id": subject.id, "predicate": {"$in": _WORTH_AN_ENDING}}
+    relations = await store.find(Relation, own)
+    holding = {each.triple for each in relations if each.is_valid_at(now)}
+    ended = [
+        r
+        for r in relations
+        if r.ended_by and r.triple not in holding and r.valid_to and r.valid_to <= now
+    ]
+    ended = sorted(ended, key=lambda each: each.valid_to or now, reverse=True)[:MAX_ENDINGS]
+    if not ended:
+        return []
+    these = {"scope": subject.scope, "_id": {"$in": [each.ended_by for each in ended]}}
+    predicates = {each.predicate for each in ended}
+    return [
+        _quoting(memory, claim["quote"])
+        for memory in await store.find(Memory, these | unexpired(now))
+        for claim in memory.claims
+        if claim["kind"] == ClaimKind.ENDS and claim["predicate"] in predicates and claim["quote"]
+    ]
+
+
+def _quoting(memory: Memory, quote: str, note: str = "") -> ContextLine:
+    if memory.kind is MemoryKind.FACT and len(memory.text) <= 2 * len(quote):
+        return ContextLine.from_memory(memory)
+    return replace(ContextLine.from_memory(memory, quote + note), is_part=True)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one in other or other in one

@@ -1,0 +1,56 @@
+"""Tells which of a memory's statements later words have ended."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import Enum
+
+from engine.records import Memory, Relation
+from engine.records.claim import Claim, ClaimKind, states
+from engine.store.store import Store
+
+
+class Outdated(Enum):
+    """How much of what a memory states no longer holds."""
+
+    PARTLY = "partly outdated"
+    WHOLLY = "outdated"
+
+
+async def ended_claims(
+    store: Store, memories: Sequence[Memory], now: datetime
+) -> dict[str, list[Claim]]:
+    """By memory id. A statement that has become true again is not among them."""
+    stating = [memory for memory in memories if memory.relation_ids and _statements(memory)]
+    if not stating:
+        return {}
+    claims = [claim for memory in stating for claim in _statements(memory)]
+    query = {
+        "scope": {"$in": list({memory.scope for memory in stating})},
+        "subject_id": {"$in": list({claim["subject_id"] for claim in claims})},
+        "object_id": {"$in": list({claim["object_id"] for claim in claims})},
+    }
+    relations = await store.find(Relation, query)
+    holding = {r.triple for r in relations if r.is_valid_at(now)}
+    ended = {
+        r.id: r
+        for r in relations
+        if r.ended_by and r.valid_to and r.valid_to <= now and r.triple not in holding
+    }
+    return {
+        memory.id: [c for c in memory.claims if any(states(c, relation) for relation in own)]
+        for memory in stating
+        if (own := [ended[each] for each in memory.relation_ids if each in ended])
+    }
+
+
+def how_outdated(
+    memory: Memory, ended: Sequence[Claim], *, is_superseded: bool = False
+) -> Outdated | None:
+    """`is_superseded` is what a recall found, which need not concern any statement."""
+    if not (ended or is_superseded):
+        return None
+    return Outdated.PARTLY if len(ended) < len(_statements(memory)) else Outdated.WHOLLY
+
+
+def _statements(memory: Memory) -> list[Claim]:
+    return [claim for claim in memory.claims if claim["kind"] == ClaimKind.STATES]
