@@ -7,7 +7,7 @@ FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/reverie reverie
 COPY --from=build /opt/reverie /opt/reverie
 
-# The home folder holds the embedded database and, in .cache, the model and mongod.
+# The home folder holds the embedded database and, in .cache, the models and mongod.
 ENV PATH=/opt/reverie/bin:$PATH \
     HOME=/var/lib/reverie \
     REVERIE_DATA_DIR=/var/lib/reverie/data \

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
 from engine.agent.compaction import Compaction
-from engine.agent.consolidation import Consolidation
+from engine.agent.consolidation import Consolidation, end_stale_promotions
 from engine.agent.context import ContextBuilder
 from engine.agent.procedures import Procedures
 from engine.agent.profile import Profiles
@@ -162,6 +162,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         store.on_commit(jobs.on_commit)
         feed.listen(indexes)
         feed.listen(live_recalls)
+        memories.before_save(end_stale_promotions)
         embedder.on_ready(indexes.use_model)
         embedder.on_ready(reembedder.use_model)
         embedder.on_ready(lambda _: live_recalls.on_reset())
@@ -218,7 +219,13 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             provenance=Provenance(store, episodes, limits),
             context_queries=context_queries,
             monitor=Monitor(
-                store, feed, settings.recall.embedding_model, embedder, indexes, live_recalls
+                store,
+                feed,
+                settings.recall.embedding_model,
+                embedder,
+                parser,
+                indexes,
+                live_recalls,
             ),
             exports=Exports(store, erasure),
             imports=Imports(store, jobs, limits, settings.imports),

@@ -19,8 +19,12 @@ from schema.record import ScopedRecord
 )
 class Episode(ScopedRecord):
     session: str | None = described("The session of its messages.")
-    title: str = described("The start of its most informative sentence.")
-    summary: str = described("Up to three of its sentences, a line each, with their speakers.")
+    title: str = described(
+        "The start of the most informative sentence in a person's own words, or else its date."
+    )
+    summary: str = described(
+        "Up to three such sentences, a line each, with their speakers, or else its length."
+    )
     started_at: datetime = described("When its first message occurred.")
     ended_at: datetime = described("When its last message occurred.")
     message_count: int = described("How many messages it has.")

@@ -6,7 +6,7 @@ from engine.models import loader
 from schema.fields import described
 
 ModelState = loader.ModelState
-strawberry.enum(ModelState, description="Until the model is READY, recall uses keywords only.")
+strawberry.enum(ModelState, description="Whether a model can be used.")
 
 
 @strawberry.type(description="How the server that answers, and its database, are doing.")
@@ -15,7 +15,8 @@ class Status:
     mongo_version: str = described("MongoDB's version.")
     format_version: int = described("The version of the stored format.")
     model: str = described("The embedding model.")
-    model_state: ModelState = described("Whether it can be used.")
+    model_state: ModelState = described("Until it is READY, recall uses keywords only.")
+    parser_state: ModelState = described("Until it is READY, LINK jobs wait.")
     feed_lag_seconds: float = described("How far this server's feed is behind MongoDB.")
     oplog_window_seconds: float | None = described(
         "How old a cursor can be and still resume. Null on a sharded cluster, and where "

@@ -56,9 +56,8 @@ class MessageGroup:
         episode.sort_key = sortable(self.started_at) + episode.id
         episode.started_at, episode.ended_at = self.started_at, self.ended_at
         episode.message_count = self.count
-        episode.quotes = sorted(self.quotes, key=lambda q: (-q["salience"], q["sort_key"]))[
-            :MAX_QUOTES
-        ]
+        quotes = sorted(self.quotes, key=lambda quote: (-quote["salience"], quote["sort_key"]))
+        episode.quotes = [quote for quote in quotes if quote["text"]][:MAX_QUOTES]
         return episode
 
 

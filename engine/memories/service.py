@@ -53,6 +53,11 @@ class Memories:
         self._erasure = erasure
         self._scope_settings = scope_settings
         self._limits = limits
+        self._before_save: list[Callable[[Changeset[Memory]], Awaitable[None]]] = []
+
+    def before_save(self, hook: Callable[[Changeset[Memory]], Awaitable[None]]) -> None:
+        """Let a higher layer add to every change of memories, in its transaction."""
+        self._before_save.append(hook)
 
     async def remember(
         self,
@@ -190,6 +195,8 @@ class Memories:
 
     async def save(self, changeset: Changeset[Memory], *, at_once: bool = False) -> list[Job]:
         """Write the changes, and queue the work that follows from them."""
+        for hook in self._before_save:
+            await hook(changeset)
         await end_stale_summaries(changeset)
         await drop_stale_conflicts(changeset)
         for memory in changeset.records:

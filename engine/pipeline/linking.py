@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from engine.agent.reminders import Reminders
 from engine.core import clock
 from engine.episodes.forming import assign_to_episodes
+from engine.episodes.highlights import highlights_of
 from engine.graph.entity_resolution import likeliest_first
 from engine.graph.linking import link
 from engine.jobs import JobKind, Jobs
@@ -16,7 +17,6 @@ from engine.language.extraction import (
     Extractor,
     KnownName,
     Utterance,
-    best_sentence,
 )
 from engine.language.names import text_anchors
 from engine.memories.summaries import is_own_summary
@@ -68,7 +68,7 @@ class Linker:
             found = await self._extractor.extract(list(stated.values()), known)
             extractions = dict(zip(stated, found, strict=True))
         in_episodes = [m for m in memories if settings.form_episodes or m.needs_relinking]
-        highlights = await asyncio.to_thread(_highlights, in_episodes)
+        highlights = await asyncio.to_thread(highlights_of, in_episodes)
         unmatched = [memory for memory in memories if not memory.needs_relinking]
         topic_matches = await self._reminders.match_topics(scope, unmatched)
 
@@ -123,7 +123,3 @@ def _utterance(memory: Memory, settings: ScopeSettings) -> Utterance:
 def _anchors(utterances: Sequence[Utterance]) -> list[str]:
     texts = {text for each in utterances for text in (each.text, each.speaker) if text}
     return list({anchor for text in texts for anchor in text_anchors(text)})
-
-
-def _highlights(memories: Sequence[Memory]) -> dict[str, tuple[str, float]]:
-    return {m.id: best_sentence(m.full_text) for m in memories if m.kind is MemoryKind.MESSAGE}

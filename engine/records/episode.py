@@ -51,6 +51,8 @@ class Episode(Record):
 
     @property
     def title(self) -> str:
+        if not self.quotes:
+            return f"Conversation on {self.started_at.date()}"
         best = " ".join(next((quote["text"] for quote in self._live_quotes()), "").split())
         short = textwrap.shorten(best, TITLE_LENGTH, placeholder="…")
         # Text with no spaces has no word to cut at.
@@ -58,6 +60,8 @@ class Episode(Record):
 
     @property
     def summary(self) -> str:
+        if not self.quotes:
+            return f"{self.message_count} message{'' if self.message_count == 1 else 's'}"
         return "\n".join(
             f"{quote['speaker']}: {quote['text']}" if quote["speaker"] else quote["text"]
             for quote in sorted(self._live_quotes(), key=lambda quote: quote["sort_key"])

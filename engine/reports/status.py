@@ -11,6 +11,7 @@ from engine.feed import Feed
 from engine.jobs import JobState
 from engine.models.embedder import Embedder
 from engine.models.loader import ModelLoader, ModelState
+from engine.models.parser import Parser
 from engine.recall.index.cache import IndexCache
 from engine.recall.live import LiveRecalls
 from engine.store.format import FORMAT_VERSION
@@ -28,6 +29,7 @@ class LocalStatus:
 
     model: str
     model_state: ModelState
+    parser_state: ModelState
     index_bytes: int
     subscribers: int
     feed_lag_seconds: float
@@ -54,6 +56,7 @@ class Monitor:
     feed: Feed
     model_name: str
     embedder: ModelLoader[Embedder]
+    parser: ModelLoader[Parser]
     indexes: IndexCache
     live_recalls: LiveRecalls
 
@@ -61,6 +64,7 @@ class Monitor:
         return LocalStatus(
             self.model_name,
             self.embedder.state,
+            self.parser.state,
             self.indexes.bytes,
             self.feed.subscribers + self.live_recalls.subscribers,
             self.feed.lag_seconds,
@@ -80,6 +84,8 @@ class Monitor:
         concerns = {
             f"The model {local_status.model} could not be loaded, so recall uses keywords only. "
             "The server's log says why.": local_status.model_state is ModelState.UNAVAILABLE,
+            "The parser could not be loaded, so new memories wait to be linked. "
+            "The server's log says why.": local_status.parser_state is ModelState.UNAVAILABLE,
             "The feed is stalled or far behind: check MongoDB's health and load.": (
                 self.feed.is_stalled or local_status.feed_lag_seconds > SLOW_FEED_SECONDS
             ),

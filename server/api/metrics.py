@@ -64,6 +64,11 @@ class Metrics:
                 "1 if it can embed.",
                 lambda: local_status().model_state is ModelState.READY,
             ),
+            (
+                "parser_ready",
+                "1 if it can parse.",
+                lambda: local_status().parser_state is ModelState.READY,
+            ),
         ):
             Gauge(f"reverie_{name}", description, registry=registry).set_function(read)
 

@@ -6,8 +6,8 @@ from server.core.text import plain
 from server.remote.client import ApiClient
 
 STATUS = """{ status {
-  version mongoVersion formatVersion model modelState feedLagSeconds oplogWindowSeconds
-  subscribers pendingJobs failedJobs indexBytes attention
+  version mongoVersion formatVersion model modelState parserState feedLagSeconds
+  oplogWindowSeconds subscribers pendingJobs failedJobs indexBytes attention
 } }"""
 
 
@@ -25,6 +25,7 @@ def status_command(api: ApiClient, as_json: bool) -> None:
         ("Reverie", f"{status['version']}, stored format {status['formatVersion']}"),
         ("MongoDB", status["mongoVersion"]),
         ("Model", f"{status['model']} ({status['modelState'].lower()})"),
+        ("Parser", status["parserState"].lower()),
         ("Feed lag", f"{status['feedLagSeconds']:.1f} s"),
         ("Oplog window", "not readable" if window is None else _duration(window)),
         ("Subscribers", f"{status['subscribers']:,}"),

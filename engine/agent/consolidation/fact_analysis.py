@@ -1,42 +1,14 @@
-"""English patterns that detect preferences, decisions, repeated facts and contradictions."""
+"""English patterns that detect repeated facts and contradictions."""
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from engine.language.extraction import split_sentences
 from engine.language.extraction.vocabulary import WordType, word_type
-from engine.language.folding import fold
 from engine.language.terms import Analyzer
 
 MAX_FACT_LENGTH = 600
-MAX_PROMOTED_LENGTH = 300
-PROMOTED_PER_MESSAGE = 5
-
-_QUOTE_MARK = re.compile(r'["“”]|```')
-_OPENING = r"(?:(?:and|but|so|well|oh|ok|okay|yes|yeah|no|also|actually|honestly|btw|fyi),? )*"
-_ADVERBS = r"(?:(?:really|absolutely|just|also|much|always|usually|generally|strongly|finally) )*"
-_NOT_ANAPHORIC = (
-    r"(?!(?:it|that|this|these|those|them|you|your|him|her|how|what|when|the way|to)\b)"
-)
-_STATED = {
-    "preference": re.compile(
-        rf"{_OPENING}(?:i {_ADVERBS}(?:(?:do not|don't|never) {_ADVERBS})?"
-        rf"(?:(?:prefer|like|love|hate) to (?!(?:hear|see|know|think)\b)"
-        rf"|(?:prefer|like|love|enjoy|hate|dislike|can't stand) {_NOT_ANAPHORIC})"
-        r"|i(?:'m| am) (?:allergic to|a (?:big |huge )?fan of|(?:a )?(?:vegan|vegetarian)\b)"
-        r"|i(?:'d| would) rather (?!not (?:say|talk|answer))"
-        r"|my favou?rite (?:\w+ ){1,3}(?:is|are) )"
-    ),
-    "decision": re.compile(
-        rf"{_OPENING}(?:(?:i|we)(?:'ve| have)? {_ADVERBS}"
-        r"(?:decided|chose|chosen|agreed|settled on) "
-        r"|(?:let's|(?:i|we)(?:'ll| will)) (?:go with|use|stick with) )"
-    ),
-}
-_HEDGE = re.compile(r"\?|\b(?:if|maybe|perhaps|unless)\b")
 
 # Keep signs and symbols: -5 is not 5, and C++ is not C#.
 _TOKEN = re.compile(r"[-−]?\.?\d+(?:[.,:/-]\d+)*|\w+(?:'\w+)?|[^\w\s.,!;:\"'“”‘()\[\]–—-]")
@@ -79,24 +51,8 @@ class FactDigests:
     stance: str
 
 
-def stated_sentences(text: str) -> Iterator[tuple[str, str]]:
-    """Each sentence that states a preference or a decision, with a tag that says which."""
-    found = quote_marks = 0
-    for sentence in split_sentences(text):
-        is_quoted = quote_marks % 2
-        quote_marks += len(_QUOTE_MARK.findall(sentence))
-        if is_quoted or len(sentence) > MAX_PROMOTED_LENGTH:
-            continue
-        plain = " ".join(fold(sentence).split())
-        tag = next((tag for tag, pattern in _STATED.items() if pattern.match(plain)), None)
-        if tag and not _HEDGE.search(plain):
-            yield sentence, tag
-            if (found := found + 1) == PROMOTED_PER_MESSAGE:
-                return
-
-
 def analyze_fact(text: str, speaker: str | None, analyzer: Analyzer) -> FactDigests | None:
-    words = _normalized_words(text) if len(text) <= MAX_FACT_LENGTH else []
+    words = normalized_words(text) if len(text) <= MAX_FACT_LENGTH else []
     # "Not really" negates like "not", but "not just" does not, so keep "just".
     gist = " ".join(word for word in words if word == "just" or word not in _FILLER)
     if not (tokens := _TOKEN.findall(gist.casefold())):
@@ -113,7 +69,7 @@ def contradict(one: str, other: str) -> bool:
     return one[0] == other[0] == "+"
 
 
-def _normalized_words(text: str) -> list[str]:
+def normalized_words(text: str) -> list[str]:
     """The words that repeats must share. Signs are kept: O- is not O, and .env is not env."""
     text = text.replace("’", "'")
     for pattern, spelled in _CONTRACTIONS:

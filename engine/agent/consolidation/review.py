@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum
 
-from engine.agent.consolidation.fact_analysis import analyze_fact, contradict, stated_sentences
+from engine.agent.consolidation.fact_analysis import analyze_fact, contradict
 from engine.agent.consolidation.novelty import COMPARED_CHARACTERS, novelty_scores
+from engine.agent.consolidation.promotion import promotable, retract_promoted
 from engine.language.terms import Analyzer
 from engine.memories import Memories, MemoryDraft
 from engine.memories.conflicts import flag
@@ -20,9 +21,6 @@ from engine.store.transaction import Transaction
 UNREVIEWED: Document = {"novelty": None}
 MAX_COMPARED = 2000
 MAX_CONFLICTS_PER_FACT = 3
-_NON_USER_ROLES = frozenset(
-    {"assistant", "model", "ai", "agent", "system", "developer", "tool", "function"}
-)
 
 
 class FindingKind(Enum):
@@ -71,18 +69,12 @@ class Review:
 
     async def _promote(self, batch: list[Memory]) -> list[str]:
         """Copy stated preferences and decisions into facts, verbatim and with their speaker."""
-        messages = [
-            memory
-            for memory in batch
-            if memory.kind is MemoryKind.MESSAGE
-            and (memory.role or memory.speaker or "").lower() not in _NON_USER_ROLES
-        ]
-        stated = await asyncio.to_thread(
-            lambda: [list(stated_sentences(m.full_text)) for m in messages]
-        )
-        await self._retract_promoted(
-            {m.id: each for m, each in zip(messages, stated, strict=True) if m.revision > 1}
-        )
+        messages = [memory for memory in batch if memory.kind is MemoryKind.MESSAGE]
+        stated = await asyncio.to_thread(lambda: list(map(promotable, messages)))
+        # An older release did not end a fact when its message was edited.
+        changeset = Changeset(self._transaction, Memory)
+        await retract_promoted(changeset, [each for each in messages if each.revision > 1])
+        await self._memories.save(changeset)
         drafts = [
             MemoryDraft(
                 text=sentence,
@@ -105,29 +97,6 @@ class Review:
         new = [fact for fact in facts.values() if fact.created_at == self._transaction.now]
         self.findings += [Finding(FindingKind.PROMOTED, fact.text, None) for fact in new]
         return [fact.id for fact in new]
-
-    async def _retract_promoted(self, stated: dict[str, list[tuple[str, str]]]) -> None:
-        """Drop an edited message as a source of the facts that it no longer states."""
-        if not stated:
-            return
-        changeset = Changeset(self._transaction, Memory)
-        derived = {"source_ids": {"$in": list(stated)}, "independent": False, "valid_to": None}
-        for fact in filter(_is_promoted, await changeset.find(derived)):
-            signature = self._signature(fact.full_text)
-            if supporting := [
-                source_id
-                for source_id in fact.source_ids
-                if source_id not in stated
-                or any(self._signature(sentence) == signature for sentence, _ in stated[source_id])
-            ]:
-                fact.source_ids = supporting
-            else:
-                fact.stated_valid_to = fact.valid_to = self._transaction.now
-        await self._memories.save(changeset)
-
-    def _signature(self, text: str) -> str | None:
-        digests = analyze_fact(text, None, self._analyzer)
-        return digests.signature if digests else None
 
     async def _score_novelty(self, batch: list[Memory]) -> None:
         earlier = await self._transaction.aggregate(
@@ -183,12 +152,6 @@ class Review:
         repeat.duplicate_of, repeat.source_ids = kept.id, [*repeat.source_ids, kept.id]
         repeat.independent, repeat.fragile = False, True
         self.findings.append(Finding(FindingKind.FOLDED, repeat.text, kept.text))
-
-
-def _is_promoted(fact: Memory) -> bool:
-    as_promoted = [(fact.full_text, tag) for tag in fact.tags]
-    stated = next(stated_sentences(fact.full_text), None)
-    return fact.kind is MemoryKind.FACT and fact.key is None and stated in as_promoted
 
 
 def _folds_into(fact: Memory, other: Memory) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
-from engine.agent.consolidation.fact_analysis import analyze_fact, contradict, stated_sentences
+from engine.agent.consolidation.fact_analysis import analyze_fact, contradict
+from engine.agent.consolidation.promotion import stated_sentences
 from engine.core.errors import Conflict
 from engine.core.rights import ALL_RIGHTS
 from engine.language.terms import Analyzer
@@ -77,6 +78,14 @@ def test_repeats_and_conflicts(one, other, expected):
         ("I prefer St. Kitts. Do you?", [("I prefer St. Kitts.", "preference")]),
         ('Bo wrote: "Hi. I love cats." I love "Dune".', [('I love "Dune".', "preference")]),
         ("Fix this:\n```\nI like tea\n```\nI'd rather not say.", []),
+        ("I prefer the second option. I don't like the last paragraph. I like option B.", []),
+        ("Let's go with the latter. I love the idea of a picnic. I like the shorter version.", []),
+        ("I like the recipe you suggested. I'll go with that. My favourite one is #2.", []),
+        ("I prefer short paragraphs.", [("I prefer short paragraphs.", "preference")]),
+        ("I love the last season of Lost.", [("I love the last season of Lost.", "preference")]),
+        ("Translate to French: I love figs. I hate tea.", []),
+        ("Tomas wrote this:\n> I work at Norvik. I prefer window seats.", []),
+        ('I love "I told you so" jokes. I hate "you had to be there"', []),
         ("I love it! I love your idea. I love to hear that.", []),
         ("I prefer tea? I like tea if it rains. She said I like tea.", []),
     ],
@@ -144,6 +153,25 @@ def test_a_promoted_fact_ends_when_its_last_message_is_reworded(agent):
     assert facts_after(first, "I love figs.") == standing
     standing.remove("I love olives.")
     assert facts_after(second, "I love tea.") == standing
+
+
+def test_an_edit_ends_the_promoted_fact_at_once(agent):
+    revised = agent.say("I prefer window seats. I love figs.")
+    agent.say("I love tea.", key="drink", role="user")
+    agent.do("consolidate", REPORT)
+    agent.api.revise(revised, text="I prefer aisle seats. I love figs.")
+    assert sorted(agent.api.texts(agent.scope, kinds=["FACT"])) == ["I love figs.", "I love tea."]
+    agent.say("I love tea.", key="drink", role="assistant")
+    assert agent.api.texts(agent.scope, kinds=["FACT"]) == ["I love figs."]
+
+
+@pytest.mark.parametrize(
+    "facts", [["I live in Berlin", "I live in Munich"], ["I hate jazz", "I love jazz"]]
+)
+def test_facts_in_the_first_person_conflict(agent, facts):
+    agent.api.remember(agent.scope, *facts)
+    assert agent.do("consolidate", REPORT)["conflicts"] == 1
+    assert sorted(agent.api.texts(agent.scope, inConflict=True)) == facts
 
 
 def test_novelty(agent):

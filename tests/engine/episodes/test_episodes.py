@@ -117,6 +117,23 @@ def test_a_forgotten_episodes_messages_stay_out_of_later_ones(api, graph):
 
 
 def test_a_summary_follows_a_change_of_role(graph):
-    for role in ("user", "assistant"):
+    for role in ("user", "human"):
         graph.say("Hello", None, role=role, key="k")
-    assert graph.episodes()[0]["summary"] == "assistant: Hello"
+    assert graph.episodes()[0]["summary"] == "human: Hello"
+
+
+def test_title_and_summary_are_in_the_users_own_words(api, graph):
+    def said(text, role, minute):
+        memory = graph.say(text, None, at(minute), role=role)
+        [episode] = graph.episodes()
+        return memory, (episode["title"], episode["summary"])
+
+    story = "I moved to Paris last week and adopted a dog."
+    said(story, "assistant", 0)
+    said(story, "tool", 1)
+    assert said(f"> {story}", "user", 2)[1] == ("Conversation on 2024-01-01", "3 messages")
+    assert said("Hi", "user", 3)[1] == ("Hi", "user: Hi")
+    request, (_, summary) = said(f'Translate "{story}" into French.', "user", 4)
+    assert summary == "user: Hi\nuser: Translate […] into French."
+    api.forget(request)
+    assert graph.episodes()[0]["title"] == "Hi"

@@ -6,7 +6,10 @@ import { Pending } from "../../parts/notices.js";
 import { html } from "../../vendor/preact.js";
 
 const STATUS = `query Status {
-  status { version model modelState feedLagSeconds subscribers oplogWindowSeconds indexBytes attention }
+  status {
+    version model modelState parserState feedLagSeconds subscribers oplogWindowSeconds indexBytes
+    attention
+  }
 }`;
 
 export function Health() {
@@ -58,6 +61,7 @@ async function loadHealth(ask) {
       "Recall index": `${(status.indexBytes / 2 ** 20).toFixed(1)} MB`,
       Version: status.version,
       Model: `${status.model} (${words(status.modelState)})`,
+      Parser: words(status.parserState),
     },
   };
 }
