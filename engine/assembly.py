@@ -175,8 +175,9 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         on_exit(jobs.stop)
         embedding = EmbeddingJob(store, embedder, reembedder)
         jobs.handle(JobKind.EMBED, embedding.run, embedding.ready)
-        linker = Linker(store, jobs, scope_settings, RuleExtractor(), reminders, has_llm=bool(chat))
-        jobs.handle(JobKind.LINK, linker.run)
+        extractor = RuleExtractor(parser)
+        linker = Linker(store, jobs, scope_settings, extractor, reminders, has_llm=bool(chat))
+        jobs.handle(JobKind.LINK, linker.run, extractor.ready)
         if chat:
             observer = Observer(chat, store, jobs, scope_settings, memories, reminders)
             jobs.handle(JobKind.OBSERVE, observer.run, observer.ready)

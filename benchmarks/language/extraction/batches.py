@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from benchmarks.support.conversations import Conversation
-from engine.language.extraction import Extraction, KnownName, RuleExtractor, Utterance
+from engine.language.extraction import Extraction, KnownName, Utterance, extract
 from engine.language.names import name_anchor, name_key, text_anchors
+from engine.models.parser import load_parser
 
 BATCH = 100
 
@@ -19,7 +20,7 @@ async def extract_all(conversation: Conversation) -> list[Extraction]:
         known = [
             name for anchor in sorted(anchors & stored.keys()) for name in stored[anchor].values()
         ]
-        found = await RuleExtractor().extract(batch, known)
+        found = extract(load_parser(), batch, known)
         for name in (mention.name for each in found for mention in each.mentions):
             key = name_key(name)
             stored[name_anchor(name)].setdefault(key, KnownName(name, key, asserted=False))

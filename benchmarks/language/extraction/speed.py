@@ -12,6 +12,7 @@ from benchmarks.support.conversations import FOLDER, Conversation, read_folder
 from engine.language.extraction import RuleExtractor, Utterance, best_sentence
 from engine.models.embedders import LocalEmbedder
 from engine.models.onnx import OnnxModel
+from engine.models.parser import ParserSettings, parser_for
 from engine.recall.settings import DEFAULT_MODEL
 
 MEGABYTE = 2**20
@@ -38,7 +39,9 @@ async def pick_sentences(texts: list[str]) -> None:
 
 
 async def measure(conversations: list[Conversation]) -> None:
-    extractor = RuleExtractor()
+    parser = parser_for(ParserSettings())
+    await parser.verify()
+    extractor = RuleExtractor(parser)
     utterances = [
         Utterance(row["text"], row.get("speaker"))
         for each in conversations

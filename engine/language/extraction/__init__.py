@@ -11,7 +11,7 @@ from engine.language.extraction.interface import (
     Statement,
     Utterance,
 )
-from engine.language.extraction.rules import RuleExtractor
+from engine.language.extraction.rules import RuleExtractor, extract
 from engine.language.extraction.salience import best_sentence, split_sentences
 
 __all__ = [
@@ -26,5 +26,6 @@ __all__ = [
     "Statement",
     "Utterance",
     "best_sentence",
+    "extract",
     "split_sentences",
 ]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from engine.language.extraction.interface import Mention
-from engine.language.extraction.predicates import RELATIONSHIPS
+from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.vocabulary import word_set
 from engine.language.tokens import ABBREVIATIONS, Sentence, TokenKind, key_at
 

@@ -1,97 +1,134 @@
-"""The rule-based extractor, which needs no model."""
+"""The extractor that needs no LLM. It joins the names in a text with what its parse states."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
+from engine.core.limits import MAX_STATEMENTS
+from engine.language.authors import Author
+from engine.language.extraction.batch_names import TextNames, batch_names
 from engine.language.extraction.interface import (
-    MAX_NAME_LENGTH,
+    USER,
+    Ending,
     Extraction,
     KnownName,
     Mention,
+    Naming,
     Statement,
     Utterance,
 )
-from engine.language.extraction.known_names import NameIndex
-from engine.language.extraction.mention_spans import MentionSpan
-from engine.language.extraction.proper_names import proper_names
-from engine.language.extraction.statements import statements
+from engine.language.extraction.mention_list import MentionList
+from engine.language.extraction.statements.candidates import Candidate, candidates, plain_sentences
+from engine.language.extraction.statements.instructions import instructions
+from engine.language.extraction.statements.naming import own_name
+from engine.language.extraction.statements.reading import read
+from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.names import name_key
-from engine.language.tokens import Sentence, sentences, tokenize
+from engine.language.own_words import own_words
+from engine.models.errors import ModelFailure
+from engine.models.loader import ModelLoader
+from engine.models.parser import Parser
 
-_CHAT_ROLES = frozenset(["user", "assistant", "system", "developer", "tool"])
-
-_TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
+LOADING_SECONDS = 30
 
 
 class RuleExtractor:
-    """Extracts by rules. Speakers and names found anywhere in a batch are known in all of it."""
+    """Extracts by rules over a dependency parse, once the parser has loaded."""
+
+    def __init__(self, parser: ModelLoader[Parser]) -> None:
+        self._parser = parser
+
+    async def ready(self) -> bool:
+        return await self._parser.wait(LOADING_SECONDS) is not None
 
     async def extract(
         self, utterances: Sequence[Utterance], known: Sequence[KnownName]
     ) -> list[Extraction]:
-        return await asyncio.to_thread(_extract, utterances, known)
+        if (parser := await self._parser.wait(LOADING_SECONDS)) is None:
+            raise ModelFailure("the parser is unavailable")
+        return await asyncio.to_thread(extract, parser, utterances, known)
 
 
-def _extract(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> list[Extraction]:
-    index = NameIndex()
-    for name in known:
-        index.add(Mention(name.name, entity_id=name.entity_id), asserted=name.asserted)
-    speaker_names = dict.fromkeys(utterance.speaker for utterance in utterances)
-    speakers = {name: _speaker(name, index) for name in speaker_names}
-    tagged_texts = [
-        [(sentence, list(proper_names(sentence))) for sentence in sentences(utterance.text)]
-        for utterance in utterances
+@dataclass
+class _Text:
+    names: TextNames
+    myself: Mention | None = None
+    """Whom "I" stands for."""
+    candidates: list[Candidate] = field(default_factory=list)
+    namings: list[Naming] = field(default_factory=list)
+    instructions: list[Statement | Ending] = field(default_factory=list)
+
+
+def extract(
+    parser: Parser, utterances: Sequence[Utterance], known: Sequence[KnownName] = ()
+) -> list[Extraction]:
+    """As `RuleExtractor.extract`, but it blocks."""
+    texts = list(map(_prepare, utterances, batch_names(utterances, known)))
+    own_names = {name_key(each.name): each.subject for text in texts for each in text.namings}
+    for speaker in filter(None, (text.names.speaker for text in texts)):
+        own_names.pop(name_key(speaker.name), None)
+    docs = iter(parser.parse([each.text for text in texts for each in text.candidates]))
+    extractions = []
+    for text in texts:
+        names = {
+            written: own_names.get(name_key(mention.name), mention)
+            for written, mention in text.names.written.items()
+        }
+        sentences = [ParsedSentence(each, next(docs), names) for each in text.candidates]
+        found = [*read(sentences, text.myself), *text.instructions]
+        extractions.append(_extraction(text, list(names.values()), found))
+    return extractions
+
+
+def _prepare(utterance: Utterance, names: TextNames) -> _Text:
+    text = _Text(names)
+    if utterance.author is Author.ASSISTANT:
+        return text
+    is_users = utterance.author is Author.USER or utterance.is_fact
+    myself = text.myself = names.speaker or (USER if is_users else None)
+    sentences = plain_sentences(own_words(utterance.text))
+    text.candidates += candidates(sentences, has_self=bool(myself), is_fact=utterance.is_fact)
+    for sentence in sentences if myself else ():
+        name = own_name(sentence, is_fact=utterance.is_fact)
+        if myself and name and not text.namings and name_key(name) != name_key(myself.name):
+            text.namings.append(Naming(myself, name))
+        if myself and is_users:
+            text.instructions += instructions(sentence, myself)
+    return text
+
+
+def _extraction(text: _Text, names: list[Mention], found: list[Statement | Ending]) -> Extraction:
+    listed = MentionList()
+    for mention in (text.names.speaker, *names):
+        if mention and not mention.is_user:
+            listed.add(mention)
+    namings = [naming for naming in text.namings if listed.add(naming.subject)]
+    stated = dict.fromkeys(each for each in found if isinstance(each, Statement))
+    statements = [
+        each
+        for each in list(stated)[:MAX_STATEMENTS]
+        if name_key(each.subject.name) != name_key(each.object.name)
+        and listed.add(each.subject, each.object)
     ]
-    found = (span.mention for tagged in tagged_texts for _, spans in tagged for span in spans)
-    for mention in dict.fromkeys(found):
-        index.add(mention, asserted=False)
-    return [
-        _extraction(tagged, speakers[utterance.speaker], index)
-        for tagged, utterance in zip(tagged_texts, utterances, strict=True)
+    # An ending that was said comes before one that only follows, and keeps its quote.
+    ending = sorted((each for each in found if isinstance(each, Ending)), key=lambda e: not e.quote)
+    endings = [
+        each for each in list(dict.fromkeys(ending))[:MAX_STATEMENTS] if listed.add(each.subject)
     ]
 
+    def own(mention: Mention) -> Mention:
+        return listed.get(mention) or mention
 
-def _speaker(written: str | None, index: NameIndex) -> Mention | None:
-    """The speaker's mention, which is also added to the index."""
-    name = " ".join((written or "").split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or name_key(name) in _CHAT_ROLES:
-        return None
-    mention = replace(index.lookup(tokenize(name)) or Mention(name), type="person")
-    index.add(mention, asserted=False)
-    return mention
-
-
-def _extraction(tagged: _TaggedSentences, speaker: Mention | None, index: NameIndex) -> Extraction:
-    mentions = {_identity(speaker): speaker} if speaker else {}
-    stated: dict[Statement, None] = {}
-    for sentence, proper in tagged:
-        spans = []
-        for span in _without_overlaps([*index.find(sentence), *_as_known(proper, sentence, index)]):
-            identity = _identity(span.mention)
-            if identity in mentions or len(mentions) < MAX_MENTIONS:
-                spans.append(span._replace(mention=mentions.setdefault(identity, span.mention)))
-        if len(stated) < MAX_STATEMENTS:
-            stated.update(dict.fromkeys(statements(sentence, spans, speaker)))
-    return Extraction(list(mentions.values()), list(stated)[:MAX_STATEMENTS])
-
-
-def _identity(mention: Mention) -> tuple[bool, str]:
-    return (True, mention.entity_id) if mention.entity_id else (False, name_key(mention.name))
-
-
-def _as_known(
-    spans: list[MentionSpan], sentence: Sentence, index: NameIndex
-) -> Iterable[MentionSpan]:
-    for span in spans:
-        yield span._replace(mention=index.lookup(sentence[span.start : span.end]) or span.mention)
-
-
-def _without_overlaps(spans: list[MentionSpan]) -> Iterable[MentionSpan]:
-    """Keep the leftmost, then longest, of overlapping spans: "New York", not "York"."""
-    matched_to = 0
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if span.start >= matched_to:
-            matched_to = span.end
-            yield span
+    return Extraction(
+        listed.mentions,
+        [
+            *dict.fromkeys(
+                replace(s, subject=own(s.subject), object=own(s.object)) for s in statements
+            )
+        ],
+        [
+            replace(e, subject=own(e.subject), object=e.object and listed.get(e.object))
+            for e in endings
+        ],
+        namings,
+    )

@@ -27,3 +27,6 @@ PREDICATES = {
 """In the order of how much harm it does an assistant not to know them."""
 
 TOPICS = {predicate: topic for topic, predicates in PREDICATES.items() for predicate in predicates}
+
+EXCLUSIVE = frozenset(["lives_in"])
+"""A subject has one such object at a time."""

@@ -8,7 +8,7 @@ from typing import Any
 from engine.core import clock
 from engine.language.extraction import Extraction, Mention, Statement
 from engine.language.extraction.interface import MAX_NAME_LENGTH
-from engine.language.extraction.predicates import EXCLUSIVE
+from engine.language.extraction.topics import EXCLUSIVE
 from engine.language.extraction.vocabulary import NON_NAMES
 from engine.language.folding import words
 from engine.language.names import name_key

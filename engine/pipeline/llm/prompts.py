@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.language.extraction import predicates
+from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.models.chat import ONLY_DATA, Task, object_schema
 
 MAX_FACTS = 8
@@ -16,7 +16,8 @@ MAX_COMPARED = 6
 ENTITY_TYPES = ("person", "organization", "place", "product", "project", "event", "work", "animal")
 PREDICATES = tuple(
     sorted(
-        {*predicates.VERBS, *predicates.RELATIONSHIPS.values()}
+        {*RELATIONSHIPS.values(), "likes", "dislikes", "uses", "member_of", "studies_at"}
+        | {"lives_in", "based_in", "comes_from", "born_in", "works_at", "works_on"}
         | {"attended", "created", "founded", "leads", "owns", "part_of", "visited"}
     )
 )

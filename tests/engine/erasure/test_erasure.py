@@ -8,8 +8,9 @@ import pytest
 
 from engine.core.rights import ALL_RIGHTS
 from engine.jobs import JobKind
-from engine.language.extraction import RuleExtractor
+from engine.language.extraction import extract
 from engine.memories import MemoryDraft
+from engine.models.parser import load_parser
 from engine.pipeline.linking import Linker
 from tests.support.checks import collections_holding, eventually
 from tests.support.graph import Graph
@@ -78,11 +79,11 @@ async def test_a_job_in_flight_brings_nothing_back(
 ):
     has_read, may_write = asyncio.Event(), asyncio.Event()
 
-    class Held(RuleExtractor):
+    class Held:
         async def extract(self, utterances, known):
             has_read.set()
             await may_write.wait()
-            return await super().extract(utterances, known)
+            return extract(load_parser(), utterances, known)
 
     engine.jobs.handle(
         JobKind.LINK,

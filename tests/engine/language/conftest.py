@@ -1,12 +1,14 @@
 import pytest
 
-from engine.language.extraction import RuleExtractor, Utterance
+from engine.language.extraction import Utterance
+from engine.language.extraction import extract as extract_batch
+from engine.models.parser import load_parser
 
 
 @pytest.fixture
 def extract():
     async def one(text, speaker=None, known=()):
-        [extraction] = await RuleExtractor().extract([Utterance(text, speaker)], known)
+        [extraction] = extract_batch(load_parser(), [Utterance(text, speaker)], known)
         return extraction
 
     return one

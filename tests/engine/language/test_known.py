@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.language.extraction import KnownName, Mention, RuleExtractor, Utterance
+from engine.language.extraction import KnownName, Mention, Utterance
+from engine.language.extraction import extract as extract_batch
 from engine.language.names import name_anchor, name_key, text_anchors
+from engine.models.parser import load_parser
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,7 @@ async def test_the_first_of_equal_names_counts_and_aliases_are_one_mention(extra
 
 async def test_a_batch_knows_its_own_speakers_and_names():
     batch = [Utterance("did xiomara see priya?", None), Utterance("I saw Priya.", "Xiomara")]
-    first, _ = await RuleExtractor().extract(batch, [])
+    first, _ = extract_batch(load_parser(), batch, [])
     assert first.mentions == [Mention("Xiomara", "person"), Mention("Priya")]
 
 
@@ -95,8 +97,8 @@ _TEXTS = st.text("aAİßΣς1 .'’@#-+杭州부산ｶﾞก่\u0301\n™", max
 @given(name=_TEXTS, before=_TEXTS, after=_TEXTS)
 async def test_whatever_matches_is_found_by_its_anchor(name, before, after):
     text = before + name + after
-    [extraction] = await RuleExtractor().extract(
-        [Utterance(text, None)], [KnownName(name, "e1", True)]
+    [extraction] = extract_batch(
+        load_parser(), [Utterance(text, None)], [KnownName(name, "e1", True)]
     )
     if any(mention.entity_id for mention in extraction.mentions):
         assert name_anchor(name) in text_anchors(text)

@@ -1,0 +1,86 @@
+"""Finds the names in a batch of texts. A name that is found in one is known in all."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import regex
+
+from engine.language.authors import Author
+from engine.language.extraction.interface import MAX_NAME_LENGTH, KnownName, Mention, Utterance
+from engine.language.extraction.known_names import NameIndex
+from engine.language.extraction.mention_spans import MentionSpan
+from engine.language.extraction.proper_names import proper_names
+from engine.language.names import name_key
+from engine.language.tokens import Sentence, sentences, tokenize
+
+_CHAT_ROLES = frozenset(["user", "human", "assistant", "system", "developer", "tool"])
+_CODE_BLOCK = regex.compile(r"(```|^ {0,3}~~~).*?(?:\1|\Z)", regex.M | regex.S)
+
+_TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
+
+
+class TextNames(NamedTuple):
+    """The names in one text, in order. Each is keyed as it is written, without spaces."""
+
+    speaker: Mention | None
+    written: dict[str, Mention]
+
+
+def batch_names(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> list[TextNames]:
+    index = NameIndex()
+    for name in known:
+        index.add(Mention(name.name, entity_id=name.entity_id), asserted=name.asserted)
+    labels = [None if each.author is Author.ASSISTANT else each.speaker for each in utterances]
+    speakers = {label: _speaker(label, index) for label in dict.fromkeys(labels)}
+    tagged_texts = [_tagged(utterance) for utterance in utterances]
+    found = (span.mention for tagged in tagged_texts for _, spans in tagged for span in spans)
+    for mention in dict.fromkeys(found):
+        index.add(mention, asserted=False)
+    return [
+        TextNames(speakers[label], dict(_written(tagged, index)))
+        for tagged, label in zip(tagged_texts, labels, strict=True)
+    ]
+
+
+def _speaker(written: str | None, index: NameIndex) -> Mention | None:
+    """The speaker's mention, which is also added to the index."""
+    name = " ".join((written or "").split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or name_key(name) in _CHAT_ROLES:
+        return None
+    mention = replace(index.lookup(tokenize(name)) or Mention(name), type="person")
+    index.add(mention, asserted=False)
+    return mention
+
+
+def _tagged(utterance: Utterance) -> _TaggedSentences:
+    """Each sentence with its new names. An assistant's text and code have none."""
+    if utterance.author is Author.ASSISTANT:
+        return [(sentence, []) for sentence in sentences(utterance.text)]
+    prose = _CODE_BLOCK.sub("\n", utterance.text)
+    tagged = [(sentence, list(proper_names(sentence))) for sentence in sentences(prose)]
+    if prose != utterance.text:
+        tagged += [(sentence, []) for sentence in sentences(utterance.text)]
+    return tagged
+
+
+def _written(tagged: _TaggedSentences, index: NameIndex) -> Iterator[tuple[str, Mention]]:
+    for sentence, proper in tagged:
+        for span in _without_overlaps([*index.find(sentence), *_as_known(proper, sentence, index)]):
+            yield "".join(token.text for token in sentence[span.start : span.end]), span.mention
+
+
+def _as_known(
+    spans: list[MentionSpan], sentence: Sentence, index: NameIndex
+) -> Iterable[MentionSpan]:
+    for span in spans:
+        yield span._replace(mention=index.lookup(sentence[span.start : span.end]) or span.mention)
+
+
+def _without_overlaps(spans: list[MentionSpan]) -> Iterable[MentionSpan]:
+    """Keep the leftmost, then longest, of overlapping spans: "New York", not "York"."""
+    matched_to = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.start >= matched_to:
+            matched_to = span.end
+            yield span

@@ -1,0 +1,175 @@
+"""Finds relatives, friends and pets: "my sister Lena", "Ana's dog"."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from engine.language.extraction.interface import Mention
+from engine.language.extraction.relatives import SYNONYMS
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.inflection import singular
+from engine.language.extraction.statements.sentence import Name, ParsedSentence
+from engine.language.extraction.vocabulary import (
+    FUNCTION_WORDS,
+    INTERJECTIONS,
+    WordType,
+    word_set,
+    word_type,
+)
+
+# People have many of these, so "my friend" is nobody in particular.
+_NEED_A_NAME = word_set("has_friend has_neighbor works_with reports_to")
+_AMBIGUOUS = word_set("baby twin pet fish chicken duck bird shepherd boxer hen cow pig")
+_FORMER = word_set("ex late former previous dead deceased childhood")
+_UNREAL = word_set(
+    "future dream imaginary ideal inner favorite favourite fur business lab study dance language"
+    " project tennis gym workout training stuffed toy hot potential next"
+)
+_TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
+
+
+@dataclass(frozen=True)
+class Kin:
+    """Someone's relative, friend or pet. The words cover the tokens from `start` up to `end`."""
+
+    owner: Mention
+    predicate: str
+    noun: str
+    people: list[Mention]
+    start: int
+    end: int
+    is_former: bool = False
+
+    @property
+    def is_named(self) -> bool:
+        return self.people[0].is_name
+
+
+def possessed(sentence: ParsedSentence, owner_of: Callable[[int], Mention | None]) -> Iterator[Kin]:
+    """`owner_of` tells whom the pronoun or name at a position stands for."""
+    previous: Kin | None = None
+    for position in range(1, len(sentence.words)):
+        if not (noun := noun_at(sentence, position)):
+            continue
+        start = position - 1
+        while start > max(0, position - 9) and _is_modifier(sentence, start):
+            start -= 1
+        modifiers = sentence.words[start + 1 : position]
+        owner = None
+        if sentence.word(start) in ("my", "our", "his", "her"):
+            owner = owner_of(start)
+        elif sentence.word(start) == "'s" and previous and previous.end == start:
+            owner, start = previous.people[0], previous.start
+        elif sentence.word(start) == "'s" and (name := sentence.names.get(start - 1)):
+            owner, start = owner_of(start - 1), name.start
+        if owner and _UNREAL.isdisjoint(modifiers):
+            kin = kin_at(sentence, owner, start, position)
+            if kin and (kin.is_named or noun not in _AMBIGUOUS):
+                is_former = not _FORMER.isdisjoint(modifiers) or modifiers == ["old"]
+                previous = replace(kin, is_former=is_former and kin.predicate != "has_friend")
+                yield previous
+
+
+def noun_at(sentence: ParsedSentence, position: int) -> str | None:
+    """The relationship that the token at a position names, if it ends its compound."""
+    noun = singular(sentence.word(position))
+    if sentence.line(position + 1, position + 5) == " - in - law ":
+        noun += "-in-law"
+    elif sentence.is_hyphen(position + 1) or lexicon.relationship(sentence.word(position + 1)):
+        return None
+    return noun if lexicon.relationship(noun) else None
+
+
+def kin_at(sentence: ParsedSentence, owner: Mention, start: int, position: int) -> Kin | None:
+    noun = noun_at(sentence, position)
+    predicate = noun and lexicon.relationship(noun)
+    if not noun or not predicate:
+        return None
+    end = position + (5 if noun.endswith("-in-law") else 1)
+    is_plural = singular(sentence.word(position)) != sentence.word(position)
+    kind = "animal" if predicate == "has_pet" else "person"
+    names = _names_after(sentence, end, is_plural)
+    if sentence.word(start - 1) in _TWO_OBJECTS and names and names[0].start == end:
+        names = []
+    if names := names or _name_before(sentence, start, end):
+        people = [replace(name.mention, guessed_type=kind, is_name=True) for name in names]
+        start, end = min(start, names[0].start), max(end, names[-1].end)
+        return Kin(owner, predicate, noun, people, start, end)
+    following = sentence.tokens[min(end, len(sentence.tokens) - 1)]
+    in_compound = sentence.tokens[position].dep_ == "compound" and following.tag_[:2] == "NN"
+    if predicate in _NEED_A_NAME or (in_compound and following.lower_ not in ("lives", "works")):
+        return None
+    written = sentence.word(position) if is_plural else noun
+    prefix = "" if owner.is_user else f"{owner.name}'s "
+    synonyms = () if is_plural else tuple(prefix + each for each in SYNONYMS.get(noun, ()))
+    variants = tuple(each for each in synonyms if each != prefix + written)
+    unnamed = Mention(prefix + written, guessed_type=kind, variants=variants, is_name=False)
+    return Kin(owner, predicate, noun, [unnamed], start, end)
+
+
+def _is_modifier(sentence: ParsedSentence, position: int) -> bool:
+    word, tag = sentence.word(position), sentence.tag(position)
+    if word in ("my", "our", "his", "her", "'s"):
+        return False
+    is_adjective = tag[:2] in ("JJ", "CD") or sentence.tokens[position].dep_ in ("compound", "amod")
+    is_hyphenated = any(map(sentence.is_hyphen, range(position - 1, position + 2)))
+    return is_adjective or is_hyphenated or word in ("year", "month", "ex")
+
+
+def _name_at(sentence: ParsedSentence, position: int, *, expected: bool = False) -> Name | None:
+    """`expected` is true after "named", where any word is a name."""
+    if (name := sentence.names.get(position)) and name.start == position:
+        return name if name.mention.type not in ("tag", "url") else None
+    word = sentence.word(position)
+    if not word.isalpha() or word in FUNCTION_WORDS or not 1 < len(word) < 30:
+        return None
+    is_title = sentence.tokens[position].is_title and word not in lexicon.LANGUAGES
+    if expected or (is_title and position > 0 and word_type(word) is not WordType.COMMON):
+        return Name(position, position + 1, Mention(word.capitalize()))
+    return None
+
+
+def _names_after(sentence: ParsedSentence, end: int, is_plural: bool) -> list[Name]:
+    rest = sentence.line(end, end + 4)
+    link = next((each for each in _LINKS if rest.startswith(f" {each} ")), "")
+    if link == "called" and sentence.tokens[end].dep_ == "ROOT":
+        return []
+    expected = "name" in link or "called" in link
+    name = _name_at(sentence, end + len(link.split()), expected=expected)
+    names = []
+    while name:
+        names.append(name)
+        position = name.end + (sentence.word(name.end) == ",")
+        position += sentence.word(position) == "and"
+        name = _name_at(sentence, position) if is_plural and position > name.end else None
+    if not names or (is_plural and len(names) == 1):
+        return []
+    after = names[-1].end
+    if link in ("is", "are") and (sentence.word(after) == "'s" or sentence.tag(after)[:2] == "NN"):
+        return []
+    # "I miss my sister, Bea" may be said to Bea.
+    if link == "," and not is_plural:
+        is_closed = sentence.word(after) == "," and sentence.word(after + 1) not in ("i", "you")
+        is_introduced = sentence.word(end - 2) in ("a", "an") or sentence.tag(after)[:2] == "VB"
+        is_pet = lexicon.relationship(sentence.word(end - 1)) == "has_pet"
+        return names if is_closed or is_introduced or is_pet else []
+    return names
+
+
+_LINKS = (
+    *("'s name is", "' names are", "name is", "is named", "is called", ", named", ", called"),
+    *("named", "called", "is", "are", ",", "("),
+)
+
+
+def _name_before(sentence: ParsedSentence, start: int, end: int) -> list[Name]:
+    """The name in "Mark is my brother" and "Mark, my brother, came"."""
+    link = sentence.word(start - 1)
+    name = sentence.names.get(start - 2)
+    if not name or link not in ("is", "'s", ",") or sentence.word(end) == "'s":
+        return []
+    opener = sentence.word(name.start - 1)
+    if link != ",":
+        return [name] if sentence.tag(name.start - 1) != "IN" or opener == "that" else []
+    is_greeted = not INTERJECTIONS.isdisjoint(sentence.words[max(0, name.start - 2) : name.start])
+    is_listed = sentence.word(end + 1) in ("and", "my") or opener in ("in", "to", "at", "from")
+    return [name] if sentence.word(end) in ",.!" and not (is_greeted or is_listed) else []

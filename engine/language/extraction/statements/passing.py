@@ -1,0 +1,76 @@
+"""Reads what authors say of themselves in passing: "as a nurse", "my peanut allergy"."""
+
+from collections.abc import Iterator
+
+import regex
+
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.assertion import is_supposed
+from engine.language.extraction.statements.facts import Holds
+from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
+from engine.language.extraction.statements.readers.work import is_job_title
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import word_set
+
+_FORMER = regex.compile(
+    r" (?:was|were|had|used to|miss|sold|sell|selling|lost|stolen|broke|died|gone|rid|old|former"
+    r"|previous|first|next|dream|future|own|replac\w+|gave|returned|traded|outgr\w+|cured) "
+)
+_EVERYONE_HAS = word_set(
+    "phone computer laptop desk house apartment flat bag shoe tv fridge oven couch sofa wallet"
+    " collection machine tank coat jacket boot ring watch speaker monitor keyboard tablet"
+)
+
+
+def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Holds, str]]:
+    """Each fact with its quote."""
+    for position, word in enumerate(sentence.words):
+        opens = word in ("as", "being") and sentence.word(position - 1) in (
+            "",
+            ",",
+            "but",
+            "and",
+            "so",
+        )
+        if not (opens or word in ("my", "our")) or is_supposed(sentence, position):
+            continue
+        phrase = phrase_at(sentence, position + opens, len(sentence.words))
+        if not phrase or _FORMER.search(sentence.line()):
+            continue
+        fact = _role(sentence, phrase) if opens else _possession(phrase)
+        if fact:
+            yield fact, sentence.quote(position, phrase.end)
+
+
+def _role(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
+    rest = sentence.line(phrase.end)
+    # "As a lawyer, you should ..." casts the assistant in that role.
+    if not regex.match(r"(?: (?!you )[^,]+?)? (?:, )?(?:\w+ ){0,5}?(?<!you \w* ?)(?:i|my) ", rest):
+        return None
+    if phrase.text in lexicon.DIETS:
+        return Holds("follows_diet", phrase, "diet")
+    if is_job_title(phrase) and phrase.determiner in ("a", "an"):
+        return Holds("works_as", phrase.reworded(phrase.text.lower()), "occupation")
+    return None
+
+
+def _possession(phrase: Phrase) -> Holds | None:
+    if "'s" in phrase.text or {"favorite", "favourite"} & {*phrase.terms}:
+        return None
+    if (
+        phrase.head == "allergy"
+        and len(phrase.terms) == 2
+        and phrase.terms[0] in lexicon.FOODS - {"food"}
+    ):
+        return Holds("allergic_to", word_phrase(phrase.text.split()[0], phrase.start))
+    if lexicon.is_condition(phrase.head) and phrase.head not in (
+        "cholesterol",
+        "injury",
+        "anxiety",
+    ):
+        return Holds("has_condition", phrase, "condition")
+    is_notable = phrase.has_capital or "new" in phrase.dropped or phrase.head not in _EVERYONE_HAS
+    is_model = phrase.name and not lexicon.THINGS.isdisjoint(phrase.terms)
+    if is_notable and (phrase.head in lexicon.THINGS or is_model):
+        return Holds("owns", phrase, "thing")
+    return None

@@ -1,0 +1,267 @@
+"""Reads noun phrases. Their extent goes by tags, which are more reliable than attachments."""
+
+from dataclasses import dataclass, replace
+
+from engine.language.extraction.interface import Mention
+from engine.language.extraction.relatives import RELATIONSHIPS
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.inflection import gerund, other_number, singular
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import (
+    CALENDAR,
+    FUNCTION_WORDS,
+    INTERJECTIONS,
+    NON_NAMES,
+    word_set,
+)
+
+POSSESSIVES = word_set("my our his her their your its")
+POINTING = word_set("this that these those your its their such which what each every either both")
+FINITE_TAGS = word_set("VBZ VBP VBD MD")
+_DETERMINERS = POSSESSIVES | POINTING | word_set("a an the some any no another all")
+_AMOUNTS = word_set(
+    """
+    lot lots couple pair bunch ton tons kind kinds type types sort sorts plenty bit set mg mcg ml
+    unit units dose milligrams iu
+    """
+)
+_EMPTY_MODIFIERS = word_set(
+    """
+    new brand old own little few several many much more most other good great nice lovely amazing
+    awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
+    absolutely even especially mostly mainly definitely probably still now actually
+    """
+)
+_TIMES = CALENDAR | word_set(
+    """
+    last next daily weekly monthly nowadays everyday twice lately day days week weeks month months
+    year years ago weekends overall btw lol tho haha alot best right full part first early
+    """
+)
+_MAX_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A noun phrase without its determiner. It covers the tokens from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+    head: str
+    """The main noun, singular and in lower case."""
+    determiner: str = ""
+    name: Mention | None = None
+    """Set if the whole phrase is a name."""
+    dropped: tuple[str, ...] = ()
+    """The modifiers and amounts that `text` leaves out."""
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        words = self.text.lower().replace("'s", "").replace("-", " ").split()
+        kept = [word for word in words if word not in FUNCTION_WORDS] or words
+        return tuple(dict.fromkeys(map(singular, kept)))
+
+    @property
+    def has_capital(self) -> bool:
+        return not self.text.islower()
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it says nothing without its context."""
+        is_kind = not self.determiner and self.head == "list" and self.text.endswith(" lists")
+        is_empty = self.head in lexicon.VAGUE and not (self.name or is_kind)
+        return is_empty or self.determiner in POINTING
+
+    def reworded(self, text: str) -> "Phrase":
+        return replace(self, text=text, name=None)
+
+    def mention(self, kind: str | None) -> Mention:
+        if self.name:
+            return replace(self.name, guessed_type=self.name.guessed_type or kind)
+        before, space, last = self.text.rpartition(" ")
+        # "Cats" must not become the entity of the user's own cat.
+        other = None if lexicon.relationship(self.head) else other_number(last)
+        return Mention(
+            self.text,
+            guessed_type=kind or lexicon.kind_of(self.head),
+            variants=(before + space + other,) if other else (),
+            is_name=False,
+        )
+
+
+def word_phrase(text: str, position: int) -> Phrase:
+    """A phrase for what the token at a position implies."""
+    return Phrase(position, position + 1, text, text.rpartition(" ")[2])
+
+
+def phrases_at(sentence: ParsedSentence, start: int, limit: int) -> list[Phrase]:
+    """The phrase at a position, and those that are listed with it."""
+    found: list[Phrase] = []
+    sure = 1
+    while phrase := phrase_at(sentence, start, limit):
+        if found and sentence.tag(phrase.end) in FINITE_TAGS:
+            break
+        if found and sentence.word(start - 1) != ",":
+            sure = len(found) + 1
+        if found and not phrase.determiner:
+            phrase = replace(phrase, determiner=found[-1].determiner)
+        found.append(phrase)
+        start = phrase.end + (sentence.word(phrase.end) == ",")
+        start += sentence.word(start) in ("and", "or", "&", "nor")
+        if start == phrase.end or (sure > 1 and sentence.word(phrase.end) == ","):
+            break
+    # Without an "and", what follows a comma is seldom part of a list.
+    return found[:sure]
+
+
+def phrase_at(sentence: ParsedSentence, start: int, limit: int) -> Phrase | None:
+    first, determiner, dropped = _skip_opening(sentence, start, limit)
+    end = _phrase_end(sentence, first, limit)
+    if end == first and dropped and sentence.tag(first - 1).startswith("NN"):
+        first -= 1
+    if not 0 < end - first <= 2 * _MAX_WORDS:
+        return None
+    name = sentence.names.get(first)
+    if name and (name.start, name.end) == (first, end):
+        if name.mention.type in ("tag", "url"):
+            return None
+        head = singular(sentence.word(end - 1))
+        return Phrase(first, end, name.mention.name, head, determiner, name.mention, dropped)
+    text = text_of(sentence, first, end)
+    if len(text.split()) > _MAX_WORDS or not 1 < len(text) <= 60:
+        return None
+    words = [word for word in text.lower().split() if word[0].isalpha() and len(word) > 1]
+    if not words:
+        return None
+    mention = Mention(text) if _is_capitalized(sentence, first, end) else None
+    return Phrase(first, end, text, singular(words[-1]), determiner, mention, dropped)
+
+
+def activity_at(sentence: ParsedSentence, verb: int, lemma: str, limit: int) -> Phrase | None:
+    """A verb and its object as an activity: "playing chess"."""
+    following = sentence.word(verb + 1)
+    if lemma == "go" and following.endswith("ing"):
+        return word_phrase(following, verb + 1)
+    linked = following in _LINKS.get(lemma, ())
+    target = phrase_at(sentence, verb + 1 + linked, limit)
+    if target is None:
+        if following == "out" and lemma in ("work", "eat"):
+            return Phrase(verb, verb + 2, f"{gerund(lemma)} out", gerund(lemma))
+        is_whole = lemma in lexicon.PASTIMES or lemma in ("walk", "shop", "sleep", "teach", "drive")
+        has_object = sentence.tag(verb + 1) in ("PRP", "DT", "RP", "WP", "WRB")
+        return word_phrase(gerund(lemma), verb) if is_whole and not has_object else None
+    if target.is_vague or sentence.word(target.end) == "of":
+        return None
+    if lemma in ("do", "go", "practice", "practise") and target.head in lexicon.ACTIVITIES:
+        return replace(target, determiner="")
+    article = {"our": "", "my": "", "some": ""}.get(target.determiner, target.determiner)
+    words = [gerund(lemma), following if linked else "", article, target.text]
+    return Phrase(verb, target.end, " ".join(filter(None, words)), gerund(lemma))
+
+
+_LINKS = {"listen": ("to",), "go": ("to", "for", "on"), "play": ("with",), "look": ("at",)}
+
+
+def text_of(sentence: ParsedSentence, start: int, end: int) -> str:
+    """The tokens' text. Only capitals inside a sentence are kept."""
+    return "".join(
+        (token.text if token.i in sentence.names or _keeps_case(token.text, token.i) else word)
+        + (" " if token.whitespace_ else "")
+        for token, word in zip(sentence.tokens[start:end], sentence.words[start:end], strict=True)
+    ).strip()
+
+
+def _keeps_case(text: str, position: int) -> bool:
+    return position > 0 and text.lower() not in NON_NAMES and not (text.isupper() and len(text) > 4)
+
+
+def _is_capitalized(sentence: ParsedSentence, start: int, end: int) -> bool:
+    return all(
+        not token.text.islower() and _keeps_case(token.text, token.i) and token.text != "'s"
+        for token in sentence.tokens[start:end]
+    )
+
+
+def _skip_opening(
+    sentence: ParsedSentence, position: int, limit: int
+) -> tuple[int, str, tuple[str, ...]]:
+    determiner, dropped = "", []
+    while position < limit and position not in sentence.names:
+        word, following = sentence.word(position), sentence.word(position + 1)
+        if sentence.is_hyphen(position + 1):
+            if sentence.line(position + 2, position + 5) not in (" year - old ", " month - old "):
+                break
+            position += 4
+        elif word in _DETERMINERS:
+            determiner = word if word not in ("all", "both") else determiner
+        elif word in _AMOUNTS and (following == "of" or sentence.tag(position - 1) == "CD"):
+            determiner = ""
+            dropped.append(word)
+            position += following == "of"
+        elif word in ("year", "month") and following == "old":
+            position += 1
+        elif word in _EMPTY_MODIFIERS or sentence.tag(position) == "CD":
+            dropped.append(word)
+        elif word != '"':
+            break
+        position += 1
+    return position, determiner, tuple(dropped)
+
+
+def _phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
+    """The end of the last noun. Only a phrase with no noun ends in an adjective."""
+    position, end = start, start
+    while position < limit:
+        word, tag = sentence.word(position), sentence.tag(position)
+        if name := sentence.names.get(position):
+            position = end = name.end
+        elif sentence.is_hyphen(position + 1) and word.isalnum():
+            position += 2
+        elif sentence.is_hyphen(position - 1) and position > start:
+            position += 1
+            end = position if tag.startswith("NN") or word in ("law", "fi") else end
+        elif word in FUNCTION_WORDS or _is_aside(sentence, position, start):
+            break
+        elif _is_noun(sentence, position, start, end):
+            position = end = position + 1
+        elif (tag.startswith("JJ") or tag in ("VBN", "VBG")) and (
+            end == start or sentence.tokens[position].dep_ in ("amod", "compound")
+        ):
+            position += 1
+        else:
+            break
+    return min(end if end > start else position, len(sentence.words))
+
+
+def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:
+    word = sentence.word(position)
+    if not word[0].isalnum():
+        return word != "'s"
+    if position == start and sentence.tag(position + 1).startswith("NN"):
+        return word in ("last", "next")
+    return word in _TIMES or (word in INTERJECTIONS and sentence.tag(position)[:2] not in "NN JJ")
+
+
+def _is_noun(sentence: ParsedSentence, position: int, start: int, end: int) -> bool:
+    """Whether the token can end the phrase from `start`, whose last noun so far ends at `end`."""
+    word, token = sentence.word(position), sentence.tokens[position]
+    if token.tag_.startswith("NN") or (position > start and sentence.tag(position - 1) == "POS"):
+        return True
+    if token.tag_ in ("POS", "CD"):
+        return end == position > start and (word == "'s" or not _counts_next(sentence, position))
+    if token.tag_ == "VBG" and position > start:
+        # "Rock climbing", but not "a nurse working nights".
+        return token.dep_ != "acl" and sentence.tag(position + 1)[:2] not in ("NN", "DT", "PR")
+    if token.tag_.startswith("JJ"):
+        return False
+    noun = singular(word)
+    is_listed = noun in RELATIONSHIPS or noun in lexicon.FOODS or lexicon.is_condition(noun)
+    return is_listed or (end == start and (word == "type" or lexicon.is_medication(noun)))
+
+
+def _counts_next(sentence: ParsedSentence, position: int) -> bool:
+    """True of the number in "tennis 3 times a week", unlike in "type 1 diabetes"."""
+    if sentence.word(position - 1) in ("type", "stage"):
+        return False
+    return sentence.tag(position + 1)[:2] in ("NN", "JJ") or not sentence.word(position).isdigit()

@@ -1,0 +1,120 @@
+"""Allergies, conditions and medicines."""
+
+from collections.abc import Iterator
+
+import regex
+
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.clauses import Clause, Tense
+from engine.language.extraction.statements.facts import (
+    Ends,
+    Fact,
+    ended,
+    stated,
+)
+from engine.language.extraction.statements.phrases import (
+    Phrase,
+    word_phrase,
+)
+from engine.language.extraction.vocabulary import word_set
+
+_ALLERGY_WORDS = word_set("severe mild serious bad extreme slight terrible life threatening")
+_PAINS = regex.compile(
+    r"(?:^| )(?:chronic \w+|(?:back|knee|joint) pain|blood pressure|bad (?:back|knee)s?|hay fever)"
+)
+_DOSE = regex.compile(r" (\d[\d.,]*) ?(?:mg|mcg|ml|iu|units|milligrams) ")
+
+
+def read(clause: Clause) -> Iterator[Fact]:
+    verb = clause.verb
+    if clause.holds and verb == "be":
+        yield from _is(clause)
+    elif (clause.holds and verb == "have") or (clause.happened and verb == "develop"):
+        yield from _has(clause, clause.objects)
+    elif clause.holds and verb in ("suffer", "live", "struggle", "deal"):
+        yield from _has(clause, clause.following("from", "with"))
+    elif clause.holds and verb in ("take", "use", "need"):
+        yield from _takes(clause, clause.objects)
+    if verb in ("be", "get") and clause.tense is not Tense.UNREAL and not clause.negated:
+        yield from _has(clause, clause.following("diagnosed with"))
+    if clause.happened:
+        yield from _changed(clause)
+
+
+def _is(clause: Clause) -> Iterator[Fact]:
+    words = clause.sentence.words[: clause.end]
+    if "allergic" in words[clause.position : clause.complement + 3]:
+        yield from stated(clause, "allergic_to", clause.after("to"))
+    elif clause.next_word == "intolerant":
+        for food in clause.after("to"):
+            yield from stated(
+                clause, "has_condition", [food.reworded(f"{food.text} intolerance")], "condition"
+            )
+    elif clause.next_word == "on":
+        yield from _takes(clause, clause.following("on"))
+    elif clause.next_word == "off" and not clause.negated:
+        yield from ended("takes_medication", clause.following("off"))
+    else:
+        yield from _has(clause, [each for each in clause.objects if not each.name])
+
+
+def _has(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+    for phrase in phrases:
+        if phrase.head == "allergy":
+            yield from _allergy(clause, phrase)
+        elif lexicon.is_condition(phrase.head) or _PAINS.search(phrase.text):
+            if phrase.text in ("disease", "disorder", "injury", "sensitivity", "syndrome"):
+                continue
+            named = phrase.reworded(_CONDITION_NOUNS.sub(lambda m: _NOUNS[m[0]], phrase.text))
+            yield from stated(clause, "has_condition", [named], "condition")
+
+
+_NOUNS = {
+    "diabetic": "diabetes",
+    "asthmatic": "asthma",
+    "intolerant": "intolerance",
+    "epileptic": "epilepsy",
+    "dyslexic": "dyslexia",
+    "autistic": "autism",
+    "anemic": "anemia",
+    "anaemic": "anaemia",
+}
+_CONDITION_NOUNS = regex.compile(rf"\b(?:{'|'.join(_NOUNS)})$")
+
+
+def _allergy(clause: Clause, phrase: Phrase) -> Iterator[Fact]:
+    words = [w for w in regex.split("[ -]", phrase.text)[:-1] if w not in _ALLERGY_WORDS]
+    if clause.sentence.word(phrase.end) == "to":
+        yield from stated(clause, "allergic_to", clause.phrases(phrase.end + 1))
+    elif words in (["seasonal"], ["food"], ["skin"]):
+        yield from stated(clause, "has_condition", [phrase], "condition")
+    elif words:
+        yield from stated(clause, "allergic_to", [word_phrase(" ".join(words), phrase.start)])
+
+
+def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+    dose = _DOSE.search(clause.rest)
+    for phrase in phrases:
+        text = regex.sub(r" \d[\d.,]* ?(?:mg|mcg|ml|iu|units)?$", "", phrase.text)
+        medicine = phrase.reworded(text.lower() if text.istitle() and not phrase.name else text)
+        if clause.negated:
+            yield from ended("takes_medication", [medicine])
+        elif any(map(lexicon.is_medication, medicine.terms)) or (dose and len(phrases) == 1):
+            yield from stated(clause, "takes_medication", [medicine], "medication")
+
+
+def _changed(clause: Clause) -> Iterator[Fact]:
+    verb = clause.verb
+    if verb in ("start", "begin") or clause.next_word in ("prescribed", "put"):
+        yield from _takes(clause, clause.following("on", "prescribed", "put on") or clause.objects)
+    elif verb in ("stop", "quit", "finish", "come", "go", "get"):
+        stopped = clause.objects if verb in ("stop", "quit", "finish") else clause.following("off")
+        yield from ended("takes_medication", stopped)
+    elif verb == "switch":
+        yield from ended("takes_medication", clause.after("from"))
+        yield from _takes(clause, clause.after("to"))
+    elif verb in ("recover", "outgrow"):
+        for phrase in clause.following("from") or clause.objects:
+            yield Ends("has_condition", phrase)
+            if terms := tuple(term for term in phrase.terms if term != "allergy"):
+                yield Ends("allergic_to", terms=terms)

@@ -1,0 +1,81 @@
+"""Decided plans: journeys, moves and occasions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.language.extraction.statements.clauses import Clause, Tense
+from engine.language.extraction.statements.facts import (
+    Fact,
+    ended,
+    stated,
+)
+from engine.language.extraction.statements.phrases import (
+    Phrase,
+    word_phrase,
+)
+from engine.language.extraction.vocabulary import word_set
+
+_JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
+_OCCASIONS = _JOURNEYS | word_set(
+    "wedding party reunion marathon triathlon race move renovation shower celebration 5k 10k exam"
+)
+_TRAVELLING = word_set("go travel fly head visit")
+
+
+def read(clause: Clause) -> Iterator[Fact]:
+    verb, tense = clause.verb, clause.tense
+    if clause.happened and verb in ("cancel", "call"):
+        for plan in clause.following("off") or clause.objects:
+            where = clause.after("to")[:1]
+            yield from ended(
+                "plans", [plan.reworded(f"{plan.text} {w.text}") for w in where] or [plan]
+            )
+    if tense not in (Tense.PROGRESSIVE, Tense.PLANNED, Tense.ONGOING):
+        return
+    if verb in ("plan", "organize", "organise", "host", "throw", "take", "run", "train"):
+        objects = clause.following("for") if verb == "train" else clause.objects
+        yield from _plans(
+            clause, [_with_place(clause, o) for o in objects[:1] if o.head in _OCCASIONS]
+        )
+    elif tense is Tense.ONGOING:
+        return
+    elif verb in ("move", "relocate"):
+        yield from _plans(
+            clause, _to(clause, "move", clause.after("to") if not clause.objects else [])
+        )
+    elif verb in _TRAVELLING:
+        places = clause.objects if verb == "visit" else clause.following("to", "back to")
+        yield from _plans(clause, _to(clause, "trip", places))
+        trips = [each for each in clause.following("on") if each.head in _JOURNEYS]
+        yield from _plans(clause, [_with_place(clause, each) for each in trips])
+    elif verb == "get" and clause.next_word == "married":
+        yield from _plans(clause, [word_phrase("wedding", clause.complement)])
+
+
+def _plans(clause: Clause, plans: list[Phrase]) -> Iterator[Fact]:
+    return stated(
+        clause,
+        "plans",
+        [plan for plan in plans if plan.text not in _JOURNEYS | {"party"}],
+        "activity",
+    )
+
+
+def _to(clause: Clause, noun: str, places: list[Phrase]) -> list[Phrase]:
+    return [
+        replace(place.reworded(f"{noun} to {_the(place)}"), head=noun)
+        for place in places
+        if place.name and place.name.type != "person"
+    ]
+
+
+def _with_place(clause: Clause, plan: Phrase) -> Phrase:
+    if clause.sentence.word(plan.end) in ("to", "in"):
+        for place in clause.phrases(plan.end + 1)[:1]:
+            if place.name:
+                return plan.reworded(f"{plan.text} {clause.sentence.word(plan.end)} {_the(place)}")
+    return plan
+
+
+def _the(place: Phrase) -> str:
+    return f"the {place.text}" if place.determiner == "the" else place.text

@@ -1,0 +1,96 @@
+"""Schools, subjects and languages."""
+
+from collections.abc import Iterator
+
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.clauses import Clause, Tense
+from engine.language.extraction.statements.facts import (
+    Ends,
+    Fact,
+    ended,
+    replacing,
+    stated,
+)
+from engine.language.extraction.statements.phrases import (
+    Phrase,
+    word_phrase,
+)
+from engine.language.extraction.statements.readers.work import is_student
+from engine.language.extraction.vocabulary import word_set
+
+_SCHOOLS = word_set("school college university uni academy institute")
+_DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
+
+
+def read(clause: Clause) -> Iterator[Fact]:
+    verb = clause.verb
+    if verb == "graduate" and clause.is_past and not clause.negated:
+        schools = clause.after("from") or [o for o in clause.objects if o.head in _SCHOOLS]
+        yield from stated(clause, "graduated_from", schools[:1], "organization")
+        if clause.happened:
+            yield from ended("studies_at", [each for each in schools if each.name])
+        if clause.happened and " ago " not in clause.rest:
+            yield from (Ends("studies_at"), Ends("works_as", terms=("student",)))
+    elif verb == "drop" and clause.happened:
+        yield from ended("studies_at", clause.following("out of"))
+    elif verb in ("enroll", "enrol") and clause.happened:
+        yield from _school(clause, clause.after("at"))
+    elif clause.holds:
+        yield from _present(clause)
+
+
+def _present(clause: Clause) -> Iterator[Fact]:
+    verb, objects = clause.verb, clause.objects
+    if verb == "study":
+        subjects = [each for each in objects if not each.determiner]
+        yield from stated(clause, "studies", subjects)
+        yield from _school(clause, [each for each in clause.after("at") if _is_school(each)])
+    elif verb == "major":
+        yield from stated(clause, "studies", clause.following("in"))
+    elif verb == "learn" and clause.tense is not Tense.PRESENT:
+        skills = objects or clause.following("to play", "how to play", "to speak")
+        yield from stated(clause, "studies", [each for each in skills if _is_skill(each)])
+    elif verb == "speak":
+        yield from stated(clause, "speaks", _languages(clause), "language")
+    elif verb in ("attend", "go") and clause.tense is Tense.PRESENT:
+        schools = objects if verb == "attend" else clause.following("to")
+        yield from _school(
+            clause, [each for each in schools if not _SCHOOLS.isdisjoint(each.terms)]
+        )
+    elif verb in ("do", "pursue", "get") and objects and objects[0].head in _DEGREES:
+        yield from stated(clause, "studies", clause.after("in")[:1])
+        yield from _school(clause, clause.after("at"))
+    elif verb == "take" and objects and objects[0].head in ("class", "course", "lesson"):
+        if len(objects[0].terms) > 1 and "online" not in objects[0].terms:
+            yield from stated(
+                clause, "studies", [objects[0].reworded(objects[0].text.rpartition(" ")[0])]
+            )
+    elif verb == "be":
+        if clause.next_word == "fluent" or (objects and objects[0].head == "speaker"):
+            yield from stated(clause, "speaks", _languages(clause), "language")
+        elif objects and is_student(objects[0]):
+            yield from _school(clause, clause.after("at"))
+        else:
+            yield from _school(clause, [o for o in clause.following("in") if o.head in _SCHOOLS])
+
+
+def _school(clause: Clause, schools: list[Phrase]) -> Iterator[Fact]:
+    return replacing(clause, "studies_at", schools[:1], "organization")
+
+
+def _is_school(phrase: Phrase) -> bool:
+    return phrase.name is not None or phrase.head in _SCHOOLS
+
+
+def _is_skill(phrase: Phrase) -> bool:
+    is_listed = lexicon.kind_of(phrase.head) in ("language", "activity")
+    return bool(phrase.name or is_listed or phrase.head in lexicon.INSTRUMENTS)
+
+
+def _languages(clause: Clause) -> list[Phrase]:
+    words = enumerate(clause.sentence.words[: clause.end])
+    return [
+        word_phrase(word, position)
+        for position, word in words
+        if position > clause.position and word in lexicon.LANGUAGES
+    ]

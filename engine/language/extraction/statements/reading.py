@@ -1,0 +1,87 @@
+"""Turns the parsed sentences of one text into statements and endings."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.language.extraction.interface import MAX_TERMS, Ending, Mention, Statement
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.assertion import is_asserted
+from engine.language.extraction.statements.clauses import Clause, clauses
+from engine.language.extraction.statements.facts import Fact, Holds
+from engine.language.extraction.statements.family import family_in_clause, family_in_passing
+from engine.language.extraction.statements.passing import in_passing
+from engine.language.extraction.statements.readers import READERS
+from engine.language.extraction.statements.readers.tastes import favorites
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.statements.subjects import Subjects
+from engine.language.extraction.topics import EXCLUSIVE
+from engine.language.extraction.vocabulary import word_set
+
+# A name that is not known as a person's may be a company's or a product's.
+_ONLY_OF_PEOPLE = word_set("owns has_habit plans")
+
+
+def read(sentences: Sequence[ParsedSentence], myself: Mention | None) -> list[Statement | Ending]:
+    """`myself` is whom "I" stands for."""
+    found: list[Statement | Ending] = []
+    presupposed: list[Statement | Ending] = []
+    subjects, number = None, 0
+    for sentence in sentences:
+        is_next = sentence.candidate.number == number + 1
+        subjects = Subjects(sentence, myself, subjects if is_next else None)
+        number = sentence.candidate.number
+        passing = list(family_in_passing(sentence, subjects))
+        if myself:
+            passing += [_result(myself, *each) for each in in_passing(sentence)]
+        presupposed += passing
+        found += passing
+        for clause in clauses(sentence):
+            found += _read_clause(clause, subjects)
+    # "My dog died" does not say that there is a dog.
+    endings = [each for each in found if isinstance(each, Ending) and each.quote]
+    return [
+        each
+        for each in found
+        if not (each in presupposed and any(_ends(ending, each) for ending in endings))
+    ]
+
+
+def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | Ending]:
+    sentence = clause.sentence
+    if not is_asserted(sentence, clause.head, clause.start, clause.end):
+        return
+    quote = sentence.quote(clause.start, clause.end)
+    for position, fact in favorites(clause):
+        for owner in subjects.at(position):
+            yield _result(owner, fact, quote)
+    people = subjects.of(clause.subject)
+    yield from family_in_clause(clause, people, subjects, quote)
+    facts = [fact for reader in READERS for fact in reader(clause)] if people else []
+    for person in people:
+        is_person = "person" in (person.type, person.guessed_type)
+        for fact in facts:
+            needs_person = fact.predicate in _ONLY_OF_PEOPLE or (
+                fact.predicate == "uses" and not (fact.phrase and fact.phrase.name)
+            )
+            if is_person or not needs_person:
+                yield _result(person, fact, quote)
+
+
+def _result(subject: Mention, fact: Fact, quote: str) -> Statement | Ending:
+    phrase = fact.phrase
+    if isinstance(fact, Holds):
+        own = fact.phrase.terms
+        broader = [term for word in own for term in lexicon.broader_terms(word)]
+        terms = tuple(dict.fromkeys([*fact.terms, *own, *broader]))[:MAX_TERMS]
+        target = fact.phrase.mention(fact.kind)
+        return Statement(subject, fact.predicate, target, fact.predicate in EXCLUSIVE, quote, terms)
+    terms = phrase.terms if phrase else fact.terms
+    name = phrase.name if phrase else None
+    return Ending(
+        subject, fact.predicate, name, terms[:MAX_TERMS], "" if fact.is_implied else quote
+    )
+
+
+def _ends(ending: Ending, other: Statement | Ending) -> bool:
+    return (ending.subject, ending.predicate) == (other.subject, other.predicate) and (
+        ending.object == other.object or set(ending.terms) <= set(other.terms)
+    )

@@ -1,0 +1,72 @@
+"""A parsed sentence, with the names in it."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.language.extraction.interface import MAX_QUOTE_LENGTH, Mention
+from engine.language.extraction.statements.candidates import Candidate
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_MAX_NAME_TOKENS = 12
+
+
+class Name(NamedTuple):
+    """A mention and the half-open range of tokens that it covers."""
+
+    start: int
+    end: int
+    mention: Mention
+
+
+class ParsedSentence:
+    """The parse of a candidate. `names` are keyed as they are written, without spaces."""
+
+    def __init__(self, candidate: Candidate, doc: "Doc", names: Mapping[str, Mention]) -> None:
+        self.candidate = candidate
+        self.tokens = list(doc)
+        self.words = [token.lower_ for token in self.tokens]
+        self._tags = [token.tag_ for token in self.tokens]
+        self.names: dict[int, Name] = {}
+        """The name that covers each position."""
+        for start in range(len(self.tokens)):
+            if names and start not in self.names:
+                self._find_name(start, names)
+
+    def _find_name(self, start: int, names: Mapping[str, Mention]) -> None:
+        written, longest = "", None
+        for token in self.tokens[start : start + _MAX_NAME_TOKENS]:
+            written += token.text
+            if mention := names.get(written) or names.get(written.removesuffix(".")):
+                longest = Name(start, token.i + 1, mention)
+        if longest:
+            self.names.update(dict.fromkeys(range(start, longest.end), longest))
+
+    def word(self, position: int) -> str:
+        """In lower case, or "" if the position is out of range."""
+        return self.words[position] if 0 <= position < len(self.words) else ""
+
+    def tag(self, position: int) -> str:
+        """The Penn Treebank tag, or "" if the position is out of range."""
+        return self._tags[position] if 0 <= position < len(self._tags) else ""
+
+    def line(self, start: int = 0, end: int | None = None) -> str:
+        """Lower-case words, each with a space on either side."""
+        return f" {' '.join(self.words[max(start, 0) : end])} "
+
+    def is_hyphen(self, position: int) -> bool:
+        """Whether it joins two words, unlike a dash."""
+        return (
+            self.word(position) == "-"
+            and 0 < position < len(self.tokens) - 1
+            and not (self.tokens[position].whitespace_ or self.tokens[position - 1].whitespace_)
+        )
+
+    def quote(self, start: int, end: int) -> str:
+        """The tokens as the author wrote them, cut at a word if they are too long."""
+        last = self.tokens[end - 1]
+        written = self.candidate.written(self.tokens[start].idx, last.idx + len(last))
+        if len(written) > MAX_QUOTE_LENGTH:
+            written = written[: MAX_QUOTE_LENGTH + 1].rpartition(" ")[0]
+        return written.strip().rstrip(",;:")

@@ -1,0 +1,91 @@
+"""Tells whom a subject stands for."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from engine.language.extraction.interface import Mention
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.kin import Kin, possessed
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+_SELF = word_set("i we me my our")
+_FEMALE = word_set(
+    "sister mother mom mum daughter wife girlfriend aunt niece grandmother grandma granddaughter"
+)
+_MALE = word_set(
+    "brother father dad son husband boyfriend uncle nephew grandfather grandpa grandson"
+)
+_OPPOSITE = {"she": _MALE, "her": _MALE, "he": _FEMALE, "his": _FEMALE}
+_PLACE_PREPOSITIONS = word_set("in at to from on")
+
+
+class Subjects:
+    """The people of one sentence. `previous` is the sentence just before, for "he" and "she"."""
+
+    def __init__(
+        self, sentence: ParsedSentence, myself: Mention | None, previous: "Subjects | None"
+    ) -> None:
+        self._sentence, self.myself = sentence, myself
+        self._earlier = previous.antecedents(len(previous._sentence.words)) if previous else {}
+        self.kin: list[Kin] = []
+        for kin in possessed(sentence, self._at):
+            self.kin.append(kin)
+
+    def of(self, subject: "Token") -> list[Mention]:
+        """More than one for "Ana and I"."""
+        if subject.lower_ == "who":
+            position = subject.i - 1 - (self._sentence.word(subject.i - 1) == ",")
+            return self.at(position) if position >= 0 else []
+        joined = [each for each in subject.conjuncts if subject.i < each.i < subject.head.i]
+        found = [person for token in (subject, *joined) for person in self.at(token.i)]
+        return list(dict.fromkeys(found))
+
+    def kin_at(self, position: int) -> Kin | None:
+        return next((kin for kin in reversed(self.kin) if kin.start <= position < kin.end), None)
+
+    def at(self, position: int) -> list[Mention]:
+        if self._sentence.word(position) not in _SELF and (kin := self.kin_at(position)):
+            return [] if kin.is_former and not kin.is_named else kin.people
+        return [person] if (person := self._at(position)) else []
+
+    def _at(self, position: int) -> Mention | None:
+        sentence = self._sentence
+        word = sentence.word(position)
+        if word in _SELF or (position == 0 and sentence.candidate.subject):
+            return self.myself
+        if name := sentence.names.get(position):
+            return name.mention if name.mention.type not in ("tag", "url") else None
+        if word == "user" and sentence.candidate.is_fact:
+            return self.myself
+        if word in _OPPOSITE:
+            if sentence.candidate.subject == "She" and not self.kin:
+                return self.myself
+            people = self.antecedents(position) or self._earlier
+            fitting = [each for each, noun in people.items() if noun not in _OPPOSITE[word]]
+            return fitting[0] if len(fitting) == 1 else None
+        return None
+
+    def antecedents(self, end: int) -> dict[Mention | None, str]:
+        """Whom a later "he" or "she" may mean, each with its noun. None is someone unknown."""
+        sentence = self._sentence
+        people: dict[Mention | None, str] = {
+            person: kin.noun for kin in self.kin if kin.end <= end for person in kin.people
+        }
+        for position in range(end):
+            name, token = sentence.names.get(position), sentence.tokens[position]
+            if self.kin_at(position):
+                continue
+            if name and sentence.word(name.start - 1) not in _PLACE_PREPOSITIONS:
+                if token.dep_ == "nsubj" or name.mention.type == "person":
+                    people.setdefault(replace(name.mention, guessed_type="person"), "")
+                elif position == name.end - 1 and name.mention not in people:
+                    people[None] = ""
+            elif token.dep_ not in ("attr", "compound") and (
+                lexicon.is_occupation(token.lower_) or lexicon.relationship(token.lower_)
+            ):
+                people[None] = ""
+        return people
