@@ -29,7 +29,7 @@ import pytest
         ("I just moved to Mexico City.", ["Zoe lives_in Mexico City"]),
         ("Ana lives in Oslo and works at Acme.", ["Ana lives_in Oslo", "Ana works_at Acme"]),
         ("Ana and I work at Acme.", ["Ana works_at Acme", "Zoe works_at Acme"]),
-        ("I met Ana, who studies law at Yale.", ["Ana studies_at Yale"]),
+        ("I met Ana, who studies law at Yale.", ["Ana studies law", "Ana studies_at Yale"]),
         ("my sister Bea", ["Zoe has_sister Bea"]),
         ("My little sister Bea lives in Rome.", ["Zoe has_sister Bea", "Bea lives_in Rome"]),
         ("My sister, Bea, is here.", ["Zoe has_sister Bea"]),
