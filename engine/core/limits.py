@@ -10,6 +10,8 @@ MAX_LABEL_LENGTH = 512
 MAX_LIST_LENGTH = 100
 # How many entities and relations are taken from one text.
 MAX_MENTIONS = 50
+MAX_QUOTE_LENGTH = 240
+MAX_TERMS = 12
 MAX_STATEMENTS = 20
 
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, TypedDict
 
-from engine.language.extraction.interface import MAX_QUOTE_LENGTH, MAX_TERMS
+from engine.core.limits import MAX_QUOTE_LENGTH, MAX_TERMS
 from engine.records.document import Document
 from engine.records.fields import Constraint, Count, EntityId, Label, MaxItems
 from engine.records.relation import Relation

@@ -98,6 +98,7 @@ def _derived(api, database):
     message, fact = (database.memories.find_one(each["id"]) for each in (message, fact))
     return {
         "linked_as": [message["linked_as"], fact["linked_as"]],
+        "link_version": fact["link_version"],
         **{name: fact[name] for name in ("fingerprint", "signature", "subject", "stance")},
         "facets": [[_plain(facet["p"]), _plain(facet["v"])] for facet in fact["facets"]],
         "vector": [vector["model"], _plain(vector["digest"])],

@@ -10,9 +10,12 @@ from tests.release import database as stored
 from tests.release import digests, files, sample
 from tests.release.compare import assert_none, differences
 from tests.support.checks import eventually, refused
+from tests.support.server import NO_PARSER
 
 EMPTY_COLLECTIONS = {}
 """By name, why the sample has no document in a collection."""
+_ADMIN = {"REVERIE_ADMIN_KEY": sample.ADMIN_KEY}
+_SET_BY_THE_UPGRADE = {"type", "scope", "extractAssistantEntities"}
 
 
 @pytest.fixture(scope="module", params=files.RELEASES, ids=lambda folder: folder.name)
@@ -21,15 +24,27 @@ def release(request):
 
 
 @pytest.fixture(scope="module")
-def opened(release, mongo, start_module_server):
-    """Today's server on a copy of the release's database."""
+def unlinked(release, mongo, start_module_server):
+    """Today's server on a copy of the release's database, before any background relink."""
     database = mongo[f"test_{secrets.token_hex(6)}"]
     stored.load(database, release / "database")
     server = start_module_server(
-        database=database.name, env={"REVERIE_ADMIN_KEY": sample.ADMIN_KEY}
+        "--parser-dir", NO_PARSER, database=database.name, env=_ADMIN
     )
-    # The release left jobs here, and one of them waits for the model that recall needs.
-    sample.settle(server.api, sample.PENDING)
+    # A job that was left here waits for the model, which recall needs.
+    eventually(lambda: not database.jobs.find_one({"kind": "EMBED"}), 120)
+    yield SimpleNamespace(api=server.api, database=database)
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def opened(release, mongo, start_module_server):
+    """Likewise, once the relink is done."""
+    database = mongo[f"test_{secrets.token_hex(6)}"]
+    stored.load(database, release / "database")
+    server = start_module_server(database=database.name, env=_ADMIN)
+    eventually(lambda: not database.scopes.find_one({"relink_after": {"$exists": True}}), 120)
+    eventually(lambda: not database.jobs.find_one({"kind": {"$ne": "OBSERVE"}}), 120)
     keys = files.read(release / "secrets.json")
     yield SimpleNamespace(
         api=server.api,
@@ -52,7 +67,8 @@ def records(export):
     by_type = {}
     for line in map(json.loads, export.splitlines()[1:-1]):
         del line["check"]
-        by_type.setdefault(line["type"], []).append(line)
+        if line.keys() != _SET_BY_THE_UPGRADE:
+            by_type.setdefault(line["type"], []).append(line)
     return by_type
 
 
@@ -76,16 +92,36 @@ def test_the_sample_fills_every_collection(release):
     assert {job["state"] for job in collections["jobs"]} >= {"QUEUED", "FAILED"}
 
 
-def test_the_database_gives_the_same_answers(release, opened):
-    assert_none(wrong_answers(opened.api, files.read(release / "answers.json")))
+def test_the_database_gives_the_same_answers(release, unlinked):
+    assert_none(wrong_answers(unlinked.api, files.read(release / "answers.json")))
 
 
-def test_the_database_gives_the_same_export(release, opened):
-    assert_none(export_differences(release, opened.api))
+def test_the_database_gives_the_same_export(release, unlinked):
+    assert_none(export_differences(release, unlinked.api))
+
+
+def test_a_relink_only_adds(release, opened):
+    def by_id(export):
+        lines = records(export)
+        return {each["id"]: each for kind in ("memory", "entity", "relation") for each in lines[kind]}
+
+    released = by_id((release / "export.jsonl").read_text(encoding="utf-8"))
+    current = by_id(opened.api.http.get("/export", params={"scope": sample.ROOT}).text)
+    assert released.keys() <= current.keys()
+    for record_id, before in released.items():
+        after = current[record_id]
+        for name in ("text", "name", "aliases", "subjectId", "objectId", "asserted", "citedBy"):
+            assert after.get(name) == before.get(name), before
+        for links in ("entityIds", "relationIds"):
+            assert {*before.get(links, ())} <= {*after.get(links, ())}, before
+        if before["type"] == "memory":
+            assert (after["revision"], after["linkVersion"] > 0) == (before["revision"], True)
+        elif before["asserted"]:
+            assert after.get("validTo") == before.get("validTo"), before
 
 
 def test_the_export_restores_with_the_same_answers(release, start_server):
-    api = start_server().api
+    api = start_server("--parser-dir", NO_PARSER).api
     restore(api, release / "export.jsonl")
     sample.settle(api, sample.ROOT)
     answers = files.read(release / "answers.json")
@@ -167,18 +203,22 @@ def test_refusals_keep_their_codes(opened):
 
 def test_the_same_inputs_give_the_same_digests(release, opened, tmp_path):
     current = digests.collect(opened.api, opened.database, tmp_path)
-    assert_none(differences(files.read(release / "digests.json"), current, "digests"))
+    released = files.read(release / "digests.json")
+    if released.pop("link_version", 0) < current["link_version"]:
+        # What a release with another extractor linked is relinked, whatever its digest.
+        del released["linked_as"]
+    assert_none(differences(released, current, "digests"))
 
 
-def test_a_lost_field_or_document_is_noticed(release, opened):
-    answers, reminders = files.read(release / "answers.json"), opened.database.reminders
+def test_a_lost_field_or_document_is_noticed(release, unlinked):
+    answers, reminders = files.read(release / "answers.json"), unlinked.database.reminders
     first, second = reminders.find({"scope": {"$regex": "^/sample/"}}, limit=2)
     try:
         reminders.update_one({"_id": first["_id"]}, {"$set": {"text": "Other."}})
-        [difference] = wrong_answers(opened.api, {"reminders": answers["reminders"]})
+        [difference] = wrong_answers(unlinked.api, {"reminders": answers["reminders"]})
         assert first["text"] in difference
         reminders.update_one({"_id": second["_id"]}, {"$set": {"scope": "/elsewhere/"}})
-        [difference] = export_differences(release, opened.api)
+        [difference] = export_differences(release, unlinked.api)
         assert difference.startswith("export.reminder: ")
     finally:
         for document in (first, second):

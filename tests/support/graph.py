@@ -20,6 +20,10 @@ class Graph:
         draft = {"text": text, "speaker": speaker, "occurredAt": at} | more
         return self.api.remember(self.scope, draft)[0]["id"]
 
+    def tell(self, text, year=None, role="user", **more):
+        """A message of a chat with no speakers."""
+        return self.say(text, None, year and f"{year}-01-01", role=role, **more)
+
     def upsert(self, name, **more):
         selection = f"upsertEntity(scope: $scope, entity: $entity) {{ {ENTITY} }}"
         return self.query(

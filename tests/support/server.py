@@ -13,6 +13,8 @@ from tests.support.client import Api
 from tests.support.forked import Forked
 
 PROJECT = Path(__file__).parents[2]
+NO_PARSER = "/no/parser"
+"""A server with this `--parser-dir` links nothing, so that old data stays as it is."""
 REVERIE = [sys.executable, "-m", "server"]
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from engine.core.limits import MAX_QUOTE_LENGTH as MAX_QUOTE_LENGTH
+from engine.core.limits import MAX_TERMS as MAX_TERMS
 from engine.language.authors import Author
 
 MAX_NAME_LENGTH = 200
-MAX_QUOTE_LENGTH = 240
-MAX_TERMS = 12
 
 
 @dataclass(frozen=True)

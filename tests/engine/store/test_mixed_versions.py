@@ -85,7 +85,8 @@ async def test_a_revision_and_its_history_keep_unknown_fields(store, database, c
     await store.write(before["scope"], revise)
     after = database[cls.collection].find_one(before["_id"])
     assert after["revision"] == before["revision"] + 1
-    assert after | {name: before[name] for name in ("revision", "updated_at")} == before
+    kept = before.keys() - {"revision", "updated_at"}
+    assert {name: after[name] for name in kept} == {name: before[name] for name in kept}
     if cls.history_collection:
         past = {"record_id": before["_id"], "revision": before["revision"]}
         assert database[cls.history_collection].find_one(past | NEWER)

@@ -8,6 +8,12 @@ from tests.support.checks import eventually
 from tests.support.graph import Graph
 
 VERSION_1 = Path(__file__).with_name("version-1.jsonl")
+_SINCE_VERSION_2 = {"isUser": False, "typeIsGuessed": False, "linkVersion": 0}
+
+
+def as_version_1(lines):
+    """Less the later fields, where they have their defaults."""
+    return [{k: v for k, v in line.items() if _SINCE_VERSION_2.get(k, ...) != v} for line in lines]
 
 
 def fill(api, scope):

@@ -54,6 +54,20 @@ FORMATS = {
         "workingMemory": ("sessionHash at levels", ""),
     },
 }
+_RELATION_2 = RELATION[1].replace("weight", "weight endedBy")
+_MEMORY_2 = MEMORY[1].replace("confidence", "confidence linkVersion claims")
+FORMATS[2] = FORMATS[1] | {
+    "settings": ("", f"{FORMATS[1]['settings'][1]} extractAssistantEntities"),
+    "entity": (
+        f"{RECORD} name",
+        "entityType aliases metadata mentionCount asserted isUser typeIsGuessed statedNames"
+        " mergedIds redactedBelow",
+    ),
+    "relation": (RELATION[0], _RELATION_2),
+    "relationRevision": (f"{RELATION[0]} supersededAt", _RELATION_2),
+    "memory": (MEMORY[0], _MEMORY_2),
+    "memoryRevision": (f"{MEMORY[0]} supersededAt", _MEMORY_2),
+}
 """By version, each type's required and optional fields, in order. Released ones never change."""
 
 
@@ -139,7 +153,11 @@ def test_values_that_are_read_leniently():
 
 
 OBSERVED = {"wording": "a", "mentions": [], "statements": []}
+CLAIM = {"kind": "ENDS", "number": 0, "subject_id": f"ent_{'1' * 24}", "predicate": "likes"}
+CLAIM |= {"object_id": None, "terms": [], "quote": ""}
 REFUSED = [
+    ({"claims": [CLAIM | {"subject_id": {"$ne": 1}}]}, BadInput, "claims[0].subject_id: expected"),
+    ({"claims": [CLAIM | {"quote": "a" * 241}]}, BadInput, "claims[0].quote: expected at most"),
     ({"uses": True}, BadInput, "uses: expected a whole number, got true"),
     ({"uses": 1.0}, BadInput, "uses: expected a whole number, got 1.0"),
     ({"fragile": 1}, BadInput, "fragile: expected true or false, got 1"),

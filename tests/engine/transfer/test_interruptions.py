@@ -14,9 +14,11 @@ from engine.core.errors import Conflict, CursorExpired, LimitExceeded
 from engine.core.limits import Limits
 from engine.core.rights import ALL_RIGHTS, Rights, Role
 from engine.memories import MemoryDraft
+from engine.models.parser import ParserSettings
 from engine.transfer.plan import highest_limits
-from tests.engine.transfer.support import VERSION_1, line_with, parsed, sealed, stored
+from tests.engine.transfer.support import VERSION_1, as_version_1, line_with, parsed, sealed, stored
 from tests.support.checks import eventually
+from tests.support.server import NO_PARSER
 
 GIVEN = parsed(VERSION_1.read_text())
 SCOPE = GIVEN[0]["scope"]
@@ -30,7 +32,9 @@ def database(mongo):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def engine(mongo_uri, database):
-    async with open_engine(mongo_uri, database.name, EngineSettings()) as opened:
+    # With a parser, what a file of version 1 holds would soon be linked again.
+    settings = EngineSettings(parser=ParserSettings(NO_PARSER))
+    async with open_engine(mongo_uri, database.name, settings) as opened:
         yield opened
 
 
@@ -52,7 +56,8 @@ async def test_a_restore_that_stops_after_every_batch_ends_the_same(engine):
     while not (await restore(engine, None, lambda report: report.outcomes["new"])).finished:
         runs += 1
     assert runs > 10
-    assert parsed(await export(engine, SCOPE))[1:] == [line | {"check": ANY} for line in GIVEN[1:]]
+    exported = as_version_1(parsed(await export(engine, SCOPE))[1:])
+    assert exported == [line | {"check": ANY} for line in GIVEN[1:]]
 
 
 async def test_a_restore_resumes_from_progress_that_a_newer_server_stored(engine, database, scope):

@@ -30,7 +30,7 @@ DAMAGED = {
         '"formEpisodes":true', '"formEpisodes":false'
     ),
     "line 1: the file's start is missing": "".join(LINES[1:]),
-    "line 1: the export has version 2": FILE.replace('"version":1', '"version":2'),
+    "line 1: the export has version 99": FILE.replace('"version":1', '"version":99'),
     "line 1: expected one JSON object": json.dumps(parsed(FILE), indent=1),
     f"line {len(LINES) + 1}: there is more after": FILE + FILE,
 }

@@ -9,6 +9,7 @@ from engine.store.layout import SESSION_EVENTS
 from engine.transfer.line_types import LINE_TYPES
 from tests.engine.transfer.support import (
     VERSION_1,
+    as_version_1,
     counts,
     line_with,
     parsed,
@@ -16,6 +17,7 @@ from tests.engine.transfer.support import (
     settle,
     stored,
 )
+from tests.support.server import NO_PARSER
 from tests.support.graph import Graph
 
 IDS = re.compile(r"\b(?:mem|ent|rel|epi|rem|log|sta)_[0-9a-f]{24}")
@@ -183,11 +185,11 @@ def test_export_forget_import_uses_no_id_again(reverie, api, scope, tmp_path):
     assert changes[1]["node"]["text"] == memory["text"]
 
 
-def test_a_file_of_version_1_opens_whole(reverie, api, scope):
-    given = parsed(VERSION_1.read_text())[1:]
-    assert counts(reverie("import", VERSION_1)) == f"{len(given)} new"
-    settle(api, scope)
-    again = parsed(reverie("export", "-").stdout)[1:]
+def test_a_file_of_version_1_opens_whole(start_server, scope):
+    api, given = start_server("--parser-dir", NO_PARSER).api, parsed(VERSION_1.read_text())[1:]
+    reports = api.http.post("/import", params={"scope": scope}, content=VERSION_1.read_bytes())
+    assert parsed(reports.text)[-1]["new"] == len(given)
+    again = as_version_1(parsed(api.http.get("/export", params={"scope": scope}).text)[1:])
 
     def comparable(line):
         renewed = ("scope", "check", "arrival", "levels", "key")
