@@ -228,7 +228,8 @@ def _is_reworded(stored: Memory | None, memory: Memory) -> bool:
 def _needs_linking(stored: Memory | None, memory: Memory) -> bool:
     if stored is None or _is_reworded(stored, memory):
         return True
-    is_repeated = bool(memory.claims) and stored.restated_at != memory.restated_at
+    may_have_claims = bool(memory.claims) or memory.linked_as is None
+    is_repeated = may_have_claims and stored.restated_at != memory.restated_at
     return is_repeated or _VALIDITY_FIELDS(stored) != _VALIDITY_FIELDS(memory)
 
 

@@ -28,9 +28,7 @@ def unlinked(release, mongo, start_module_server):
     """Today's server on a copy of the release's database, before any background relink."""
     database = mongo[f"test_{secrets.token_hex(6)}"]
     stored.load(database, release / "database")
-    server = start_module_server(
-        "--parser-dir", NO_PARSER, database=database.name, env=_ADMIN
-    )
+    server = start_module_server("--parser-dir", NO_PARSER, database=database.name, env=_ADMIN)
     # A job that was left here waits for the model, which recall needs.
     eventually(lambda: not database.jobs.find_one({"kind": "EMBED"}), 120)
     yield SimpleNamespace(api=server.api, database=database)
@@ -103,7 +101,9 @@ def test_the_database_gives_the_same_export(release, unlinked):
 def test_a_relink_only_adds(release, opened):
     def by_id(export):
         lines = records(export)
-        return {each["id"]: each for kind in ("memory", "entity", "relation") for each in lines[kind]}
+        return {
+            each["id"]: each for kind in ("memory", "entity", "relation") for each in lines[kind]
+        }
 
     released = by_id((release / "export.jsonl").read_text(encoding="utf-8"))
     current = by_id(opened.api.http.get("/export", params={"scope": sample.ROOT}).text)

@@ -16,7 +16,9 @@ PLAIN_FACTS = [
 def profile(agent, **arguments):
     selection = "subject { name } relations { subject { name } predicate object { name } }"
     found = agent.ask("profile", selection, **arguments)
-    triples = [(r["subject"]["name"], r["predicate"], r["object"]["name"]) for r in found["relations"]]
+    triples = [
+        (r["subject"]["name"], r["predicate"], r["object"]["name"]) for r in found["relations"]
+    ]
     return found["subject"] and found["subject"]["name"], triples
 
 
@@ -76,9 +78,9 @@ def test_context_shows_what_holds_and_marks_what_does_not(agent):
     agent.note("Now works at Brightwell.", at="2021-01-01")
     question = {"query": "Suggest a restaurant for tonight"}
     assert section(agent, "Profile", **question).splitlines() == [
-        "- [2021-01-01] user: I'm no longer vegetarian",
+        "- [2021-01-01] user: I'm no longer vegetarian.",
         "- [2020-01-01] user: I'm allergic to peanuts",
-        "- [2021-01-01] user: I moved to Berlin",
+        "- [2021-01-01] user: I moved to Berlin.",
         "- [2021-01-01] Now works at Brightwell.",
     ]
     assert section(agent, "Recalled", **question).splitlines()[:3] == [

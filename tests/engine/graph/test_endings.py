@@ -1,4 +1,4 @@
-"""A later statement ends what it replaces, in any order of arrival, and for as long as it exists."""
+"""A later statement ends what it replaces, in any order of arrival, and while it exists."""
 
 import secrets
 
@@ -55,7 +55,7 @@ def test_a_change_ends_what_it_replaces(graph, texts, predicate, expected, order
 
 def test_an_ending_leaves_the_rest_of_its_message_and_makes_nothing(graph):
     graph.tell("I'm vegetarian and I'm allergic to peanuts.", 2020)
-    graph.tell("I'm no longer vegetarian, and I stopped smoking.", 2021)
+    graph.tell("I'm no longer vegetarian, and I sold my boat.", 2021)
     assert graph.triples() == [("user", "allergic_to", "peanuts")]
     assert graph.entities().keys() == {"user", "vegetarian", "peanuts"}
 
@@ -118,7 +118,8 @@ def test_the_quote_follows_its_source(graph):
 
     graph.tell("I am allergic to peanuts.", 2020)
     later = graph.tell("Hi! I'm vegetarian and I'm allergic to peanuts. Any ideas?", 2021)
-    graph.relate(*graph.ids("Ana", "Bo"), "knows")
+    ana, bo = graph.ids("Ana", "Bo")
+    graph.relate(ana, "knows", bo)
     assert quotes() == {
         "follows_diet": "I'm vegetarian",
         "allergic_to": "I'm allergic to peanuts",
@@ -140,11 +141,9 @@ STEP = st.tuples(st.integers(2000, 2007), st.none() | st.sampled_from(SAYINGS))
 
 
 def state(graph):
-    return sorted(
-        (each["predicate"], each["object"]["name"], each["validFrom"], each["validTo"] or "")
-        + (each["weight"], [source["text"] for source in each["sources"]])
-        for each in graph.relations(anyValidity=True)
-    ), {name: each["mentionCount"] for name, each in graph.entities().items()}
+    relations = [{**each, "id": 0, "revision": 0} for each in graph.relations(anyValidity=True)]
+    counts = {name: each["mentionCount"] for name, each in graph.entities().items()}
+    return sorted(relations, key=repr), counts
 
 
 def test_any_history_of_writes_gives_the_graph_of_what_is_left(api):

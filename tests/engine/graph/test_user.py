@@ -100,7 +100,9 @@ def test_the_user_and_its_endings_survive_an_export(graph):
     graph.tell(ending, 2021)
     api, copy = graph.api, Graph(graph.api, [*graph.scope, "copy"])
     file = api.http.get("/export", params={"scope": graph.scope}).text
-    assert '"finished":true' in api.http.post("/import", params={"scope": copy.scope}, content=file).text.replace(" ", "")
+    assert '"finished":true' in api.http.post(
+        "/import", params={"scope": copy.scope}, content=file
+    ).text.replace(" ", "")
 
     copy.tell("I like jazz.")
     assert copy.triples() == [("Maya", "likes", "jazz")]

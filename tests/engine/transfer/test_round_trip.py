@@ -17,8 +17,8 @@ from tests.engine.transfer.support import (
     settle,
     stored,
 )
-from tests.support.server import NO_PARSER
 from tests.support.graph import Graph
+from tests.support.server import NO_PARSER
 
 IDS = re.compile(r"\b(?:mem|ent|rel|epi|rem|log|sta)_[0-9a-f]{24}")
 VIEW = """query($scope: [String!]!) {
