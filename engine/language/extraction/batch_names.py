@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import regex
-
 from engine.language.authors import Author
 from engine.language.extraction.interface import MAX_NAME_LENGTH, KnownName, Mention, Utterance
 from engine.language.extraction.known_names import NameIndex
 from engine.language.extraction.mention_spans import MentionSpan
+from engine.language.extraction.ordinary_phrases import common_nouns
 from engine.language.extraction.proper_names import proper_names
 from engine.language.names import name_key
+from engine.language.own_words import own_words, without_code
 from engine.language.tokens import Sentence, sentences, tokenize
 
 _CHAT_ROLES = frozenset(["user", "human", "assistant", "system", "developer", "tool"])
-_CODE_BLOCK = regex.compile(r"(```|^ {0,3}~~~).*?(?:\1|\Z)", regex.M | regex.S)
+_LONG_MESSAGE = 1500
 
 _TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
 
@@ -36,11 +36,17 @@ def batch_names(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> 
     tagged_texts = [_tagged(utterance) for utterance in utterances]
     found = (span.mention for tagged in tagged_texts for _, spans in tagged for span in spans)
     for mention in dict.fromkeys(found):
-        index.add(mention, asserted=False)
+        index.add(_respelled(mention, index), asserted=False, written=mention.name)
     return [
         TextNames(speakers[label], dict(_written(tagged, index)))
         for tagged, label in zip(tagged_texts, labels, strict=True)
     ]
+
+
+def _respelled(mention: Mention, index: NameIndex) -> Mention:
+    """The mention under the spelling that came first: "New Year" for "New Years"."""
+    earlier = (index.lookup(tokenize(variant)) for variant in mention.variants)
+    return next(filter(None, earlier), mention)
 
 
 def _speaker(written: str | None, index: NameIndex) -> Mention | None:
@@ -54,14 +60,34 @@ def _speaker(written: str | None, index: NameIndex) -> Mention | None:
 
 
 def _tagged(utterance: Utterance) -> _TaggedSentences:
-    """Each sentence with its new names. An assistant's text and code have none."""
+    """Each sentence with its new names. The parts that can have none still link to known ones."""
+    text = utterance.text
     if utterance.author is Author.ASSISTANT:
-        return [(sentence, []) for sentence in sentences(utterance.text)]
-    prose = _CODE_BLOCK.sub("\n", utterance.text)
-    tagged = [(sentence, list(proper_names(sentence))) for sentence in sentences(prose)]
-    if prose != utterance.text:
-        tagged += [(sentence, []) for sentence in sentences(utterance.text)]
+        return [(sentence, []) for sentence in sentences(text)]
+    in_chat = utterance.author is Author.USER and not utterance.is_fact
+    prose = own_words(text) if in_chat else without_code(text)
+    # In a chat, a long text is mostly pasted, whether or not anything marks it.
+    is_long = in_chat and len(text) > _LONG_MESSAGE
+    read = list(sentences(prose))
+    nouns = common_nouns(read)
+    tagged = [
+        (sentence, [] if is_long and not _is_personal(sentence) else _new_names(sentence, nouns))
+        for sentence in read
+    ]
+    if prose != text:
+        rest = "".join(
+            a if a != b or a.isspace() else " " for a, b in zip(text, prose, strict=True)
+        )
+        tagged += [(sentence, []) for sentence in sentences(rest)]
     return tagged
+
+
+def _is_personal(sentence: Sentence) -> bool:
+    return any(token.key in ("i", "my", "me") for token in sentence)
+
+
+def _new_names(sentence: Sentence, nouns: set[str]) -> list[MentionSpan]:
+    return [span for span in proper_names(sentence) if span.mention.name.casefold() not in nouns]
 
 
 def _written(tagged: _TaggedSentences, index: NameIndex) -> Iterator[tuple[str, Mention]]:

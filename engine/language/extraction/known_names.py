@@ -49,8 +49,9 @@ class NameIndex:
     def __init__(self) -> None:
         self._root = _Node()
 
-    def add(self, mention: Mention, *, asserted: bool) -> None:
-        tokens = tokenize(mention.name)
+    def add(self, mention: Mention, *, asserted: bool, written: str | None = None) -> None:
+        """Make it findable by its name, or by `written` if that is another spelling."""
+        tokens = tokenize(written or mention.name)
         if all(token.kind is TokenKind.MARK for token in tokens):
             return
         if len(tokens) == 1 and tokens[0].kind in PREFIXED_KINDS:

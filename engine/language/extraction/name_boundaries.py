@@ -3,6 +3,7 @@
 import regex
 
 from engine.language.extraction.mention_spans import is_sentence_initial, precedes_verb
+from engine.language.extraction.name_links import link_length
 from engine.language.extraction.vocabulary import (
     CALENDAR,
     FUNCTION_WORDS,
@@ -33,7 +34,7 @@ NAME_PREFIXES = word_set(
 NUMBERED_NOUNS = word_set(
     """
     gate room terminal platform route highway building floor level flight line track pier dock hall
-    studio apartment unit suite block zone sector district chapter phase sprint
+    studio apartment unit suite block zone sector district phase sprint
     """
 )
 MEASURES = word_set("g kg ml oz lb cup cups tbsp tsp")
@@ -48,6 +49,7 @@ _LEAD_INS = word_set(
     ping remind visit try use check
     """
 )
+_NAMED_DAYS = word_set("ash black cyber easter palm")
 _UNITS = MEASURES | word_set(
     """
     times years year months month weeks week days day hours minutes people percent am pm % more
@@ -74,7 +76,7 @@ def run_end(sentence: Sentence, start: int) -> int:
     end = start + 1
     while end < len(sentence) and sentence[end].key not in _JOB_TITLES:
         step = 1 if is_capitalized(sentence[end]) else _connector_length(sentence, end)
-        if not step:
+        if not (step := step or link_length(sentence, start, end)):
             break
         end += step
     # "C++" and "C#"
@@ -95,7 +97,12 @@ def _connector_length(sentence: Sentence, at: int) -> int:
     capitalized = is_capitalized(after)
     if connector.attached and after.attached:
         if connector.key == ".":
-            return 2 if capitalized or after.key in ("js", "com", "org", "net", "io") else 0
+            is_letter = is_initial(before) and is_initial(after)
+            return (
+                2
+                if capitalized or is_letter or after.key in ("js", "com", "org", "net", "io")
+                else 0
+            )
         numbered = connector.key == "-" and after.key.isdigit()
         return 2 if numbered or (capitalized and connector.key in ("-", "&", "'")) else 0
     if connector.key == ".":
@@ -113,7 +120,7 @@ def _connector_length(sentence: Sentence, at: int) -> int:
             or is_sentence_initial(sentence, at - 1)
         ):
             return 0
-        if after.key == "the" and at + 2 < len(sentence):
+        if after.key in ("the", "a") and at + 2 < len(sentence):
             return 3 if is_capitalized(sentence[at + 2]) else 0
     return 2 if connector.text in _PARTICLES and capitalized else 0
 
@@ -147,6 +154,8 @@ def trim(sentence: Sentence, start: int, end: int) -> tuple[int, int]:
     """Reduces "Thanks Ana", "Visited Ana", "Aunt Ana" and "Ana Monday" to "Ana"."""
     while start < end and _is_lead_in(sentence, start, end):
         start += 1
+    if key_at(sentence, end - 2) in _NAMED_DAYS and _is_weekday(sentence[end - 1]):
+        return start, end
     while start < end and _is_trailer(sentence[end - 1]):
         end -= 1
     return start, end
@@ -162,7 +171,7 @@ def _is_filler(token: Token) -> bool:
 
 
 def _is_trailer(token: Token) -> bool:
-    if is_initial(token) or token.key in ("+", "#"):
+    if is_initial(token) or token.text in ("+", "#", "ID"):
         return False
     return _is_filler(token) or _is_weekday(token)
 

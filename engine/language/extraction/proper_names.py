@@ -12,6 +12,8 @@ from engine.language.extraction.mention_spans import (
     precedes_introduction,
     precedes_verb,
 )
+from engine.language.extraction.name_forms import named
+from engine.language.extraction.ordinary_phrases import is_ordinary
 from engine.language.extraction.vocabulary import (
     FUNCTION_WORDS,
     NON_NAMES,
@@ -34,7 +36,7 @@ def proper_names(sentence: Sentence) -> Iterator[MentionSpan]:
     position = 0
     while position < len(sentence):
         token, start, end = sentence[position], position, position + 1
-        name = kind = None
+        name = kind = title_end = None
         if token.kind in PREFIXED_KINDS:
             if not _COLOUR_OR_NUMBER.fullmatch(token.key):
                 name, kind = token.text, token.kind.value
@@ -51,9 +53,11 @@ def proper_names(sentence: Sentence) -> Iterator[MentionSpan]:
             ):
                 position = end
                 start, end = found
-                name = detokenize(sentence[start:end])
+                if not is_ordinary(sentence, start, end):
+                    name = detokenize(sentence[start:end])
         if name and len(name) <= MAX_NAME_LENGTH:
-            yield MentionSpan(start, end, Mention(name, kind))
+            # A title's form says nothing of its type.
+            yield MentionSpan(start, end, Mention(name, kind) if kind or title_end else named(name))
         position = max(position, end)
 
 
@@ -73,7 +77,7 @@ def _is_lower_case_place(sentence: Sentence, position: int) -> bool:
         return False
     key, following = sentence[position].key, key_at(sentence, position + 1)
     whole = following in FUNCTION_WORDS or not following.isalpha()
-    return whole and len(key) > 3 and word_type(key) is WordType.PROPER
+    return whole and key.isalpha() and len(key) > 3 and word_type(key) is WordType.PROPER
 
 
 def _name_in_run(

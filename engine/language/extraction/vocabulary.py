@@ -20,10 +20,13 @@ INTERJECTIONS = _word_list("interjections")
 CALENDAR = _word_list("calendar")
 ROLES = _word_list("roles")
 PLACES = frozenset(place.replace("_", " ") for place in _word_list("places"))
+ACRONYMS = _word_list("acronyms")
+NAME_HEADS = _word_list("name_heads")
+ORDINARY_HEADS = _word_list("ordinary_heads")
 _EVERYDAY_NAMES = _word_list("everyday_names")
 _MOSTLY_COMMON = _word_list("mostly_common")
-_DEMONYMS = {demonym + ending for demonym in _word_list("demonyms") for ending in ("", "s")}
-NON_NAMES = FUNCTION_WORDS | INTERJECTIONS | CALENDAR | ROLES | _DEMONYMS | _word_list("generic")
+DEMONYMS = {demonym + ending for demonym in _word_list("demonyms") for ending in ("", "s")}
+NON_NAMES = FUNCTION_WORDS | INTERJECTIONS | CALENDAR | ROLES | DEMONYMS | _word_list("generic")
 
 
 _ENDINGS = ("s", "ed", "ing")

@@ -10,11 +10,16 @@ from itertools import groupby
 
 from engine.language.passages import Span
 
-_DELIMITED = re.compile(
-    r"""(?P<fence>```|^[ ]{0,3}~~~|\"\"\")[`~]*+.*?(?:(?P=fence)[`~]*+|\Z)
-    | <(?P<tag>blockquote|pre|code|quote|document|article|email|text|context|transcript)
-      (?:\ [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z)
-    | (?<![\w`])`[^`\n]{1,300}`
+_CODE = re.compile(
+    r"""(?P<fence>```|^[ ]{0,3}~~~)[`~]*+.*?(?:(?P=fence)[`~]*+|\Z)
+    | <(?P<tag>pre|code)(?:\ [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z)
+    | (?<![\w`])`[^`\n]{1,300}`""",
+    re.M | re.S | re.X,
+)
+_TAGS = "blockquote|quote|document|article|email|text|context|transcript"
+_BLOCK_QUOTE = re.compile(
+    rf"""\"\"\".*?(?:\"\"\"|\Z)
+    | <(?P<tag>{_TAGS})(?:\ [^<>\n]{{0,200}})?>.*?(?:</(?P=tag)>|\Z)
     | ^[ \t]*+>(?![\d:.=_<])[^\n]*""",
     re.M | re.S | re.X,
 )
@@ -24,7 +29,8 @@ _CODE_START = re.compile(
     r"""\s*+(?:
       (?:import\ [\w.]+(?:\ as\ \w+|;)?\s*$|from\ [\w.]+\ import\ |import\ .{1,80}\ from\ ['"])
     | (?:def|function|func|fn)\ \w+\( | class\ \w+[(:] | (?:const|let|var)\ \w+\ ?=
-    | \#include\b | \#! | // | /\* | \$\ [a-z] | </?[a-zA-Z!?][^<>]{0,300}> | [{}] \s*+(?:$|["',;)])
+    | \#include\b | \#! | // | /\* | \$\ [a-z] | </?[a-zA-Z!?][^<>]{0,300}>(?:\s*$|.*>\s*$)
+    | [{}] \s*+(?:$|["',;)])
     | (?:SELECT|INSERT\ INTO|DELETE\ FROM|CREATE\ TABLE|ORDER\ BY|GROUP\ BY|WHERE)\s
     | [a-z_][\w.\[\]'"\\]*+\ ?[-+]?=\ ?\S | [a-z_][\w.\\]*+\((?!s\))
     | Traceback\ \( | File\ "[^"]*+",\ line | at\ [\w.$<>]++\ ?\(\S*:\d | [\w.]*(?:Error|Exception):
@@ -36,9 +42,13 @@ _CODE_END = re.compile(r"(?:[{}]|[)\]\d'\"];|^\s*[\w-]+: ?[^\s]+;)\s*$")
 _COMMENT = re.compile(r"\s*(?:#|--) ")
 
 
-def marked_up(text: str) -> Iterator[Span]:
-    """Block quotes, and code that is fenced, inline or indented."""
-    yield from (found.span() for found in _DELIMITED.finditer(text))
+def block_quotes(text: str) -> Iterator[Span]:
+    return (found.span() for found in _BLOCK_QUOTE.finditer(text))
+
+
+def marked_code(text: str) -> Iterator[Span]:
+    """Code that is fenced, inline or indented."""
+    yield from (found.span() for found in _CODE.finditer(text))
     yield from _indented(text, list(_lines(text)))
 
 

@@ -1,6 +1,9 @@
 import pytest
 
-from engine.language.extraction import Mention
+from engine.language.authors import Author
+from engine.language.extraction import KnownName, Mention, Utterance
+from engine.language.extraction import extract as extract_batch
+from engine.models.parser import load_parser
 
 
 @pytest.mark.parametrize(
@@ -32,6 +35,16 @@ from engine.language.extraction import Mention
         ("Ich habe einen Hund und wohne in Berlin.", ["Berlin"]),
         ("We edit in After Effects and talk on Slack.", ["After Effects", "Slack"]),
         ("I told Mel, and then Melanie.", ["Mel", "Melanie"]),
+        ("We flew to Turks and Caicos, Oslo and Rome.", ["Turks and Caicos", "Oslo", "Rome"]),
+        ("Ana & Bo went to Crate & Barrel.", ["Ana", "Bo", "Crate & Barrel"]),
+        ("We went from Slack to Zoom, then Plan to Eat.", ["Slack", "Zoom", "Plan to Eat"]),
+        ("It was the Food and Drug Administration.", ["Food and Drug Administration"]),
+        ("We play Monster Hunter: Wild Hearts often.", ["Monster Hunter: Wild Hearts"]),
+        ("She was at KTH, then the FBI, and fixed my RAM.", ["KTH", "FBI"]),
+        ("We met at Red Lobster on Ash Wednesday.", ["Red Lobster", "Ash Wednesday"]),
+        ("1. **Lisbon**: hilly\n2. **Central Park**: flat", ["Lisbon", "Central Park"]),
+        ("Happy times at New Year, as at all New Years.", ["New Year"]),
+        ("We met William, and later Williams.", ["William", "Williams"]),
         ("I like Oslo, OSLO and Ｏｓｌｏ.", ["Oslo"]),
     ],
 )
@@ -60,6 +73,60 @@ async def test_proper_names_are_found(names, text, expected):
 )
 async def test_other_capitals_are_not_names(names, text):
     assert await names(text) == []
+
+
+def mentioned(*texts, author=Author.USER, known=()):
+    found = extract_batch(load_parser(), [Utterance(text, None, author) for text in texts], known)
+    return [mention for each in found for mention in each.mentions if mention.is_name]
+
+
+@pytest.mark.parametrize("author", [Author.USER, Author.OTHER])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use `ORDER BY x DESC`, and `NaT` marks the gaps. Then cook **Mushroom Risotto**.",
+        "Sort it with ORDER BY x DESC, and missing dates become NaT or raise KeyError.",
+        "Try:\n```sql\nSELECT Total FROM Orders\n```\nor\nconst shop = new Shopify();",
+        "1. **Mushroom Risotto**: creamy\n2. **Pad Thai** - quick\n- Tofu Banh Mi: fresh",
+        "### Weeknight Gnocchi\n**Cacio Pepe:** quick",
+        "3. **Gargle with Salt Water**: often\n**Registration and Deadlines:**",
+        "A Service sends jobs to a Worker. The Worker polls, and Workers report to the Service.",
+        "Each Deployment has a Service, so traffic goes from Service to Deployment.",
+        "She is a Senior Data Engineer who studied Machine Learning, see Chapter 2 or Option B.",
+        "We made Chicken Tikka Masala with the Gentle Formula, and read on Athenian democracy.",
+    ],
+)
+def test_code_headings_and_terms_are_not_names(text, author):
+    assert mentioned(text, author=author) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Translate this: We love Lyon and Oslo.", "It rains in Lyon and Oslo. " * 60]
+)
+def test_what_a_user_pastes_links_only_to_known_names(text):
+    known = [KnownName("Oslo", "ent_1", asserted=False)]
+    assert mentioned(text, known=known) == [Mention("Oslo", entity_id="ent_1")]
+    assert {each.name for each in mentioned(text, author=Author.OTHER)} == {"Lyon", "Oslo"}
+
+
+def test_a_name_of_ordinary_words_is_one_in_both_numbers():
+    first, second = mentioned("See you at New Years.", "It was at New Year.")
+    assert (first, first.variants) == (second, ("New Year",))
+    known = [KnownName("New Year's Eve", "ent_1", asserted=False)]
+    assert [each.entity_id for each in mentioned("On New Years Eve.", known=known)] == ["ent_1"]
+
+
+def test_a_names_form_gives_its_type():
+    text = 'Ask Dr. Patel of Acme Inc, Yale University, Lake Tahoe, Peru, Jordan or "Mystic River".'
+    assert {each.name: each.guessed_type for each in mentioned(text)} == {
+        "Dr. Patel": "person",
+        "Acme Inc": "organization",
+        "Yale University": "organization",
+        "Lake Tahoe": "place",
+        "Peru": "place",
+        "Jordan": None,
+        "Mystic River": None,
+    }
 
 
 async def test_the_speaker_comes_first_and_signs_give_types(extract):
