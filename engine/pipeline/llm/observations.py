@@ -4,12 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from typing import TypeVar
 
 from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
-from engine.language.extraction import Extraction, Mention, Statement
+from engine.language.extraction import Ending, Extraction, Mention, Statement
 from engine.language.names import name_key
 from engine.records import Document, Entity, Memory, MemoryKind
 from engine.store.transaction import Transaction
+
+T = TypeVar("T", Statement, Ending)
 
 _UNOBSERVED_ROLES = ("system", "developer", "tool", "function")
 
@@ -83,10 +86,21 @@ def _merged(extraction: Extraction, observation: Document, typed: set[str]) -> E
     decided = {
         (name_key(s.subject.name), s.predicate) for s in extraction.statements if s.exclusive
     }
-    statements = list(extraction.statements)
+    retyped = dict(zip(extraction.mentions, mentions, strict=False))
+    statements = [_with_mentions(each, retyped) for each in extraction.statements]
     for subject, predicate, target, exclusive in observation["statements"]:
         if {subject, target} <= by_name.keys() and (name_key(subject), predicate) not in decided:
             statements.append(Statement(by_name[subject], predicate, by_name[target], exclusive))
             if exclusive:
                 decided.add((name_key(subject), predicate))
-    return replace(extraction, mentions=mentions, statements=statements[:MAX_STATEMENTS])
+    return replace(
+        extraction,
+        mentions=mentions,
+        statements=statements[:MAX_STATEMENTS],
+        endings=[_with_mentions(each, retyped) for each in extraction.endings],
+    )
+
+
+def _with_mentions(item: T, mentions: dict[Mention, Mention]) -> T:
+    item = replace(item, subject=mentions[item.subject])
+    return replace(item, object=mentions[item.object]) if item.object else item

@@ -4,7 +4,7 @@ import asyncio
 import io
 from contextlib import aclosing
 from dataclasses import replace
-from unittest.mock import ANY
+from unittest.mock import ANY, patch
 
 import pytest
 import pytest_asyncio
@@ -14,11 +14,10 @@ from engine.core.errors import Conflict, CursorExpired, LimitExceeded
 from engine.core.limits import Limits
 from engine.core.rights import ALL_RIGHTS, Rights, Role
 from engine.memories import MemoryDraft
-from engine.models.parser import ParserSettings
+from engine.pipeline.relinking import Relinker
 from engine.transfer.plan import highest_limits
 from tests.engine.transfer.support import VERSION_1, as_version_1, line_with, parsed, sealed, stored
 from tests.support.checks import eventually
-from tests.support.server import NO_PARSER
 
 GIVEN = parsed(VERSION_1.read_text())
 SCOPE = GIVEN[0]["scope"]
@@ -32,10 +31,10 @@ def database(mongo):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def engine(mongo_uri, database):
-    # With a parser, what a file of version 1 holds would soon be linked again.
-    settings = EngineSettings(parser=ParserSettings(NO_PARSER))
-    async with open_engine(mongo_uri, database.name, settings) as opened:
-        yield opened
+    # A relink would soon add to what a file of version 1 holds.
+    with patch.object(Relinker, "start"):
+        async with open_engine(mongo_uri, database.name, EngineSettings()) as opened:
+            yield opened
 
 
 async def restore(engine, scope, until=lambda _: False, lines=None, rights=ALL_RIGHTS):
