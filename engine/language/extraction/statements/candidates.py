@@ -16,20 +16,21 @@ MAX_SCANNED = 20_000
 MAX_PARSED = 2_000
 """How many characters of a text are parsed."""
 _MAX_SENTENCE = 500
+_MAX_CHAT_SENTENCES = 10
 
 _ABBREVIATION = "|".join(sorted(ABBREVIATIONS | {r"e\.g", r"i\.e", "approx"}))
 _SENTENCE_END = regex.compile(
     rf"(?:[!?…]|(?<!\b(?i:{_ABBREVIATION})|\b[A-HJ-Z](?=\. ?[A-Z](?!\b[^.])))\.)[.!?]{{0,9}}+"
-    r"""["')”]?(?=\s|\Z|\p{Lu}\p{Ll}+ |I\b)|\n"""
+    r"""["')”]?(?=\s|\Z|\p{Lu}\p{Ll}+ |I\b)|\n(?! ?\p{Ll}(?<=[^\n]{60}\n ?.))"""
 )
 _JOKE = regex.compile(
     r"\b(?:(?:just|only|i'?m|i am|i was) (?:kidding|joking)|jk|j/k|yeah,? right|said no one)\b"
     r"|^\W*(?:kidding|not|i wish|as if|in my dreams)\W*$|(?<!\S)/s\b",
     regex.I,
 )
-_PLAIN_MARKS = str.maketrans("’‘ʼ´“”\t\r\u00a0", "''''\"\"   ")
+_PLAIN_MARKS = str.maketrans("’‘ʼ´“”\t\r\n\u00a0", "''''\"\"    ")
 _WORD = regex.compile(r"'?\p{L}+")
-_SUBJECTS = word_set("i im ive we my our he she user")
+_SUBJECTS = word_set("i im ive we me my our he she user")
 # A sentence with none of these verbs, the nouns of `_is_cue` or `_LINK` states no predicate.
 _VERBS = lexicon.PASTIMES | word_set(
     """
@@ -38,14 +39,16 @@ _VERBS = lexicon.PASTIMES | word_set(
     speak marry date divorce break engage die pass adopt like love adore enjoy prefer hate dislike
     detest despise loathe stand own buy purchase drive ride sell rid donate trade lose steal use
     switch replace upgrade eat drink avoid cut take prescribe diagnose suffer recover play practice
-    practise collect watch listen plan train fly stop start give belong become rent
+    practise collect watch listen plan train fly stop start give belong become rent transfer ditch
+    cancel wear make build raise breed brew
     """
 )
 _CUES = word_set(
     """
     favorite favourite favorites favourites fav fave allergic allergy allergies diet fan hobby
     hobbies passion job anymore longer always usually every often daily weekly regularly fluent
-    member into thing dose mg weekends mostly sometimes
+    member into hair eyes obsessed partial passionate fond keen thing dose mg weekends mostly
+    sometimes
     """
 )
 _LINK = regex.compile(
@@ -60,9 +63,11 @@ _ADVERBS = r"(?:(?:\w+ly|just|now|still|also|always|never|often|no longer|not) )
 _THE_USER = regex.compile(r"(?:[-*•] +)?(?:the )?user(?P<owns>'s)? ", regex.I)
 _DROPPED_I = regex.compile(
     rf"{_ADVERBS}(?:(?P<I>sold|bought|moved|relocated|joined|quit|left|started|stopped|switched"
-    r"|adopted|got|gave up|graduated|broke up|went vegan|used to|can'?t stand|cannot stand|love"
-    r"|hate|prefer|(?<=no longer |now |still )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
-    r"|(?<=no longer |now |still )veg\w+|(?:living|based) in|working (?:at|as|for)|starting as)) ",
+    r"|adopted|got|gave up|graduated|broke up|went vegan|used to|upgraded|ditched|cancell?ed"
+    r"|transferred|resigned|retired|love|hate|prefer|can(?:'?t|not) (?:stand|eat|have)"
+    r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
+    r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"
+    r"|starting as)) ",
     regex.I,
 )
 _FACT_OPENING = regex.compile(
@@ -123,7 +128,8 @@ def candidates(sentences: list[str], *, has_self: bool, is_fact: bool) -> Iterat
     """`has_self` is whether "I" stands for anyone."""
     budget = MAX_PARSED
     for number, sentence in enumerate(sentences):
-        candidate = _with_subject(sentence, is_fact) if has_self else Candidate(sentence)
+        may_drop_subject = has_self and (is_fact or len(sentences) <= _MAX_CHAT_SENTENCES)
+        candidate = _with_subject(sentence, is_fact) if may_drop_subject else Candidate(sentence)
         if _may_state(candidate.text):
             budget -= len(sentence)
             if budget < 0:
@@ -161,6 +167,7 @@ def _is_cue(word: str) -> bool:
         or base_form(word) in _VERBS
         or noun in lexicon.THINGS
         or noun in lexicon.DIETS
+        or word in lexicon.TRAITS
         or word == "free"
         or lexicon.relationship(noun) is not None
         or lexicon.is_condition(noun)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.language.extraction.statements.clauses import Clause
+from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.phrases import Phrase
 
 NAMED = "named"
@@ -63,7 +63,7 @@ def replacing(
             yield fact
             if isinstance(fact, Ends) or clause.is_addition:
                 continue
-            if clause.is_change or kind == "occupation":
+            if clause.is_change or kind in ("occupation", "subject"):
                 yield Ends(predicate, is_implied=True)
             elif phrase.name:
                 yield Ends(predicate, terms=(NAMED,), is_implied=True)

@@ -8,7 +8,7 @@ from engine.language.extraction.interface import Ending, Mention, Statement
 from engine.language.extraction.relatives import SYNONYMS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.assertion import is_supposed
-from engine.language.extraction.statements.clauses import Clause
+from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import NAMED
 from engine.language.extraction.statements.inflection import singular
 from engine.language.extraction.statements.kin import Kin, kin_at
@@ -31,6 +31,9 @@ def family_in_passing(sentence: ParsedSentence, subjects: Subjects) -> Iterator[
             or is_supposed(sentence, kin.start)
             or before.endswith((" not ", "n't ", " longer "))
         ):
+            continue
+        is_of_person = "person" in (kin.owner.type, kin.owner.guessed_type)
+        if not (is_of_person or kin.is_named):
             continue
         if kin.predicate == "has_pet" and _GONE.search(sentence.line()):
             continue

@@ -57,6 +57,9 @@ def possessed(sentence: ParsedSentence, owner_of: Callable[[int], Mention | None
         owner = None
         if sentence.word(start) in ("my", "our", "his", "her"):
             owner = owner_of(start)
+        elif sentence.word(start) == "and" and previous and previous.end == start:
+            # "My mum and grandparents."
+            owner, start = previous.owner, start + 1
         elif sentence.word(start) == "'s" and previous and previous.end == start:
             owner, start = previous.people[0], previous.start
         elif sentence.word(start) == "'s" and (name := sentence.names.get(start - 1)):
@@ -87,7 +90,7 @@ def kin_at(sentence: ParsedSentence, owner: Mention, start: int, position: int) 
     end = position + (5 if noun.endswith("-in-law") else 1)
     is_plural = singular(sentence.word(position)) != sentence.word(position)
     kind = "animal" if predicate == "has_pet" else "person"
-    names = _names_after(sentence, end, is_plural)
+    names = _names_after(sentence, end, is_plural, may_address=not owner.is_user)
     if sentence.word(start - 1) in _TWO_OBJECTS and names and names[0].start == end:
         names = []
     if names := names or _name_before(sentence, start, end):
@@ -123,12 +126,14 @@ def _name_at(sentence: ParsedSentence, position: int, *, expected: bool = False)
     if not word.isalpha() or word in FUNCTION_WORDS or not 1 < len(word) < 30:
         return None
     is_title = sentence.tokens[position].is_title and word not in lexicon.LANGUAGES
-    if expected or (is_title and position > 0 and word_type(word) is not WordType.COMMON):
+    if expected or (is_title and word_type(word) is not WordType.COMMON):
         return Name(position, position + 1, Mention(word.capitalize()))
     return None
 
 
-def _names_after(sentence: ParsedSentence, end: int, is_plural: bool) -> list[Name]:
+def _names_after(
+    sentence: ParsedSentence, end: int, is_plural: bool, *, may_address: bool
+) -> list[Name]:
     rest = sentence.line(end, end + 4)
     link = next((each for each in _LINKS if rest.startswith(f" {each} ")), "")
     if link == "called" and sentence.tokens[end].dep_ == "ROOT":
@@ -151,7 +156,8 @@ def _names_after(sentence: ParsedSentence, end: int, is_plural: bool) -> list[Na
         is_closed = sentence.word(after) == "," and sentence.word(after + 1) not in ("i", "you")
         is_introduced = sentence.word(end - 2) in ("a", "an") or sentence.tag(after)[:2] == "VB"
         is_pet = lexicon.relationship(sentence.word(end - 1)) == "has_pet"
-        return names if is_closed or is_introduced or is_pet else []
+        is_last = not may_address and sentence.word(after) in ("", ".", "!", "?")
+        return names if is_closed or is_introduced or is_pet or is_last else []
     return names
 
 
@@ -164,7 +170,7 @@ _LINKS = (
 def _name_before(sentence: ParsedSentence, start: int, end: int) -> list[Name]:
     """The name in "Mark is my brother" and "Mark, my brother, came"."""
     link = sentence.word(start - 1)
-    name = sentence.names.get(start - 2)
+    name = sentence.names.get(start - 2) or (_name_at(sentence, 0) if start == 2 else None)
     if not name or link not in ("is", "'s", ",") or sentence.word(end) == "'s":
         return []
     opener = sentence.word(name.start - 1)

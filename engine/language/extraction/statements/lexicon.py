@@ -23,6 +23,11 @@ PASTIMES = _words("pastime")
 DIETS = _words("diet")
 FOODS = _words("food")
 LANGUAGES = _words("language")
+TRAITS = _words("trait")
+LOOKS = word_set(
+    "long short curly straight wavy black brown blond blonde red grey gray white blue green hazel"
+    " pink purple"
+)
 VAGUE = _words("vague")
 _OCCUPATIONS = _words("occupation")
 _CONDITIONS = _words("condition")

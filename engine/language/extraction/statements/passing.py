@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.activities import KINDS
 from engine.language.extraction.statements.assertion import is_supposed
-from engine.language.extraction.statements.facts import Holds
+from engine.language.extraction.statements.attributes import FAVORITE
+from engine.language.extraction.statements.facts import NAMED, Holds
 from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
 from engine.language.extraction.statements.readers.work import is_job_title
 from engine.language.extraction.statements.sentence import ParsedSentence
@@ -14,7 +16,8 @@ from engine.language.extraction.vocabulary import word_set
 
 _FORMER = regex.compile(
     r" (?:was|were|had|used to|miss|sold|sell|selling|lost|stolen|broke|died|gone|rid|old|former"
-    r"|previous|first|next|dream|future|own|replac\w+|gave|returned|traded|outgr\w+|cured) "
+    r"|previous|first|next|dream|future|own|replac\w+|gave|returned|traded|outgr\w+|cured"
+    r"|quit|left|leav\w+) "
 )
 _EVERYONE_HAS = word_set(
     "phone computer laptop desk house apartment flat bag shoe tv fridge oven couch sofa wallet"
@@ -37,9 +40,8 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Holds, str]]:
         phrase = phrase_at(sentence, position + opens, len(sentence.words))
         if not phrase or _FORMER.search(sentence.line()):
             continue
-        fact = _role(sentence, phrase) if opens else _possession(phrase)
-        if fact:
-            yield fact, sentence.quote(position, phrase.end)
+        if fact := _role(sentence, phrase) if opens else _possession(sentence, phrase):
+            yield fact, sentence.quote(position, max(phrase.end, fact.phrase.end))
 
 
 def _role(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
@@ -54,9 +56,34 @@ def _role(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
     return None
 
 
-def _possession(phrase: Phrase) -> Holds | None:
-    if "'s" in phrase.text or {"favorite", "favourite"} & {*phrase.terms}:
+def _favorite(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
+    """Reads "my favourite show, The Wire"."""
+    kind = phrase.start + 1 + (sentence.word(phrase.start + 1) == "tv")
+    start = kind + 1 + (sentence.word(kind + 1) == ",")
+    liked = phrase_at(sentence, start, len(sentence.words))
+    if (
+        sentence.word(kind) not in KINDS
+        or not liked
+        or liked.is_vague
+        or liked.determiner not in ("", "the")
+    ):
         return None
+    is_whole = liked.name or sentence.word(liked.end) in ("", ".", ",", "!")
+    return Holds("likes", liked) if is_whole and sentence.word(start) != "is" else None
+
+
+def _possession(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
+    if phrase.terms[0] in FAVORITE:
+        return _favorite(sentence, phrase)
+    if "'s" in phrase.text:
+        return None
+    if phrase.text == "job" and sentence.word(phrase.end) == "at":
+        place = phrase_at(sentence, phrase.end + 1, len(sentence.words))
+        return (
+            Holds("works_at", place, "organization", (NAMED,))
+            if place and not place.is_vague and place.head != "home"
+            else None
+        )
     if (
         phrase.head == "allergy"
         and len(phrase.terms) == 2

@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass, replace
 
+import regex
+
 from engine.language.extraction.interface import Mention
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.inflection import gerund, other_number, singular
+from engine.language.extraction.statements.inflection import other_number, singular
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import (
     CALENDAR,
     FUNCTION_WORDS,
     INTERJECTIONS,
     NON_NAMES,
+    WordType,
     word_set,
+    word_type,
 )
 
 POSSESSIVES = word_set("my our his her their your its")
@@ -29,15 +33,18 @@ _EMPTY_MODIFIERS = word_set(
     """
     new brand old own little few several many much more most other good great nice lovely amazing
     awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
-    absolutely even especially mostly mainly definitely probably still now actually
+    absolutely even especially mostly mainly definitely probably still now actually like about over
     """
 )
 _TIMES = CALENDAR | word_set(
     """
     last next daily weekly monthly nowadays everyday twice lately day days week weeks month months
-    year years ago weekends overall btw lol tho haha alot best right full part first early
+    year years yrs wk ago anymore weekends overall btw lol tho haha alot best right full part first
+    early
     """
 )
+_SEASONS = word_set("spring summer autumn fall winter")
+_DOSE = regex.compile(r"[\d.]+(?:mg|mcg|ml|iu)")
 _MAX_WORDS = 6
 
 
@@ -55,10 +62,13 @@ class Phrase:
     """Set if the whole phrase is a name."""
     dropped: tuple[str, ...] = ()
     """The modifiers and amounts that `text` leaves out."""
+    variant: str | None = None
+    """Another wording of an activity: "hiking" for "to hike"."""
 
     @property
     def terms(self) -> tuple[str, ...]:
-        words = self.text.lower().replace("'s", "").replace("-", " ").split()
+        text = self.variant if self.variant and self.text.startswith("to ") else self.text
+        words = text.lower().replace("'s", "").replace("-", " ").split()
         kept = [word for word in words if word not in FUNCTION_WORDS] or words
         return tuple(dict.fromkeys(map(singular, kept)))
 
@@ -82,10 +92,11 @@ class Phrase:
         before, space, last = self.text.rpartition(" ")
         # "Cats" must not become the entity of the user's own cat.
         other = None if lexicon.relationship(self.head) else other_number(last)
+        variant = self.variant or (other and before + space + other)
         return Mention(
             self.text,
-            guessed_type=kind or lexicon.kind_of(self.head),
-            variants=(before + space + other,) if other else (),
+            guessed_type=kind or ("activity" if self.variant else lexicon.kind_of(self.head)),
+            variants=(variant,) if variant else (),
             is_name=False,
         )
 
@@ -109,6 +120,7 @@ def phrases_at(sentence: ParsedSentence, start: int, limit: int) -> list[Phrase]
         found.append(phrase)
         start = phrase.end + (sentence.word(phrase.end) == ",")
         start += sentence.word(start) in ("and", "or", "&", "nor")
+        start += 3 * (sentence.line(start, start + 3) == " as well as ")
         if start == phrase.end or (sure > 1 and sentence.word(phrase.end) == ","):
             break
     # Without an "and", what follows a comma is seldom part of a list.
@@ -116,6 +128,7 @@ def phrases_at(sentence: ParsedSentence, start: int, limit: int) -> list[Phrase]
 
 
 def phrase_at(sentence: ParsedSentence, start: int, limit: int) -> Phrase | None:
+    limit = min(limit, len(sentence.words))
     first, determiner, dropped = _skip_opening(sentence, start, limit)
     end = _phrase_end(sentence, first, limit)
     if end == first and dropped and sentence.tag(first - 1).startswith("NN"):
@@ -136,31 +149,6 @@ def phrase_at(sentence: ParsedSentence, start: int, limit: int) -> Phrase | None
         return None
     mention = Mention(text) if _is_capitalized(sentence, first, end) else None
     return Phrase(first, end, text, singular(words[-1]), determiner, mention, dropped)
-
-
-def activity_at(sentence: ParsedSentence, verb: int, lemma: str, limit: int) -> Phrase | None:
-    """A verb and its object as an activity: "playing chess"."""
-    following = sentence.word(verb + 1)
-    if lemma == "go" and following.endswith("ing"):
-        return word_phrase(following, verb + 1)
-    linked = following in _LINKS.get(lemma, ())
-    target = phrase_at(sentence, verb + 1 + linked, limit)
-    if target is None:
-        if following == "out" and lemma in ("work", "eat"):
-            return Phrase(verb, verb + 2, f"{gerund(lemma)} out", gerund(lemma))
-        is_whole = lemma in lexicon.PASTIMES or lemma in ("walk", "shop", "sleep", "teach", "drive")
-        has_object = sentence.tag(verb + 1) in ("PRP", "DT", "RP", "WP", "WRB")
-        return word_phrase(gerund(lemma), verb) if is_whole and not has_object else None
-    if target.is_vague or sentence.word(target.end) == "of":
-        return None
-    if lemma in ("do", "go", "practice", "practise") and target.head in lexicon.ACTIVITIES:
-        return replace(target, determiner="")
-    article = {"our": "", "my": "", "some": ""}.get(target.determiner, target.determiner)
-    words = [gerund(lemma), following if linked else "", article, target.text]
-    return Phrase(verb, target.end, " ".join(filter(None, words)), gerund(lemma))
-
-
-_LINKS = {"listen": ("to",), "go": ("to", "for", "on"), "play": ("with",), "look": ("at",)}
 
 
 def text_of(sentence: ParsedSentence, start: int, end: int) -> str:
@@ -199,8 +187,12 @@ def _skip_opening(
             determiner = ""
             dropped.append(word)
             position += following == "of"
+        elif _DOSE.fullmatch(word):
+            position += following == "of"
         elif word in ("year", "month") and following == "old":
             position += 1
+        elif word in ("like", "about", "over") and sentence.tag(position + 1) != "CD":
+            break
         elif word in _EMPTY_MODIFIERS or sentence.tag(position) == "CD":
             dropped.append(word)
         elif word != '"':
@@ -238,26 +230,31 @@ def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:
     word = sentence.word(position)
     if not word[0].isalnum():
         return word != "'s"
-    if position == start and sentence.tag(position + 1).startswith("NN"):
+    if position == start and (word in _SEASONS or sentence.tag(position + 1).startswith("NN")):
         return word in ("last", "next")
+    if word in ("time", "times", "anyway") and position > start:
+        return sentence.word(position - 1) not in ("full", "part")
     return word in _TIMES or (word in INTERJECTIONS and sentence.tag(position)[:2] not in "NN JJ")
 
 
 def _is_noun(sentence: ParsedSentence, position: int, start: int, end: int) -> bool:
     """Whether the token can end the phrase from `start`, whose last noun so far ends at `end`."""
-    word, token = sentence.word(position), sentence.tokens[position]
-    if token.tag_.startswith("NN") or (position > start and sentence.tag(position - 1) == "POS"):
+    word, tag = sentence.word(position), sentence.tag(position)
+    if tag.startswith("NN") or (position > start and sentence.tag(position - 1) == "POS"):
         return True
-    if token.tag_ in ("POS", "CD"):
+    if tag in ("POS", "CD"):
         return end == position > start and (word == "'s" or not _counts_next(sentence, position))
-    if token.tag_ == "VBG" and position > start:
+    if tag == "VBG" and position > start:
         # "Rock climbing", but not "a nurse working nights".
-        return token.dep_ != "acl" and sentence.tag(position + 1)[:2] not in ("NN", "DT", "PR")
-    if token.tag_.startswith("JJ"):
-        return False
+        is_verb = sentence.tag(position + 1)[:2] in ("NN", "DT", "PR")
+        return sentence.tokens[position].dep_ != "acl" and not is_verb
     noun = singular(word)
-    is_listed = noun in RELATIONSHIPS or noun in lexicon.FOODS or lexicon.is_condition(noun)
-    return is_listed or (end == start and (word == "type" or lexicon.is_medication(noun)))
+    if tag.startswith("JJ"):
+        return end == position > start and noun in lexicon.CARS
+    if noun in RELATIONSHIPS or noun in lexicon.FOODS or lexicon.is_condition(noun):
+        return True
+    is_rare = word.isalpha() and word_type(word) is not WordType.COMMON
+    return is_rare or (position == start and (tag in ("VB", "VBP") or lexicon.is_medication(noun)))
 
 
 def _counts_next(sentence: ParsedSentence, position: int) -> bool:

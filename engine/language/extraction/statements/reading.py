@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from engine.language.extraction.interface import MAX_TERMS, Ending, Mention, Statement
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.assertion import is_asserted
-from engine.language.extraction.statements.clauses import Clause, clauses
+from engine.language.extraction.statements.attributes import attributes
+from engine.language.extraction.statements.clause import Clause
+from engine.language.extraction.statements.clauses import clauses
 from engine.language.extraction.statements.facts import Fact, Holds
 from engine.language.extraction.statements.family import family_in_clause, family_in_passing
 from engine.language.extraction.statements.passing import in_passing
 from engine.language.extraction.statements.readers import READERS
-from engine.language.extraction.statements.readers.tastes import favorites
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.subjects import Subjects
 from engine.language.extraction.topics import EXCLUSIVE
@@ -50,7 +51,7 @@ def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | End
     if not is_asserted(sentence, clause.head, clause.start, clause.end):
         return
     quote = sentence.quote(clause.start, clause.end)
-    for position, fact in favorites(clause):
+    for position, fact in attributes(clause):
         for owner in subjects.at(position):
             yield _result(owner, fact, quote)
     people = subjects.of(clause.subject)

@@ -7,7 +7,7 @@ from engine.language.extraction.interface import MAX_QUOTE_LENGTH, Mention
 from engine.language.extraction.statements.candidates import Candidate
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 _MAX_NAME_TOKENS = 12
 
@@ -20,6 +20,12 @@ class Name(NamedTuple):
     mention: Mention
 
 
+def _tag(token: "Token") -> str:
+    """The tagger takes many rare nouns for verbs, where the parser sees that they are objects."""
+    is_object = token.dep_ in ("dobj", "pobj", "attr", "compound")
+    return "NN" if is_object and token.tag_ in ("VB", "VBP", "FW", "UH") else token.tag_
+
+
 class ParsedSentence:
     """The parse of a candidate. `names` are keyed as they are written, without spaces."""
 
@@ -27,7 +33,7 @@ class ParsedSentence:
         self.candidate = candidate
         self.tokens = list(doc)
         self.words = [token.lower_ for token in self.tokens]
-        self._tags = [token.tag_ for token in self.tokens]
+        self._tags = [_tag(token) for token in self.tokens]
         self.names: dict[int, Name] = {}
         """The name that covers each position."""
         for start in range(len(self.tokens)):
@@ -38,7 +44,8 @@ class ParsedSentence:
         written, longest = "", None
         for token in self.tokens[start : start + _MAX_NAME_TOKENS]:
             written += token.text
-            if mention := names.get(written) or names.get(written.removesuffix(".")):
+            is_abbreviated = token.text.endswith(".") and len(token) > 1
+            if mention := names.get(written) or names.get(written[:-1] if is_abbreviated else ""):
                 longest = Name(start, token.i + 1, mention)
         if longest:
             self.names.update(dict.fromkeys(range(start, longest.end), longest))

@@ -7,7 +7,7 @@ from engine.language.extraction.interface import Mention
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.kin import Kin, possessed
 from engine.language.extraction.statements.sentence import ParsedSentence
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -59,6 +59,10 @@ class Subjects:
             return self.myself
         if name := sentence.names.get(position):
             return name.mention if name.mention.type not in ("tag", "url") else None
+        if position == 0 and sentence.tokens[0].is_title and sentence.tag(0) == "NNP":
+            return (
+                Mention(sentence.tokens[0].text) if word_type(word) is not WordType.COMMON else None
+            )
         if word == "user" and sentence.candidate.is_fact:
             return self.myself
         if word in _OPPOSITE:

@@ -6,10 +6,12 @@ from engine.language.extraction.statements.readers import (
     habits,
     health,
     home,
+    job_changes,
     partners,
     plans,
     study,
     tastes,
+    traits,
     work,
 )
 
@@ -18,8 +20,10 @@ READERS = (
     diet.read,
     home.read,
     work.read,
+    job_changes.read,
     study.read,
     partners.read,
+    traits.read,
     tastes.read,
     habits.read,
     belongings.read,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.clauses import Clause
+from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import (
     Ends,
     Fact,
@@ -16,12 +16,12 @@ from engine.language.extraction.statements.facts import (
 from engine.language.extraction.statements.phrases import (
     Phrase,
 )
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _BUYING = word_set("buy purchase get order inherit lease")
 _PARTING = word_set("sell donate scrap return total lose trade ditch")
 _FOR_ANOTHER = regex.compile(r" (?:gift|present|for (?:my|her|him|them|a friend)(?! birthday)) ")
-_TOOLS = word_set("app editor software browser tool planner spreadsheet wheelchair cane")
+_TOOLS = word_set("app editor software browser tool planner")
 
 
 def read(clause: Clause) -> Iterator[Fact]:
@@ -44,27 +44,39 @@ def _changed(clause: Clause) -> Iterator[Fact]:
         if verb in ("get", "give", "throw", "trade")
         else []
     )
+    if verb == "lose" and not any(map(is_thing, objects)):
+        return
     if verb in _PARTING or (verb in ("give", "throw") and " away " in clause.rest):
         gone = gone or objects
     if (gone and clause.next_word != "out") or (gone and verb == "throw"):
         yield from _gone(clause, gone)
         if verb == "trade":
-            yield from _owns(clause, [each for each in clause.after("for") if _is_thing(each)])
+            yield from _owns(clause, [each for each in clause.after("for") if is_thing(each)])
     elif verb in _BUYING and not _FOR_ANOTHER.search(clause.rest):
         is_sure = verb in ("buy", "purchase")
         yield from _owns(
-            clause, [o for o in objects if _is_thing(o) or (is_sure and _is_product(o))]
+            clause, [o for o in objects if is_thing(o) or (is_sure and _is_product(o))]
         )
     elif verb in ("switch", "migrate", "upgrade", "replace", "swap"):
         old = clause.after("from") or (objects if verb in ("replace", "swap") else [])
         yield from _gone(clause, old)
         for new in clause.after("to", "with", "for")[:1]:
-            if _is_thing(new):
+            if is_thing(new):
                 yield from _owns(clause, [new])
+                for kind in {"phone", "laptop", "car"} & {
+                    new.head,
+                    *lexicon.broader_terms(new.terms[0]),
+                }:
+                    yield Ends("owns", terms=(kind,), is_implied=True)
             elif _is_tool(new) and not lexicon.is_medication(new.head):
                 yield Holds("uses", new)
     elif verb in ("cancel", "uninstall", "delete", "drop", "stop"):
-        yield from ended("uses", [each for each in objects if each.name])
+        for phrase in objects:
+            terms = tuple(
+                t for t in phrase.terms if t not in ("membership", "subscription", "account")
+            )
+            if terms and (phrase.name or terms != phrase.terms):
+                yield from (Ends("uses", terms=terms), Ends("member_of", terms=terms))
 
 
 def _gone(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
@@ -89,16 +101,21 @@ def _is_owned(clause: Clause, phrase: Phrase) -> bool:
     if clause.verb == "own":
         return not lexicon.relationship(phrase.head)
     if clause.verb == "have":
-        return _is_thing(phrase) or (clause.negated and phrase.name is not None)
+        is_model = (
+            _is_product(phrase)
+            and len(phrase.terms) > 1
+            and clause.sentence.word(phrase.end) in ("", ".", ",", "and")
+        )
+        return is_thing(phrase) or is_model or (clause.negated and phrase.name is not None)
     is_mine = phrase.determiner in ("a", "an", "my", "our") or clause.negated
-    return is_mine and (_is_thing(phrase) or phrase.has_capital)
+    return is_mine and (is_thing(phrase) or phrase.has_capital)
 
 
-def _is_thing(phrase: Phrase) -> bool:
+def is_thing(phrase: Phrase) -> bool:
     if phrase.determiner in ("no", "his", "her", "their") or "'s" in phrase.text:
         return False
     words = phrase.terms
-    is_model = phrase.has_capital and phrase.name and not lexicon.THINGS.isdisjoint(words)
+    is_model = phrase.name and not lexicon.THINGS.isdisjoint(words)
     return bool(
         phrase.head in lexicon.THINGS
         or is_model
@@ -111,9 +128,14 @@ def _is_product(phrase: Phrase) -> bool:
 
 
 def _is_tool(phrase: Phrase) -> bool:
-    if phrase.determiner in ("his", "her", "their"):
-        return False
-    return phrase.name is not None or (
-        (phrase.head in _TOOLS or _is_thing(phrase))
-        and (len(phrase.terms) > 1 or phrase.head not in ("app", "tool", "software"))
+    is_particular = phrase.has_capital and (phrase.head in _TOOLS or is_thing(phrase))
+    is_software = (
+        phrase.text.islower()
+        and word_type(phrase.text) is not WordType.COMMON
+        and " " not in phrase.text
     )
+    is_aid = phrase.head in ("wheelchair", "cane", "cpap") or phrase.text in (
+        "screen reader",
+        "hearing aids",
+    )
+    return bool(phrase.name or is_particular or is_software or is_aid)

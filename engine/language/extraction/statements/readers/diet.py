@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.clauses import Clause
+from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import (
     Ends,
     Fact,

@@ -5,19 +5,11 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.clauses import Clause, Tense
-from engine.language.extraction.statements.facts import (
-    Ends,
-    Fact,
-    Holds,
-    stated,
-)
+from engine.language.extraction.statements.activities import activity_at
+from engine.language.extraction.statements.clause import Clause, Tense
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, stated
 from engine.language.extraction.statements.inflection import base_form, gerund
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    activity_at,
-    word_phrase,
-)
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.vocabulary import word_set
 
 _REGULARLY = regex.compile(
@@ -26,47 +18,71 @@ _REGULARLY = regex.compile(
     r"|year|summer|winter)s?|on (?:the )?(?:\w+days|weekends)|(?:once|twice|times) (?:a|per) \w+"
     r"|for fun|(?:free|spare) time|all the time) "
 )
-# These say what someone does only together with how often.
-_ROUTINE = word_set(
-    "drink eat take walk watch listen go work drive ride commute visit make wear travel practice"
-    " practise attend fly buy shop"
+# In the simple present, these tell of a habit if their object is general: "I drink tea".
+_HABITUAL = word_set(
+    "drink eat watch listen wear collect grow make read write ride train breed raise brew build"
 )
+# These do so only together with how often.
+_ROUTINE = word_set("take walk go work drive commute visit attend fly shop")
+_PRACTISING = word_set("play do go practice practise")
+# "I run a script" and "I've been reading about it" are no pastimes.
+_ALSO_WORK = word_set("read write code run draw lift box cook row")
 
 
 def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
     is_regular = _REGULARLY.search(clause.line) is not None
-    if not clause.holds or (
-        clause.tense is Tense.PROGRESSIVE and not (is_regular or clause.ceased)
-    ):
+    is_now = clause.tense is Tense.PROGRESSIVE and not (is_regular or clause.ceased)
+    if not clause.holds or is_now:
         return
     if verb == "be":
         yield from _is_keen(clause)
-        return
-    if verb not in lexicon.PASTIMES | _ROUTINE | {"play", "do", "collect"}:
-        return
-    activity = activity_at(clause.sentence, clause.position, verb, clause.end)
-    if not activity or any(map(lexicon.is_medication, activity.terms)):
-        return
-    if verb == "work" and activity.text != "working out":
-        return
-    if clause.negated:
-        if clause.ceased or clause.end <= activity.end:
-            yield Ends("has_habit", terms=activity.terms[-1:])
-    elif (is_regular and verb != "do") or _is_pastime(clause, activity):
-        yield Holds("has_habit", activity, "activity")
+    elif verb in lexicon.PASTIMES | _HABITUAL | _ROUTINE | _PRACTISING:
+        for activity in _activities(clause):
+            if clause.negated:
+                if clause.ceased or clause.end <= activity.end:
+                    yield Ends("has_habit", terms=activity.terms[-1:])
+            elif _is_pastime(clause, activity) or (is_regular and verb != "do"):
+                yield Holds("has_habit", activity, "activity")
+
+
+def _activities(clause: Clause) -> list[Phrase]:
+    verb, objects = clause.verb, clause.objects
+    if verb == "take":
+        objects = [each for each in objects if not any(map(lexicon.is_medication, each.terms))]
+        return [
+            each.reworded(f"taking {_with_article(each)}")
+            for each in objects[:1]
+            if not each.is_vague
+        ]
+    first = activity_at(clause.sentence, clause.position, clause.end)
+    if not first or (verb == "work" and not first.text.startswith("working out")):
+        return []
+    # "I play chess and tennis."
+    others = [each for each in objects[1:] if not each.is_vague and not each.determiner]
+    prefix = "" if verb in ("do", "go") else f"{gerund(verb)} "
+    return [first, *(each.reworded(prefix + each.text) for each in others)]
+
+
+def _with_article(phrase: Phrase) -> str:
+    has_article = phrase.determiner in ("a", "an", "the")
+    return f"{phrase.determiner} {phrase.text}" if has_article else phrase.text
 
 
 def _is_pastime(clause: Clause, activity: Phrase) -> bool:
-    verb, last = clause.verb, activity.terms[-1]
-    if verb in ("play", "do", "go", "practice", "practise"):
-        is_listed = last in lexicon.ACTIVITIES | lexicon.INSTRUMENTS
-        return is_listed or (last.endswith("ing") and base_form(last) in lexicon.PASTIMES)
-    if verb in ("collect", "watch", "listen"):
-        is_simple = clause.tense is Tense.PRESENT or verb == "collect"
-        return is_simple and not any(each.determiner for each in clause.objects)
-    if verb in ("read", "write", "code", "run", "draw", "lift", "box", "cook", "row"):
-        # "I read an article", "I run a script" and "I've been reading about it" are no habits.
+    verb, is_simple = clause.verb, clause.tense is Tense.PRESENT
+    is_general = not any(each.determiner for each in clause.objects)
+    if verb in _PRACTISING:
+        is_listed = activity.terms[-1] in lexicon.ACTIVITIES | lexicon.INSTRUMENTS
+        is_played = verb == "play" and bool(clause.objects) and is_general
+        return (
+            is_listed
+            or is_played
+            or (verb != "play" and base_form(activity.terms[0]) in lexicon.PASTIMES)
+        )
+    if verb in _HABITUAL and (clause.objects or verb == "listen"):
+        return is_general and (is_simple or verb == "collect")
+    if verb in _ALSO_WORK:
         is_bare = not clause.objects and clause.next_word not in (
             "about",
             "that",
@@ -77,14 +93,12 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
             "a",
             "the",
         )
-        is_bare &= verb != "read" or clause.begun
-        return is_bare and (clause.tense is Tense.PRESENT or verb == "run" or clause.begun)
-    is_bare = not any(each.determiner for each in clause.objects)
-    return (verb in lexicon.PASTIMES or activity.text == "working out") and is_bare
+        return is_bare and (clause.begun or verb == "run" or (is_simple and verb != "read"))
+    return is_general and (verb in lexicon.PASTIMES or verb == "work")
 
 
 def _is_keen(clause: Clause) -> Iterator[Fact]:
-    """ "I am an avid runner" is a habit of running."""
+    """An avid runner has the habit of running."""
     for noun in clause.objects[:1]:
         verb = base_form(f"{noun.head.removesuffix('er')}ing")
         is_amateur = not lexicon.is_occupation(noun.head) or "avid" in noun.terms

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.clauses import Clause, Tense
+from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import (
     Ends,
     Fact,
@@ -33,7 +33,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _has(clause, clause.objects)
     elif clause.holds and verb in ("suffer", "live", "struggle", "deal"):
         yield from _has(clause, clause.following("from", "with"))
-    elif clause.holds and verb in ("take", "use", "need"):
+    elif clause.holds and verb == "take":
         yield from _takes(clause, clause.objects)
     if verb in ("be", "get") and clause.tense is not Tense.UNREAL and not clause.negated:
         yield from _has(clause, clause.following("diagnosed with"))
@@ -99,8 +99,12 @@ def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
         medicine = phrase.reworded(text.lower() if text.istitle() and not phrase.name else text)
         if clause.negated:
             yield from ended("takes_medication", [medicine])
-        elif any(map(lexicon.is_medication, medicine.terms)) or (dose and len(phrases) == 1):
+        elif _is_medicine(medicine) or (dose and len(phrases) == 1):
             yield from stated(clause, "takes_medication", [medicine], "medication")
+
+
+def _is_medicine(phrase: Phrase) -> bool:
+    return lexicon.is_medication(phrase.head) or phrase.terms[0] in ("vitamin", "insulin")
 
 
 def _changed(clause: Clause) -> Iterator[Fact]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.language.extraction.statements.clauses import Clause
+from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import (
     NAMED,
     Ends,
@@ -31,6 +31,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _partner(clause, predicate, clause.following(f"{word} to"))
         if clause.negated and not clause.after("to"):
             yield Ends(predicate) if word == "married" else Ends(predicate, terms=("fiance",))
+    elif is_state and word == "with" and clause.ceased:
+        yield from ended(" ".join(_PARTNERS), clause.following("with"))
     elif verb == "marry" and clause.happened:
         yield from _partner(clause, "married_to", clause.objects)
     elif verb == "date" and clause.holds:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.language.extraction.statements.clauses import Clause, Tense
+from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import (
     Fact,
     ended,
@@ -13,6 +13,7 @@ from engine.language.extraction.statements.phrases import (
     Phrase,
     word_phrase,
 )
+from engine.language.extraction.statements.places import places
 from engine.language.extraction.vocabulary import word_set
 
 _JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
@@ -44,8 +45,8 @@ def read(clause: Clause) -> Iterator[Fact]:
             clause, _to(clause, "move", clause.after("to") if not clause.objects else [])
         )
     elif verb in _TRAVELLING:
-        places = clause.objects if verb == "visit" else clause.following("to", "back to")
-        yield from _plans(clause, _to(clause, "trip", places))
+        goals = clause.objects if verb == "visit" else clause.following("to", "back to")
+        yield from _plans(clause, _to(clause, "trip", goals))
         trips = [each for each in clause.following("on") if each.head in _JOURNEYS]
         yield from _plans(clause, [_with_place(clause, each) for each in trips])
     elif verb == "get" and clause.next_word == "married":
@@ -61,10 +62,10 @@ def _plans(clause: Clause, plans: list[Phrase]) -> Iterator[Fact]:
     )
 
 
-def _to(clause: Clause, noun: str, places: list[Phrase]) -> list[Phrase]:
+def _to(clause: Clause, noun: str, phrases: list[Phrase]) -> list[Phrase]:
     return [
         replace(place.reworded(f"{noun} to {_the(place)}"), head=noun)
-        for place in places
+        for place in places(phrases)
         if place.name and place.name.type != "person"
     ]
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import regex
+
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.clauses import Clause, Tense
+from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import (
     Ends,
     Fact,
@@ -15,10 +17,12 @@ from engine.language.extraction.statements.phrases import (
     Phrase,
     word_phrase,
 )
+from engine.language.extraction.statements.places import is_likely_place
 from engine.language.extraction.statements.readers.work import is_student
 from engine.language.extraction.vocabulary import word_set
 
 _SCHOOLS = word_set("school college university uni academy institute")
+_LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 
 
@@ -29,12 +33,18 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "graduated_from", schools[:1], "organization")
         if clause.happened:
             yield from ended("studies_at", [each for each in schools if each.name])
-        if clause.happened and " ago " not in clause.rest:
+        if clause.happened and _LATELY.search(clause.line):
             yield from (Ends("studies_at"), Ends("works_as", terms=("student",)))
     elif verb == "drop" and clause.happened:
         yield from ended("studies_at", clause.following("out of"))
     elif verb in ("enroll", "enrol") and clause.happened:
         yield from _school(clause, clause.after("at"))
+    elif verb == "transfer" and clause.happened and not clause.objects:
+        schools = [each for each in clause.after("to") if _is_named_school(clause, each)]
+        yield from _school(clause, schools)
+    elif verb in ("change", "switch") and clause.happened and clause.following("my")[:1]:
+        if clause.objects[0].head == "major":
+            yield from replacing(clause, "studies", clause.after("to")[:1], "subject")
     elif clause.holds:
         yield from _present(clause)
 
@@ -46,32 +56,42 @@ def _present(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "studies", subjects)
         yield from _school(clause, [each for each in clause.after("at") if _is_school(each)])
     elif verb == "major":
-        yield from stated(clause, "studies", clause.following("in"))
+        yield from replacing(clause, "studies", clause.following("in")[:1], "subject")
     elif verb == "learn" and clause.tense is not Tense.PRESENT:
         skills = objects or clause.following("to play", "how to play", "to speak")
         yield from stated(clause, "studies", [each for each in skills if _is_skill(each)])
     elif verb == "speak":
         yield from stated(clause, "speaks", _languages(clause), "language")
-    elif verb in ("attend", "go") and clause.tense is Tense.PRESENT:
+    elif verb in ("attend", "go"):
         schools = objects if verb == "attend" else clause.following("to")
         yield from _school(
-            clause, [each for each in schools if not _SCHOOLS.isdisjoint(each.terms)]
+            clause,
+            [
+                each
+                for each in schools
+                if not _SCHOOLS.isdisjoint(each.terms[:1] + each.terms[-1:])
+                or (each.name and each.head == "state")
+            ],
         )
     elif verb in ("do", "pursue", "get") and objects and objects[0].head in _DEGREES:
         yield from stated(clause, "studies", clause.after("in")[:1])
         yield from _school(clause, clause.after("at"))
     elif verb == "take" and objects and objects[0].head in ("class", "course", "lesson"):
         if len(objects[0].terms) > 1 and "online" not in objects[0].terms:
-            yield from stated(
-                clause, "studies", [objects[0].reworded(objects[0].text.rpartition(" ")[0])]
-            )
+            yield from stated(clause, "studies", [_without_head(objects[0])])
     elif verb == "be":
         if clause.next_word == "fluent" or (objects and objects[0].head == "speaker"):
             yield from stated(clause, "speaks", _languages(clause), "language")
+        elif objects and objects[0].head == "major" and len(objects[0].terms) > 1:
+            yield from stated(clause, "studies", [_without_head(objects[0])], "subject")
         elif objects and is_student(objects[0]):
             yield from _school(clause, clause.after("at"))
         else:
             yield from _school(clause, [o for o in clause.following("in") if o.head in _SCHOOLS])
+
+
+def _without_head(phrase: Phrase) -> Phrase:
+    return word_phrase(phrase.text.rpartition(" ")[0] or phrase.text, phrase.start)
 
 
 def _school(clause: Clause, schools: list[Phrase]) -> Iterator[Fact]:
@@ -80,6 +100,16 @@ def _school(clause: Clause, schools: list[Phrase]) -> Iterator[Fact]:
 
 def _is_school(phrase: Phrase) -> bool:
     return phrase.name is not None or phrase.head in _SCHOOLS
+
+
+def _is_named_school(clause: Clause, phrase: Phrase) -> bool:
+    """People are also transferred to offices and wards."""
+    is_academic = regex.search(" (?:semester|credits|major|campus|degree) ", clause.sentence.line())
+    is_school = is_academic or not _SCHOOLS.isdisjoint(phrase.terms) or phrase.text.isupper()
+    return bool(
+        (phrase.name and is_school and not is_likely_place(phrase.text.casefold()))
+        or (phrase.name and is_academic)
+    )
 
 
 def _is_skill(phrase: Phrase) -> bool:

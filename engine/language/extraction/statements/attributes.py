@@ -1,0 +1,111 @@
+"""Reads what is said of a noun that someone has: "my favourite city is Porto"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
+
+from engine.language.extraction.relatives import RELATIONSHIPS
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.activities import things_or_activities
+from engine.language.extraction.statements.clause import Clause
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, replacing, stated
+from engine.language.extraction.statements.inflection import singular
+from engine.language.extraction.statements.phrases import POSSESSIVES, phrase_at
+from engine.language.extraction.statements.places import places
+from engine.language.extraction.statements.readers.belongings import is_thing
+from engine.language.extraction.statements.readers.tastes import taste
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import word_set
+
+FAVORITE = word_set("favorite favourite fav fave favorites favourites")
+_PASTIMES = word_set("hobby hobbies passion thing")
+_OF_THE_MOMENT = word_set("part memory moment feature option idea")
+_HOMES = word_set("home flat apartment house place")
+
+
+def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
+    """Each fact with the position of its owner."""
+    if clause.verb != "be" or not clause.holds:
+        return
+    sentence = clause.sentence
+    for position in range(clause.start + 1, clause.end):
+        if (owner := _owner(sentence, position)) is None:
+            continue
+        word = sentence.word(position)
+        if word in FAVORITE or (word in _PASTIMES and (word != "thing" or owner == position - 1)):
+            yield from ((owner, fact) for fact in _favorites(clause, owner, position))
+            return
+    if (owner := _owner(sentence, clause.subject.i)) == clause.start:
+        yield from ((clause.start, fact) for fact in _equated(clause))
+
+
+def _owner(sentence: ParsedSentence, position: int) -> int | None:
+    for before in range(position - 1, max(position - 6, -1), -1):
+        if sentence.word(before) in POSSESSIVES:
+            return before
+        if sentence.tag(before) == "POS":
+            return before - 1
+        if (
+            sentence.tag(before)[:2] in ("IN", "VB", "CC", "DT", "PR")
+            or singular(sentence.word(before)) in RELATIONSHIPS
+        ):
+            break
+    return None
+
+
+def _favorites(clause: Clause, owner: int, position: int) -> Iterator[Fact]:
+    sentence = clause.sentence
+    if position < clause.position:
+        start, limit = clause.complement + (clause.next_word == "called"), clause.end
+    else:
+        start, limit = clause.start, clause.position
+    liked = [
+        replace(each, determiner="") if each.determiner == "the" else each
+        for each in things_or_activities(sentence, start, limit)
+    ]
+    if singular(sentence.word(position + 1)) in _OF_THE_MOMENT:
+        return
+    is_liking = sentence.word(position - 1) != "least"
+    is_only = sentence.word(owner - 1) != "of" and owner == position - 1 - (
+        sentence.word(position - 1) in ("new", "'s")
+    )
+    terms = favorite_terms(sentence, position) if is_only else ()
+    for fact in taste(clause, liked, is_liking=is_liking):
+        if isinstance(fact, Holds) and terms and not clause.negated:
+            yield replace(fact, terms=terms)
+            if not clause.is_addition:
+                yield Ends("likes", terms=terms, is_implied=True)
+        else:
+            yield fact
+
+
+def favorite_terms(sentence: ParsedSentence, position: int) -> tuple[str, ...]:
+    """The terms of a kind of which there is one favourite at a time."""
+    kind = phrase_at(sentence, position + 1, position + 4)
+    if sentence.word(position) not in FAVORITE or not kind or kind.is_vague:
+        return ()
+    is_one = sentence.tag(kind.end - 1) == "NN" and sentence.tag(kind.end) not in ("IN", "TO")
+    return ("favorite", *(term.replace("colour", "color") for term in kind.terms)) if is_one else ()
+
+
+def _equated(clause: Clause) -> Iterator[Fact]:
+    noun, values = clause.subject.lower_, clause.objects[:1]
+    if regex.search(
+        " (?:old|first|last|next|dream|other|second|ideal) ",
+        clause.sentence.line(clause.start, clause.position),
+    ):
+        return
+    if noun in ("major", "degree") and values and not values[0].determiner:
+        yield from replacing(clause, "studies", values, "subject")
+    elif noun == "employer":
+        yield from replacing(clause, "works_at", [v for v in values if v.name], "organization")
+    elif noun == "hometown":
+        yield from stated(clause, "comes_from", places(values), "place")
+    elif noun in _HOMES and clause.subject.i == clause.start + 1:
+        yield from stated(clause, "lives_in", places(clause.following("in"))[:1], "place")
+    elif noun in ("hair", "eyes") and values and values[0].terms[-1] in lexicon.LOOKS:
+        yield from stated(clause, "has_trait", [values[0].reworded(f"{values[0].text} {noun}")])
+    elif noun in lexicon.THINGS and values and values[0].determiner in ("a", "an"):
+        models = [each for each in values if each.has_capital or is_thing(each)]
+        yield from stated(clause, "owns", models, "thing", (noun,))

@@ -1,0 +1,161 @@
+"""A clause, and what its words say about when it holds."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import regex
+
+from engine.language.extraction.statements.phrases import Phrase, phrases_at
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+_NUMBER = r"(?:an?|one|two|three|four|five|six|a few|a couple of|\d+)"
+_TEMPORARY = regex.compile(
+    r" (?:today|tonight|tomorrow|temporarily|this (?:morning|afternoon|evening|week|weekend|time"
+    r"|month|summer|winter)|for the (?:day|night|week|weekend|summer|winter|holidays|month)"
+    r"|next \w+|on (?:vacation|holiday)) "
+)
+_BRIEF = regex.compile(rf" for {_NUMBER} (?:day|night|week|month)s? (?!now)")
+_LONG_AGO = regex.compile(
+    r" (?:(?:in|around) (?:19|20)\d\d|as a (?:child|kid|teen\w*|student|baby|boy|girl)|back (?:then"
+    r"|in|when)|when (?:i|we|he|she) (?:was|were)|(?:(?<!(?:one|two|three|few|of|[1-5]) )years"
+    r"|decades?|long|ages) ago|in (?:college|high school|my (?:teens|twenties|20s|youth))|once"
+    r"|growing up|originally|at (?:the )?age) "
+)
+_CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
+_ADDITION = regex.compile(
+    r" (?:also|too|as well|second job|another job|on the side|side (?:job|gig)|part(?: -)? time"
+    r"|in addition|(?:on|at) (?:the )?weekends|freelance|volunteer|evenings|by night|sometimes) "
+)
+_ADVERBS = word_set("not n't nt never no longer also still now just really both all kinda only")
+
+
+class Tense(Enum):
+    """When a clause holds."""
+
+    PRESENT = auto()  # "I work"
+    PROGRESSIVE = auto()  # "I am working"
+    ONGOING = auto()  # "I have been working", "I started working"
+    PERFECT = auto()  # "I have worked"
+    PAST = auto()
+    PLANNED = auto()  # "I am going to work"
+    UNREAL = auto()  # "I would work"
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A verb with its subject. It covers the tokens from `start` up to `end`."""
+
+    sentence: ParsedSentence
+    subject: "Token"
+    head: "Token"
+    """The verb that the subject belongs to: "stopped" in "I stopped eating meat"."""
+    position: int
+    """Of the verb that carries the meaning: "eating"."""
+    verb: str
+    tense: Tense
+    start: int
+    end: int
+    negated: bool = False
+    ceased: bool = False
+    """Negated in a way that says that it once held: "no longer", "used to", "stopped"."""
+    begun: bool = False
+
+    @cached_property
+    def line(self) -> str:
+        """Its words, with those that lead up to it."""
+        opening = self.start if self.start > 5 else 0
+        return self.sentence.line(opening, self.end)
+
+    @cached_property
+    def rest(self) -> str:
+        """The words after the verb."""
+        return self.sentence.line(self.position + 1, self.end)
+
+    @property
+    def holds(self) -> bool:
+        """Whether it tells of a lasting state in the present."""
+        if self.tense is Tense.PERFECT:
+            is_present = regex.search(r" (?:since|always) | for [\w ]{1,20} now ", self.line)
+            return bool(is_present or (self.verb == "be" and " for " in self.rest))
+        if self.tense is Tense.ONGOING:
+            return self.begun or not _TEMPORARY.search(self.line)
+        return self.tense in (Tense.PRESENT, Tense.PROGRESSIVE) and not (
+            _TEMPORARY.search(self.line) or _BRIEF.search(self.line)
+        )
+
+    @property
+    def happened(self) -> bool:
+        """Whether it tells of an event that is recent enough to bear on the present."""
+        return self.is_past and not self.negated and not _LONG_AGO.search(self.line)
+
+    @property
+    def is_past(self) -> bool:
+        return self.tense in (Tense.PAST, Tense.PERFECT)
+
+    @property
+    def is_brief(self) -> bool:
+        return _BRIEF.search(self.line) is not None or " for the " in self.rest
+
+    @property
+    def is_change(self) -> bool:
+        return self.begun or self.is_past or _CHANGE.search(self.line) is not None
+
+    @property
+    def is_addition(self) -> bool:
+        return _ADDITION.search(self.line) is not None
+
+    @cached_property
+    def complement(self) -> int:
+        """The position after the verb and its adverbs."""
+        position = self.position + 1
+        while position < self.end and is_adverb(self.sentence, position):
+            position += 1
+        return position
+
+    @property
+    def next_word(self) -> str:
+        return self.sentence.word(self.complement) if self.complement < self.end else ""
+
+    @cached_property
+    def objects(self) -> list[Phrase]:
+        return self.phrases(self.complement)
+
+    def phrases(self, position: int) -> list[Phrase]:
+        return phrases_at(self.sentence, position, self.end)
+
+    def after(self, *prepositions: str) -> list[Phrase]:
+        """The phrases after the first of these words, unless another verb comes before it."""
+        for position in range(self.position + 1, self.end):
+            word = self.sentence.word(position)
+            if word in prepositions and position not in self.sentence.names:
+                return self.phrases(position + 1)
+            if self.sentence.tokens[position].dep_ in ("xcomp", "advcl", "relcl", "pcomp"):
+                break
+        return []
+
+    def following(self, *words: str) -> list[Phrase]:
+        """The phrases after one of these runs of words, if it comes straight after the verb."""
+        rest = self.sentence.line(self.complement, self.end)
+        for run in words:
+            if rest.startswith(f" {run} "):
+                return self.phrases(self.complement + run.count(" ") + 1)
+        return []
+
+
+def is_adverb(sentence: ParsedSentence, position: int) -> bool:
+    word = sentence.word(position)
+    if word == "no":
+        return sentence.word(position + 1) == "longer"
+    if position in sentence.names or sentence.is_hyphen(position + 1):
+        return False
+    if word in ("more", "kind", "sort"):
+        return sentence.word(position + 1) == "into"
+    return word in _ADVERBS or (
+        sentence.tag(position) == "RB" and word not in ("back", "away", "out", "off", "up", "as")
+    )

@@ -1,0 +1,70 @@
+"""What someone is: looks, faith, stage of life and degrees."""
+
+from collections.abc import Iterator
+
+import regex
+
+from engine.language.extraction.relatives import RELATIONSHIPS
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.clause import Clause
+from engine.language.extraction.statements.facts import Ends, Fact, stated
+from engine.language.extraction.statements.phrases import (
+    Phrase,
+    word_phrase,
+)
+from engine.language.extraction.vocabulary import word_set
+
+_FEATURES = word_set("hair eye beard freckle tattoo piercing stutter brace dreadlock accent")
+_HEIGHT = regex.compile(
+    r"(?: \w+ly| about| almost)? ((?:[\w.']+ (?:feet|foot|ft|cm|inches) ){1,2}tall) "
+)
+_DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
+# Someone is one of these at a time.
+_STATUSES = word_set("single married engaged divorced widowed separated")
+
+
+def read(clause: Clause) -> Iterator[Fact]:
+    if clause.verb == "be" and clause.holds:
+        yield from _is(clause)
+    elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES:
+        yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
+    elif clause.verb in ("have", "hold") and clause.holds:
+        for phrase in clause.objects:
+            if phrase.head in _DEGREES:
+                field = (
+                    clause.phrases(phrase.end + 1)[:1]
+                    if clause.sentence.word(phrase.end) == "in"
+                    else []
+                )
+                text = " in ".join(each.text for each in (phrase, *field))
+                yield from _trait(clause, phrase.reworded(text.lower()))
+            elif phrase.head in _FEATURES and phrase.text not in ("eye", "eyes", "hair"):
+                yield from _trait(clause, phrase)
+
+
+def _is(clause: Clause) -> Iterator[Fact]:
+    if height := _HEIGHT.match(clause.rest):
+        yield from _trait(clause, word_phrase(height[1], clause.complement))
+    sentence, phrases = clause.sentence, clause.objects
+    if clause.next_word in lexicon.TRAITS and not phrases:
+        phrases = [word_phrase(clause.next_word, clause.complement)]
+    for phrase in phrases:
+        text, following = phrase.text.lower().replace("-", " "), sentence.word(phrase.end)
+        # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
+        if following in ("of", "on", "to", "about") and phrase.head not in RELATIONSHIPS:
+            continue
+        is_parent = phrase.head in ("mom", "mum", "mother", "dad", "father", "parent")
+        if text in lexicon.TRAITS or (is_parent and phrase.determiner in ("a", "an")):
+            yield from _trait(clause, phrase.reworded(phrase.text.lower()))
+        elif phrase.determiner in ("a", "an"):
+            for word in sorted(lexicon.TRAITS.intersection(text.split()) - {"short"}):
+                yield from _trait(clause, word_phrase(word, phrase.start))
+
+
+def _trait(clause: Clause, phrase: Phrase) -> Iterator[Fact]:
+    yield from stated(clause, "has_trait", [phrase], "trait")
+    if phrase.text in _STATUSES and not clause.negated:
+        # Someone who is divorced may be single too.
+        others = _STATUSES if phrase.text in ("married", "engaged") else {"married", "engaged"}
+        for status in sorted(others - {phrase.text}):
+            yield Ends("has_trait", terms=(status,), is_implied=True)

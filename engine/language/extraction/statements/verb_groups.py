@@ -1,0 +1,122 @@
+"""Reads the tense and negation of a group of verbs, such as "have not been working"."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import regex
+
+from engine.language.extraction.statements.clause import Clause, Tense, is_adverb
+from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+_NEGATIONS = word_set("not n't nt never")
+_MODALS = word_set("will would could should might may must shall")
+_HARDLY = word_set("almost nearly hardly rarely barely seldom")
+_LIKING = word_set("like love enjoy")
+
+
+def clause_at(sentence: ParsedSentence, subject: "Token", first: int, start: int) -> Clause | None:
+    """The clause whose verbs begin at `first`. It runs to the end of the sentence."""
+    auxiliaries, position = [], _skip_adverbs(sentence, first)
+    while True:
+        if not sentence.word(position)[-1:].isalpha():
+            return None
+        following = _skip_adverbs(sentence, position + 1)
+        if not _is_auxiliary(sentence, subject, position, following):
+            break
+        auxiliaries.append(sentence.word(position))
+        position = following
+    word = sentence.word(position)
+    verb = base_form(word)
+    tense = _tense(auxiliaries, word, sentence.tag(position), verb)
+    if word == "got" and tense is Tense.PERFECT:
+        verb, tense = "have", Tense.PRESENT
+    adverbs = sentence.words[first : following if verb == "be" else position]
+    ceased = "longer" in adverbs
+    negated = ceased or not _NEGATIONS.isdisjoint(adverbs)
+    if regex.search(" (?:not|n't) (?:only|just) ", f" {' '.join(adverbs)} "):
+        negated = False
+    is_possibility = "can" in auxiliaries and not negated and verb not in ("speak", "play")
+    if is_possibility or not _HARDLY.isdisjoint(adverbs):
+        tense = Tense.UNREAL
+    head, end = sentence.tokens[position], len(sentence.tokens)
+    return _inner(
+        Clause(sentence, subject, head, position, verb, tense, start, end, negated, ceased)
+    )
+
+
+def _skip_adverbs(sentence: ParsedSentence, position: int) -> int:
+    while is_adverb(sentence, position):
+        position += 1
+    return position
+
+
+def _is_auxiliary(
+    sentence: ParsedSentence, subject: "Token", position: int, following: int
+) -> bool:
+    lemma = base_form(sentence.word(position))
+    word, tag = sentence.word(following), sentence.tag(following)
+    if lemma in _MODALS or lemma == "can":
+        return True
+    if lemma == "do":
+        is_verb = tag in ("VB", "VBP") or word in _LIKING
+        return is_verb or sentence.word(position + 1) in _NEGATIONS
+    if lemma == "have" or (sentence.word(position) == "'s" and word in ("been", "got")):
+        return tag in ("VBN", "VBD") and sentence.tokens[following].dep_ != "amod"
+    # "My hobby is gardening."
+    is_equated = regex.search(
+        " (?:hobb|favou?rite|passion)", sentence.line(subject.left_edge.i, position)
+    )
+    return lemma == "be" and tag == "VBG" and not is_equated
+
+
+def _tense(auxiliaries: list[str], word: str, tag: str, verb: str) -> Tense:
+    lemmas = [base_form(each) for each in auxiliaries]
+    if lemmas[:2] == ["will", "be"] and word.endswith("ing"):
+        return Tense.PLANNED
+    if not _MODALS.isdisjoint(lemmas) or "had" in auxiliaries:
+        return Tense.UNREAL
+    if word.endswith("ing") and word != verb:
+        if "been" in auxiliaries:
+            return Tense.ONGOING
+        return Tense.UNREAL if {"was", "were"} & {*auxiliaries} else Tense.PROGRESSIVE
+    if "have" in lemmas or "'s" in auxiliaries or word == "been":
+        return Tense.PERFECT
+    is_past_form = word != verb and not word.endswith("s") and verb not in ("be", "have")
+    if "did" in auxiliaries or word in ("was", "were", "had") or is_past_form:
+        return Tense.PAST
+    is_past = not auxiliaries and (word == "quit" or (tag == "VBD" and word in ("cut", "put")))
+    return Tense.PAST if is_past else Tense.PRESENT
+
+
+def _inner(clause: Clause) -> Clause:
+    """Moves on to the second verb of "used to work", "stopped eating" and the like."""
+    sentence, verb = clause.sentence, clause.verb
+    position = clause.position + 1
+    if (verb, sentence.word(position)) in (("give", "up"), ("take", "up"), ("plan", "on")):
+        position += 1
+    is_infinitive = sentence.word(position) == "to" and sentence.tag(position + 1)[:2] != "NN"
+    is_infinitive |= sentence.line(clause.position, position + 1) == " used to "
+    position += is_infinitive
+    word = sentence.word(position)
+    if clause.negated or not (is_infinitive or (word.endswith("ing") and base_form(word) != word)):
+        return clause
+    inner = replace(clause, position=position, verb=base_form(word))
+    if verb == "use" and is_infinitive and clause.tense is Tense.PAST:
+        return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
+    if verb in ("stop", "quit", "give") and clause.is_past and not is_infinitive:
+        return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
+    if verb in ("start", "begin", "take") and clause.happened:
+        return replace(inner, tense=Tense.ONGOING, begun=True)
+    if verb == "tend" or (verb in _LIKING and word in ("living", "working") and clause.holds):
+        return inner
+    is_intent = verb == "plan" or (
+        verb == "go" and is_infinitive and sentence.tag(position) == "VB"
+    )
+    if is_intent and clause.tense in (Tense.PRESENT, Tense.PROGRESSIVE):
+        return replace(inner, tense=Tense.PLANNED)
+    return clause
