@@ -5,6 +5,7 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.clause import is_adverb
 from engine.language.extraction.statements.inflection import base_form, gerund, singular
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.sentence import ParsedSentence
@@ -12,12 +13,15 @@ from engine.language.extraction.vocabulary import word_set
 
 # With no more to go on, "I like to keep it simple" names no activity.
 _EMPTY_VERBS = word_set(
-    "be have get think know say ask hear keep add start give admit put let feel seem find call"
-    " enjoy like love take believe imagine consider include"
+    "be have get think know say ask hear keep add start give admit put let feel seem call"
+    " enjoy like love believe imagine consider include"
 )
 _LINKS = word_set("to for on with at in about around")
-_PARTICLES = word_set("out up outside outdoors home alone")
-_NEED_AN_OBJECT = word_set("do go make use try see look watch play listen spend wear visit stay")
+_PARTICLES = regex.compile(r"(?:work|eat|hang|go) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
+_NEED_AN_OBJECT = word_set(
+    "do go make use try see look watch play listen spend wear visit stay"
+    " eat drink grow hang take find build raise"
+)
 KINDS = word_set(
     "color colour band show movie film book game song singer series group author"
     " artist food drink sport season team animal"
@@ -32,6 +36,7 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
         has_to = sentence.word(position) == "to"
         is_infinitive |= has_to
         position += has_to
+        position += has_to and is_adverb(sentence, position)
         is_verb = has_to or (is_infinitive and _may_be_verb(sentence, position))
         if position not in sentence.names and (is_verb or _is_gerund(sentence, position)):
             phrase = activity_at(sentence, position, limit, as_infinitive=is_verb)
@@ -39,6 +44,7 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
             phrase = _thing_at(sentence, position, limit)
         if not phrase or (found and phrase.end < limit and sentence.tag(phrase.end) == "VBP"):
             break
+        phrase = _with_setting(sentence, phrase, limit)
         found.append(phrase)
         if sentence.word(position - 1 - has_to) != ",":
             sure = len(found)
@@ -47,6 +53,30 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
             break
     # Without an "and", what follows a comma is seldom part of a list.
     return found[:sure]
+
+
+def _with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase:
+    """Liking "tea with milk" or "walks on the beach" says nothing of all tea or all walks."""
+    link = sentence.word(phrase.end)
+    if phrase.name or phrase.is_vague or link not in ("with", "without", "in", "on"):
+        return phrase
+    setting = phrase_at(sentence, phrase.end + 1, limit)
+    if (
+        not setting
+        or setting.is_vague
+        or _is_time(setting)
+        or setting.head in ("general", "particular")
+    ):
+        return phrase
+    if setting.end < limit and sentence.word(setting.end) not in (",", "and", "too"):
+        return phrase
+    text = f"{phrase.text} {link} {setting.with_article}"
+    return replace(
+        phrase,
+        end=setting.end,
+        text=text,
+        variant=phrase.variant and f"{phrase.variant} {link} {setting.with_article}",
+    )
 
 
 def _next_item(sentence: ParsedSentence, end: int) -> int:
@@ -61,7 +91,13 @@ _JOINER = regex.compile(
 
 
 def _may_be_verb(sentence: ParsedSentence, position: int) -> bool:
-    return sentence.tag(position) == "VB" or sentence.word(position) in lexicon.PASTIMES
+    word = sentence.word(position)
+    is_base = base_form(gerund(word)) == word and word not in lexicon.FOODS - {"fish"}
+    return is_base and (
+        sentence.tag(position) in ("VB", "VBP")
+        or sentence.tag(position - 2) == "VB"
+        or word in lexicon.PASTIMES
+    )
 
 
 def _is_gerund(sentence: ParsedSentence, position: int) -> bool:
@@ -99,9 +135,11 @@ def activity_at(
         return None
     if verb in ("go", "do") and _is_gerund(sentence, position + 1):
         return activity_at(sentence, position + 1, limit)
-    end = position + 1 + (following in _PARTICLES)
+    end = position + 1 + bool(_PARTICLES.fullmatch(f"{verb} {following}"))
     is_linked = sentence.word(end) in _LINKS and not _is_purpose(sentence, end)
     target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + is_linked, limit)
+    if target and sentence.word(target.end) == "of" and not target.determiner:
+        target = _thing_at(sentence, target.start, limit)
     if target and (target.is_vague or sentence.word(target.end) == "of" or _is_time(target)):
         if not (is_linked or _is_time(target)):
             return None
@@ -111,8 +149,7 @@ def activity_at(
         is_plain = verb in ("do", "go", "practice", "practise") and not is_linked
         if is_plain and (target.head in lexicon.ACTIVITIES or target.head.endswith("ing")):
             return replace(target, determiner="")
-        article = target.determiner if target.determiner in ("a", "an", "the") else ""
-        words += [sentence.word(end) if is_linked else "", article, target.text]
+        words += [sentence.word(end) if is_linked else "", target.with_article]
         end = target.end
     elif not words and (verb in _NEED_AN_OBJECT or _has_other_object(sentence, end, limit)):
         return None
@@ -134,7 +171,9 @@ def _is_time(phrase: Phrase) -> bool:
     return phrase.head in _TIMES or phrase.determiner in ("every", "each")
 
 
-_TIMES = word_set("morning evening night afternoon weekend hour minute time fun while lot day")
+_TIMES = word_set(
+    "morning evening night afternoon weekend hour minute time fun while lot day mile km ton"
+)
 
 
 def _has_other_object(sentence: ParsedSentence, position: int, limit: int) -> bool:

@@ -29,12 +29,14 @@ _DOUBT = regex.compile(
 )
 _CLAUSE_BREAK = regex.compile(r" (?:[,;(]|-+|—|–|but|because|since)(?= )")
 _RETRACTION = regex.compile(
-    r"^(?: [^,;]*)? (?:(?<!even )if(?! (?:that|it) (?:helps|matters))|unless|someday|one day"
-    r"|in my dreams) |^ , (?:if i|unless|i wish|maybe|i guess|or so) |^ [,-] not [.!]"
+    r"^(?: (?!(?:so|but|and|because|since|i) )[^ ,;]+)* "
+    r"(?:(?<!even )if(?! (?:that|it) (?:helps|matters))|unless|someday|one day|in my dreams) "
+    r"|^ , (?:if i|unless) |^ [,-] (?:not|i wish|maybe|or so) (?:[.!]|$)"
     r"|^ (?:\" )?, (?:\" )?(?:\w+ )?(?:says|said|claims|wrote) "
 )
 _DOUBTING_MARKS = word_set("if unless whether until before once lest")
 _CAUSAL_MARKS = word_set("since because as given considering although though that")
+_EMBEDDING = word_set("that sure certain convinced like true")
 _FACTIVE = word_set(
     "remember note know mention realize realise mean forget add admit confess keep bear announce"
 )
@@ -70,7 +72,7 @@ def is_supposed(sentence: ParsedSentence, position: int) -> bool:
 
 def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) -> bool:
     opener = sentence.word(start - 1)
-    if opener in ("what", "where", "why", "how", "which") or (
+    if opener in ("what", "where", "why", "how") or (
         sentence.tokens[start - 1].dep_ in ("aux", "auxpass")
         and start > 0
         and sentence.tokens[start - 1].head == verb
@@ -94,7 +96,9 @@ def _is_embedded_as_fact(sentence: ParsedSentence, verb: "Token") -> bool:
         lemma = base_form(head.lower_)
         if lemma in _OPAQUE and not _is_own_report(sentence, head):
             return False
-        if lemma not in _FACTIVE and any(child.dep_ == "neg" for child in head.children):
+        is_denied = any(child.dep_ == "neg" for child in head.children)
+        is_embedded = not _EMBEDDING.isdisjoint(sentence.words[head.i : token.i])
+        if is_denied and is_embedded and lemma not in _FACTIVE:
             return False
     return True
 

@@ -14,7 +14,7 @@ from engine.language.extraction.statements.inflection import singular
 from engine.language.extraction.statements.phrases import POSSESSIVES, phrase_at
 from engine.language.extraction.statements.places import places
 from engine.language.extraction.statements.readers.belongings import is_thing
-from engine.language.extraction.statements.readers.tastes import taste
+from engine.language.extraction.statements.readers.tastes import referent, taste
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
@@ -30,13 +30,15 @@ def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
         return
     sentence = clause.sentence
     for position in range(clause.start + 1, clause.end):
+        if sentence.word(position) == "," and position > clause.position:
+            break
         if (owner := _owner(sentence, position)) is None:
             continue
         word = sentence.word(position)
         if word in FAVORITE or (word in _PASTIMES and (word != "thing" or owner == position - 1)):
             yield from ((owner, fact) for fact in _favorites(clause, owner, position))
-            return
-    if (owner := _owner(sentence, clause.subject.i)) == clause.start:
+            break
+    if _owner(sentence, clause.subject.i) == clause.start:
         yield from ((clause.start, fact) for fact in _equated(clause))
 
 
@@ -64,6 +66,8 @@ def _favorites(clause: Clause, owner: int, position: int) -> Iterator[Fact]:
         replace(each, determiner="") if each.determiner == "the" else each
         for each in things_or_activities(sentence, start, limit)
     ]
+    if position > clause.position and clause.subject.lower_ in ("it", "that", "they", "which"):
+        liked = referent(clause)
     if singular(sentence.word(position + 1)) in _OF_THE_MOMENT:
         return
     is_liking = sentence.word(position - 1) != "least"

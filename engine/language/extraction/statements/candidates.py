@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
+from engine.language.extraction.interface import MAX_QUOTE_LENGTH
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.inflection import base_form, singular
@@ -28,6 +29,12 @@ _JOKE = regex.compile(
     r"|^\W*(?:kidding|not|i wish|as if|in my dreams)\W*$|(?<!\S)/s\b",
     regex.I,
 )
+# Such a sentence is parsed together with the one before it.
+_REFERS_BACK = regex.compile(
+    r"i (?:\w+ly )?(?:love|hate|like|enjoy) (?:it|them|those)\b"
+    r"|(?:it|that|they)(?:'?s|'re| is| are) my fav",
+    regex.I,
+)
 _PLAIN_MARKS = str.maketrans("’‘ʼ´“”\t\r\n\u00a0", "''''\"\"    ")
 _WORD = regex.compile(r"'?\p{L}+")
 _SUBJECTS = word_set("i im ive we me my our he she user")
@@ -47,8 +54,8 @@ _CUES = word_set(
     """
     favorite favourite favorites favourites fav fave allergic allergy allergies diet fan hobby
     hobbies passion job anymore longer always usually every often daily weekly regularly fluent
-    member into hair eyes obsessed partial passionate fond keen thing dose mg weekends mostly
-    sometimes
+    member into hair eyes obsessed partial passionate fond keen afraid scared terrified care old
+    thing dose mg weekends mostly sometimes
     """
 )
 _LINK = regex.compile(
@@ -114,9 +121,15 @@ def plain_sentences(own_words: str) -> list[str]:
         if joke := _JOKE.search(plain(sentence)):
             if joke.start() < 10:
                 del found[-1:]
+        elif _REFERS_BACK.match(plain(sentence)) and found and _is_short_pair(found[-1], text, end):
+            found[-1] = text[text.rindex(found[-1], 0, end) : end].strip()
         elif 0 < len(sentence) <= _MAX_SENTENCE:
             found.append(sentence)
     return found
+
+
+def _is_short_pair(previous: str, text: str, end: int) -> bool:
+    return end - text.rindex(previous, 0, end) <= MAX_QUOTE_LENGTH
 
 
 def plain(text: str) -> str:
@@ -171,6 +184,7 @@ def _is_cue(word: str) -> bool:
         or word == "free"
         or lexicon.relationship(noun) is not None
         or lexicon.is_condition(noun)
+        or lexicon.is_medication(noun)
         or lexicon.is_occupation(noun)
     )
 

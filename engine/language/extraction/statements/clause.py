@@ -27,6 +27,7 @@ _LONG_AGO = regex.compile(
     r"|decades?|long|ages) ago|in (?:college|high school|my (?:teens|twenties|20s|youth))|once"
     r"|growing up|originally|at (?:the )?age) "
 )
+_CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
 _CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
 _ADDITION = regex.compile(
     r" (?:also|too|as well|second job|another job|on the side|side (?:job|gig)|part(?: -)? time"
@@ -114,6 +115,9 @@ class Clause:
     def complement(self) -> int:
         """The position after the verb and its adverbs."""
         position = self.position + 1
+        # "The sport I like most is tennis."
+        if self.start > 0 and self.verb != "be" and (cleft := _CLEFT.match(self.rest)):
+            position += cleft[0].count(" ")
         while position < self.end and is_adverb(self.sentence, position):
             position += 1
         return position

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from engine.language.extraction.statements.clause import Clause, is_adverb
+from engine.language.extraction.statements.phrases import FINITE_TAGS
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
 from engine.language.extraction.vocabulary import word_set
@@ -21,11 +22,14 @@ _ASKING_BACK = regex.compile(
     r"(?: ,| and)? (?:(?:do|are|have|(?:what|how) (?:about|do|are)|what \w+ (?:\w+ )?do) (?:you|u)"
     r"|(?:you|yourself|u) \?|what (?:is|'s) your) "
 )
+_PAST_OR_THIRD = ("VBZ", "VBD")
+_ALSO_NOUNS = ("lives", "works")
+_ATTITUDES = ("love", "like", "hate", "enjoy")
 _JOINERS = word_set(", and but then or so that as plus")
 
 
 def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
-    found = dict(_verbs(sentence))
+    found = _verbs(sentence)
     for first in sorted(found):
         subject = found[first]
         shares_subject = any(
@@ -45,60 +49,69 @@ def _left_edge(subject: "Token") -> int:
     return subject.i if subject.tag_ == "PRP" else subject.left_edge.i
 
 
-def _verbs(sentence: ParsedSentence) -> Iterator[tuple[int, "Token"]]:
+def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
     """Where each group of verbs starts, with its subject."""
     subjects: dict[int, Token] = {}
     for token in sentence.tokens:
-        first = None
-        if token.lower_ in ("i", "we", "he", "she") and token.dep_ != "conj":
-            first = token.i + 1
-            if sentence.word(first) == "and":
-                first = token.right_edge.i + 1
-        elif token.lower_ == "me" and token.i == 0 and sentence.word(1) == "and":
-            first = token.right_edge.i + 1
-        elif token.lower_ == "who" and token.i > 0:
-            first = token.i + 1
-        elif token.dep_ in ("nsubj", "nsubjpass") and token.head.i > token.i:
-            first = min(token.right_edge.i + 1, token.head.i)
-            first += sentence.word(first) == ","
-            joined = [each for each in token.conjuncts if token.i < each.i < first]
-            # In "I love Oslo and Ana loves Rome", the verb agrees with Ana alone.
-            if joined and token.i > 0 and token.head.tag_ == "VBZ":
-                subjects[first] = joined[-1]
-                continue
-        elif (name := sentence.names.get(token.i)) and (name.start, name.end) == (0, token.i + 1):
-            # The parser often takes a rare name for an adverb, and "lives" after it for a noun.
-            is_verb = sentence.tag(name.end) in ("VBZ", "VBD")
-            first = name.end if is_verb or sentence.word(name.end) in ("lives", "works") else None
-        if first is not None:
-            subjects[first] = token
+        if found := _as_subject(sentence, token):
+            # "I" in "Ana and I" leaves the verb to the first of them.
+            is_joined = token.dep_ == "conj" and found[0] in subjects
+            subjects[found[0]] = subjects[found[0]] if is_joined else found[1]
     for token in sentence.tokens:
-        if token.i not in subjects and (first := _joined_verb(sentence, token)) is not None:
-            earlier = [position for position in subjects if position < first]
-            # A verb that is joined to a main clause skips the clauses in between.
-            own = [each for each in earlier if subjects[each].head == token.head]
-            if earlier and first not in subjects:
-                subjects[first] = subjects[max(own or earlier)]
-    return iter(subjects.items())
+        first = _joined_verb(sentence, token)
+        earlier = [position for position in subjects if position < token.i]
+        if first is None or not earlier or first in subjects:
+            continue
+        # A verb that is joined to a main clause skips the clauses in between.
+        previous = max([each for each in earlier if subjects[each].head == token.head] or earlier)
+        # In "I want to sing and dance", the second verb is no more asserted than the first.
+        is_finite = any(sentence.tag(p) in _PAST_OR_THIRD for p in range(first, token.i + 1))
+        has_own_auxiliary = any(sentence.tokens[p].dep_ == "aux" for p in range(first, token.i))
+        is_governed = any(
+            sentence.tag(p) in ("TO", "MD") or sentence.tokens[p].dep_ == "neg"
+            for p in range(previous, first)
+        )
+        if is_finite or has_own_auxiliary or not is_governed or token.lower_ in _ATTITUDES:
+            subjects[first] = subjects[previous]
+    return subjects
+
+
+def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"] | None:
+    """If the token is a subject: where its verbs start, and the subject that they agree with."""
+    word, following = token.lower_, token.i + 1
+    if word in ("i", "we", "he", "she") or (word == "me" and token.i == 0):
+        is_joined = sentence.word(following) == "and"
+        return (token.right_edge.i + 1 if is_joined else following), token
+    if word == "who" and token.i > 0:
+        return following, token
+    if token.dep_ in ("nsubj", "nsubjpass", "csubj") and token.head.i > token.i:
+        first = min(token.right_edge.i + 1, token.head.i)
+        first += sentence.word(first) == ","
+        joined = [each for each in token.conjuncts if token.i < each.i < first]
+        # In "I love Oslo and Ana loves Rome", the verb agrees with Ana alone.
+        return first, (joined[-1] if joined and token.i > 0 and token.head.tag_ == "VBZ" else token)
+    # The parser often takes a rare name for an adverb, and "lives" after it for a noun.
+    name = sentence.names.get(token.i)
+    is_verb = sentence.tag(following) in _PAST_OR_THIRD or sentence.word(following) in _ALSO_NOUNS
+    return (following, token) if name and name[:2] == (0, following) and is_verb else None
 
 
 def _joined_verb(sentence: ParsedSentence, token: "Token") -> int | None:
     """The start of "now works" in "lives in Oslo and now works at Acme"."""
-    is_finite = token.tag_ in ("VBZ", "VBP", "VBD") or token.lower_ in ("works", "lives")
-    is_finite |= token.lower_ in ("love", "like", "hate") and sentence.word(token.i + 1) == "to"
     if token.dep_ in ("aux", "auxpass") or any(c.dep_.startswith("nsubj") for c in token.lefts):
         return None
     first = token.i
     while is_adverb(sentence, first - 1) or (first and sentence.tokens[first - 1].dep_ == "aux"):
         first -= 1
-        is_finite |= sentence.tag(first) in ("VBZ", "VBP", "VBD", "MD")
-    if not is_finite and token.dep_ == "conj" and token.tag_ in ("VB", "VBN"):
-        has_own_subject = any(child.dep_ == "nsubj" for child in token.head.lefts)
-        is_modal = any(
-            child.tag_ in ("MD", "TO") or child.dep_ == "neg" for child in token.head.lefts
-        )
-        is_finite = has_own_subject and not is_modal
-    return first if is_finite and sentence.word(first - 1) in ("and", "but", ",") else None
+    joiner = sentence.word(first - 1)
+    is_verb = (
+        any(sentence.tag(position) in FINITE_TAGS for position in range(first, token.i + 1))
+        or token.lower_ in _ALSO_NOUNS
+        or (token.lower_ in _ATTITUDES and sentence.word(token.i + 1) == "to")
+        or (token.tag_ in ("VB", "VBN") and token.dep_ == "conj" and joiner != ",")
+    )
+    is_joined = joiner in ("and", "but", ",") and sentence.word(first) != "to"
+    return first if is_verb and is_joined else None
 
 
 def _asks_back(sentence: ParsedSentence, position: int) -> bool:

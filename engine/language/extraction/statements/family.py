@@ -19,6 +19,7 @@ _PARTNERS = ("married_to", "has_partner")
 _DEATH = regex.compile(
     r" (?:died|passed(?: away| on| last)|(?:was|were|been|got) put (?:down|to sleep)) "
 )
+_KEPT = regex.compile(" (?:pet|exotic|tropical|koi|betta|chickens) ")
 _GONE = regex.compile(r" (?:miss|lost|losing|death|funeral|passing|memory|died|passed away) ")
 
 
@@ -99,7 +100,7 @@ def family_in_clause(
 
 
 def _is_food(clause: Clause, kin: Kin, determiner: str, amounts: tuple[str, ...]) -> bool:
-    is_counted = determiner in ("a", "an") or bool(amounts) or " pet " in clause.rest
+    is_counted = determiner in ("a", "an") or bool(amounts) or _KEPT.search(clause.rest)
     return " hot dog" in clause.rest or (kin.noun in lexicon.FOODS and not is_counted)
 
 

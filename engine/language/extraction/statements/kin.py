@@ -77,7 +77,9 @@ def noun_at(sentence: ParsedSentence, position: int) -> str | None:
     noun = singular(sentence.word(position))
     if sentence.line(position + 1, position + 5) == " - in - law ":
         noun += "-in-law"
-    elif sentence.is_hyphen(position + 1) or lexicon.relationship(sentence.word(position + 1)):
+    elif sentence.is_hyphen(position + 1) or lexicon.relationship(
+        singular(sentence.word(position + 1))
+    ):
         return None
     return noun if lexicon.relationship(noun) else None
 
@@ -139,6 +141,12 @@ def _names_after(
     if link == "called" and sentence.tokens[end].dep_ == "ROOT":
         return []
     expected = "name" in link or "called" in link
+    # A rare word straight after the noun is a name in any case: "my dog toto".
+    expected |= (
+        not link
+        and sentence.tag(end) in ("NN", "NNP")
+        and word_type(sentence.word(end)) in (WordType.PROPER, WordType.EITHER)
+    )
     name = _name_at(sentence, end + len(link.split()), expected=expected)
     names = []
     while name:

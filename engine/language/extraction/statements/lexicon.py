@@ -24,10 +24,10 @@ DIETS = _words("diet")
 FOODS = _words("food")
 LANGUAGES = _words("language")
 TRAITS = _words("trait")
-LOOKS = word_set(
-    "long short curly straight wavy black brown blond blonde red grey gray white blue green hazel"
-    " pink purple"
+COLORS = word_set(
+    "black brown red grey gray white blue green pink purple yellow orange silver gold"
 )
+LOOKS = COLORS | word_set("long short curly straight wavy blond blonde hazel dark")
 VAGUE = _words("vague")
 _OCCUPATIONS = _words("occupation")
 _CONDITIONS = _words("condition")

@@ -1,6 +1,7 @@
 """Reads what authors say of themselves in passing: "as a nurse", "my peanut allergy"."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 
@@ -8,96 +9,118 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.activities import KINDS
 from engine.language.extraction.statements.assertion import is_supposed
 from engine.language.extraction.statements.attributes import FAVORITE
-from engine.language.extraction.statements.facts import NAMED, Holds
-from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
+from engine.language.extraction.statements.facts import NAMED, Fact, Holds
+from engine.language.extraction.statements.phrases import (
+    Phrase,
+    phrase_at,
+)
+from engine.language.extraction.statements.readers.belongings import is_thing
+from engine.language.extraction.statements.readers.health import dose_in, takes, without_dose
+from engine.language.extraction.statements.readers.traits import is_look
 from engine.language.extraction.statements.readers.work import is_job_title
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
-_FORMER = regex.compile(
+# In such a sentence, "my car" may be a car that is gone or not yet there.
+_NOT_NOW = regex.compile(
     r" (?:was|were|had|used to|miss|sold|sell|selling|lost|stolen|broke|died|gone|rid|old|former"
     r"|previous|first|next|dream|future|own|replac\w+|gave|returned|traded|outgr\w+|cured"
-    r"|quit|left|leav\w+) "
+    r"|quit|left|leav\w+|stop\w*|off|ditched|upgrad\w+|switch\w+) "
 )
 _EVERYONE_HAS = word_set(
-    "phone computer laptop desk house apartment flat bag shoe tv fridge oven couch sofa wallet"
-    " collection machine tank coat jacket boot ring watch speaker monitor keyboard tablet"
+    """
+    phone computer laptop desk house apartment flat bag shoe tv fridge oven couch sofa wallet
+    collection machine tank coat jacket boot ring watch speaker monitor keyboard tablet shirt dress
+    furniture equipment gear
+    """
 )
+_PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|prescribed me) $")
+_OF_MYSELF = regex.compile(r"(?: (?!you )[^,]+?)? (?:, )?(?:\w+ ){0,5}?(?<!you \w* ?)(?:i|my) ")
 
 
-def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Holds, str]]:
+def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
     """Each fact with its quote."""
+    limit = len(sentence.words)
     for position, word in enumerate(sentence.words):
-        opens = word in ("as", "being") and sentence.word(position - 1) in (
-            "",
-            ",",
-            "but",
-            "and",
-            "so",
-        )
-        if not (opens or word in ("my", "our")) or is_supposed(sentence, position):
-            continue
-        phrase = phrase_at(sentence, position + opens, len(sentence.words))
-        if not phrase or _FORMER.search(sentence.line()):
-            continue
-        if fact := _role(sentence, phrase) if opens else _possession(sentence, phrase):
-            yield fact, sentence.quote(position, max(phrase.end, fact.phrase.end))
+        start, facts = position, list[Fact]()
+        if word in ("as", "being") and (phrase := phrase_at(sentence, position + 1, limit)):
+            facts += _role(sentence, position, phrase)
+        elif word in ("my", "our") and (phrase := phrase_at(sentence, position, limit)):
+            facts += _possession(sentence, phrase)
+        elif prescribed := _PRESCRIBED.search(sentence.line(position - 2, position + 1)):
+            start -= prescribed[0].count(" ") - 2
+            phrase = phrase_at(sentence, position + 1, limit)
+            facts += _medicine(sentence, phrase) if phrase else ()
+        if facts and not is_supposed(sentence, position):
+            end = max(fact.phrase.end for fact in facts if fact.phrase)
+            yield from ((fact, sentence.quote(start, end)) for fact in facts)
 
 
-def _role(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
-    rest = sentence.line(phrase.end)
+def _role(sentence: ParsedSentence, position: int, phrase: Phrase) -> Iterator[Fact]:
+    opens = sentence.word(position - 1) in ("", ",", "but", "and", "so")
     # "As a lawyer, you should ..." casts the assistant in that role.
-    if not regex.match(r"(?: (?!you )[^,]+?)? (?:, )?(?:\w+ ){0,5}?(?<!you \w* ?)(?:i|my) ", rest):
-        return None
+    if not (opens and _OF_MYSELF.match(sentence.line(phrase.end))) or _NOT_NOW.search(
+        sentence.line()
+    ):
+        return
     if phrase.text in lexicon.DIETS:
-        return Holds("follows_diet", phrase, "diet")
-    if is_job_title(phrase) and phrase.determiner in ("a", "an"):
-        return Holds("works_as", phrase.reworded(phrase.text.lower()), "occupation")
-    return None
+        yield Holds("follows_diet", phrase, "diet")
+    elif phrase.text in lexicon.TRAITS:
+        yield Holds("has_trait", phrase, "trait")
+    elif is_job_title(phrase) and phrase.determiner in ("a", "an"):
+        yield Holds("works_as", phrase.reworded(phrase.text.lower()), "occupation")
 
 
-def _favorite(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
+def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
+    if "'s" in phrase.text or sentence.word(phrase.end) == "'s":
+        return
+    if phrase.terms[0] in FAVORITE:
+        yield from _favorite(sentence, phrase)
+    elif dose_in(sentence.line(phrase.start)) and " to " in sentence.line(phrase.end):
+        yield from _medicine(sentence, phrase)
+    elif not _NOT_NOW.search(sentence.line()):
+        yield from _held_now(sentence, phrase)
+
+
+def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
+    if phrase.head in ("job", "shift") and sentence.word(phrase.end) == "at":
+        place = phrase_at(sentence, phrase.end + 1, len(sentence.words))
+        if place and not place.is_vague and place.head not in ("home", "night", "work"):
+            yield Holds("works_at", place, "organization", (NAMED,) if place.name else ())
+    elif phrase.head == "allergy":
+        if len(phrase.terms) == 2 and phrase.terms[0] in lexicon.FOODS - {"food"}:
+            yield Holds(
+                "allergic_to", replace(phrase, text=phrase.text.split()[0], head=phrase.terms[0])
+            )
+    elif lexicon.is_condition(phrase.head):
+        if phrase.head not in ("cholesterol", "injury", "anxiety", "sensitivity"):
+            yield Holds("has_condition", phrase, "condition")
+    elif is_look(phrase):
+        yield Holds("has_trait", phrase, "trait")
+    elif is_thing(phrase) and (
+        len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.head not in _EVERYONE_HAS
+    ):
+        yield Holds("owns", phrase, "thing")
+
+
+def _medicine(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
+    medicine = without_dose(phrase)
+    is_undecided = regex.search(
+        r" (?:should|can|could|would|may|might|wants?|\?) ", sentence.line()
+    )
+    if lexicon.is_medication(medicine.head) and not is_undecided:
+        dose = dose_in(sentence.line(phrase.start - 3))
+        yield from takes(replace(medicine, end=len(sentence.words)) if dose else medicine, dose)
+
+
+def _favorite(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     """Reads "my favourite show, The Wire"."""
     kind = phrase.start + 1 + (sentence.word(phrase.start + 1) == "tv")
     start = kind + 1 + (sentence.word(kind + 1) == ",")
     liked = phrase_at(sentence, start, len(sentence.words))
-    if (
-        sentence.word(kind) not in KINDS
-        or not liked
-        or liked.is_vague
-        or liked.determiner not in ("", "the")
-    ):
-        return None
+    if sentence.word(kind) not in KINDS or not liked or liked.is_vague:
+        return
     is_whole = liked.name or sentence.word(liked.end) in ("", ".", ",", "!")
-    return Holds("likes", liked) if is_whole and sentence.word(start) != "is" else None
-
-
-def _possession(sentence: ParsedSentence, phrase: Phrase) -> Holds | None:
-    if phrase.terms[0] in FAVORITE:
-        return _favorite(sentence, phrase)
-    if "'s" in phrase.text:
-        return None
-    if phrase.text == "job" and sentence.word(phrase.end) == "at":
-        place = phrase_at(sentence, phrase.end + 1, len(sentence.words))
-        return (
-            Holds("works_at", place, "organization", (NAMED,))
-            if place and not place.is_vague and place.head != "home"
-            else None
-        )
-    if (
-        phrase.head == "allergy"
-        and len(phrase.terms) == 2
-        and phrase.terms[0] in lexicon.FOODS - {"food"}
-    ):
-        return Holds("allergic_to", word_phrase(phrase.text.split()[0], phrase.start))
-    if lexicon.is_condition(phrase.head) and phrase.head not in (
-        "cholesterol",
-        "injury",
-        "anxiety",
-    ):
-        return Holds("has_condition", phrase, "condition")
-    is_notable = phrase.has_capital or "new" in phrase.dropped or phrase.head not in _EVERYONE_HAS
-    is_model = phrase.name and not lexicon.THINGS.isdisjoint(phrase.terms)
-    if is_notable and (phrase.head in lexicon.THINGS or is_model):
-        return Holds("owns", phrase, "thing")
-    return None
+    is_noun = sentence.tag(liked.end - 1).startswith("NN") or liked.text in lexicon.COLORS
+    if is_whole and is_noun and liked.determiner in ("", "the"):
+        yield Holds("likes", liked)

@@ -33,14 +33,15 @@ _EMPTY_MODIFIERS = word_set(
     """
     new brand old own little few several many much more most other good great nice lovely amazing
     awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
-    absolutely even especially mostly mainly definitely probably still now actually like about over
+    absolutely even especially mostly mainly definitely probably so too quite still now actually
+    like about over
     """
 )
 _TIMES = CALENDAR | word_set(
     """
     last next daily weekly monthly nowadays everyday twice lately day days week weeks month months
-    year years yrs wk ago anymore weekends overall btw lol tho haha alot best right full part first
-    early
+    year years yrs wk ago anymore atm weekends overall btw lol tho haha alot best right full part
+    first early
     """
 )
 _SEASONS = word_set("spring summer autumn fall winter")
@@ -71,6 +72,11 @@ class Phrase:
         words = text.lower().replace("'s", "").replace("-", " ").split()
         kept = [word for word in words if word not in FUNCTION_WORDS] or words
         return tuple(dict.fromkeys(map(singular, kept)))
+
+    @property
+    def with_article(self) -> str:
+        has_article = self.determiner in ("a", "an", "the")
+        return f"{self.determiner} {self.text}" if has_article else self.text
 
     @property
     def has_capital(self) -> bool:
@@ -213,6 +219,8 @@ def _phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
         elif sentence.is_hyphen(position - 1) and position > start:
             position += 1
             end = position if tag.startswith("NN") or word in ("law", "fi") else end
+        elif word == "and" and end == start < position and _is_attributive(sentence, position + 1):
+            position += 1
         elif word in FUNCTION_WORDS or _is_aside(sentence, position, start):
             break
         elif _is_noun(sentence, position, start, end):
@@ -226,6 +234,10 @@ def _phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
     return min(end if end > start else position, len(sentence.words))
 
 
+def _is_attributive(sentence: ParsedSentence, position: int) -> bool:
+    return sentence.tag(position) == "JJ" and sentence.tag(position + 1).startswith("NN")
+
+
 def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:
     word = sentence.word(position)
     if not word[0].isalnum():
@@ -234,6 +246,8 @@ def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:
         return word in ("last", "next")
     if word in ("time", "times", "anyway") and position > start:
         return sentence.word(position - 1) not in ("full", "part")
+    if word in ("spare", "free") and sentence.word(position + 1) == "time":
+        return True
     return word in _TIMES or (word in INTERJECTIONS and sentence.tag(position)[:2] not in "NN JJ")
 
 
@@ -251,7 +265,7 @@ def _is_noun(sentence: ParsedSentence, position: int, start: int, end: int) -> b
     noun = singular(word)
     if tag.startswith("JJ"):
         return end == position > start and noun in lexicon.CARS
-    if noun in RELATIONSHIPS or noun in lexicon.FOODS or lexicon.is_condition(noun):
+    if noun in RELATIONSHIPS or lexicon.kind_of(noun) or lexicon.is_condition(noun):
         return True
     is_rare = word.isalpha() and word_type(word) is not WordType.COMMON
     return is_rare or (position == start and (tag in ("VB", "VBP") or lexicon.is_medication(noun)))

@@ -42,7 +42,11 @@ def read(sentences: Sequence[ParsedSentence], myself: Mention | None) -> list[St
     return [
         each
         for each in found
-        if not (each in presupposed and any(_ends(ending, each) for ending in endings))
+        if not (
+            isinstance(each, Statement)
+            and each in presupposed
+            and any(_ends(ending, each) for ending in endings)
+        )
     ]
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _NEGATIONS = word_set("not n't nt never")
 _MODALS = word_set("will would could should might may must shall")
 _HARDLY = word_set("almost nearly hardly rarely barely seldom")
+_SPENT_TIME = regex.compile(r"(?: \w+){0,5}? (?:time|weekends|evenings|days)(?= )")
 _LIKING = word_set("like love enjoy")
 
 
@@ -99,6 +100,8 @@ def _inner(clause: Clause) -> Clause:
     position = clause.position + 1
     if (verb, sentence.word(position)) in (("give", "up"), ("take", "up"), ("plan", "on")):
         position += 1
+    if verb == "spend" and (spent := _SPENT_TIME.match(sentence.line(position))):
+        position += spent[0].count(" ")
     is_infinitive = sentence.word(position) == "to" and sentence.tag(position + 1)[:2] != "NN"
     is_infinitive |= sentence.line(clause.position, position + 1) == " used to "
     position += is_infinitive
@@ -112,7 +115,9 @@ def _inner(clause: Clause) -> Clause:
         return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
     if verb in ("start", "begin", "take") and clause.happened:
         return replace(inner, tense=Tense.ONGOING, begun=True)
-    if verb == "tend" or (verb in _LIKING and word in ("living", "working") and clause.holds):
+    if verb in ("tend", "spend") or (
+        verb in _LIKING and word in ("living", "working") and clause.holds
+    ):
         return inner
     is_intent = verb == "plan" or (
         verb == "go" and is_infinitive and sentence.tag(position) == "VB"

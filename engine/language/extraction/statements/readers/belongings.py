@@ -21,6 +21,7 @@ from engine.language.extraction.vocabulary import WordType, word_set, word_type
 _BUYING = word_set("buy purchase get order inherit lease")
 _PARTING = word_set("sell donate scrap return total lose trade ditch")
 _FOR_ANOTHER = regex.compile(r" (?:gift|present|for (?:my|her|him|them|a friend)(?! birthday)) ")
+_OF_THINGS = lexicon.COLORS | word_set("vintage antique leather wooden electric")
 _TOOLS = word_set("app editor software browser tool planner")
 
 
@@ -116,10 +117,31 @@ def is_thing(phrase: Phrase) -> bool:
         return False
     words = phrase.terms
     is_model = phrase.name and not lexicon.THINGS.isdisjoint(words)
+    # What has a colour or a material is a thing, whatever its noun.
+    is_model = is_model or (words[0] in _OF_THINGS and len(words) > 1 and not _is_alive(phrase))
     return bool(
         phrase.head in lexicon.THINGS
         or is_model
         or words[0] in lexicon.CARS - {"car", "truck", "van", "civic"}
+    )
+
+
+def _is_alive(phrase: Phrase) -> bool:
+    is_body = phrase.head in (
+        "hair",
+        "eye",
+        "skin",
+        "nail",
+        "spot",
+        "mark",
+        "thumb",
+        "flag",
+        "belt",
+    )
+    return (
+        is_body
+        or phrase.head in lexicon.FOODS | lexicon.ANIMALS | lexicon.VAGUE
+        or phrase.has_capital
     )
 
 

@@ -51,7 +51,7 @@ def _activities(clause: Clause) -> list[Phrase]:
     if verb == "take":
         objects = [each for each in objects if not any(map(lexicon.is_medication, each.terms))]
         return [
-            each.reworded(f"taking {_with_article(each)}")
+            each.reworded(f"taking {each.with_article}")
             for each in objects[:1]
             if not each.is_vague
         ]
@@ -62,11 +62,6 @@ def _activities(clause: Clause) -> list[Phrase]:
     others = [each for each in objects[1:] if not each.is_vague and not each.determiner]
     prefix = "" if verb in ("do", "go") else f"{gerund(verb)} "
     return [first, *(each.reworded(prefix + each.text) for each in others)]
-
-
-def _with_article(phrase: Phrase) -> str:
-    has_article = phrase.determiner in ("a", "an", "the")
-    return f"{phrase.determiner} {phrase.text}" if has_article else phrase.text
 
 
 def _is_pastime(clause: Clause, activity: Phrase) -> bool:
@@ -81,7 +76,10 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
             or (verb != "play" and base_form(activity.terms[0]) in lexicon.PASTIMES)
         )
     if verb in _HABITUAL and (clause.objects or verb == "listen"):
-        return is_general and (is_simple or verb == "collect")
+        is_worn = verb == "wear" and is_simple and clause.objects[0].determiner in ("a", "an")
+        return is_worn or (is_general and (is_simple or verb == "collect"))
+    if verb == "run" and activity.terms[-1] in lexicon.ACTIVITIES - {"running"}:
+        return is_general
     if verb in _ALSO_WORK:
         is_bare = not clause.objects and clause.next_word not in (
             "about",

@@ -9,6 +9,7 @@ from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import (
     Ends,
     Fact,
+    Holds,
     ended,
     stated,
 )
@@ -22,7 +23,7 @@ _ALLERGY_WORDS = word_set("severe mild serious bad extreme slight terrible life 
 _PAINS = regex.compile(
     r"(?:^| )(?:chronic \w+|(?:back|knee|joint) pain|blood pressure|bad (?:back|knee)s?|hay fever)"
 )
-_DOSE = regex.compile(r" (\d[\d.,]*) ?(?:mg|mcg|ml|iu|units|milligrams) ")
+_DOSE = regex.compile(r" (\d[\d.,]*) ?(mg|mcg|ml|iu|units)(?= )")
 
 
 def read(clause: Clause) -> Iterator[Fact]:
@@ -93,14 +94,32 @@ def _allergy(clause: Clause, phrase: Phrase) -> Iterator[Fact]:
 
 
 def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
-    dose = _DOSE.search(clause.rest)
+    dose = dose_in(clause.rest) if len(phrases) == 1 else ""
     for phrase in phrases:
-        text = regex.sub(r" \d[\d.,]* ?(?:mg|mcg|ml|iu|units)?$", "", phrase.text)
-        medicine = phrase.reworded(text.lower() if text.istitle() and not phrase.name else text)
+        medicine = without_dose(phrase)
         if clause.negated:
             yield from ended("takes_medication", [medicine])
-        elif _is_medicine(medicine) or (dose and len(phrases) == 1):
-            yield from stated(clause, "takes_medication", [medicine], "medication")
+        elif not medicine.is_vague and (_is_medicine(medicine) or dose.endswith("g")):
+            yield from takes(medicine, dose)
+
+
+def takes(medicine: Phrase, dose: str) -> Iterator[Fact]:
+    """A dose is part of the object, so that a new one can end the last."""
+    if not dose:
+        yield Holds("takes_medication", medicine, "medication")
+        return
+    yield Holds("takes_medication", medicine.reworded(f"{medicine.text} {dose}"), "medication")
+    yield Ends("takes_medication", terms=medicine.terms, is_implied=True)
+
+
+def dose_in(line: str) -> str:
+    """The last, as in "from 50 mg to 100 mg"."""
+    return "".join(f"{amount} {unit}" for amount, unit in _DOSE.findall(line)[-1:])
+
+
+def without_dose(phrase: Phrase) -> Phrase:
+    text = regex.sub(r" \d[\d.,]* ?(?:mg|mcg|ml|iu|units)?$| dos(?:e|age)$", "", phrase.text)
+    return phrase if text == phrase.text else word_phrase(text, phrase.start)
 
 
 def _is_medicine(phrase: Phrase) -> bool:

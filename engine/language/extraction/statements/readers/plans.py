@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import regex
+
+from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import (
     Fact,
@@ -31,6 +34,7 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from ended(
                 "plans", [plan.reworded(f"{plan.text} {w.text}") for w in where] or [plan]
             )
+    yield from _plans(clause, _career(clause))
     if tense not in (Tense.PROGRESSIVE, Tense.PLANNED, Tense.ONGOING):
         return
     if verb in ("plan", "organize", "organise", "host", "throw", "take", "run", "train"):
@@ -64,7 +68,7 @@ def _plans(clause: Clause, plans: list[Phrase]) -> Iterator[Fact]:
 
 def _to(clause: Clause, noun: str, phrases: list[Phrase]) -> list[Phrase]:
     return [
-        replace(place.reworded(f"{noun} to {_the(place)}"), head=noun)
+        replace(place.reworded(f"{noun} to {place.with_article}"), head=noun)
         for place in places(phrases)
         if place.name and place.name.type != "person"
     ]
@@ -74,9 +78,23 @@ def _with_place(clause: Clause, plan: Phrase) -> Phrase:
     if clause.sentence.word(plan.end) in ("to", "in"):
         for place in clause.phrases(plan.end + 1)[:1]:
             if place.name:
-                return plan.reworded(f"{plan.text} {clause.sentence.word(plan.end)} {_the(place)}")
+                return plan.reworded(
+                    f"{plan.text} {clause.sentence.word(plan.end)} {place.with_article}"
+                )
     return plan
 
 
-def _the(place: Phrase) -> str:
-    return f"the {place.text}" if place.determiner == "the" else place.text
+def _career(clause: Clause) -> list[Phrase]:
+    """The aim in "I am studying to be a nurse"."""
+    is_training = clause.verb in ("study", "train") or regex.search(
+        " (?:school|college|university) to ", clause.rest
+    )
+    aim = regex.search(r" to (?:be|become)(?= an? )", clause.rest)
+    if not (is_training and aim and clause.holds):
+        return []
+    roles = clause.phrases(clause.position + 1 + clause.rest[: aim.end()].count(" "))[:1]
+    return [
+        role.reworded(f"becoming {role.with_article}")
+        for role in roles
+        if lexicon.is_occupation(role.head)
+    ]

@@ -64,6 +64,9 @@ def _present(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "speaks", _languages(clause), "language")
     elif verb in ("attend", "go"):
         schools = objects if verb == "attend" else clause.following("to")
+        if schools and schools[0].head in _SCHOOLS and clause.sentence.word(schools[0].end) == "at":
+            yield from _school(clause, clause.after("at"))
+            return
         yield from _school(
             clause,
             [

@@ -9,8 +9,8 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.activities import things_or_activities
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended
-from engine.language.extraction.statements.inflection import singular
-from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase
+from engine.language.extraction.statements.inflection import base_form, singular
+from engine.language.extraction.statements.phrases import POINTING, POSSESSIVES, Phrase, phrase_at
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _LIKING = word_set("like love adore enjoy prefer")
@@ -21,6 +21,7 @@ _FOND_OF = regex.compile(
     r" (?:(?:big )?into|obsessed with|in love with|passionate about|crazy about|fond of|keen on"
     r"|partial to|addicted to|hooked on)(?= )"
 )
+_TIMES = word_set("day week weekend month year time today yesterday night")
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 # "The beach" is any beach, unlike "the layout".
 _GENERIC = word_set(
@@ -40,14 +41,49 @@ def read(clause: Clause) -> Iterator[Fact]:
         if clause.tense is Tense.PROGRESSIVE:
             return
         liked = _listed(clause, clause.complement)
+        is_referred_to = (
+            clause.next_word in ("it", "them", "those") and clause.complement + 1 >= clause.end - 2
+        )
+        if not liked and (is_referred_to or clause.sentence.word(clause.start - 1) == "which"):
+            liked = referent(clause)
         yield from taste(clause, liked, is_liking=verb in _LIKING)
         if verb == "prefer" and not clause.negated:
             yield from _preference(clause, liked)
     elif verb in ("stand", "bear") and clause.negated and " ca" in clause.line:
         hated = _listed(clause, clause.complement)
         yield from taste(replace(clause, negated=False), hated, is_liking=False)
+    elif verb == "care" and clause.negated:
+        yield from taste(clause, clause.following("for", "much for"), is_liking=True)
     elif verb == "be":
         yield from taste(clause, _fan_of(clause), is_liking=True)
+        feared = clause.following("afraid of", "scared of", "terrified of")
+        yield from taste(
+            clause, [each for each in feared if not each.head.endswith("ing")], is_liking=False
+        )
+
+
+def referent(clause: Clause) -> list[Phrase]:
+    """What "it" stands for, if the nearest noun before it is a food, a pastime or the like."""
+    sentence = clause.sentence
+    for position in range(clause.start - 1, max(clause.start - 9, -1), -1):
+        word = sentence.word(position)
+        noun = singular(word)
+        is_pastime = word.endswith("ing") and base_form(word) in lexicon.PASTIMES
+        is_kind = noun in lexicon.FOODS | lexicon.ACTIVITIES or (
+            noun in lexicon.ANIMALS and noun != word
+        )
+        if is_kind or is_pastime or (word in lexicon.COLORS and " colo" in clause.rest):
+            start = position
+            while sentence.tokens[start - 1].dep_ in ("compound", "amod") and start > max(
+                position - 2, 0
+            ):
+                start -= 1
+            is_general = sentence.word(start - 1) not in POSSESSIVES | POINTING | {"the"}
+            phrase = phrase_at(sentence, start, position + 1)
+            return [phrase] if phrase and is_general else []
+        if sentence.tag(position).startswith("NN") and word not in _TIMES:
+            break
+    return []
 
 
 def _listed(clause: Clause, position: int) -> list[Phrase]:
@@ -59,7 +95,7 @@ def _preference(clause: Clause, liked: list[Phrase]) -> Iterator[Fact]:
     if clause.is_change:
         yield from ended("likes", clause.after("over", "than"))
     for phrase in liked:
-        if len(phrase.terms) > 1 and not phrase.name and _is_general(phrase):
+        if len(phrase.terms) > 1 and not (phrase.name or phrase.variant) and _is_general(phrase):
             yield Ends("likes", terms=("prefer", phrase.head), is_implied=True)
 
 

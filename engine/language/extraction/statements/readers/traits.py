@@ -14,9 +14,12 @@ from engine.language.extraction.statements.phrases import (
 )
 from engine.language.extraction.vocabulary import word_set
 
-_FEATURES = word_set("hair eye beard freckle tattoo piercing stutter brace dreadlock accent")
+_FEATURES = word_set("beard freckle tattoo piercing stutter brace dreadlock accent")
 _HEIGHT = regex.compile(
     r"(?: \w+ly| about| almost)? ((?:[\w.']+ (?:feet|foot|ft|cm|inches) ){1,2}tall) "
+)
+_AGE = regex.compile(
+    r"(?: now| only| an?)? (\d\d?)(?:(?: -)? years?(?: -)? old| ,| and| now| $)(?= |$)"
 )
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 # Someone is one of these at a time.
@@ -38,27 +41,41 @@ def read(clause: Clause) -> Iterator[Fact]:
                 )
                 text = " in ".join(each.text for each in (phrase, *field))
                 yield from _trait(clause, phrase.reworded(text.lower()))
-            elif phrase.head in _FEATURES and phrase.text not in ("eye", "eyes", "hair"):
+            elif is_look(phrase) or phrase.head in _FEATURES:
                 yield from _trait(clause, phrase)
 
 
 def _is(clause: Clause) -> Iterator[Fact]:
     if height := _HEIGHT.match(clause.rest):
         yield from _trait(clause, word_phrase(height[1], clause.complement))
+    if age := _AGE.match(clause.rest):
+        yield from _trait(clause, word_phrase(f"{age[1]} years old", clause.complement))
+        yield from (
+            [] if clause.negated else [Ends("has_trait", terms=("year", "old"), is_implied=True)]
+        )
     sentence, phrases = clause.sentence, clause.objects
     if clause.next_word in lexicon.TRAITS and not phrases:
         phrases = [word_phrase(clause.next_word, clause.complement)]
+    elif " an only child " in clause.rest:
+        phrases = [word_phrase("only child", clause.complement)]
     for phrase in phrases:
         text, following = phrase.text.lower().replace("-", " "), sentence.word(phrase.end)
         # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
         if following in ("of", "on", "to", "about") and phrase.head not in RELATIONSHIPS:
             continue
+        if following == "with":
+            looks = [each for each in clause.phrases(phrase.end + 1) if is_look(each)]
+            yield from stated(clause, "has_trait", looks, "trait")
         is_parent = phrase.head in ("mom", "mum", "mother", "dad", "father", "parent")
         if text in lexicon.TRAITS or (is_parent and phrase.determiner in ("a", "an")):
             yield from _trait(clause, phrase.reworded(phrase.text.lower()))
         elif phrase.determiner in ("a", "an"):
             for word in sorted(lexicon.TRAITS.intersection(text.split()) - {"short"}):
                 yield from _trait(clause, word_phrase(word, phrase.start))
+
+
+def is_look(phrase: Phrase) -> bool:
+    return phrase.head in ("hair", "eye") and not lexicon.LOOKS.isdisjoint(phrase.terms)
 
 
 def _trait(clause: Clause, phrase: Phrase) -> Iterator[Fact]:

@@ -28,9 +28,11 @@ _NOT_PROFESSIONAL = word_set(
     """
 )
 FORCES = word_set("army navy military marine force guard")
+_HEADS = word_set("ceo cto cfo coo founder cofounder owner president")
 _SITES = word_set("farm ranch boat ship rig site plantation")
 GROUPS = word_set(
-    "club team band choir gym society league union association group church orchestra party guild"
+    "club team troupe band choir gym society league union association group church orchestra"
+    " party guild"
 )
 
 
@@ -82,7 +84,9 @@ def _works(clause: Clause) -> Iterator[Fact]:
         if not is_simple or clause.next_word == "out":
             return
     yield from job(clause)
-    if clause.tense is not Tense.PROGRESSIVE and not clause.after("at"):
+    if not clause.after("at") and (
+        clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
+    ):
         fields = [
             each for each in clause.after("in") if not each.has_capital and not places([each])
         ]
@@ -144,8 +148,9 @@ def roles(clause: Clause) -> Iterator[Fact]:
             yield from stated(clause, "member_of", groups, "organization")
         elif is_job_title(phrase):
             yield from occupation(clause, [phrase])
-            if link in ("at", "for", "with", "of") and not is_student(phrase):
-                yield from employer(clause, linked if link == "at" else names(linked))
+            if link in ("at", "for", "with", "of", "in") and not is_student(phrase):
+                by_name = names(linked) if link in ("for", "with") or phrase.head in _HEADS else []
+                yield from employer(clause, clause.after("at") or by_name)
     inside = clause.following("in", "on")
     yield from employer(clause, [each for each in inside if each.head in FORCES])
     yield from stated(clause, "member_of", _groups(inside), "organization")
