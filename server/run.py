@@ -10,6 +10,8 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+# Strawberry uses pydantic if it is in `sys.modules`, even while the parser's thread is importing it.
+import pydantic.main  # noqa: F401
 import uvicorn
 
 from engine.assembly import Engine, EngineSettings, open_engine

@@ -2,12 +2,13 @@
 
 import socket
 import subprocess
+import sys
 
 import pymongo
 import pytest
 
 from server.embedded.binary import find_mongod
-from tests.support.server import forked_reverie, reverie
+from tests.support.server import PROJECT, forked_reverie, reverie
 
 
 def failure(*flags, run=forked_reverie, **variables):
@@ -71,3 +72,8 @@ def test_a_taken_port(server, mongo_uri):
 def test_another_host_needs_a_key(mongo_uri, database_name):
     flags = ["--mongo-uri", mongo_uri, "--database", database_name]
     assert "REVERIE_ADMIN_KEY" in failure(*flags, run=reverie, REVERIE_HOST="0.0.0.0")
+
+
+def test_no_thread_is_importing_pydantic_while_the_schema_is_built():
+    code = "import sys, server.run; assert 'pydantic.main' in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=PROJECT, check=True)
