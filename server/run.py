@@ -10,7 +10,7 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-# Strawberry uses pydantic if it is in `sys.modules`, even while the parser's thread is importing it.
+# Strawberry uses pydantic once it is in `sys.modules`, even if the parser's thread is mid-import.
 import pydantic.main  # noqa: F401
 import uvicorn
 
