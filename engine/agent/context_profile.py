@@ -82,12 +82,11 @@ async def _endings(store: Store, subject: Entity) -> list[ContextLine]:
         return []
     these = {"scope": subject.scope, "_id": {"$in": [each.ended_by for each in ended]}}
     predicates = {each.predicate for each in ended}
-    return [
-        _quoting(memory, claim["quote"])
-        for memory in await store.find(Memory, these | unexpired(now))
-        for claim in memory.claims
-        if claim["kind"] == ClaimKind.ENDS and claim["predicate"] in predicates and claim["quote"]
-    ]
+    lines = []
+    for memory in await store.find(Memory, these | unexpired(now)):
+        said = (c for c in memory.claims if c["kind"] == ClaimKind.ENDS and c["quote"])
+        lines += [_quoting(memory, c["quote"]) for c in said if c["predicate"] in predicates][:1]
+    return lines
 
 
 def _quoting(memory: Memory, quote: str, note: str = "") -> ContextLine:

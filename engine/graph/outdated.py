@@ -8,6 +8,8 @@ from engine.records import Memory, Relation
 from engine.records.claim import Claim, ClaimKind, states
 from engine.store.store import Store
 
+QUOTED_SHARE = 0.7
+
 
 class Outdated(Enum):
     """How much of what a memory states no longer holds."""
@@ -49,7 +51,12 @@ def how_outdated(
     """`is_superseded` is what a recall found, which need not concern any statement."""
     if not (ended or is_superseded):
         return None
-    return Outdated.PARTLY if len(ended) < len(_statements(memory)) else Outdated.WHOLLY
+    # A text may say much that extraction has no predicate for.
+    quoted = sum(map(len, {claim["quote"] for claim in ended}))
+    says_more = bool(ended) and quoted < QUOTED_SHARE * len(memory.text)
+    return (
+        Outdated.PARTLY if says_more or len(ended) < len(_statements(memory)) else Outdated.WHOLLY
+    )
 
 
 def _statements(memory: Memory) -> list[Claim]:

@@ -119,3 +119,9 @@ def test_settling_a_conflict_settles_the_graph(agent, earlier, later, role, hold
     assert profile(agent)[1] == [holds]
     assert section(agent, "Profile").count("\n") == 0
     assert "outdated" not in section(agent, "Profile")
+
+
+def test_a_fact_that_says_more_than_what_ended_stays(agent):
+    agent.note("Lives in Munich. Blood type is AB negative.", at="2020-01-01")
+    agent.note("Lives in Berlin.", at="2021-01-01")
+    assert "[2020-01-01, partly outdated] Lives in Munich. Blood type" in section(agent, "Profile")
