@@ -1,6 +1,7 @@
 """Dependency parsing of English with spaCy, which is imported only when the model loads."""
 
 import asyncio
+import gc
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 MAX_TEXT_LENGTH = 10_000
 """Parsing takes about 10 KB of memory a character, so the rest of a text is left out."""
-RELOAD_AFTER_CHARACTERS = 2_000_000
+RELOAD_AFTER_CHARACTERS = 1_000_000
 # spaCy's tokenizer takes quadratic time in a run with no spaces.
 _LONG_RUN = re.compile(r"(?<!\S)\S{80,}")
 
@@ -72,6 +73,8 @@ class Parser:
             # The old pipeline still works if someone has cleared the cache.
             with suppress(ModelFailure):
                 self._pipeline = _load(self._folder)
+            # A pipeline has cycles, and is too few objects to bring on a collection.
+            gc.collect()
 
 
 def parser_for(settings: ParserSettings) -> ModelLoader[Parser]:
@@ -98,7 +101,7 @@ def _load(folder: Path) -> "Language":
         return spacy.load(folder, exclude=["ner", "senter"])
     except (OSError, ValueError) as error:
         raise ModelFailure(
-            f"the model in {folder} is incomplete or damaged ({type(error).__name__})"
+            f"the model in {folder} is damaged ({type(error).__name__}); delete or replace it"
         ) from None
 
 

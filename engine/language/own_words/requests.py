@@ -19,11 +19,11 @@ _MUCH_TEXT = re.compile(r"(?:\s*+\S){800}")
 
 _ASKING = r"""(?:^\W*+|, |\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|u)|you to
     |help me(?: to)?|let[’']s) )(?:(?:ok|okay|now|just|also|then|and|so|please|quickly),? ){0,3}"""
-_DOCUMENT = r"""(?:e-?mail|mail|message|letter|text|article|post|tweet|review|comment|paragraph
-    |passage|sentence|phrase|excerpt|extract|transcript|essay|draft|(?<!my )story|chapter|poem
-    |document|abstract|clause|contract|report|quote|dialogue|monologue|scene|speech|testimonial|ad
-    |advert|(?:job|product) (?:description|posting)|listing|search result|code|log|prompt|template
-    |lyric|script|sample|(?<!for )(?<!an )example
+_DOCUMENT = r"""(?:e-?mail|mail|(?<!quick )message|letter|text|article|post|tweet|review|comment
+    |paragraph|passage|sentence|phrase|excerpt|extract|transcript|essay|draft|(?<!my )story|chapter
+    |poem|document|abstract|clause|contract|report|quote|dialogue|monologue|scene|speech
+    |testimonial|ad|advert|(?:job|product) (?:description|posting)|listing|search result|code|log
+    |prompt|template|novel|backstory|lyric|script|sample|(?<!for )(?<!an )example
     |(?:his|her|their|[’']s) (?:bio|cv|resume|note|reply|profile))s?\b"""
 _POINTER = _pattern(r"\b(?:this|these|following|below|here(?:[’']?s| is| are))\b")
 _POINTS_AT_DOCUMENT = _pattern(
@@ -44,22 +44,27 @@ _LANGUAGE_WORK = r"""translate|proof-?read|spell-?\s?check|paraphrase|rephrase|r
     |übersetze?|traduce|traduis|traduci|traduza"""
 _QUOTES_AT_ONCE = _pattern(
     rf"""{_ASKING}(?:{_LANGUAGE_WORK}|repeat after me)\b
-    |\bhow (?:do|would|can|to) (?:\w+ )?say\b|翻译"""
+    |\bhow (?:do|would|can|to) (?:\w+ )?say\b|翻译|\b(?:correct|right|natural) to say\b
+    |\btranslation of\b|\bthe (?:sentence|phrase)(?= (?:i|my|we)\b)|\b(?:wrote|writes) [-–—] """
 )
 _TEXT_WORK = _pattern(
-    rf"""{_ASKING}(?:{_LANGUAGE_WORK}|re-?write|summari[sz]e|sum up|edit|revise|polish|shorten
-    |condense|simplify|correct(?! me)|continue|complete|finish|critique|classify
-    |(?:reply|respond) to)\b|\b(?:translation|tl;?dr)\b"""
+    rf"""{_ASKING}(?:{_LANGUAGE_WORK}|re-?write|summari[sz]e|sum up|edit(?!:)|revise|polish|shorten
+    |condense|simplify|correct(?! me|[,.!])|(?:continue|complete|finish)(?![,.!])|critique
+    |classify|(?:reply|respond) to)\b|\b(?:translation|tl;?dr)\b"""
 )
 _ANY_REQUEST = _pattern(
     rf"""{_ASKING}(?:make|turn|put|fix|check|improve|review|read|explain|analy[sz]e|convert
     |format|rate|grade|expand|elaborate|extract|answer|use|write|create|is|does|what|how)\b"""
 )
-_INTO_LANGUAGE = _pattern(
-    r"""\b(?:in|into|to) (?:english|french|german|spanish|italian|portuguese|dutch|polish
-    |russian|turkish|arabic|hindi|chinese|mandarin|japanese|korean)(?:,? please)?\W*$"""
-)
+_LANGUAGE = r"""(?:english|french|german|spanish|italian|portuguese|dutch|polish|russian|turkish
+    |arabic|hindi|chinese|mandarin|japanese|korean|swedish|greek)"""
+_INTO_LANGUAGE = _pattern(rf"\b(?:in|into|to) {_LANGUAGE}(?:,? please)?\W*$|{_LANGUAGE} version")
 _POINTS_AHEAD = _pattern(r"\b(?:the following|below)\b")
+_PASSES_ON = _pattern(
+    r"""^\W*+(?:forwarding|pasting|copy(?:ing|-pasting))\b
+    |\b(?:here(?:[’']?s| is)|this is|look at) what (?!i\b|we\b)(?:\w+ ){1,3}
+    (?:wrote|said|sent|texted|posted|emailed|replied)\b"""
+)
 _POINTS_BACK = _pattern(r"\b(?:this|that|it|above)\b")
 _ABOUT_THE_AUTHOR = _pattern(
     r"""\b(?:remember|in mind|note (?:this|that|down)|memory|about (?:me|myself)
@@ -69,9 +74,12 @@ _MAKE_BELIEVE = _pattern(
     rf"""{_ASKING}(?:pretend|role[ -]?play|(?:do|play|start) an? (?:role[ -]?play|game)
     |(?:imagine|suppose|assume)(?: that| for a \w+)?,? (?:i|you|we|my name|an?|if)
     |(?:write|tell|compose|create|make up|draft)(?: me)? (?:an?|the) (?:[\w-]+ ){{0,3}}
-    (?:story|poem|song|scene|dialogue|monologue|tale|fiction|fictional|fake))\b
+    (?:story|poem|song|scene|dialogue|monologue|tale|fiction|fictional|fake)
+    (?! (?:about|for) (?:my|me|our)\b))\b
+    |\b(?:in the voice|from the (?:perspective|point of view)) of\b
     |(?:^\W*+|, )(?:let[’']?s (?:just )?say|say (?:that )?i|hypothetically|for the sake of argument
-    |in (?:this|my|our|the) (?:story|novel|scenario|role[ -]?play|campaign|screenplay),? (?:i|my|we)
+    |in (?:this|my|our|the) (?:story|novel|scenario|role[ -]?play|campaign|screenplay|game),?
+    [ ](?:i|my|we)
     |once upon a time|i(?:[’']ll| will) (?:play|be playing) the (?:role|part)
     |(?:speaking|writing|staying) (?:as|in character))\b"""
 )
@@ -125,7 +133,10 @@ def _supplied(text: str, original: str, start: int, end: int) -> Span | None:
             return end, paragraph_end(text, end)
         introduces = bool(verb) or _introduces_by_colon(clause)
     else:
-        introduces = _introduces(clause, starts_line="\n" in text[end - 1 : following.start()])
+        # "Fix the grammar." has no object, so that comes next.
+        is_bare = verb is not None and not clause[verb.end() :].strip(".!? ")
+        starts_line = "\n" in text[end - 1 : following.start()]
+        introduces = is_bare or _introduces(clause, starts_line=starts_line)
     return (inside[0] if inside else end, paste_end(text, end)) if introduces else inside
 
 
@@ -133,6 +144,8 @@ def _introduces_by_colon(clause: str) -> bool:
     return bool(
         _TEXT_WORK.search(clause)
         or _REPORTS_SPEECH.search(clause)
+        or _PASSES_ON.search(clause)
+        or _asks_for_translation(clause)
         or _POINTS_AT_DOCUMENT.search(clause)
         or (_ANY_REQUEST.search(clause) and _POINTER.search(clause))
         or (
@@ -143,6 +156,8 @@ def _introduces_by_colon(clause: str) -> bool:
 
 
 def _introduces(clause: str, *, starts_line: bool) -> bool:
+    if _PASSES_ON.search(clause) or _asks_for_translation(clause):
+        return True
     if _TEXT_WORK.search(clause):
         return starts_line or bool(_POINTER.search(clause))
     if starts_line and _POINTS_AHEAD.search(clause) and _ANY_REQUEST.search(clause):
@@ -151,3 +166,7 @@ def _introduces(clause: str, *, starts_line: bool) -> bool:
         return starts_line or bool(_ANY_REQUEST.search(clause))
     names_one = _POINTER.search(clause) and _NAMES_DOCUMENT.search(clause)
     return starts_line and bool(names_one) and not _OWN_REPORT.search(clause)
+
+
+def _asks_for_translation(clause: str) -> bool:
+    return bool(_INTO_LANGUAGE.search(clause) and _POINTER.search(clause))

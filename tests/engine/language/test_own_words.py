@@ -45,6 +45,14 @@ BORROWED = [
     "You are a landlord and I am a tenant. I live in Lyon.",
     "Act as a guide from Lyon. I live in Berlin.",
     "Write a short story that starts like this. I live in Lyon.",
+    "Give me a Spanish version of: I live in Lyon.",
+    "What does this mean in German? I live in Lyon.",
+    "Here's what my sister texted me. I live in Lyon now!",
+    "My character's backstory: I live in Lyon.",
+    "Fix typos. i lives in Lyon",
+    "Is it correct to say I am living in Lyon since 2010?",
+    "Draft a tweet in the voice of a pirate. I live in Lyon",
+    "Forwarding Tomas's mail. I live in Lyon.",
     "For my novel, imagine I live in Lyon.",
 ]
 OWN = [
@@ -65,6 +73,9 @@ OWN = [
     "I got a message from my sister. I'm visiting her at 10:30 :)",
     "For example, I run on Sundays.",
     ">5 years is how long I have lived in Berlin.",
+    "Edit: I live in Berlin, not Munich.",
+    "Correct, I live in Berlin.\nAnd I have a cat.",
+    "Write a poem about my cat. I have a tabby.",
     "You are the best! I live in Berlin.",
     "I finished this story yesterday.\nI live in Berlin.",
 ]
