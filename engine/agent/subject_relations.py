@@ -16,6 +16,14 @@ _OWN_PREDICATE_RANK = _RANKS["work"]
 """For a predicate that a caller or an LLM chose."""
 _HOUSEHOLD = ("family", "pets")
 _RELATIVE_PENALTY = 4
+_UNNAMED_PENALTY = 8
+_SAYS_LITTLE_UNNAMED = {
+    *PREDICATES["family"],
+    *PREDICATES["friends"],
+    "works_with",
+    "reports_to",
+} - {*("married_to", "has_partner", "has_daughter", "has_son", "has_child")}
+"""Most people have a mother and a friend, but not all have a child."""
 
 
 async def current_relations(
@@ -29,6 +37,7 @@ async def current_relations(
     theirs = await _latest(
         store, [each for each in household if each[1] not in subject_ids], now, first
     )
+    unnamed = await _unnamed(store, [r for r in own if r.predicate in _SAYS_LITTLE_UNNAMED])
     # Each further relation of a predicate counts for less, so that no topic crowds the rest out.
     seen: Counter[tuple[bool, str]] = Counter()
     ranks = {}
@@ -36,8 +45,20 @@ async def current_relations(
         key = (is_own := relation.subject_id in subject_ids), relation.predicate
         rank = _RANKS.get(TOPICS.get(relation.predicate, ""), _OWN_PREDICATE_RANK)
         ranks[relation.id] = rank + seen[key] + (0 if is_own else _RELATIVE_PENALTY)
-        seen[key] += 1
+        if relation.id in unnamed:
+            ranks[relation.id] += _UNNAMED_PENALTY
+        else:
+            seen[key] += 1
     return sorted([*own, *theirs], key=lambda relation: ranks[relation.id])[:first]
+
+
+async def _unnamed(store: Store, relations: list[Relation]) -> set[str]:
+    """The ids of those whose object is only a noun, such as "dad"."""
+    if not relations:
+        return set()
+    objects = await store.find(Entity, {"_id": {"$in": [each.object_id for each in relations]}})
+    nouns = {entity.id for entity in objects if entity.name.split()[-1].islower()}
+    return {relation.id for relation in relations if relation.object_id in nouns}
 
 
 async def _latest(

@@ -48,6 +48,12 @@ def test_an_allergy_comes_before_later_tastes(agent):
     assert profile(agent, first=1)[1] == [("user", "allergic_to", "peanuts")]
 
 
+def test_relatives_with_no_name_come_after_tastes(agent):
+    agent.tell("I love jazz.", 2020)
+    agent.tell("I called my dad and my sister Lena.", 2021)
+    assert [name for *_, name in profile(agent)[1]] == ["Lena", "jazz", "dad"]
+
+
 def test_where_several_speak_an_argument_names_the_subject(agent):
     agent.say("I live in Oslo.", "Ana")
     agent.say("How nice.", "Aria", role="assistant")
@@ -80,7 +86,7 @@ def test_context_shows_what_holds_and_marks_what_does_not(agent):
     assert section(agent, "Profile", **question).splitlines() == [
         "- [2021-01-01] user: I'm no longer vegetarian",
         "- [2020-01-01] user: I'm allergic to peanuts",
-        "- [2021-01-01] user: I moved to Berlin.",
+        "- [2021-01-01] user: I moved to Berlin",
         "- [2021-01-01] Now works at Brightwell.",
     ]
     assert section(agent, "Recalled", **question).splitlines()[:3] == [
