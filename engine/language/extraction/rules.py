@@ -18,11 +18,16 @@ from engine.language.extraction.interface import (
     Utterance,
 )
 from engine.language.extraction.mention_list import MentionList
-from engine.language.extraction.statements.candidates import Candidate, candidates, plain_sentences
+from engine.language.extraction.statements.candidates import (
+    MAX_CHAT_SENTENCES,
+    Candidate,
+    candidates,
+)
 from engine.language.extraction.statements.instructions import instructions
 from engine.language.extraction.statements.naming import own_name
 from engine.language.extraction.statements.reading import read
 from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.statements.splitting import plain_sentences
 from engine.language.names import name_key
 from engine.language.own_words import own_words
 from engine.models.errors import ModelFailure
@@ -93,7 +98,12 @@ def _prepare(utterance: Utterance, names: TextNames) -> _Text:
         if myself and name and not text.namings and name_key(name) != name_key(myself.name):
             text.namings.append(Naming(myself, name))
         if myself and is_users:
-            text.instructions += instructions(sentence, myself)
+            text.instructions += instructions(
+                sentence,
+                myself,
+                is_fact=utterance.is_fact,
+                is_chat=len(sentences) <= MAX_CHAT_SENTENCES,
+            )
     return text
 
 

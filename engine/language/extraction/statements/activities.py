@@ -17,10 +17,12 @@ _EMPTY_VERBS = word_set(
     " enjoy like love believe imagine consider include"
 )
 _LINKS = word_set("to for on with at in about around")
-_PARTICLES = regex.compile(r"(?:work|eat|hang|go) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
+_PARTICLES = regex.compile(
+    r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)"
+)
 _NEED_AN_OBJECT = word_set(
     "do go make use try see look watch play listen spend wear visit stay"
-    " eat drink grow hang take find build raise"
+    " eat drink grow hang take find build raise practice practise"
 )
 KINDS = word_set(
     "color colour band show movie film book game song singer series group author"
@@ -44,7 +46,7 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
             phrase = _thing_at(sentence, position, limit)
         if not phrase or (found and phrase.end < limit and sentence.tag(phrase.end) == "VBP"):
             break
-        phrase = _with_setting(sentence, phrase, limit)
+        phrase = with_setting(sentence, phrase, limit)
         found.append(phrase)
         if sentence.word(position - 1 - has_to) != ",":
             sure = len(found)
@@ -55,7 +57,7 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
     return found[:sure]
 
 
-def _with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase:
+def with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase:
     """Liking "tea with milk" or "walks on the beach" says nothing of all tea or all walks."""
     link = sentence.word(phrase.end)
     if phrase.name or phrase.is_vague or link not in ("with", "without", "in", "on"):
@@ -131,6 +133,15 @@ def activity_at(
     """A verb with what completes it: "playing chess", "to walk on the beach"."""
     word, following = sentence.word(position), sentence.word(position + 1)
     verb = base_form(word)
+    if (
+        verb == "be"
+        and sentence.tag(position + 1) == "VBN"
+        and sentence.word(position + 2) in ("by", "in", "via")
+    ):
+        # "To be contacted by email."
+        means = phrase_at(sentence, position + 3, limit)
+        text = f"to{sentence.line(position, position + 3)}{means.text}" if means else ""
+        return means and Phrase(position, means.end, text, following)
     if not word.isalpha() or verb in _EMPTY_VERBS:
         return None
     if verb in ("go", "do") and _is_gerund(sentence, position + 1):
@@ -140,7 +151,12 @@ def activity_at(
     target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + is_linked, limit)
     if target and sentence.word(target.end) == "of" and not target.determiner:
         target = _thing_at(sentence, target.start, limit)
-    if target and (target.is_vague or sentence.word(target.end) == "of" or _is_time(target)):
+    is_schedule = target and is_linked and target.head in ("morning", "evening", "night")
+    if (
+        target
+        and not is_schedule
+        and (target.is_vague or sentence.word(target.end) == "of" or _is_time(target))
+    ):
         if not (is_linked or _is_time(target)):
             return None
         target = None
@@ -151,7 +167,11 @@ def activity_at(
             return replace(target, determiner="")
         words += [sentence.word(end) if is_linked else "", target.with_article]
         end = target.end
-    elif not words and (verb in _NEED_AN_OBJECT or _has_other_object(sentence, end, limit)):
+    elif not words and (
+        verb in _NEED_AN_OBJECT
+        or _is_cut_short(sentence, verb, end, limit)
+        or _has_other_object(sentence, end, limit)
+    ):
         return None
     doing = " ".join(
         filter(None, [word if word.endswith("ing") and word != verb else gerund(verb), *words])
@@ -159,6 +179,13 @@ def activity_at(
     to_do = " ".join(filter(None, ["to", verb, *words]))
     text, variant = (to_do, doing) if as_infinitive else (doing, to_do)
     return Phrase(position, end, text, gerund(verb), variant=variant)
+
+
+def _is_cut_short(sentence: ParsedSentence, verb: str, position: int, limit: int) -> bool:
+    """True of "learn" in "to learn from my mistakes"."""
+    return (
+        verb not in lexicon.PASTIMES and position < limit and sentence.tag(position) in ("IN", "RP")
+    )
 
 
 def _is_purpose(sentence: ParsedSentence, position: int) -> bool:

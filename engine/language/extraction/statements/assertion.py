@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.lexicon import PASTIMES
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
@@ -22,7 +23,7 @@ _SUPPOSITION = regex.compile(
 )
 # These do so for the rest of their clause.
 _DOUBT = regex.compile(
-    r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|when(?:ever)?|once|until|before"
+    r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|once|until|before"
     r"|neither|either|nobody|no way|in case|not true|false|untrue|doubt|as though|so that|ideally"
     r"|(?:says|said|claims?|claimed|thinks|thought|believes?|heard|wrote|told (?:me|\w+ that))"
     r"(?<!(?:as|like) i (?:said|wrote))) "
@@ -57,7 +58,11 @@ def is_asserted(sentence: ParsedSentence, verb: "Token", start: int, end: int) -
         or _DOUBT.search(_CLAUSE_BREAK.split(sentence.line(0, verb.i))[-1])
         or _RETRACTION.search(sentence.line(verb.i + 1, end))
         or _RETRACTION.search(sentence.line(end))
-        or (_is_question(sentence, verb, start, end) and not before.endswith(" know "))
+        or _is_occasion(sentence, verb, start)
+        or (
+            _is_question(sentence, verb, start, end)
+            and not before.endswith((" know ", " mention "))
+        )
         or not _is_embedded_as_fact(sentence, verb)
     )
 
@@ -68,6 +73,14 @@ def is_supposed(sentence: ParsedSentence, position: int) -> bool:
     if before.count('"') % 2 or before.count(" ' ") % 2:
         return True
     return _SUPPOSITION.search(before[max(before.rfind(" but "), 0) :]) is not None
+
+
+def _is_occasion(sentence: ParsedSentence, verb: "Token", start: int) -> bool:
+    """ "When I live in Oslo" is yet to come, but "when I play tennis" tells of a habit."""
+    is_habit = verb.tag_ == "VBP" and (verb.lower_ in PASTIMES or verb.lower_ == "play")
+    opening = _CLAUSE_BREAK.split(sentence.line(0, verb.i))[-1]
+    is_own = is_habit and sentence.word(start - 1) == "when"
+    return regex.search(" when(?:ever)? ", opening) is not None and not is_own
 
 
 def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) -> bool:

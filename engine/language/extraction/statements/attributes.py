@@ -9,7 +9,7 @@ from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.activities import things_or_activities
 from engine.language.extraction.statements.clause import Clause
-from engine.language.extraction.statements.facts import Ends, Fact, Holds, replacing, stated
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
 from engine.language.extraction.statements.inflection import singular
 from engine.language.extraction.statements.phrases import POSSESSIVES, phrase_at
 from engine.language.extraction.statements.places import places
@@ -26,9 +26,11 @@ _HOMES = word_set("home flat apartment house place")
 
 def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
     """Each fact with the position of its owner."""
+    sentence = clause.sentence
+    if clause.happened and _owner(sentence, clause.subject.i) == clause.start:
+        yield from ((clause.start, fact) for fact in _gone(clause))
     if clause.verb != "be" or not clause.holds:
         return
-    sentence = clause.sentence
     for position in range(clause.start + 1, clause.end):
         if sentence.word(position) == "," and position > clause.position:
             break
@@ -77,7 +79,7 @@ def _favorites(clause: Clause, owner: int, position: int) -> Iterator[Fact]:
     terms = favorite_terms(sentence, position) if is_only else ()
     for fact in taste(clause, liked, is_liking=is_liking):
         if isinstance(fact, Holds) and terms and not clause.negated:
-            yield replace(fact, terms=terms)
+            yield replace(fact, terms=(*terms, *fact.terms))
             if not clause.is_addition:
                 yield Ends("likes", terms=terms, is_implied=True)
         else:
@@ -93,10 +95,22 @@ def favorite_terms(sentence: ParsedSentence, position: int) -> tuple[str, ...]:
     return ("favorite", *(term.replace("colour", "color") for term in kind.terms)) if is_one else ()
 
 
+def _gone(clause: Clause) -> Iterator[Fact]:
+    subject = phrase_at(clause.sentence, clause.start, clause.position)
+    if subject and clause.next_word in ("stolen", "totaled", "totalled", "sold", "scrapped"):
+        yield from ended("owns uses", [subject])
+    elif (
+        subject
+        and subject.head == "divorce"
+        and regex.search(" (?:through|final\\w*) ", clause.rest)
+    ):
+        yield Ends("married_to")
+
+
 def _equated(clause: Clause) -> Iterator[Fact]:
     noun, values = clause.subject.lower_, clause.objects[:1]
     if regex.search(
-        " (?:old|first|last|next|dream|other|second|ideal) ",
+        " (?:old|first|last|next|dream|other|second|ideal|favou?rite) (?!language)",
         clause.sentence.line(clause.start, clause.position),
     ):
         return
@@ -104,6 +118,8 @@ def _equated(clause: Clause) -> Iterator[Fact]:
         yield from replacing(clause, "studies", values, "subject")
     elif noun == "employer":
         yield from replacing(clause, "works_at", [v for v in values if v.name], "organization")
+    elif noun in ("language", "tongue") and clause.next_word in lexicon.LANGUAGES:
+        yield from stated(clause, "speaks", values, "language")
     elif noun == "hometown":
         yield from stated(clause, "comes_from", places(values), "place")
     elif noun in _HOMES and clause.subject.i == clause.start + 1:

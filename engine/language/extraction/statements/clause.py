@@ -21,12 +21,16 @@ _TEMPORARY = regex.compile(
     r"|next \w+|on (?:vacation|holiday)) "
 )
 _BRIEF = regex.compile(rf" for {_NUMBER} (?:day|night|week|month)s? (?!now)")
+_LASTING = regex.compile(
+    r" for (?:\S+ ){0,4}(?:years?|months?|decades?|ages|while) (?!ago|before|in )"
+)
 _LONG_AGO = regex.compile(
     r" (?:(?:in|around) (?:19|20)\d\d|as a (?:child|kid|teen\w*|student|baby|boy|girl)|back (?:then"
-    r"|in|when)|when (?:i|we|he|she) (?:was|were)|(?:(?<!(?:one|two|three|few|of|[1-5]) )years"
+    r"|in|when)|(?:(?<!(?:one|two|three|few|of|[1-5]) )years"
     r"|decades?|long|ages) ago|in (?:college|high school|my (?:teens|twenties|20s|youth))|once"
     r"|growing up|originally|at (?:the )?age) "
 )
+_WHEN_YOUNG = regex.compile(r" when (?:i|we|he|she) (?:was|were) (?!\w+ing )")
 _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
 _CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
 _ADDITION = regex.compile(
@@ -83,7 +87,10 @@ class Clause:
         """Whether it tells of a lasting state in the present."""
         if self.tense is Tense.PERFECT:
             is_present = regex.search(r" (?:since|always) | for [\w ]{1,20} now ", self.line)
-            return bool(is_present or (self.verb == "be" and " for " in self.rest))
+            is_lasting = self.verb in ("be", "live", "work", "have", "own") and _LASTING.search(
+                self.rest
+            )
+            return bool(is_present or is_lasting)
         if self.tense is Tense.ONGOING:
             return self.begun or not _TEMPORARY.search(self.line)
         return self.tense in (Tense.PRESENT, Tense.PROGRESSIVE) and not (
@@ -93,7 +100,18 @@ class Clause:
     @property
     def happened(self) -> bool:
         """Whether it tells of an event that is recent enough to bear on the present."""
-        return self.is_past and not self.negated and not _LONG_AGO.search(self.line)
+        around = self.sentence.line(self.start - 9, self.end + 4)
+        is_long_ago = _LONG_AGO.search(self.line) or _WHEN_YOUNG.search(around)
+        return self.is_past and not self.negated and not is_long_ago
+
+    @property
+    def lacks_object(self) -> bool:
+        """True of "I write" in "every entry I write"."""
+        return (
+            self.head.dep_ == "relcl"
+            and self.subject.lower_ != "who"
+            and not _CLEFT.match(self.rest)
+        )
 
     @property
     def is_past(self) -> bool:

@@ -71,6 +71,9 @@ def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
             sentence.tag(p) in ("TO", "MD") or sentence.tokens[p].dep_ == "neg"
             for p in range(previous, first)
         )
+        is_governed |= sentence.word(first - 1) == "," and sentence.tag(
+            subjects[previous].i - 1
+        ) in ("WRB", "IN")
         if is_finite or has_own_auxiliary or not is_governed or token.lower_ in _ATTITUDES:
             subjects[first] = subjects[previous]
     return subjects
@@ -88,8 +91,9 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
         first = min(token.right_edge.i + 1, token.head.i)
         first += sentence.word(first) == ","
         joined = [each for each in token.conjuncts if token.i < each.i < first]
-        # In "I love Oslo and Ana loves Rome", the verb agrees with Ana alone.
-        return first, (joined[-1] if joined and token.i > 0 and token.head.tag_ == "VBZ" else token)
+        # In "I love Oslo and Ana loves Rome", the first of the two ends the clause before.
+        is_run_on = token.head.tag_ == "VBZ" or sentence.tag(token.left_edge.i - 1)[:2] == "VB"
+        return first, (joined[-1] if joined and token.i > 0 and is_run_on else token)
     # The parser often takes a rare name for an adverb, and "lives" after it for a noun.
     name = sentence.names.get(token.i)
     is_verb = sentence.tag(following) in _PAST_OR_THIRD or sentence.word(following) in _ALSO_NOUNS

@@ -34,6 +34,11 @@ class Ends:
 Fact = Holds | Ends
 
 
+def exactly(phrase: Phrase) -> tuple[str]:
+    """A term that only this phrase has. To like tea does not end a dislike of green tea."""
+    return (f"={' '.join(phrase.terms)}",)
+
+
 def stated(
     clause: Clause,
     predicate: str,

@@ -23,6 +23,8 @@ _VERBS = BASE_FORMS | {
     "'ll": "will",
     "'d": "would",
     "dying": "die",
+    "cancelled": "cancel",
+    "enrolled": "enroll",
     **dict.fromkeys(["am", "'m", "m", "is", "'s", "are", "'re", "was", "were", "been"], "be"),
 }
 

@@ -4,10 +4,17 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.language.extraction.interface import MAX_TERMS, Ending, Mention, Statement
-from engine.language.extraction.statements.candidates import plain
+from engine.language.extraction.interface import (
+    MAX_NAME_LENGTH,
+    MAX_QUOTE_LENGTH,
+    MAX_TERMS,
+    Ending,
+    Mention,
+    Statement,
+)
 from engine.language.extraction.statements.inflection import base_form, singular
-from engine.language.extraction.vocabulary import FUNCTION_WORDS
+from engine.language.extraction.statements.splitting import plain
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, word_set
 
 _MAX_LENGTH = 160
 _STANDING = (
@@ -31,16 +38,31 @@ _NEXT_CLAUSE = r",? (?:and |but )?(?:i|i'm|it|because|since|thanks)\b(?<! (?:whe
 _INSTRUCTION = regex.compile(
     rf"(?:^|[,;:] |\b(?:and|but|so) )(?P<quote>(?:(?:also|just|oh|ok|okay|and|please),? ){{0,3}}"
     rf"(?P<standing>{_STANDING},? )?(?P<occasion>{_OCCASION}, )?(?:{_ASKING}){{0,3}}"
-    rf"(?P<instruction>(?P<manner>{_MANNER})?(?P<verb>\w+) [^;!?]{{1,{_MAX_LENGTH}}}?)"
+    rf"(?P<instruction>(?P<manner>{_MANNER})?(?P<verb>\w++)[^;!?]{{0,{_MAX_LENGTH}}}?)"
     rf"(?P<trailing>,? {_STANDING})?(?:,? please)?)(?=[.!?]*$|;|{_NEXT_CLAUSE})",
     regex.I,
 )
 _IS_VERB = regex.compile(_VERB)
+_WANTED = regex.compile(
+    r"(?:(?:the )?user )?wants (?P<answers>[\w ]{0,40}(?:answers|responses|replies)[\w ]{0,80})",
+    regex.I,
+)
+_ALLOWED = regex.compile(
+    r"\b(?:you (?:can|may) (?:use|stop \w+) [\w ]{1,30} (?:again|now)"
+    r"|(?:emojis|bullet points|bullets) are (?:fine|ok|okay))\b",
+    regex.I,
+)
+_REQUESTS = word_set("give write provide list show suggest explain check")
 _ABOUT_ANSWERS = regex.compile(
-    r"\b(?:answers|responses|replies|explanations|emojis?|emoticons|em.dashes)\b"
+    r"^(?:\S+ ){1,3}(?<!the (?:\S+ )?)"
+    r"(?:answers|responses|replies|explanations|emojis?|em.dashes)\b"
+    r"|\byour (?:answers|responses|replies)\b|^be (?:more )?(?:brief|concise) with me"
+)
+_ABOUT_ALL = regex.compile(
+    r"^\S+ (?:me )?all (?:\w+ )?(?:examples|code|dates|times|prices|units|measurements) (?:in|as) "
 )
 _ABOUT_STYLE = regex.compile(r"\b(?:bullet|jargon|markdown|apolog|disclaimer|call(?:ing)? me)")
-_ONE_OFF = regex.compile(r"\b(?:this|these|those|that|following|above|below|for now|\d+ \w+s)\b")
+_ONE_OFF = regex.compile(r"\b(?:this|these|those|following|above|below|for now)\b|^\S+ \S+ it\b")
 # A new instruction on one of these replaces the last.
 _TOPICS = {
     topic: regex.compile(rf"\b(?:{words})\b")
@@ -48,6 +70,7 @@ _TOPICS = {
         "length": r"(?:short|brief|concise|long|detailed|terse|thorough)(?:er|ly)?",
         "unit": "metric|imperial|celsius|fahrenheit|miles|kilomet(?:er|re)s",
         "language": r"(?:answer|reply|respond|speak|talk|write)(?: to me)? in \w+(?:ish|an|ch|ese)",
+        "code": r"(?:code|examples|snippets) in \w+",
         "emoji": "emojis?|emoticons",
         "bullet": "bullets?",
         "tone": "formal(?:ly)?|informal(?:ly)?|casual(?:ly)?",
@@ -56,49 +79,62 @@ _TOPICS = {
 }
 
 
-def instructions(sentence: str, subject: Mention) -> Iterator[Statement | Ending]:
-    for match in _INSTRUCTION.finditer(plain(sentence)):
-        written = match["instruction"].strip(" ,.")
-        text = written[0].lower() + written[1:]
-        if not _is_standing(match, text.lower()):
-            continue
-        if match["occasion"]:
-            text += f" {match['occasion'][0].lower()}{match['occasion'][1:-2]}"
-        topics = [topic for topic, words in _TOPICS.items() if words.search(text.lower())]
-        words = [
-            singular(w) for w in regex.findall(r"\w+", text.lower()) if w not in FUNCTION_WORDS
-        ]
-        target = Mention(text[:_MAX_LENGTH], guessed_type="instruction", is_name=False)
-        terms = tuple(dict.fromkeys([*topics, *words]))[:MAX_TERMS]
-        quote = sentence[slice(*match.span("quote"))]
-        yield Statement(subject, "instructs", target, False, quote, terms)
-        # An instruction for one occasion leaves the general one in place.
-        if not regex.search(r"\b(?:when|whenever|if|for)\b", text):
-            yield from (Ending(subject, "instructs", terms=(topic,)) for topic in topics)
+def instructions(
+    sentence: str, subject: Mention, *, is_fact: bool, is_chat: bool
+) -> Iterator[Statement | Ending]:
+    """`is_chat` is false in a long text, where "always check the small print" is often pasted."""
+    text = plain(sentence)
+    if is_fact and (wanted := _WANTED.match(text)):
+        yield from _instruction(subject, f"give {wanted['answers']}", sentence)
+    if allowed := _ALLOWED.search(text):
+        topics = _topics(allowed[0])
+        yield from (Ending(subject, "instructs", None, (each,), allowed[0]) for each in topics)
+    for match in _INSTRUCTION.finditer(text):
+        first, rest = match["instruction"].strip(" ,.").partition(" ")[::2]
+        wording = f"{first.lower()} {rest}"
+        is_marked = match["standing"] or match["trailing"] or match["occasion"]
+        if _is_imperative(match) and (is_marked or (is_chat and _is_general(match))):
+            occasion = (match["occasion"] or " ").rstrip(", ")
+            wording = f"{wording} {occasion[:1].lower()}{occasion[1:]}".strip()
+            yield from _instruction(subject, wording, sentence[slice(*match.span("quote"))])
 
 
-def _is_standing(match: regex.Match[str], text: str) -> bool:
-    manner = (match["manner"] or "").lower().strip()
-    verb = match["verb"].lower()
-    if manner != "no more" and not _IS_VERB.fullmatch(
-        base_form(verb) if manner == "stop" else verb
-    ):
+def _instruction(subject: Mention, wording: str, quote: str) -> Iterator[Statement | Ending]:
+    topics = _topics(wording)
+    words = [singular(w) for w in regex.findall(r"\w+", wording.lower()) if w not in FUNCTION_WORDS]
+    target = Mention(wording[:MAX_NAME_LENGTH], guessed_type="instruction", is_name=False)
+    terms = tuple(dict.fromkeys([*topics, *words]))[:MAX_TERMS]
+    yield Statement(subject, "instructs", target, False, quote[:MAX_QUOTE_LENGTH], terms)
+    # An instruction for one occasion leaves the general one in place.
+    if not regex.search(r"\b(?:when|whenever|if|for)\b", wording):
+        yield from (Ending(subject, "instructs", terms=(topic,)) for topic in topics)
+
+
+def _topics(text: str) -> list[str]:
+    return [topic for topic, words in _TOPICS.items() if words.search(text.lower())]
+
+
+def _is_imperative(match: regex.Match[str]) -> bool:
+    manner, verb = (match["manner"] or "").lower(), match["verb"].lower()
+    if match["instruction"].lower().startswith(("call me", "never give up", "never say never")):
         return False
-    if text.startswith(("call me", "never give up", "never say never")):
-        return False
-    if match["standing"] or match["trailing"] or match["occasion"]:
-        return True
-    if manner in ("always", "never") or manner.endswith("ever"):
-        # After a comma, it often goes on from "I": "I work out, always keep fit".
-        return (
-            not regex.search(r"\b(?:i|we|they)\b", match.string[: match.start("quote")], regex.I)
-            or "please" in match["quote"].lower()
-        )
+    return manner == "no more " or bool(
+        _IS_VERB.fullmatch(base_form(verb) if manner == "stop " else verb)
+    )
+
+
+def _is_general(match: regex.Match[str]) -> bool:
+    """Whether it holds beyond the next answer."""
+    manner, text = (match["manner"] or "").lower().strip(), match["instruction"].lower()
     if _ONE_OFF.search(text):
         return False
+    if manner == "always" or manner.endswith("ever"):
+        # After a comma, it often goes on from "I": "I work out, always keep fit".
+        before = match.string[: match.start("quote")].lower()
+        return "please" in match["quote"].lower() or not regex.search(r"\b(?:i|we|they)\b", before)
+    if match["verb"].lower() in _REQUESTS and not manner:
+        return bool(
+            _ABOUT_ALL.search(text) or (_ABOUT_ANSWERS.search(text) and "length" in _topics(text))
+        )
     is_about_style = manner not in ("", "only") and _ABOUT_STYLE.search(text)
-    is_request = verb in ("give", "write", "provide", "list", "show", "suggest", "explain", "check")
-    return bool(
-        is_about_style
-        or (_ABOUT_ANSWERS.search(text) and (not is_request or _TOPICS["length"].search(text)))
-    )
+    return bool(is_about_style or _ABOUT_ANSWERS.search(text) or _ABOUT_ALL.search(text))

@@ -19,10 +19,11 @@ from engine.language.extraction.vocabulary import (
 # People have many of these, so "my friend" is nobody in particular.
 _NEED_A_NAME = word_set("has_friend has_neighbor works_with reports_to")
 _AMBIGUOUS = word_set("baby twin pet fish chicken duck bird shepherd boxer hen cow pig")
-_FORMER = word_set("ex late former previous dead deceased childhood")
+_FORMER = word_set("ex late former previous dead deceased childhood college")
+_OF_A_BOSS = word_set("new current line direct old former ex")
 _UNREAL = word_set(
     "future dream imaginary ideal inner favorite favourite fur business lab study dance language"
-    " project tennis gym workout training stuffed toy hot potential next"
+    " great project tennis gym workout training stuffed toy hot potential next"
 )
 _TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
 
@@ -68,6 +69,9 @@ def possessed(sentence: ParsedSentence, owner_of: Callable[[int], Mention | None
             kin = kin_at(sentence, owner, start, position)
             if kin and (kin.is_named or noun not in _AMBIGUOUS):
                 is_former = not _FORMER.isdisjoint(modifiers) or modifiers == ["old"]
+                # "Our marketing manager" is not the speaker's manager.
+                if kin.predicate == "reports_to" and not _OF_A_BOSS.issuperset(modifiers):
+                    kin = replace(kin, predicate="works_with")
                 previous = replace(kin, is_former=is_former and kin.predicate != "has_friend")
                 yield previous
 

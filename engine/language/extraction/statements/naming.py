@@ -2,8 +2,8 @@
 
 import regex
 
-from engine.language.extraction.statements.candidates import plain
 from engine.language.extraction.statements.lexicon import DIETS, is_condition
+from engine.language.extraction.statements.splitting import plain
 from engine.language.extraction.vocabulary import NON_NAMES, WordType, word_type
 
 _NAME = r"(?P<name>\p{L}{2,30}(?:-\p{L}{2,30})?(?-i:(?: \p{Lu}[\p{Ll}'-]{1,30}){0,2}))"
@@ -24,7 +24,9 @@ _CALLED = regex.compile(
     rf"|i prefer to be called) {_NAME}{_CLOSE}",
     regex.I,
 )
-_INTRODUCED = regex.compile(rf"{_OPENING}(?:i'm|i am|im) {_NAME}{_CLOSE}", regex.I)
+_INTRODUCED = regex.compile(
+    rf"{_OPENING}(?:i'm|i am|im|(?<=(?:hi|hello|hey),? )(?:this is|it's)) {_NAME}{_CLOSE}", regex.I
+)
 _SUPPOSED = regex.compile(r"\b(?:if|suppose|imagine|pretend|say|says|said)\b|\"", regex.I)
 
 

@@ -9,7 +9,7 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.activities import KINDS
 from engine.language.extraction.statements.assertion import is_supposed
 from engine.language.extraction.statements.attributes import FAVORITE
-from engine.language.extraction.statements.facts import NAMED, Fact, Holds
+from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.phrases import (
     Phrase,
     phrase_at,
@@ -27,14 +27,12 @@ _NOT_NOW = regex.compile(
     r"|previous|first|next|dream|future|own|replac\w+|gave|returned|traded|outgr\w+|cured"
     r"|quit|left|leav\w+|stop\w*|off|ditched|upgrad\w+|switch\w+) "
 )
-_EVERYONE_HAS = word_set(
-    """
-    phone computer laptop desk house apartment flat bag shoe tv fridge oven couch sofa wallet
-    collection machine tank coat jacket boot ring watch speaker monitor keyboard tablet shirt dress
-    furniture equipment gear
-    """
+# "My phone" tells nothing, since everyone has one.
+_NOTABLE = (
+    lexicon.CARS | lexicon.INSTRUMENTS | word_set("bike bicycle motorcycle boat kayak rv drone")
 )
 _PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|prescribed me) $")
+_LAST_DAY = regex.compile(r" my (?:first|last) day at ")
 _OF_MYSELF = regex.compile(r"(?: (?!you )[^,]+?)? (?:, )?(?:\w+ ){0,5}?(?<!you \w* ?)(?:i|my) ")
 
 
@@ -45,6 +43,8 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
         start, facts = position, list[Fact]()
         if word in ("as", "being") and (phrase := phrase_at(sentence, position + 1, limit)):
             facts += _role(sentence, position, phrase)
+        elif word == "my" and _LAST_DAY.match(sentence.line(position)):
+            facts += _first_or_last_day(sentence, position)
         elif word in ("my", "our") and (phrase := phrase_at(sentence, position, limit)):
             facts += _possession(sentence, phrase)
         elif prescribed := _PRESCRIBED.search(sentence.line(position - 2, position + 1)):
@@ -69,6 +69,18 @@ def _role(sentence: ParsedSentence, position: int, phrase: Phrase) -> Iterator[F
         yield Holds("has_trait", phrase, "trait")
     elif is_job_title(phrase) and phrase.determiner in ("a", "an"):
         yield Holds("works_as", phrase.reworded(phrase.text.lower()), "occupation")
+
+
+def _first_or_last_day(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
+    place = phrase_at(sentence, position + 4, len(sentence.words))
+    if place and place.name and regex.search(" (?:today|yesterday|was|had) ", sentence.line()):
+        if sentence.word(position + 1) == "last":
+            yield from ended("works_at studies_at", [place])
+        elif not regex.search(" (?:remember|ago|when) ", sentence.line()):
+            yield from (
+                Holds("works_at", place, "organization", (NAMED,)),
+                Ends("works_at", is_implied=True),
+            )
 
 
 def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
@@ -98,7 +110,7 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     elif is_look(phrase):
         yield Holds("has_trait", phrase, "trait")
     elif is_thing(phrase) and (
-        len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.head not in _EVERYONE_HAS
+        len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.name or phrase.head in _NOTABLE
     ):
         yield Holds("owns", phrase, "thing")
 
@@ -123,4 +135,4 @@ def _favorite(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     is_whole = liked.name or sentence.word(liked.end) in ("", ".", ",", "!")
     is_noun = sentence.tag(liked.end - 1).startswith("NN") or liked.text in lexicon.COLORS
     if is_whole and is_noun and liked.determiner in ("", "the"):
-        yield Holds("likes", liked)
+        yield Holds("likes", liked, terms=exactly(liked))

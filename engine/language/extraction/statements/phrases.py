@@ -14,6 +14,7 @@ from engine.language.extraction.vocabulary import (
     FUNCTION_WORDS,
     INTERJECTIONS,
     NON_NAMES,
+    ROLES,
     WordType,
     word_set,
     word_type,
@@ -33,8 +34,8 @@ _EMPTY_MODIFIERS = word_set(
     """
     new brand old own little few several many much more most other good great nice lovely amazing
     awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
-    absolutely even especially mostly mainly definitely probably so too quite still now actually
-    like about over
+    absolutely even especially mostly mainly definitely probably right growing large simple modified
+    so too quite still now actually like about over
     """
 )
 _TIMES = CALENDAR | word_set(
@@ -44,6 +45,7 @@ _TIMES = CALENDAR | word_set(
     first early
     """
 )
+_NEVER_NAMES = FUNCTION_WORDS | CALENDAR | ROLES | lexicon.LANGUAGES
 _SEASONS = word_set("spring summer autumn fall winter")
 _DOSE = regex.compile(r"[\d.]+(?:mg|mcg|ml|iu)")
 _MAX_WORDS = 6
@@ -86,7 +88,8 @@ class Phrase:
     def is_vague(self) -> bool:
         """Whether it says nothing without its context."""
         is_kind = not self.determiner and self.head == "list" and self.text.endswith(" lists")
-        is_empty = self.head in lexicon.VAGUE and not (self.name or is_kind)
+        is_numbered = self.terms[0] in ("option", "version", "plan", "idea", "draft", "number")
+        is_empty = is_numbered or (self.head in lexicon.VAGUE and not (self.name or is_kind))
         return is_empty or self.determiner in POINTING
 
     def reworded(self, text: str) -> "Phrase":
@@ -141,6 +144,9 @@ def phrase_at(sentence: ParsedSentence, start: int, limit: int) -> Phrase | None
         first -= 1
     if not 0 < end - first <= 2 * _MAX_WORDS:
         return None
+    # In 'the "Summer" captions', the name is not the thing.
+    if sentence.word(end) == '"' and sentence.tag(end + 1).startswith("NN") and end + 1 < limit:
+        return None
     name = sentence.names.get(first)
     if name and (name.start, name.end) == (first, end):
         if name.mention.type in ("tag", "url"):
@@ -167,12 +173,16 @@ def text_of(sentence: ParsedSentence, start: int, end: int) -> str:
 
 
 def _keeps_case(text: str, position: int) -> bool:
-    return position > 0 and text.lower() not in NON_NAMES and not (text.isupper() and len(text) > 4)
+    is_shouted = text.isupper() and len(text) > 4
+    return position > 0 and not is_shouted and text.lower() not in _NEVER_NAMES
 
 
 def _is_capitalized(sentence: ParsedSentence, start: int, end: int) -> bool:
     return all(
-        not token.text.islower() and _keeps_case(token.text, token.i) and token.text != "'s"
+        not token.text.islower()
+        and _keeps_case(token.text, token.i)
+        and token.text != "'s"
+        and (token.lower_ not in NON_NAMES or sentence.word(start - 1) in ("a", "an", "my", "the"))
         for token in sentence.tokens[start:end]
     )
 
@@ -225,13 +235,20 @@ def _phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
             break
         elif _is_noun(sentence, position, start, end):
             position = end = position + 1
-        elif (tag.startswith("JJ") or tag in ("VBN", "VBG")) and (
-            end == start or sentence.tokens[position].dep_ in ("amod", "compound")
-        ):
+        elif _is_modifier(sentence, position, has_noun=end > start):
             position += 1
         else:
             break
     return min(end if end > start else position, len(sentence.words))
+
+
+def _is_modifier(sentence: ParsedSentence, position: int, *, has_noun: bool) -> bool:
+    tag = sentence.tag(position)
+    if not has_noun:
+        return tag.startswith("JJ") or tag in ("VBN", "VBG")
+    is_attached = sentence.tokens[position].dep_ in ("amod", "compound")
+    is_verb = sentence.word(position) in ("working", "living", "looking", "trying")
+    return (tag.startswith("JJ") or tag in ("VBN", "VBG")) and is_attached and not is_verb
 
 
 def _is_attributive(sentence: ParsedSentence, position: int) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.interface import Mention
+from engine.language.extraction.statements.lexicon import SOFTWARE
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.vocabulary import PLACES, WordType, word_set, word_type
 
 # "Moved to" one of these is a change of employer or product, not of home.
-_NOT_PLACES = word_set(
+_NOT_PLACES = SOFTWARE | word_set(
     """
     google microsoft amazon facebook twitter instagram tesla boeing disney claude linux android
     ubuntu gmail firefox
@@ -30,6 +31,8 @@ def places(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _as_place(phrase: Phrase) -> Phrase | None:
+    if phrase.head in _NOT_PLACES:
+        return None
     if phrase.name and phrase.has_capital:
         return phrase
     text = regex.sub(r"^(?:downtown|central|sunny|rural|suburban) | area$", "", phrase.text)

@@ -19,6 +19,7 @@ from engine.language.extraction.vocabulary import word_set
 
 # A name that is not known as a person's may be a company's or a product's.
 _ONLY_OF_PEOPLE = word_set("owns has_habit plans")
+_MAX_FOUND = 200
 
 
 def read(sentences: Sequence[ParsedSentence], myself: Mention | None) -> list[Statement | Ending]:
@@ -37,17 +38,13 @@ def read(sentences: Sequence[ParsedSentence], myself: Mention | None) -> list[St
         found += passing
         for clause in clauses(sentence):
             found += _read_clause(clause, subjects)
-    # "My dog died" does not say that there is a dog.
-    endings = [each for each in found if isinstance(each, Ending) and each.quote]
-    return [
+    found = found[:_MAX_FOUND]
+    needless = {
         each
-        for each in found
-        if not (
-            isinstance(each, Statement)
-            and each in presupposed
-            and any(_ends(ending, each) for ending in endings)
-        )
-    ]
+        for each in presupposed[:_MAX_FOUND]
+        if isinstance(each, Statement) and any(_overrides(other, each) for other in found)
+    }
+    return [each for each in found if each not in needless]
 
 
 def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | Ending]:
@@ -86,7 +83,11 @@ def _result(subject: Mention, fact: Fact, quote: str) -> Statement | Ending:
     )
 
 
-def _ends(ending: Ending, other: Statement | Ending) -> bool:
-    return (ending.subject, ending.predicate) == (other.subject, other.predicate) and (
-        ending.object == other.object or set(ending.terms) <= set(other.terms)
-    )
+def _overrides(other: Statement | Ending, presupposed: Statement) -> bool:
+    """The "my dog" of "my dog died" states nothing, nor does the "my car" of "my car is a Golf"."""
+    if (other.subject, other.predicate) != (presupposed.subject, presupposed.predicate):
+        return False
+    if isinstance(other, Statement):
+        return presupposed.predicate == "owns" and set(presupposed.terms) < set(other.terms)
+    is_ended = other.object == presupposed.object or set(other.terms) <= set(presupposed.terms)
+    return bool(other.quote) and is_ended

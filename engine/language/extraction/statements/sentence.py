@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine.language.extraction.interface import MAX_QUOTE_LENGTH, Mention
 from engine.language.extraction.statements.candidates import Candidate
+from engine.language.extraction.statements.lexicon import FOODS
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -23,7 +24,11 @@ class Name(NamedTuple):
 def _tag(token: "Token") -> str:
     """The tagger takes many rare nouns for verbs, where the parser sees that they are objects."""
     is_object = token.dep_ in ("dobj", "pobj", "attr", "compound")
-    return "NN" if is_object and token.tag_ in ("VB", "VBP", "FW", "UH") else token.tag_
+    is_mistaken = token.tag_ in ("VB", "VBP", "FW", "UH") or (
+        token.tag_ == "PRP" and not token.is_alpha
+    )
+    is_food = token.tag_ == "RB" and token.lower_ in FOODS
+    return "NN" if (is_object and is_mistaken) or is_food else token.tag_
 
 
 class ParsedSentence:

@@ -41,6 +41,13 @@ class Subjects:
             position = subject.i - 1 - (self._sentence.word(subject.i - 1) == ",")
             return self.at(position) if position >= 0 else []
         joined = [each for each in subject.conjuncts if subject.i < each.i < subject.head.i]
+        # The parser often fails to join "my boyfriend and I".
+        if (
+            self._sentence.word(subject.i - 1) == "and"
+            and (kin := self.kin_at(subject.i - 2))
+            and kin.start == 0
+        ):
+            joined.append(self._sentence.tokens[subject.i - 2])
         found = [person for token in (subject, *joined) for person in self.at(token.i)]
         return list(dict.fromkeys(found))
 
@@ -55,7 +62,7 @@ class Subjects:
     def _at(self, position: int) -> Mention | None:
         sentence = self._sentence
         word = sentence.word(position)
-        if word in _SELF or (position == 0 and sentence.candidate.subject):
+        if word in _SELF or (position == 0 and sentence.candidate.supplied):
             return self.myself
         if name := sentence.names.get(position):
             return name.mention if name.mention.type not in ("tag", "url") else None
@@ -66,7 +73,7 @@ class Subjects:
         if word == "user" and sentence.candidate.is_fact:
             return self.myself
         if word in _OPPOSITE:
-            if sentence.candidate.subject == "She" and not self.kin:
+            if sentence.candidate.supplied and sentence.word(0) == "she" and not self.kin:
                 return self.myself
             people = self.antecedents(position) or self._earlier
             fitting = [each for each, noun in people.items() if noun not in _OPPOSITE[word]]

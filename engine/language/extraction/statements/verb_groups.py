@@ -41,7 +41,7 @@ def clause_at(sentence: ParsedSentence, subject: "Token", first: int, start: int
     negated = ceased or not _NEGATIONS.isdisjoint(adverbs)
     if regex.search(" (?:not|n't) (?:only|just) ", f" {' '.join(adverbs)} "):
         negated = False
-    is_possibility = "can" in auxiliaries and not negated and verb not in ("speak", "play")
+    is_possibility = "can" in auxiliaries and not negated and verb not in ("speak", "play", "sing")
     if is_possibility or not _HARDLY.isdisjoint(adverbs):
         tense = Tense.UNREAL
     head, end = sentence.tokens[position], len(sentence.tokens)
@@ -90,7 +90,7 @@ def _tense(auxiliaries: list[str], word: str, tag: str, verb: str) -> Tense:
     is_past_form = word != verb and not word.endswith("s") and verb not in ("be", "have")
     if "did" in auxiliaries or word in ("was", "were", "had") or is_past_form:
         return Tense.PAST
-    is_past = not auxiliaries and (word == "quit" or (tag == "VBD" and word in ("cut", "put")))
+    is_past = not auxiliaries and (word in ("quit", "split") or (tag == "VBD" and word in ("cut", "put")))
     return Tense.PAST if is_past else Tense.PRESENT
 
 
@@ -100,6 +100,8 @@ def _inner(clause: Clause) -> Clause:
     position = clause.position + 1
     if (verb, sentence.word(position)) in (("give", "up"), ("take", "up"), ("plan", "on")):
         position += 1
+    if sentence.line(clause.position, position + 2) == " had to put ":
+        return replace(clause, position=position + 1, verb="put")
     if verb == "spend" and (spent := _SPENT_TIME.match(sentence.line(position))):
         position += spent[0].count(" ")
     is_infinitive = sentence.word(position) == "to" and sentence.tag(position + 1)[:2] != "NN"

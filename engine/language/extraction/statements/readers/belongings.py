@@ -13,6 +13,7 @@ from engine.language.extraction.statements.facts import (
     ended,
     stated,
 )
+from engine.language.extraction.statements.lexicon import SOFTWARE
 from engine.language.extraction.statements.phrases import (
     Phrase,
 )
@@ -52,7 +53,9 @@ def _changed(clause: Clause) -> Iterator[Fact]:
     if (gone and clause.next_word != "out") or (gone and verb == "throw"):
         yield from _gone(clause, gone)
         if verb == "trade":
-            yield from _owns(clause, [each for each in clause.after("for") if is_thing(each)])
+            yield from _owns(
+                clause, [each for each in clause.after("for") if is_thing(each) or each.name]
+            )
     elif verb in _BUYING and not _FOR_ANOTHER.search(clause.rest):
         is_sure = verb in ("buy", "purchase")
         yield from _owns(
@@ -113,7 +116,10 @@ def _is_owned(clause: Clause, phrase: Phrase) -> bool:
 
 
 def is_thing(phrase: Phrase) -> bool:
-    if phrase.determiner in ("no", "his", "her", "their") or "'s" in phrase.text:
+    is_unspecific = phrase.text in ("collection", "gear", "equipment", "machine") or phrase.terms[
+        0
+    ] in ("class", "tea")
+    if is_unspecific or phrase.determiner in ("no", "his", "her", "their") or "'s" in phrase.text:
         return False
     words = phrase.terms
     is_model = phrase.name and not lexicon.THINGS.isdisjoint(words)
@@ -151,10 +157,8 @@ def _is_product(phrase: Phrase) -> bool:
 
 def _is_tool(phrase: Phrase) -> bool:
     is_particular = phrase.has_capital and (phrase.head in _TOOLS or is_thing(phrase))
-    is_software = (
-        phrase.text.islower()
-        and word_type(phrase.text) is not WordType.COMMON
-        and " " not in phrase.text
+    is_software = phrase.text in SOFTWARE or (
+        phrase.text.isalpha() and word_type(phrase.text.lower()) is WordType.UNLISTED
     )
     is_aid = phrase.head in ("wheelchair", "cane", "cpap") or phrase.text in (
         "screen reader",

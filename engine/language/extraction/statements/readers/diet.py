@@ -11,6 +11,7 @@ from engine.language.extraction.statements.facts import (
     Fact,
     Holds,
     ended,
+    exactly,
     stated,
 )
 from engine.language.extraction.statements.phrases import (
@@ -38,7 +39,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _eats(clause)
     elif verb == "avoid" and clause.holds:
         foods = [each for each in clause.objects if each.head in lexicon.FOODS]
-        yield from stated(clause, "avoids", foods, "food")
+        for food in foods:
+            yield from stated(clause, "avoids", [food], "food", exactly(food))
     elif verb == "smoke" and clause.negated and clause.holds and not clause.objects:
         yield Holds("avoids", word_phrase("smoking", clause.position), "activity")
     elif verb in ("give", "cut", "quit", "stop") and clause.happened:
@@ -48,7 +50,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from ended("has_habit follows_diet", dropped)
         for food in dropped:
             if food.head in lexicon.FOODS:
-                yield Holds("avoids", food, "food")
+                yield Holds("avoids", food, "food", exactly(food))
 
 
 def _diets(clause: Clause) -> Iterator[Fact]:
@@ -82,10 +84,10 @@ def _eats(clause: Clause) -> Iterator[Fact]:
     )
     for food in foods:
         if not clause.negated:
-            yield Ends("avoids", terms=food.terms, is_implied=True)
+            yield Ends("avoids", terms=exactly(food), is_implied=True)
             yield from _breaks_diet(clause, food)
         elif " used to " not in clause.line and not is_degree and food.determiner in ("", "any"):
-            yield Holds("avoids", food, "food")
+            yield Holds("avoids", food, "food", exactly(food))
 
 
 def _breaks_diet(clause: Clause, food: Phrase) -> Iterator[Fact]:

@@ -1,96 +1,99 @@
 """What someone does regularly."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.activities import activity_at
+from engine.language.extraction.statements.activities import activity_at, with_setting
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, stated
 from engine.language.extraction.statements.inflection import base_form, gerund
-from engine.language.extraction.statements.phrases import Phrase, word_phrase
+from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase, word_phrase
 from engine.language.extraction.vocabulary import word_set
 
 _REGULARLY = regex.compile(
-    r" (?:always|usually|often|regularly|normally|typically|daily|weekly|mostly|sometimes|a lot"
+    r" (?:always|usually|often|regularly|normally|typically|daily|weekly|mostly|sometimes"
     r"|(?:every|each|most) (?:other |single )?(?:\w*day|morning|evening|night|week|weekend|month"
     r"|year|summer|winter)s?|on (?:the )?(?:\w+days|weekends)|(?:once|twice|times) (?:a|per) \w+"
     r"|for fun|(?:free|spare) time|all the time) "
 )
 # In the simple present, these tell of a habit if their object is general: "I drink tea".
 _HABITUAL = word_set(
-    "drink eat watch listen wear collect grow make read write ride train breed raise brew build"
+    "drink eat watch listen wear collect grow make read write ride train breed raise brew"
 )
 # These do so only together with how often.
 _ROUTINE = word_set("take walk go work drive commute visit attend fly shop")
 _PRACTISING = word_set("play do go practice practise")
 # "I run a script" and "I've been reading about it" are no pastimes.
 _ALSO_WORK = word_set("read write code run draw lift box cook row")
+_BEFORE_AN_OBJECT = word_set("about that into up to out a the ' \"")
+_VERBS = lexicon.PASTIMES | _HABITUAL | _ROUTINE | _PRACTISING
+_HOBBIES = lexicon.ACTIVITIES | lexicon.INSTRUMENTS
 
 
 def read(clause: Clause) -> Iterator[Fact]:
-    verb = clause.verb
-    is_regular = _REGULARLY.search(clause.line) is not None
-    is_now = clause.tense is Tense.PROGRESSIVE and not (is_regular or clause.ceased)
-    if not clause.holds or is_now:
-        return
-    if verb == "be":
+    if clause.verb == "take" and clause.happened:
+        hobbies = [each for each in clause.following("up") if each.head in _HOBBIES]
+        yield from stated(clause, "has_habit", hobbies, "activity")
+    elif clause.verb == "be" and clause.holds:
         yield from _is_keen(clause)
-    elif verb in lexicon.PASTIMES | _HABITUAL | _ROUTINE | _PRACTISING:
-        for activity in _activities(clause):
-            if clause.negated:
-                if clause.ceased or clause.end <= activity.end:
-                    yield Ends("has_habit", terms=activity.terms[-1:])
-            elif _is_pastime(clause, activity) or (is_regular and verb != "do"):
-                yield Holds("has_habit", activity, "activity")
+    elif clause.verb in _VERBS and clause.holds and not clause.lacks_object:
+        yield from _does(clause)
+
+
+def _does(clause: Clause) -> Iterator[Fact]:
+    is_regular = _REGULARLY.search(clause.line) is not None
+    # "I have been reading a lot lately" tells of a phase.
+    is_regular |= " a lot " in clause.rest and clause.tense is Tense.PRESENT
+    if clause.tense is Tense.PROGRESSIVE and not (is_regular or clause.ceased):
+        return
+    is_own = clause.verb != "walk" and any(o.determiner in POSSESSIVES for o in clause.objects)
+    is_routine = is_regular and clause.verb != "do" and not is_own
+    for activity in _activities(clause):
+        if not clause.negated and (is_routine or _is_pastime(clause, activity)):
+            yield Holds(
+                "has_habit", with_setting(clause.sentence, activity, clause.end), "activity"
+            )
+        elif clause.ceased or (clause.negated and clause.end <= activity.end):
+            # "I don't play tennis" also ends a habit that is stored as "tennis".
+            is_hobby = activity.terms[-1] in _HOBBIES
+            yield Ends("has_habit", terms=activity.terms[-1:] if is_hobby else activity.terms)
 
 
 def _activities(clause: Clause) -> list[Phrase]:
-    verb, objects = clause.verb, clause.objects
-    if verb == "take":
-        objects = [each for each in objects if not any(map(lexicon.is_medication, each.terms))]
-        return [
-            each.reworded(f"taking {each.with_article}")
-            for each in objects[:1]
-            if not each.is_vague
-        ]
-    first = activity_at(clause.sentence, clause.position, clause.end)
-    if not first or (verb == "work" and not first.text.startswith("working out")):
+    """Each keeps the author's form of the verb: "to run" from "I run"."""
+    verb, is_simple = clause.verb, not clause.sentence.word(clause.position).endswith("ing")
+    is_simple |= verb == "sing" == clause.sentence.word(clause.position)
+    first = activity_at(clause.sentence, clause.position, clause.end, as_infinitive=is_simple)
+    if not first or any(map(lexicon.is_medication, first.terms)):
+        return []
+    if verb == "work" and clause.next_word != "out":
         return []
     # "I play chess and tennis."
-    others = [each for each in objects[1:] if not each.is_vague and not each.determiner]
-    prefix = "" if verb in ("do", "go") else f"{gerund(verb)} "
-    return [first, *(each.reworded(prefix + each.text) for each in others)]
+    others = [each for each in clause.objects[1:] if not each.is_vague and not each.determiner]
+    if verb in ("do", "go", "take"):
+        return [first, *others] if verb != "take" else [first]
+    doing, to_do = f"{gerund(verb)} ", f"to {verb} "
+    own, other = (to_do, doing) if is_simple else (doing, to_do)
+    return [first, *(replace(o.reworded(own + o.text), variant=other + o.text) for o in others)]
 
 
 def _is_pastime(clause: Clause, activity: Phrase) -> bool:
-    verb, is_simple = clause.verb, clause.tense is Tense.PRESENT
-    is_general = not any(each.determiner for each in clause.objects)
+    verb, objects, is_simple = clause.verb, clause.objects, clause.tense is Tense.PRESENT
+    is_general = not any(each.determiner for each in objects)
+    if verb == "play":
+        return activity.terms[-1] in _HOBBIES or bool(objects and is_general and is_simple)
     if verb in _PRACTISING:
-        is_listed = activity.terms[-1] in lexicon.ACTIVITIES | lexicon.INSTRUMENTS
-        is_played = verb == "play" and bool(clause.objects) and is_general
-        return (
-            is_listed
-            or is_played
-            or (verb != "play" and base_form(activity.terms[0]) in lexicon.PASTIMES)
-        )
-    if verb in _HABITUAL and (clause.objects or verb == "listen"):
-        is_worn = verb == "wear" and is_simple and clause.objects[0].determiner in ("a", "an")
+        return activity.terms[-1] in _HOBBIES or base_form(activity.terms[0]) in lexicon.PASTIMES
+    if verb in _HABITUAL and (objects or verb == "listen"):
+        is_worn = verb == "wear" and is_simple and objects[0].determiner in ("a", "an")
         return is_worn or (is_general and (is_simple or verb == "collect"))
-    if verb == "run" and activity.terms[-1] in lexicon.ACTIVITIES - {"running"}:
-        return is_general
+    if verb == "run" and objects:
+        return is_general and objects[0].head in lexicon.ACTIVITIES
     if verb in _ALSO_WORK:
-        is_bare = not clause.objects and clause.next_word not in (
-            "about",
-            "that",
-            "into",
-            "up",
-            "to",
-            "out",
-            "a",
-            "the",
-        )
+        is_bare = not objects and clause.next_word not in _BEFORE_AN_OBJECT
         return is_bare and (clause.begun or verb == "run" or (is_simple and verb != "read"))
     return is_general and (verb in lexicon.PASTIMES or verb == "work")
 

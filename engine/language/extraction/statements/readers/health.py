@@ -46,6 +46,10 @@ def _is(clause: Clause) -> Iterator[Fact]:
     words = clause.sentence.words[: clause.end]
     if "allergic" in words[clause.position : clause.complement + 3]:
         yield from stated(clause, "allergic_to", clause.after("to"))
+    elif regex.match(r" \w+ (?:weeks|months) pregnant ", clause.rest):
+        yield from stated(
+            clause, "has_condition", [word_phrase("pregnant", clause.complement)], "condition"
+        )
     elif clause.next_word == "intolerant":
         for food in clause.after("to"):
             yield from stated(

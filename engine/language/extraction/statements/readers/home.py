@@ -19,6 +19,10 @@ _DWELLINGS = word_set(
     " townhouse bungalow van"
 )
 _SURROUNDINGS = word_set("town village suburb city country countryside coast mountain wood island")
+_OF_A_HOME = regex.compile(
+    r" (?:house|flat|apartment|rent|boxes|unpacking|neighbou?r\w*|town|village|city|commute"
+    r"|moved (?:up|down|out|back) to|with my (?:wife|husband|partner|family|kids)) "
+)
 _MOVED_ON = regex.compile(r" (?:then|later|afterwards?|before|until) | (?:but|and) (?:i )?left ")
 
 
@@ -78,7 +82,11 @@ def _moved(clause: Clause) -> Iterator[Fact]:
     if _MOVED_ON.search(clause.sentence.line(clause.position)) or clause.next_word == "on":
         return
     homes = _place_after(clause, "in" if clause.verb == "settle" else "to", "into")
-    is_certain = clause.verb == "relocate" or clause.next_word == "house"
+    # The words around a name that no list has can show that it is a place.
+    is_certain = clause.verb == "relocate" or bool(_OF_A_HOME.search(clause.sentence.line()))
+    is_certain = is_certain or any(
+        is_likely_place(each.text.casefold()) for each in clause.after("from")
+    )
     if homes and all(is_certain or is_likely_place(each.text.casefold()) for each in homes):
         yield from _lives_in(clause, homes)
         yield Ends("has_home", is_implied=True)

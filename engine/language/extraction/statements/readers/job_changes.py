@@ -53,6 +53,8 @@ def _begun(clause: Clause) -> Iterator[Fact]:
         if has_job or clause.next_word in ("hired", "promoted"):
             yield from job(clause)
             yield from occupation(clause, [*filter(is_job_title, clause.after("to"))])
+        elif verb == "accept" and objects and objects[0].head == "offer":
+            yield from employer(clause, names(clause.after("at", "from")))
         elif verb == "start" and clause.next_word in ("at", "as"):
             yield from employer(clause, names(clause.after("at")))
             yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])

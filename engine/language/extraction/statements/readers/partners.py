@@ -43,6 +43,8 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from ended(" ".join(_PARTNERS), others)
         elif verb == "divorce" or word == "divorced":
             yield Ends("married_to")
+        elif verb == "break":
+            yield Ends("has_partner")
         else:
             yield from map(Ends, _PARTNERS)
 

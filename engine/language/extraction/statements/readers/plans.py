@@ -16,13 +16,14 @@ from engine.language.extraction.statements.phrases import (
     Phrase,
     word_phrase,
 )
-from engine.language.extraction.statements.places import places
+from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import word_set
 
 _JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
 _OCCASIONS = _JOURNEYS | word_set(
     "wedding party reunion marathon triathlon race move renovation shower celebration 5k 10k exam"
 )
+_ERRANDS = word_set("grocery shopping")
 _TRAVELLING = word_set("go travel fly head visit")
 
 
@@ -61,7 +62,11 @@ def _plans(clause: Clause, plans: list[Phrase]) -> Iterator[Fact]:
     return stated(
         clause,
         "plans",
-        [plan for plan in plans if plan.text not in _JOURNEYS | {"party"}],
+        [
+            plan
+            for plan in plans
+            if plan.text not in _JOURNEYS | {"party"} and _ERRANDS.isdisjoint(plan.terms)
+        ],
         "activity",
     )
 
@@ -70,7 +75,9 @@ def _to(clause: Clause, noun: str, phrases: list[Phrase]) -> list[Phrase]:
     return [
         replace(place.reworded(f"{noun} to {place.with_article}"), head=noun)
         for place in places(phrases)
-        if place.name and place.name.type != "person"
+        if place.name
+        and place.name.type != "person"
+        and (clause.verb != "go" or is_likely_place(place.text.casefold()))
     ]
 
 

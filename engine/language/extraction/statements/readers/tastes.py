@@ -8,7 +8,7 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.activities import things_or_activities
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.phrases import POINTING, POSSESSIVES, Phrase, phrase_at
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
@@ -19,7 +19,11 @@ _FANS = word_set("fan lover enthusiast buff addict junkie nerd geek fanatic pers
 _DEGREES = word_set("big huge avid total massive real")
 _FOND_OF = regex.compile(
     r" (?:(?:big )?into|obsessed with|in love with|passionate about|crazy about|fond of|keen on"
-    r"|partial to|addicted to|hooked on)(?= )"
+    r"|partial to|addicted to|hooked on|all about|big on)(?= )"
+)
+_CRAVING = regex.compile(
+    r"(?:(?<!n't|not) have| (?:ca|can) (?:n't|nt|not|never) get(?= enough))"
+    r"(?P<words> a (?:weakness|soft spot|passion|thing) for| enough(?: of)?)(?= )"
 )
 _TIMES = word_set("day week weekend month year time today yesterday night")
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
@@ -38,9 +42,17 @@ def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
     if verb in _LIKING or verb in _DISLIKING:
         # "I'm loving these ideas" is of the moment.
-        if clause.tense is Tense.PROGRESSIVE:
+        if clause.tense in (Tense.PROGRESSIVE, Tense.ONGOING) and not clause.begun:
             return
         liked = _listed(clause, clause.complement)
+        # "I prefer a bag with padding" is about one purchase.
+        if (
+            verb == "prefer"
+            and clause.next_word in ("a", "an")
+            and liked
+            and " with " in liked[0].text
+        ):
+            return
         is_referred_to = (
             clause.next_word in ("it", "them", "those") and clause.complement + 1 >= clause.end - 2
         )
@@ -52,6 +64,11 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif verb in ("stand", "bear") and clause.negated and " ca" in clause.line:
         hated = _listed(clause, clause.complement)
         yield from taste(replace(clause, negated=False), hated, is_liking=False)
+    elif verb == "support" and clause.tense is Tense.PRESENT and clause.subject.lower_ == "i":
+        yield from taste(clause, [each for each in clause.objects if each.name], is_liking=True)
+    elif verb in ("have", "get") and (craving := _CRAVING.search(clause.line)):
+        position = clause.position + 1 + craving["words"].count(" ")
+        yield from taste(replace(clause, negated=False), _listed(clause, position), is_liking=True)
     elif verb == "care" and clause.negated:
         yield from taste(clause, clause.following("for", "much for"), is_liking=True)
     elif verb == "be":
@@ -104,13 +121,13 @@ def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator
     for phrase in filter(_is_general, phrases):
         if not clause.negated:
             terms = ("prefer",) if clause.verb == "prefer" else ()
-            yield Holds(predicate, phrase, terms=terms)
-            yield Ends(_OPPOSITES[predicate], phrase, is_implied=True)
+            yield Holds(predicate, phrase, terms=(*terms, *exactly(phrase)))
+            yield Ends(_OPPOSITES[predicate], terms=exactly(phrase), is_implied=True)
             continue
         yield Ends(predicate, phrase)
         is_dislike = is_liking and clause.verb not in ("love", "prefer", "adore")
         if is_dislike and " used to " not in clause.line:
-            yield Holds("dislikes", phrase)
+            yield Holds("dislikes", phrase, terms=exactly(phrase))
 
 
 def _is_general(phrase: Phrase) -> bool:

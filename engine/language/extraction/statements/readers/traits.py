@@ -12,6 +12,7 @@ from engine.language.extraction.statements.phrases import (
     Phrase,
     word_phrase,
 )
+from engine.language.extraction.statements.readers.work import is_job_title
 from engine.language.extraction.vocabulary import word_set
 
 _FEATURES = word_set("beard freckle tattoo piercing stutter brace dreadlock accent")
@@ -20,6 +21,10 @@ _HEIGHT = regex.compile(
 )
 _AGE = regex.compile(
     r"(?: now| only| an?)? (\d\d?)(?:(?: -)? years?(?: -)? old| ,| and| now| $)(?= |$)"
+)
+_TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker")
+_OF_THE_MOMENT = word_set(
+    "beginner novice newbie noob mess wreck idiot fool tad model assistant bot ai user customer"
 )
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 # Someone is one of these at a time.
@@ -67,11 +72,25 @@ def _is(clause: Clause) -> Iterator[Fact]:
             looks = [each for each in clause.phrases(phrase.end + 1) if is_look(each)]
             yield from stated(clause, "has_trait", looks, "trait")
         is_parent = phrase.head in ("mom", "mum", "mother", "dad", "father", "parent")
-        if text in lexicon.TRAITS or (is_parent and phrase.determiner in ("a", "an")):
+        if (
+            text in lexicon.TRAITS
+            or (is_parent and phrase.determiner in ("a", "an"))
+            or _is_kind_of_person(clause, phrase)
+        ):
             yield from _trait(clause, phrase.reworded(phrase.text.lower()))
         elif phrase.determiner in ("a", "an"):
             for word in sorted(lexicon.TRAITS.intersection(text.split()) - {"short"}):
                 yield from _trait(clause, word_phrase(word, phrase.start))
+
+
+def _is_kind_of_person(clause: Clause, phrase: Phrase) -> bool:
+    """True of "I'm a night person" and "I'm a perfectionist", which no other reader takes."""
+    is_whole = phrase.end >= clause.end or clause.sentence.word(phrase.end) in (",", "and", "too")
+    is_noun = clause.sentence.tag(phrase.end - 1) in ("NN", "NNP")
+    has_reader = is_job_title(phrase) or lexicon.is_condition(phrase.head) or phrase.head in _TAKEN
+    is_own = clause.subject.lower_ == "i" and phrase.determiner in ("a", "an")
+    is_clear = is_own and is_whole and is_noun and "bit" not in phrase.dropped
+    return is_clear and not has_reader and _OF_THE_MOMENT.isdisjoint(phrase.terms)
 
 
 def is_look(phrase: Phrase) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import regex
+
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import (
@@ -14,7 +16,7 @@ from engine.language.extraction.statements.phrases import (
     Phrase,
     word_phrase,
 )
-from engine.language.extraction.statements.places import places
+from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _NOT_EMPLOYERS = word_set(
@@ -28,6 +30,9 @@ _NOT_PROFESSIONAL = word_set(
     """
 )
 FORCES = word_set("army navy military marine force guard")
+_BUSINESSES = word_set(
+    "business company startup bakery cafe shop store restaurant agency studio salon farm"
+)
 _HEADS = word_set("ceo cto cfo coo founder cofounder owner president")
 _SITES = word_set("farm ranch boat ship rig site plantation")
 GROUPS = word_set(
@@ -61,8 +66,27 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from (Ends("works_at"), Ends("works_as"))
         elif not clause.negated:
             yield from job(clause)
+    elif verb == "run":
+        yield from stated(
+            clause,
+            "works_at",
+            [
+                o
+                for o in clause.objects
+                if o.head in _BUSINESSES and o.determiner in ("a", "an", "my")
+            ],
+            "organization",
+        )
     elif verb == "be":
         yield from roles(clause)
+        # "I have been at Siemens for five years."
+        if clause.tense is Tense.PERFECT and regex.search(" (?:years?|months|since) ", clause.rest):
+            firms = [
+                o for o in names(clause.following("at")) if not is_likely_place(o.text.casefold())
+            ]
+            yield from employer(
+                clause, [o for o in firms if o.head not in ("university", "college")]
+            )
 
 
 def _works(clause: Clause) -> Iterator[Fact]:
@@ -90,12 +114,17 @@ def _works(clause: Clause) -> Iterator[Fact]:
         fields = [
             each for each in clause.after("in") if not each.has_capital and not places([each])
         ]
-        yield from employer(clause, fields, replaces=False)
+        yield from employer(clause, [each for each in fields if each.determiner], replaces=False)
+        yield from stated(
+            clause,
+            "works_on",
+            [each for each in fields if not each.determiner and each.head not in _NOT_EMPLOYERS],
+        )
 
 
 def job(clause: Clause) -> Iterator[Fact]:
     yield from employer(clause, clause.after("at") or _paid_by(clause))
-    yield from occupation(clause, [each for each in clause.after("as") if not each.name][:1])
+    yield from occupation(clause, [each for each in clause.after("as") if not each.name or is_job_title(each)][:1])
 
 
 def _paid_by(clause: Clause) -> list[Phrase]:
@@ -136,6 +165,7 @@ def is_job_title(phrase: Phrase) -> bool:
         and phrase.text not in ("assistant", "model", "language model", "lead", "guide", "agent")
         and phrase.determiner in ("", "a", "an", "the")
         and "'s" not in phrase.text
+        and phrase.text.lower().endswith(phrase.head)
     )
 
 

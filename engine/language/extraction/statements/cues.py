@@ -1,0 +1,133 @@
+"""Tells by its words alone whether a sentence may state a fact, since parsing is costly."""
+
+import regex
+
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.inflection import base_form, singular
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, NON_NAMES, word_set
+
+# After a subject, one of these verbs is cue enough.
+_STRONG_VERBS = lexicon.PASTIMES | word_set(
+    """
+    live reside move relocate settle grow work report join leave quit resign retire teach study
+    major graduate enroll enrol transfer attend speak marry date divorce break split separate die
+    pass adopt rescue rehome like love adore enjoy prefer hate dislike detest despise loathe stand
+    own buy purchase inherit lease order drive ride sell donate trade scrap ditch lose use switch
+    replace swap migrate upgrade cancel uninstall eat drink avoid cut stop suffer recover outgrow
+    play practice practise collect watch listen wear train fly visit head commute belong become rent
+    accept drop support care breed brew raise spend pursue land
+    """
+)
+# These need another cue shortly after them.
+_WEAK_VERBS = word_set(
+    """
+    be have get go do take make give come start begin plan learn keep follow put throw turn find
+    change host organize organise struggle deal develop build tend hold finish call return
+    """
+)
+VERBS = _STRONG_VERBS | _WEAK_VERBS
+_AFTER_WEAK_VERB = word_set(
+    """
+    from into based located headquartered born employed hired promoted fired sacked laid redundant
+    jobless allergic allergy diagnosed prescribed fluent member fan lover enthusiast buff addict
+    junkie nerd geek fanatic sucker obsessed passionate fond keen partial addicted hooked afraid
+    scared terrified job position internship major degree phd master mba diploma school college
+    university class course lesson hair eye tattoo beard freckle piercing stutter free carb diet mg
+    pain pressure fever rid away off trip vacation holiday getaway honeymoon cruise party wedding
+    reunion army navy military team club band choir always usually every often regularly daily old
+    anymore longer love enough weakness passion person owl runner hiker swimmer cyclist reader
+    smoker
+    """
+)
+_AFTER_OWNER = word_set(
+    """
+    favorite favourite fav fave hobby passion thing job shift major employer hometown home house
+    hair eye allergy language tongue divorce dose day
+    """
+)
+_ADJECTIVES = lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
+_SELF = word_set("i im ive we me")
+_OWNERS = word_set("my our 's")
+_BEFORE_VERB = word_set(
+    """
+    'm 've 're 's 'll am are is have has been do does did don doesn didn haven hasn isn aren 't dont
+    doesnt cant isnt can cannot will not never no longer also still now just both all always usually
+    often sometimes even too already kinda
+    """
+)
+_WORD = regex.compile(r"'?\p{L}+|\d+")
+_PRESCRIBED = regex.compile(r"\b(?:me on|prescribed me)\b")
+
+
+def may_state(text: str, *, has_self: bool) -> bool:
+    written = _WORD.findall(text)
+    words = [word.lower() for word in written]
+    has_subject = False
+    for position, word in enumerate(words):
+        if word in _OWNERS and (has_self or word == "'s") and _is_owned(words, position):
+            return True
+        if (
+            word in ("as", "being")
+            and has_self
+            and any(map(_is_state, words[position + 1 : position + 5]))
+        ):
+            return True
+        is_name = written[position][0].isupper() and word not in NON_NAMES
+        is_subject = (has_self and word in _SELF) or word in ("he", "she", "who", "user")
+        has_subject |= is_subject or (is_name and position == 0)
+        is_joined = has_subject and word in ("and", "but")
+        if (is_subject or is_name or is_joined) and _is_predicate(written, words, position):
+            return True
+    return has_self and _PRESCRIBED.search(text) is not None
+
+
+def _is_owned(words: list[str], position: int) -> bool:
+    reach = 2 if words[position] == "'s" else 4
+    for word in words[position + 1 : position + 1 + reach]:
+        noun = singular(word)
+        if noun in _AFTER_OWNER or noun in lexicon.THINGS or word in lexicon.COLORS:
+            return True
+        if lexicon.relationship(noun) or lexicon.is_condition(noun) or lexicon.is_medication(noun):
+            return True
+        if word in FUNCTION_WORDS:
+            break
+    return False
+
+
+def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
+    """Whether a verb that can state a fact follows the subject."""
+    position, is_weak = subject + 1, words[subject] in ("im", "ive")
+    while position < len(words) and (
+        words[position] in _BEFORE_VERB or words[position].endswith("ly")
+    ):
+        is_weak |= base_form(words[position]) in ("be", "have", "do")
+        position += 1
+    verb = base_form(words[position]) if position < len(words) else ""
+    if verb in _STRONG_VERBS:
+        return True
+    if not is_weak and verb not in _WEAK_VERBS:
+        return False
+    for each in range(position, min(position + 6, len(words))):
+        word = words[each]
+        is_name = written[each][0].isupper() and word not in NON_NAMES
+        is_verb = word.endswith("ing") and base_form(word) in _STRONG_VERBS
+        is_role = word in ("a", "an") and each == position and words[subject] in _SELF
+        if is_name or is_verb or is_role or word.isdigit() or _is_state(word):
+            return True
+        if each > position and word in _SELF:
+            break
+    return False
+
+
+def _is_state(word: str) -> bool:
+    noun = singular(word)
+    return bool(
+        noun in _AFTER_WEAK_VERB
+        or word in _ADJECTIVES
+        or noun in lexicon.FOODS
+        or lexicon.kind_of(noun)
+        or lexicon.relationship(noun)
+        or lexicon.is_condition(noun)
+        or lexicon.is_medication(noun)
+        or lexicon.is_occupation(noun)
+    )

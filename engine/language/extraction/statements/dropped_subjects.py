@@ -1,0 +1,86 @@
+"""Supplies the subject of a sentence that leaves it out: "Sold the Golf", "Works at Norvik"."""
+
+from typing import NamedTuple
+
+import regex
+
+from engine.language.extraction.relatives import RELATIONSHIPS
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.cues import VERBS
+from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, word_set
+
+_LEAD_IN = regex.compile(r"(?:[-*•] +)?(?:(?!(?:I|[Mm]y|[Ww]e)\b)[\w ]{1,20}[,:] +)?")
+_ADVERBS = r"(?:(?:\w+ly|just|now|still|also|always|never|often|no longer|not) )*"
+_THE_USER = regex.compile(r"(?:[-*•] +)?(?:the )?user(?P<owns>'s)? ", regex.I)
+_DROPPED_I = regex.compile(
+    rf"{_ADVERBS}(?:(?P<I>sold|bought|moved|relocated|joined|quit|left|started|stopped|switched"
+    r"|adopted|got|gave up|graduated|broke up|went vegan|used to|upgraded|ditched|cancell?ed"
+    r"|transferred|resigned|retired|love|hate|prefer|can(?:'?t|not) (?:stand|eat|have)"
+    r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
+    r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"
+    r"|starting as)) ",
+    regex.I,
+)
+_FACT_OPENING = regex.compile(
+    rf"{_ADVERBS}(?P<first>[\p{{L}}']+)(?:-\w+)? ?(?P<next>[\p{{L}}']*)", regex.I
+)
+_AUXILIARIES = word_set("is has does doesn't isn't hasn't was can can't cannot did didn't will had")
+_STATES = word_set(
+    "allergic married engaged based employed fluent lactose a an from on into single"
+)
+_OWNED = word_set("favorite favourite name hobby hobbies job employer hometown major")
+
+
+class Supplied(NamedTuple):
+    """The words to parse in place of the characters from `start` up to `end`."""
+
+    subject: str
+    start: int
+    end: int
+
+
+def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
+    if is_fact and (user := _THE_USER.match(text)):
+        return Supplied("My" if user["owns"] else "She", 0, user.end())
+    lead_in = _LEAD_IN.match(text)
+    for start in dict.fromkeys([0, lead_in.end() if lead_in else 0]):
+        subject = _subject_of_fact(text, start) if is_fact else None
+        if not subject and not text.endswith("?") and (match := _DROPPED_I.match(text, start)):
+            subject = (match.lastgroup or "").replace("_", " ")
+        if subject:
+            return Supplied(subject, start, start)
+    return None
+
+
+def _subject_of_fact(text: str, start: int) -> str | None:
+    match = _FACT_OPENING.match(text, start)
+    if not match:
+        return None
+    first, following = match["first"].lower(), match["next"]
+    if first in _OWNED or first.removesuffix("'s") in RELATIONSHIPS:
+        return "My"
+    # "Jobs is ..." and "Baker lives ..." begin with their subject.
+    if following in _AUXILIARIES - {"had"} or following in (
+        "are",
+        "lives",
+        "works",
+        "likes",
+        "fail",
+        "fine",
+        "well",
+    ):
+        return None
+    if first == "born":
+        return "I was"
+    if first in _STATES | lexicon.TRAITS or first in lexicon.DIETS or first.endswith("ing"):
+        return "I am"
+    verb = base_form(first)
+    if first in _AUXILIARIES or (first != verb and verb in VERBS):
+        return "She"
+    title = regex.split(r" (?:at|for|in) |[.,]", text[start:], maxsplit=1)[0].lower().split()
+    if 0 < len(title) < 4 and lexicon.is_occupation(title[-1]) and FUNCTION_WORDS.isdisjoint(title):
+        return "I am a"
+    if lexicon.is_condition(first):
+        return "I am" if first.endswith(("ic", "ant", "blind")) else "I have"
+    return None

@@ -1,0 +1,54 @@
+"""Splits the start of a text into sentences, each exactly as it is written."""
+
+import regex
+
+from engine.language.extraction.interface import MAX_QUOTE_LENGTH
+from engine.language.tokens import ABBREVIATIONS
+
+MAX_SCANNED = 20_000
+"""How many characters of a text are looked at."""
+_MAX_SENTENCE = 500
+
+_ABBREVIATION = "|".join(sorted(ABBREVIATIONS | {r"e\.g", r"i\.e", "approx"}))
+_SENTENCE_END = regex.compile(
+    rf"(?:[!?…]|(?<!\b(?i:{_ABBREVIATION})|\b[A-HJ-Z](?=\. ?[A-Z](?!\b[^.])))\.)[.!?]{{0,9}}+"
+    r"""["')”]?(?=\s|\Z|\p{Lu}\p{Ll}+ |I\b)|\n(?! ?\p{Ll}(?<=[^\n]{60}\n ?.))"""
+)
+_JOKE = regex.compile(
+    r"\b(?:(?:just|only|i'?m|i am|i was) (?:kidding|joking)|jk|j/k|yeah,? right|said no one)\b"
+    r"|^\W*(?:kidding|not|i wish|as if|in my dreams)\W*$|(?<!\S)/s\b",
+    regex.I,
+)
+# Such a sentence is parsed together with the one before it.
+_REFERS_BACK = regex.compile(
+    r"i (?:\w+ly )?(?:love|hate|like|enjoy) (?:it|them|those)\b"
+    r"|(?:it|that|they)(?:'?s|'re| is| are) my fav",
+    regex.I,
+)
+_PLAIN_MARKS = str.maketrans("’‘ʼ´“”\t\r\n\u00a0", "''''\"\"    ")
+
+
+def plain_sentences(own_words: str) -> list[str]:
+    """The sentences at the start of a text, without jokes and overlong ones."""
+    text, start = own_words[:MAX_SCANNED], 0
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    found: list[str] = []
+    for end in ends if len(own_words) > MAX_SCANNED else [*ends, len(text)]:
+        sentence, start = text[start:end].strip(), end
+        if joke := _JOKE.search(plain(sentence)):
+            if joke.start() < 10:
+                del found[-1:]
+        elif _REFERS_BACK.match(plain(sentence)) and found and _is_short_pair(found[-1], text, end):
+            found[-1] = text[text.rindex(found[-1], 0, end) : end].strip()
+        elif 0 < len(sentence) <= _MAX_SENTENCE:
+            found.append(sentence)
+    return found
+
+
+def _is_short_pair(previous: str, text: str, end: int) -> bool:
+    return end - text.rindex(previous, 0, end) <= MAX_QUOTE_LENGTH
+
+
+def plain(text: str) -> str:
+    """The text with plain quotation marks and spaces, and of the same length."""
+    return text.translate(_PLAIN_MARKS)
