@@ -7,7 +7,7 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import is_adverb
 from engine.language.extraction.statements.inflection import base_form, gerund, singular
-from engine.language.extraction.statements.phrases import Phrase, phrase_at
+from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase, phrase_at
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
@@ -17,12 +17,11 @@ _EMPTY_VERBS = word_set(
     " enjoy like love believe imagine consider include"
 )
 _LINKS = word_set("to for on with at in about around")
-_PARTICLES = regex.compile(
-    r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)"
-)
+_PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
 _NEED_AN_OBJECT = word_set(
     "do go make use try see look watch play listen spend wear visit stay"
     " eat drink grow hang take find build raise practice practise"
+    " fix repair restore design sell foster buy breed ride"
 )
 KINDS = word_set(
     "color colour band show movie film book game song singer series group author"
@@ -69,6 +68,8 @@ def with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase
         or _is_time(setting)
         or setting.head in ("general", "particular")
     ):
+        return phrase
+    if setting.determiner in POSSESSIVES and phrase.variant:
         return phrase
     if setting.end < limit and sentence.word(setting.end) not in (",", "and", "too"):
         return phrase
@@ -151,6 +152,22 @@ def activity_at(
     target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + is_linked, limit)
     if target and sentence.word(target.end) == "of" and not target.determiner:
         target = _thing_at(sentence, target.start, limit)
+    if (
+        target
+        and not sentence.tag(target.end - 1).startswith(("NN", "VBG", "CD"))
+        and target.determiner
+    ):
+        return None
+    # "I hate seeing films get ruined."
+    if (
+        target
+        and verb in ("see", "watch")
+        and target.end < limit
+        and sentence.tag(target.end) in ("VB", "VBP", "VBG")
+    ):
+        return None
+    if target and is_linked and verb in lexicon.PASTIMES and target.determiner in POSSESSIVES:
+        target = None
     is_schedule = target and is_linked and target.head in ("morning", "evening", "night")
     if (
         target
@@ -183,9 +200,15 @@ def activity_at(
 
 def _is_cut_short(sentence: ParsedSentence, verb: str, position: int, limit: int) -> bool:
     """True of "learn" in "to learn from my mistakes"."""
-    return (
-        verb not in lexicon.PASTIMES and position < limit and sentence.tag(position) in ("IN", "RP")
+    is_whole = verb in lexicon.PASTIMES or verb in (
+        "drive",
+        "walk",
+        "shop",
+        "sleep",
+        "clean",
+        "teach",
     )
+    return not is_whole and position < limit and sentence.tag(position) in ("IN", "RP")
 
 
 def _is_purpose(sentence: ParsedSentence, position: int) -> bool:
@@ -199,7 +222,7 @@ def _is_time(phrase: Phrase) -> bool:
 
 
 _TIMES = word_set(
-    "morning evening night afternoon weekend hour minute time fun while lot day mile km ton"
+    "morning evening night afternoon weekend hour minute time fun while lot day mile km ton bed"
 )
 
 

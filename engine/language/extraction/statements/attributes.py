@@ -19,7 +19,9 @@ from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
 FAVORITE = word_set("favorite favourite fav fave favorites favourites")
-_PASTIMES = word_set("hobby hobbies passion thing")
+_PASTIMES = word_set("hobby hobbies passion obsession")
+# "Chess is my thing", but not "my life is a mess".
+_FIGURES = word_set("thing life jam forte hero weakness")
 _OF_THE_MOMENT = word_set("part memory moment feature option idea")
 _HOMES = word_set("home flat apartment house place")
 
@@ -37,7 +39,8 @@ def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
         if (owner := _owner(sentence, position)) is None:
             continue
         word = sentence.word(position)
-        if word in FAVORITE or (word in _PASTIMES and (word != "thing" or owner == position - 1)):
+        is_figure = word in _FIGURES and clause.position < owner == position - 1 == clause.end - 2
+        if word in FAVORITE or word in _PASTIMES or is_figure:
             yield from ((owner, fact) for fact in _favorites(clause, owner, position))
             break
     if _owner(sentence, clause.subject.i) == clause.start:

@@ -148,6 +148,15 @@ class Clause:
     def objects(self) -> list[Phrase]:
         return self.phrases(self.complement)
 
+    @property
+    def antecedent(self) -> list[Phrase]:
+        """The "hotel" of "the hotel I work at"."""
+        noun = self.head.head
+        if not self.lacks_object or not noun.tag_.startswith("NN") or noun.i >= self.start:
+            return []
+        phrases = phrases_at(self.sentence, noun.left_edge.i, noun.i + 1)
+        return [each for each in phrases[:1] if each.end == noun.i + 1]
+
     def phrases(self, position: int) -> list[Phrase]:
         return phrases_at(self.sentence, position, self.end)
 

@@ -25,7 +25,7 @@ _ASKING_BACK = regex.compile(
 _PAST_OR_THIRD = ("VBZ", "VBD")
 _ALSO_NOUNS = ("lives", "works")
 _ATTITUDES = ("love", "like", "hate", "enjoy")
-_JOINERS = word_set(", and but then or so that as plus")
+_JOINERS = word_set(", and but then or so that as plus where how especially sometimes maybe")
 
 
 def clauses(sentence: ParsedSentence) -> Iterator[Clause]:

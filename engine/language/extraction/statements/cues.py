@@ -1,5 +1,7 @@
 """Tells by its words alone whether a sentence may state a fact, since parsing is costly."""
 
+from functools import lru_cache
+
 import regex
 
 from engine.language.extraction.statements import lexicon
@@ -15,14 +17,16 @@ _STRONG_VERBS = lexicon.PASTIMES | word_set(
     own buy purchase inherit lease order drive ride sell donate trade scrap ditch lose use switch
     replace swap migrate upgrade cancel uninstall eat drink avoid cut stop suffer recover outgrow
     play practice practise collect watch listen wear train fly visit head commute belong become rent
-    accept drop support care breed brew raise spend pursue land
+    accept drop support care fix repair restore design coach foster breed brew raise spend pursue
+    land
     """
 )
 # These need another cue shortly after them.
 _WEAK_VERBS = word_set(
     """
     be have get go do take make give come start begin plan learn keep follow put throw turn find
-    change host organize organise struggle deal develop build tend hold finish call return
+    change host organize organise struggle deal develop build tend hold earn complete finish call
+    return
     """
 )
 VERBS = _STRONG_VERBS | _WEAK_VERBS
@@ -41,8 +45,8 @@ _AFTER_WEAK_VERB = word_set(
 )
 _AFTER_OWNER = word_set(
     """
-    favorite favourite fav fave hobby passion thing job shift major employer hometown home house
-    hair eye allergy language tongue divorce dose day
+    favorite favourite fav fave hobby life jam forte hero weakness obsession fear passion thing job
+    shift major employer hometown home house hair eye allergy language tongue divorce dose day
     """
 )
 _ADJECTIVES = lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
@@ -119,6 +123,7 @@ def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
     return False
 
 
+@lru_cache(4096)
 def _is_state(word: str) -> bool:
     noun = singular(word)
     return bool(

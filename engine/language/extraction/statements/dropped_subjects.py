@@ -18,6 +18,7 @@ _DROPPED_I = regex.compile(
     r"|adopted|got|gave up|graduated|broke up|went vegan|used to|upgraded|ditched|cancell?ed"
     r"|transferred|resigned|retired|love|hate|prefer|can(?:'?t|not) (?:stand|eat|have)"
     r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
+    r"|(?:a |not a )?(?:big |huge )?fan of"
     r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"
     r"|starting as)) ",
     regex.I,

@@ -68,6 +68,11 @@ def _had(
     kin = next(filter(None, found), None)
     if kin is None or kin.end < phrase.end or _is_food(clause, kin, phrase):
         return
+    # "I have kids' books", "I keep a bird watching journal".
+    if not kin.is_named and (
+        clause.sentence.tag(kin.end) == "POS" or clause.sentence.word(kin.end) in ("'", "watching")
+    ):
+        return
     if not clause.negated and phrase.determiner != "no":
         quote = clause.sentence.quote(clause.start, max(clause.end, kin.end))
         yield from _ties(kin, quote, clause.line)

@@ -1,9 +1,12 @@
 """The forms of English nouns and verbs."""
 
+from functools import lru_cache
+
 from engine.language.dictionary import lemmas
 from engine.language.english import BASE_FORMS
 from engine.language.extraction.vocabulary import word_set
 
+_CACHED = 4096
 _INVARIANT = word_set(
     "diabetes herpes news series species pilates blues glasses clothes ibs pcos lens tennis"
 )
@@ -29,6 +32,7 @@ _VERBS = BASE_FORMS | {
 }
 
 
+@lru_cache(_CACHED)
 def base_form(verb: str) -> str:
     if verb in _VERBS:
         return _VERBS[verb]
@@ -59,6 +63,7 @@ def gerund(verb: str) -> str:
     return f"{verb}{verb[-1] if doubles else ''}ing"
 
 
+@lru_cache(_CACHED)
 def singular(noun: str) -> str:
     if noun in ("children", "grandchildren"):
         return noun[:-3]

@@ -33,7 +33,7 @@ _ASKING = (
     r"|you (?:should|must) |remember to |make sure (?:to|you) "
     r"|(?:i'd|i would) (?:prefer|rather) (?:that )?you "
 )
-_MANNER = r"always |never |only |(?:don't|do not) (?:ever )?|stop (?=\w+ing )|no more "
+_MANNER = r"always |never |only |(?:don't|do not) (?:ever )?|stop (?=\w+ing\b)|no more "
 _NEXT_CLAUSE = r",? (?:and |but )?(?:i|i'm|it|because|since|thanks)\b(?<! (?:when|if|whenever) i)"
 _INSTRUCTION = regex.compile(
     rf"(?:^|[,;:] |\b(?:and|but|so) )(?P<quote>(?:(?:also|just|oh|ok|okay|and|please),? ){{0,3}}"
@@ -90,7 +90,7 @@ def instructions(
         topics = _topics(allowed[0])
         yield from (Ending(subject, "instructs", None, (each,), allowed[0]) for each in topics)
     for match in _INSTRUCTION.finditer(text):
-        first, rest = match["instruction"].strip(" ,.").partition(" ")[::2]
+        first, rest = match["instruction"].strip(" ,.)").partition(" ")[::2]
         wording = f"{first.lower()} {rest}"
         is_marked = match["standing"] or match["trailing"] or match["occasion"]
         if _is_imperative(match) and (is_marked or (is_chat and _is_general(match))):

@@ -29,7 +29,9 @@ _NOT_NOW = regex.compile(
 )
 # "My phone" tells nothing, since everyone has one.
 _NOTABLE = (
-    lexicon.CARS | lexicon.INSTRUMENTS | word_set("bike bicycle motorcycle boat kayak rv drone")
+    lexicon.CARS
+    | lexicon.INSTRUMENTS
+    | word_set("bike bicycle motorcycle boat kayak rv drone garden farm")
 )
 _PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|prescribed me) $")
 _LAST_DAY = regex.compile(r" my (?:first|last) day at ")
@@ -99,6 +101,10 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
         place = phrase_at(sentence, phrase.end + 1, len(sentence.words))
         if place and not place.is_vague and place.head not in ("home", "night", "work"):
             yield Holds("works_at", place, "organization", (NAMED,) if place.name else ())
+    elif phrase.text == "fear" and sentence.word(phrase.end) == "of":
+        feared = phrase_at(sentence, phrase.end + 1, len(sentence.words))
+        if feared and not feared.determiner and sentence.tag(feared.end - 1) == "NNS":
+            yield Holds("dislikes", feared, terms=exactly(feared))
     elif phrase.head == "allergy":
         if len(phrase.terms) == 2 and phrase.terms[0] in lexicon.FOODS - {"food"}:
             yield Holds(

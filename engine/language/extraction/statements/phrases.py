@@ -34,8 +34,8 @@ _EMPTY_MODIFIERS = word_set(
     """
     new brand old own little few several many much more most other good great nice lovely amazing
     awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
-    absolutely even especially mostly mainly definitely probably right growing large simple modified
-    so too quite still now actually like about over
+    absolutely even especially mostly mainly definitely probably actual successful right growing
+    large simple modified so too quite still now actually like about over
     """
 )
 _TIMES = CALENDAR | word_set(
@@ -173,6 +173,8 @@ def text_of(sentence: ParsedSentence, start: int, end: int) -> str:
 
 
 def _keeps_case(text: str, position: int) -> bool:
+    if text == "IT":
+        return True
     is_shouted = text.isupper() and len(text) > 4
     return position > 0 and not is_shouted and text.lower() not in _NEVER_NAMES
 
@@ -200,7 +202,7 @@ def _skip_opening(
         elif word in _DETERMINERS:
             determiner = word if word not in ("all", "both") else determiner
         elif word in _AMOUNTS and (following == "of" or sentence.tag(position - 1) == "CD"):
-            determiner = ""
+            determiner = determiner if determiner in POINTING else ""
             dropped.append(word)
             position += following == "of"
         elif _DOSE.fullmatch(word):
@@ -229,8 +231,14 @@ def _phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
         elif sentence.is_hyphen(position - 1) and position > start:
             position += 1
             end = position if tag.startswith("NN") or word in ("law", "fi") else end
-        elif word == "and" and end == start < position and _is_attributive(sentence, position + 1):
+        elif (
+            word in ("and", "or", ",")
+            and end == start < position
+            and _is_attributive(sentence, position + 1)
+        ):
             position += 1
+        elif word == "it" and sentence.tokens[position].text == "IT":
+            position = end = position + 1
         elif word in FUNCTION_WORDS or _is_aside(sentence, position, start):
             break
         elif _is_noun(sentence, position, start, end):
@@ -252,7 +260,7 @@ def _is_modifier(sentence: ParsedSentence, position: int, *, has_noun: bool) -> 
 
 
 def _is_attributive(sentence: ParsedSentence, position: int) -> bool:
-    return sentence.tag(position) == "JJ" and sentence.tag(position + 1).startswith("NN")
+    return sentence.tag(position) in ("JJ", "VBG") and sentence.tag(position + 1).startswith("NN")
 
 
 def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:

@@ -90,7 +90,9 @@ def _tense(auxiliaries: list[str], word: str, tag: str, verb: str) -> Tense:
     is_past_form = word != verb and not word.endswith("s") and verb not in ("be", "have")
     if "did" in auxiliaries or word in ("was", "were", "had") or is_past_form:
         return Tense.PAST
-    is_past = not auxiliaries and (word in ("quit", "split") or (tag == "VBD" and word in ("cut", "put")))
+    is_past = not auxiliaries and (
+        word in ("quit", "split") or (tag == "VBD" and word in ("cut", "put"))
+    )
     return Tense.PAST if is_past else Tense.PRESENT
 
 

@@ -58,6 +58,7 @@ def _changed(clause: Clause) -> Iterator[Fact]:
             )
     elif verb in _BUYING and not _FOR_ANOTHER.search(clause.rest):
         is_sure = verb in ("buy", "purchase")
+        objects = objects or (clause.antecedent if is_sure else [])
         yield from _owns(
             clause, [o for o in objects if is_thing(o) or (is_sure and _is_product(o))]
         )
@@ -94,7 +95,8 @@ def _gone(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
 
 
 def _owns(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
-    for phrase in phrases:
+    # "A bag of flour" is flour.
+    for phrase in (each for each in phrases if clause.sentence.word(each.end) != "of"):
         is_car = clause.verb == "drive" and phrase.head not in ("bus", "tractor")
         yield from stated(clause, "owns", [phrase], "thing", ("car",) if is_car else ())
         if is_car and clause.is_change and not (clause.negated or clause.is_addition):
@@ -110,18 +112,28 @@ def _is_owned(clause: Clause, phrase: Phrase) -> bool:
             and len(phrase.terms) > 1
             and clause.sentence.word(phrase.end) in ("", ".", ",", "and")
         )
-        return is_thing(phrase) or is_model or (clause.negated and phrase.name is not None)
+        is_collection = phrase.head == "collection" and len(phrase.terms) > 1
+        return (
+            is_thing(phrase)
+            or is_model
+            or is_collection
+            or (clause.negated and phrase.name is not None)
+        )
     is_mine = phrase.determiner in ("a", "an", "my", "our") or clause.negated
     return is_mine and (is_thing(phrase) or phrase.has_capital)
 
 
 def is_thing(phrase: Phrase) -> bool:
-    is_unspecific = phrase.text in ("collection", "gear", "equipment", "machine") or phrase.terms[
-        0
-    ] in ("class", "tea")
+    is_unspecific = phrase.text in ("gear", "equipment", "machine") or phrase.terms[0] in (
+        "class",
+        "tea",
+        "ear",
+    )
     if is_unspecific or phrase.determiner in ("no", "his", "her", "their") or "'s" in phrase.text:
         return False
     words = phrase.terms
+    if phrase.head in ("model", "project", "account", "app", "membership") and not phrase.name:
+        return False
     is_model = phrase.name and not lexicon.THINGS.isdisjoint(words)
     # What has a colour or a material is a thing, whatever its noun.
     is_model = is_model or (words[0] in _OF_THINGS and len(words) > 1 and not _is_alive(phrase))

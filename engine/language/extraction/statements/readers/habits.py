@@ -14,14 +14,17 @@ from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase, w
 from engine.language.extraction.vocabulary import word_set
 
 _REGULARLY = regex.compile(
-    r" (?:always|usually|often|regularly|normally|typically|daily|weekly|mostly|sometimes"
+    r" (?:always|usually|often|regularly|normally|typically|mostly|sometimes"
+    r"|(?<! (?:my|our|the) )(?:daily|weekly)"
     r"|(?:every|each|most) (?:other |single )?(?:\w*day|morning|evening|night|week|weekend|month"
     r"|year|summer|winter)s?|on (?:the )?(?:\w+days|weekends)|(?:once|twice|times) (?:a|per) \w+"
+    r"|(?:miles?|km|hours?|minutes) (?:a|per) (?:day|week)"
     r"|for fun|(?:free|spare) time|all the time) "
 )
 # In the simple present, these tell of a habit if their object is general: "I drink tea".
 _HABITUAL = word_set(
     "drink eat watch listen wear collect grow make read write ride train breed raise brew"
+    " fix repair restore design sell coach foster buy"
 )
 # These do so only together with how often.
 _ROUTINE = word_set("take walk go work drive commute visit attend fly shop")

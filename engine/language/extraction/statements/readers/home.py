@@ -56,7 +56,11 @@ def _is(clause: Clause) -> Iterator[Fact]:
         position = noun.end + (clause.sentence.word(noun.end) == ",")
         if clause.sentence.line(position, position + 2) in (" living in ", " based in "):
             yield from _lives_in(clause, places(clause.phrases(position + 2)))
-        elif clause.sentence.word(position) == "from" and noun.determiner in ("a", "an"):
+        elif (
+            clause.sentence.word(position) == "from"
+            and noun.determiner in ("a", "an")
+            and noun.head != "graduate"
+        ):
             yield from stated(clause, "comes_from", places(clause.phrases(position + 1)), "place")
 
 

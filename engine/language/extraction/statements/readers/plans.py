@@ -23,6 +23,7 @@ _JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
 _OCCASIONS = _JOURNEYS | word_set(
     "wedding party reunion marathon triathlon race move renovation shower celebration 5k 10k exam"
 )
+_UNSPECIFIC = _JOURNEYS | word_set("party short quick long big small day")
 _ERRANDS = word_set("grocery shopping")
 _TRAVELLING = word_set("go travel fly head visit")
 
@@ -59,15 +60,10 @@ def read(clause: Clause) -> Iterator[Fact]:
 
 
 def _plans(clause: Clause, plans: list[Phrase]) -> Iterator[Fact]:
+    """Leaves out errands, and plans with no more to them than "a short trip"."""
+    definite = [plan for plan in plans if not _UNSPECIFIC.issuperset(plan.terms)]
     return stated(
-        clause,
-        "plans",
-        [
-            plan
-            for plan in plans
-            if plan.text not in _JOURNEYS | {"party"} and _ERRANDS.isdisjoint(plan.terms)
-        ],
-        "activity",
+        clause, "plans", [each for each in definite if _ERRANDS.isdisjoint(each.terms)], "activity"
     )
 
 

@@ -22,8 +22,8 @@ _FOND_OF = regex.compile(
     r"|partial to|addicted to|hooked on|all about|big on)(?= )"
 )
 _CRAVING = regex.compile(
-    r"(?:(?<!n't|not) have| (?:ca|can) (?:n't|nt|not|never) get(?= enough))"
-    r"(?P<words> a (?:weakness|soft spot|passion|thing) for| enough(?: of)?)(?= )"
+    r"(?<!n't|not) have(?P<words> a (?:weakness|soft spot|passion|thing) for)(?= )"
+    r"| (?:ca|can) (?:n't|nt|not|never) get(?P<words> enough(?: of)?)(?= )"
 )
 _TIMES = word_set("day week weekend month year time today yesterday night")
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
@@ -56,6 +56,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         is_referred_to = (
             clause.next_word in ("it", "them", "those") and clause.complement + 1 >= clause.end - 2
         )
+        if clause.lacks_object and clause.next_word == "to":
+            return
         if not liked and (is_referred_to or clause.sentence.word(clause.start - 1) == "which"):
             liked = referent(clause)
         yield from taste(clause, liked, is_liking=verb in _LIKING)
@@ -118,7 +120,12 @@ def _preference(clause: Clause, liked: list[Phrase]) -> Iterator[Fact]:
 
 def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator[Fact]:
     predicate = "likes" if is_liking else "dislikes"
-    for phrase in filter(_is_general, phrases):
+    # In "I like the ideas and schedule", the second is no more general than the first.
+    is_remark = bool(phrases) and bool(phrases[0].determiner) and not _is_general(phrases[0])
+    for phrase in filter(_is_general, [] if is_remark else phrases):
+        # "I like my title better" may be about a draft.
+        if phrase.determiner == "my" and clause.verb not in ("love", "hate", "enjoy"):
+            continue
         if not clause.negated:
             terms = ("prefer",) if clause.verb == "prefer" else ()
             yield Holds(predicate, phrase, terms=(*terms, *exactly(phrase)))
@@ -134,7 +141,9 @@ def _is_general(phrase: Phrase) -> bool:
     """False of "the second option" and "your poem", which belong to the conversation."""
     if phrase.head in ("answer", "response", "reply", "explanation") and not phrase.determiner:
         return len(phrase.terms) > 1 and phrase.text.endswith("s")
-    if phrase.is_vague or phrase.determiner in POSSESSIVES:
+    is_owned = phrase.head in lexicon.THINGS or lexicon.relationship(phrase.head) or phrase.name
+    is_anothers = phrase.determiner in POSSESSIVES - {"my"}
+    if phrase.is_vague or is_anothers or (phrase.determiner == "my" and is_owned):
         return False
     if phrase.name:
         return True

@@ -36,7 +36,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _is(clause)
     elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
-    elif clause.verb in ("have", "hold") and clause.holds:
+    elif (clause.verb in ("have", "hold") and clause.holds) or _has_earned(clause):
         for phrase in clause.objects:
             if phrase.head in _DEGREES:
                 field = (
@@ -48,6 +48,11 @@ def read(clause: Clause) -> Iterator[Fact]:
                 yield from _trait(clause, phrase.reworded(text.lower()))
             elif is_look(phrase) or phrase.head in _FEATURES:
                 yield from _trait(clause, phrase)
+
+
+def _has_earned(clause: Clause) -> bool:
+    is_lasting = any(each.head in _DEGREES | {"tattoo", "piercing"} for each in clause.objects[:1])
+    return clause.verb in ("get", "earn", "complete", "finish") and clause.is_past and is_lasting
 
 
 def _is(clause: Clause) -> Iterator[Fact]:

@@ -21,7 +21,7 @@ from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _NOT_EMPLOYERS = word_set(
     "home night living money pace desk computer laptop speed capacity free weekend scale while"
-    " morning evening afternoon shift silence bed job work task"
+    " morning evening afternoon shift silence bed industry field sector job work task"
 )
 _NOT_PROFESSIONAL = word_set(
     """
@@ -108,6 +108,8 @@ def _works(clause: Clause) -> Iterator[Fact]:
         if not is_simple or clause.next_word == "out":
             return
     yield from job(clause)
+    if clause.rest in (" at ", " for "):
+        yield from employer(clause, clause.antecedent, replaces=False)
     if not clause.after("at") and (
         clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
     ):
@@ -124,7 +126,9 @@ def _works(clause: Clause) -> Iterator[Fact]:
 
 def job(clause: Clause) -> Iterator[Fact]:
     yield from employer(clause, clause.after("at") or _paid_by(clause))
-    yield from occupation(clause, [each for each in clause.after("as") if not each.name or is_job_title(each)][:1])
+    yield from occupation(
+        clause, [each for each in clause.after("as") if not each.name or is_job_title(each)][:1]
+    )
 
 
 def _paid_by(clause: Clause) -> list[Phrase]:
@@ -176,7 +180,10 @@ def roles(clause: Clause) -> Iterator[Fact]:
         if phrase.head in ("member", "part") and link in ("of", "at"):
             groups = linked if phrase.head == "member" else _groups(linked)
             yield from stated(clause, "member_of", groups, "organization")
-        elif is_job_title(phrase):
+        elif is_job_title(phrase) and clause.sentence.word(phrase.end + 1) not in (
+            "honor",
+            "honour",
+        ):
             yield from occupation(clause, [phrase])
             if link in ("at", "for", "with", "of", "in") and not is_student(phrase):
                 by_name = names(linked) if link in ("for", "with") or phrase.head in _HEADS else []
