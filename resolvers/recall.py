@@ -66,7 +66,7 @@ class RecallSubscription:
 
     @subscription(
         "A recall that stays open: its hits at once, and again when they come in another order "
-        "or one of them is revised. A burst of writes gives one answer."
+        "or one of them is revised or superseded. A burst of writes gives one answer."
     )
     async def live_recall(
         self,

@@ -17,7 +17,8 @@ from schema.siblings import Sibling, as_siblings, wrap_groups
 RecallMode = recall.RecallMode
 strawberry.enum(
     RecallMode,
-    description="KEYWORD finds only memories that have a word of the query, and needs no model. "
+    description="KEYWORD finds memories by the query's words, and those that replace them or "
+    "that the graph gives as its answer. It needs no embedding model. "
     "BALANCED adds meaning. DEEP also compares the best candidates word by word, and runs the "
     "reranker if the server has one.",
 )
@@ -67,7 +68,9 @@ class Hit(Scored):
 
 @strawberry.type(description="The time that one step of a recall took.")
 class RecallTiming:
-    step: str = described("One of index, embed, rank, tokens, read and rerank. More may be added.")
+    step: str = described(
+        "One of index, embed, rank, tokens, read, rerank and updates. More may be added."
+    )
     milliseconds: float = described("Wall-clock time, which includes waiting.")
 
 

@@ -23,10 +23,15 @@ from engine.recall.ranking import late_interaction
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.query import parse_query
 from engine.recall.ranking.shortlist import QueryVectors, Shortlist, shortlist
+from engine.recall.ranking.weights import FITTED, Scores
 from engine.recall.settings import DEFAULT_MODEL
-from engine.records import Document
+from engine.recall.updates.by_text import Comparison, compare, read_all
+from engine.recall.updates.question import read_question
+from engine.recall.updates.similar import find_similar
+from engine.records import Document, Memory
 
 ANALYZER = Analyzer()
+_COPIED = ("scope", "sort_key", "kind", "text", "role", "speaker", "occurred_at")
 
 
 @dataclass
@@ -75,6 +80,7 @@ class IndexedConversation:
         self._model = model
         self._index = ScopeIndex(model.embedder.dimensions)
         self._stored: dict[str, Document] = {}
+        self._memories: dict[str, Memory] = {}
 
     @classmethod
     async def of(cls, conversation: Conversation, model: CachedEmbedder) -> "IndexedConversation":
@@ -89,6 +95,13 @@ class IndexedConversation:
                 "occurred_at": occurred,
                 "sort_key": f"{clock.sortable(occurred)}{number:08x}",
             }
+            indexed._memories[memory["_id"]] = Memory(
+                id=memory["_id"],
+                created_at=occurred,
+                updated_at=occurred,
+                arrival=f"{number:08x}",
+                **{name: memory.get(name) for name in _COPIED},
+            )
             passages = [
                 analyze_passage(ANALYZER, text, span, occurred.date())
                 for span in split_passages(text)
@@ -115,3 +128,21 @@ class IndexedConversation:
                 found, embedding, weights, self._stored
             )
         return found
+
+    async def compare(self, query: str, *, by_meaning: bool) -> list[Comparison]:
+        """The pairs of memories that a recall would test for an update."""
+        now, background = clock.now(), self._model.embedder.background
+        parsed = parse_query(query, ANALYZER, [self._index], now.date())
+        corpus, meaning = Corpus([self._index], MemoryFilter(), now), None
+        if by_meaning:
+            vectors = [(await self._model.query(variant)).vector for variant in parsed.variants]
+            meaning = QueryVectors(vectors, background)
+        if not (found := shortlist(corpus, parsed, meaning)):
+            return []
+        order = Scores(found.features, FITTED["balanced" if by_meaning else "keyword"]).best_first()
+        similar = find_similar(corpus, found.rows[order], meaning, background)
+        ranked = [self._memories[found.candidate(n).memory_id] for n in order[:20].tolist()]
+        others = [self._memories[each] for each in similar.ids]
+        question = read_question(query, parsed, ANALYZER, now)
+        readings = read_all(question, found.term_weights, ANALYZER, ranked, others)
+        return list(compare(question, *readings, similar))

@@ -134,6 +134,8 @@ class Hit:
     excerpt: str
     relevance: float
     score: float
+    superseded_by: Memory | None = None
+    """The later memory that replaced what this one says on the query's subject."""
 
 
 @dataclass(frozen=True, kw_only=True)

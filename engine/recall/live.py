@@ -12,7 +12,7 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach, ScopeSet, lineage
 from engine.memories import Memories
 from engine.recall.index.columns import NEVER, milliseconds
-from engine.recall.results import Recalled, RecallRequest
+from engine.recall.results import Hit, Recalled, RecallRequest
 from engine.recall.search import EmbeddingCache, Search
 from engine.records import Document, Entity, Episode, Memory, Relation
 from engine.store.layout import VECTORS
@@ -81,7 +81,7 @@ class LiveRecalls:
                         raise
                     await asyncio.sleep(RETRY_SECONDS)
                     continue
-                shown = [(h.memory.id, h.memory.revision, hash(h.excerpt)) for h in recalled.hits]
+                shown = [_shown(hit) for hit in recalled.hits]
                 if shown != sent:
                     sent = shown
                     yield recalled
@@ -103,6 +103,16 @@ class LiveRecalls:
             recalled = await self._search.run(scope_set, request, embeddings)
         boundary = min((index.next_boundary(began) for index in indexes), default=NEVER)
         return recalled, boundary
+
+
+def _shown(hit: Hit) -> tuple[object, ...]:
+    later = hit.superseded_by
+    return (
+        hit.memory.id,
+        hit.memory.revision,
+        hash(hit.excerpt),
+        later and (later.id, later.revision),
+    )
 
 
 async def _wait(stale: asyncio.Event, boundary: int) -> None:

@@ -3,28 +3,26 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import TypeAlias
 
 import numpy as np
 
 from engine.core import clock
 from engine.core.scope import ScopeSet
-from engine.language.passages import split_passages
 from engine.language.terms import Analyzer
 from engine.models.embedder import Embedder, Embedding, unit
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader, ModelState
 from engine.models.rerankers import Reranker
 from engine.recall import stored_vectors
+from engine.recall.hits import HitSet
 from engine.recall.index.cache import IndexCache
 from engine.recall.ranking import late_interaction
 from engine.recall.ranking.corpus import Corpus, unindexed_conditions
 from engine.recall.ranking.lexical import Features
-from engine.recall.ranking.priors import prior_signals
 from engine.recall.ranking.query import ParsedQuery, parse_query
 from engine.recall.ranking.shortlist import SHORTLIST_SIZE, QueryVectors, Shortlist, shortlist
-from engine.recall.ranking.weights import FITTED, Scores, relevance
+from engine.recall.ranking.weights import BY_ASSISTANT, FITTED, FIXED, Scores
 from engine.recall.results import (
     Hit,
     Lane,
@@ -34,7 +32,9 @@ from engine.recall.results import (
     RecallRequest,
     Stopwatch,
 )
-from engine.recall.stored_vectors import digest
+from engine.recall.updates.question import read_question
+from engine.recall.updates.service import Updates
+from engine.recall.updates.similar import Similar, find_similar
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store
@@ -46,6 +46,8 @@ EmbeddingCache: TypeAlias = dict[str, Embedding]
 LOADING_SECONDS = 10
 # Read more than were asked for: signals from the memory itself can still reorder them.
 SPARE_HITS = 6
+# So that asking for one hit gives the same first hit as asking for ten.
+MIN_READ = 16
 RERANKED = 30
 RERANKER_WEIGHT = 0.2
 
@@ -106,30 +108,39 @@ class Search:
         meaning = embedded.meaning if embedded else None
         found = shortlist(corpus, question, meaning, max(SHORTLIST_SIZE, 2 * request.first))
         report.passages = corpus.count
-        if found is None:
-            watch.lap("rank")
-            return Recalled([], report)
-        report.word_matches, report.embedded = found.word_matches, found.embedded
-        report.candidates = len(found.windows)
-        scores = Scores(found.features, FITTED["balanced" if embedded else "keyword"])
+        asked = read_question(
+            request.query, question, self.analyzer, request.filter.valid_at or now
+        )
+        scores, similar = None, Similar()
+        if found:
+            report.word_matches, report.embedded = found.word_matches, found.embedded
+            report.candidates = len(found.windows)
+            if asked.about_user:
+                found.features[BY_ASSISTANT] = corpus.columns.by_assistant.take(found.rows)
+            scores = Scores(found.features, FITTED["balanced" if embedded else "keyword"] | FIXED)
+            ranked = found.rows[scores.best_first()]
+            similar = find_similar(corpus, ranked, meaning, self.indexes.background)
         watch.lap("rank")
 
         deep = request.mode is RecallMode.DEEP
         if deep and embedded and embedded.variants[0].tokens is None:
             report.unavailable[Lane.TOKENS] = "the embedding model gives no token vectors"
-        elif deep and embedded:
+        elif deep and embedded and found:
             if added := await self._compare_tokens(found, scope_set, question, embedded):
-                scores = Scores(found.features | added, FITTED["deep"])
+                scores = Scores(found.features | added, FITTED["deep"] | FIXED)
             watch.lap("tokens")
 
-        count = max(request.first + SPARE_HITS, RERANKED if deep and self.reranker else 0)
-        hits = await self._confirm(found, scores, scope_set, request, now, count)
+        hits = HitSet(self.store, scope_set, request, now, found, scores)
+        least = RERANKED if deep and self.reranker else MIN_READ
+        await hits.confirm(max(request.first + SPARE_HITS, least), similar.ids)
         watch.lap("read")
-        if deep and self.reranker and hits:
-            await _rerank(self.reranker, request.query, hits, report)
+        if deep and self.reranker and (best := hits.best_first()):
+            await _rerank(self.reranker, request.query, best, report)
             watch.lap("rerank")
-        hits.sort(key=lambda hit: -hit.score)
-        return Recalled(hits[: request.first], report)
+        updates = Updates(self.store, scope_set, self.analyzer, asked)
+        await updates.apply(request.query, hits, similar, found.term_weights if found else {})
+        watch.lap("updates")
+        return Recalled(hits.answer(), report)
 
     async def _ids_matching(self, scope_set: ScopeSet, conditions: Document) -> set[str] | None:
         if not conditions:
@@ -169,38 +180,6 @@ class Search:
         return await asyncio.to_thread(
             late_interaction.late_features, found, query, weights, stored
         )
-
-    async def _confirm(
-        self,
-        found: Shortlist,
-        scores: Scores,
-        scope_set: ScopeSet,
-        request: RecallRequest,
-        now: datetime,
-        count: int,
-    ) -> list[Hit]:
-        """Read the best candidates back. The index can trail another server's erasure."""
-        relevances = relevance(found.features)
-        order = scores.best_first()
-        order = order[relevances[order] >= (request.min_relevance or 0)]
-        conditions = request.filter.conditions(now) | scope_set.query()
-        hits: list[Hit] = []
-        for start in range(0, len(order), count):
-            passages = {n: found.candidate(n) for n in order[start : start + count].tolist()}
-            these = {"_id": {"$in": [passage.memory_id for passage in passages.values()]}}
-            memories = {m.id: m for m in await self.store.find(Memory, conditions | these)}
-            for number, passage in passages.items():
-                if memory := memories.get(passage.memory_id):
-                    begin, end = passage.start, passage.end
-                    if digest(memory.text) != passage.digest:
-                        begin, end = split_passages(memory.text)[0]
-                    signals = scores.signals(number) | prior_signals(memory, now)
-                    signals = {name: part for name, part in signals.items() if abs(part) > 1e-4}
-                    excerpt = memory.text[begin:end]
-                    hits.append(Hit(memory, excerpt, float(relevances[number]), signals))
-            if len(hits) >= request.first:
-                break
-        return hits
 
 
 async def _rerank(

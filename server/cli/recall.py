@@ -12,6 +12,7 @@ query Hits($scope: [String!]!, $query: String!, $reach: Reach!, $mode: RecallMod
     hits {
       score excerpt signals { name contribution }
       memory { id scope kind key slot session speaker role occurredAt text tags metadata }
+      supersededBy { id key occurredAt text }
     }
   }
 }
@@ -54,6 +55,9 @@ def recall_command(
         for rank, hit in enumerate(hits, 1):
             show(f"{rank:>{width}}. {_heading(hit, scope)}")
             show(f"{'':>{width}}  {plain(hit['excerpt'])}")
+            if later := hit["supersededBy"]:
+                name, day = later["key"] or later["id"], later["occurredAt"][:10]
+                show(f"{'':>{width}}  Superseded by {plain(name)} of {day}")
 
 
 def _heading(hit: Json, scope: list[str]) -> str:

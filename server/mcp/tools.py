@@ -33,7 +33,7 @@ mutation Remember($scope: [String!]!, $memory: MemoryInput!) {
 _RECALL = f"""
 query Recall($scope: [String!]!, $query: String!, $first: Int!) {{
   recall(scope: $scope, query: $query, first: $first) {{
-    hits {{ excerpt relevance memory {{ {_MEMORY} }} }}
+    hits {{ excerpt relevance supersededBy {{ id }} memory {{ {_MEMORY} }} }}
     report {{ unavailable {{ lane }} }}
   }}
 }}"""
@@ -125,7 +125,8 @@ class ProjectRememberTool(RememberTool):
 class RecallTool(Tool):
     """Search the memory by words and by meaning. It returns the best matches even if none is
     good: a `relevance` below 0.2 is probably unrelated. A text marked `partial` is an excerpt; a
-    lower `limit` shows more of each."""
+    lower `limit` shows more of each. One with `superseded_by` is outdated by the memory
+    with that id."""
 
     query: str = Field(description="A question or a few words, in plain language.")
     limit: int = Field(8, ge=1, le=MAX_MEMORIES, description="How many memories at most.")
@@ -138,6 +139,7 @@ class RecallTool(Tool):
             "memories": [
                 _format_memory(hit["memory"], scopes, len(hits), hit["excerpt"])
                 | {"relevance": round(hit["relevance"], 2)}
+                | ({"superseded_by": hit["supersededBy"]["id"]} if hit["supersededBy"] else {})
                 for hit in hits
             ]
         }

@@ -9,6 +9,7 @@ from itertools import pairwise
 import regex
 
 from engine.language import english
+from engine.language.change_words import ANY_CHANGE
 from engine.language.dates import DayRange, find_dates
 from engine.language.folding import fold, words
 from engine.language.passages import Span
@@ -38,6 +39,7 @@ class TextStat(IntEnum):
     SECOND_PERSON_PERCENT = 3
     PAST_VERBS = 4
     NAMES = 5
+    CHANGE = 6
 
 
 @dataclass(slots=True)
@@ -78,6 +80,7 @@ def analyze_passage(analyzer: Analyzer, text: str, span: Span, written: date) ->
         100 * addressed // (len(all_words) + 1),
         min(sum(map(english.is_past, all_words)), 255),
         min(len(_INNER_CAPITAL.findall(passage)), 255),
+        not ANY_CHANGE.isdisjoint(all_words),
     ]
     dates, _ = find_dates(folded, written, [written.year])
     return AnalyzedPassage(span, keys, len(content_terms), text_stats, dates[:MAX_DATES])

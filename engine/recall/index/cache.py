@@ -54,6 +54,8 @@ class IndexCache:
         self._yield_at = 0.0
         self._dimensions = 0
         self.model: str | None = None
+        self.background = 0.0
+        """The cosine that the model gives to unrelated texts."""
         self.bytes = 0
 
     async def stop(self) -> None:
@@ -62,6 +64,7 @@ class IndexCache:
     def use_model(self, embedder: Embedder) -> None:
         if embedder.identity != self.model:
             self.model, self._dimensions = embedder.identity, embedder.dimensions
+            self.background = embedder.background
             self.on_reset()
 
     def on_commit(self, collection: str, document: Document) -> None:

@@ -35,6 +35,7 @@ class Columns:
         self.valid_to = np.zeros(capacity, np.int64)
         self.expires = np.zeros(capacity, np.int64)
         self.speaker = np.zeros(capacity, np.int64)
+        self.by_assistant = np.zeros(capacity, np.bool_)
         self.thread = np.full(capacity, NONE, np.int32)
         """The number of a message's session. NONE for other kinds, which are "standalone"."""
         self.previous = np.full(capacity, NONE, np.int32)

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.language.authors import Author, author_of
 from engine.language.folding import words
 from engine.models.embedder import Floats
 from engine.recall.index import posting_keys
@@ -143,6 +144,8 @@ class ScopeIndex:
         columns.valid_to[row] = milliseconds(memory.get("valid_to"))
         columns.expires[row] = milliseconds(memory.get("expires_at"))
         columns.speaker[row] = _speaker_key(memory)
+        author = author_of(memory.get("role"), memory.get("speaker"))
+        columns.by_assistant[row] = author is Author.ASSISTANT
         columns.span[row] = analyzed.span
         columns.length[row] = analyzed.length
         columns.text_stats[row] = analyzed.text_stats

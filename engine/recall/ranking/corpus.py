@@ -45,7 +45,8 @@ class Corpus:
         self.size = self._starts.pop()
         self.threads = sum(len(index.threads) for index in self._indexes)
         self.columns = self._join_columns()
-        self.allowed = self.columns.alive & (self.columns.expires > milliseconds(now))
+        self.existing = self.columns.alive & (self.columns.expires > milliseconds(now))
+        self.allowed = self.existing.copy()
         self._apply_filter(memory_filter, now)
         if only is not None:
             listed = [[*(each in only for each in index.ids), False] for index in self._indexes]
@@ -76,6 +77,17 @@ class Corpus:
             if index.vectors.shape[1] == len(queries[0]):
                 cosines[:, start : start + index.size] = index.cosines(queries)
         return cosines
+
+    def vectors(self, sorted_rows: Rows) -> Floats:
+        """Of unit length, or zeros for a row that has none."""
+        width = max(index.vectors.shape[1] for index in self._indexes)
+        vectors = np.zeros((len(sorted_rows), width), np.float32)
+        for index, start in zip(self._indexes, self._starts, strict=True):
+            if index.vectors.shape[1] == width:
+                first, last = sorted_rows.searchsorted([start, start + index.size])
+                vectors[first:last] = index.vectors[sorted_rows[first:last] - start]
+        vectors *= self.columns.scale.take(sorted_rows)[:, None]
+        return vectors
 
     def memory_ids(self, sorted_rows: Rows) -> list[str]:
         parts = np.split(sorted_rows, sorted_rows.searchsorted(self._starts[1:]))

@@ -66,10 +66,16 @@ class Shortlist:
     """For each of `ids`: its digest, and the number and span of a passage."""
     windows: Rows
     """For each candidate, positions in `ids`: its own in the middle, its neighbours' around it."""
+    rows: Rows
+    """Each candidate's row in the corpus, while that is valid."""
     features: Features
     term_weights: dict[str, float]
     word_matches: int
     embedded: int
+
+    @property
+    def candidate_ids(self) -> list[str]:
+        return [self.ids[position] for position in self.windows[:, NEAR_RADIUS].tolist()]
 
     def passage(self, position: int) -> Passage:
         return Passage(self.ids[position], *self.locations[position].tolist())
@@ -123,6 +129,7 @@ def shortlist(
             [columns.digest[used], columns.passage[used], columns.span[used]]
         ),
         windows=np.where(near == NONE, NONE, used.searchsorted(near)).astype(np.int32),
+        rows=rows,
         features=features,
         term_weights=lexical.term_weights,
         word_matches=int(np.count_nonzero(matching)),

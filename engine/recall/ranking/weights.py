@@ -15,6 +15,10 @@ FITTED: dict[str, dict[str, float]] = json.loads(
     files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
 )
 
+BY_ASSISTANT = "author.assistant"
+FIXED = {BY_ASSISTANT: -2.0}
+"""Weights that are not fitted, as the conversations that the others come from have no assistant."""
+
 
 class Scores:
     """Each candidate's weighted sum of features, and its breakdown into signals."""

@@ -18,7 +18,8 @@ REPORT = """
              unavailable { lane reason } }
 """
 SCORES = "score relevance signals { name contribution }"
-FIELDS = f"hits {{ {SCORES} excerpt memory {{ id key text }} }} traceId {REPORT}"
+MEMORIES = "memory { id key text } supersededBy { text }"
+FIELDS = f"hits {{ {SCORES} excerpt {MEMORIES} }} traceId {REPORT}"
 
 
 def recall(api, scope, query, **arguments):

@@ -34,7 +34,7 @@ export function RecordLink({ id, children }) {
 }
 
 /** It names the memory's scope where that is not `scope`. */
-export function Byline({ memory, scope = memory.scope }) {
+export function Byline({ memory, scope = memory.scope, isSuperseded = false }) {
   const author = memory.speaker ?? memory.role;
   const isElsewhere = memory.scope.length !== scope.length;
   return html`
@@ -42,6 +42,7 @@ export function Byline({ memory, scope = memory.scope }) {
       ${author && html`<bdi class="author">${author}</bdi>`}
       ${(memory.kind !== "MESSAGE" || !author) && html`<${Kind} kind=${memory.kind} />`}
       ${hasEnded(memory) && html`<span class="chip ended">No longer true</span>`}
+      ${isSuperseded && !hasEnded(memory) && html`<span class="chip ended">Superseded</span>`}
       ${memory.tags.slice(0, 3).map((tag) => html`<bdi class="chip">${tag}</bdi>`)}
       ${isElsewhere && html`<bdi class="where">${memory.scope.join(" / ") || "root"}</bdi>`}
       <time datetime=${memory.occurredAt}>${moment(memory.occurredAt)}</time>

@@ -19,7 +19,7 @@ export function Hits({ hits, query, scope }) {
           <li key=${hit.memory.id} class=${justChanged(hit.memory.id) ? "fresh" : ""}>
             <${RecordLink} id=${hit.memory.id}>
               <div>
-                <${Byline} memory=${hit.memory} scope=${scope} />
+                <${Byline} memory=${hit.memory} scope=${scope} isSuperseded=${Boolean(hit.supersededBy)} />
                 <p class="text" dir="auto">${highlight(hit.excerpt, query)}</p>
               </div>
               <div class="why">

@@ -9,7 +9,7 @@ import { Hits, Legend } from "./hits.js";
 
 const LIVE_RECALL = `subscription Recall($scope: [String!]!, $reach: Reach!, $query: String!, $mode: RecallMode!, $first: Int!) {
   liveRecall(scope: $scope, reach: $reach, query: $query, mode: $mode, first: $first) {
-    hits { relevance excerpt signals { name contribution } memory { ${BYLINE_FIELDS} } }
+    hits { relevance excerpt supersededBy { id } signals { name contribution } memory { ${BYLINE_FIELDS} } }
     report { milliseconds passages unavailable { lane reason } }
   }
 }`;

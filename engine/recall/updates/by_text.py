@@ -1,0 +1,144 @@
+"""Finds replacements in the text of hits, for what the graph has no predicate for."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import permutations
+
+from engine.language.authors import USER_ROLES, Author
+from engine.language.terms import Analyzer
+from engine.recall.updates.evidence import Evidence, Setting, weigh
+from engine.recall.updates.pair import Pair
+from engine.recall.updates.question import Question
+from engine.recall.updates.reading import Reading, stated_at
+from engine.recall.updates.similar import Similar
+from engine.records import Memory, MemoryKind
+
+WEIGHTS: dict[str, dict[str, float]] = json.loads(
+    files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
+)
+"""By model, as `python -m benchmarks.recall.fit_updates` writes them."""
+
+SURE = 0.5
+# Ranking the later first does little harm if that is wrong, so it takes less than marking.
+LIKELY = 0.25
+
+MAX_HITS = 8
+MAX_EARLIER, MAX_EARLIER_CLAUSES, MAX_LATER_CLAUSES = 4, 2, 3
+# A hit answers the question if it comes this close to the best one, in terms or in meaning.
+SHARE_OF_BEST, COSINE_OF_BEST = 0.6, 0.7
+MIN_COSINE = 0.15
+
+Comparison = tuple[Memory, Memory, list[tuple[str, Evidence]]]
+"""An earlier memory, a later one, and the model and evidence for each pair of their clauses."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """A memory, and a later one that says otherwise."""
+
+    earlier: Memory
+    later: Memory
+    is_sure: bool = True
+
+
+def can_state(memory: Memory) -> bool:
+    is_statement = memory.kind in (MemoryKind.MESSAGE, MemoryKind.FACT)
+    return is_statement and memory.author is not Author.ASSISTANT
+
+
+def read_all(
+    question: Question,
+    term_weights: Mapping[str, float],
+    analyzer: Analyzer,
+    ranked: Sequence[Memory],
+    others: Sequence[Memory],
+) -> tuple[list[Reading], list[Reading]]:
+    """Readings of the best hits that can state something, and of the other memories."""
+    parts = {t: term_weights.get(t, 0) * (1 + (t == question.head)) for t in question.terms}
+    weights = {term: part / (sum(parts.values()) or 1) for term, part in parts.items()}
+
+    def read(memories: Iterable[Memory]) -> list[Reading]:
+        return [
+            Reading(m, analyzer, weights, question.predicates) for m in memories if can_state(m)
+        ]
+
+    hits = read(ranked)[:MAX_HITS]
+    return hits, read(m for m in others if all(m.id != hit.memory.id for hit in hits))
+
+
+def find_replacements(
+    question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
+) -> Iterator[Replacement]:
+    """`hits` come best first. `others` can replace them, but did not rank."""
+    for first, second in permutations([each.memory for each in hits], 2):
+        in_slot = first.slot and (first.scope, first.slot) == (second.scope, second.slot)
+        if in_slot and first.start < second.start and first.text != second.text:
+            yield Replacement(first, second)
+    for earlier, later, clauses in compare(question, hits, others, similar):
+        best = max(probability(WEIGHTS[model], evidence) for model, evidence in clauses)
+        if best >= LIKELY:
+            yield Replacement(earlier, later, best >= SURE)
+
+
+def probability(weights: dict[str, float], evidence: Evidence) -> float:
+    total = sum(weights.get(name, 0) * value for name, value in evidence.items())
+    return 1 / (1 + math.exp(-total - weights["bias"]))
+
+
+def compare(
+    question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
+) -> Iterator[Comparison]:
+    """Each memory that answers, with a later one and the evidence from each pair of clauses."""
+    leading = hits[: MAX_EARLIER + 2]
+    best_share = max((hit.best_share for hit in leading), default=0)
+    best_cosine = max(
+        (similar.query_cosine(h.memory.id) for h in leading if h.statements), default=0
+    )
+    answering = [
+        hit
+        for hit in leading
+        if hit.best_share > SHARE_OF_BEST * best_share
+        or similar.query_cosine(hit.memory.id) > max(COSINE_OF_BEST * best_cosine, MIN_COSINE)
+    ]
+    for earlier in answering[:MAX_EARLIER]:
+        for later in [*hits, *others]:
+            if not _could_replace(earlier.memory, later.memory):
+                continue
+            first, second = earlier.memory.id, later.memory.id
+            meaning = similar.features(first, second, best_cosine)
+            follows = similar.next_by_author.get(first) == second
+            setting = Setting(earlier, later, best_share, follows, meaning)
+            suffix = "_by_meaning" if meaning else ""
+            weighed = filter(None, (weigh(pair, setting) for pair in _pairs(question, setting)))
+            if clauses := [(model + suffix, evidence) for model, evidence in weighed]:
+                yield earlier.memory, later.memory, clauses
+
+
+def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
+    later = setting.later
+    for clause in setting.earlier.answers[:MAX_EARLIER_CLAUSES]:
+        known = question.terms.union(clause.content)
+        spans = sorted(later.spans, key=lambda c: (-later.share(c.terms), -len(known & c.terms)))
+        for span in spans[:MAX_LATER_CLAUSES]:
+            # In a long message, a clause on another subject is likelier than an ellipsis.
+            if later.is_short or question.terms & span.terms:
+                yield Pair(question, clause, span)
+
+
+def _could_replace(earlier: Memory, later: Memory) -> bool:
+    return (
+        earlier.scope == later.scope
+        and stated_at(earlier) < stated_at(later)
+        and _person(earlier) == _person(later)
+        and None in (earlier.slot, later.slot)
+        and earlier.id not in later.source_ids
+    )
+
+
+def _person(memory: Memory) -> str:
+    """Empty for the scope's user."""
+    name = memory.speaker or memory.role or ""
+    return "" if name.casefold() in USER_ROLES else name.casefold()

@@ -1,0 +1,253 @@
+"""The features by which a fitted model tells whether a later clause replaces an earlier one."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from engine.language import change_words as cues
+from engine.language.change_words import word_set
+from engine.recall.updates.clauses import Clause
+from engine.recall.updates.lexicon import TOPICS
+from engine.recall.updates.pair import Pair
+from engine.recall.updates.question import Period
+from engine.recall.updates.reading import Reading
+from engine.recall.updates.values import Value, ValueKind
+
+Evidence = dict[str, float]
+
+_ONE_AT_A_TIME = word_set("live work drive ride bank report base prefer favourit favorit default")
+_LIKING, _DISLIKING = word_set("like love enjoy ador"), word_set("hate dislik detest loath")
+_DENYING = word_set("not t never")
+_NOW = word_set("now nowadays lately currently")
+_TOWARDS = word_set("to for with instead into")
+_COPULAS = word_set("is are s m re")
+_DIRECTIONS = word_set("to into until through")
+_PAST_DAYS = word_set("last ago morning")
+_PREPOSITIONS = word_set("in on at from to for with near about")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What is known of the two memories that the clauses are in."""
+
+    earlier: Reading
+    later: Reading
+    best_share: float
+    """The most that any hit has of the question's terms."""
+    follows: bool
+    """The later memory is its author's next message."""
+    meaning: Evidence
+    """Features from vectors, if the recall uses them."""
+
+
+def weigh(pair: Pair, setting: Setting) -> tuple[str, Evidence] | None:
+    """The name of the model that applies, and its features. None if the pair is ruled out."""
+    question = pair.question
+    if pair.values:
+        model, features = "values", _values(pair, *pair.values)
+    elif question.period is Period.EVENT:
+        return None
+    elif ended := _ended_terms(pair):
+        model, features = "endings", _endings(pair, ended)
+    elif pair.added and not question.asks_typed and not _says_something_else(pair):
+        model, features = "words", _words(pair)
+    else:
+        return None
+    if pair.is_ruled_out():
+        return None
+    return model, features | _subject(pair, setting) | _wording(pair) | setting.meaning
+
+
+def _says_something_else(pair: Pair) -> bool:
+    """Neither "my boss is in Tokyo" nor "I moved to Tokyo" replaces "my boss is Karen"."""
+    earlier, later = pair.earlier, pair.later
+    if later.subject and _preposition(later, pair.added) > _preposition(earlier, pair.dropped):
+        return True
+    topics = earlier.predicates | pair.question.predicates
+    is_linked = pair.shared or pair.question.terms & later.terms or later.predicates & topics
+    return bool(later.predicates) and not is_linked
+
+
+def _subject(pair: Pair, setting: Setting) -> Evidence:
+    earlier, later, question = pair.earlier, pair.later, pair.question
+    share = setting.earlier.share
+    asked, kept = share(pair.asked), share(pair.asked & setting.later.terms)
+    about = pair.shared | (question.terms & set(later.content))
+    is_blind = not pair.asked and len(setting.earlier.statements) > 1
+    return {
+        "earlier_share": asked,
+        "behind_best": setting.best_share - asked,
+        "later_share": share(later.terms),
+        "share_lost": (asked - kept) / asked if asked else 0.5,
+        "touches": bool(about),
+        "same_topic": bool(question.predicates & later.predicates),
+        "overlap": len(pair.shared) / max(len({*earlier.content, *later.content}), 1),
+        "added": math.log1p(len(pair.added)),
+        "added_to_subject": math.log1p(len(pair.added.intersection(later.opening))),
+        "swapped_subject": bool(pair.added and pair.asked - later.terms),
+        "qualified": any(later.qualifiers(term) & pair.added for term in about),
+        "compound": any(later.term_after(term) in pair.added for term in about),
+        "unknown_clause": is_blind,
+        "follows": setting.follows and not pair.added,
+        "all_kept": bool(pair.asked) and pair.asked <= later.terms,
+        "other_subject": pair.has_other_subject and not pair.says(cues.REPLACING),
+        "same_subject": bool(earlier.subject) and set(earlier.subject) == set(later.subject),
+        "long_messages": math.log(
+            max(len(setting.earlier.clauses) + len(setting.later.clauses), 3) / 3
+        ),
+        "long_question": math.log1p(max(len(question.terms) - 3, 0)),
+        "asks_event": question.period is Period.EVENT,
+        "asks_several": question.wants_several,
+    }
+
+
+def _wording(pair: Pair) -> Evidence:
+    later = pair.later
+    return {
+        "replacing": pair.says(cues.REPLACING),
+        "now": pair.says(_NOW),
+        "current": pair.says(cues.CURRENT - _NOW),
+        "temporary": bool(pair.new_words & cues.TEMPORARY),
+        "plain_event": later.is_event and not pair.says(cues.REPLACING),
+        "dated_event": later.is_event and _is_dated(later) and not pair.says_change,
+        "earlier_event": pair.earlier.is_event,
+        "indefinite": _introduces(later, pair.shared) and not pair.says_change,
+        "other_party": later.third_party is not None
+        and later.third_party != pair.earlier.third_party,
+    }
+
+
+def _values(pair: Pair, old: Value, new: Value) -> Evidence:
+    terms = pair.question.terms
+    before = pair.earlier.word_before(old), pair.later.word_before(new)
+    sizes = [float(found[0]) for v in (old, new) if (found := _NUMBER.match(v.text))]
+    is_label = pair.later.word_before(new) in pair.later.names or new.unit in pair.later.names
+    is_amount = (
+        len(sizes) == 2
+        and all(sizes)
+        and not is_label
+        and new.kind not in (ValueKind.DAY, ValueKind.CODE, ValueKind.CLOCK)
+    )
+    distances = pair.earlier.distance(old, terms), pair.later.distance(new, terms | pair.shared)
+    return {
+        "same_unit": old.unit == new.unit and old.kind is new.kind,
+        "other_unit": bool(old.unit and new.unit) and old.unit != new.unit,
+        "unit_asked": new.unit in terms,
+        "kind_asked": pair.question.asks_typed,
+        "name_asked": ValueKind.NAME in pair.question.wanted,
+        "is_time": new.kind in (ValueKind.DAY, ValueKind.CLOCK),
+        "towards": before[1] in _DIRECTIONS and before[0] != before[1],
+        "ratio": min(max(abs(math.log(sizes[0] / sizes[1])) - 0.4, 0), 1.5) if is_amount else 0,
+        "old_distance": math.log1p(distances[0]),
+        "new_distance": math.log1p(distances[1]),
+        "other_name": _has_name(pair.later, pair.added) and _has_name(pair.earlier, pair.dropped),
+        "same_lead": before[0] == before[1],
+        "other_kind": old.kind is not new.kind,
+        "new_name": _has_name(pair.later, pair.added),
+    }
+
+
+def _ended_terms(pair: Pair) -> set[str]:
+    """What "I sold the Golf", "not vegan anymore" or "I hate olives" takes back."""
+    earlier, later = pair.earlier, pair.later
+    known = {*earlier.content, *pair.question.terms}
+    ended: set[str] = set()
+    for position, word in enumerate(later.words):
+        if word in cues.ENDING or word in ("from", "replaced", "swapped", "traded", "dropped"):
+            if word == "from" and not pair.says(cues.REPLACING):
+                continue
+            if later.words[position + 1 : position + 2] in (["for"], ["at"], ["by"]):
+                continue
+            after = [
+                term for term in later.stems[position + 1 : position + 5] if term in later.content
+            ]
+            ended.update(after[:2] if after and word != "anymore" else later.content)
+    if _is_negative(earlier) != _is_negative(later):
+        negative = later if _is_negative(later) else earlier
+        # "I don't like cold coffee" denies less than "I like coffee" states.
+        denied = [term for term in negative.content if term not in _LIKING | _DISLIKING][:1]
+        ended |= pair.shared.intersection(denied)
+    return ended & known
+
+
+def _is_negative(clause: Clause) -> bool:
+    return clause.has(_DENYING) != bool(_DISLIKING & clause.terms)
+
+
+def _endings(pair: Pair, ended: set[str]) -> Evidence:
+    later = pair.later
+    return {
+        "ends_stated": bool(ended.intersection(pair.earlier.content) - TOPICS.keys()),
+        "ends_name": _has_name(pair.earlier, ended),
+        "ends_asked": bool(ended & pair.question.terms),
+        "ends_other": any(
+            word in cues.ENDING and pair.added.intersection(later.stems[at + 1 : at + 3])
+            for at, word in enumerate(later.words)
+        ),
+        "no_longer": "anymore" in later.words,
+        "ending": pair.says(cues.ENDING - {"anymore", "left", "lost", "finished"}),
+        "only_that": not pair.added,
+        "yes_or_no": pair.question.is_yes_or_no,
+    }
+
+
+def _words(pair: Pair) -> Evidence:
+    earlier, later, question = pair.earlier, pair.later, pair.question
+    old_name, new_name = _has_name(earlier, pair.dropped), _has_name(later, pair.added)
+    about = pair.shared | question.terms
+    after_new = [later.stems[at + 1] for at, word in enumerate(later.words[:-1]) if word == "new"]
+    changed = [at for at, word in enumerate(later.words) if word in cues.REPLACING]
+    return {
+        "names_changed": old_name and new_name,
+        "name_lost": old_name and not new_name and not later.text.islower(),
+        "other_preposition": _preposition(earlier, pair.dropped) != _preposition(later, pair.added)
+        and not pair.says(cues.REPLACING),
+        "one_word_differs": len(pair.added) <= 2
+        and earlier.opening == later.opening
+        and pair.asked <= later.terms,
+        "nothing_dropped": not pair.dropped,
+        "one_at_a_time": bool(_ONE_AT_A_TIME & pair.shared),
+        "taste": bool((_LIKING | _DISLIKING) & later.terms),
+        "defines": all(c.has(_COPULAS) and c.has(word_set("my our the")) for c in (earlier, later)),
+        "same_frame": _frame(earlier, pair.dropped) == _frame(later, pair.added),
+        "new_one": any(
+            term in about or question.predicates & later.predicates for term in after_new
+        ),
+        "changed_to": any(_TOWARDS.intersection(later.words[at : at + 6]) for at in changed),
+        "changed_other": any(
+            later.words[at + 1 : at + 2] in (["the"], ["my"], ["our"])
+            and pair.added.intersection(
+                takewhile(lambda term: term not in _TOWARDS, later.stems[at + 2 : at + 4])
+            )
+            for at in changed
+        ),
+        "old_is_typed": any(v.kind is not ValueKind.NAME for v in earlier.values) and not old_name,
+    }
+
+
+def _frame(clause: Clause, value: set[str]) -> list[str]:
+    """The two words before the first that differs."""
+    at = next((at for at, term in enumerate(clause.stems) if term in value), 0)
+    return [word for word in clause.stems[:at] if word not in cues.CURRENT][-2:] or [clause.text]
+
+
+def _introduces(clause: Clause, terms: set[str]) -> bool:
+    """As in "I have a meeting", which need not be the earlier one."""
+    return any(
+        word in ("a", "an") and terms.intersection(clause.stems[at + 1 : at + 3])
+        for at, word in enumerate(clause.words)
+    )
+
+
+def _is_dated(clause: Clause) -> bool:
+    return clause.has(_PAST_DAYS) or any(word.endswith("day") for word in clause.words)
+
+
+def _preposition(clause: Clause, value: set[str]) -> bool:
+    return not _PREPOSITIONS.isdisjoint(_frame(clause, value)[-1:])
+
+
+def _has_name(clause: Clause, among: set[str]) -> bool:
+    return not clause.names.isdisjoint(among)

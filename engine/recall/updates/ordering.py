@@ -1,0 +1,88 @@
+"""Marks replaced hits, and puts first what held at the time that a question asks about."""
+
+from collections.abc import Sequence
+
+from engine.recall.hits import HitSet
+from engine.recall.results import Hit
+from engine.recall.updates.by_text import Replacement
+from engine.recall.updates.question import Period, Question
+from engine.recall.updates.reading import stated_at
+from engine.recall.updates.walk import Walked
+from engine.records import Memory
+
+VALIDITY = "validity"
+MARGIN = 0.1
+
+GRAPH = "graph"
+ANSWER_MARGIN, ANSWER_RELEVANCE = 1.0, 0.9
+MENTION_BONUS = 2.0
+
+
+def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
+    """Above every other hit, and in the order that they had among themselves."""
+    raised = [hit for memory in answers if (hit := hits.hit_for(memory))]
+    best_other = max((hit.score for hit in hits.best_first() if hit not in raised), default=0)
+    lowest = min((hit.score for hit in raised), default=0)
+    for hit in raised:
+        _add(hit, GRAPH, best_other + ANSWER_MARGIN - lowest)
+        hit.relevance = max(hit.relevance, ANSWER_RELEVANCE)
+
+
+def raise_mentions(hits: Sequence[Hit], walked: Walked) -> None:
+    """Those about whom a question refers to, except the ones that only say who that is."""
+    for hit in hits:
+        if (
+            walked.subjects.intersection(hit.memory.entity_ids)
+            and hit.memory.id not in walked.links
+        ):
+            _add(hit, GRAPH, MENTION_BONUS)
+
+
+def _add(hit: Hit, signal: str, amount: float) -> None:
+    if amount > 0:
+        hit.signals[signal] = hit.signals.get(signal, 0) + amount
+
+
+def apply_replacements(
+    question: Question, replacements: Sequence[Replacement], hits: HitSet
+) -> None:
+    in_order = sorted(replacements, key=lambda r: (stated_at(r.later), stated_at(r.earlier)))
+    happened = [each for each in in_order if each.later.start <= question.moment]
+    sure = [each for each in happened if each.is_sure]
+    latest: dict[str, Memory] = {}
+    for each in reversed(sure):
+        latest.setdefault(each.earlier.id, latest.get(each.later.id, each.later))
+    for each in sure:
+        if hit := hits.hit_for(each.earlier):
+            hit.superseded_by = latest[each.earlier.id]
+
+    if question.period is Period.FIRST:
+        ranked = [(each.earlier, each.later) for each in reversed(happened)]
+    elif question.period is Period.PREVIOUS:
+        ranked = _previous_first(question, happened)
+    else:
+        ranked = [(each.later, each.earlier) for each in happened]
+    ranked += [(r.earlier, r.later) for r in reversed(in_order) if r.later.start > question.moment]
+    for first, second in ranked:
+        if (above := hits.hit_for(first)) and (below := hits.hit_for(second)):
+            _add(above, VALIDITY, below.score + MARGIN - above.score)
+            above.relevance = max(above.relevance, below.relevance)
+
+
+def _previous_first(
+    question: Question, replacements: Sequence[Replacement]
+) -> list[tuple[Memory, Memory]]:
+    """The value before the one that the question names, or else before the present one."""
+    chains: list[dict[str, Memory]] = []
+    for each in replacements:
+        chain = {each.earlier.id: each.earlier, each.later.id: each.later}
+        for joined in [other for other in chains if other.keys() & chain.keys()]:
+            chains.remove(joined)
+            chain |= joined
+        chains.append(chain)
+    ranked: list[tuple[Memory, Memory]] = []
+    for chain in chains:
+        memories = sorted(chain.values(), key=stated_at)
+        wanted = memories[question.named_after_before([m.text for m in memories]) - 1]
+        ranked += [(wanted, other) for other in memories if other is not wanted]
+    return ranked

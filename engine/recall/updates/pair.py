@@ -1,0 +1,187 @@
+"""An earlier and a later clause, and what rules out that one replaces the other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.language import change_words as cues
+from engine.language.change_words import word_set
+from engine.recall.updates.clauses import Clause
+from engine.recall.updates.question import Question
+from engine.recall.updates.values import Value, ValueKind
+
+_SCHEDULES = {ValueKind.DAY, ValueKind.FREQUENCY, ValueKind.CLOCK}
+_OPPOSITES = [
+    (word_set(first), word_set(second))
+    for first, second in [
+        ("start starts begin begins opens", "end ends finishes closes"),
+        ("leave leaves departs departure", "arrive arrives arrival lands"),
+        ("out outbound", "back return inbound"),
+        ("min minimum lowest", "max maximum highest"),
+        ("morning", "evening night"),
+        ("weekday weekdays", "weekend weekends"),
+    ]
+]
+_ASPECTS = word_set("date time total count balanc locat")
+_BEFORE_VALUE = word_set("to at is s be now that it for about around actually")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two clauses by one author, compared for one question."""
+
+    question: Question
+    earlier: Clause
+    later: Clause
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        """The question's terms that the earlier clause has."""
+        return self.question.terms & self.earlier.terms
+
+    @cached_property
+    def shared(self) -> set[str]:
+        return set(self.earlier.content) & set(self.later.content)
+
+    @cached_property
+    def added(self) -> set[str]:
+        return set(self.later.content) - self.earlier.terms - self.question.terms
+
+    @cached_property
+    def dropped(self) -> set[str]:
+        return set(self.earlier.content) - self.later.terms - self.question.terms
+
+    @cached_property
+    def new_words(self) -> set[str]:
+        return set(self.later.words) - set(self.earlier.words)
+
+    def says(self, words: frozenset[str]) -> bool:
+        """Whether the later clause has one of these words."""
+        return self.later.has(words)
+
+    @cached_property
+    def says_change(self) -> bool:
+        return self.says(cues.REPLACING) or self.says(cues.ENDING) or self.says(cues.CURRENT)
+
+    @cached_property
+    def values(self) -> tuple[Value, Value] | None:
+        """An old value and a new one that could take its place, of a kind that is asked for."""
+        old, new = (self._typed(clause) for clause in (self.earlier, self.later))
+        before, after = ({value.text for value in values} for values in (old, new))
+        pairs = [
+            (first, second)
+            for first in old
+            for second in new
+            if second.text not in before
+            and (first.text not in after or self.says(cues.REPLACING))
+            and self._comparable(first, second)
+        ]
+        return max(pairs, key=self._likeness, default=None)
+
+    @cached_property
+    def has_other_subject(self) -> bool:
+        """As in "my rent is" and "the average rent is"."""
+        return bool(
+            self.earlier.subject and (self.added - _ASPECTS).intersection(self.later.subject)
+        )
+
+    def is_ruled_out(self) -> bool:
+        repeated_event = self.earlier.is_event and self.later.is_event and not self.says_change
+        return (
+            repeated_event
+            or self._denies_change()
+            or self._is_aside()
+            or self._is_of_other_person()
+            or self._is_of_other_thing()
+        )
+
+    def _typed(self, clause: Clause) -> list[Value]:
+        wanted = (self.question.wanted or frozenset(ValueKind)) - {ValueKind.NAME}
+        return [
+            value
+            for value in clause.values
+            if (value.kind in wanted or (wanted and value.is_bare))
+            and clause.text[value.start : value.end].lower() not in self.question.words
+        ]
+
+    def _comparable(self, first: Value, second: Value) -> bool:
+        kinds = {first.kind, second.kind}
+        if len(kinds) == 1 or kinds == {ValueKind.DAY, ValueKind.FREQUENCY}:
+            return True
+        if kinds <= _SCHEDULES:
+            return False
+        return ValueKind.DAY not in kinds and any(
+            value.is_bare and clause.word_before(value) in _BEFORE_VALUE
+            for clause, value in ((self.earlier, first), (self.later, second))
+        )
+
+    def _likeness(self, values: tuple[Value, Value]) -> tuple[bool, ...]:
+        first, second = values
+        return (
+            second.unit in self.question.terms,
+            first.kind is second.kind,
+            first.unit == second.unit,
+        )
+
+    def _denies_change(self) -> bool:
+        said = self.later.words
+        if "refused" in said:
+            return True
+        return any(
+            (word in cues.REPLACING or word in cues.ENDING)
+            and word not in ("anymore", "instead")
+            and not cues.NEGATIONS.isdisjoint(said[max(position - 2, 0) : position])
+            for position, word in enumerate(said)
+        )
+
+    def _is_aside(self) -> bool:
+        """An addition, a memory of old times, or an exception."""
+        if self.says(cues.REPLACING) or self.says(cues.ENDING):
+            return False
+        fresh = self.new_words.difference(self.question.words)
+        return bool(fresh & cues.ADDING or (fresh & cues.FORMER and not self.says(cues.CURRENT)))
+
+    def _is_of_other_person(self) -> bool:
+        first, second = self.earlier.third_party, self.later.third_party
+        if first == second or self.question.words[0] == "who":
+            return False
+        if second:
+            is_known = second in self.earlier.terms or second in self.question.terms
+            # As in "my boss moved my review".
+            acts_on_author = not word_set("me us my our").isdisjoint(self.later.words[2:])
+            return not (is_known or acts_on_author or (self.says(cues.REPLACING) and self.values))
+        is_of_author = second is None and self.later.words[0] in ("i", "we")
+        return bool(first) and is_of_author and first not in self.later.terms
+
+    def _is_of_other_thing(self) -> bool:
+        """As in "the dentist appointment" and "the vet appointment", or "order 7" and "order 8"."""
+        earlier, later = self.earlier, self.later
+        is_named = not later.names.isdisjoint(later.subject) and not self.values
+        if (
+            self.has_other_subject
+            and not is_named
+            and self.asked.intersection(earlier.subject) - later.terms
+        ):
+            return True
+        labels = [{term for term in c.subject if term[0].isdigit()} for c in (earlier, later)]
+        if all(labels) and labels[0] != labels[1]:
+            return True
+        if self.values and not self.says(cues.REPLACING) and self._has_opposites():
+            return True
+        if later.purposes & self.added and (earlier.purposes & self.asked) - later.terms:
+            return True
+        numbered = {word for word in self.question.words if word.isdigit()}
+        for term in self.shared:
+            old, new = self.earlier.qualifiers(term), self.later.qualifiers(term)
+            if new & self.added and (old & self.question.terms) - self.later.terms:
+                return True
+            first, second = earlier.word_after(term), later.word_after(term)
+            if first in numbered and second.isdigit() and first != second:
+                return True
+        return False
+
+    def _has_opposites(self) -> bool:
+        return any(
+            self.earlier.has(first) and self.says(second) and not self.says(first)
+            for sides in _OPPOSITES
+            for first, second in (sides, sides[::-1])
+        )

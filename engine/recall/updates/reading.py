@@ -1,0 +1,93 @@
+"""A memory's own words, as they bear on one question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from engine.language import change_words
+from engine.language.own_words import own_words
+from engine.language.terms import Analyzer
+from engine.recall.updates.clauses import Clause, split_clauses
+from engine.records import Memory
+
+MAX_TEXT_LENGTH = 1500
+MAX_SHORT_LENGTH = 200
+MAX_CLAUSES = 24
+# Two short clauses are also read as one: "The dentist called. It's now at 4."
+MAX_JOINED_LENGTH = 170
+
+
+def stated_at(memory: Memory) -> tuple[datetime, str]:
+    """Orders memories by when they were last said or confirmed."""
+    moments = (memory.start, *memory.restated_at)
+    return max(moments), memory.sort_key
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The statements of one memory, and how well each matches a question's terms."""
+
+    memory: Memory
+    analyzer: Analyzer
+    weights: Mapping[str, float]
+    """The question's terms, with weights that add up to 1."""
+    predicates: frozenset[str]
+    """Those that the question refers to."""
+
+    @cached_property
+    def own(self) -> str:
+        return own_words(self.memory.text[:MAX_TEXT_LENGTH])
+
+    @property
+    def borrowed(self) -> str:
+        """The text with spaces in place of the author's own words; empty if all of it is."""
+        if self.memory.text.startswith(self.own):
+            return ""
+        pairs = zip(self.memory.text, self.own, strict=False)
+        return "".join(written if kept.isspace() else " " for written, kept in pairs)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        clauses = split_clauses(self.own, self.analyzer)[:MAX_CLAUSES]
+        return [clause for clause in clauses if clause.is_asserted]
+
+    @cached_property
+    def statements(self) -> list[Clause]:
+        return [clause for clause in self.clauses if not clause.has(change_words.HEDGES)]
+
+    @cached_property
+    def spans(self) -> list[Clause]:
+        """Each statement, and each short pair of adjacent ones."""
+        pairs = [
+            Clause(text, first.start, first.number, True, self.analyzer)
+            for first, second in zip(self.statements, self.statements[1:], strict=False)
+            if second.number == first.number + 1
+            and len(text := f"{first.text}, {second.text}") <= MAX_JOINED_LENGTH
+        ]
+        return [*self.statements, *pairs]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset().union(*(clause.terms for clause in self.statements))
+
+    def share(self, terms: frozenset[str]) -> float:
+        """How much of the question these terms cover."""
+        return sum(weight for term, weight in self.weights.items() if term in terms)
+
+    @cached_property
+    def best_share(self) -> float:
+        return max((self.share(clause.terms) for clause in self.statements), default=0)
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.memory.text) <= MAX_SHORT_LENGTH
+
+    @cached_property
+    def answers(self) -> list[Clause]:
+        """The statements that answer the question, best first. Only they can be outdated for it."""
+        on_topic = [each for each in self.statements if each.predicates & self.predicates]
+        if not self.best_share:
+            return on_topic or (self.statements if self.is_short else [])
+        best = sorted(self.statements, key=lambda clause: -self.share(clause.terms))
+        return [each for each in best if self.share(each.terms) >= 0.6 * self.best_share]

@@ -1,0 +1,95 @@
+"""Finds, in the index, the memories that might replace the best candidates."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.models.embedder import Floats
+from engine.recall.index.analysis import TextStat
+from engine.recall.index.columns import NONE
+from engine.recall.index.postings import Rows
+from engine.recall.ranking.corpus import Corpus
+from engine.recall.ranking.shortlist import QueryVectors
+
+ANCHORS = 4
+MAX_SIMILAR = 6
+# Beside the candidates, this many of the latest passages with a word of change are compared.
+MAX_CHANGES = 1000
+MIN_AFFINITY = 0.4
+_CHANGE_BONUS, _NEXT_BONUS = 0.15, 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Similar:
+    """Memories like the best candidates, and the vectors to compare any of them by."""
+
+    ids: list[str] = field(default_factory=list)
+    vectors: dict[str, Floats] = field(default_factory=dict)
+    """Of unit length, or zeros for a memory that has none."""
+    next_by_author: dict[str, str] = field(default_factory=dict)
+    background: float = 0
+    query: Floats | None = None
+
+    def features(self, earlier: str, later: str, best_cosine: float) -> dict[str, float]:
+        """Empty unless the query and both memories have vectors."""
+        first, second = self.vectors.get(earlier), self.vectors.get(later)
+        if self.query is None or first is None or second is None or not first @ second:
+            return {}
+        return {
+            "cosine": self._rescaled(first, second),
+            "earlier_cosine_behind": best_cosine - self.query_cosine(earlier),
+            "later_cosine": self.query_cosine(later),
+            "cosine_lost": max(self.query_cosine(earlier) - self.query_cosine(later), 0),
+        }
+
+    def query_cosine(self, memory_id: str) -> float:
+        return self._rescaled(self.vectors.get(memory_id), self.query)
+
+    def _rescaled(self, first: Floats | None, second: Floats | None) -> float:
+        if first is None or second is None or len(first) != len(second):
+            return 0
+        return max((float(first @ second) - self.background) / (1 - self.background), 0)
+
+
+def find_similar(
+    corpus: Corpus, ranked: Rows, meaning: QueryVectors | None, background: float
+) -> Similar:
+    """`ranked` holds the candidates' rows, best first. A filter does not hide a replacement."""
+    columns = corpus.columns
+    ranked = ranked[~columns.by_assistant.take(ranked)]
+    anchors = ranked[:ANCHORS]
+    is_change = columns.text_stats[:, TextStat.CHANGE] > 0
+    others = corpus.existing & ~columns.by_assistant & (is_change | ~corpus.allowed)
+    following = np.array([_next_by_author(corpus, row) for row in anchors.tolist()], np.int32)
+    rows = np.concatenate([ranked, following, np.flatnonzero(others)[-MAX_CHANGES:]])
+    rows = np.unique(rows[rows != NONE]).astype(np.int32)
+    vectors, ids = corpus.vectors(rows), corpus.memory_ids(rows)
+    at = rows.searchsorted(anchors)
+
+    cosines = (vectors[at] @ vectors.T - background) / (1 - background)
+    affinity = cosines + _CHANGE_BONUS * is_change.take(rows)
+    affinity += _NEXT_BONUS * (following[:, None] == rows)
+    affinity *= columns.occurred.take(anchors)[:, None] <= columns.occurred.take(rows)
+    best = affinity.max(axis=0, initial=0)
+    best[at] = 0
+    chosen = [n for n in np.argsort(-best)[:MAX_SIMILAR].tolist() if best[n] >= MIN_AFFINITY]
+    return Similar(
+        ids=[ids[n] for n in chosen],
+        # A candidate's own passage comes last, and so stands for its memory.
+        vectors={ids[n]: vectors[n] for n in [*chosen, *rows.searchsorted(ranked).tolist()]},
+        next_by_author={
+            ids[n]: ids[rows.searchsorted(row)]
+            for n, row in zip(at.tolist(), following.tolist(), strict=True)
+            if row != NONE
+        },
+        background=background,
+        query=meaning.vectors[0] if meaning else None,
+    )
+
+
+def _next_by_author(corpus: Corpus, row: int) -> int:
+    columns = corpus.columns
+    for following in (after := int(columns.next[row]), int(columns.next[after])):
+        if corpus.existing[following] and columns.speaker[following] == columns.speaker[row]:
+            return following
+    return NONE
