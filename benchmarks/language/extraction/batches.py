@@ -1,8 +1,10 @@
 """Extracts as an import does: in batches, each knowing the names found in earlier ones."""
 
 from collections import defaultdict
+from typing import Any
 
 from benchmarks.support.conversations import Conversation
+from engine.language.authors import author_of
 from engine.language.extraction import Extraction, KnownName, Utterance, extract
 from engine.language.names import name_anchor, name_key, text_anchors
 from engine.models.parser import load_parser
@@ -10,8 +12,13 @@ from engine.models.parser import load_parser
 BATCH = 100
 
 
+def utterance_of(row: dict[str, Any]) -> Utterance:
+    speaker = row.get("speaker")
+    return Utterance(row["text"], speaker, author_of(row.get("role"), speaker))
+
+
 async def extract_all(conversation: Conversation) -> list[Extraction]:
-    utterances = [Utterance(row["text"], row.get("speaker")) for row in conversation.messages]
+    utterances = list(map(utterance_of, conversation.messages))
     stored: defaultdict[str, dict[str, KnownName]] = defaultdict(dict)
     extractions: list[Extraction] = []
     for start in range(0, len(utterances), BATCH):

@@ -1,8 +1,8 @@
 """The precision of entities and typed relations, from labels of a random sample.
 
-Findings that have no label are printed with their message, and the run fails. Add each to
-labels.tsv, with 1 if it is right and 0 if it is wrong. For how to judge, see
-docs/reference/extraction-benchmarks.md.
+FOLDER holds conversations as NAME.jsonl or NAME.jsonl.gz. Findings that have no label are printed
+with their message, and the run fails. Add each to labels.tsv, with 1 if it is right and 0 if it is
+wrong. For how to judge, see docs/reference/extraction-benchmarks.md.
 """
 
 import asyncio
@@ -15,11 +15,14 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.language.extraction.batches import extract_all
-from benchmarks.support.conversations import FOLDER, Conversation, read_folder
+from benchmarks.knowledge.files import read_rows
+from benchmarks.language.extraction.batches import extract_all, utterance_of
+from benchmarks.support.conversations import FOLDER, Conversation
+from engine.language.authors import Author
 from engine.language.names import name_key
 
 SAMPLE = 200
+POPULATIONS = ("entities", "relations")
 LABELS = Path(__file__).with_name("labels.tsv")
 
 
@@ -36,21 +39,31 @@ class Finding(NamedTuple):
         digest = sha256("\t".join(self).encode()).hexdigest()[:12]
         return self.conversation, self.key, digest
 
+    def rank(self, seed: str) -> str:
+        return sha256("\t".join([*self, seed] if seed else self).encode()).hexdigest()
+
 
 def findings(conversation: Conversation) -> Iterator[tuple[str, Finding]]:
-    """Each finding, with the population that it belongs to. A message's speaker is in none."""
+    """Each finding, with the population that it belongs to. Speakers and the user are in none."""
     seen = set()
     extractions = asyncio.run(extract_all(conversation))
     for row, extraction in zip(conversation.messages, extractions, strict=True):
         blank = Finding(conversation.name, row["key"], "", row["text"])
         for mention in extraction.mentions[bool(row.get("speaker")) :]:
-            yield "Mentions", blank._replace(claim=mention.name)
-            if name_key(mention.name) not in seen:
+            if not mention.is_user and name_key(mention.name) not in seen:
                 seen.add(name_key(mention.name))
-                yield "Distinct entities", blank._replace(claim=mention.name)
+                yield "entities", blank._replace(claim=mention.name)
         for statement in extraction.statements:
             claim = f"{statement.subject.name} {statement.predicate} {statement.object.name}"
-            yield "Typed relations", blank._replace(claim=claim)
+            yield "relations", blank._replace(claim=claim)
+
+
+def read_conversations(folder: Path) -> Iterator[Conversation]:
+    """Without an assistant's turns, which make no entities."""
+    for path in sorted([*folder.glob("*.jsonl"), *folder.glob("*.jsonl.gz")]):
+        if ".questions." not in path.name:
+            rows = [r for r in read_rows(path) if utterance_of(r).author is not Author.ASSISTANT]
+            yield Conversation(path.name.partition(".")[0], rows, [])
 
 
 def read_labels() -> dict[tuple[str, ...], bool]:
@@ -71,14 +84,26 @@ def format_precision(verdicts: list[bool]) -> str:
 
 @click.command(help=__doc__)
 @FOLDER
-def main(folder: Path) -> None:
-    found = [each for conversation in read_folder(folder) for each in findings(conversation)]
+@click.option("--only", type=click.Choice(POPULATIONS), help="Measure one of the two.")
+@click.option(
+    "--skip", default=0, help="Leave out the first N conversations, and any message that they hold."
+)
+@click.option("--seed", default="", help="Draw another sample.")
+def main(folder: Path, only: str | None, skip: int, seed: str) -> None:
+    conversations = list(read_conversations(folder))
+    skipped = {row["text"] for each in conversations[:skip] for row in each.messages}
+    found = [
+        (population, finding)
+        for conversation in conversations[skip:]
+        for population, finding in findings(conversation)
+        if finding.text not in skipped
+    ]
     labels = read_labels()
     unlabelled: dict[Finding, None] = {}
-    for population in ("Mentions", "Distinct entities", "Typed relations"):
+    for population in [only] if only else POPULATIONS:
         members = [finding for name, finding in found if name == population]
         # The lowest hashes are a random sample that a small change of the rules barely moves.
-        sample = sorted(members, key=lambda finding: finding.identity[2])[:SAMPLE]
+        sample = sorted(members, key=lambda finding: finding.rank(seed))[:SAMPLE]
         if missing := [finding for finding in sample if finding.identity not in labels]:
             unlabelled.update(dict.fromkeys(missing))
             continue

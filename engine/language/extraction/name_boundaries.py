@@ -125,31 +125,6 @@ def _connector_length(sentence: Sentence, at: int) -> int:
     return 2 if connector.text in _PARTICLES and capitalized else 0
 
 
-def quoted_title_end(sentence: Sentence, start: int) -> int | None:
-    """The end of a title in quotation marks, such as "Of Mice and Men"."""
-    quote = key_at(sentence, start - 1)
-    if (
-        quote not in ('"', "'")
-        or not sentence[start].attached
-        or sentence[start].key in INTERJECTIONS
-    ):
-        return None
-    if start > 1 and sentence[start - 1].attached:
-        return None
-    for end in range(start + 1, min(start + MAX_NAME_TOKENS, len(sentence))):
-        token = sentence[end]
-        closing = key_at(sentence, end + 1) if token.key in ",.!" else token.key
-        if closing == quote:
-            return end if end - start > 1 and is_capitalized(sentence[end - 1]) else None
-        if (
-            token.kind is TokenKind.WORD
-            and token.text.islower()
-            and token.key not in FUNCTION_WORDS
-        ):
-            break
-    return None
-
-
 def trim(sentence: Sentence, start: int, end: int) -> tuple[int, int]:
     """Reduces "Thanks Ana", "Visited Ana", "Aunt Ana" and "Ana Monday" to "Ana"."""
     while start < end and _is_lead_in(sentence, start, end):
@@ -185,7 +160,8 @@ def _is_lead_in(sentence: Sentence, start: int, end: int) -> bool:
     if (
         end - start > 1
         and sentence[start + 1].attached
-        and sentence[start + 1].kind is TokenKind.MARK
+        and sentence[start + 1].kind in (TokenKind.MARK, TokenKind.CLITIC)
+        and (sentence[start + 1].kind is TokenKind.MARK or not is_sentence_initial(sentence, start))
     ):
         return first.kind is not TokenKind.WORD or first.key in INTERJECTIONS
     if end - start == 1:
@@ -243,6 +219,7 @@ def takes_number(sentence: Sentence, end: int) -> bool:
         return True
     counted = (
         following.endswith("s")
+        and not following.endswith("ss")
         and following not in FUNCTION_WORDS
         and not precedes_verb(sentence, end + 1)
     )

@@ -5,6 +5,7 @@ import regex
 from engine.language.extraction.mention_spans import is_sentence_initial
 from engine.language.extraction.vocabulary import (
     CALENDAR,
+    FUNCTION_WORDS,
     NAME_HEADS,
     NON_NAMES,
     PLACES,
@@ -16,7 +17,8 @@ from engine.language.extraction.vocabulary import (
 from engine.language.tokens import Sentence, Token, key_at
 
 _PREPOSITIONS = word_set("in to for on the")
-_MODEL = regex.compile(r"\d\p{Lu}\p{Ll}{3,}")  # "4Runner"
+_MODEL = regex.compile(r"\d\p{Lu}\p{Ll}{3,}|\p{Ll}\d{1,4}\p{L}?")  # "4Runner", "i7"
+_SUFFIX = regex.compile(r".*(?:ed|ing|ly)|.{6,}|like|style|born|area|era|made|free|run|wide|size")
 _MAX_PART = 4
 
 
@@ -27,6 +29,13 @@ def link_length(sentence: Sentence, start: int, at: int) -> int:
         return 2 if _has_subtitle(sentence, start, at) else 0
     if _MODEL.fullmatch(link):
         return 1
+    if link == "-" and at + 1 < len(sentence):
+        # "Scikit-learn" and "Kim Soo-hyun", but not "Lisbon-based"
+        before, hyphen, after = sentence[at - 1 : at + 2]
+        is_word = hyphen.attached and after.attached and after.text.isalpha()
+        is_rare = word_type(before.key) is WordType.UNLISTED and before.text.istitle()
+        is_part = is_rare and after.key not in FUNCTION_WORDS and not _SUFFIX.fullmatch(after.key)
+        return 2 if is_word and is_part else 0
     if link not in _PREPOSITIONS and link not in ("and", "&"):
         return 0
     first = at + 1 + (key_at(sentence, at + 1) in ("the", "a"))
@@ -58,12 +67,16 @@ def link_length(sentence: Sentence, start: int, at: int) -> int:
 def _has_subtitle(sentence: Sentence, start: int, colon: int) -> bool:
     """True of "Deus Ex: Mankind Divided", not of "to Japan: Tokyo" or "from Ana: Bring bags"."""
     subtitle = _capitalized_from(sentence, colon + 1)
+    if not subtitle or subtitle[0].key in NON_NAMES - {"the"}:
+        return False
+    following = key_at(sentence, colon + 2)
+    is_whole = len(subtitle) > 1 or not following.isalpha() or following in FUNCTION_WORDS
     return (
-        len(subtitle) > 1
-        and colon - start > 1
+        is_whole
         and not is_sentence_initial(sentence, start)
-        and _are_common(subtitle[:2])
         and key_at(sentence, start - 1) not in ("from", "by")
+        and word_type(subtitle[0].key) is not WordType.PROPER
+        and (colon - start > 1 or _are_common([sentence[start]]))
     )
 
 

@@ -44,9 +44,11 @@ def is_ordinary(sentence: Sentence, start: int, end: int) -> bool:
         return False
     if len(words) == 1 and _is_code_word(words[0], sentence, start):
         return True
-    if start == 0 and len(words) == 2 and is_initial(words[0]) and key_at(sentence, 1) == ".":
+    if key_at(sentence, end) == "'s" and key_at(sentence, end + 1) in ("disease", "syndrome"):
+        return True
+    if start == 0 and len(words) > 1 and is_initial(words[0]) and key_at(sentence, 1) == ".":
         # A list's item, as in "A. Hence".
-        return word_type(words[1].key) is WordType.COMMON
+        return len(words[1].key) > 1 and word_type(words[1].key) is WordType.COMMON
     # "Mushroom Risotto" and "Chapter 2" are judged by their last word, "Head of Design" too.
     lettered = [word for word in words if word.key.isalpha() and len(word.key) > 1] or words
     head, types = lettered[-1].key, {_type_of(word) for word in lettered}
@@ -59,7 +61,7 @@ def is_ordinary(sentence: Sentence, start: int, end: int) -> bool:
         return True
     if before in _NAMING or (start > 1 and sentence[start - 1].text == "The"):
         return False
-    if head in ORDINARY_HEADS or head in DEMONYMS or keys[0] in _COOKED:
+    if {head, head.removesuffix("s")} & ORDINARY_HEADS or head in DEMONYMS or keys[0] in _COOKED:
         return not any(_is_coined(word) or _is_proper(word) for word in lettered[:-1])
     if types == {WordType.COMMON}:
         return len(lettered) == len(words) and _is_noun_phrase(sentence, start, end)

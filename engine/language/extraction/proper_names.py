@@ -14,6 +14,7 @@ from engine.language.extraction.mention_spans import (
 )
 from engine.language.extraction.name_forms import named
 from engine.language.extraction.ordinary_phrases import is_ordinary
+from engine.language.extraction.quoted_titles import quoted_title_end
 from engine.language.extraction.vocabulary import (
     FUNCTION_WORDS,
     NON_NAMES,
@@ -28,7 +29,7 @@ _GERMAN = word_set("ich und ist nicht der das ein eine einen mit wir habe auf fÃ
 _DETERMINERS = word_set("a an some any your my our their his her more")
 _PLACE_PREPOSITIONS = word_set("in to from at")
 _COLOUR_OR_NUMBER = regex.compile(r"#(?:[\d_-]+|(?=[a-f]*\d)[\da-f]{6}|([a-f])\1{2,5})")
-_ABSTRACT_ENDINGS = ("ing", "ology", "ics", "ism", "ness", "ence", "ful", "ous", "ly")
+_ABSTRACT_ENDINGS = ("ing", "ology", "ics", "ism", "ness", "ence", "ful", "ous", "ly", "ant", "al")
 
 
 def proper_names(sentence: Sentence) -> Iterator[MentionSpan]:
@@ -43,7 +44,7 @@ def proper_names(sentence: Sentence) -> Iterator[MentionSpan]:
         elif not name_boundaries.is_capitalized(token):
             if _is_lower_case_place(sentence, position):
                 name = token.text.capitalize()
-        elif title_end := name_boundaries.quoted_title_end(sentence, position):
+        elif title_end := quoted_title_end(sentence, position):
             end = title_end
             name = detokenize(sentence[start:end])
         else:
