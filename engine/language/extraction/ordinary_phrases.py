@@ -14,11 +14,13 @@ from engine.language.extraction.name_boundaries import (
 from engine.language.extraction.vocabulary import (
     ACRONYMS,
     DEMONYMS,
+    DISHES,
     FUNCTION_WORDS,
     NAME_HEADS,
     ORDINARY_HEADS,
     PLACES,
     WordType,
+    is_inflected,
     word_set,
     word_type,
 )
@@ -31,6 +33,11 @@ _NAMING = word_set("at called named joined joining left")
 _BEFORE_AN_ACRONYM = _NAMING | word_set("from in on to with for via use uses using used")
 _TIMES = word_set("yesterday today tomorrow tonight last next")
 _COOKED = word_set("spicy creamy crispy roasted grilled baked fried poached steamed stuffed glazed")
+_BEFORE_A_NAME = word_set(
+    "called named cat kitten dog puppy pup pet rabbit bunny hamster parrot horse friend nickname"
+)
+_BEFORE_A_TITLE = word_set("from watch watched watching saw seen read reading play played playing")
+_ABSTRACT = regex.compile(r".{4,}(?:[ts]ions?|ness|ity|ing)")
 _CODE_WORD = regex.compile(r"\p{Lu}\p{Ll}\p{Lu}|\p{Lu}\d|.+(?:Error|Exception|Warning)")
 _ACRONYM = regex.compile(r"\p{Lu}{2,}(?:s|ers?)?")
 _ADJECTIVE = regex.compile(r".{3,}(?:ian|ean|ese|esque|ist|ic)")
@@ -40,7 +47,7 @@ def is_ordinary(sentence: Sentence, start: int, end: int) -> bool:
     """Whether these capitalized words name no one thing, going by their form and their place."""
     words = [token for token in sentence[start:end] if token.kind is TokenKind.WORD]
     before = key_at(sentence, start - 1)
-    if " ".join(word.key for word in words) in PLACES or before in ("called", "named"):
+    if " ".join(word.key for word in words) in PLACES or _is_introduced(sentence, start, end):
         return False
     if len(words) == 1 and _is_code_word(words[0], sentence, start):
         return True
@@ -61,7 +68,12 @@ def is_ordinary(sentence: Sentence, start: int, end: int) -> bool:
         return True
     if before in _NAMING or (start > 1 and sentence[start - 1].text == "The"):
         return False
-    if {head, head.removesuffix("s")} & ORDINARY_HEADS or head in DEMONYMS or keys[0] in _COOKED:
+    heads = {head, head.removesuffix("s")}
+    if heads & ORDINARY_HEADS or head in DEMONYMS:
+        return all(_type_of(word) is WordType.COMMON for word in lettered[:-1])
+    # A pet may be named after a dish, as in "two cats, Kimchi and Tofu".
+    may_be_pet = len(words) == 1 and (before not in FUNCTION_WORDS or before in ("and", "is"))
+    if (heads & DISHES and not may_be_pet) or keys[0] in _COOKED:
         return not any(_is_coined(word) or _is_proper(word) for word in lettered[:-1])
     if types == {WordType.COMMON}:
         return len(lettered) == len(words) and _is_noun_phrase(sentence, start, end)
@@ -70,9 +82,19 @@ def is_ordinary(sentence: Sentence, start: int, end: int) -> bool:
     return keys[0] in DEMONYMS and before in _INDEFINITE | _DEFINITE
 
 
+def _is_introduced(sentence: Sentence, start: int, end: int) -> bool:
+    """True of any word in "called Tofu", "my cat, Tofu" and "Tofu is my cat"."""
+    before = key_at(sentence, start - 1 - (key_at(sentence, start - 1) == ","))
+    owned = (key_at(sentence, end), key_at(sentence, end + 1)) == ("is", "my")
+    return before in _BEFORE_A_NAME or (owned and key_at(sentence, end + 2) in _BEFORE_A_NAME)
+
+
 def _is_noun_phrase(sentence: Sentence, start: int, end: int) -> bool:
     """Whether common words stand where a name would not: "a Worker", "the Gentle Formula"."""
     before, keys = key_at(sentence, start - 1), [token.key for token in sentence[start:end]]
+    is_abstract = _ABSTRACT.fullmatch(keys[-1]) and "of" not in keys
+    if is_abstract and (before in ("and", "or", ",") or len(keys) > 1):
+        return before not in _BEFORE_A_TITLE
     if len(keys) > 1:
         is_determined = before in _INDEFINITE or (before in _DEFINITE and "of" not in keys)
         return is_determined and keys[0] not in NAME_PREFIXES
@@ -81,6 +103,8 @@ def _is_noun_phrase(sentence: Sentence, start: int, end: int) -> bool:
     if before in _DEFINITE:
         # Teams and bands are plural.
         return not keys[0].endswith("s") or _precedes_noun(sentence, end)
+    if keys[0].endswith("s") and is_inflected(keys[0]):
+        return before in ("of", "and", "or", "for")
     return before in ("of", "and", "or") and _precedes_noun(sentence, end)
 
 

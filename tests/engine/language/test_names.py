@@ -45,6 +45,7 @@ from engine.models.parser import load_parser
         ("1. **Lisbon**: hilly\n2. **Central Park**: flat", ["Lisbon", "Central Park"]),
         ("We saw Avengers: Endgame on an Intel Core i7.", ["Avengers: Endgame", "Intel Core i7"]),
         ('Use Scikit-learn at a bar called "Pan con tomate".', ["Scikit-learn", "Pan con tomate"]),
+        ("We fed the cat, Waffles, and a dog called Tofu.", ["Waffles", "Tofu"]),
         ("Happy times at New Year, as at all New Years.", ["New Year"]),
         ("We met William, and later Williams.", ["William", "Williams"]),
         ("I like Oslo, OSLO and Ｏｓｌｏ.", ["Oslo"]),
