@@ -58,7 +58,7 @@ _EXCESS_ACCENTS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+"
 _PLAIN_MARKS = str.maketrans("’‘ʼ´“”„«»‐‑™℠", '\'\'\'\'"""""--  ', "\u00ad\u200b\ufeff")
 
 SENTENCE_ENDS = frozenset(".!?\n。؟।")
-ABBREVIATIONS = frozenset(["dr", "mr", "mrs", "ms", "mx", "prof", "st", "mt", "ft", "vs"])
+ABBREVIATIONS = frozenset(["dr", "mr", "mrs", "ms", "mx", "prof", "sgt", "st", "mt", "ft", "vs"])
 
 
 def normalize(text: str) -> str:

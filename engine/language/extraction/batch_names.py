@@ -8,13 +8,14 @@ from engine.language.authors import Author
 from engine.language.extraction.interface import MAX_NAME_LENGTH, KnownName, Mention, Utterance
 from engine.language.extraction.known_names import NameIndex
 from engine.language.extraction.mention_spans import MentionSpan
-from engine.language.extraction.ordinary_phrases import common_nouns
+from engine.language.extraction.ordinary_phrases import common_nouns, is_doubtful
 from engine.language.extraction.proper_names import proper_names
 from engine.language.names import name_key
 from engine.language.own_words import own_words, without_code
 from engine.language.tokens import Sentence, sentences, tokenize
 
 _CHAT_ROLES = frozenset(["user", "human", "assistant", "system", "developer", "tool"])
+_FIRST_PERSON = frozenset(["i", "me", "my", "we", "our"])
 _LONG_MESSAGE = 1500
 
 _TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
@@ -66,28 +67,22 @@ def _tagged(utterance: Utterance) -> _TaggedSentences:
         return [(sentence, []) for sentence in sentences(text)]
     in_chat = utterance.author is Author.USER and not utterance.is_fact
     prose = own_words(text) if in_chat else without_code(text)
-    # In a chat, a long text is mostly pasted, whether or not anything marks it.
-    is_long = in_chat and len(text) > _LONG_MESSAGE
     read = list(sentences(prose))
     nouns = common_nouns(read)
-    tagged = [
-        (sentence, [] if is_long and not _is_personal(sentence) else _new_names(sentence, nouns))
-        for sentence in read
-    ]
+    tagged = []
+    for sentence in read:
+        spans = [each for each in proper_names(sentence) if each.mention.name.lower() not in nouns]
+        # What a user writes with no "I" is often a task or a paste, and in a long text mostly so.
+        if in_chat and not any(token.key in _FIRST_PERSON for token in sentence):
+            is_long = len(text) > _LONG_MESSAGE
+            spans = [s for s in spans if not (is_long or is_doubtful(sentence, s.start, s.end))]
+        tagged.append((sentence, spans))
     if prose != text:
         rest = "".join(
             a if a != b or a.isspace() else " " for a, b in zip(text, prose, strict=True)
         )
         tagged += [(sentence, []) for sentence in sentences(rest)]
     return tagged
-
-
-def _is_personal(sentence: Sentence) -> bool:
-    return any(token.key in ("i", "my", "me") for token in sentence)
-
-
-def _new_names(sentence: Sentence, nouns: set[str]) -> list[MentionSpan]:
-    return [span for span in proper_names(sentence) if span.mention.name.casefold() not in nouns]
 
 
 def _written(tagged: _TaggedSentences, index: NameIndex) -> Iterator[tuple[str, Mention]]:

@@ -27,6 +27,14 @@ def link_length(sentence: Sentence, start: int, at: int) -> int:
     link = sentence[at].text
     if link == ":":
         return 2 if _has_subtitle(sentence, start, at) else 0
+    if link == "+" and sentence[at].attached:
+        # "Disney+"
+        is_sum = key_at(sentence, at + 1).isalnum() and sentence[at + 1].attached
+        return 0 if is_sum else 1
+    if link == "'" and sentence[at].attached and sentence[at - 1].key.endswith("s"):
+        # "Farmers' Market"
+        owned = _capitalized_from(sentence, at + 1)
+        return 2 if owned and _are_common([sentence[at - 1], *owned]) else 0
     if _MODEL.fullmatch(link):
         return 1
     if link == "-" and at + 1 < len(sentence):

@@ -5,11 +5,10 @@ from itertools import pairwise
 
 import regex
 
-from engine.language.extraction.mention_spans import is_sentence_initial, precedes_verb
+from engine.language.extraction.headings import has_prose, is_heading, is_within_heading
+from engine.language.extraction.mention_spans import precedes_verb
 from engine.language.extraction.name_boundaries import (
-    MAX_NAME_TOKENS,
     NAME_PREFIXES,
-    is_capitalized,
 )
 from engine.language.extraction.vocabulary import (
     ACRONYMS,
@@ -26,7 +25,6 @@ from engine.language.extraction.vocabulary import (
 )
 from engine.language.tokens import Sentence, Token, TokenKind, is_initial, key_at
 
-_NEARBY = 16
 _INDEFINITE = word_set("a an each every another any one per multiple several")
 _DEFINITE = word_set("the this these those its")
 _NAMING = word_set("at called named joined joining left")
@@ -45,41 +43,90 @@ _ADJECTIVE = regex.compile(r".{3,}(?:ian|ean|ese|esque|ist|ic)")
 
 def is_ordinary(sentence: Sentence, start: int, end: int) -> bool:
     """Whether these capitalized words name no one thing, going by their form and their place."""
-    words = [token for token in sentence[start:end] if token.kind is TokenKind.WORD]
-    before = key_at(sentence, start - 1)
+    words, before = _words(sentence, start, end), key_at(sentence, start - 1)
     if " ".join(word.key for word in words) in PLACES or _is_introduced(sentence, start, end):
         return False
+    if _is_part_of_something_else(sentence, start, end):
+        return True
     if len(words) == 1 and _is_code_word(words[0], sentence, start):
         return True
-    if key_at(sentence, end) == "'s" and key_at(sentence, end + 1) in ("disease", "syndrome"):
-        return True
-    if start == 0 and len(words) > 1 and is_initial(words[0]) and key_at(sentence, 1) == ".":
-        # A list's item, as in "A. Hence".
-        return len(words[1].key) > 1 and word_type(words[1].key) is WordType.COMMON
-    # "Mushroom Risotto" and "Chapter 2" are judged by their last word, "Head of Design" too.
     lettered = [word for word in words if word.key.isalpha() and len(word.key) > 1] or words
-    head, types = lettered[-1].key, {_type_of(word) for word in lettered}
-    keys = [word.key for word in lettered]
-    if len(keys) > 1 and not NAME_HEADS.isdisjoint([head, keys[0], *_before_of(keys)]):
+    *modifiers, head = lettered
+    if _has_name_head(lettered):
         return False
-    if _is_heading(sentence, start, end):
-        return types != {WordType.PROPER} and not any(map(_is_coined, words))
-    if types == {WordType.COMMON} and _is_within_heading(sentence, start):
+    if is_heading(sentence, start, end):
+        is_proper = all(word_type(word.key) is WordType.PROPER for word in lettered)
+        return not is_proper and not any(map(_is_coined, words))
+    if _are_common(lettered) and is_within_heading(sentence, start):
         return True
     if before in _NAMING or (start > 1 and sentence[start - 1].text == "The"):
         return False
-    heads = {head, head.removesuffix("s")}
-    if heads & ORDINARY_HEADS or head in DEMONYMS:
-        return all(_type_of(word) is WordType.COMMON for word in lettered[:-1])
-    # A pet may be named after a dish, as in "two cats, Kimchi and Tofu".
-    may_be_pet = len(words) == 1 and (before not in FUNCTION_WORDS or before in ("and", "is"))
-    if (heads & DISHES and not may_be_pet) or keys[0] in _COOKED:
-        return not any(_is_coined(word) or _is_proper(word) for word in lettered[:-1])
-    if types == {WordType.COMMON}:
+    if _is_among(head, ORDINARY_HEADS) or head.key in DEMONYMS:
+        return _are_common(modifiers)
+    if _is_dish(lettered, before):
+        return True
+    if _are_common(lettered):
         return len(lettered) == len(words) and _is_noun_phrase(sentence, start, end)
     if len(words) == 1:
         return _is_adjective(sentence, start)
-    return keys[0] in DEMONYMS and before in _INDEFINITE | _DEFINITE
+    return lettered[0].key in DEMONYMS and before in _INDEFINITE | _DEFINITE
+
+
+def is_doubtful(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether only its capitals suggest that this is a name."""
+    words = _words(sentence, start, end)
+    before = key_at(sentence, start - 1)
+    if (
+        not words
+        or before in _NAMING
+        or before in ('"', "'")
+        or sentence[start].key in NAME_PREFIXES
+    ):
+        return False
+    if " ".join(word.key for word in words) in PLACES or _has_name_head(words):
+        return False
+    if _is_introduced(sentence, start, end) or precedes_verb(sentence, end):
+        return False
+    is_code = all(word.text.isupper() and word.key not in ACRONYMS for word in words)
+    return _are_common(words) or (is_code and not has_prose(sentence))
+
+
+def _words(sentence: Sentence, start: int, end: int) -> list[Token]:
+    return [token for token in sentence[start:end] if token.kind is TokenKind.WORD]
+
+
+def _is_among(word: Token, nouns: frozenset[str]) -> bool:
+    return word.key in nouns or word.key.removesuffix("s") in nouns
+
+
+def _has_name_head(words: list[Token]) -> bool:
+    """True of "Central Park", "Lake Tahoe" and "National Museum of Design"."""
+    before_of = (word.key for word, following in pairwise(words) if following.key == "of")
+    return len(words) > 1 and not NAME_HEADS.isdisjoint([words[0].key, words[-1].key, *before_of])
+
+
+def _is_part_of_something_else(sentence: Sentence, start: int, end: int) -> bool:
+    """True in "Alzheimer's disease", "Re-write", "A. Hence" and a file's path."""
+    first, after = sentence[start], (key_at(sentence, end), key_at(sentence, end + 1))
+    if start == 0 and is_initial(first) and key_at(sentence, 1) == "." and end > 2:
+        return len(sentence[2].key) > 1 and word_type(sentence[2].key) is WordType.COMMON
+    return (
+        after in (("'s", "disease"), ("'s", "syndrome"))
+        or (first.text in ("Re", "Co", "Pre", "Non") and end - start == 1 and after[0] == "-")
+        or (first.attached and key_at(sentence, start - 1) == "\\")
+    )
+
+
+def _is_dish(words: list[Token], before: str) -> bool:
+    # A pet may be named after one, as in "two cats, Kimchi and Tofu".
+    if len(words) == 1 and (before not in FUNCTION_WORDS or before in ("and", "is")):
+        return False
+    if any(map(_is_coined, words)):
+        return False
+    if before in _INDEFINITE | _DEFINITE and any(_is_among(word, DISHES) for word in words):
+        return True
+    is_food = _is_among(words[-1], DISHES) or words[0].key in _COOKED
+    return is_food and not any(map(_is_proper, words[:-1]))
 
 
 def _is_introduced(sentence: Sentence, start: int, end: int) -> bool:
@@ -121,12 +168,8 @@ def common_nouns(sentences: Iterable[Sentence]) -> set[str]:
     }
 
 
-def _before_of(keys: list[str]) -> list[str]:
-    return [word for word, following in pairwise(keys) if following == "of"]
-
-
-def _type_of(word: Token) -> WordType:
-    return WordType.UNLISTED if _is_coined(word) else word_type(word.key)
+def _are_common(words: list[Token]) -> bool:
+    return all(word_type(word.key) is WordType.COMMON and not _is_coined(word) for word in words)
 
 
 def _is_proper(word: Token) -> bool:
@@ -153,39 +196,14 @@ def _is_code_word(word: Token, sentence: Sentence, position: int) -> bool:
     if _precedes_noun(sentence, position + 1) or before in _INDEFINITE or not word.text.isupper():
         return True
     # Terms are mostly shortened to two or three letters, and organizations to more.
-    return before not in _BEFORE_AN_ACRONYM and (len(word.text) < 4 or not _has_prose(sentence))
-
-
-def _is_heading(sentence: Sentence, start: int, end: int) -> bool:
-    """True in bold, after "#", and of a list item's label."""
-    # The heading's first words may have been left out of the name.
-    for _ in range(MAX_NAME_TOKENS):
-        start -= start > 0 and is_capitalized(sentence[start - 1])
-    before, after = key_at(sentence, start - 1), key_at(sentence, end)
-    if before == "*" and after in ("*", ":"):
-        return not precedes_verb(sentence, end + 2)
-    is_item = start > 0 and sentence[0].key in ("-", "*", "•")
-    if is_item and is_sentence_initial(sentence, start) and after == ":":
-        return True
-    return sentence[0].key == "#" and not _has_prose(sentence)
-
-
-def _is_within_heading(sentence: Sentence, start: int) -> bool:
-    """True of "Salt Water" in "**Gargle with Salt Water**"."""
-    for at in range(start - 1, max(start - _NEARBY, 0), -1):
-        if sentence[at - 1].key == sentence[at].key == "*":
-            return sentence[at + 1].attached and sentence[at + 1].key != ":"
-    return sentence[0].key == "#"
-
-
-def _has_prose(sentence: Sentence) -> bool:
-    return any(token.text.islower() for token in sentence[:_NEARBY])
+    return before not in _BEFORE_AN_ACRONYM and (len(word.text) < 4 or not has_prose(sentence))
 
 
 def _is_adjective(sentence: Sentence, position: int) -> bool:
     """True of "Athenian" in "Athenian democracy"."""
     has_ending = _ADJECTIVE.fullmatch(sentence[position].key)
-    return bool(has_ending) and _precedes_noun(sentence, position + 1)
+    paired = key_at(sentence, position + 1) == "and" and key_at(sentence, position + 2) in DEMONYMS
+    return bool(has_ending) and (paired or _precedes_noun(sentence, position + 1))
 
 
 def _precedes_noun(sentence: Sentence, end: int) -> bool:

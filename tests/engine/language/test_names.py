@@ -104,12 +104,17 @@ def test_code_headings_and_terms_are_not_names(text, author):
 
 
 @pytest.mark.parametrize(
-    "text", ["Translate this: We love Lyon and Oslo.", "It rains in Lyon and Oslo. " * 60]
+    "text", ["Translate this: They love Lyon and Oslo.", "It rains in Lyon and Oslo. " * 60]
 )
 def test_what_a_user_pastes_links_only_to_known_names(text):
     known = [KnownName("Oslo", "ent_1", asserted=False)]
     assert mentioned(text, known=known) == [Mention("Oslo", entity_id="ent_1")]
     assert {each.name for each in mentioned(text, author=Author.OTHER)} == {"Lyon", "Oslo"}
+
+
+def test_a_users_task_needs_more_than_capitals_for_a_name():
+    found = mentioned("List Prairie Dresses, Priya.", "XMREUR\nBNBUSD", "I use Slack, Disney+.")
+    assert [each.name for each in found] == ["Priya", "Slack", "Disney+"]
 
 
 def test_a_name_of_ordinary_words_is_one_in_both_numbers():
