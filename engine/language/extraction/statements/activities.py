@@ -7,7 +7,8 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import is_adverb
 from engine.language.extraction.statements.inflection import base_form, gerund, singular
-from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase, phrase_at
+from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
+from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
@@ -27,6 +28,15 @@ KINDS = word_set(
     "color colour band show movie film book game song singer series group author"
     " artist food drink sport season team animal"
 )
+_JOINER = regex.compile(
+    r"(?: too)?(?: ,)? (?:and also|and|or|&|as well as|especially|particularly|mostly|mainly"
+    r"|specifically|such as|including)(?= )| , like(?= )"
+    r"| ,(?= )"
+)
+_TIMES = word_set(
+    "morning evening night afternoon weekend hour minute time fun while lot day mile km ton bed"
+)
+_WHOLE = lexicon.PASTIMES | word_set("drive walk shop sleep clean teach")
 
 
 def things_or_activities(sentence: ParsedSentence, position: int, limit: int) -> list[Phrase]:
@@ -47,10 +57,14 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
             break
         phrase = with_setting(sentence, phrase, limit)
         found.append(phrase)
-        if sentence.word(position - 1 - has_to) != ",":
+        is_listed = lexicon.kind_of(phrase.head) or base_form(phrase.head) in lexicon.PASTIMES
+        if sentence.word(position - 1 - has_to) != "," or (is_listed and not phrase.determiner):
             sure = len(found)
         position = _next_item(sentence, phrase.end)
-        if position == phrase.end or (len(found) == sure > 1 and sentence.word(phrase.end) == ","):
+        is_closed = (
+            sentence.word(phrase.start - 1) in ("and", "or") and sentence.word(phrase.end) == ","
+        )
+        if position == phrase.end or is_closed:
             break
     # Without an "and", what follows a comma is seldom part of a list.
     return found[:sure]
@@ -62,35 +76,19 @@ def with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase
     if phrase.name or phrase.is_vague or link not in ("with", "without", "in", "on"):
         return phrase
     setting = phrase_at(sentence, phrase.end + 1, limit)
-    if (
-        not setting
-        or setting.is_vague
-        or _is_time(setting)
-        or setting.head in ("general", "particular")
-    ):
+    if not setting or setting.is_vague or _is_time(setting) or setting.head == "general":
         return phrase
-    if setting.determiner in POSSESSIVES and phrase.variant:
+    is_last = setting.end >= limit or sentence.word(setting.end) in (",", "and", "too")
+    if not is_last or (phrase.variant and setting.determiner in POSSESSIVES):
         return phrase
-    if setting.end < limit and sentence.word(setting.end) not in (",", "and", "too"):
-        return phrase
-    text = f"{phrase.text} {link} {setting.with_article}"
-    return replace(
-        phrase,
-        end=setting.end,
-        text=text,
-        variant=phrase.variant and f"{phrase.variant} {link} {setting.with_article}",
-    )
+    added = f" {link} {setting.with_article}"
+    variant = phrase.variant and phrase.variant + added
+    return replace(phrase, end=setting.end, text=phrase.text + added, variant=variant)
 
 
 def _next_item(sentence: ParsedSentence, end: int) -> int:
     joiner = _JOINER.match(sentence.line(end, end + 5))
     return end + (joiner[0].count(" ") if joiner else 0)
-
-
-_JOINER = regex.compile(
-    r"(?: too)?(?: ,)? (?:and also|and|or|&|as well as|especially|particularly|mostly|mainly)(?= )"
-    r"| ,(?= )"
-)
 
 
 def _may_be_verb(sentence: ParsedSentence, position: int) -> bool:
@@ -134,81 +132,79 @@ def activity_at(
     """A verb with what completes it: "playing chess", "to walk on the beach"."""
     word, following = sentence.word(position), sentence.word(position + 1)
     verb = base_form(word)
-    if (
-        verb == "be"
-        and sentence.tag(position + 1) == "VBN"
-        and sentence.word(position + 2) in ("by", "in", "via")
-    ):
-        # "To be contacted by email."
-        means = phrase_at(sentence, position + 3, limit)
-        text = f"to{sentence.line(position, position + 3)}{means.text}" if means else ""
-        return means and Phrase(position, means.end, text, following)
+    if verb == "be":
+        return _passive_at(sentence, position, limit)
     if not word.isalpha() or verb in _EMPTY_VERBS:
         return None
     if verb in ("go", "do") and _is_gerund(sentence, position + 1):
         return activity_at(sentence, position + 1, limit)
-    end = position + 1 + bool(_PARTICLES.fullmatch(f"{verb} {following}"))
-    is_linked = sentence.word(end) in _LINKS and not _is_purpose(sentence, end)
-    target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + is_linked, limit)
+    words = [following] if _PARTICLES.fullmatch(f"{verb} {following}") else []
+    end = position + 1 + len(words)
+    link = (
+        sentence.word(end)
+        if sentence.word(end) in _LINKS and not _is_purpose(sentence, end)
+        else ""
+    )
+    target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + bool(link), limit)
     if target and sentence.word(target.end) == "of" and not target.determiner:
         target = _thing_at(sentence, target.start, limit)
-    if (
-        target
-        and not sentence.tag(target.end - 1).startswith(("NN", "VBG", "CD"))
-        and target.determiner
-    ):
-        return None
-    # "I hate seeing films get ruined."
-    if (
-        target
-        and verb in ("see", "watch")
-        and target.end < limit
-        and sentence.tag(target.end) in ("VB", "VBP", "VBG")
-    ):
-        return None
-    if target and is_linked and verb in lexicon.PASTIMES and target.determiner in POSSESSIVES:
-        target = None
-    is_schedule = target and is_linked and target.head in ("morning", "evening", "night")
-    if (
-        target
-        and not is_schedule
-        and (target.is_vague or sentence.word(target.end) == "of" or _is_time(target))
-    ):
-        if not (is_linked or _is_time(target)):
+    if target and not _is_circumstance(sentence, verb, link, target):
+        if not _is_whole_object(sentence, verb, target, limit):
             return None
-        target = None
-    words = [following] if end > position + 1 else []
-    if target:
-        is_plain = verb in ("do", "go", "practice", "practise") and not is_linked
-        if is_plain and (target.head in lexicon.ACTIVITIES or target.head.endswith("ing")):
+        is_hobby = target.head in lexicon.ACTIVITIES or target.head.endswith("ing")
+        if is_hobby and not link and verb in ("do", "go", "practice", "practise"):
             return replace(target, determiner="")
-        words += [sentence.word(end) if is_linked else "", target.with_article]
-        end = target.end
-    elif not words and (
-        verb in _NEED_AN_OBJECT
-        or _is_cut_short(sentence, verb, end, limit)
-        or _has_other_object(sentence, end, limit)
-    ):
+        words, end = [*words, *link.split(), target.with_article], target.end
+    elif not words and not _stands_alone(sentence, verb, end, limit):
         return None
-    doing = " ".join(
-        filter(None, [word if word.endswith("ing") and word != verb else gerund(verb), *words])
-    )
-    to_do = " ".join(filter(None, ["to", verb, *words]))
+    doing = " ".join([gerund(verb) if word == verb or not word.endswith("ing") else word, *words])
+    to_do = " ".join(["to", verb, *words])
     text, variant = (to_do, doing) if as_infinitive else (doing, to_do)
     return Phrase(position, end, text, gerund(verb), variant=variant)
 
 
-def _is_cut_short(sentence: ParsedSentence, verb: str, position: int, limit: int) -> bool:
-    """True of "learn" in "to learn from my mistakes"."""
-    is_whole = verb in lexicon.PASTIMES or verb in (
-        "drive",
-        "walk",
-        "shop",
-        "sleep",
-        "clean",
-        "teach",
+def _passive_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | None:
+    """Reads "to be contacted by email"."""
+    if sentence.tag(position + 1) != "VBN" or sentence.word(position + 2) not in (
+        "by",
+        "in",
+        "via",
+    ):
+        return None
+    means = phrase_at(sentence, position + 3, limit)
+    opening = sentence.line(position, position + 3)
+    return means and Phrase(
+        position, means.end, f"to{opening}{means.text}", sentence.word(position + 1)
     )
-    return not is_whole and position < limit and sentence.tag(position) in ("IN", "RP")
+
+
+def _is_circumstance(sentence: ParsedSentence, verb: str, link: str, target: Phrase) -> bool:
+    """True of what an activity can do without: "for an hour", "in my new shoes"."""
+    if not link:
+        return _is_time(target)
+    if target.head in ("morning", "evening", "night"):
+        return False
+    is_personal = verb in lexicon.PASTIMES and target.determiner in POSSESSIVES
+    return is_personal or target.is_vague or _is_time(target) or sentence.word(target.end) == "of"
+
+
+def _is_whole_object(sentence: ParsedSentence, verb: str, target: Phrase, limit: int) -> bool:
+    has_noun = sentence.tag(target.end - 1).startswith(("NN", "VBG", "CD")) or not target.determiner
+    following = sentence.tag(target.end) if target.end < limit else ""
+    # "I hate seeing films get ruined."
+    is_subject = verb in ("see", "watch") and following in ("VB", "VBP", "VBG")
+    return has_noun and not (is_subject or target.is_vague or sentence.word(target.end) == "of")
+
+
+def _stands_alone(sentence: ParsedSentence, verb: str, position: int, limit: int) -> bool:
+    """False of "learn" in "to learn from my mistakes", and of "cook" in "to cook it"."""
+    if verb in _NEED_AN_OBJECT or position >= limit:
+        return verb not in _NEED_AN_OBJECT
+    word, tag = sentence.word(position), sentence.tag(position)
+    has_object = tag in ("PRP", "DT", "WP", "WRB") or word in ("that", "if")
+    if has_object and word not in ("every", "each", "all", "a"):
+        return False
+    return verb in _WHOLE or tag not in ("IN", "RP")
 
 
 def _is_purpose(sentence: ParsedSentence, position: int) -> bool:
@@ -219,15 +215,3 @@ def _is_purpose(sentence: ParsedSentence, position: int) -> bool:
 
 def _is_time(phrase: Phrase) -> bool:
     return phrase.head in _TIMES or phrase.determiner in ("every", "each")
-
-
-_TIMES = word_set(
-    "morning evening night afternoon weekend hour minute time fun while lot day mile km ton bed"
-)
-
-
-def _has_other_object(sentence: ParsedSentence, position: int, limit: int) -> bool:
-    word = sentence.word(position)
-    is_adverbial = word in ("every", "each", "all", "a")
-    is_object = sentence.tag(position) in ("PRP", "DT", "WP", "WRB") or word in ("that", "if")
-    return position < limit and is_object and not is_adverbial

@@ -76,7 +76,7 @@ def is_supposed(sentence: ParsedSentence, position: int) -> bool:
 
 
 def _is_occasion(sentence: ParsedSentence, verb: "Token", start: int) -> bool:
-    """ "When I live in Oslo" is yet to come, but "when I play tennis" tells of a habit."""
+    """True of "when I live in Oslo", which is yet to come, but not of "when I play tennis"."""
     is_habit = verb.tag_ == "VBP" and (verb.lower_ in PASTIMES or verb.lower_ == "play")
     opening = _CLAUSE_BREAK.split(sentence.line(0, verb.i))[-1]
     is_own = is_habit and sentence.word(start - 1) == "when"

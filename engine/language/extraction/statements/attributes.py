@@ -11,11 +11,12 @@ from engine.language.extraction.statements.activities import things_or_activitie
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
 from engine.language.extraction.statements.inflection import singular
-from engine.language.extraction.statements.phrases import POSSESSIVES, phrase_at
+from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
+from engine.language.extraction.statements.phrases import phrase_at
 from engine.language.extraction.statements.places import places
-from engine.language.extraction.statements.readers.belongings import is_thing
 from engine.language.extraction.statements.readers.tastes import referent, taste
 from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
 
 FAVORITE = word_set("favorite favourite fav fave favorites favourites")
@@ -76,10 +77,12 @@ def _favorites(clause: Clause, owner: int, position: int) -> Iterator[Fact]:
     if singular(sentence.word(position + 1)) in _OF_THE_MOMENT:
         return
     is_liking = sentence.word(position - 1) != "least"
-    is_only = sentence.word(owner - 1) != "of" and owner == position - 1 - (
-        sentence.word(position - 1) in ("new", "'s")
-    )
-    terms = favorite_terms(sentence, position) if is_only else ()
+    # "One of my favourites" and "my second favourite" leave room for others.
+    is_only = sentence.word(owner - 1) != "of" and {*sentence.words[owner + 1 : position]} <= {
+        "new",
+        "'s",
+    }
+    terms = _favorite_terms(sentence, position) if is_only else ()
     for fact in taste(clause, liked, is_liking=is_liking):
         if isinstance(fact, Holds) and terms and not clause.negated:
             yield replace(fact, terms=(*terms, *fact.terms))
@@ -89,7 +92,7 @@ def _favorites(clause: Clause, owner: int, position: int) -> Iterator[Fact]:
             yield fact
 
 
-def favorite_terms(sentence: ParsedSentence, position: int) -> tuple[str, ...]:
+def _favorite_terms(sentence: ParsedSentence, position: int) -> tuple[str, ...]:
     """The terms of a kind of which there is one favourite at a time."""
     kind = phrase_at(sentence, position + 1, position + 4)
     if sentence.word(position) not in FAVORITE or not kind or kind.is_vague:

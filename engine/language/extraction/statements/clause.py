@@ -31,6 +31,11 @@ _LONG_AGO = regex.compile(
     r"|growing up|originally|at (?:the )?age) "
 )
 _WHEN_YOUNG = regex.compile(r" when (?:i|we|he|she) (?:was|were) (?!\w+ing )")
+_UNQUALIFIED = regex.compile(
+    r"(?: (?:at all|after all|now|either|actually|myself|though|really|here|btw))*"
+    r"(?: (?:or|and|nor|,) .*)? +"
+)
+_PARTLY = regex.compile(r" (?:all|strict|strictly|always|ca|can) ")
 _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
 _CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
 _ADDITION = regex.compile(
@@ -156,6 +161,14 @@ class Clause:
             return []
         phrases = phrases_at(self.sentence, noun.left_edge.i, noun.i + 1)
         return [each for each in phrases[:1] if each.end == noun.i + 1]
+
+    def denies(self, phrase: Phrase) -> bool:
+        """False of "I don't work at Acme on Fridays", which denies only a part."""
+        after = self.sentence.line(phrase.end, self.end)
+        is_whole = _UNQUALIFIED.fullmatch(after) and not _PARTLY.search(
+            self.sentence.line(self.start, phrase.end)
+        )
+        return self.ceased or (self.negated and bool(is_whole))
 
     def phrases(self, position: int) -> list[Phrase]:
         return phrases_at(self.sentence, position, self.end)

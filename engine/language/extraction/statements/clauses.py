@@ -94,6 +94,8 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
         # In "I love Oslo and Ana loves Rome", the first of the two ends the clause before.
         is_run_on = token.head.tag_ == "VBZ" or sentence.tag(token.left_edge.i - 1)[:2] == "VB"
         return first, (joined[-1] if joined and token.i > 0 and is_run_on else token)
+    if sentence.word(following) == "'s" and sentence.tag(following) == "VBZ":
+        return following, token
     # The parser often takes a rare name for an adverb, and "lives" after it for a noun.
     name = sentence.names.get(token.i)
     is_verb = sentence.tag(following) in _PAST_OR_THIRD or sentence.word(following) in _ALSO_NOUNS

@@ -39,7 +39,7 @@ _AFTER_WEAK_VERB = word_set(
     university class course lesson hair eye tattoo beard freckle piercing stutter free carb diet mg
     pain pressure fever rid away off trip vacation holiday getaway honeymoon cruise party wedding
     reunion army navy military team club band choir always usually every often regularly daily old
-    anymore longer love enough weakness passion person owl runner hiker swimmer cyclist reader
+    anymore longer at love enough weakness passion person owl runner hiker swimmer cyclist reader
     smoker
     """
 )

@@ -8,7 +8,13 @@ from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.cues import VERBS
 from engine.language.extraction.statements.inflection import base_form
-from engine.language.extraction.vocabulary import FUNCTION_WORDS, word_set
+from engine.language.extraction.vocabulary import (
+    FUNCTION_WORDS,
+    ROLES,
+    WordType,
+    word_set,
+    word_type,
+)
 
 _LEAD_IN = regex.compile(r"(?:[-*•] +)?(?:(?!(?:I|[Mm]y|[Ww]e)\b)[\w ]{1,20}[,:] +)?")
 _ADVERBS = r"(?:(?:\w+ly|just|now|still|also|always|never|often|no longer|not) )*"
@@ -23,10 +29,12 @@ _DROPPED_I = regex.compile(
     r"|starting as)) ",
     regex.I,
 )
+_PARENT = regex.compile(r"(?:m[ou]m|dad|grand[mp]a|granny) (?=\w+(?:s|ed)\b)", regex.I)
 _FACT_OPENING = regex.compile(
     rf"{_ADVERBS}(?P<first>[\p{{L}}']+)(?:-\w+)? ?(?P<next>[\p{{L}}']*)", regex.I
 )
 _AUXILIARIES = word_set("is has does doesn't isn't hasn't was can can't cannot did didn't will had")
+_AFTER_A_SUBJECT = (_AUXILIARIES - {"had"}) | word_set("are lives works likes fail fine well")
 _STATES = word_set(
     "allergic married engaged based employed fluent lactose a an from on into single"
 )
@@ -44,8 +52,13 @@ class Supplied(NamedTuple):
 def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
     if is_fact and (user := _THE_USER.match(text)):
         return Supplied("My" if user["owns"] else "She", 0, user.end())
+    if _PARENT.match(text):
+        return Supplied("My", 0, 0)
     lead_in = _LEAD_IN.match(text)
-    for start in dict.fromkeys([0, lead_in.end() if lead_in else 0]):
+    # After "Tom:", the subject is Tom.
+    words = regex.findall(r"\p{L}+", lead_in[0].lower()) if lead_in else []
+    is_plain = all(word_type(word) is WordType.COMMON and word not in ROLES for word in words)
+    for start in dict.fromkeys([0, lead_in.end() if lead_in and is_plain else 0]):
         subject = _subject_of_fact(text, start) if is_fact else None
         if not subject and not text.endswith("?") and (match := _DROPPED_I.match(text, start)):
             subject = (match.lastgroup or "").replace("_", " ")
@@ -62,21 +75,16 @@ def _subject_of_fact(text: str, start: int) -> str | None:
     if first in _OWNED or first.removesuffix("'s") in RELATIONSHIPS:
         return "My"
     # "Jobs is ..." and "Baker lives ..." begin with their subject.
-    if following in _AUXILIARIES - {"had"} or following in (
-        "are",
-        "lives",
-        "works",
-        "likes",
-        "fail",
-        "fine",
-        "well",
-    ):
+    if following in _AFTER_A_SUBJECT:
         return None
     if first == "born":
         return "I was"
-    if first in _STATES | lexicon.TRAITS or first in lexicon.DIETS or first.endswith("ing"):
-        return "I am"
     verb = base_form(first)
+    is_state = first in _STATES or first in lexicon.TRAITS or first in lexicon.DIETS
+    if is_state or (first.endswith("ing") and verb in VERBS):
+        # "Christian moved to Oslo."
+        is_name = following.endswith(("s", "ed")) and base_form(following) in VERBS
+        return None if is_name else "I am"
     if first in _AUXILIARIES or (first != verb and verb in VERBS):
         return "She"
     title = regex.split(r" (?:at|for|in) |[.,]", text[start:], maxsplit=1)[0].lower().split()

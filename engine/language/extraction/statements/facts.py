@@ -50,7 +50,10 @@ def stated(
     for phrase in phrases:
         if phrase.is_vague:
             continue
-        yield Ends(predicate, phrase) if clause.negated else Holds(predicate, phrase, kind, terms)
+        if not clause.negated:
+            yield Holds(predicate, phrase, kind, terms)
+        elif clause.denies(phrase):
+            yield Ends(predicate, phrase)
 
 
 def ended(predicates: str, phrases: Iterable[Phrase]) -> Iterator[Fact]:

@@ -12,7 +12,8 @@ from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import NAMED
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.kin import Kin, kin_at
-from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase
+from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
+from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.subjects import Subjects
 
@@ -52,9 +53,9 @@ def family_in_clause(
         for person in lost.people:
             name, terms = (person, _words(person)) if lost.is_named else (None, (lost.noun,))
             yield Ending(lost.owner, lost.predicate, name, terms, quote)
-    elif not lost and subjects.myself and _DEATH.search(clause.line):
-        for person in filter(lambda each: each.is_name, people):
-            yield Ending(subjects.myself, "has_pet", person, _words(person), quote)
+    elif not lost and subjects.myself and clause.subject.is_title and _DEATH.search(clause.line):
+        # Pets have names like "Biscuit", which only an earlier statement shows to be a name.
+        yield Ending(subjects.myself, "has_pet", None, (singular(clause.subject.lower_),), quote)
 
 
 def _had(
@@ -91,7 +92,10 @@ def _lost(clause: Clause, subjects: Subjects) -> Kin | None:
     if _DEATH.search(clause.line):
         return subjects.kin_at(subject)
     is_given_up = verb in ("put", "give") and regex.search(" (?:down|to sleep|away) ", clause.rest)
-    if is_given_up or verb in ("lose", "rehome"):
+    is_lost = verb == "lose" and not regex.search(
+        " (?:found|in the|at the|for) ", clause.sentence.line(clause.position)
+    )
+    if is_given_up or is_lost or verb == "rehome":
         position = clause.complement + (clause.next_word in ("down", "away"))
         if clause.sentence.word(position) == "the" and subjects.myself:
             return kin_at(clause.sentence, subjects.myself, position, position + 1)
@@ -110,6 +114,10 @@ def _ties(kin: Kin, quote: str, line: str) -> Iterator[Statement | Ending]:
     for person in kin.people:
         terms = tuple(dict.fromkeys([*_words(person), NAMED, *nouns] if kin.is_named else nouns))
         yield Statement(kin.owner, kin.predicate, person, False, quote, terms[:MAX_TERMS])
+        # `has_pet` alone does not say whether Miso is a cat.
+        if kin.is_named and kin.predicate == "has_pet" and kin.noun != "pet":
+            species = Mention(kin.kind, guessed_type="animal", is_name=False)
+            yield Statement(person, "has_trait", species, False, quote, tuple(kin.kind.split()))
     is_only = len(kin.people) == 1 and not regex.search(" (?:also|other|another|one of) ", line)
     if kin.is_named and is_only and kin.predicate in (*_PARTNERS, "reports_to"):
         for predicate in _PARTNERS if kin.predicate == "married_to" else [kin.predicate]:

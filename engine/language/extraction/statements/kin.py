@@ -25,6 +25,7 @@ _UNREAL = word_set(
     "future dream imaginary ideal inner favorite favourite fur business lab study dance language"
     " great project tennis gym workout training stuffed toy hot potential next"
 )
+_BREEDS = word_set("golden labrador german australian border french english cocker guinea")
 _TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
 
 
@@ -39,6 +40,8 @@ class Kin:
     start: int
     end: int
     is_former: bool = False
+    kind: str = ""
+    """The noun with its breed: "golden retriever"."""
 
     @property
     def is_named(self) -> bool:
@@ -102,7 +105,10 @@ def kin_at(sentence: ParsedSentence, owner: Mention, start: int, position: int) 
     if names := names or _name_before(sentence, start, end):
         people = [replace(name.mention, guessed_type=kind, is_name=True) for name in names]
         start, end = min(start, names[0].start), max(end, names[-1].end)
-        return Kin(owner, predicate, noun, people, start, end)
+        has_breed = noun in lexicon.DOGS - {"dog", "puppy", "pup"} or noun == "pig"
+        has_breed &= sentence.word(position - 1) in _BREEDS
+        kind = f"{sentence.word(position - 1)} {noun}" if has_breed else noun
+        return Kin(owner, predicate, noun, people, start, end, kind=kind)
     following = sentence.tokens[min(end, len(sentence.tokens) - 1)]
     in_compound = sentence.tokens[position].dep_ == "compound" and following.tag_[:2] == "NN"
     if predicate in _NEED_A_NAME or (in_compound and following.lower_ not in ("lives", "works")):

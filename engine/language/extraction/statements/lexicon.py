@@ -28,9 +28,8 @@ COLORS = word_set(
     "black brown red grey gray white blue green pink purple yellow orange silver gold"
 )
 LOOKS = COLORS | word_set("long short curly straight wavy blond blonde hazel dark")
-SOFTWARE = word_set(
-    "emacs excel figma git java jira neovim notion outlook pandas python react rust slack vim"
-)
+SOFTWARE = _words("software")
+COMPANIES = _words("company")
 VAGUE = _words("vague")
 _OCCUPATIONS = _words("occupation")
 _CONDITIONS = _words("condition")

@@ -10,15 +10,12 @@ from engine.language.extraction.statements.activities import KINDS
 from engine.language.extraction.statements.assertion import is_supposed
 from engine.language.extraction.statements.attributes import FAVORITE
 from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, exactly
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    phrase_at,
-)
-from engine.language.extraction.statements.readers.belongings import is_thing
+from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.readers.health import dose_in, takes, without_dose
 from engine.language.extraction.statements.readers.traits import is_look
 from engine.language.extraction.statements.readers.work import is_job_title
 from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
 
 # In such a sentence, "my car" may be a car that is gone or not yet there.
@@ -61,9 +58,8 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
 def _role(sentence: ParsedSentence, position: int, phrase: Phrase) -> Iterator[Fact]:
     opens = sentence.word(position - 1) in ("", ",", "but", "and", "so")
     # "As a lawyer, you should ..." casts the assistant in that role.
-    if not (opens and _OF_MYSELF.match(sentence.line(phrase.end))) or _NOT_NOW.search(
-        sentence.line()
-    ):
+    is_own = opens and _OF_MYSELF.match(sentence.line(phrase.end))
+    if not is_own or _NOT_NOW.search(sentence.line()):
         return
     if phrase.text in lexicon.DIETS:
         yield Holds("follows_diet", phrase, "diet")

@@ -5,17 +5,12 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.interface import Mention
-from engine.language.extraction.statements.lexicon import SOFTWARE
+from engine.language.extraction.statements.lexicon import COMPANIES, SOFTWARE
 from engine.language.extraction.statements.phrases import Phrase
-from engine.language.extraction.vocabulary import PLACES, WordType, word_set, word_type
+from engine.language.extraction.vocabulary import PLACES, WordType, word_type
 
 # "Moved to" one of these is a change of employer or product, not of home.
-_NOT_PLACES = SOFTWARE | word_set(
-    """
-    google microsoft amazon facebook twitter instagram tesla boeing disney claude linux android
-    ubuntu gmail firefox
-    """
-)
+_NOT_PLACES = COMPANIES | SOFTWARE
 # Products' names are seldom accented, and seldom end like a town's.
 _LOOKS_LIKE_A_PLACE = regex.compile(
     r"[\p{Latin}--\p{ASCII}]|(?:burg|berg|ville|ton|ford|ham|field| city| beach| county| islands?"
@@ -46,7 +41,9 @@ def _as_place(phrase: Phrase) -> Phrase | None:
 def _is_listed(name: str) -> bool:
     last_word = name.split()[-1]
     return name in PLACES or (
-        word_type(last_word) is WordType.PROPER and last_word not in _NOT_PLACES
+        len(last_word) > 1
+        and word_type(last_word) is WordType.PROPER
+        and last_word not in _NOT_PLACES
     )
 
 

@@ -61,7 +61,7 @@ def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | End
     for person in people:
         is_person = "person" in (person.type, person.guessed_type)
         for fact in facts:
-            needs_person = fact.predicate in _ONLY_OF_PEOPLE or (
+            needs_person = (fact.predicate in _ONLY_OF_PEOPLE and clause.verb != "drive") or (
                 fact.predicate == "uses" and not (fact.phrase and fact.phrase.name)
             )
             if is_person or not needs_person:
@@ -85,6 +85,8 @@ def _result(subject: Mention, fact: Fact, quote: str) -> Statement | Ending:
 
 def _overrides(other: Statement | Ending, presupposed: Statement) -> bool:
     """The "my dog" of "my dog died" states nothing, nor does the "my car" of "my car is a Golf"."""
+    if isinstance(other, Ending) and other.quote and other.object == presupposed.subject:
+        return other.predicate == "has_pet"
     if (other.subject, other.predicate) != (presupposed.subject, presupposed.predicate):
         return False
     if isinstance(other, Statement):

@@ -23,6 +23,9 @@ class Name(NamedTuple):
 
 def _tag(token: "Token") -> str:
     """The tagger takes many rare nouns for verbs, where the parser sees that they are objects."""
+    # "My phone's a Pixel."
+    if token.tag_ == "POS" and token.doc[token.i + 1 : token.i + 2].text in ("a", "an"):
+        return "VBZ"
     is_object = token.dep_ in ("dobj", "pobj", "attr", "compound")
     is_mistaken = token.tag_ in ("VB", "VBP", "FW", "UH") or (
         token.tag_ == "PRP" and not token.is_alpha

@@ -116,6 +116,9 @@ def _inner(clause: Clause) -> Clause:
     if verb == "use" and is_infinitive and clause.tense is Tense.PAST:
         return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
     if verb in ("stop", "quit", "give") and clause.is_past and not is_infinitive:
+        # "I stopped running to catch my breath."
+        if sentence.tag(position + 1) == "TO" and word != "listening":
+            return clause
         return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
     if verb in ("start", "begin", "take") and clause.happened:
         return replace(inner, tense=Tense.ONGOING, begun=True)

@@ -6,18 +6,8 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
-from engine.language.extraction.statements.facts import (
-    Ends,
-    Fact,
-    Holds,
-    ended,
-    exactly,
-    stated,
-)
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    word_phrase,
-)
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, exactly, stated
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.vocabulary import word_set
 
 # A person follows one of these at a time.

@@ -10,7 +10,8 @@ from engine.language.extraction.statements.activities import activity_at, with_s
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, stated
 from engine.language.extraction.statements.inflection import base_form, gerund
-from engine.language.extraction.statements.phrases import POSSESSIVES, Phrase, word_phrase
+from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.vocabulary import word_set
 
 _REGULARLY = regex.compile(
@@ -59,7 +60,7 @@ def _does(clause: Clause) -> Iterator[Fact]:
             yield Holds(
                 "has_habit", with_setting(clause.sentence, activity, clause.end), "activity"
             )
-        elif clause.ceased or (clause.negated and clause.end <= activity.end):
+        elif clause.denies(activity):
             # "I don't play tennis" also ends a habit that is stored as "tennis".
             is_hobby = activity.terms[-1] in _HOBBIES
             yield Ends("has_habit", terms=activity.terms[-1:] if is_hobby else activity.terms)
@@ -92,7 +93,7 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
         return activity.terms[-1] in _HOBBIES or base_form(activity.terms[0]) in lexicon.PASTIMES
     if verb in _HABITUAL and (objects or verb == "listen"):
         is_worn = verb == "wear" and is_simple and objects[0].determiner in ("a", "an")
-        return is_worn or (is_general and (is_simple or verb == "collect"))
+        return is_worn or (is_general and (is_simple or clause.begun or verb == "collect"))
     if verb == "run" and objects:
         return is_general and objects[0].head in lexicon.ACTIVITIES
     if verb in _ALSO_WORK:

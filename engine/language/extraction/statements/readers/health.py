@@ -1,22 +1,14 @@
 """Allergies, conditions and medicines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import (
-    Ends,
-    Fact,
-    Holds,
-    ended,
-    stated,
-)
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    word_phrase,
-)
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, stated
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.vocabulary import word_set
 
 _ALLERGY_WORDS = word_set("severe mild serious bad extreme slight terrible life threatening")
@@ -94,7 +86,11 @@ def _allergy(clause: Clause, phrase: Phrase) -> Iterator[Fact]:
     elif words in (["seasonal"], ["food"], ["skin"]):
         yield from stated(clause, "has_condition", [phrase], "condition")
     elif words:
-        yield from stated(clause, "allergic_to", [word_phrase(" ".join(words), phrase.start)])
+        yield from stated(
+            clause,
+            "allergic_to",
+            [replace(word_phrase(" ".join(words), phrase.start), end=phrase.end)],
+        )
 
 
 def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
@@ -102,7 +98,7 @@ def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     for phrase in phrases:
         medicine = without_dose(phrase)
         if clause.negated:
-            yield from ended("takes_medication", [medicine])
+            yield from stated(clause, "takes_medication", [medicine])
         elif not medicine.is_vague and (_is_medicine(medicine) or dose.endswith("g")):
             yield from takes(medicine, dose)
 
@@ -123,7 +119,9 @@ def dose_in(line: str) -> str:
 
 def without_dose(phrase: Phrase) -> Phrase:
     text = regex.sub(r" \d[\d.,]* ?(?:mg|mcg|ml|iu|units)?$| dos(?:e|age)$", "", phrase.text)
-    return phrase if text == phrase.text else word_phrase(text, phrase.start)
+    return (
+        phrase if text == phrase.text else replace(word_phrase(text, phrase.start), end=phrase.end)
+    )
 
 
 def _is_medicine(phrase: Phrase) -> bool:

@@ -6,13 +6,9 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-)
+from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.places import is_likely_place, places
-from engine.language.extraction.vocabulary import (
-    word_set,
-)
+from engine.language.extraction.vocabulary import word_set
 
 _DWELLINGS = word_set(
     "apartment flat house home condo studio farm ranch cabin cottage dorm basement trailer boat"
@@ -23,7 +19,9 @@ _OF_A_HOME = regex.compile(
     r" (?:house|flat|apartment|rent|boxes|unpacking|neighbou?r\w*|town|village|city|commute"
     r"|moved (?:up|down|out|back) to|with my (?:wife|husband|partner|family|kids)) "
 )
-_MOVED_ON = regex.compile(r" (?:then|later|afterwards?|before|until) | (?:but|and) (?:i )?left ")
+_MOVED_ON = regex.compile(
+    r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
+)
 
 
 def read(clause: Clause) -> Iterator[Fact]:

@@ -6,9 +6,8 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, stated
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-)
+from engine.language.extraction.statements.lexicon import COMPANIES
+from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.places import is_likely_place
 from engine.language.extraction.statements.readers.work import (
     FORCES,
@@ -20,23 +19,30 @@ from engine.language.extraction.statements.readers.work import (
     occupation,
     roles,
 )
-from engine.language.extraction.vocabulary import (
-    word_set,
-)
+from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _JOBS = word_set("job position role work gig internship post offer")
 _WORKPLACES = FORCES | word_set("company firm startup agency bank hospital")
 _JOURNEY = regex.compile(r" (?:for(?! good)|to|on|by|today|yesterday|tonight|night) ")
 _OUTING = regex.compile(r" (?:at \d|early|late|this (?:morning|afternoon|evening)|for the|on foot)")
+_NOT_JOINED_FOR_WORK = word_set(
+    "twitter instagram facebook tiktok reddit discord linkedin tinder strava goodreads zoom"
+)
+_ABOUT_WORK = regex.compile(
+    r" (?:as an?|jobs?|work\w*|left|quit|company|role|employer|career|hired) "
+)
 
 
 def read(clause: Clause) -> Iterator[Fact]:
-    if clause.happened or (
-        clause.verb == "start" and clause.tense is Tense.PROGRESSIVE and clause.holds
-    ):
+    is_starting = clause.verb == "start" and clause.tense is Tense.PROGRESSIVE and clause.holds
+    is_state = clause.verb == "be" and clause.holds and not clause.negated
+    if clause.happened or is_starting:
         yield from _begun(clause)
-    if clause.happened or (clause.verb == "be" and clause.holds and not clause.negated):
+    if clause.happened or is_state:
         yield from _left(clause)
+    # "I changed jobs, I'm at Globex now."
+    if is_state and " now " in clause.line and _ABOUT_WORK.search(clause.sentence.line()):
+        yield from employer(clause, names(clause.following("at")))
 
 
 def _begun(clause: Clause) -> Iterator[Fact]:
@@ -60,6 +66,7 @@ def _begun(clause: Clause) -> Iterator[Fact]:
             yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])
         if has_job and verb in ("switch", "change"):
             yield Ends("works_at")
+            yield from employer(clause, names(clause.after("to")))
     elif verb == "be" and clause.next_word in ("hired", "promoted"):
         yield from job(clause)
         yield from occupation(clause, [*filter(is_job_title, clause.after("to"))])
@@ -70,16 +77,19 @@ def _begun(clause: Clause) -> Iterator[Fact]:
 
 
 def _joined(clause: Clause, joined: list[Phrase]) -> Iterator[Fact]:
-    """People also join friends, games and websites, so the sentence must be about work."""
-    name = joined[0].name
-    if name and name.type != "person" and joined[0].head not in _NOT_JOINED_FOR_WORK:
+    """People also join friends, games and websites, so some names need a word about work."""
+    is_about_work = _ABOUT_WORK.search(clause.sentence.line())
+    is_person = joined[0].name and joined[0].name.type == "person"
+    is_doubtful = not _is_likely_employer(joined[0]) or joined[0].head in _NOT_JOINED_FOR_WORK
+    if not is_person and (is_about_work or not is_doubtful):
         yield from employer(clause, joined)
         yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])
 
 
-_NOT_JOINED_FOR_WORK = word_set(
-    "twitter instagram facebook tiktok reddit discord linkedin tinder strava goodreads zoom"
-)
+def _is_likely_employer(name: Phrase) -> bool:
+    """The dictionary's names are mostly those of people and places."""
+    is_listed = word_type(name.terms[0]) in (WordType.PROPER, WordType.EITHER)
+    return name.head in COMPANIES or not (is_listed or is_likely_place(name.text.casefold()))
 
 
 def _left(clause: Clause) -> Iterator[Fact]:
@@ -90,7 +100,7 @@ def _left(clause: Clause) -> Iterator[Fact]:
     )
     if is_dismissed and " fired up " not in clause.rest:
         left = clause.after("from", "by")
-    elif verb in ("resign", "retire"):
+    elif verb in ("resign", "retire") and not clause.objects and word not in ("to", "myself"):
         left = clause.after("from")
     elif verb in ("leave", "quit", "lose") and not _OUTING.search(clause.rest):
         left = clause.objects
@@ -105,7 +115,7 @@ def _left(clause: Clause) -> Iterator[Fact]:
             yield from ended("has_habit uses", left)
         elif not _JOURNEY.search(clause.rest):
             yield from ended("lives_in", names(left))
-        if not any(is_likely_place(each.text.casefold()) for each in (*left, *successors)):
+        if all(map(_is_likely_employer, (*left, *successors))):
             yield from employer(clause, successors)
     elif employers := names(clause.after("at")):
         yield from ended("works_at", employers)

@@ -5,17 +5,8 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements.clause import Clause
-from engine.language.extraction.statements.facts import (
-    NAMED,
-    Ends,
-    Fact,
-    Holds,
-    ended,
-    stated,
-)
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-)
+from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, stated
+from engine.language.extraction.statements.phrases import Phrase
 
 _PARTNERS = ("married_to", "has_partner")
 _ALONE = regex.compile(
@@ -53,7 +44,7 @@ def _has_parted(clause: Clause, is_state: bool) -> bool:
     if is_state:
         return _ALONE.fullmatch(clause.rest) is not None
     is_parting = clause.verb in ("break", "split") and regex.match(
-        r" up (?:$|with |last |recently |yesterday |a |two |in |this )", clause.rest
+        r" up (?:$|with |last |recently |yesterday |a |two |in (?!\w+ \w+s )|this )", clause.rest
     )
     return clause.happened and bool(is_parting or clause.verb == "divorce")
 

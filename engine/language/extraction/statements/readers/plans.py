@@ -7,15 +7,8 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import (
-    Fact,
-    ended,
-    stated,
-)
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    word_phrase,
-)
+from engine.language.extraction.statements.facts import Fact, ended, stated
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import word_set
 

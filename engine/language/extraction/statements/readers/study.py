@@ -6,17 +6,8 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import (
-    Ends,
-    Fact,
-    ended,
-    replacing,
-    stated,
-)
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    word_phrase,
-)
+from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place
 from engine.language.extraction.statements.readers.work import is_student
 from engine.language.extraction.vocabulary import word_set
@@ -42,9 +33,8 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif verb == "transfer" and clause.happened and not clause.objects:
         schools = [each for each in clause.after("to") if _is_named_school(clause, each)]
         yield from _school(clause, schools)
-    elif verb in ("change", "switch") and clause.happened and clause.following("my")[:1]:
-        if clause.objects[0].head == "major":
-            yield from replacing(clause, "studies", clause.after("to")[:1], "subject")
+    elif verb in ("change", "switch") and clause.happened and " my major " in clause.rest:
+        yield from replacing(clause, "studies", clause.after("to")[:1], "subject")
     elif clause.holds:
         yield from _present(clause)
 
@@ -63,19 +53,7 @@ def _present(clause: Clause) -> Iterator[Fact]:
     elif verb == "speak":
         yield from stated(clause, "speaks", _languages(clause), "language")
     elif verb in ("attend", "go"):
-        schools = objects if verb == "attend" else clause.following("to")
-        if schools and schools[0].head in _SCHOOLS and clause.sentence.word(schools[0].end) == "at":
-            yield from _school(clause, clause.after("at"))
-            return
-        yield from _school(
-            clause,
-            [
-                each
-                for each in schools
-                if not _SCHOOLS.isdisjoint(each.terms[:1] + each.terms[-1:])
-                or (each.name and each.head == "state")
-            ],
-        )
+        yield from _school(clause, _attended(clause))
     elif verb in ("do", "pursue", "get") and objects and objects[0].head in _DEGREES:
         yield from stated(clause, "studies", clause.after("in")[:1])
         yield from _school(clause, clause.after("at"))
@@ -93,6 +71,16 @@ def _present(clause: Clause) -> Iterator[Fact]:
             yield from _school(clause, [o for o in clause.following("in") if o.head in _SCHOOLS])
 
 
+def _attended(clause: Clause) -> list[Phrase]:
+    for phrase in clause.objects if clause.verb == "attend" else clause.following("to"):
+        if phrase.head in _SCHOOLS and clause.sentence.word(phrase.end) == "at":
+            return clause.after("at")
+        is_state_college = phrase.name and phrase.head == "state"
+        if is_state_college or not _SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
+            return [phrase]
+    return []
+
+
 def _without_head(phrase: Phrase) -> Phrase:
     return word_phrase(phrase.text.rpartition(" ")[0] or phrase.text, phrase.start)
 
@@ -108,11 +96,9 @@ def _is_school(phrase: Phrase) -> bool:
 def _is_named_school(clause: Clause, phrase: Phrase) -> bool:
     """People are also transferred to offices and wards."""
     is_academic = regex.search(" (?:semester|credits|major|campus|degree) ", clause.sentence.line())
-    is_school = is_academic or not _SCHOOLS.isdisjoint(phrase.terms) or phrase.text.isupper()
-    return bool(
-        (phrase.name and is_school and not is_likely_place(phrase.text.casefold()))
-        or (phrase.name and is_academic)
-    )
+    is_initials = phrase.text.isupper() and not is_likely_place(phrase.text.casefold())
+    is_school = is_academic or is_initials or not _SCHOOLS.isdisjoint(phrase.terms)
+    return bool(phrase.name and is_school)
 
 
 def _is_skill(phrase: Phrase) -> bool:

@@ -10,7 +10,8 @@ from engine.language.extraction.statements.activities import things_or_activitie
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.inflection import base_form, singular
-from engine.language.extraction.statements.phrases import POINTING, POSSESSIVES, Phrase, phrase_at
+from engine.language.extraction.statements.phrase_bounds import POINTING, POSSESSIVES
+from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _LIKING = word_set("like love adore enjoy prefer")

@@ -8,10 +8,7 @@ from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, stated
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    word_phrase,
-)
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.readers.work import is_job_title
 from engine.language.extraction.vocabulary import word_set
 
@@ -25,6 +22,7 @@ _AGE = regex.compile(
 _TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker")
 _OF_THE_MOMENT = word_set(
     "beginner novice newbie noob mess wreck idiot fool tad model assistant bot ai user customer"
+    " patient guest"
 )
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 # Someone is one of these at a time.
@@ -38,7 +36,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
     elif (clause.verb in ("have", "hold") and clause.holds) or _has_earned(clause):
         for phrase in clause.objects:
-            if phrase.head in _DEGREES:
+            if phrase.head in _DEGREES and (phrase.text != "degree" or clause.after("in")):
                 field = (
                     clause.phrases(phrase.end + 1)[:1]
                     if clause.sentence.word(phrase.end) == "in"
@@ -58,6 +56,9 @@ def _has_earned(clause: Clause) -> bool:
 def _is(clause: Clause) -> Iterator[Fact]:
     if height := _HEIGHT.match(clause.rest):
         yield from _trait(clause, word_phrase(height[1], clause.complement))
+    for skill in clause.following("good at", "great at", "bad at", "terrible at")[:1]:
+        if not skill.is_vague and not skill.determiner and skill.end >= clause.end:
+            yield from _trait(clause, skill.reworded(f"{clause.next_word} at {skill.text}"))
     if age := _AGE.match(clause.rest):
         yield from _trait(clause, word_phrase(f"{age[1]} years old", clause.complement))
         yield from (

@@ -6,16 +6,8 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import (
-    Ends,
-    Fact,
-    replacing,
-    stated,
-)
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-    word_phrase,
-)
+from engine.language.extraction.statements.facts import Ends, Fact, replacing, stated
+from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
@@ -49,79 +41,83 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _works(clause)
     elif verb == "report":
         yield from replacing(clause, "reports_to", names(clause.following("to")), "person")
-    elif verb in ("play", "sing"):
-        teams = [o for o in clause.following("for") if o.name or o.determiner == "the"]
-        yield from stated(clause, "member_of", teams, "organization")
-        yield from stated(clause, "member_of", _groups(clause.after("in")), "organization")
-    elif verb == "belong":
-        yield from stated(clause, "member_of", clause.following("to"), "organization")
+    elif verb in ("play", "sing", "belong"):
+        yield from stated(clause, "member_of", _teams(clause), "organization")
     elif verb == "teach" and clause.tense is Tense.PRESENT:
-        yield from employer(clause, clause.after("at"))
-        if clause.after("at") or any(not each.determiner for each in clause.objects):
-            yield from stated(
-                clause, "works_as", [word_phrase("teacher", clause.position)], "occupation"
-            )
+        yield from _teaches(clause)
     elif verb == "have" and any(each.head == "job" for each in clause.objects):
-        if clause.negated and clause.objects[0].text == "job":
-            yield from (Ends("works_at"), Ends("works_as"))
-        elif not clause.negated:
+        if not clause.negated:
             yield from job(clause)
+        elif clause.objects[0].text == "job" and clause.denies(clause.objects[0]):
+            yield from (Ends("works_at"), Ends("works_as"))
     elif verb == "run":
-        yield from stated(
-            clause,
-            "works_at",
-            [
-                o
-                for o in clause.objects
-                if o.head in _BUSINESSES and o.determiner in ("a", "an", "my")
-            ],
-            "organization",
-        )
+        own = [each for each in clause.objects if each.determiner in ("a", "an", "my")]
+        yield from employer(clause, [o for o in own if o.head in _BUSINESSES], replaces=False)
     elif verb == "be":
         yield from roles(clause)
-        # "I have been at Siemens for five years."
-        if clause.tense is Tense.PERFECT and regex.search(" (?:years?|months|since) ", clause.rest):
-            firms = [
-                o for o in names(clause.following("at")) if not is_likely_place(o.text.casefold())
-            ]
-            yield from employer(
-                clause, [o for o in firms if o.head not in ("university", "college")]
-            )
+        yield from employer(clause, _has_been_at(clause))
+
+
+def _teams(clause: Clause) -> list[Phrase]:
+    if clause.verb == "belong":
+        return clause.following("to")
+    teams = [each for each in clause.following("for") if each.name or each.determiner == "the"]
+    return teams + _groups(clause.after("in"))
+
+
+def _teaches(clause: Clause) -> Iterator[Fact]:
+    schools = clause.after("at")
+    yield from employer(clause, schools)
+    if schools or any(not each.determiner for each in clause.objects):
+        yield from stated(
+            clause, "works_as", [word_phrase("teacher", clause.position)], "occupation"
+        )
+
+
+def _has_been_at(clause: Clause) -> list[Phrase]:
+    """The employer in "I have been at Siemens for five years"."""
+    if clause.tense is not Tense.PERFECT or not regex.search(
+        " (?:years?|months|since) ", clause.rest
+    ):
+        return []
+    firms = [
+        each for each in names(clause.following("at")) if not is_likely_place(each.text.casefold())
+    ]
+    return [each for each in firms if each.head not in ("university", "college")]
 
 
 def _works(clause: Clause) -> Iterator[Fact]:
-    if clause.ceased and clause.rest.strip() in ("", "anymore", "there anymore", "there"):
-        if "there" not in clause.rest:
-            yield from (Ends("works_at"), Ends("works_as"))
-        return
+    if clause.ceased and clause.rest.strip() in ("", "anymore"):
+        yield from (Ends("works_at"), Ends("works_as"))
     is_simple = clause.tense is Tense.PRESENT
-    on, along = clause.following("on"), clause.following("with")
-    if is_simple and on and on[0].head in _SITES:
-        yield from employer(clause, on)
+    sites = [each for each in clause.following("on") if each.head in _SITES]
+    if is_simple and sites:
+        yield from employer(clause, sites)
     elif clause.next_word in ("out", "on", "through", "towards", "with"):
-        yield from stated(
-            clause, "works_on", [o for o in on if o.name or (is_simple and not o.determiner)]
-        )
-        yield from stated(
-            clause, "works_with", [o for o in along if o.name or (is_simple and not o.determiner)]
-        )
+        for link in ("on", "with"):
+            lasting = [
+                o for o in clause.following(link) if o.name or (is_simple and not o.determiner)
+            ]
+            yield from stated(clause, f"works_{link}", lasting)
         if not is_simple or clause.next_word == "out":
             return
     yield from job(clause)
     if clause.rest in (" at ", " for "):
         yield from employer(clause, clause.antecedent, replaces=False)
-    if not clause.after("at") and (
-        clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
-    ):
-        fields = [
-            each for each in clause.after("in") if not each.has_capital and not places([each])
-        ]
-        yield from employer(clause, [each for each in fields if each.determiner], replaces=False)
-        yield from stated(
-            clause,
-            "works_on",
-            [each for each in fields if not each.determiner and each.head not in _NOT_EMPLOYERS],
-        )
+    is_lasting = clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
+    if is_lasting and not clause.after("at"):
+        yield from _works_in(clause)
+
+
+def _works_in(clause: Clause) -> Iterator[Fact]:
+    """One works in a bank or in marketing. To work in Berlin is neither."""
+    for phrase in clause.after("in"):
+        if phrase.has_capital or places([phrase]) or phrase.head in _NOT_EMPLOYERS:
+            continue
+        if phrase.determiner:
+            yield from employer(clause, [phrase], replaces=False)
+        else:
+            yield from stated(clause, "works_on", [phrase])
 
 
 def job(clause: Clause) -> Iterator[Fact]:
@@ -174,16 +170,17 @@ def is_job_title(phrase: Phrase) -> bool:
 
 
 def roles(clause: Clause) -> Iterator[Fact]:
-    for phrase in clause.objects:
-        link = clause.sentence.word(phrase.end)
-        linked = clause.phrases(phrase.end + 1)[:1]
+    """What follows "I am" or "I became"."""
+    sentence, phrases = clause.sentence, list(clause.objects)
+    # "I'm Tom, a teacher."
+    if phrases and sentence.line(phrases[-1].end, phrases[-1].end + 2) in (" , a ", " , an "):
+        phrases += clause.phrases(phrases[-1].end + 1)
+    for phrase in phrases:
+        link, linked = sentence.word(phrase.end), clause.phrases(phrase.end + 1)[:1]
         if phrase.head in ("member", "part") and link in ("of", "at"):
             groups = linked if phrase.head == "member" else _groups(linked)
             yield from stated(clause, "member_of", groups, "organization")
-        elif is_job_title(phrase) and clause.sentence.word(phrase.end + 1) not in (
-            "honor",
-            "honour",
-        ):
+        elif is_job_title(phrase) and " of hono" not in clause.rest:
             yield from occupation(clause, [phrase])
             if link in ("at", "for", "with", "of", "in") and not is_student(phrase):
                 by_name = names(linked) if link in ("for", "with") or phrase.head in _HEADS else []

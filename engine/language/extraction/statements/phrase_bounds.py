@@ -1,0 +1,158 @@
+"""Where a noun phrase starts and ends. This goes by tags, which are more reliable than heads."""
+
+import regex
+
+from engine.language.extraction.relatives import RELATIONSHIPS
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.inflection import singular
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import (
+    CALENDAR,
+    FUNCTION_WORDS,
+    INTERJECTIONS,
+    WordType,
+    word_set,
+    word_type,
+)
+
+POSSESSIVES = word_set("my our his her their your its")
+POINTING = word_set("this that these those your its their such which what each every either both")
+_DETERMINERS = POSSESSIVES | POINTING | word_set("a an the some any no another all")
+_AMOUNTS = word_set(
+    """
+    lot lots couple pair bunch ton tons kind kinds type types sort sorts plenty bit set mg mcg ml
+    unit units dose milligrams iu
+    """
+)
+_EMPTY_MODIFIERS = word_set(
+    """
+    new brand old own little few several many much more most other good great nice lovely amazing
+    awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
+    absolutely even especially mostly mainly definitely probably actual successful right growing
+    large simple modified so too quite still now actually like about over
+    """
+)
+_TIMES = CALENDAR | word_set(
+    """
+    last next daily weekly monthly nowadays everyday twice lately day days week weeks month months
+    year years yrs wk ago anymore atm weekends overall btw lol tho haha alot best right full part
+    first early
+    """
+)
+_SEASONS = word_set("spring summer autumn fall winter")
+_DOSE = regex.compile(r"[\d.]+(?:mg|mcg|ml|iu)")
+
+
+def skip_opening(
+    sentence: ParsedSentence, position: int, limit: int
+) -> tuple[int, str, tuple[str, ...]]:
+    """Where the phrase itself starts, with the determiner and the other words before it."""
+    determiner, dropped = "", []
+    while position < limit and position not in sentence.names:
+        word, following = sentence.word(position), sentence.word(position + 1)
+        if sentence.is_hyphen(position + 1):
+            if sentence.line(position + 2, position + 5) not in (" year - old ", " month - old "):
+                break
+            position += 4
+        elif word in _DETERMINERS:
+            determiner = word if word not in ("all", "both") else determiner
+        elif word in _AMOUNTS and (following == "of" or sentence.tag(position - 1) == "CD"):
+            determiner = determiner if determiner in POINTING else ""
+            dropped.append(word)
+            position += following == "of"
+        elif _DOSE.fullmatch(word):
+            position += following == "of"
+        elif word in ("year", "month") and following == "old":
+            position += 1
+        elif word in ("like", "about", "over") and sentence.tag(position + 1) != "CD":
+            break
+        elif word in _EMPTY_MODIFIERS or sentence.tag(position) == "CD":
+            dropped.append(word)
+        elif word != '"':
+            break
+        position += 1
+    return position, determiner, tuple(dropped)
+
+
+def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
+    """The end of the last noun. Only a phrase with no noun ends in an adjective."""
+    position, end = start, start
+    while position < limit:
+        word, tag = sentence.word(position), sentence.tag(position)
+        if name := sentence.names.get(position):
+            position = end = name.end
+        elif sentence.is_hyphen(position + 1) and word.isalnum():
+            position += 2
+        elif sentence.is_hyphen(position - 1) and position > start:
+            position += 1
+            end = position if tag.startswith("NN") or word in ("law", "fi") else end
+        elif (
+            word in ("and", "or", ",")
+            and end == start < position
+            and _is_attributive(sentence, position + 1)
+        ):
+            position += 1
+        elif word == "it" and sentence.tokens[position].text == "IT":
+            position = end = position + 1
+        elif word in FUNCTION_WORDS or _is_aside(sentence, position, start):
+            break
+        elif _is_noun(sentence, position, start, end):
+            position = end = position + 1
+        elif _is_modifier(sentence, position, has_noun=end > start):
+            position += 1
+        else:
+            break
+    return min(end if end > start else position, len(sentence.words))
+
+
+def _is_modifier(sentence: ParsedSentence, position: int, *, has_noun: bool) -> bool:
+    tag = sentence.tag(position)
+    if not has_noun:
+        return tag.startswith("JJ") or tag in ("VBN", "VBG")
+    is_attached = sentence.tokens[position].dep_ in ("amod", "compound")
+    is_verb = sentence.word(position) in ("working", "living", "looking", "trying")
+    return (tag.startswith("JJ") or tag in ("VBN", "VBG")) and is_attached and not is_verb
+
+
+def _is_attributive(sentence: ParsedSentence, position: int) -> bool:
+    return sentence.tag(position) in ("JJ", "VBG") and sentence.tag(position + 1).startswith("NN")
+
+
+def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:
+    word = sentence.word(position)
+    if not word[0].isalnum():
+        return word != "'s"
+    if position == start and (word in _SEASONS or sentence.tag(position + 1).startswith("NN")):
+        return word in ("last", "next")
+    if word in ("time", "times", "anyway") and position > start:
+        return sentence.word(position - 1) not in ("full", "part")
+    if word in ("spare", "free") and sentence.word(position + 1) == "time":
+        return True
+    return word in _TIMES or (word in INTERJECTIONS and sentence.tag(position)[:2] not in "NN JJ")
+
+
+def _is_noun(sentence: ParsedSentence, position: int, start: int, end: int) -> bool:
+    """Whether the token can end the phrase from `start`, whose last noun so far ends at `end`."""
+    word, tag = sentence.word(position), sentence.tag(position)
+    if tag.startswith("NN") or (position > start and sentence.tag(position - 1) == "POS"):
+        return True
+    if tag in ("POS", "CD"):
+        return end == position > start and (word == "'s" or not _counts_next(sentence, position))
+    if tag == "VBG" and position > start:
+        # "Rock climbing", but not "a nurse working nights".
+        is_verb = sentence.tag(position + 1)[:2] in ("NN", "DT", "PR")
+        return sentence.tokens[position].dep_ != "acl" and not is_verb
+    noun = singular(word)
+    if tag.startswith("JJ"):
+        return end == position > start and noun in lexicon.CARS
+    if noun in RELATIONSHIPS or lexicon.kind_of(noun) or lexicon.is_condition(noun):
+        return True
+    is_rare = word.isalpha() and word_type(word) is not WordType.COMMON
+    return is_rare or (position == start and (tag in ("VB", "VBP") or lexicon.is_medication(noun)))
+
+
+def _counts_next(sentence: ParsedSentence, position: int) -> bool:
+    """True of the number in "tennis 3 times a week", unlike in "type 1 diabetes"."""
+    if sentence.word(position - 1) in ("type", "stage"):
+        return False
+    return sentence.tag(position + 1)[:2] in ("NN", "JJ") or not sentence.word(position).isdigit()
