@@ -38,9 +38,8 @@ _AFTER_WEAK_VERB = word_set(
     scared terrified job position internship major degree phd master mba diploma school college
     university class course lesson hair eye tattoo beard freckle piercing stutter free carb diet mg
     pain pressure fever rid away off trip vacation holiday getaway honeymoon cruise party wedding
-    reunion army navy military team club band choir always usually every often regularly daily old
-    anymore longer at love enough weakness passion person owl runner hiker swimmer cyclist reader
-    smoker
+    reunion army navy military team club band choir old anymore longer at love enough weakness
+    passion person owl runner hiker swimmer cyclist reader smoker
     """
 )
 _AFTER_OWNER = word_set(
@@ -50,6 +49,7 @@ _AFTER_OWNER = word_set(
     """
 )
 _ADJECTIVES = lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
+_OFTEN = word_set("always usually often sometimes regularly normally typically every each daily")
 _SELF = word_set("i im ive we me")
 _OWNERS = word_set("my our 's")
 _BEFORE_VERB = word_set(
@@ -107,7 +107,7 @@ def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
         is_weak |= base_form(words[position]) in ("be", "have", "do")
         position += 1
     verb = base_form(words[position]) if position < len(words) else ""
-    if verb in _STRONG_VERBS:
+    if verb in _STRONG_VERBS or (verb in ("take", "go", "make") and not _OFTEN.isdisjoint(words)):
         return True
     if not is_weak and verb not in _WEAK_VERBS:
         return False
