@@ -36,7 +36,10 @@ import pytest
         ("Mark is my brother.", ["Zoe has_brother Mark"]),
         ("Ana's husband Bo came.", ["Ana married_to Bo"]),
         ("We have a cat named Miso.", ["Zoe has_pet Miso", "Miso has_trait cat"]),
-        ("I walk my dogs Rex and Fido.", ["Zoe has_pet Rex", "Rex has_trait dog", "Zoe has_pet Fido", "Fido has_trait dog"]),
+        (
+            "I walk my dogs Rex and Fido.",
+            ["Zoe has_pet Rex", "Rex has_trait dog", "Zoe has_pet Fido", "Fido has_trait dog"],
+        ),
         ("I love Bach and Mozart.", ["Zoe likes Bach", "Zoe likes Mozart"]),
         ("I love Oslo and Ana loves Rome.", ["Zoe likes Oslo", "Ana likes Rome"]),
         ("My favourite city is Porto.", ["Zoe likes Porto"]),

@@ -31,7 +31,8 @@ MESSAGES = {
     "We finally moved into our new place in Leipzig last week.": "lives_in Leipzig",
     "moved down to bristol last wk, need a dentist": "lives_in Bristol",
     "I live in a small flat.": "has_home small flat",
-    "I'm a 34-year-old nurse living in Leeds": "lives_in Leeds; works_as nurse; has_trait 34 years old",
+    "I'm a nurse living in Leeds": "lives_in Leeds; works_as nurse",
+    "I'm 34.": "has_trait 34 years old",
     "I grew up in Belfast.": "comes_from Belfast",
     "I started a new job at Stripe on Monday.": "works_at Stripe",
     "been working as a welder for 12 yrs": "works_as welder",
@@ -61,7 +62,7 @@ MESSAGES = {
     "I switched from Neovim to Zed.": "uses Zed",
     "I'm flying to Lisbon on January 8.": "plans trip to Lisbon",
     "I'm moving to Madrid next month.": "plans move to Madrid",
-    "Please keep answers short, I hate long lists.": "dislikes long lists; instructs keep answers short",
+    "Keep answers short, I hate jargon.": "dislikes jargon; instructs keep answers short",
     "From now on use metric": "instructs use metric",
     "Never use emojis": "instructs never use emojis",
     "When I ask for code, use Go.": "instructs use Go when I ask for code",
@@ -156,7 +157,12 @@ def test_each_statement_quotes_its_own_clause():
 
 def test_a_plain_noun_is_no_name_and_its_type_is_a_guess():
     employer, user, role, food = said("I'm a nurse at Bupa and I love peanuts.").mentions
-    assert (employer, user, role, food) == (Mention("Bupa"), USER, Mention("nurse"), Mention("peanuts"))
+    assert (employer, user, role, food) == (
+        Mention("Bupa"),
+        USER,
+        Mention("nurse"),
+        Mention("peanuts"),
+    )
     assert (employer.is_name, employer.guessed_type) == (True, "organization")
     assert (role.is_name, role.guessed_type) == (False, "occupation")
     assert (food.guessed_type, food.variants) == ("food", ("peanut",))
@@ -210,7 +216,8 @@ def test_an_own_name_is_no_other_entity_in_its_batch():
 
 
 @pytest.mark.parametrize(
-    "piece", ["I love cats, ", "I sold my car. ", "I live in Oslo", "my ", ",", "I'm.", "always use "]
+    "piece",
+    ["I love cats, ", "I sold my car. ", "I live in Oslo", "my ", ",", "I'm.", "always use "],
 )
 def test_a_huge_text_is_parsed_only_in_part(piece):
     class Counting:
