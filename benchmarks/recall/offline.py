@@ -144,5 +144,5 @@ class IndexedConversation:
         ranked = [self._memories[found.candidate(n).memory_id] for n in order[:20].tolist()]
         others = [self._memories[each] for each in similar.ids]
         question = read_question(query, parsed, ANALYZER, now)
-        readings = read_all(question, found.term_weights, ANALYZER, ranked, others)
+        readings = read_all(question, found, ANALYZER, ranked, others)
         return list(compare(question, *readings, similar))

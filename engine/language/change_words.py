@@ -28,7 +28,8 @@ ENDING = word_set("""
 """)
 
 PHRASES = {
-    "instead": "make that|make it|scratch that|i meant|went up|gone up|went down|gone down"
+    "instead": "(?:(?<=actually )|(?<=s )|(?<=sorry )|^)make (?:that|it)|scratch that|i meant"
+    "|went up|gone up|went down|gone down"
     "|(?:(?<=[smet] )|^)up to|down to|brought forward|took over|taken over|taking over"
     "|takes over|turns out|cut to|cut back|from now on|from here on|going forward|changed my mind",
     "now": "these days|as of|at the moment|so far|just hit|just turned",

@@ -138,7 +138,7 @@ class Search:
             await _rerank(self.reranker, request.query, best, report)
             watch.lap("rerank")
         updates = Updates(self.store, scope_set, self.analyzer, asked)
-        await updates.apply(request.query, hits, similar, found.term_weights if found else {})
+        await updates.apply(request.query, hits, similar, found)
         watch.lap("updates")
         return Recalled(hits.answer(), report)
 

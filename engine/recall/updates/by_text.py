@@ -2,17 +2,19 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import permutations
 
 from engine.language.authors import USER_ROLES, Author
+from engine.language.change_words import ANY_CHANGE
 from engine.language.terms import Analyzer
+from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.evidence import Evidence, Setting, weigh
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Question
-from engine.recall.updates.reading import Reading, stated_at
+from engine.recall.updates.reading import MAX_SHORT_LENGTH, SHARE_OF_BEST, Reading, stated_at
 from engine.recall.updates.similar import Similar
 from engine.records import Memory, MemoryKind
 
@@ -28,8 +30,9 @@ LIKELY = 0.25
 MAX_HITS = 8
 MAX_EARLIER, MAX_EARLIER_CLAUSES, MAX_LATER_CLAUSES = 4, 2, 3
 # A hit answers the question if it comes this close to the best one, in terms or in meaning.
-SHARE_OF_BEST, COSINE_OF_BEST = 0.6, 0.7
-MIN_COSINE = 0.15
+COSINE_OF_BEST, MIN_COSINE = 0.7, 0.15
+# A long text with less of the query's words is not worth the time to read.
+MIN_COVERAGE = 0.2
 
 Comparison = tuple[Memory, Memory, list[tuple[str, Evidence]]]
 """An earlier memory, a later one, and the model and evidence for each pair of their clauses."""
@@ -51,18 +54,25 @@ def can_state(memory: Memory) -> bool:
 
 def read_all(
     question: Question,
-    term_weights: Mapping[str, float],
+    found: Shortlist | None,
     analyzer: Analyzer,
     ranked: Sequence[Memory],
     others: Sequence[Memory],
 ) -> tuple[list[Reading], list[Reading]]:
     """Readings of the best hits that can state something, and of the other memories."""
+    if found is None:
+        return [], []
+    term_weights = found.term_weights
+    coverage = dict(zip(found.candidate_ids, found.features["words.coverage"], strict=True))
     parts = {t: term_weights.get(t, 0) * (1 + (t == question.head)) for t in question.terms}
     weights = {term: part / (sum(parts.values()) or 1) for term, part in parts.items()}
 
     def read(memories: Iterable[Memory]) -> list[Reading]:
         return [
-            Reading(m, analyzer, weights, question.predicates) for m in memories if can_state(m)
+            Reading(m, analyzer, weights, question.predicates)
+            for m in memories
+            if can_state(m)
+            if len(m.text) <= MAX_SHORT_LENGTH or coverage.get(m.id, 0) >= MIN_COVERAGE
         ]
 
     hits = read(ranked)[:MAX_HITS]
@@ -92,6 +102,8 @@ def compare(
     question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
 ) -> Iterator[Comparison]:
     """Each memory that answers, with a later one and the evidence from each pair of clauses."""
+    if question.words[:1] == ["why"]:
+        return
     leading = hits[: MAX_EARLIER + 2]
     best_share = max((hit.best_share for hit in leading), default=0)
     best_cosine = max(
@@ -118,13 +130,15 @@ def compare(
 
 
 def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
-    later = setting.later
     for clause in setting.earlier.answers[:MAX_EARLIER_CLAUSES]:
-        known = question.terms.union(clause.content)
-        spans = sorted(later.spans, key=lambda c: (-later.share(c.terms), -len(known & c.terms)))
-        for span in spans[:MAX_LATER_CLAUSES]:
-            # In a long message, a clause on another subject is likelier than an ellipsis.
-            if later.is_short or question.terms & span.terms:
+        for span in setting.later.spans[:MAX_LATER_CLAUSES]:
+            is_linked = not span.terms.isdisjoint([*question.terms, *clause.content])
+            if (
+                is_linked
+                or setting.is_close
+                or span.has(ANY_CHANGE)
+                or span.predicates & question.predicates
+            ):
                 yield Pair(question, clause, span)
 
 

@@ -15,7 +15,9 @@ from engine.recall.updates.values import Value, ValueKind, find_values
 MAX_CLAUSE_LENGTH = 400
 NO_DISTANCE = 6
 
-_SENTENCE_END = re.compile(r"(?<!\b[DM]r\.)(?<!\bM[sr]s\.)(?<!\b[MS][st]\.)(?<=[.!?])\s+|\n+|\s{3}")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[DM]r\.)(?<!\bM[sr]s\.)(?<!\b[MS][st]\.)(?<=[.!?])\s+|\n+|\s{3}|\[[^\]]*\]"
+)
 _ASSERTING = r"since|now that|given that|considering(?= (?:I|the|my|that)\b)|because|remind me that"
 _ASKING = (
     r"(?:can|could|would|will|do|should|is|does) (?:you|I|that|it)\b"

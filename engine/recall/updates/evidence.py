@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from engine.language import change_words as cues
+from engine.language import english
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
-from engine.recall.updates.lexicon import TOPICS
+from engine.recall.updates.lexicon import ONE_AT_A_TIME, TOPICS
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period
 from engine.recall.updates.reading import Reading
@@ -16,7 +17,9 @@ from engine.recall.updates.values import Value, ValueKind
 
 Evidence = dict[str, float]
 
-_ONE_AT_A_TIME = word_set("live work drive ride bank report base prefer favourit favorit default")
+CLOSE_COSINE = 0.3
+
+_SINGLE_VALUED = word_set("live work drive ride bank report base prefer favourit favorit default")
 _LIKING, _DISLIKING = word_set("like love enjoy ador"), word_set("hate dislik detest loath")
 _DENYING = word_set("not t never")
 _NOW = word_set("now nowadays lately currently")
@@ -41,6 +44,10 @@ class Setting:
     meaning: Evidence
     """Features from vectors, if the recall uses them."""
 
+    @property
+    def is_close(self) -> bool:
+        return self.follows or self.meaning.get("cosine", 0) >= CLOSE_COSINE
+
 
 def weigh(pair: Pair, setting: Setting) -> tuple[str, Evidence] | None:
     """The name of the model that applies, and its features. None if the pair is ruled out."""
@@ -51,13 +58,27 @@ def weigh(pair: Pair, setting: Setting) -> tuple[str, Evidence] | None:
         return None
     elif ended := _ended_terms(pair):
         model, features = "endings", _endings(pair, ended)
-    elif pair.added and not question.asks_typed and not _says_something_else(pair):
+    elif _could_be_new_value(pair) and not _says_something_else(pair):
         model, features = "words", _words(pair)
     else:
         return None
     if pair.is_ruled_out():
         return None
     return model, features | _subject(pair, setting) | _wording(pair) | setting.meaning
+
+
+def _could_be_new_value(pair: Pair) -> bool:
+    """Words of no type need a word of change, or the same wording around them."""
+    earlier, later, question = pair.earlier, pair.later, pair.question
+    if not pair.added or question.asks_typed or question.wants_several:
+        return False
+    if later.has(english.SECOND_PERSON):
+        return False
+    return bool(
+        pair.says_change
+        or ONE_AT_A_TIME & question.predicates & later.predicates
+        or (pair.asked and pair.asked <= later.terms and earlier.stems[:1] == later.stems[:1])
+    )
 
 
 def _says_something_else(pair: Pair) -> bool:
@@ -164,7 +185,7 @@ def _ended_terms(pair: Pair) -> set[str]:
                 term for term in later.stems[position + 1 : position + 5] if term in later.content
             ]
             ended.update(after[:2] if after and word != "anymore" else later.content)
-    if _is_negative(earlier) != _is_negative(later):
+    if len(pair.added) <= 3 and _is_negative(earlier) != _is_negative(later):
         negative = later if _is_negative(later) else earlier
         # "I don't like cold coffee" denies less than "I like coffee" states.
         denied = [term for term in negative.content if term not in _LIKING | _DISLIKING][:1]
@@ -208,7 +229,7 @@ def _words(pair: Pair) -> Evidence:
         and earlier.opening == later.opening
         and pair.asked <= later.terms,
         "nothing_dropped": not pair.dropped,
-        "one_at_a_time": bool(_ONE_AT_A_TIME & pair.shared),
+        "one_at_a_time": bool(_SINGLE_VALUED & pair.shared),
         "taste": bool((_LIKING | _DISLIKING) & later.terms),
         "defines": all(c.has(_COPULAS) and c.has(word_set("my our the")) for c in (earlier, later)),
         "same_frame": _frame(earlier, pair.dropped) == _frame(later, pair.added),

@@ -62,6 +62,11 @@ PHRASES = {
     r"\b(come from|from originally|grow up)\b|^where(?=.* from$)": "hometown",
 }
 
+ONE_AT_A_TIME = frozenset(
+    ["lives_in", "works_at", "works_as", "reports_to", "has_partner", "studies_at", "follows_diet"]
+)
+"""Most people have one such object, so that a question expects one answer."""
+
 PEOPLE = {
     form: frozenset(predicates.split())
     for predicates, nouns in _PEOPLE.items()

@@ -59,7 +59,7 @@ def apply_replacements(
     if question.period is Period.FIRST:
         ranked = [(each.earlier, each.later) for each in reversed(happened)]
     elif question.period is Period.PREVIOUS:
-        ranked = _previous_first(question, happened)
+        ranked = _previous_first(question, sure or happened)
     else:
         ranked = [(each.later, each.earlier) for each in happened]
     ranked += [(r.earlier, r.later) for r in reversed(in_order) if r.later.start > question.moment]

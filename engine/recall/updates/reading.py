@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from engine.language import change_words
+from engine.language.change_words import ANY_CHANGE, HEDGES
 from engine.language.own_words import own_words
 from engine.language.terms import Analyzer
 from engine.recall.updates.clauses import Clause, split_clauses
@@ -14,6 +14,9 @@ from engine.records import Memory
 MAX_TEXT_LENGTH = 1500
 MAX_SHORT_LENGTH = 200
 MAX_CLAUSES = 24
+MIN_SHARE = 0.25
+"""Of the question's terms, for a long text to be about it."""
+SHARE_OF_BEST = 0.6
 # Two short clauses are also read as one: "The dentist called. It's now at 4."
 MAX_JOINED_LENGTH = 170
 
@@ -54,18 +57,31 @@ class Reading:
 
     @cached_property
     def statements(self) -> list[Clause]:
-        return [clause for clause in self.clauses if not clause.has(change_words.HEDGES)]
+        """Of a long text, only those that may have a term of the question."""
+        roots = [term[: max(len(term) - 1, 3)] for term in self.weights]
+        return [
+            clause
+            for clause in self.clauses
+            if self.is_short or any(map(clause.text.lower().__contains__, roots))
+            if not clause.has(HEDGES)
+        ]
 
     @cached_property
     def spans(self) -> list[Clause]:
-        """Each statement, and each short pair of adjacent ones."""
+        """Each statement, and each short pair of adjacent ones, the likeliest update first."""
         pairs = [
             Clause(text, first.start, first.number, True, self.analyzer)
             for first, second in zip(self.statements, self.statements[1:], strict=False)
             if second.number == first.number + 1
             and len(text := f"{first.text}, {second.text}") <= MAX_JOINED_LENGTH
         ]
-        return [*self.statements, *pairs]
+        # In a long text, a clause on another subject is likelier than an ellipsis.
+        spans = [
+            c
+            for c in [*self.statements, *pairs]
+            if self.is_short or self.share(c.terms) >= MIN_SHARE
+        ]
+        return sorted(spans, key=lambda span: (-self.share(span.terms), not span.has(ANY_CHANGE)))
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -87,7 +103,9 @@ class Reading:
     def answers(self) -> list[Clause]:
         """The statements that answer the question, best first. Only they can be outdated for it."""
         on_topic = [each for each in self.statements if each.predicates & self.predicates]
+        if not self.is_short and self.best_share < MIN_SHARE:
+            return []
         if not self.best_share:
-            return on_topic or (self.statements if self.is_short else [])
+            return on_topic or self.statements
         best = sorted(self.statements, key=lambda clause: -self.share(clause.terms))
-        return [each for each in best if self.share(each.terms) >= 0.6 * self.best_share]
+        return [each for each in best if self.share(each.terms) >= SHARE_OF_BEST * self.best_share]

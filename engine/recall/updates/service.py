@@ -1,12 +1,12 @@
 """The last step of a recall: what the graph and later words say about its hits."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.core.scope import ScopeSet
 from engine.language.authors import Author
 from engine.language.terms import Analyzer
 from engine.recall.hits import HitSet
+from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.authorship import lower_borrowed
 from engine.recall.updates.by_graph import EndedClaims
 from engine.recall.updates.by_text import find_replacements, read_all
@@ -27,11 +27,11 @@ class Updates:
     question: Question
 
     async def apply(
-        self, query: str, hits: HitSet, similar: Similar, term_weights: Mapping[str, float]
+        self, query: str, hits: HitSet, similar: Similar, found: Shortlist | None
     ) -> None:
         question, analyzer = self.question, self.analyzer
-        found = [hit.memory for hit in hits.best_first()]
-        names = {m.speaker for m in found if m.speaker and m.author is Author.USER}
+        memories = [hit.memory for hit in hits.best_first()]
+        names = {m.speaker for m in memories if m.speaker and m.author is Author.USER}
         walked = await Walk(self.store, self.scope_set, analyzer, question).run(query, names)
         if walked.links:
             raise_mentions(hits.best_first(), walked)
@@ -40,9 +40,7 @@ class Updates:
         ranked = [hit.memory for hit in hits.best_first()]
         graph = EndedClaims(self.store, hits, analyzer, question, walked)
         await graph.find(ranked)
-        best, others = read_all(
-            question, term_weights, analyzer, ranked, await hits.read(similar.ids)
-        )
+        best, others = read_all(question, found, analyzer, ranked, await hits.read(similar.ids))
         by_graph = {each.earlier.id for each in graph.replacements}
         by_text = [
             each
