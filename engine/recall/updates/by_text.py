@@ -13,7 +13,7 @@ from engine.language.terms import Analyzer
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.evidence import Evidence, Setting, weigh
 from engine.recall.updates.pair import Pair
-from engine.recall.updates.question import Question
+from engine.recall.updates.question import Period, Question
 from engine.recall.updates.reading import MAX_SHORT_LENGTH, SHARE_OF_BEST, Reading, stated_at
 from engine.recall.updates.similar import Similar
 from engine.records import Memory, MemoryKind
@@ -102,9 +102,13 @@ def compare(
     question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
 ) -> Iterator[Comparison]:
     """Each memory that answers, with a later one and the evidence from each pair of clauses."""
-    if question.words[:1] == ["why"]:
+    leading = hits[: MAX_EARLIER + 1]
+    rivals = {
+        earlier: [later for later in [*hits, *others] if _could_replace(question, earlier, later)]
+        for earlier in leading
+    }
+    if question.words[:1] == ["why"] or not any(rivals.values()):
         return
-    leading = hits[: MAX_EARLIER + 2]
     best_share = max((hit.best_share for hit in leading), default=0)
     best_cosine = max(
         (similar.query_cosine(h.memory.id) for h in leading if h.statements), default=0
@@ -116,9 +120,7 @@ def compare(
         or similar.query_cosine(hit.memory.id) > max(COSINE_OF_BEST * best_cosine, MIN_COSINE)
     ]
     for earlier in answering[:MAX_EARLIER]:
-        for later in [*hits, *others]:
-            if not _could_replace(earlier.memory, later.memory):
-                continue
+        for later in rivals[earlier] if earlier.answers else ():
             first, second = earlier.memory.id, later.memory.id
             meaning = similar.features(first, second, best_cosine)
             follows = similar.next_by_author.get(first) == second
@@ -142,7 +144,16 @@ def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
                 yield Pair(question, clause, span)
 
 
-def _could_replace(earlier: Memory, later: Memory) -> bool:
+def _could_replace(question: Question, earlier: Reading, later: Reading) -> bool:
+    """What can be told without reading their clauses."""
+    if not _is_successor(earlier.memory, later.memory):
+        return False
+    if earlier.may_have_value and later.may_have_value:
+        return True
+    return later.may_change and question.period is not Period.EVENT
+
+
+def _is_successor(earlier: Memory, later: Memory) -> bool:
     return (
         earlier.scope == later.scope
         and stated_at(earlier) < stated_at(later)

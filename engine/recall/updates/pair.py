@@ -9,6 +9,7 @@ from engine.recall.updates.clauses import Clause
 from engine.recall.updates.question import Question
 from engine.recall.updates.values import Value, ValueKind
 
+_ALL_KINDS = frozenset(ValueKind)
 _SCHEDULES = {ValueKind.DAY, ValueKind.FREQUENCY, ValueKind.CLOCK}
 _OPPOSITES = [
     (word_set(first), word_set(second))
@@ -65,7 +66,9 @@ class Pair:
     @cached_property
     def values(self) -> tuple[Value, Value] | None:
         """An old value and a new one that could take its place, of a kind that is asked for."""
-        old, new = (self._typed(clause) for clause in (self.earlier, self.later))
+        if not (old := self._typed(self.earlier)):
+            return None
+        new = self._typed(self.later)
         before, after = ({value.text for value in values} for values in (old, new))
         pairs = [
             (first, second)
@@ -95,11 +98,12 @@ class Pair:
         )
 
     def _typed(self, clause: Clause) -> list[Value]:
-        wanted = (self.question.wanted or frozenset(ValueKind)) - {ValueKind.NAME}
+        wanted = self.question.wanted or _ALL_KINDS
         return [
             value
             for value in clause.values
-            if (value.kind in wanted or (wanted and value.is_bare))
+            if value.kind is not ValueKind.NAME
+            and (value.kind in wanted or value.is_bare)
             and clause.text[value.start : value.end].lower() not in self.question.words
         ]
 

@@ -6,13 +6,15 @@ from datetime import datetime
 from functools import cached_property
 
 from engine.language.change_words import ANY_CHANGE, HEDGES
+from engine.language.folding import words
 from engine.language.own_words import own_words
 from engine.language.terms import Analyzer
 from engine.recall.updates.clauses import Clause, split_clauses
+from engine.recall.updates.values import may_have_value
 from engine.records import Memory
 
 MAX_TEXT_LENGTH = 1500
-MAX_SHORT_LENGTH = 200
+MAX_PLAIN_LENGTH, MAX_SHORT_LENGTH = 100, 200
 MAX_CLAUSES = 24
 MIN_SHARE = 0.25
 """Of the question's terms, for a long text to be about it."""
@@ -37,6 +39,19 @@ class Reading:
     """The question's terms, with weights that add up to 1."""
     predicates: frozenset[str]
     """Those that the question refers to."""
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(words(self.memory.text[:MAX_TEXT_LENGTH]))
+
+    @cached_property
+    def may_have_value(self) -> bool:
+        return may_have_value(self._words) or "@" in self.memory.text[:MAX_TEXT_LENGTH]
+
+    @cached_property
+    def may_change(self) -> bool:
+        """It has a word of change, or is short enough to restate something with no such word."""
+        return len(self.memory.text) <= MAX_PLAIN_LENGTH or not ANY_CHANGE.isdisjoint(self._words)
 
     @cached_property
     def own(self) -> str:

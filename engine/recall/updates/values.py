@@ -1,11 +1,12 @@
 """Finds the typed values in a clause: amounts, times, days, codes and names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from engine.language.change_words import word_set
+from engine.language.folding import words
 
 
 class ValueKind(Enum):
@@ -80,12 +81,26 @@ _VALUE = re.compile(
 _PARTS = re.compile(r"\d+(?:\.\d+)?|[a-z]+")
 _NO_MEANING = word_set("st nd rd th of a an per each o clock")
 _NAME = re.compile(r"(?<=[\w,:.] )[A-ZÀ-Þ][^\W\d_]+")
+_HINTS = frozenset(_SPELLED) | word_set("""
+    january february march april may june july august september october november december
+    noon midnight daily weekly fortnightly biweekly quarterly every year month week tue wed thu fri
+""")
+
+
+def may_have_value(folded_words: Iterable[str]) -> bool:
+    """A quick test, since most texts have no amount or time."""
+    return any(
+        word in _HINTS or not word.isalpha() or word.endswith(("day", "days"))
+        for word in folded_words
+    )
 
 
 def find_values(clause: str) -> list[Value]:
     typed = [
         _value(match)
-        for match in _VALUE.finditer(clause)
+        for match in (
+            _VALUE.finditer(clause) if "@" in clause or may_have_value(words(clause)) else ()
+        )
         # "The new one" is no number.
         if match[0].lower() != "one" or match["unit"]
     ]
