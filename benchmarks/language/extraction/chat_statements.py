@@ -1,7 +1,8 @@
 """The precision of statements in chats with an assistant, from labels of a random sample.
 
 FOLDER holds LongMemEval's histories as NAME.jsonl.gz. They share sessions, so a text counts once,
-and not at all if it is in a history that the rules were tuned on.
+and not at all if it is in a history that the rules were tuned on. Nor does a message that was read
+for tuning later; those are in chat_statements.tsv with `tuned` in place of a label.
 
 A statement is right if its message, read whole, asserts it as true now, and its subject, predicate
 and object are each right and whole. Those with no label are printed, and the run fails. Add each
@@ -57,10 +58,12 @@ def relations(histories: Sequence[Conversation], seen_texts: set[str]) -> Iterat
 def main(folder: Path, skip: int) -> None:
     histories = list(read_conversations(folder))
     tuned = {row["text"] for history in histories[:skip] for row in history.messages}
-    found = list(relations(histories[skip:], tuned))
-    sample = sorted(found, key=lambda each: sha256("\t".join(each.identity).encode()).digest())
     with LABELS.open(encoding="utf-8") as lines:
-        labels = {tuple(row[:3]): row[3] == "1" for row in csv.reader(lines, delimiter="\t")}
+        rows = list(csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+    labels = {tuple(row[:3]): row[3] == "1" for row in rows}
+    read = {tuple(row[:2]) for row in rows if row[3] == "tuned"}
+    found = [each for each in relations(histories[skip:], tuned) if each[:2] not in read]
+    sample = sorted(found, key=lambda each: sha256("\t".join(each.identity).encode()).digest())
     if unlabelled := [each for each in sample[:SAMPLE] if each.identity not in labels]:
         for each in unlabelled:
             click.echo("\t".join([*each.identity, repr(each.marked_text)]))

@@ -15,12 +15,12 @@ from engine.language.extraction.vocabulary import word_set
 # With no more to go on, "I like to keep it simple" names no activity.
 _EMPTY_VERBS = word_set(
     "be have get think know say ask hear keep add start give admit put let feel seem call"
-    " enjoy like love believe imagine consider include"
+    " try enjoy like love believe imagine consider include"
 )
 _LINKS = word_set("to for on with at in about around")
 _PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
 _NEED_AN_OBJECT = word_set(
-    "do go make use try see look watch play listen spend wear visit stay"
+    "do go make use see look watch play listen spend wear visit stay"
     " eat drink grow hang take find build raise practice practise"
     " fix repair restore design sell foster buy breed ride"
 )

@@ -36,6 +36,7 @@ _UNQUALIFIED = regex.compile(
     r"(?: (?:or|and|nor|,) .*)? +"
 )
 _PARTLY = regex.compile(r" (?:all|strict|strictly|always|ca|can) ")
+_TIME_NOUN = regex.compile(r"(?:\w*day|weekend|morning|evening|night|week|summer|winter|time)s?")
 _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
 _CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
 _ADDITION = regex.compile(
@@ -91,7 +92,9 @@ class Clause:
     def holds(self) -> bool:
         """Whether it tells of a lasting state in the present."""
         if self.tense is Tense.PERFECT:
-            is_present = regex.search(r" (?:since|always) | for [\w ]{1,20} now ", self.line)
+            is_present = regex.search(
+                r" (?:since|always) | been into | for [\w ]{1,20} now ", self.line
+            )
             is_lasting = self.verb in ("be", "live", "work", "have", "own") and _LASTING.search(
                 self.rest
             )
@@ -111,12 +114,10 @@ class Clause:
 
     @property
     def lacks_object(self) -> bool:
-        """True of "I write" in "every entry I write"."""
-        return (
-            self.head.dep_ == "relcl"
-            and self.subject.lower_ != "who"
-            and not _CLEFT.match(self.rest)
-        )
+        """True of "I write" in "every entry I write", but not in "on weekends I write"."""
+        is_relative = self.head.dep_ == "relcl" and self.subject.lower_ != "who"
+        is_after_time = _TIME_NOUN.fullmatch(self.head.head.lower_)
+        return is_relative and not is_after_time and not _CLEFT.match(self.rest)
 
     @property
     def is_past(self) -> bool:

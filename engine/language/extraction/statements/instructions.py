@@ -55,13 +55,15 @@ _ALLOWED = regex.compile(
 _REQUESTS = word_set("give write provide list show suggest explain check")
 _ABOUT_ANSWERS = regex.compile(
     r"^(?:\S+ ){1,3}(?<!the (?:\S+ )?)"
-    r"(?:answers|responses|replies|explanations|emojis?|em.dashes)\b"
+    r"(?:answers|responses|replies|explanations)\b"
     r"|\byour (?:answers|responses|replies)\b|^be (?:more )?(?:brief|concise) with me"
 )
 _ABOUT_ALL = regex.compile(
     r"^\S+ (?:me )?all (?:\w+ )?(?:examples|code|dates|times|prices|units|measurements) (?:in|as) "
 )
-_ABOUT_STYLE = regex.compile(r"\b(?:bullet|jargon|markdown|apolog|disclaimer|call(?:ing)? me)")
+_ABOUT_STYLE = regex.compile(
+    r"\b(?:bullet|emoji|em.dash|jargon|markdown|apolog|disclaimer|call(?:ing)? me)"
+)
 _ONE_OFF = regex.compile(r"\b(?:this|these|those|following|above|below|for now)\b|^\S+ \S+ it\b")
 # A new instruction on one of these replaces the last.
 _TOPICS = {

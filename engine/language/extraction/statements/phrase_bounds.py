@@ -144,8 +144,14 @@ def _is_noun(sentence: ParsedSentence, position: int, start: int, end: int) -> b
         return sentence.tokens[position].dep_ != "acl" and not is_verb
     noun = singular(word)
     if tag.startswith("JJ"):
-        return end == position > start and noun in lexicon.CARS
-    if noun in RELATIONSHIPS or lexicon.kind_of(noun) or lexicon.is_condition(noun):
+        is_last = not sentence.tag(position + 1).startswith(("NN", "JJ"))
+        return end == position > start and is_last and noun in lexicon.CARS | lexicon.COLORS
+    if (
+        noun in RELATIONSHIPS
+        or noun in ("tattoo", "piercing")
+        or lexicon.kind_of(noun)
+        or lexicon.is_condition(noun)
+    ):
         return True
     is_rare = word.isalpha() and word_type(word) is not WordType.COMMON
     return is_rare or (position == start and (tag in ("VB", "VBP") or lexicon.is_medication(noun)))

@@ -12,7 +12,9 @@ _NOT_THE_THING = word_set("model project account app membership")
 _OTHER_SENSE = word_set("class tea ear")
 _CAR_MAKES = lexicon.CARS - word_set("car truck van civic")
 _MATERIALS = lexicon.COLORS | word_set("vintage antique leather wooden electric")
-_COLORED_NON_THINGS = word_set("hair eye skin nail spot mark thumb flag belt")
+_COLORED_NON_THINGS = word_set(
+    "hair eye skin nail spot mark thumb flag belt material scheme tone palette color theme"
+)
 _TOOLS = word_set("app editor software browser tool planner")
 _AIDS = regex.compile(r"wheelchair|cane|cpap|screen reader|hearing aids?")
 

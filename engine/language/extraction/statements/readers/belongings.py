@@ -20,7 +20,9 @@ _CANCELLING = word_set("cancel uninstall delete drop stop")
 _CONTRACTS = word_set("membership subscription account")
 # An upgrade to one of these replaces the last.
 _ONE_AT_A_TIME = ("phone", "laptop", "car")
-_FOR_ANOTHER = regex.compile(r" (?:gift|present|for (?:my|her|him|them|a friend)(?! birthday)) ")
+_FOR_ANOTHER = regex.compile(
+    r"^ (?:her|him|them) an? | (?:gift|present|for (?:my|her|him|them|a friend)(?! birthday)) "
+)
 
 
 def read(clause: Clause) -> Iterator[Fact]:

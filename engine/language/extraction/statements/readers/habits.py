@@ -28,7 +28,7 @@ _HABITUAL = word_set(
     " fix repair restore design sell coach foster buy"
 )
 # These do so only together with how often.
-_ROUTINE = word_set("take walk go work drive commute visit attend fly shop")
+_ROUTINE = word_set("take walk go work drive commute visit attend fly shop stay")
 _PRACTISING = word_set("play do go practice practise")
 # "I run a script" and "I've been reading about it" are no pastimes.
 _ALSO_WORK = word_set("read write code run draw lift box cook row")
@@ -39,7 +39,11 @@ _HOBBIES = lexicon.ACTIVITIES | lexicon.INSTRUMENTS
 
 def read(clause: Clause) -> Iterator[Fact]:
     if clause.verb == "take" and clause.happened:
-        hobbies = [each for each in clause.following("up") if each.head in _HOBBIES]
+        hobbies = [
+            each
+            for each in clause.following("up")
+            if each.head in _HOBBIES and each.head != "sport"
+        ]
         yield from stated(clause, "has_habit", hobbies, "activity")
     elif clause.verb == "be" and clause.holds:
         yield from _is_keen(clause)
@@ -90,15 +94,23 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
     if verb == "play":
         return activity.terms[-1] in _HOBBIES or bool(objects and is_general and is_simple)
     if verb in _PRACTISING:
-        return activity.terms[-1] in _HOBBIES or base_form(activity.terms[0]) in lexicon.PASTIMES
+        return activity.terms[-1] in _HOBBIES or any(
+            base_form(term) in lexicon.PASTIMES for term in activity.terms if term.endswith("ing")
+        )
     if verb in _HABITUAL and (objects or verb == "listen"):
+        is_resumed = clause.begun and not any(each.name for each in objects)
         is_worn = verb == "wear" and is_simple and objects[0].determiner in ("a", "an")
-        return is_worn or (is_general and (is_simple or clause.begun or verb == "collect"))
+        return is_worn or (is_general and (is_simple or is_resumed or verb == "collect"))
     if verb == "run" and objects:
         return is_general and objects[0].head in lexicon.ACTIVITIES
     if verb in _ALSO_WORK:
         is_bare = not objects and clause.next_word not in _BEFORE_AN_OBJECT
-        return is_bare and (clause.begun or verb == "run" or (is_simple and verb != "read"))
+        return is_bare and (
+            clause.begun
+            or " since " in clause.rest
+            or verb == "run"
+            or (is_simple and verb != "read")
+        )
     return is_general and (verb in lexicon.PASTIMES or verb == "work")
 
 

@@ -29,6 +29,10 @@ def read(clause: Clause) -> Iterator[Fact]:
     if verb in ("live", "reside") and clause.holds:
         yield from _lives_in(clause, _place_after(clause, "in"))
         yield from _has_home(clause, clause.after("in", "on"))
+        # "I live in Boston in an apartment."
+        for place in places(clause.following("in"))[:1]:
+            is_next = clause.sentence.word(place.end) in ("in", "on")
+            yield from _has_home(clause, clause.phrases(place.end + 1) if is_next else [])
     elif verb in ("move", "relocate", "settle") and clause.happened and not clause.is_brief:
         yield from _moved(clause)
     elif verb == "come" and clause.tense is Tense.PRESENT:

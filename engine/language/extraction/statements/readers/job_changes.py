@@ -22,6 +22,7 @@ from engine.language.extraction.statements.readers.work import (
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _JOBS = word_set("job position role work gig internship post offer")
+_SCHOOLS = word_set("university college school")
 _WORKPLACES = FORCES | word_set("company firm startup agency bank hospital")
 _JOURNEY = regex.compile(r" (?:for(?! good)|to|on|by|today|yesterday|tonight|night) ")
 _OUTING = regex.compile(r" (?:at \d|early|late|this (?:morning|afternoon|evening)|for the|on foot)")
@@ -62,7 +63,9 @@ def _begun(clause: Clause) -> Iterator[Fact]:
         elif verb == "accept" and objects and objects[0].head == "offer":
             yield from employer(clause, names(clause.after("at", "from")))
         elif verb == "start" and clause.next_word in ("at", "as"):
-            yield from employer(clause, names(clause.after("at")))
+            # One may start at a university as a student.
+            firms = [each for each in names(clause.after("at")) if _SCHOOLS.isdisjoint(each.terms)]
+            yield from employer(clause, firms)
             yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])
         if has_job and verb in ("switch", "change"):
             yield Ends("works_at")

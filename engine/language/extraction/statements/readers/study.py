@@ -10,7 +10,7 @@ from engine.language.extraction.statements.facts import Ends, Fact, ended, repla
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place
 from engine.language.extraction.statements.readers.work import is_student
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _SCHOOLS = word_set("school college university uni academy institute")
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
@@ -58,7 +58,7 @@ def _present(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "studies", clause.after("in")[:1])
         yield from _school(clause, clause.after("at"))
     elif verb == "take" and objects and objects[0].head in ("class", "course", "lesson"):
-        if len(objects[0].terms) > 1 and "online" not in objects[0].terms:
+        if len(objects[0].terms) > 1 and {"online", "camp", "level"}.isdisjoint(objects[0].terms):
             yield from stated(clause, "studies", [_without_head(objects[0])])
     elif verb == "be":
         if clause.next_word == "fluent" or (objects and objects[0].head == "speaker"):
@@ -75,8 +75,16 @@ def _attended(clause: Clause) -> list[Phrase]:
     for phrase in clause.objects if clause.verb == "attend" else clause.following("to"):
         if phrase.head in _SCHOOLS and clause.sentence.word(phrase.end) == "at":
             return clause.after("at")
-        is_state_college = phrase.name and phrase.head == "state"
-        if is_state_college or not _SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
+        # In the simple present, what one attends by name is a school.
+        is_attended = (
+            clause.verb == "attend" and clause.tense is Tense.PRESENT and not phrase.determiner
+        )
+        is_rare = (
+            word_type(phrase.text.lower()) in (WordType.PROPER, WordType.UNLISTED)
+            and " " not in phrase.text
+        )
+        is_named = (phrase.name and phrase.head == "state") or (is_attended and is_rare)
+        if is_named or not _SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
             return [phrase]
     return []
 

@@ -57,8 +57,9 @@ def read(clause: Clause) -> Iterator[Fact]:
         is_referred_to = (
             clause.next_word in ("it", "them", "those") and clause.complement + 1 >= clause.end - 2
         )
+        # "The shoes I like to wear."
         if clause.lacks_object and clause.next_word == "to":
-            return
+            liked = [each for each in liked if base_form(each.head) in lexicon.PASTIMES]
         if not liked and (is_referred_to or clause.sentence.word(clause.start - 1) == "which"):
             liked = referent(clause)
         yield from taste(clause, liked, is_liking=verb in _LIKING)
