@@ -29,11 +29,10 @@ PENALTY = 0.3
 # A public chat labels few of its updates, so an unlabelled pair there is only weak evidence.
 UNLABELLED_WEIGHT = 0.15
 AGAINST = word_set("""
-    added added_to_subject asks_event asks_several behind_best changed_other compound cosine_lost
-    dated_event earlier_cosine_behind earlier_event ends_other indefinite is_time long_messages
-    long_question name_asked name_lost new_distance new_name nothing_dropped old_distance
-    old_is_typed other_kind other_name other_party other_preposition other_subject other_unit
-    plain_event qualified ratio share_lost swapped_subject taste temporary unknown_clause
+    added asks_event asks_several behind_best changed_other compound cosine_lost dated_event
+    earlier_cosine_behind earlier_event ends_other indefinite is_time long_messages long_question
+    name_lost old_is_typed other_name other_preposition other_subject other_unit plain_event
+    qualified ratio share_lost swapped_subject taste temporary unknown_clause
 """)
 """These features can only count against an update, and the others only for one."""
 

@@ -12,12 +12,12 @@ REPLACING = word_set("""
     increased raised upped doubled tripled risen rose grown grew jumped climbed improved expanded
     decreased reduced lowered halved dropped fallen trimmed slashed shrunk shrank slipped
     changing switching moving replacing raising increasing lowering reducing bumping pushing
-    replaces update rebooked promoted instead
+    replace replaces update rebooked promoted instead
 """)
 """They say that there was another value before."""
 
 CURRENT = word_set("""
-    now nowadays currently new newest latest current actually lately henceforth reached
+    now nowadays currently new newest latest current actually lately henceforth reached different
 """)
 """They suggest it."""
 

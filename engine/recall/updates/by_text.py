@@ -25,7 +25,7 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(
 
 SURE = 0.5
 # Ranking the later first does little harm if that is wrong, so it takes less than marking.
-LIKELY = 0.25
+LIKELY = 0.2
 
 MAX_HITS = 8
 MAX_EARLIER, MAX_EARLIER_CLAUSES, MAX_LATER_CLAUSES = 4, 2, 3
@@ -69,7 +69,7 @@ def read_all(
 
     def read(memories: Iterable[Memory]) -> list[Reading]:
         return [
-            Reading(m, analyzer, weights, question.predicates)
+            Reading(m, analyzer, weights, question)
             for m in memories
             if can_state(m)
             if len(m.text) <= MAX_SHORT_LENGTH or coverage.get(m.id, 0) >= MIN_COVERAGE

@@ -1,7 +1,7 @@
 """Splits a memory's own words into clauses, and reads what each says and how."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,9 +12,11 @@ from engine.language.terms import Analyzer
 from engine.recall.updates.lexicon import PEOPLE, predicates_of
 from engine.recall.updates.values import Value, ValueKind, find_values
 
+MAX_TEXT_LENGTH = 1500
+"""Only this much of a memory is read."""
 MAX_CLAUSE_LENGTH = 400
-NO_DISTANCE = 6
 
+_WORD = re.compile(r"[a-z0-9]", re.IGNORECASE | re.ASCII)
 _SENTENCE_END = re.compile(
     r"(?<!\b[DM]r\.)(?<!\bM[sr]s\.)(?<!\b[MS][st]\.)(?<=[.!?])\s+|\n+|\s{3}|\[[^\]]*\]"
 )
@@ -82,11 +84,7 @@ class Clause:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(self._all_terms)
-
-    @cached_property
-    def _all_terms(self) -> list[str]:
-        return self.analyzer.terms(words(self.text))
+        return frozenset(self.analyzer.terms(words(self.text)))
 
     @cached_property
     def values(self) -> list[Value]:
@@ -125,6 +123,16 @@ class Clause:
         return []
 
     @cached_property
+    def lead(self) -> str | None:
+        """The term after an opening "my" or "the"."""
+        is_led = len(self.words) > 2 and self.words[0] in ("my", "our", "the")
+        return self.stems[1] if is_led else None
+
+    @cached_property
+    def has_amount_or_time(self) -> bool:
+        return any(value.kind is not ValueKind.NAME for value in self.values)
+
+    @cached_property
     def purposes(self) -> set[str]:
         """The terms after "for"."""
         return {
@@ -150,12 +158,6 @@ class Clause:
     def word_before(self, value: Value) -> str:
         return "".join(words(self.text[: value.start])[-1:])
 
-    def distance(self, value: Value, terms: Collection[str]) -> int:
-        """In words, from a value to the nearest of some terms."""
-        at = len(words(self.text[: value.start]))
-        gaps = [abs(at - n) for n, term in enumerate(self._all_terms) if term in terms]
-        return min(gaps, default=NO_DISTANCE)
-
     def qualifiers(self, term: str) -> set[str]:
         """What says which: "kitchen" in "the kitchen budget" and "the budget for the kitchen"."""
         at, found = self.stems.index(term), set[str]()
@@ -163,7 +165,7 @@ class Clause:
         follows_subject = self.words[before - 1 : before] in (["i"], ["we"], ["m"], ["ve"])
         if before >= 0 and not (follows_subject or english.is_past(self.words[before])):
             found.add(self.stems[before])
-        if self.word_after(term) in ("for", "of", "with"):
+        if self.word_after(term) in ("for", "of", "with", "from"):
             found.update([stem for stem in self.stems[at + 2 : at + 4] if stem in self.content][:1])
         return found.intersection(self.content)
 
@@ -243,8 +245,8 @@ def _between(
     pattern: re.Pattern[str], text: str, start: int, end: int
 ) -> Iterator[tuple[int, int]]:
     for match in pattern.finditer(text, start, end):
-        if text[start : match.start()].strip():
+        if _WORD.search(text, start, match.start()):
             yield start, match.start()
         start = match.end()
-    if text[start:end].strip():
+    if _WORD.search(text, start, end):
         yield start, end

@@ -9,6 +9,7 @@ from engine.language import change_words as cues
 from engine.language import english
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
+from engine.recall.updates.endings import TASTES, ended_terms
 from engine.recall.updates.lexicon import ONE_AT_A_TIME, TOPICS
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period
@@ -19,16 +20,14 @@ Evidence = dict[str, float]
 
 CLOSE_COSINE = 0.3
 
-_SINGLE_VALUED = word_set("live work drive ride bank report base prefer favourit favorit default")
-_LIKING, _DISLIKING = word_set("like love enjoy ador"), word_set("hate dislik detest loath")
-_DENYING = word_set("not t never")
 _NOW = word_set("now nowadays lately currently")
 _TOWARDS = word_set("to for with instead into")
 _COPULAS = word_set("is are s m re")
 _DIRECTIONS = word_set("to into until through")
 _PAST_DAYS = word_set("last ago morning")
 _PREPOSITIONS = word_set("in on at from to for with near about")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_LABELS = word_set("code pin password id room port seat version address")
+_NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,6})?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +55,7 @@ def weigh(pair: Pair, setting: Setting) -> tuple[str, Evidence] | None:
         model, features = "values", _values(pair, *pair.values)
     elif question.period is Period.EVENT:
         return None
-    elif ended := _ended_terms(pair):
+    elif ended := ended_terms(pair):
         model, features = "endings", _endings(pair, ended)
     elif _could_be_new_value(pair) and not _says_something_else(pair):
         model, features = "words", _words(pair)
@@ -72,7 +71,7 @@ def _could_be_new_value(pair: Pair) -> bool:
     earlier, later, question = pair.earlier, pair.later, pair.question
     if not pair.added or question.asks_typed or question.wants_several:
         return False
-    if later.has(english.SECOND_PERSON):
+    if later.has(english.SECOND_PERSON) or (earlier.names & later.names and not pair.dropped):
         return False
     return bool(
         pair.says_change
@@ -88,7 +87,9 @@ def _says_something_else(pair: Pair) -> bool:
         return True
     topics = earlier.predicates | pair.question.predicates
     is_linked = pair.shared or pair.question.terms & later.terms or later.predicates & topics
-    return bool(later.predicates) and not is_linked
+    # One also "moves" to another editor.
+    is_switch = "uses" in topics and pair.says(cues.REPLACING)
+    return bool(later.predicates) and not (is_linked or is_switch)
 
 
 def _subject(pair: Pair, setting: Setting) -> Evidence:
@@ -100,13 +101,13 @@ def _subject(pair: Pair, setting: Setting) -> Evidence:
     return {
         "earlier_share": asked,
         "behind_best": setting.best_share - asked,
+        "both_messages_share": min(share(setting.earlier.terms), share(setting.later.terms)),
         "later_share": share(later.terms),
         "share_lost": (asked - kept) / asked if asked else 0.5,
         "touches": bool(about),
         "same_topic": bool(question.predicates & later.predicates),
         "overlap": len(pair.shared) / max(len({*earlier.content, *later.content}), 1),
         "added": math.log1p(len(pair.added)),
-        "added_to_subject": math.log1p(len(pair.added.intersection(later.opening))),
         "swapped_subject": bool(pair.added and pair.asked - later.terms),
         "qualified": any(later.qualifiers(term) & pair.added for term in about),
         "compound": any(later.term_after(term) in pair.added for term in about),
@@ -135,8 +136,6 @@ def _wording(pair: Pair) -> Evidence:
         "dated_event": later.is_event and _is_dated(later) and not pair.says_change,
         "earlier_event": pair.earlier.is_event,
         "indefinite": _introduces(later, pair.shared) and not pair.says_change,
-        "other_party": later.third_party is not None
-        and later.third_party != pair.earlier.third_party,
     }
 
 
@@ -145,56 +144,22 @@ def _values(pair: Pair, old: Value, new: Value) -> Evidence:
     before = pair.earlier.word_before(old), pair.later.word_before(new)
     sizes = [float(found[0]) for v in (old, new) if (found := _NUMBER.match(v.text))]
     is_label = pair.later.word_before(new) in pair.later.names or new.unit in pair.later.names
+    is_label = is_label or not _LABELS.isdisjoint(terms)
     is_amount = (
         len(sizes) == 2
         and all(sizes)
         and not is_label
         and new.kind not in (ValueKind.DAY, ValueKind.CODE, ValueKind.CLOCK)
     )
-    distances = pair.earlier.distance(old, terms), pair.later.distance(new, terms | pair.shared)
     return {
-        "same_unit": old.unit == new.unit and old.kind is new.kind,
         "other_unit": bool(old.unit and new.unit) and old.unit != new.unit,
         "unit_asked": new.unit in terms,
         "kind_asked": pair.question.asks_typed,
-        "name_asked": ValueKind.NAME in pair.question.wanted,
         "is_time": new.kind in (ValueKind.DAY, ValueKind.CLOCK),
         "towards": before[1] in _DIRECTIONS and before[0] != before[1],
         "ratio": min(max(abs(math.log(sizes[0] / sizes[1])) - 0.4, 0), 1.5) if is_amount else 0,
-        "old_distance": math.log1p(distances[0]),
-        "new_distance": math.log1p(distances[1]),
         "other_name": _has_name(pair.later, pair.added) and _has_name(pair.earlier, pair.dropped),
-        "same_lead": before[0] == before[1],
-        "other_kind": old.kind is not new.kind,
-        "new_name": _has_name(pair.later, pair.added),
     }
-
-
-def _ended_terms(pair: Pair) -> set[str]:
-    """What "I sold the Golf", "not vegan anymore" or "I hate olives" takes back."""
-    earlier, later = pair.earlier, pair.later
-    known = {*earlier.content, *pair.question.terms}
-    ended: set[str] = set()
-    for position, word in enumerate(later.words):
-        if word in cues.ENDING or word in ("from", "replaced", "swapped", "traded", "dropped"):
-            if word == "from" and not pair.says(cues.REPLACING):
-                continue
-            if later.words[position + 1 : position + 2] in (["for"], ["at"], ["by"]):
-                continue
-            after = [
-                term for term in later.stems[position + 1 : position + 5] if term in later.content
-            ]
-            ended.update(after[:2] if after and word != "anymore" else later.content)
-    if len(pair.added) <= 3 and _is_negative(earlier) != _is_negative(later):
-        negative = later if _is_negative(later) else earlier
-        # "I don't like cold coffee" denies less than "I like coffee" states.
-        denied = [term for term in negative.content if term not in _LIKING | _DISLIKING][:1]
-        ended |= pair.shared.intersection(denied)
-    return ended & known
-
-
-def _is_negative(clause: Clause) -> bool:
-    return clause.has(_DENYING) != bool(_DISLIKING & clause.terms)
 
 
 def _endings(pair: Pair, ended: set[str]) -> Evidence:
@@ -209,16 +174,13 @@ def _endings(pair: Pair, ended: set[str]) -> Evidence:
         ),
         "no_longer": "anymore" in later.words,
         "ending": pair.says(cues.ENDING - {"anymore", "left", "lost", "finished"}),
-        "only_that": not pair.added,
         "yes_or_no": pair.question.is_yes_or_no,
     }
 
 
 def _words(pair: Pair) -> Evidence:
-    earlier, later, question = pair.earlier, pair.later, pair.question
+    earlier, later = pair.earlier, pair.later
     old_name, new_name = _has_name(earlier, pair.dropped), _has_name(later, pair.added)
-    about = pair.shared | question.terms
-    after_new = [later.stems[at + 1] for at, word in enumerate(later.words[:-1]) if word == "new"]
     changed = [at for at, word in enumerate(later.words) if word in cues.REPLACING]
     return {
         "names_changed": old_name and new_name,
@@ -228,14 +190,9 @@ def _words(pair: Pair) -> Evidence:
         "one_word_differs": len(pair.added) <= 2
         and earlier.opening == later.opening
         and pair.asked <= later.terms,
-        "nothing_dropped": not pair.dropped,
-        "one_at_a_time": bool(_SINGLE_VALUED & pair.shared),
-        "taste": bool((_LIKING | _DISLIKING) & later.terms),
+        "taste": bool(TASTES & later.terms),
         "defines": all(c.has(_COPULAS) and c.has(word_set("my our the")) for c in (earlier, later)),
         "same_frame": _frame(earlier, pair.dropped) == _frame(later, pair.added),
-        "new_one": any(
-            term in about or question.predicates & later.predicates for term in after_new
-        ),
         "changed_to": any(_TOWARDS.intersection(later.words[at : at + 6]) for at in changed),
         "changed_other": any(
             later.words[at + 1 : at + 2] in (["the"], ["my"], ["our"])
@@ -244,7 +201,7 @@ def _words(pair: Pair) -> Evidence:
             )
             for at in changed
         ),
-        "old_is_typed": any(v.kind is not ValueKind.NAME for v in earlier.values) and not old_name,
+        "old_is_typed": earlier.has_amount_or_time and not old_name,
     }
 
 

@@ -11,7 +11,7 @@ from engine.recall.updates.walk import Walked
 from engine.records import Memory
 
 VALIDITY = "validity"
-MARGIN = 0.1
+MARGIN, OUTDATED_PENALTY = 0.1, 0.7
 
 GRAPH = "graph"
 ANSWER_MARGIN, ANSWER_RELEVANCE = 1.0, 0.9
@@ -63,10 +63,15 @@ def apply_replacements(
     else:
         ranked = [(each.later, each.earlier) for each in happened]
     ranked += [(r.earlier, r.later) for r in reversed(in_order) if r.later.start > question.moment]
+    kept_above = {r.earlier.id for r in in_order if r.later.start > question.moment}
     for first, second in ranked:
         if (above := hits.hit_for(first)) and (below := hits.hit_for(second)):
             _add(above, VALIDITY, below.score + MARGIN - above.score)
             above.relevance = max(above.relevance, below.relevance)
+    if question.period in (Period.PRESENT, Period.EVENT):
+        for hit in hits.best_first():
+            if hit.superseded_by and hit.memory.id not in kept_above:
+                hit.signals[VALIDITY] = hit.signals.get(VALIDITY, 0) - OUTDATED_PENALTY
 
 
 def _previous_first(

@@ -139,14 +139,17 @@ class Pair:
 
     def _is_aside(self) -> bool:
         """An addition, a memory of old times, or an exception."""
+        # An opening "also" only changes the subject.
+        fresh = self.new_words.difference(
+            self.question.words, self.later.words[:1] if self.later.words[0] == "also" else ()
+        )
         if self.says(cues.REPLACING) or self.says(cues.ENDING):
-            return False
-        fresh = self.new_words.difference(self.question.words)
+            return self.later.words[-1] in ("also", "too") and self.values is None
         return bool(fresh & cues.ADDING or (fresh & cues.FORMER and not self.says(cues.CURRENT)))
 
     def _is_of_other_person(self) -> bool:
         first, second = self.earlier.third_party, self.later.third_party
-        if first == second or self.question.words[0] == "who":
+        if first == second or self.question.words[:1] == ["who"]:
             return False
         if second:
             is_known = second in self.earlier.terms or second in self.question.terms
@@ -166,6 +169,13 @@ class Pair:
             and self.asked.intersection(earlier.subject) - later.terms
         ):
             return True
+        if later.lead in self.added and not self.says(cues.REPLACING):
+            # As in "my suitcase weighs" after "I weigh", and "the hotel costs" after "the flight".
+            takes_place = later.stems[2] in self.shared and earlier.words[0] in ("i", "we")
+            if takes_place or (
+                earlier.lead in self.asked - later.terms and self.shared and not later.subject
+            ):
+                return True
         labels = [{term for term in c.subject if term[0].isdigit()} for c in (earlier, later)]
         if all(labels) and labels[0] != labels[1]:
             return True

@@ -12,7 +12,7 @@ from engine.language.folding import words
 from engine.language.terms import Analyzer
 from engine.recall.ranking.query import DATE_BOOST, MAX_WORDS, ParsedQuery
 from engine.recall.updates import lexicon
-from engine.recall.updates.reading import MAX_TEXT_LENGTH
+from engine.recall.updates.clauses import MAX_TEXT_LENGTH
 from engine.recall.updates.values import ValueKind
 
 

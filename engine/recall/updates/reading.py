@@ -9,11 +9,11 @@ from engine.language.change_words import ANY_CHANGE, HEDGES
 from engine.language.folding import words
 from engine.language.own_words import own_words
 from engine.language.terms import Analyzer
-from engine.recall.updates.clauses import Clause, split_clauses
+from engine.recall.updates.clauses import MAX_TEXT_LENGTH, Clause, split_clauses
+from engine.recall.updates.question import Question
 from engine.recall.updates.values import may_have_value
 from engine.records import Memory
 
-MAX_TEXT_LENGTH = 1500
 MAX_PLAIN_LENGTH, MAX_SHORT_LENGTH = 100, 200
 MAX_CLAUSES = 24
 MIN_SHARE = 0.25
@@ -37,8 +37,7 @@ class Reading:
     analyzer: Analyzer
     weights: Mapping[str, float]
     """The question's terms, with weights that add up to 1."""
-    predicates: frozenset[str]
-    """Those that the question refers to."""
+    question: Question
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -84,6 +83,8 @@ class Reading:
     @cached_property
     def spans(self) -> list[Clause]:
         """Each statement, and each short pair of adjacent ones, the likeliest update first."""
+        if self.question.asks_typed and not self.is_short:
+            return self._with_values
         pairs = [
             Clause(text, first.start, first.number, True, self.analyzer)
             for first, second in zip(self.statements, self.statements[1:], strict=False)
@@ -115,9 +116,19 @@ class Reading:
         return len(self.memory.text) <= MAX_SHORT_LENGTH
 
     @cached_property
+    def _with_values(self) -> list[Clause]:
+        """A long text often names its subject in one clause, and gives the amount in another."""
+        if self.share(self.terms) < MIN_SHARE:
+            return []
+        found = [c for c in self.statements if self.share(c.terms) and c.has_amount_or_time]
+        return sorted(found, key=lambda clause: -self.share(clause.terms))
+
+    @cached_property
     def answers(self) -> list[Clause]:
         """The statements that answer the question, best first. Only they can be outdated for it."""
-        on_topic = [each for each in self.statements if each.predicates & self.predicates]
+        if self.question.asks_typed and not self.is_short:
+            return self._with_values
+        on_topic = [each for each in self.statements if each.predicates & self.question.predicates]
         if not self.is_short and self.best_share < MIN_SHARE:
             return []
         if not self.best_share:

@@ -80,7 +80,7 @@ _VALUE = re.compile(
 )
 _PARTS = re.compile(r"\d+(?:\.\d+)?|[a-z]+")
 _NO_MEANING = word_set("st nd rd th of a an per each o clock")
-_NAME = re.compile(r"(?<=[\w,:.] )[A-ZÀ-Þ][^\W\d_]+")
+_NAME = re.compile(r"(?<=[\w,:.] )[a-z]?[A-ZÀ-Þ][^\W\d_]+")
 _HINTS = frozenset(_SPELLED) | word_set("""
     january february march april may june july august september october november december
     noon midnight daily weekly fortnightly biweekly quarterly every year month week tue wed thu fri

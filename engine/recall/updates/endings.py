@@ -1,0 +1,45 @@
+"""Finds what a later clause takes back of an earlier one."""
+
+from engine.language import change_words as cues
+from engine.language.change_words import word_set
+from engine.recall.updates.clauses import Clause
+from engine.recall.updates.pair import Pair
+
+_DISLIKING = word_set("hate dislik detest loath")
+TASTES = word_set("like love enjoy ador") | _DISLIKING
+"""As terms."""
+_DENYING = word_set("not t never")
+
+
+def ended_terms(pair: Pair) -> set[str]:
+    """What "I sold the Golf", "not vegan anymore" or "I hate olives" takes back."""
+    earlier, later = pair.earlier, pair.later
+    known = {*earlier.content, *pair.question.terms}
+    ended: set[str] = set()
+    for position, word in enumerate(later.words):
+        if word in cues.ENDING or word in (
+            "from",
+            "replace",
+            "replaced",
+            "swapped",
+            "traded",
+            "dropped",
+        ):
+            if word == "from" and not pair.says(cues.REPLACING):
+                continue
+            if later.words[position + 1 : position + 2] in (["for"], ["at"], ["by"], ["on"]):
+                continue
+            after = [
+                term for term in later.stems[position + 1 : position + 5] if term in later.content
+            ]
+            ended.update(after[:2] if after and word != "anymore" else later.content)
+    if len(pair.added) <= 3 and _is_negative(earlier) != _is_negative(later):
+        negative = later if _is_negative(later) else earlier
+        # "I don't like cold coffee" denies less than "I like coffee" states.
+        denied = [term for term in negative.content if term not in TASTES][:1]
+        ended |= pair.shared.intersection(denied)
+    return ended & known
+
+
+def _is_negative(clause: Clause) -> bool:
+    return clause.has(_DENYING) != bool(_DISLIKING & clause.terms)
