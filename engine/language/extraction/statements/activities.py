@@ -22,7 +22,7 @@ _PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:ou
 _NEED_AN_OBJECT = word_set(
     "do go make use see look watch play listen spend wear visit stay"
     " eat drink grow hang take find build raise practice practise"
-    " fix repair restore design sell foster buy breed ride"
+    " fix repair restore design sell foster buy breed ride attend"
 )
 KINDS = word_set(
     "color colour band show movie film book game song singer series group author"
@@ -52,7 +52,11 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
         if position not in sentence.names and (is_verb or _is_gerund(sentence, position)):
             phrase = activity_at(sentence, position, limit, as_infinitive=is_verb)
         else:
-            phrase = _thing_at(sentence, position, limit)
+            # In "to work at cafes and parks", the parks are not liked in themselves.
+            is_governed = (
+                found and found[-1].variant and not _LINKS.isdisjoint(found[-1].text.split()[1:])
+            )
+            phrase = None if is_governed else _thing_at(sentence, position, limit)
         if not phrase or (found and phrase.end < limit and sentence.tag(phrase.end) == "VBP"):
             break
         phrase = with_setting(sentence, phrase, limit)

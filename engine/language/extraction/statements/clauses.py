@@ -25,7 +25,7 @@ _ASKING_BACK = regex.compile(
 _PAST_OR_THIRD = ("VBZ", "VBD")
 _ALSO_NOUNS = ("lives", "works")
 _ATTITUDES = ("love", "like", "hate", "enjoy")
-_JOINERS = word_set(", and but then or so that as plus where how especially sometimes maybe")
+_JOINERS = word_set(", and but then or so that as plus where how especially sometimes maybe since")
 
 
 def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
@@ -133,6 +133,8 @@ def _with_end(clause: Clause, later_starts: list[int]) -> Clause:
         if position in sentence.names or sentence.is_hyphen(position):
             continue
         if word == "since" and sentence.tag(position + 1) != "PRP":
+            continue
+        if word == "while" and sentence.word(position - 1) == "a":
             continue
         if word == "so" and sentence.tag(position + 1) in ("JJ", "RB"):
             continue

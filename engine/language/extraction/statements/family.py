@@ -32,7 +32,10 @@ def family_in_passing(sentence: ParsedSentence, subjects: Subjects) -> Iterator[
         before = sentence.line(kin.start - 2, kin.start)
         is_denied = before.endswith(_DENIED) and base_form(sentence.word(kin.start - 2)) == "be"
         is_gone = kin.is_former or (kin.predicate == "has_pet" and _GONE.search(sentence.line()))
-        is_known = kin.is_named or "person" in (kin.owner.type, kin.owner.guessed_type)
+        # The daughter of "Emma's mum" may well be Emma.
+        is_remote = not kin.owner.is_name and "'s " in kin.owner.name and kin.predicate != "has_pet"
+        is_of_person = "person" in (kin.owner.type, kin.owner.guessed_type)
+        is_known = kin.is_named or (is_of_person and not is_remote)
         if is_known and not (is_denied or is_gone or is_supposed(sentence, kin.start)):
             yield from _ties(kin, sentence.quote(kin.start, kin.end), sentence.line())
 

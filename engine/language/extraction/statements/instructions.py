@@ -95,7 +95,14 @@ def instructions(
         first, rest = match["instruction"].strip(" ,.)").partition(" ")[::2]
         wording = f"{first.lower()} {rest}"
         is_marked = match["standing"] or match["trailing"] or match["occasion"]
-        if _is_imperative(match) and (is_marked or (is_chat and _is_general(match))):
+        is_question = (
+            text.endswith("?") and "you" not in match["quote"].lower() and match.start() > 0
+        )
+        if (
+            _is_imperative(match)
+            and not is_question
+            and (is_marked or (is_chat and _is_general(match)))
+        ):
             occasion = (match["occasion"] or " ").rstrip(", ")
             wording = f"{wording} {occasion[:1].lower()}{occasion[1:]}".strip()
             yield from _instruction(subject, wording, sentence[slice(*match.span("quote"))])

@@ -22,8 +22,7 @@ _AMBIGUOUS = word_set("baby twin pet fish chicken duck bird shepherd boxer hen c
 _FORMER = word_set("ex late former previous dead deceased childhood college")
 _OF_A_BOSS = word_set("new current line direct old former ex")
 _UNREAL = word_set(
-    "future dream imaginary ideal inner favorite favourite fur business lab study dance language"
-    " great project tennis gym workout training stuffed toy hot potential next"
+    "future dream imaginary ideal inner favorite favourite fur great stuffed toy hot potential next"
 )
 _BREEDS = word_set("golden labrador german australian border french english cocker guinea")
 _TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
@@ -61,14 +60,22 @@ def possessed(sentence: ParsedSentence, owner_of: Callable[[int], Mention | None
         owner = None
         if sentence.word(start) in ("my", "our", "his", "her"):
             owner = owner_of(start)
-        elif sentence.word(start) == "and" and previous and previous.end == start:
+        elif (
+            sentence.word(start) == "and" and previous and previous.end == start and noun != "baby"
+        ):
             # "My mum and grandparents."
             owner, start = previous.owner, start + 1
         elif sentence.word(start) == "'s" and previous and previous.end == start:
             owner, start = previous.people[0], previous.start
         elif sentence.word(start) == "'s" and (name := sentence.names.get(start - 1)):
             owner, start = owner_of(start - 1), name.start
-        if owner and _UNREAL.isdisjoint(modifiers):
+        # Any noun before "partner" tells of another kind of partner.
+        is_other = (
+            noun == "partner"
+            and sentence.tag(position - 1) in ("NN", "VBG")
+            and modifiers != ["life"]
+        )
+        if owner and _UNREAL.isdisjoint(modifiers) and not is_other:
             kin = kin_at(sentence, owner, start, position)
             if kin and (kin.is_named or noun not in _AMBIGUOUS):
                 is_former = not _FORMER.isdisjoint(modifiers) or modifiers == ["old"]

@@ -30,6 +30,7 @@ _NOTABLE = (
     | lexicon.INSTRUMENTS
     | word_set("bike bicycle motorcycle boat kayak rv drone garden farm")
 )
+_MAY_BE_RENTED = word_set("apartment flat house condo")
 _PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|prescribed me) $")
 _LAST_DAY = regex.compile(r" my (?:first|last) day at ")
 _OF_MYSELF = regex.compile(r"(?: (?!you )[^,]+?)? (?:, )?(?:\w+ ){0,5}?(?<!you \w* ?)(?:i|my) ")
@@ -111,10 +112,10 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
             yield Holds("has_condition", phrase, "condition")
     elif is_look(phrase):
         yield Holds("has_trait", phrase, "trait")
-    elif is_thing(phrase) and (
-        len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.name or phrase.head in _NOTABLE
-    ):
-        yield Holds("owns", phrase, "thing")
+    elif is_thing(phrase) and phrase.head not in _MAY_BE_RENTED:
+        is_particular = len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.name
+        if is_particular or phrase.head in _NOTABLE:
+            yield Holds("owns", phrase, "thing")
 
 
 def _medicine(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:

@@ -98,6 +98,8 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
             base_form(term) in lexicon.PASTIMES for term in activity.terms if term.endswith("ing")
         )
     if verb in _HABITUAL and (objects or verb == "listen"):
+        # "We train models" is how papers and firms speak.
+        is_simple &= clause.subject.lower_ != "we"
         is_resumed = clause.begun and not any(each.name for each in objects)
         is_worn = verb == "wear" and is_simple and objects[0].determiner in ("a", "an")
         return is_worn or (is_general and (is_simple or is_resumed or verb == "collect"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
+from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
 from engine.language.extraction.statements.phrases import Phrase
@@ -56,7 +57,10 @@ def _is(clause: Clause) -> Iterator[Fact]:
     # "I am a nurse living in Leeds."
     for noun in clause.objects[:1] if not clause.negated else ():
         position = noun.end + (clause.sentence.word(noun.end) == ",")
-        if clause.sentence.line(position, position + 2) in (" living in ", " based in "):
+        link = clause.sentence.line(position, position + 2)
+        if link == " based in " and not lexicon.is_occupation(noun.head):
+            yield from stated(clause, "based_in", places(clause.phrases(position + 2))[:1], "place")
+        elif link in (" living in ", " based in "):
             yield from _lives_in(clause, places(clause.phrases(position + 2)))
         elif (
             clause.sentence.word(position) == "from"

@@ -52,7 +52,7 @@ def _begun(clause: Clause) -> Iterator[Fact]:
         joined = [each for each in names(objects) if each.head not in GROUPS]
         if joined and not joined[0].determiner and not regex.search(" (?:for|on) ", clause.rest):
             yield from _joined(clause, joined[:1])
-        groups = [each for each in objects if each.head in GROUPS]
+        groups = [o for o in objects if o.head in GROUPS and o.text not in ("group", "groups")]
         yield from stated(clause, "member_of", groups, "organization")
         yield from employer(clause, [each for each in objects if each.head in _WORKPLACES])
     elif verb in ("start", "get", "land", "accept", "take", "begin", "find", "switch", "change"):

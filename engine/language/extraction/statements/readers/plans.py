@@ -16,7 +16,9 @@ _JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
 _OCCASIONS = _JOURNEYS | word_set(
     "wedding party reunion marathon triathlon race move renovation shower celebration 5k 10k exam"
 )
-_UNSPECIFIC = _JOURNEYS | word_set("party short quick long big small day")
+_UNSPECIFIC = _JOURNEYS | word_set(
+    "party short quick long big bigger small day future summer weekend"
+)
 _ERRANDS = word_set("grocery shopping")
 _TRAVELLING = word_set("go travel fly head visit")
 

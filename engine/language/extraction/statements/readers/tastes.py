@@ -124,6 +124,9 @@ def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator
     predicate = "likes" if is_liking else "dislikes"
     # In "I like the ideas and schedule", the second is no more general than the first.
     is_remark = bool(phrases) and bool(phrases[0].determiner) and not _is_general(phrases[0])
+    # In "the Salt and Pepper theme", the names are not the thing.
+    if len(phrases) == 2 and phrases[0].determiner == "the" and phrases[0].name:
+        is_remark |= phrases[1].has_capital and not phrases[1].name
     for phrase in filter(_is_general, [] if is_remark else phrases):
         # "I like my title better" may be about a draft.
         if phrase.determiner == "my" and clause.verb not in ("love", "hate", "enjoy"):

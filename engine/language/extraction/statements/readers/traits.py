@@ -36,7 +36,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
     elif (clause.verb in ("have", "hold") and clause.holds) or _has_earned(clause):
         for phrase in clause.objects:
-            if phrase.head in _DEGREES and (phrase.text != "degree" or clause.after("in")):
+            if phrase.head in _DEGREES and (phrase.terms != ("degree",) or clause.after("in")):
                 field = (
                     clause.phrases(phrase.end + 1)[:1]
                     if clause.sentence.word(phrase.end) == "in"

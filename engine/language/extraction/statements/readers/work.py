@@ -21,6 +21,13 @@ _NOT_PROFESSIONAL = word_set(
     fast keen decent poor former retired future wannabe pet dog cat plant proud confident
     """
 )
+# "A cautious driver" and "an excellent baker" need not be paid for it.
+_ALSO_SKILLS = word_set(
+    "baker builder cleaner cook dancer driver gardener painter planner singer writer"
+)
+_PRAISE = regex.compile(
+    r"(?:ous|ful|ble|ing|ed|[el]ent|ic|ive|y)$(?<!delivery|wedding|pastry)|^safe$"
+)
 FORCES = word_set("army navy military marine force guard")
 _BUSINESSES = word_set(
     "business company startup bakery cafe shop store restaurant agency studio salon farm"
@@ -158,6 +165,8 @@ def is_job_title(phrase: Phrase) -> bool:
     modifiers = {*phrase.dropped, *phrase.terms[:-1]}
     if phrase.head in ("trainer", "groomer", "walker"):
         modifiers -= {"dog", "pet"}
+    if phrase.head in _ALSO_SKILLS and any(map(_PRAISE.search, modifiers)):
+        return False
     return (
         lexicon.is_occupation(phrase.head)
         and _NOT_PROFESSIONAL.isdisjoint(modifiers)
