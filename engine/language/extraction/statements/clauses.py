@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from engine.language.extraction.statements.clause import Clause, is_adverb
+from engine.language.extraction.statements.inflection import base_form
 from engine.language.extraction.statements.phrases import FINITE_TAGS
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
@@ -22,6 +23,8 @@ _ASKING_BACK = regex.compile(
     r"(?: ,| and)? (?:(?:do|are|have|(?:what|how) (?:about|do|are)|what \w+ (?:\w+ )?do) (?:you|u)"
     r"|(?:you|yourself|u) \?|what (?:is|'s) your) "
 )
+_PRONOUNS = ("i", "we", "he", "she")
+_CAUSATIVES = ("help", "let", "make")
 _PAST_OR_THIRD = ("VBZ", "VBD")
 _ALSO_NOUNS = ("lives", "works")
 _ATTITUDES = ("love", "like", "hate", "enjoy")
@@ -82,7 +85,12 @@ def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
 def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"] | None:
     """If the token is a subject: where its verbs start, and the subject that they agree with."""
     word, following = token.lower_, token.i + 1
-    if word in ("i", "we", "he", "she") or (word == "me" and token.i == 0):
+    # "Help me quit my job" does not say that anyone has.
+    if word not in _PRONOUNS and base_form(sentence.word(token.left_edge.i - 1)) in _CAUSATIVES:
+        return None
+    if word == "me" and token.i > 0:
+        return None
+    if word in _PRONOUNS or word == "me":
         is_joined = sentence.word(following) == "and"
         return (token.right_edge.i + 1 if is_joined else following), token
     if word == "who" and token.i > 0:
