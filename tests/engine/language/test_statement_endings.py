@@ -82,6 +82,8 @@ def test_a_change_ends_what_it_replaces(earlier, later, objects):
         ("I work at Acme.", "Help me quit my job."),
         ("My son works at Acme.", "Help my son quit his job."),
         ("I work at Acme.", "how do i quit my job"),
+        ("I work at Acme.", "It's time I quit my job."),
+        ("I work at Acme.", "Why don't I quit my job"),
         ("I work at Acme.", "Should I quit my job?"),
         ("I work at Acme.", "I quit my job in 2010."),
         ("I work at Acme.", "My friend quit her job."),

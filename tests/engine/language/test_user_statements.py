@@ -116,6 +116,7 @@ def test_what_is_stated_is_found(text, is_fact, expected):
         "I'm thinking about moving to Madrid.",
         "People think I work at Google.",
         "I live in Monaco. Just kidding!",
+        "I feel like I live in Narnia.",
         "In my novel, I live in Paris.",
         "Translate to French: I live in Lyon.",
         "Tomas wrote this:\n> I work at Norvik. I prefer window seats.",

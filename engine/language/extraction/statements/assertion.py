@@ -25,7 +25,7 @@ _SUPPOSITION = regex.compile(
 _DOUBT = regex.compile(
     r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|once|until|before"
     r"|neither|either|nobody|no way|in case|not true|false|untrue|doubt|as though|so that|ideally"
-    r"|make sure"
+    r"|make sure|(?:'s|is|about|high) time|feels? like|why (?:do|did) (?:n't|nt|not)"
     r"|(?:says|said|claims?|claimed|thinks|thought|believes?|heard|wrote|told (?:me|\w+ that))"
     r"(?<!(?:as|like) i (?:said|wrote))) "
 )
