@@ -46,7 +46,8 @@ async def profile_lines(store: Store, rights: Rights, profile: Profile) -> list[
             is_own = holder.is_user or holder.id == subject.id
             is_clear = is_own or holder.name.casefold() in found[1].casefold()
             lines.append(_quoting(*found, note="" if is_clear else f" ({holder.name})"))
-    named = [] if subject.name.startswith(USER.name) else [ContextLine.of("name", subject.name)]
+    name = next(iter(subject.stated_names), subject.name)
+    named = [] if name == USER.name else [ContextLine.of("name", name)]
     return [*named, *await _endings(store, subject), *lines]
 
 

@@ -3,6 +3,7 @@
 from engine.core.scope import ScopeSet
 from engine.graph.entity_resolution import likeliest_first, open_to_type
 from engine.language.authors import ASSISTANT_ROLES, USER_ROLES, Author, author_of
+from engine.language.extraction import USER
 from engine.language.names import name_key
 from engine.records import Document, Entity, Memory
 from engine.store.store import Store
@@ -20,28 +21,44 @@ async def find_subject(store: Store, scope_set: ScopeSet, name: str | None) -> l
     within = {"scope": {"$in": scopes}}
     if name is not None:
         return _nearest_first(await _named(store, within, [name]), scopes)
-    users = await store.find(Entity, within | {"is_user": True})
-    for scope in scopes:
+    users = _nearest_first(await store.find(Entity, within | {"is_user": True}), scopes)
+    for number, scope in enumerate(scopes):
         speakers = await _speakers(store, scope)
-        names = list({speaker for speaker, _ in speakers})
-        people = await _named(store, within, names) if names else []
-        here = [each for each in people if each.scope == scope]
-        distinct = {
-            entity.id if entity else name
-            for name in map(name_key, names)
-            for entity in [
-                open_to_type([e for e in here if name in map(name_key, e.names)], "person")
-            ]
-        }
-        has_user = any(user.scope == scope for user in users)
-        if len(distinct) > 1:
+        names = [name for name, _ in speakers]
+        named = await _named(store, within, names) if names else []
+        here = [each for each in named if each.scope == scope]
+        if len({_identity(name, here) for name in names}) > 1:
             return []
-        if distinct and (not has_user or any(role is Author.USER for _, role in speakers)):
-            people = _nearest_first([each for each in people if each.stated_type], scopes)
-            return list({each.id: each for each in (*people, *users)}.values()) if people else []
-        if has_user:
-            return _nearest_first(users, scopes)
+        user = next((each for each in users if each.scope == scope), None)
+        is_users_role = any(author is Author.USER for _, author in speakers)
+        if speakers and (is_users_role or user is None):
+            found = _nearest_first([each for each in named if each.stated_type], scopes[number:])
+        else:
+            found = [user] if user else []
+        if found or speakers:
+            above = [each for each in users if each.scope in scopes[number + 1 :]]
+            return _with_same_users(found, above if is_users_role or user else [])
     return []
+
+
+def _identity(speaker: str, entities: list[Entity]) -> str:
+    """Equal for two names of one entity."""
+    key = name_key(speaker)
+    entity = open_to_type([each for each in entities if key in map(name_key, each.names)], "person")
+    return entity.id if entity else key
+
+
+def _with_same_users(found: list[Entity], above: list[Entity]) -> list[Entity]:
+    """The user of a scope above is the same person, unless the two have different names."""
+    for user in above if found else ():
+        ours, theirs = _own_names(found), _own_names([user])
+        if user not in found and (not ours or not theirs or ours & theirs):
+            found = [*found, user]
+    return found
+
+
+def _own_names(entities: list[Entity]) -> set[str]:
+    return {name_key(name) for each in entities for name in each.names} - {USER.name}
 
 
 async def _speakers(store: Store, scope: str) -> list[tuple[str, Author]]:

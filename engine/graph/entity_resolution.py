@@ -53,13 +53,22 @@ async def find_by_name(changeset: Changeset[Entity], name: str) -> list[Entity]:
 
 
 async def check_name_is_free(changeset: Changeset[Entity], entity: Entity) -> None:
-    others = [
-        other for other in await find_by_name(changeset, entity.name) if other.id != entity.id
-    ]
-    existing = of_type(others, entity.type)
-    if existing and existing.type_is_guessed and not of_type(others, None):
-        existing.type, existing.type_is_guessed = None, False
-    elif existing:
+    named = {"name_key": name_key(entity.name), "_id": {"$ne": entity.id}}
+    others = await changeset.transaction.find(Entity, named)
+    # A guess does not tell two entities apart, and gives way to a stated type.
+    existing = next(
+        (e for e in others if type_key(e.stated_type) == type_key(entity.stated_type)), None
+    )
+    if existing is None and (same := of_type(others, entity.type)):
+        if entity.type_is_guessed:
+            entity.type, entity.type_is_guessed = None, False
+        else:
+            # Saved first, or the unique index would refuse the entity.
+            other = Changeset(changeset.transaction, Entity)
+            guessed = other.track(same)
+            guessed.type, guessed.type_is_guessed = None, False
+            await other.save()
+    if existing:
         raise Conflict(
             f"patch: the entity {existing.id} already has this name and type; "
             "use mergeEntities if they are the same"
@@ -90,8 +99,11 @@ class EntityResolver:
         for entity in likeliest_first(found):
             self._index(entity)
 
-    def find(self, mention: Mention) -> Entity | None:
-        """The entity that a mention refers to, if it exists."""
+    def find(self, mention: Mention, *, by_user: bool = False) -> Entity | None:
+        """The entity that a mention refers to, if it exists.
+
+        With `by_user`, a name is someone else's even if the user has it too.
+        """
         if mention.is_user and self._user is not None:
             return self._user
         if mention.type is not None:
@@ -103,12 +115,15 @@ class EntityResolver:
             for entity in self._named(variant)
             if entity.name.islower() == variant.islower()
         )
-        return self._by_id.get(mention.entity_id) or next(
-            chain(self._named(mention.name), spelled_otherwise), None
-        )
+        known = filter(None, [self._by_id.get(mention.entity_id)])
+        candidates = chain(known, self._named(mention.name), spelled_otherwise)
+        if not by_user:
+            return next(candidates, None)
+        # A caller who gave the user this name with no type has left no room for another.
+        return next((each for each in candidates if not each.is_user or each.type is None), None)
 
-    def resolve(self, mention: Mention) -> Entity:
-        if (entity := self.find(mention)) is None:
+    def resolve(self, mention: Mention, *, by_user: bool = False) -> Entity:
+        if (entity := self.find(mention, by_user=by_user)) is None:
             entity = new_entity(self._changeset.transaction, mention.name, mention.type)
             self._index(self._changeset.add(entity))
         if mention.is_user:

@@ -9,7 +9,7 @@ from engine.graph.entity_resolution import EntityResolver
 from engine.graph.maintenance import remove_links, update_first_mentions
 from engine.graph.namesakes import merge_namesakes
 from engine.graph.relation_resolution import RelationResolver, Triple, ordered_ends
-from engine.graph.relinking import EarlierLinks
+from engine.graph.relinking import EarlierLinks, repeats_of
 from engine.graph.revalidation import Revalidation
 from engine.graph.sources import Source
 from engine.graph.stated_names import update_stated_names
@@ -24,7 +24,7 @@ from engine.store.transaction import Transaction
 
 MAX_PAIRED_MENTIONS = 5
 """Only a memory's first names are paired, which bounds `mentioned_with` at 10 a memory."""
-_LINK_FIELDS = ("entity_ids", "relation_ids", "claims", "linked_as", "link_version")
+_LINK_FIELDS = ("entity_ids", "relation_ids", "claims", "restated_at", "linked_as", "link_version")
 
 
 @dataclass
@@ -84,7 +84,9 @@ def _plan(
     else:
         mentions, statements = extraction.mentions, None
         entity_ids, relation_ids = [], []
-    resolved: dict[Mention, Entity] = {each: resolver.resolve(each) for each in mentions}
+    resolved: dict[Mention, Entity] = {
+        each: resolver.resolve(each, by_user=memory.is_by_user) for each in mentions
+    }
     claims = [
         claim
         for claim in claims_of(extraction, resolved.get)
@@ -106,7 +108,8 @@ def _plan(
 
 
 def _pairs(memory: Memory, extraction: Extraction, resolver: EntityResolver) -> list[Triple]:
-    names = dict.fromkeys(resolver.resolve(each).id for each in extraction.mentions if each.is_name)
+    named = (each for each in extraction.mentions if each.is_name)
+    names = dict.fromkeys(resolver.resolve(each, by_user=memory.is_by_user).id for each in named)
     pairs = combinations(list(names)[:MAX_PAIRED_MENTIONS], 2)
     ordered = (ordered_ends(one, MENTIONED_WITH, other) for one, other in pairs)
     return [Triple(one, MENTIONED_WITH, other, valid_from=memory.start) for one, other in ordered]
@@ -120,6 +123,7 @@ def _apply(links: _Links, resolver: RelationResolver) -> Memory:
         entity_ids=list(dict.fromkeys(links.entity_ids)),
         relation_ids=list(dict.fromkeys([*links.relation_ids, *stated, *memory.cited_by])),
         claims=links.claims,
+        restated_at=repeats_of(memory),
         linked_as=digest(memory, links.extraction),
         link_version=LINK_VERSION,
     )

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from engine.graph.entity_resolution import find_by_name
+from engine.graph.entity_resolution import distinct_aliases, find_by_name
 from engine.graph.merging import move_links
 from engine.language.extraction import USER
-from engine.records import Entity, Memory, Relation
-from engine.records.claim import ClaimKind
-from engine.records.relation import MENTIONED_WITH
+from engine.records import Entity, Memory
+from engine.records.claim import Claim, ClaimKind
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
@@ -21,16 +20,17 @@ async def merge_namesakes(
     for memory in memories:
         for claim in memory.claims:
             if claim["kind"] == ClaimKind.NAMES:
-                is_relink = memory.id in relinked_ids
-                await _merge(transaction, claim["subject_id"], claim["quote"], is_relink=is_relink)
+                await _merge(transaction, memory, claim, is_relink=memory.id in relinked_ids)
 
 
-async def _merge(transaction: Transaction, person_id: str, name: str, *, is_relink: bool) -> None:
-    entities = Changeset(transaction, Entity)
-    [person] = await entities.find(Entity.by_ids([person_id]))
+async def _merge(
+    transaction: Transaction, memory: Memory, naming: Claim, *, is_relink: bool
+) -> None:
+    entities, name = Changeset(transaction, Entity), naming["quote"]
     namesake = next((e for e in await find_by_name(entities, name) if _is_only_a_name(e)), None)
-    if namesake is None or await _are_related(transaction, person, namesake):
+    if namesake is None or await _is_someone_else(transaction, namesake, memory):
         return
+    [person] = await entities.find(Entity.by_ids([naming["subject_id"]]))
     # A relink deletes no stored entity, so there the user, which is new, gives way.
     keep, other = (namesake, person) if is_relink else (person, namesake)
     is_new_user = other.is_user and not (other.asserted or other.merged_ids)
@@ -41,7 +41,7 @@ async def _merge(transaction: Transaction, person_id: str, name: str, *, is_reli
     await entities.erase([other])
     keep.merged_ids = [*keep.merged_ids, *other.ids]
     if other.is_user:
-        keep.is_user, keep.stated_names = True, other.stated_names
+        keep.is_user, keep.stated_names = True, distinct_aliases("", [name, *other.stated_names])
         if all(each is keep for each in await find_by_name(entities, name)):
             keep.type, keep.type_is_guessed = USER.type, False
     await entities.save()
@@ -53,8 +53,8 @@ def _is_only_a_name(entity: Entity) -> bool:
     return not (is_typed or entity.asserted or entity.is_user or entity.name.islower())
 
 
-async def _are_related(transaction: Transaction, one: Entity, other: Entity) -> bool:
-    """True of someone and "my friend" of the same name."""
-    ends = {"$in": [one.id, other.id]}
-    between = {"subject_id": ends, "object_id": ends, "predicate": {"$ne": MENTIONED_WITH}}
-    return bool(await transaction.ids(Relation.collection, between, 1))
+async def _is_someone_else(transaction: Transaction, namesake: Entity, naming: Memory) -> bool:
+    """People do not speak of themselves by name, so "my friend Alex" is another Alex."""
+    same_author = {"role": naming.role, "speaker": naming.speaker, "kind": naming.kind}
+    elsewhere = {"entity_ids": namesake.id, "claims.kind": {"$ne": ClaimKind.NAMES}}
+    return bool(await transaction.ids(Memory.collection, elsewhere | same_author, 1))

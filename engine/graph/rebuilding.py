@@ -53,12 +53,15 @@ async def rebuild(
     unused = {r.id: r for r in group.relations if movable[r.id] and not r.asserted}
     relations = _assign(changeset, group, spans, by_id, unused)
 
+    # The memory that begins the following relation is not among these sources.
+    last = max(group.relations, key=lambda each: (each.valid_from or EARLIEST, each.arrival))
+    following_id = last.ended_by if last.valid_to == group.following else None
     for relation in group.relations:
         relation.weight -= len(movable[relation.id])
         for source in movable[relation.id]:
             source.relation_ids = [each for each in source.relation_ids if each != relation.id]
     for span, relation in zip(spans, relations, strict=True):
-        _set_validity(relation, span, group.following)
+        _set_validity(relation, span, group.following, following_id)
         for source in (by_id[each] for each in span.source_ids):
             if relation.id not in source.relation_ids:
                 source.relation_ids = [*source.relation_ids, relation.id]
@@ -96,12 +99,14 @@ def _assign(
     return [chosen[number] for number in range(len(spans))]
 
 
-def _set_validity(relation: Relation, span: Span, following: datetime | None) -> None:
+def _set_validity(
+    relation: Relation, span: Span, following: datetime | None, following_id: str | None
+) -> None:
     relation.valid_from, relation.stated_valid_to = span.start, span.stated_end
     if following is None or (span.end is not None and span.end <= following):
         relation.valid_to, relation.ended_by = span.end, span.ended_by
     else:
-        relation.valid_to = following
+        relation.valid_to, relation.ended_by = following, following_id
 
 
 def _can_move(source: Source, relation: Relation) -> bool:

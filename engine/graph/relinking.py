@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from datetime import datetime
+from itertools import compress, islice, product
 
 from engine.graph.claims import digest
 from engine.graph.entity_resolution import EntityResolver
@@ -11,9 +12,10 @@ from engine.language.extraction import Extraction, Mention, Statement
 from engine.language.names import name_key, text_anchors
 from engine.records import Entity, Memory, Relation
 from engine.records.relation import MENTIONED_WITH
+from engine.records.validity import RESTATEMENTS_KEPT
 from engine.store.changeset import Changeset
 
-MAX_SPELLINGS = 256
+MAX_GUESSES = 256
 
 
 @dataclass
@@ -71,13 +73,13 @@ class EarlierLinks:
             if each.subject in linked and each.object in linked
             if (ids[each.subject], each.predicate, ids[each.object]) not in stated
         }
-        # If neither explains the loss, it may be a plain noun that a caller had made an entity.
+        # Otherwise what is gone may be a plain noun that a caller had made an entity.
+        is_explained = _lost_only_names(memory, extraction, linked)
         lost_words = text_anchors(" ".join(lost_names))
         nouns = [
             m
             for m in extraction.mentions
-            if (lost_names or lost_statements) and not m.is_name
-            if lost_words.isdisjoint(text_anchors(m.name))
+            if is_explained and not m.is_name and lost_words.isdisjoint(text_anchors(m.name))
         ]
         allowed = [m for m in extraction.mentions if m.is_user or m in linked or m in nouns]
         before_namings = len(extraction.statements) + len(extraction.endings)
@@ -95,7 +97,7 @@ class EarlierLinks:
         ]
         stated = [r for r in self._relations_of(memory) if r.predicate != MENTIONED_WITH]
         uncited = [each for each in stated if each.id not in memory.cited_by]
-        for mentions in islice(product(*spellings), MAX_SPELLINGS):
+        for mentions in islice(product(*spellings), MAX_GUESSES):
             by_id = defaultdict(lambda: Mention(""), zip(memory.entity_ids, mentions, strict=False))
             for relations in (uncited, stated) if memory.cited_by else (stated,):
                 statements = [
@@ -111,3 +113,21 @@ class EarlierLinks:
 
     def _relations_of(self, memory: Memory) -> list[Relation]:
         return [*filter(None, map(self.relations.get, memory.relation_ids))]
+
+
+def repeats_of(memory: Memory) -> list[datetime]:
+    """Version 0.1.0 kept only the arrival of a fact's last repeat, which dates an undated one."""
+    is_undated = memory.start == memory.created_at
+    if memory.needs_relinking and memory.reinforced_at and is_undated and memory.slot is None:
+        return sorted({*memory.restated_at, memory.reinforced_at})[-RESTATEMENTS_KEPT:]
+    return memory.restated_at
+
+
+def _lost_only_names(memory: Memory, extraction: Extraction, linked: list[Mention]) -> bool:
+    """Whether today's names, with some of the statements between them, give the stored digest."""
+    names = [m for m in extraction.mentions if m.is_name or (m in linked and not m.is_user)]
+    between = [s for s in extraction.statements if s.subject in names and s.object in names]
+    return any(
+        digest(memory, Extraction(names, [*compress(between, chosen)])) == memory.linked_as
+        for chosen in islice(product((True, False), repeat=len(between)), MAX_GUESSES)
+    )

@@ -11,7 +11,7 @@ from engine.graph.rebuilding import Group, rebuild
 from engine.graph.sources import Source
 from engine.graph.spans import Ended, ends
 from engine.records import Document, Memory, Relation
-from engine.records.claim import ClaimKind, with_claim
+from engine.records.claim import Claim, ClaimKind, with_claim
 from engine.records.relation import MENTIONED_WITH
 from engine.store.changeset import Changeset
 
@@ -66,7 +66,7 @@ class Revalidation:
             for relation_id in source.relation_ids:
                 sources[relation_id].append(source)
         before = {source.id: {*source.relation_ids} for source in found}
-        endings = await self._load_endings([group.key for group in groups])
+        endings = await self._load_endings(groups, found)
         for group in groups:
             await rebuild(self._changeset, group, sources, endings[group.key])
         moved = {
@@ -81,38 +81,37 @@ class Revalidation:
             return
         by_key: defaultdict[_Key, list[Ended]] = defaultdict(list)
         for ending in self._endings:
-            by_key[ending.claim["subject_id"], ending.claim["predicate"]].append(ending)
+            by_key[_key_of(ending.claim)].append(ending)
+        terms = await self._load_terms()
+        objects = {each for _, each in terms} | {e.claim["object_id"] for e in self._endings}
         # Inclusive, to find those that a removed ending had ended.
         lasting = {"valid_to": {"$not": {"$lt": min(each.at for each in self._endings)}}}
-        await self._changeset.find(_within(by_key) | lasting | {"asserted": False})
-        relations = [r for r in self._changeset.records if _key(r) in by_key and not r.asserted]
-        terms = await self._load_terms(relations)
-        for relation in relations:
+        if objects := objects - {None}:
+            await self._changeset.find(
+                _within(by_key) | lasting | {"object_id": {"$in": [*objects]}}
+            )
+        if whole := [_key_of(e.claim) for e in self._endings if ends(e.claim, None, ())]:
+            await self._changeset.find(_within(whole) | lasting)
+        for relation in self._changeset.records:
             start, end = relation.valid_from or EARLIEST, relation.valid_to
-            if any(
+            stated = terms.get((_key(relation), relation.object_id), ())
+            if not relation.asserted and any(
                 start <= ending.at <= (end or ending.at)
                 and relation.object_id not in ending.spared
-                and ends(
-                    ending.claim, relation.object_id, terms[_key(relation), relation.object_id]
-                )
-                for ending in by_key[_key(relation)]
+                and ends(ending.claim, relation.object_id, stated)
+                for ending in by_key.get(_key(relation), ())
             ):
                 self.add_relation(relation)
 
-    async def _load_terms(
-        self, relations: list[Relation]
-    ) -> dict[tuple[_Key, str | None], set[str]]:
+    async def _load_terms(self) -> dict[tuple[_Key, str | None], set[str]]:
         """The terms of the statements that share one with an ending, by key and object."""
         terms: defaultdict[tuple[_Key, str | None], set[str]] = defaultdict(set)
-        wanted = list({term for each in self._endings for term in each.claim["terms"]})
-        if relations and wanted:
-            query = with_claim(
-                ClaimKind.STATES, _within(map(_key, relations)) | {"terms": {"$in": wanted}}
-            )
+        if claims := [each.claim for each in self._endings if each.claim["terms"]]:
+            wanted = {"terms": {"$in": list({term for claim in claims for term in claim["terms"]})}}
+            query = with_claim(ClaimKind.STATES, _within(map(_key_of, claims)) | wanted)
             for source in await Source.find(self._transaction, query):
                 for claim in source.claims:
-                    key = claim["subject_id"], claim["predicate"]
-                    terms[key, claim["object_id"]].update(claim["terms"])
+                    terms[_key_of(claim), claim["object_id"]].update(claim["terms"])
         return terms
 
     async def _load_plain(self) -> list[Group]:
@@ -154,14 +153,33 @@ class Revalidation:
             starts += await self._starts(members, {"$gt": starts[0]}, order, count - 1)
         return starts
 
-    async def _load_endings(self, keys: list[_Key]) -> defaultdict[_Key, list[Ended]]:
+    async def _load_endings(
+        self, groups: list[Group], sources: list[Source]
+    ) -> defaultdict[_Key, list[Ended]]:
+        """Those that share a term with a source, have none, or name one of the objects."""
+        keys = {group.key for group in groups}
+        terms = {t for s in sources for c in s.claims if _key_of(c) in keys for t in c["terms"]}
+        objects = {"$in": list({each.object_id for group in groups for each in group.relations})}
+        by_terms = with_claim(ClaimKind.ENDS, _within(keys) | {"terms": {"$in": [[], *terms]}})
+        by_object = {
+            "entity_ids": objects,
+            "claims": {
+                "$elemMatch": {"kind": ClaimKind.ENDS, "object_id": objects} | _within(keys)
+            },
+        }
+        found = {
+            source.id: source
+            for query in (by_terms, by_object)
+            for source in await Source.find(self._transaction, query)
+        }
         endings: defaultdict[_Key, list[Ended]] = defaultdict(list)
-        for source in await Source.find(
-            self._transaction, with_claim(ClaimKind.ENDS, _within(keys))
-        ):
-            for ending in source.endings():
-                endings[ending.claim["subject_id"], ending.claim["predicate"]].append(ending)
+        for ending in (each for source in found.values() for each in source.endings()):
+            endings[_key_of(ending.claim)].append(ending)
         return endings
+
+
+def _key_of(claim: Claim) -> _Key:
+    return claim["subject_id"], claim["predicate"]
 
 
 def _key(relation: Relation) -> _Key:

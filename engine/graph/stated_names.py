@@ -38,12 +38,13 @@ async def _stated_names(transaction: Transaction, entity: Entity) -> list[str]:
 
 
 async def _rename(entities: Changeset[Entity], entity: Entity, stated: list[str]) -> None:
-    """The user takes the latest as its name. A speaker or a caller's entity gains aliases."""
+    """The user takes the latest as its name, unless a caller chose one. Others gain aliases."""
     before, now = {*map(name_key, entity.stated_names)}, {*map(name_key, stated)}
     names = [name for name in entity.names if name_key(name) not in before - now]
-    if entity.is_user and not entity.asserted:
-        names = stated
-        for name in (*stated[:1], USER.name, f"{USER.name} {entity.id[-6:]}"):
+    unnamed = USER.name, f"{USER.name} {entity.id[-6:]}"
+    if entity.is_user and (entity.name in unnamed or name_key(entity.name) in before):
+        names = [name for name in names if name not in unnamed]
+        for name in (*stated[:1], *unnamed):
             if of_type(await find_by_name(entities, name), entity.type) in (None, entity):
                 entity.rename(name)
                 break

@@ -108,7 +108,7 @@ class Linker:
             KnownName(name, entity.id, entity.asserted)
             for entity in likeliest_first(entities.values())
             for name in entity.names
-            if entity.asserted or not (entity.is_user and name == USER.name)
+            if not (entity.is_user and name == USER.name)
         ]
 
 

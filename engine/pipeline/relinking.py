@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from engine.core.background import Background
-from engine.jobs import JobKind, Jobs, JobState
+from engine.jobs import Job, JobKind, Jobs
 from engine.models.loader import ModelLoader
 from engine.models.parser import Parser
 from engine.records import Document, Memory
@@ -29,6 +29,8 @@ class Relinker:
         self._parser = parser
         self._background = Background()
         self._has_worked = False
+        self._job: Document | None = None
+        """Selects the job that this server queued last."""
 
     def start(self) -> None:
         self._background.repeat("Relinking", self._step, POLL_SECONDS)
@@ -43,15 +45,15 @@ class Relinker:
         self._has_worked = guard is not None
         if guard is None or self._store.is_outdated or self._parser.model is None:
             return False
-        # One job waits at a time, so that new memories are not held up.
-        waiting = {"kind": JobKind.LINK, "state": JobState.QUEUED, "attempts": 0}
-        if await self._store[JOBS].find_one(waiting, ["_id"]):
+        # One job at a time, so that new memories wait for no more than that.
+        if self._job and await self._store[JOBS].find_one(self._job | {"error": None}, ["_id"]):
             await asyncio.sleep(WAIT_SECONDS)
         else:
-            await self._store.write(guard["scope"], self._queue_next)
+            jobs = await self._store.write(guard["scope"], self._queue_next)
+            self._job = next(({"scope": job.scope, "_id": job.id} for job in jobs), None)
         return True
 
-    async def _queue_next(self, transaction: Transaction) -> None:
+    async def _queue_next(self, transaction: Transaction) -> list[Job]:
         [guard] = await transaction.documents(SCOPES, {}, {RELINK_AFTER: 1})
         later: Document = {"sort_key": {"$gt": guard.get(RELINK_AFTER, "")}}
         fields = {"sort_key": 1, "link_version": 1}
@@ -63,5 +65,5 @@ class Relinker:
         else:
             await transaction.update(SCOPES, {}, {"$set": {RELINK_AFTER: found[-1]["sort_key"]}})
         ids = [each["_id"] for each in found if each.get("link_version", 0) < LINK_VERSION]
-        await self._jobs.enqueue(transaction, {JobKind.LINK: ids})
         await transaction.release_if_empty()
+        return await self._jobs.enqueue(transaction, {JobKind.LINK: ids})

@@ -36,7 +36,9 @@ class Claim(TypedDict):
 
 def with_claim(kind: ClaimKind, conditions: Document) -> Document:
     """Matches the memories that have such a claim. Its index needs a subject and a predicate."""
-    return {"claims": {"$elemMatch": {"kind": kind} | conditions}}
+    # The index is partial, and MongoDB does not see that an $elemMatch implies its condition.
+    indexed = {"claims.subject_id": {"$gte": ""}}
+    return {"claims": {"$elemMatch": {"kind": kind} | conditions}} | indexed
 
 
 def states(claim: Claim, relation: Relation) -> bool:

@@ -7,7 +7,8 @@ from typing import Annotated, ClassVar, TypeAlias, TypedDict
 
 from engine.core.clock import EARLIEST, sortable
 from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
-from engine.language.authors import Author, author_of
+from engine.language.authors import USER_ROLES, Author, author_of
+from engine.language.names import name_key
 from engine.records import strength as curve
 from engine.records.claim import Claim
 from engine.records.document import Document
@@ -75,6 +76,7 @@ class Memory(TemporalRecord):
             "claims.subject_id",
             "claims.predicate",
             "claims.kind",
+            "claims.terms",
             having="claims.subject_id",
         ),
         Index("scope", "speaker", having="speaker"),
@@ -171,6 +173,11 @@ class Memory(TemporalRecord):
     @property
     def author(self) -> Author:
         return author_of(self.role, self.speaker)
+
+    @property
+    def is_by_user(self) -> bool:
+        """Its "I" is the scope's user, and not a named speaker."""
+        return self.author is Author.USER and name_key(self.speaker or "user") in USER_ROLES
 
     @property
     def needs_relinking(self) -> bool:

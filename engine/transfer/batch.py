@@ -28,6 +28,8 @@ class RestoreBatch:
 
     async def store(self, transaction: Transaction, jobs: Jobs) -> list[Document]:
         items = await self._without_erased(transaction)
+        if self.line_type is line_types.MEMORY:
+            items = [*map(_without_stray_claims, items)]
         documents = [to_document(self.line_type, transaction.scope, each) for each in items]
         if self.line_type is line_types.EPISODE:
             filled = [await _with_messages(transaction, each) for each in documents]
@@ -70,6 +72,13 @@ class RestoreBatch:
             # Expiry hides the memory at once, and then erases it with all that depends on it.
             return item | {link.name: kept, "expires_at": now}
         return item | {link.name: kept}
+
+
+def _without_stray_claims(memory: Document) -> Document:
+    """A claim needs its entities, which the file may lack."""
+    linked = {None, *memory.get("entity_ids", ())}
+    claims = memory.get("claims", ())
+    return memory | {"claims": [c for c in claims if {c["subject_id"], c["object_id"]} <= linked]}
 
 
 def has_expired(expires_at: datetime | None, now: datetime) -> bool:

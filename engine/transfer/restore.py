@@ -198,6 +198,8 @@ class ScopeRestore:
                     values[link.name] = [
                         each for each in others if each in self.scope_lines.records
                     ]
+        if values.get("ended_by") not in self.scope_lines.records:
+            values.pop("ended_by", None)
         if line_type in _COUNTED:
             values[_COUNTED[line_type]] = self.scope_lines.links[values["id"]]
         return self.ids.applied_to(line_type, values)

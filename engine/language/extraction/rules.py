@@ -74,9 +74,12 @@ def extract(
         own_names.pop(name_key(speaker.name), None)
     docs = iter(parser.parse([each.text for text in texts for each in text.candidates]))
     extractions = []
-    for text in texts:
+    for utterance, text in zip(utterances, texts, strict=True):
+        # Except to give their name, people do not speak of themselves by it.
+        is_own = text.namings or text.myself is None or utterance.is_fact
+        people = {key: each for key, each in own_names.items() if is_own or each != text.myself}
         names = {
-            written: own_names.get(name_key(mention.name), mention)
+            written: people.get(name_key(mention.name), mention)
             for written, mention in text.names.written.items()
         }
         sentences = [ParsedSentence(each, next(docs), names) for each in text.candidates]

@@ -131,3 +131,11 @@ def test_a_fact_that_says_more_than_what_ended_stays(agent):
     agent.note("Lives in Munich. Blood type is AB negative.", at="2020-01-01")
     agent.note("Lives in Berlin.", at="2021-01-01")
     assert "[2020-01-01, partly outdated] Lives in Munich. Blood type" in section(agent, "Profile")
+
+
+def test_the_user_above_is_someone_else_if_the_names_differ(agent):
+    agent.tell("My name is Pat. I am allergic to peanuts.")
+    maya, ben = agent.within("maya"), agent.within("ben")
+    maya.tell("My name is Maya.")
+    ben.say("Hello.", "Ben", role="user")
+    assert (profile(maya), profile(ben)) == (("Maya", []), ("Ben", []))

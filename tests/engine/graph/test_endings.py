@@ -165,3 +165,11 @@ def test_any_history_of_writes_gives_the_graph_of_what_is_left(api):
         assert state(edited) == state(direct)
 
     check()
+
+
+def test_a_joined_relation_names_the_memory_that_ended_it(graph, shared_database):
+    cities = ["Munich", "Oslo", "Munich", "Berlin"]
+    ids = [graph.tell(f"I live in {city}.", year) for year, city in enumerate(cities, 2010)]
+    graph.api.forget(ids[1])
+    ended = shared_database.relations.distinct("ended_by", {"scope": f"/{graph.scope[0]}/"})
+    assert set(ended) == {None, ids[3]}

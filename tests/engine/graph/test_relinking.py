@@ -1,7 +1,8 @@
 """What version 0.1.0 linked gains a user and statements, and nothing comes back.
 
-That version exported the chat, after a caller had forgotten the entities Norvik and jazz, the
-relation of Lena to Porto and the second episode, ended Priya's home, and merged Tommy into Tomas.
+That version exported the chat, after a caller had forgotten the entities Norvik, Leeds, jazz and
+diabetes, the relation of Lena to Porto and the second episode, had ended Priya's home, and had
+merged Tommy into Tomas.
 """
 
 import json
@@ -34,6 +35,7 @@ def test_it_gains_what_is_true_now_and_no_more(graph):
         ("Maya", "has_condition", "asthma"),
         ("Maya", "has_sister", "Lena"),
         ("Maya", "lives_in", "Berlin"),
+        ("Maya", "uses", "Vim"),
         ("Tomas", "lives_in", "Oslo"),
         ("Tomas", "works_at", "Initech"),
     ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.checks import collections_holding
+from tests.support.checks import collections_holding, refused
 from tests.support.graph import Graph
 
 STORY = "I live in Paris with Pierre. Pierre works at Norvik, far from Munich."
@@ -108,3 +108,41 @@ def test_the_user_and_its_endings_survive_an_export(graph):
     assert copy.triples() == [("Maya", "likes", "jazz")]
     api.forget(*(m["id"] for m in api.page(copy.scope)["nodes"] if m["text"] == ending))
     assert copy.timeline("works_at") == [("2020", "Acme", "")]
+
+
+@pytest.mark.parametrize("batches", [[[0], [1]], [[1], [0]], [[0, 1]]])
+def test_a_friend_with_the_users_name_is_someone_else(graph, batches):
+    graph.tell("I live in Oslo.", 2020)
+    texts = ["My name is Alex.", "My friend Alex lives in Rome."]
+    for batch in batches:
+        graph.api.remember(graph.scope, *({"text": texts[n], "role": "user"} for n in batch))
+    profile = graph.query("profile(scope: $scope) { relations { predicate object { name } } }")
+    assert [(each["predicate"], each["object"]["name"]) for each in profile["relations"]] == [
+        ("lives_in", "Oslo"),
+        ("has_friend", "Alex"),
+    ]
+
+
+def test_a_stated_name_is_erased_from_a_user_that_a_caller_has_edited(graph):
+    naming = graph.tell("My name is Maya.")
+    graph.revise(graph.entities()["Maya"]["id"], metadata={"plan": "pro"}, aliases=["M"])
+    graph.api.forget(naming)
+    assert graph.entities()["user"]["aliases"] == ["M"]
+
+
+def test_a_guessed_type_neither_allows_nor_prevents_a_rename(graph):
+    for text in ("I live in Gothem.", "I moved to Gotham.", "I love Metropolis."):
+        graph.tell(text)
+    typo = graph.entities()["Gothem"]["id"]
+    for name in ("Gotham", "Metropolis"):
+        with refused("CONFLICT", "mergeEntities"):
+            graph.revise(typo, name=name)
+    assert graph.revise(typo, name="Gotham", type="place")["type"] == "place"
+
+
+def test_a_speakers_export_restores_without_claims_on_what_it_leaves_out(graph, shared_database):
+    graph.say("My name is Anastasia and I live in Oslo.", "Ana")
+    graph.revise(graph.entities()["Ana"]["id"], name="Someone", aliases=[])
+    file = graph.api.http.get("/export", params={"scope": graph.scope, "speaker": "Ana"}).text
+    graph.api.http.post("/import", params={"scope": [*graph.scope, "copy"]}, content=file)
+    assert shared_database.memories.find_one({"scope": f"/{graph.scope[0]}/copy/"})["claims"] == []

@@ -115,6 +115,21 @@ def test_appending_to_a_long_episode_reads_no_more_than_to_a_short_one(profiled,
     assert read[1][1] <= read[0][1] + 5
 
 
+@pytest.mark.parametrize("said", ["I work at Acme.", "I love jazz.", "I hate sailing."])
+def test_a_statement_reads_no_more_about_a_known_user_than_about_a_new_one(
+    profiled, mongo, scope, said
+):
+    read = []
+    for size in (2, 40):
+        graph = Graph(profiled, [*scope, str(size)])
+        texts = ["I work at Acme."] * size + [f"I love Band{n}." for n in range(size)]
+        profiled.remember(graph.scope, *({"text": each, "role": "user"} for each in texts))
+        with commands(mongo[DATABASE]) as issued:
+            graph.tell(said)
+        read.append(sum(each.get("docsExamined", 0) for each in issued))
+    assert 0 < read[1] <= read[0] + 5
+
+
 def test_forgetting_reads_no_more_in_a_large_scope_than_in_a_small_one(profiled, mongo, scope):
     read = []
     for size in (2, 100):
