@@ -106,9 +106,13 @@ class Revalidation:
     async def _load_terms(self) -> dict[tuple[_Key, str | None], set[str]]:
         """The terms of the statements that share one with an ending, by key and object."""
         terms: defaultdict[tuple[_Key, str | None], set[str]] = defaultdict(set)
-        if claims := [each.claim for each in self._endings if each.claim["terms"]]:
-            wanted = {"terms": {"$in": list({term for claim in claims for term in claim["terms"]})}}
-            query = with_claim(ClaimKind.STATES, _within(map(_key_of, claims)) | wanted)
+        if endings := [each for each in self._endings if each.claim["terms"]]:
+            wanted = {
+                "terms": {"$in": list({term for e in endings for term in e.claim["terms"]})},
+                "object_id": {"$nin": list(frozenset.intersection(*(e.spared for e in endings)))},
+            }
+            keys = (_key_of(each.claim) for each in endings)
+            query = with_claim(ClaimKind.STATES, _within(keys) | wanted)
             for source in await Source.find(self._transaction, query):
                 for claim in source.claims:
                     terms[_key_of(claim), claim["object_id"]].update(claim["terms"])
