@@ -6,8 +6,10 @@ NAME.questions.jsonl beside them.
 
 import asyncio
 import json
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,18 +19,22 @@ import numpy as np
 
 from benchmarks.knowledge.chat import CASES, chat_of
 from benchmarks.knowledge.files import FILE, read_rows
-from benchmarks.recall.offline import CachedEmbedder, IndexedConversation, default_model
+from benchmarks.recall.offline import ANALYZER, CachedEmbedder, IndexedConversation, default_model
 from benchmarks.support.conversations import Conversation
 from engine.language.change_words import word_set
+from engine.language.folding import words
 from engine.recall.updates.by_text import SURE, probability
 from engine.recall.updates.evidence import Evidence
+from engine.recall.updates.lexicon import predicates_of
 
 CASE_FILES = [CASES / "tuning.jsonl", Path(__file__).parent / "update_cases.jsonl"]
+CROWD = 12
 FOLDS = 5
 PENALTY = 0.3
 # A public chat labels few of its updates, so an unlabelled pair there is only weak evidence.
 UNLABELLED_WEIGHT = 0.15
 AGAINST = word_set("""
+    names_what_it_replaces own_subject unlinked
     added asks_event asks_several behind_best changed_other compound cosine_lost dated_event
     earlier_cosine_behind earlier_event ends_other indefinite is_time long_messages long_question
     name_lost old_is_typed other_name other_preposition other_subject other_unit plain_event
@@ -47,11 +53,27 @@ class Example:
     chat: int
 
 
+def crowded(case: dict[str, Any], cases: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The case, followed by updates on other subjects, as a real chat has many."""
+    others = [
+        other["says"][-1]
+        for other in cases
+        if other["test"] == "update" and _subjects(other["ask"]).isdisjoint(_subjects(case["ask"]))
+    ]
+    return case | {"says": [*case["says"], *random.Random(case["ask"]).sample(others, CROWD)]}
+
+
+@cache
+def _subjects(question: str) -> frozenset[str]:
+    terms = ANALYZER.terms(ANALYZER.without_stop_words(words(question)))
+    return predicates_of(terms).union(terms)
+
+
 def written_chats() -> Iterator[Conversation]:
-    for case in (row for path in CASE_FILES for row in read_rows(path)):
-        if case["test"] not in ("update", "keep", "steps"):
-            continue
-        chat = chat_of(case)
+    rows = [row for path in CASE_FILES for row in read_rows(path)]
+    cases = [case for case in rows if case["test"] in ("update", "keep", "steps")]
+    for case in cases:
+        chat = chat_of(crowded(case, cases))
         messages = [each | {"key": str(n)} for n, each in enumerate(chat.memories)]
         keys = [str(position) for position in chat.positions]
         earlier = [keys[number] for number in case.get("outdated", ())]
@@ -136,10 +158,12 @@ def cross_validate(examples: Sequence[Example]) -> Iterator[tuple[Example, float
 @click.command(help=__doc__)
 @click.argument("chats", nargs=-1, type=FILE)
 @click.option("--write", is_flag=True, help="Replace the package's weights.json.")
-@click.option("--cache", type=click.Path(path_type=Path), help="A folder to keep vectors in.")
-def main(chats: list[Path], write: bool, cache: Path | None) -> None:
+@click.option(
+    "--cache", "folder", type=click.Path(path_type=Path), help="A folder to keep vectors in."
+)
+def main(chats: list[Path], write: bool, folder: Path | None) -> None:
     async def run() -> list[Example]:
-        async with default_model(cache) as model:
+        async with default_model(folder) as model:
             return await gather([*written_chats(), *map(public_chat, chats)], model)
 
     examples = asyncio.run(run())

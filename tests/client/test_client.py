@@ -124,6 +124,9 @@ def test_memories_from_first_to_last(client, scope):
 
     hit = client.recall("sick dog", scope=scope[0], first=1)[0]
     assert (hit.excerpt, hit.memory.scope) == ("The puppy is ill.", scope)
+    left = client.remember("I left Acme.", scope=scope, speaker="Ana")
+    hits = client.recall("Where does Ana work?", scope=scope, first=2)
+    assert [each.superseded_by and each.superseded_by.id for each in hits] == [None, left.id]
     client.edit_block("user", "Ana", scope=scope)
     assert client.edit_block("user", "Oslo", scope=scope, edit="APPEND").text == "Ana\nOslo"
     assert "The puppy is ill." in client.context("dog", scope=scope).text

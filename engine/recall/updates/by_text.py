@@ -14,7 +14,13 @@ from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.evidence import Evidence, Setting, weigh
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period, Question
-from engine.recall.updates.reading import MAX_SHORT_LENGTH, SHARE_OF_BEST, Reading, stated_at
+from engine.recall.updates.reading import (
+    MAX_SHORT_LENGTH,
+    MIN_SHARE,
+    SHARE_OF_BEST,
+    Reading,
+    stated_at,
+)
 from engine.recall.updates.similar import Similar
 from engine.records import Memory, MemoryKind
 
@@ -24,7 +30,7 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(
 """By model, as `python -m benchmarks.recall.fit_updates` writes them."""
 
 SURE = 0.5
-# Ranking the later first does little harm if that is wrong, so it takes less than marking.
+# It takes less to rank first a later memory that has the question's words than to mark the earlier.
 LIKELY = 0.2
 
 MAX_HITS = 8
@@ -88,9 +94,11 @@ def find_replacements(
         if in_slot and first.start < second.start and first.text != second.text:
             yield Replacement(first, second)
     for earlier, later, clauses in compare(question, hits, others, similar):
-        best = max(probability(WEIGHTS[model], evidence) for model, evidence in clauses)
-        if best >= LIKELY:
-            yield Replacement(earlier, later, best >= SURE)
+        chances = [(probability(WEIGHTS[model], found), found) for model, found in clauses]
+        if any(chance >= SURE for chance, _ in chances):
+            yield Replacement(earlier, later)
+        elif any(p >= LIKELY and found["later_share"] >= MIN_SHARE for p, found in chances):
+            yield Replacement(earlier, later, is_sure=False)
 
 
 def probability(weights: dict[str, float], evidence: Evidence) -> float:

@@ -71,6 +71,8 @@ def _could_be_new_value(pair: Pair) -> bool:
     earlier, later, question = pair.earlier, pair.later, pair.question
     if not pair.added or question.asks_typed or question.wants_several:
         return False
+    if earlier.text.rstrip().endswith(":"):
+        return False
     if later.has(english.SECOND_PERSON) or (earlier.names & later.names and not pair.dropped):
         return False
     return bool(
@@ -105,6 +107,9 @@ def _subject(pair: Pair, setting: Setting) -> Evidence:
         "later_share": share(later.terms),
         "share_lost": (asked - kept) / asked if asked else 0.5,
         "touches": bool(about),
+        "unlinked": not (about or question.predicates & later.predicates or setting.follows),
+        "own_subject": not about and bool(later.lead or later.subject),
+        "names_what_it_replaces": "from" in later.words and pair.says(cues.REPLACING) and not about,
         "same_topic": bool(question.predicates & later.predicates),
         "overlap": len(pair.shared) / max(len({*earlier.content, *later.content}), 1),
         "added": math.log1p(len(pair.added)),

@@ -34,6 +34,7 @@ def test_the_later_ranks_first_and_the_earlier_is_marked_in_every_mode(api, scop
         MEETING: (TUESDAY, THURSDAY),
         "Where do I work?": ("I work at Acme.", "I left Acme and joined Globex."),
         "Who is my manager?": ("My manager is Tom Becker.", "Priya is my new boss."),
+        "Which editor do I use?": ("I use Neovim as my editor.", "I switched from Neovim to Zed."),
         "What's my phone number?": (
             "My phone number is 0151 2345678.",
             "New number: 0176 9998887.",

@@ -41,3 +41,10 @@ def test_mode_and_reach(reverie, stored, scope):
 
 def test_a_refusal_is_one_line(reverie, error_of):
     assert "first: at most 100" in error_of(reverie("recall", "tea", "--first", 101))
+
+
+def test_a_superseded_hit_names_what_replaced_it(reverie, api, scope):
+    later = {"text": "The rent is 950 now.", "key": "m2", "occurredAt": "2024-06-01T10:00:00Z"}
+    api.remember(scope, {"text": "The rent is 900.", "occurredAt": "2024-05-01T10:00:00Z"}, later)
+    lines = reverie("recall", "What is the rent?").stdout.splitlines()
+    assert lines[3:] == ["   The rent is 900.", "   Superseded by m2 of 2024-06-01"]

@@ -35,6 +35,14 @@ async def test_a_memorys_life(server, api, scope, mode):
             await editor("forget", id=memory)
 
 
+async def test_recall_says_which_memory_is_outdated(server, scope):
+    async with over_http(server, scope) as editor:
+        old = await editor.remember("The deploy window is on Tuesday.")
+        new = await editor.remember("The deploy window is now on Friday.")
+        hits = (await editor("recall", query="When is the deploy window?"))["memories"]
+        assert [(hit["id"], hit.get("superseded_by")) for hit in hits] == [(new, None), (old, new)]
+
+
 async def test_the_listing_says_what_each_tool_may_do(server, scope):
     async with over_http(server, scope) as editor:
         tools = await editor.tools()
