@@ -112,6 +112,12 @@ def test_it_loads_nothing_of_the_server_or_the_extras():
     assert not {"engine", "server", "pydantic", "langgraph", "graphql"} & set(loaded.split())
 
 
+def test_a_hit_has_the_memory_that_superseded_it(client, scope):
+    _, later = client.remember_many(["The rent is 900.", "The rent is 950 now."], scope=scope)
+    hits = client.recall("What is the rent?", scope=scope)
+    assert [hit.superseded_by and hit.superseded_by.id for hit in hits] == [None, later.id]
+
+
 def test_memories_from_first_to_last(client, scope):
     when = datetime(2025, 3, 1, 9, 30, tzinfo=UTC)
     said = client.remember(
@@ -124,9 +130,6 @@ def test_memories_from_first_to_last(client, scope):
 
     hit = client.recall("sick dog", scope=scope[0], first=1)[0]
     assert (hit.excerpt, hit.memory.scope) == ("The puppy is ill.", scope)
-    left = client.remember("I left Acme.", scope=scope, speaker="Ana")
-    hits = client.recall("Where does Ana work?", scope=scope, first=2)
-    assert [each.superseded_by and each.superseded_by.id for each in hits] == [None, left.id]
     client.edit_block("user", "Ana", scope=scope)
     assert client.edit_block("user", "Oslo", scope=scope, edit="APPEND").text == "Ana\nOslo"
     assert "The puppy is ill." in client.context("dog", scope=scope).text

@@ -71,8 +71,6 @@ def _could_be_new_value(pair: Pair) -> bool:
     earlier, later, question = pair.earlier, pair.later, pair.question
     if not pair.added or question.asks_typed or question.wants_several:
         return False
-    if earlier.text.rstrip().endswith(":"):
-        return False
     if later.has(english.SECOND_PERSON) or (earlier.names & later.names and not pair.dropped):
         return False
     return bool(

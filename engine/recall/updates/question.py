@@ -69,6 +69,7 @@ _WANTED = [
 ]
 
 _NOT_ASKED = {"where": {"works_as", "studies"}, "who": {"works_as"}}
+_TASTES = word_set("likes dislikes")
 _UNSPECIFIC = word_set("go get take follow best")
 FRAMING = word_set("""
     now nowadays current currently latest newest recent recently still original originally initial
@@ -89,7 +90,7 @@ class Question:
     head: str | None
     """The term that "what" asks for: "budget" in "What's the budget for the party?"."""
     sought: frozenset[str]
-    """Those that an answer must account for, which leaves out the ones that say when."""
+    """Those that an answer must account for, which leaves out such as those that say when."""
     predicates: frozenset[str]
     """Those that its words refer to."""
     period: Period
@@ -134,21 +135,26 @@ def read_question(
         plain = re.sub(pattern, cue, plain)
     subject = [word for word in analyzer.without_stop_words(plain.split()) if word not in FRAMING]
     terms = analyzer.terms(subject)
-    timing = {term for term, boost in parsed.terms.items() if boost == DATE_BOOST}
+    implied = {term for term, boost in parsed.terms.items() if boost == DATE_BOOST}
     if period is Period.PREVIOUS:
-        timing.update(analyzer.terms(text.partition(" before ")[2].split()))
+        implied.update(analyzer.terms(text.partition(" before ")[2].split()))
+    predicates = lexicon.predicates_of(terms) - _NOT_ASKED.get(text.partition(" ")[0], set())
+    is_yes_or_no = bool(_AUXILIARY.match(text))
+    if is_yes_or_no and predicates & _TASTES:
+        # A dislike answers "Do I like olives?" too.
+        predicates |= _TASTES
+        implied.update(term for term in terms if lexicon.predicates_of([term]) & _TASTES)
     return Question(
         words=all_words,
         terms=frozenset(terms),
-        predicates=lexicon.predicates_of(terms)
-        - _NOT_ASKED.get(all_words[0] if all_words else "", set()),
+        predicates=predicates,
         head=terms[0] if terms and re.match(r"what (is|s|was) the \w+ (for|of)\b", text) else None,
-        sought=frozenset(terms) - timing - _UNSPECIFIC,
+        sought=frozenset(terms) - implied - _UNSPECIFIC,
         period=period,
         moment=moment,
         wanted=next((kinds for pattern, kinds in _WANTED if pattern.search(text)), frozenset()),
         wants_several=bool(_SEVERAL.search(text)),
-        is_yes_or_no=bool(_AUXILIARY.match(text)),
+        is_yes_or_no=is_yes_or_no,
         about_user=not (english.FIRST_PERSON | {"user"}).isdisjoint(all_words)
         and not _TO_ASSISTANT.search(text),
     )

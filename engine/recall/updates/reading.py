@@ -132,6 +132,7 @@ class Reading:
         if not self.is_short and self.best_share < MIN_SHARE:
             return []
         if not self.best_share:
-            return on_topic or self.statements
+            # It may have ranked for the words that are not its own.
+            return on_topic or ([] if self.borrowed else self.statements)
         best = sorted(self.statements, key=lambda clause: -self.share(clause.terms))
         return [each for each in best if self.share(each.terms) >= SHARE_OF_BEST * self.best_share]

@@ -69,9 +69,10 @@ class Walk:
             if reached := {r.object_id for r, _ in found if r.is_valid_at(question.moment)}:
                 walked = Walked(reached, walked.named | {term}, {source for _, source in found})
                 terms.remove(term)
-        if not question.asks_typed:
-            predicates = question.predicates & lexicon.predicates_of(terms)
-            walked.answers = self._answers(await self._step(walked.subjects, predicates, terms))
+        if terms and not question.asks_typed:
+            walked.answers = self._answers(
+                await self._step(walked.subjects, question.predicates, terms)
+            )
         return walked
 
     async def _start(self, query: str, user_names: set[str]) -> Walked:
