@@ -82,10 +82,10 @@ class Revalidation:
         by_key: defaultdict[_Key, list[Ended]] = defaultdict(list)
         for ending in self._endings:
             by_key[_key_of(ending.claim)].append(ending)
-        terms = await self._load_terms()
-        objects = {each for _, each in terms} | {e.claim["object_id"] for e in self._endings}
         # Inclusive, to find those that a removed ending had ended.
         lasting = {"valid_to": {"$not": {"$lt": min(each.at for each in self._endings)}}}
+        terms = await self._load_terms(lasting)
+        objects = {each for _, each in terms} | {e.claim["object_id"] for e in self._endings}
         if objects := objects - {None}:
             await self._changeset.find(
                 _within(by_key) | lasting | {"object_id": {"$in": [*objects]}}
@@ -103,16 +103,17 @@ class Revalidation:
             ):
                 self.add_relation(relation)
 
-    async def _load_terms(self) -> dict[tuple[_Key, str | None], set[str]]:
+    async def _load_terms(self, lasting: Document) -> dict[tuple[_Key, str | None], set[str]]:
         """The terms of the statements that share one with an ending, by key and object."""
         terms: defaultdict[tuple[_Key, str | None], set[str]] = defaultdict(set)
-        if endings := [each for each in self._endings if each.claim["terms"]]:
-            wanted = {
-                "terms": {"$in": list({term for e in endings for term in e.claim["terms"]})},
-                "object_id": {"$nin": list(frozenset.intersection(*(e.spared for e in endings)))},
-            }
-            keys = (_key_of(each.claim) for each in endings)
-            query = with_claim(ClaimKind.STATES, _within(keys) | wanted)
+        if not (endings := [each for each in self._endings if each.claim["terms"]]):
+            return terms
+        within = _within(_key_of(each.claim) for each in endings)
+        # Usually there is nothing to end, as when an employer is stated again.
+        others = {"object_id": {"$nin": [*frozenset.intersection(*(e.spared for e in endings))]}}
+        if await self._transaction.ids(Relation.collection, within | others | lasting, 1):
+            wanted = {"terms": {"$in": list({t for each in endings for t in each.claim["terms"]})}}
+            query = with_claim(ClaimKind.STATES, within | wanted)
             for source in await Source.find(self._transaction, query):
                 for claim in source.claims:
                     terms[_key_of(claim), claim["object_id"]].update(claim["terms"])

@@ -77,7 +77,6 @@ class Memory(TemporalRecord):
             "claims.predicate",
             "claims.kind",
             "claims.terms",
-            "claims.object_id",
             having="claims.subject_id",
         ),
         Index("scope", "speaker", having="speaker"),
