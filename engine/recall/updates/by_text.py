@@ -110,12 +110,17 @@ def compare(
     question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
 ) -> Iterator[Comparison]:
     """Each memory that answers, with a later one and the evidence from each pair of clauses."""
+    # A reason, and what someone did, stay true.
+    if question.words[:1] == ["why"] or (
+        question.period is Period.EVENT and "did" in question.words
+    ):
+        return
     leading = hits[: MAX_EARLIER + 1]
     rivals = {
         earlier: [later for later in [*hits, *others] if _could_replace(question, earlier, later)]
         for earlier in leading
     }
-    if question.words[:1] == ["why"] or not any(rivals.values()):
+    if not any(rivals.values()):
         return
     best_share = max((hit.best_share for hit in leading), default=0)
     best_cosine = max(
