@@ -137,7 +137,9 @@ class ContextBuilder:
 
 
 def _background(profile: Profile) -> list[ContextLine]:
-    names = ", ".join(entity.name for entity in profile.entities[:12] if not entity.is_user)
+    stated = {relation.object_id for relation in profile.relations}
+    others = [each for each in profile.entities if not each.is_user and each.id not in stated]
+    names = ", ".join(entity.name for entity in others[:12])
     episodes = [
         ContextLine.of(f"{each.started_at.date()}", each.summary)
         for each in profile.episodes

@@ -91,7 +91,9 @@ async def _endings(store: Store, subject: Entity) -> list[ContextLine]:
 
 
 def _quoting(memory: Memory, quote: str, note: str = "") -> ContextLine:
-    if memory.kind is MemoryKind.FACT and len(memory.text) <= 2 * len(quote):
+    """The whole memory where it says little more, so that it is not shown twice."""
+    is_short_fact = memory.kind is MemoryKind.FACT and len(memory.text) <= 2 * len(quote)
+    if is_short_fact or (memory.text.rstrip(".! ") == quote and not note):
         return ContextLine.from_memory(memory)
     return replace(ContextLine.from_memory(memory, quote + note), is_part=True)
 

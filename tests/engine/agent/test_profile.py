@@ -84,9 +84,9 @@ def test_context_shows_what_holds_and_marks_what_does_not(agent):
     agent.note("Now works at Brightwell.", at="2021-01-01")
     question = {"query": "Suggest a restaurant for tonight"}
     assert section(agent, "Profile", **question).splitlines() == [
-        "- [2021-01-01] user: I'm no longer vegetarian",
+        "- [2021-01-01] user: I'm no longer vegetarian.",
         "- [2020-01-01] user: I'm allergic to peanuts",
-        "- [2021-01-01] user: I moved to Berlin",
+        "- [2021-01-01] user: I moved to Berlin.",
         "- [2021-01-01] Now works at Brightwell.",
     ]
     assert section(agent, "Recalled", **question).splitlines()[:3] == [
@@ -102,7 +102,7 @@ def test_context_does_not_quote_words_that_are_partly_outdated(agent):
     agent.tell("I hate opera.", 2021)
     assert sorted(section(agent, "Profile").splitlines()) == [
         "- [2020-01-01] user likes jazz",
-        "- [2021-01-01] user: I hate opera",
+        "- [2021-01-01] user: I hate opera.",
     ]
 
 

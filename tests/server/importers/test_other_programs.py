@@ -47,7 +47,10 @@ def test_mem0(reverie, api, scope):
         "occurredAt": "2025-03-01T17:30:00.123Z",
         "metadata": {"source": "chat", "user_id": "alice", "agent_id": "chef", "run_id": "dinner"},
     }.items() <= page["nodes"][0].items()
-    assert Graph(api, scope).triples() == [("alice", "cooks", "risotto")]
+    assert Graph(api, scope).triples() == [
+        ("alice", "cooks", "risotto"),
+        ("alice", "follows_diet", "vegetarian"),
+    ]
 
     assert counts(reverie("import", "-", stdin=file)) == "0 new, 1 already stored"
     assert api.replay(scope, page["changesCursor"]) == []
