@@ -46,12 +46,18 @@ def test_the_readme(fresh, tmp_path):
 
     assert "sailing" in imported.split("\n2. ")[0]
     assert '"id":"mem_' in remembered
-    [query] = blocks("README.md", "graphql")
+    query, chat, known = blocks("README.md", "graphql")
     data = fresh.api.post(query)["data"]
     assert data["recall"]["hits"][0]["excerpt"] == "Ana is allergic to peanuts."
     assert {"works_at", "lives_in", "has_sister"} <= {
         r["predicate"] for r in data["graph"]["relations"]
     }
+
+    fresh.api(chat)
+    data = fresh.api.post(known)["data"]
+    assert [r["object"]["name"] for r in data["profile"]["relations"]] == ["peanuts", "Berlin"]
+    later, earlier = data["recall"]["hits"]
+    assert later["excerpt"] == earlier["supersededBy"]["text"] == "I moved to Berlin."
 
 
 def test_the_agent_loop(fresh):

@@ -7,7 +7,7 @@ import json
 
 from graphql import build_schema, get_named_type, is_leaf_type
 
-from tests.release.sample import CHILD, CONFIGURED, FAILED, MAIN, OBSERVED, ROOT
+from tests.release.sample import CHAT, CHILD, CONFIGURED, FAILED, MAIN, OBSERVED, ROOT
 
 NOT_IN_EXPORTS = ("keys", "recallTraces", "jobs", "observed")
 _CHANGING = ("strength", "averageStrength", "weak", "changesCursor")
@@ -100,6 +100,7 @@ def questions(sdl, database):
         f" {{ {every('ScopeSettings')} own {{ {every('OwnScopeSettings')} }} }}",
         "stats": f"stats({_BELOW}) {{ {every('Stats')} health {{ {every('MemoryHealth')} }} }}",
         "memoryCounts": f"memoryCounts({_BELOW} groupBy: KIND) {{ group count }}",
+        "user": f"profile(scope: {json.dumps(CHAT)}) {{ subject {{ name }} relations {{ quote }} }}",
         "procedures": f'procedures({_MAIN} intent: "fly" first: 1) {{ id }}',
         "recallByWords": f'recall({_MAIN} query: "sourdough" mode: KEYWORD first: 1)'
         " { hits { memory { id } } }",

@@ -15,6 +15,7 @@ ROOT = ["sample"]
 """What is exported. No test writes in or below it."""
 MAIN = [*ROOT, "ana"]
 CHILD = [*MAIN, "a/b"]
+CHAT = [*ROOT, "chat"]
 CONFIGURED = [*ROOT, "configured"]
 OBSERVED, FAILED, PENDING = ["observed"], ["failed"], ["pending"]
 RETRIED, DIGESTS, COPY = ["retried"], ["digests"], ["copy"]
@@ -36,6 +37,8 @@ def write_records(api):
     _write_graph(api, messages)
     _write_upkeep(api, messages)
     _write_sessions(api, messages)
+    said = ("I'm Maya. I work at Acme and I'm allergic to peanuts.", "I left Acme.")
+    api.remember(CHAT, *({"text": text, "role": "user"} for text in said))
     # No memory is here, since these settings would erase or rewrite it as the clock moves.
     settings = "retentionSeconds: 86400 consolidateEverySeconds: 3600 extractEntities: false"
     change(api, CONFIGURED, "configureScope", f"settings: {{{settings}}}")
