@@ -17,6 +17,8 @@ from engine.language.tokens import Sentence, sentences, tokenize
 _CHAT_ROLES = frozenset(["user", "human", "assistant", "system", "developer", "tool"])
 _FIRST_PERSON = frozenset(["i", "me", "my", "we", "our"])
 _LONG_MESSAGE = 1500
+_MAX_NAMES = 5000
+"""After this many names in a text, repeats included, only known ones are looked for."""
 
 _TaggedSentences = list[tuple[Sentence, list[MentionSpan]]]
 
@@ -69,9 +71,11 @@ def _tagged(utterance: Utterance) -> _TaggedSentences:
     prose = own_words(text) if in_chat else without_code(text)
     read = list(sentences(prose))
     nouns = common_nouns(read)
-    tagged = []
+    tagged, count = [], 0
     for sentence in read:
-        spans = [each for each in proper_names(sentence) if each.mention.name.lower() not in nouns]
+        found = list(proper_names(sentence)) if count < _MAX_NAMES else []
+        count += len(found)
+        spans = [each for each in found if each.mention.name.lower() not in nouns]
         # What a user writes with no "I" is often a task or a paste, and in a long text mostly so.
         if in_chat and not any(token.key in _FIRST_PERSON for token in sentence):
             is_long = len(text) > _LONG_MESSAGE

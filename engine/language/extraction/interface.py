@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from engine.core.limits import MAX_QUOTE_LENGTH as MAX_QUOTE_LENGTH
-from engine.core.limits import MAX_TERMS as MAX_TERMS
 from engine.language.authors import Author
 
 MAX_NAME_LENGTH = 200

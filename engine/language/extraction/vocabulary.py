@@ -1,6 +1,7 @@
 """English word lists and dictionary look-ups, to judge whether a capitalized word is a name."""
 
 from enum import Enum, auto
+from functools import lru_cache
 from importlib.resources import files
 
 from engine.language.dictionary import lemmas
@@ -42,6 +43,7 @@ class WordType(Enum):
     UNLISTED = auto()  # a rare name, a rare word or a typo
 
 
+@lru_cache(4096)
 def word_type(key: str) -> WordType:
     if key in NON_NAMES or key in _MOSTLY_COMMON:
         return WordType.COMMON

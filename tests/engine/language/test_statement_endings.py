@@ -53,7 +53,7 @@ def _ends(ending, statement):
         ("I have a hamster called Biscuit.", "Biscuit died on Sunday.", ["Biscuit"]),
         ("I have a cat.", "We had to put our cat down.", ["cat"]),
         ("My boyfriend Tom is here.", "My boyfriend and I split up.", ["Tom"]),
-        ("I play netball.", "I quit netball.", ["to play netball"]),
+        ("I play netball.", "I quit netball.", ["playing netball"]),
         ("I love running.", "I hate to run.", ["running"]),
         ("My favourite colour is green.", "My favorite color is blue.", ["green"]),
         ("I prefer window seats.", "I prefer aisle seats.", ["window seats"]),

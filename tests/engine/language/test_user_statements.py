@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
+from engine.core.limits import MAX_MENTIONS, MAX_QUOTE_LENGTH, MAX_STATEMENTS, MAX_TERMS
 from engine.language.authors import Author
 from engine.language.extraction import USER, KnownName, Mention, Naming, Utterance, extract
-from engine.language.extraction.interface import MAX_QUOTE_LENGTH, MAX_TERMS
 from engine.language.extraction.statements.candidates import MAX_PARSED
 from engine.language.extraction.topics import PREDICATES, TOPICS
 from engine.models.parser import load_parser
@@ -57,7 +56,7 @@ MESSAGES = {
     "The sport I like most is tennis.": "likes tennis",
     "I don't like tea with milk.": "dislikes tea with milk",
     "I go swimming on Tuesdays.": "has_habit swimming",
-    "I always take the aisle seat.": "has_habit to take the aisle seat",
+    "I always take the aisle seat.": "has_habit taking the aisle seat",
     "I drive a VW Golf.": "owns VW Golf",
     "Bought a Canyon bike for 900 euros.": "owns Canyon bike",
     "I switched from Neovim to Zed.": "uses Zed",
@@ -139,7 +138,7 @@ def test_what_is_stated_is_found(text, is_fact, expected):
         "I bought a bag of flour.",
         "I got her a silver necklace.",
         "I want to make sure I have a camera bag.",
-        "I'm decorating my new apartment.",
+        "I'm decorating my future apartment.",
         "I met my accountability partner.",
         "Can I be more careful and avoid losing things in the future?",
         "Answer in German.",

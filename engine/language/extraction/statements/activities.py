@@ -19,6 +19,7 @@ _EMPTY_VERBS = word_set(
 )
 _LINKS = word_set("to for on with at in about around")
 _PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
+_IDIOMS = regex.compile(r"(?:make (?:sure|certain|sense|do)|take (?:part|place|advantage)) ")
 _NEED_AN_OBJECT = word_set(
     "do go make use see look watch play listen spend wear visit stay"
     " eat drink grow hang take find build raise practice practise"
@@ -33,6 +34,18 @@ _JOINER = regex.compile(
     r"|specifically|such as|including)(?= )| , like(?= )"
     r"| ,(?= )"
 )
+# Words before the thing itself: "all things Disney", "to spend my weekends fishing".
+_OPENING = regex.compile(
+    r" (?:all things|me some|(?:things|stuff|activities) (?:like|such as)"
+    r"|(?:anything|everything) (?:with|to do with|involving|related to)"
+    r"|(?:to spend|spending) (?:\w+ ){0,3}(?:time|weekends|evenings|days)(?= \w+ing ))(?= )"
+)
+_STATES = regex.compile(
+    r"(?:be (?:outdoors|outside|alone|active|creative|(?:in|on|by|near) the (?:water|sea|ocean|sun)"
+    r"|in nature)|(?:keep|stay) (?:fit|active|busy|healthy|in shape)"
+    r"|spend time (?:outdoors|outside|alone|in nature|with (?:my )?(?:family|friends|kids))"
+    r"|get (?:my )?(?:nails|hair) done)(?= )"
+)
 _TIMES = word_set(
     "morning evening night afternoon weekend hour minute time fun while lot day mile km ton bed"
 )
@@ -44,6 +57,8 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
     found: list[Phrase] = []
     is_infinitive, sure = False, 1
     while position < limit:
+        if opening := _OPENING.match(sentence.line(position, position + 8)):
+            position += opening[0].count(" ")
         has_to = sentence.word(position) == "to"
         is_infinitive |= has_to
         position += has_to
@@ -107,6 +122,8 @@ def _may_be_verb(sentence: ParsedSentence, position: int) -> bool:
 
 def _is_gerund(sentence: ParsedSentence, position: int) -> bool:
     word = sentence.word(position)
+    if word == "being":
+        return True
     is_verb = sentence.tag(position) == "VBG" or base_form(word) in lexicon.PASTIMES
     return is_verb and word.endswith("ing") and base_form(word) != word
 
@@ -136,9 +153,16 @@ def activity_at(
     """A verb with what completes it: "playing chess", "to walk on the beach"."""
     word, following = sentence.word(position), sentence.word(position + 1)
     verb = base_form(word)
+    if state := _STATES.match(f"{verb}{sentence.line(position + 1, limit)}"):
+        rest = state[0].removeprefix(verb)
+        doing = "being" if verb == "be" else gerund(verb)
+        end, text = position + 1 + rest.count(" "), doing + rest.replace(" my ", " ")
+        return Phrase(position, end, text, doing, variant=f"to {state[0]}")
     if verb == "be":
         return _passive_at(sentence, position, limit)
-    if not word.isalpha() or verb in _EMPTY_VERBS:
+    is_trying = verb == "try" and following in ("new", "different")
+    is_idiom = _IDIOMS.match(f"{verb}{sentence.line(position + 1, position + 3)}")
+    if not word.isalpha() or is_idiom or (verb in _EMPTY_VERBS and not is_trying):
         return None
     if verb in ("go", "do") and _is_gerund(sentence, position + 1):
         return activity_at(sentence, position + 1, limit)
@@ -158,12 +182,19 @@ def activity_at(
         is_hobby = target.head in lexicon.ACTIVITIES or target.head.endswith("ing")
         if is_hobby and not link and verb in ("do", "go", "practice", "practise"):
             return replace(target, determiner="")
-        words, end = [*words, *link.split(), target.with_article], target.end
+        words, end = (
+            [
+                *words,
+                *link.split(),
+                "new " * (following == "new" and is_trying) + target.with_article,
+            ],
+            target.end,
+        )
     elif not words and not _stands_alone(sentence, verb, end, limit):
         return None
     doing = " ".join([gerund(verb) if word == verb or not word.endswith("ing") else word, *words])
     to_do = " ".join(["to", verb, *words])
-    text, variant = (to_do, doing) if as_infinitive else (doing, to_do)
+    text, variant = (to_do, doing) if as_infinitive and not words else (doing, to_do)
     return Phrase(position, end, text, gerund(verb), variant=variant)
 
 
@@ -197,7 +228,8 @@ def _is_whole_object(sentence: ParsedSentence, verb: str, target: Phrase, limit:
     following = sentence.tag(target.end) if target.end < limit else ""
     # "I hate seeing films get ruined."
     is_subject = verb in ("see", "watch") and following in ("VB", "VBP", "VBG")
-    return has_noun and not (is_subject or target.is_vague or sentence.word(target.end) == "of")
+    is_cut = sentence.word(target.end) in ("of", "called")
+    return has_noun and not (is_subject or target.is_vague or is_cut)
 
 
 def _stands_alone(sentence: ParsedSentence, verb: str, position: int, limit: int) -> bool:

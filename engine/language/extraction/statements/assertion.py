@@ -33,6 +33,7 @@ _CLAUSE_BREAK = regex.compile(r" (?:[,;(]|-+|—|–|but|because|since)(?= )")
 _RETRACTION = regex.compile(
     r"^(?: (?!(?:so|but|and|because|since|i) )[^ ,;]+)* "
     r"(?:(?<!even )if(?! (?:that|it) (?:helps|matters))|unless|someday|one day|in my dreams) "
+    r"|^(?: \w+){0,3} in (?:the|a|my) (?:game|story|novel|simulation) (?:[.!]|$)"
     r"|^ , (?:if i|unless) |^ [,-] (?:not|i wish|maybe|or so) (?:[.!]|$)"
     r"|^ (?:\" )?, (?:\" )?(?:\w+ )?(?:says|said|claims|wrote) "
 )

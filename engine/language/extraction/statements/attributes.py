@@ -12,15 +12,16 @@ from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
 from engine.language.extraction.statements.inflection import singular
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
-from engine.language.extraction.statements.phrases import phrase_at
-from engine.language.extraction.statements.places import places
+from engine.language.extraction.statements.phrases import Phrase, phrase_at
+from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.statements.readers.tastes import referent, taste
+from engine.language.extraction.statements.readers.work import employer, names
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
 
 FAVORITE = word_set("favorite favourite fav fave favorites favourites")
-_PASTIMES = word_set("hobby hobbies passion obsession")
+_PASTIMES = word_set("hobby hobbies passion passions obsession interests pastime pastimes")
 # "Chess is my thing", but not "my life is a mess".
 _FIGURES = word_set("thing life jam forte hero weakness")
 _OF_THE_MOMENT = word_set("part memory moment feature option idea")
@@ -30,7 +31,8 @@ _HOMES = word_set("home flat apartment house place")
 def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
     """Each fact with the position of its owner."""
     sentence = clause.sentence
-    if clause.happened and _owner(sentence, clause.subject.i) == clause.start:
+    is_over = clause.verb == "be" and clause.holds and not clause.negated
+    if (clause.happened or is_over) and _owner(sentence, clause.subject.i) == clause.start:
         yield from ((clause.start, fact) for fact in _gone(clause))
     if clause.verb != "be" or not clause.holds:
         return
@@ -104,7 +106,9 @@ def _favorite_terms(sentence: ParsedSentence, position: int) -> tuple[str, ...]:
 def _gone(clause: Clause) -> Iterator[Fact]:
     subject = phrase_at(clause.sentence, clause.start, clause.position)
     if subject and clause.next_word in ("stolen", "totaled", "totalled", "sold", "scrapped"):
-        yield from ended("owns uses", [subject])
+        yield from ended("owns uses", [subject] if clause.happened else [])
+    elif subject and regex.fullmatch(r"(?: \w+ly| now)? (?:gone|cured)(?: now)? ", clause.rest):
+        yield from ended("has_condition", [subject] if lexicon.is_condition(subject.head) else [])
     elif (
         subject
         and subject.head == "divorce"
@@ -120,6 +124,8 @@ def _equated(clause: Clause) -> Iterator[Fact]:
         clause.sentence.line(clause.start, clause.position),
     ):
         return
+    if noun in ("major", "degree"):
+        values = clause.following("in")[:1] or values
     if noun in ("major", "degree") and values and not values[0].determiner:
         yield from replacing(clause, "studies", values, "subject")
     elif noun == "employer":
@@ -129,9 +135,21 @@ def _equated(clause: Clause) -> Iterator[Fact]:
     elif noun == "hometown":
         yield from stated(clause, "comes_from", places(values), "place")
     elif noun in _HOMES and clause.subject.i == clause.start + 1:
-        yield from stated(clause, "lives_in", places(clause.following("in"))[:1], "place")
+        towns = places(clause.following("in") or (values if noun == "home" else []))[:1]
+        is_sure = clause.next_word == "in" or all(is_likely_place(t.text.casefold()) for t in towns)
+        yield from stated(clause, "lives_in", towns if is_sure else [], "place")
+    elif noun == "job" and clause.subject.i == clause.start + 1:
+        yield from stated(clause, "works_on", [o for o in clause.following("in") if _is_field(o)])
+        yield from employer(clause, names(clause.following("at", "with")))
+    elif noun == "diet" and values and values[0].text in lexicon.DIETS:
+        yield from stated(clause, "follows_diet", values, "diet")
     elif noun in ("hair", "eyes") and values and values[0].terms[-1] in lexicon.LOOKS:
         yield from stated(clause, "has_trait", [values[0].reworded(f"{values[0].text} {noun}")])
     elif noun in lexicon.THINGS and values and values[0].determiner in ("a", "an"):
         models = [each for each in values if each.has_capital or is_thing(each)]
         yield from stated(clause, "owns", models, "thing", (noun,))
+
+
+def _is_field(phrase: Phrase) -> bool:
+    is_trouble = phrase.head in ("danger", "jeopardy", "limbo", "doubt", "flux")
+    return not (is_trouble or phrase.determiner or phrase.has_capital or places([phrase]))

@@ -30,13 +30,17 @@ class Candidate:
         if not self.supplied:
             return plain(self.source)
         rest = plain(self.source[self.supplied.end :])
-        is_plain = rest[:2].istitle() and len(rest[0].lower()) == 1
-        return f"{self.supplied.subject} {rest[0].lower() + rest[1:] if is_plain else rest}"
+        is_first = self.supplied.start == self.supplied.end
+        is_plain = is_first and rest[:2].istitle() and len(rest[0].lower()) == 1
+        rest = rest[0].lower() + rest[1:] if is_plain else rest
+        return f"{self.supplied.subject} {rest}".rstrip()
 
     def written(self, start: int, end: int) -> str:
         """The part of `source` that a range of `text` stands for."""
         if not self.supplied:
             return self.source[start:end]
+        if self.supplied.end == len(self.source):
+            return self.source
         added = len(self.supplied.subject) + 1
         shift = self.supplied.end - added
         return self.source[start + shift if start >= added else self.supplied.start : end + shift]

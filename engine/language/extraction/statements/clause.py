@@ -41,7 +41,8 @@ _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
 _CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
 _ADDITION = regex.compile(
     r" (?:also|too|as well|second job|another job|on the side|side (?:job|gig)|part(?: -)? time"
-    r"|in addition|(?:on|at) (?:the )?weekends|freelance|volunteer|evenings|by night|sometimes) "
+    r"|in addition|(?:on|at) (?:the )?weekends|freelance|volunteer|evenings|by night|sometimes"
+    r"|usually|often|occasionally|in the (?:morning|afternoon)s) "
 )
 _ADVERBS = word_set("not n't nt never no longer also still now just really both all kinda only")
 
@@ -133,7 +134,8 @@ class Clause:
 
     @property
     def is_addition(self) -> bool:
-        return _ADDITION.search(self.line) is not None
+        is_occasional = self.sentence.word(self.end) in ("when", "whenever")
+        return is_occasional or _ADDITION.search(self.line) is not None
 
     @cached_property
     def complement(self) -> int:

@@ -21,7 +21,7 @@ _BOUNDARIES = word_set(
 )
 _ASKING_BACK = regex.compile(
     r"(?: ,| and)? (?:(?:do|are|have|(?:what|how) (?:about|do|are)|what \w+ (?:\w+ )?do) (?:you|u)"
-    r"|(?:you|yourself|u) \?|what (?:is|'s) your) "
+    r"|(?:you|yourself|u) \?|(?:what )?(?:is|'s|are) your) "
 )
 _PRONOUNS = ("i", "we", "he", "she")
 _CAUSATIVES = ("help", "let", "make")

@@ -6,7 +6,7 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.inflection import base_form, singular
-from engine.language.extraction.vocabulary import FUNCTION_WORDS, NON_NAMES, word_set
+from engine.language.extraction.vocabulary import DEMONYMS, FUNCTION_WORDS, NON_NAMES, word_set
 
 # After a subject, one of these verbs is cue enough.
 _STRONG_VERBS = lexicon.PASTIMES | word_set(
@@ -18,7 +18,7 @@ _STRONG_VERBS = lexicon.PASTIMES | word_set(
     replace swap migrate upgrade cancel uninstall eat drink avoid cut stop suffer recover outgrow
     play practice practise collect watch listen wear train fly visit head commute belong become rent
     accept drop support care fix repair restore design coach foster breed brew raise spend pursue
-    land
+    land dye walk emigrate immigrate intern freelance manage serve compete race
     """
 )
 # These need another cue shortly after them.
@@ -26,7 +26,7 @@ _WEAK_VERBS = word_set(
     """
     be have get go do take make give come start begin plan learn keep follow put throw turn find
     change host organize organise struggle deal develop build tend hold earn complete finish call
-    return
+    return pick lead hit wake stay
     """
 )
 VERBS = _STRONG_VERBS | _WEAK_VERBS
@@ -39,16 +39,21 @@ _AFTER_WEAK_VERB = word_set(
     university class course lesson hair eye tattoo beard freckle piercing stutter free carb diet mg
     pain pressure fever rid away off trip vacation holiday getaway honeymoon cruise party wedding
     reunion army navy military team club band choir old anymore longer at love enough weakness
-    passion person owl runner hiker swimmer cyclist reader smoker
+    passion person owl runner hiker swimmer cyclist reader smoker graduate alum alumna alumnus
+    raised wheelchair brace tall phobia tooth boy girl birth resident native
+    interested crazy church therapy gym living late early relaxing boring grade expecting blind sale
+    business collection wear senior junior year town grandmother retail finance marketing
     """
 )
 _AFTER_OWNER = word_set(
     """
     favorite favourite fav fave hobby life jam forte hero weakness obsession fear passion thing job
     shift major employer hometown home house hair eye allergy language tongue divorce dose day
+    diet degree interest pastime skin morning evening daily weekly startup bakery salon
+    restaurant shop cafe
     """
 )
-_ADJECTIVES = lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
+_ADJECTIVES = DEMONYMS | lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
 _OFTEN = word_set("always usually often sometimes regularly normally typically every each daily")
 _SELF = word_set("i im ive we me")
 _OWNERS = word_set("my our 's")
@@ -60,7 +65,14 @@ _BEFORE_VERB = word_set(
     """
 )
 _WORD = regex.compile(r"'?\p{L}+|\d+")
-_PRESCRIBED = regex.compile(r"\b(?:me on|prescribed me)\b")
+# These tell of the author without "I" or "my".
+_INDIRECT = regex.compile(
+    r"\b(?:me (?:on|off|go|redundant)|(?:prescribed|fired|sacked) me|(?:is|been) home|is off"
+    r"|(?:is|was|got|been) (?:cancell?ed|called off)|fell through|for a living|by trade"
+    r"|me (?:happy|relax|unwind|out)|(?:scares?|terrif\w+) me|for fun|as a hobby|"
+    r"(?:free|spare) time|someone who|work at)\b"
+)
+_VERDICTS = word_set("best worst delicious awesome amazing disgusting gross nasty not go")
 
 
 def may_state(text: str, *, has_self: bool) -> bool:
@@ -76,13 +88,23 @@ def may_state(text: str, *, has_self: bool) -> bool:
             and any(map(_is_state, words[position + 1 : position + 5]))
         ):
             return True
+        if word in ("is", "are") and has_self and _is_verdict(words, position):
+            return True
         is_name = written[position][0].isupper() and word not in NON_NAMES
         is_subject = (has_self and word in _SELF) or word in ("he", "she", "who", "user")
         has_subject |= is_subject or (is_name and position == 0)
         is_joined = has_subject and word in ("and", "but")
         if (is_subject or is_name or is_joined) and _is_predicate(written, words, position):
             return True
-    return has_self and _PRESCRIBED.search(text) is not None
+    return has_self and _INDIRECT.search(text) is not None
+
+
+def _is_verdict(words: list[str], verb: int) -> bool:
+    if not verb or _VERDICTS.isdisjoint(words[verb + 1 : verb + 4]):
+        return False
+    subject = words[verb - 1]
+    is_listed = lexicon.kind_of(singular(subject)) or subject in lexicon.COLORS
+    return bool(is_listed) or base_form(subject) in lexicon.PASTIMES
 
 
 def _is_owned(words: list[str], position: int) -> bool:
@@ -128,6 +150,7 @@ def _is_state(word: str) -> bool:
     noun = singular(word)
     return bool(
         noun in _AFTER_WEAK_VERB
+        or word.removesuffix("ism") in _ADJECTIVES
         or word in _ADJECTIVES
         or noun in lexicon.FOODS
         or lexicon.kind_of(noun)
@@ -135,4 +158,5 @@ def _is_state(word: str) -> bool:
         or lexicon.is_condition(noun)
         or lexicon.is_medication(noun)
         or lexicon.is_occupation(noun)
+        or lexicon.is_belonging(noun)
     )

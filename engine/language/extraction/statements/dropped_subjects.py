@@ -8,6 +8,7 @@ from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.cues import VERBS
 from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.short_answers import short_answer
 from engine.language.extraction.vocabulary import (
     FUNCTION_WORDS,
     ROLES,
@@ -26,18 +27,36 @@ _DROPPED_I = regex.compile(
     r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
     r"|(?:a |not a )?(?:big |huge )?fan of"
     r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"
-    r"|starting as)) ",
+    r"|starting as)|(?P<I_have_been>married(?= (?:for )?\w+ years))) ",
     regex.I,
 )
 _PARENT = regex.compile(r"(?:m[ou]m|dad|grand[mp]a|granny) (?=\w+(?:s|ed)\b)", regex.I)
+_OWN_NOUN = regex.compile(r"[Hh]ome is (?:now )?(?:in )?\p{Lu}|[Ff]av(?:e|ou?rite)? \w+ is ")
+_HERE = regex.compile(r"((?:[\w-]+ ){0,2}\w+) here(?:[,.!]|$)")
+_LABEL = regex.compile(r"(?:[-*•] +)?(?P<label>[\w ]{3,20}): +(?!(?i:none|no|n/a|unknown)\b)")
+_LABELS = {
+    label.replace("_", " "): opening
+    for opening, labels in {
+        "I live in": "home residence home_city current_city lives_in",
+        "I am from": "hometown",
+        "I work as a": "occupation profession job_title",
+        "I work at": "employer",
+        "I am allergic to": "allergy allergies",
+        "I take": "medication medications",
+        "I am": "age diet marital_status",
+        "I speak": "languages",
+        "I like": "likes hobby hobbies interests",
+        "I dislike": "dislikes",
+    }.items()
+    for label in labels.split()
+}
 _FACT_OPENING = regex.compile(
     rf"{_ADVERBS}(?P<first>[\p{{L}}']+)(?:-\w+)? ?(?P<next>[\p{{L}}']*)", regex.I
 )
 _AUXILIARIES = word_set("is has does doesn't isn't hasn't was can can't cannot did didn't will had")
 _AFTER_A_SUBJECT = (_AUXILIARIES - {"had"}) | word_set("are lives works likes fail fine well")
-_STATES = word_set(
-    "allergic married engaged based employed fluent lactose a an from on into single"
-)
+_STATES = word_set("allergic married engaged based employed fluent lactose from on into single")
+_PEOPLE = word_set("person fan lover enthusiast owl mom mum mother dad father parent runner")
 _OWNED = word_set("favorite favourite name hobby hobbies job employer hometown major")
 
 
@@ -52,7 +71,13 @@ class Supplied(NamedTuple):
 def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
     if is_fact and (user := _THE_USER.match(text)):
         return Supplied("My" if user["owns"] else "She", 0, user.end())
-    if _PARENT.match(text):
+    if is_fact and (label := _LABEL.match(text)) and label["label"].lower() in _LABELS:
+        return Supplied(_LABELS[label["label"].lower()], 0, label.end())
+    if answered := short_answer(text):
+        return Supplied(answered, 0, len(text))
+    if (here := _HERE.match(text)) and _is_person(here[1].lower().split()):
+        return Supplied("I am a", 0, 0)
+    if _PARENT.match(text) or _OWN_NOUN.match(text):
         return Supplied("My", 0, 0)
     lead_in = _LEAD_IN.match(text)
     # After "Tom:", the subject is Tom.
@@ -88,8 +113,19 @@ def _subject_of_fact(text: str, start: int) -> str | None:
     if first in _AUXILIARIES or (first != verb and verb in VERBS):
         return "She"
     title = regex.split(r" (?:at|for|in) |[.,]", text[start:], maxsplit=1)[0].lower().split()
-    if 0 < len(title) < 4 and lexicon.is_occupation(title[-1]) and FUNCTION_WORDS.isdisjoint(title):
+    if first in ("a", "an"):
+        return "I am" if _is_person(title[1:]) else None
+    if _is_person(title) and lexicon.is_occupation(title[-1]):
         return "I am a"
     if lexicon.is_condition(first):
         return "I am" if first.endswith(("ic", "ant", "blind")) else "I have"
     return None
+
+
+def _is_person(words: list[str]) -> bool:
+    """True of "night nurse" and "strict vegan"."""
+    if not 0 < len(words) < 4 or not FUNCTION_WORDS.isdisjoint(words) or ":" in "".join(words):
+        return False
+    noun = words[-1]
+    is_listed = noun in lexicon.TRAITS or noun in lexicon.DIETS or noun in _PEOPLE
+    return is_listed or lexicon.is_occupation(noun) or lexicon.may_be_occupation(noun)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.language.extraction.interface import MAX_TERMS, Ending, Mention, Statement
+from engine.core.limits import MAX_TERMS
+from engine.language.extraction.interface import Ending, Mention, Statement
 from engine.language.extraction.relatives import SYNONYMS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.assertion import is_supposed
@@ -18,6 +19,12 @@ from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.subjects import Subjects
 
 _PARTNERS = ("married_to", "has_partner")
+# "I am a mother of two boys", "I am married with children".
+_WITH_KIN = regex.compile(
+    r"(?: \S+){0,6}? (?:(?:m[ou]m|mother|dad|father|parent|owner) (?:of|to|with)"
+    r"|(?:married|single|divorced) with|(?:youngest|oldest|eldest) of(?= \w+ (?:bro|sis|sib)))(?= )"
+)
+_CHILDREN = {"boy": "son", "girl": "daughter"}
 _DEATH = regex.compile(
     r" (?:died|passed (?:away|on|last|in)|(?:was|were|been|got) put (?:down|to sleep)) "
 )
@@ -48,6 +55,10 @@ def family_in_clause(
         for phrase in clause.objects:
             for owner in people:
                 yield from _had(clause, phrase, owner, quote)
+    if clause.verb == "be" and clause.holds and (role := _WITH_KIN.match(clause.rest)):
+        for phrase in clause.phrases(clause.position + 1 + role[0].count(" ")):
+            for owner in people:
+                yield from _had(clause, phrase, owner, quote)
     if not clause.happened:
         return
     lost = _lost(clause, subjects)
@@ -56,9 +67,21 @@ def family_in_clause(
         for person in lost.people:
             name, terms = (person, _words(person)) if lost.is_named else (None, (lost.noun,))
             yield Ending(lost.owner, lost.predicate, name, terms, quote)
+    elif not lost and subjects.myself and (pet := _put_down(clause)):
+        yield Ending(subjects.myself, "has_pet", None, (singular(pet),), quote)
     elif not lost and subjects.myself and clause.subject.is_title and _DEATH.search(clause.line):
         # Pets have names like "Biscuit", which only an earlier statement shows to be a name.
         yield Ending(subjects.myself, "has_pet", None, (singular(clause.subject.lower_),), quote)
+
+
+def _put_down(clause: Clause) -> str | None:
+    """The name in "we had to put Rex down"."""
+    is_put = clause.verb == "put" and regex.match(
+        r" \w+ (?:down(?! (?:for|as|on|in|at|by) )|to sleep) ", clause.rest
+    )
+    return (
+        clause.next_word if is_put and clause.sentence.tokens[clause.complement].is_title else None
+    )
 
 
 def _had(
@@ -66,10 +89,12 @@ def _had(
 ) -> Iterator[Statement | Ending]:
     if phrase.determiner in POSSESSIVES or (phrase.determiner == "the" and not clause.ceased):
         return
-    found = (
-        kin_at(clause.sentence, owner, clause.start, p) for p in range(phrase.start, phrase.end)
-    )
-    kin = next(filter(None, found), None)
+    positions = reversed(range(phrase.start, phrase.end))
+    found = [kin_at(clause.sentence, owner, clause.start, each) for each in positions]
+    kins = [each for each in found if each]
+    # The first is named in "a dog Rex", and the last is meant in "a pet baby skunk".
+    kin = next((k for k in kins if k.is_named), kins[0] if kins else None)
+    kin = _children(clause, phrase, owner) or kin
     if kin is None or kin.end < phrase.end or _is_food(clause, kin, phrase):
         return
     # "I have kids' books", "I keep a bird watching journal".
@@ -82,6 +107,16 @@ def _had(
         yield from _ties(kin, quote, clause.line)
     elif clause.holds and (kin.end >= clause.end or clause.ceased):
         yield Ending(owner, kin.predicate, None, (kin.noun,), quote)
+
+
+def _children(clause: Clause, phrase: Phrase, owner: Mention) -> Kin | None:
+    """Reads "I have two boys", but not "I have two boys in my class"."""
+    noun = _CHILDREN.get(phrase.head)
+    is_whole = clause.sentence.word(phrase.end) in ("", ".", ",", "!", "and")
+    if not (noun and is_whole and owner.is_user and (phrase.dropped or "twin" in phrase.terms)):
+        return None
+    child = Mention(noun + "s" * phrase.text.endswith("s"), guessed_type="person", is_name=False)
+    return Kin(owner, f"has_{noun}", noun, [child], clause.start, phrase.end)
 
 
 def _is_food(clause: Clause, kin: Kin, phrase: Phrase) -> bool:

@@ -10,6 +10,8 @@ _CACHED = 4096
 _INVARIANT = word_set(
     "diabetes herpes news series species pilates blues glasses clothes ibs pcos lens tennis"
 )
+# The dictionary has no singular for these, or a wrong one.
+_PLAIN_PLURALS = word_set("veggies goggles mules kiwis corgis tvs pcs suvs")
 _VERBS = BASE_FORMS | {
     "left": "leave",
     "lives": "live",
@@ -27,6 +29,9 @@ _VERBS = BASE_FORMS | {
     "'d": "would",
     "dying": "die",
     "cancelled": "cancel",
+    "calling": "call",
+    **dict.fromkeys(["fixes", "fixed", "fixing"], "fix"),
+    **dict.fromkeys(["developed", "developing"], "develop"),
     "enrolled": "enroll",
     **dict.fromkeys(["am", "'m", "m", "is", "'s", "are", "'re", "was", "were", "been"], "be"),
 }
@@ -48,10 +53,13 @@ def base_form(verb: str) -> str:
 
 
 def _may_drop_e(stem: str) -> bool:
-    return stem[-1] in "cvu" or (stem[-2] in "aeiou" and stem[-3:-2] not in tuple("aeiou"))
+    is_short = stem[-2] in "aeiou" and stem[-3:-2] not in tuple("aeiou")
+    return stem[-1] in "cvu" or (is_short and stem[-1] not in "wxy")
 
 
 def gerund(verb: str) -> str:
+    if verb == "workout":
+        return "working out"
     if verb.endswith("e") and not verb.endswith(("ee", "oe")) and len(verb) > 2:
         return f"{verb[:-1]}ing"
     syllables = sum(
@@ -67,6 +75,8 @@ def gerund(verb: str) -> str:
 def singular(noun: str) -> str:
     if noun in ("children", "grandchildren"):
         return noun[:-3]
+    if noun in _PLAIN_PLURALS:
+        return noun[:-1]
     if not noun.endswith("s") or noun.endswith(("ss", "us", "is", "ics")) or noun in _INVARIANT:
         return noun
     if (lemma := lemmas().get(noun)) is not None:

@@ -4,14 +4,8 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.language.extraction.interface import (
-    MAX_NAME_LENGTH,
-    MAX_QUOTE_LENGTH,
-    MAX_TERMS,
-    Ending,
-    Mention,
-    Statement,
-)
+from engine.core.limits import MAX_QUOTE_LENGTH, MAX_TERMS
+from engine.language.extraction.interface import MAX_NAME_LENGTH, Ending, Mention, Statement
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.splitting import plain
 from engine.language.extraction.vocabulary import FUNCTION_WORDS, word_set
@@ -42,6 +36,9 @@ _INSTRUCTION = regex.compile(
     rf"(?P<trailing>,? {_STANDING})?(?:,? please)?)(?=[.!?]*$|;|{_NEXT_CLAUSE})",
     regex.I,
 )
+_ANSWERING = regex.compile(
+    rf"when you (?:{_VERB}|generate|quote|review|edit|don't know)\b", regex.I
+)
 _IS_VERB = regex.compile(_VERB)
 _WANTED = regex.compile(
     r"(?:(?:the )?user )?wants (?P<answers>[\w ]{0,40}(?:answers|responses|replies)[\w ]{0,80})",
@@ -65,6 +62,10 @@ _ABOUT_STYLE = regex.compile(
     r"\b(?:bullet|emoji|em.dash|jargon|markdown|apolog|disclaimer|call(?:ing)? me)"
 )
 _ONE_OFF = regex.compile(r"\b(?:this|these|those|following|above|below|for now)\b|^\S+ \S+ it\b")
+_OF_ONE_TASK = regex.compile(
+    r"\b(?:to|in|from|on|of) the (?!point|future|end|start|top|bottom|same|form|style|metric)"
+    r"|^(?:send|add|check) (?:answers|responses|replies)\b"
+)
 # A new instruction on one of these replaces the last.
 _TOPICS = {
     topic: regex.compile(rf"\b(?:{words})\b")
@@ -94,7 +95,7 @@ def instructions(
     for match in _INSTRUCTION.finditer(text):
         first, rest = match["instruction"].strip(" ,.)").partition(" ")[::2]
         wording = f"{first.lower()} {rest}"
-        is_marked = match["standing"] or match["trailing"] or match["occasion"]
+        is_marked = match["standing"] or match["trailing"] or _recurs(match["occasion"] or "")
         is_question = (
             text.endswith("?") and "you" not in match["quote"].lower() and match.start() > 0
         )
@@ -119,6 +120,14 @@ def _instruction(subject: Mention, wording: str, quote: str) -> Iterator[Stateme
         yield from (Ending(subject, "instructs", terms=(topic,)) for topic in topics)
 
 
+def _recurs(occasion: str) -> bool:
+    """True of "when you write code", unlike "when you are done" and "when you write the mail"."""
+    is_once = regex.match(r"when you\b", occasion, regex.I) and (
+        not _ANSWERING.match(occasion) or regex.search(r"\b(?:the|it|this|that)\b", occasion)
+    )
+    return bool(occasion) and not is_once
+
+
 def _topics(text: str) -> list[str]:
     return [topic for topic, words in _TOPICS.items() if words.search(text.lower())]
 
@@ -141,6 +150,8 @@ def _is_general(match: regex.Match[str]) -> bool:
         # After a comma, it often goes on from "I": "I work out, always keep fit".
         before = match.string[: match.start("quote")].lower()
         return "please" in match["quote"].lower() or not regex.search(r"\b(?:i|we|they)\b", before)
+    if _OF_ONE_TASK.search(text):
+        return False
     if match["verb"].lower() in _REQUESTS and not manner:
         return bool(
             _ABOUT_ALL.search(text) or (_ABOUT_ANSWERS.search(text) and "length" in _topics(text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from engine.language.extraction.interface import Mention
 from engine.language.extraction.relatives import SYNONYMS
@@ -16,6 +17,9 @@ from engine.language.extraction.vocabulary import (
     word_type,
 )
 
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
 # People have many of these, so "my friend" is nobody in particular.
 _NEED_A_NAME = word_set("has_friend has_neighbor works_with reports_to")
 _AMBIGUOUS = word_set("baby twin pet fish chicken duck bird shepherd boxer hen cow pig")
@@ -25,6 +29,7 @@ _UNREAL = word_set(
     "future dream imaginary ideal inner favorite favourite fur great stuffed toy hot potential next"
 )
 _BREEDS = word_set("golden labrador german australian border french english cocker guinea")
+_SUPPLIES = word_set("food litter leash sitter walker groomer crate treats")
 _TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
 
 
@@ -89,6 +94,8 @@ def possessed(sentence: ParsedSentence, owner_of: Callable[[int], Mention | None
 def noun_at(sentence: ParsedSentence, position: int) -> str | None:
     """The relationship that the token at a position names, if it ends its compound."""
     noun = singular(sentence.word(position))
+    if sentence.line(position - 1, position + 1) in (" pit bull ", " pit bulls "):
+        return "pitbull"
     if sentence.line(position + 1, position + 5) == " - in - law ":
         noun += "-in-law"
     elif sentence.is_hyphen(position + 1) or lexicon.relationship(
@@ -118,14 +125,22 @@ def kin_at(sentence: ParsedSentence, owner: Mention, start: int, position: int) 
         return Kin(owner, predicate, noun, people, start, end, kind=kind)
     following = sentence.tokens[min(end, len(sentence.tokens) - 1)]
     in_compound = sentence.tokens[position].dep_ == "compound" and following.tag_[:2] == "NN"
-    if predicate in _NEED_A_NAME or (in_compound and following.lower_ not in ("lives", "works")):
+    in_compound &= following.lower_ not in ("lives", "works") and not _implies_pet(noun, following)
+    if predicate in _NEED_A_NAME or in_compound:
         return None
     written = sentence.word(position) if is_plural else noun
+    written = f"guinea {written}" if sentence.word(position - 1) == "guinea" else written
     prefix = "" if owner.is_user else f"{owner.name}'s "
     synonyms = () if is_plural else tuple(prefix + each for each in SYNONYMS.get(noun, ()))
     variants = tuple(each for each in synonyms if each != prefix + written)
     unnamed = Mention(prefix + written, guessed_type=kind, variants=variants, is_name=False)
     return Kin(owner, predicate, noun, [unnamed], start, end)
+
+
+def _implies_pet(noun: str, following: "Token") -> bool:
+    """True of "my dog food" and "my cat mater", unlike "my cat mug"."""
+    is_name = word_type(following.lower_) is not WordType.COMMON or following.dep_ == "appos"
+    return noun in ("dog", "cat", "puppy", "kitten") and (is_name or following.lower_ in _SUPPLIES)
 
 
 def _is_modifier(sentence: ParsedSentence, position: int) -> bool:

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import regex
 
+from engine.language.dictionary import lemmas
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.vocabulary import word_set
 
@@ -27,15 +28,24 @@ TRAITS = _words("trait")
 COLORS = word_set(
     "black brown red grey gray white blue green pink purple yellow orange silver gold"
 )
-LOOKS = COLORS | word_set("long short curly straight wavy blond blonde hazel dark")
+LOOKS = COLORS | word_set("long short curly straight wavy blond blonde hazel dark auburn ginger")
 SOFTWARE = _words("software")
-COMPANIES = _words("company")
+EMPLOYERS = _words("employer")
+COMPANIES = _words("company") | EMPLOYERS
 VAGUE = _words("vague")
 _OCCUPATIONS = _words("occupation")
 _CONDITIONS = _words("condition")
 _MEDICATIONS = _words("medication")
 
 _OCCUPATION_ENDING = regex.compile(r"..(?:ologist|ician|therapist|keeper|smith)$")
+_TRADE_ENDING = regex.compile(r"...(?:ist|[lrzh]ier|eer|grapher|wright|monger|maker|worker)$")
+_NOT_TRADES = word_set(
+    """
+    cyclist motorist hobbyist finalist medalist medallist panelist volunteer pioneer sightseer
+    outlier carrier worrier troublemaker peacemaker coworker completionist
+    """
+)
+_DEVICE_ENDING = regex.compile(r"...(?:ifier|drator|[eo]scope|ometer|phone|saw|cycle|mower)$")
 _CONDITION_ENDING = regex.compile(r"...(?:itis|osis|a?emia|pathy|phobia|algia|plegia)$")
 _NOT_CONDITIONS = word_set("diagnosis prognosis hypnosis empathy sympathy nostalgia")
 # The stems that the WHO gives to classes of drugs.
@@ -48,6 +58,16 @@ _MEDICATION_ENDING = regex.compile(
 
 def is_occupation(noun: str) -> bool:
     return noun in _OCCUPATIONS or _OCCUPATION_ENDING.search(noun) is not None
+
+
+def may_be_occupation(noun: str) -> bool:
+    """True of "farrier" and "arborist". An "optimist" has an -ism, and so is none."""
+    has_ism = noun.endswith("ist") and lemmas().get(f"{noun[:-1]}m") is not None
+    return _TRADE_ENDING.search(noun) is not None and not has_ism and noun not in _NOT_TRADES
+
+
+def is_belonging(noun: str) -> bool:
+    return noun in THINGS or _DEVICE_ENDING.search(noun) is not None
 
 
 def is_condition(word: str) -> bool:

@@ -6,14 +6,20 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.activities import KINDS
 from engine.language.extraction.statements.assertion import is_supposed
 from engine.language.extraction.statements.attributes import FAVORITE
 from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, exactly
+from engine.language.extraction.statements.favorites import favorite_in_passing
+from engine.language.extraction.statements.job_titles import is_job_title
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
-from engine.language.extraction.statements.readers.health import dose_in, takes, without_dose
+from engine.language.extraction.statements.readers.health import (
+    as_noun,
+    dose_in,
+    takes,
+    without_dose,
+)
 from engine.language.extraction.statements.readers.traits import is_look
-from engine.language.extraction.statements.readers.work import is_job_title
+from engine.language.extraction.statements.readers.work import is_employer
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
@@ -29,10 +35,19 @@ _NOTABLE = (
     lexicon.CARS
     | lexicon.INSTRUMENTS
     | word_set("bike bicycle motorcycle boat kayak rv drone garden farm")
+    | word_set("scooter camper motorbike moped glasses greenhouse tractor")
 )
+_OWN_BUSINESSES = word_set("startup bakery salon restaurant shop cafe")
+_ROUTINES = lexicon.ACTIVITIES | lexicon.PASTIMES | {"coffee", "tea"}
 _MAY_BE_RENTED = word_set("apartment flat house condo")
 _PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|prescribed me) $")
+_AT_WORK = regex.compile(
+    r"(?:^| i (?:'m |am )?)(?: ?just )?(?:at|got off(?: of)?|got (?:home|back) from) work at $"
+)
 _LAST_DAY = regex.compile(r" my (?:first|last) day at ")
+_OTHERS = regex.compile(
+    r" (?:you|your|he|him|his|she|her|they|them|their|people|would|'d|could|want|not|n't|never) "
+)
 _OF_MYSELF = regex.compile(r"(?: (?!you )[^,]+?)? (?:, )?(?:\w+ ){0,5}?(?<!you \w* ?)(?:i|my) ")
 
 
@@ -47,12 +62,16 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
             facts += _first_or_last_day(sentence, position)
         elif word in ("my", "our") and (phrase := phrase_at(sentence, position, limit)):
             facts += _possession(sentence, phrase)
+        elif word == "work" and _AT_WORK.search(sentence.line(0, position + 2)):
+            facts += _workplace(sentence, position + 2)
         elif prescribed := _PRESCRIBED.search(sentence.line(position - 2, position + 1)):
             start -= prescribed[0].count(" ") - 2
             phrase = phrase_at(sentence, position + 1, limit)
             facts += _medicine(sentence, phrase) if phrase else ()
         if facts and not is_supposed(sentence, position):
-            end = max(fact.phrase.end for fact in facts if fact.phrase)
+            phrases = [fact.phrase for fact in facts if fact.phrase]
+            start = min(start, *(each.start for each in phrases))
+            end = max(position + 1, *(each.end for each in phrases))
             yield from ((fact, sentence.quote(start, end)) for fact in facts)
 
 
@@ -60,14 +79,29 @@ def _role(sentence: ParsedSentence, position: int, phrase: Phrase) -> Iterator[F
     opens = sentence.word(position - 1) in ("", ",", "but", "and", "so")
     # "As a lawyer, you should ..." casts the assistant in that role.
     is_own = opens and _OF_MYSELF.match(sentence.line(phrase.end))
-    if not is_own or _NOT_NOW.search(sentence.line()):
+    if not (is_own or _is_of_author(sentence, position, phrase)) or _NOT_NOW.search(
+        sentence.line()
+    ):
         return
     if phrase.text in lexicon.DIETS:
         yield Holds("follows_diet", phrase, "diet")
     elif phrase.text in lexicon.TRAITS:
         yield Holds("has_trait", phrase, "trait")
-    elif is_job_title(phrase) and phrase.determiner in ("a", "an"):
+    elif lexicon.is_condition(phrase.head):
+        yield Holds("has_condition", as_noun(phrase), "condition")
+    elif is_own and is_job_title(phrase) and phrase.determiner in ("a", "an"):
         yield Holds("works_as", phrase.reworded(phrase.text.lower()), "occupation")
+
+
+def _is_of_author(sentence: ParsedSentence, position: int, phrase: Phrase) -> bool:
+    """True of "I have lots of time, being single", where the sentence names no one else."""
+    is_governed = sentence.tag(position - 1)[:2] in ("VB", "IN", "TO", "RB")
+    is_whole = sentence.word(phrase.end) in ("", ".", ",", "!", "?", "and", "makes", "is")
+    # "I wonder about life as a monk" is not about the author's life.
+    has_author = sentence.word(position) == "being" or "my" in sentence.words[:position]
+    has_author &= not {"i", "my", "me"}.isdisjoint(sentence.words)
+    has_other = _OTHERS.search(sentence.line()) or any(map(lexicon.relationship, sentence.words))
+    return is_whole and has_author and not (is_governed or has_other or sentence.names)
 
 
 def _first_or_last_day(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
@@ -82,11 +116,17 @@ def _first_or_last_day(sentence: ParsedSentence, position: int) -> Iterator[Fact
             )
 
 
+def _workplace(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
+    place = phrase_at(sentence, position, len(sentence.words))
+    if place and is_employer(place) and not place.is_vague:
+        yield Holds("works_at", place, "organization", (NAMED,) if place.name else ())
+
+
 def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     if "'s" in phrase.text or sentence.word(phrase.end) == "'s":
         return
     if phrase.terms[0] in FAVORITE:
-        yield from _favorite(sentence, phrase)
+        yield from favorite_in_passing(sentence, phrase)
     elif dose_in(sentence.line(phrase.start)) and " to " in sentence.line(phrase.end):
         yield from _medicine(sentence, phrase)
     elif not _NOT_NOW.search(sentence.line()):
@@ -95,9 +135,16 @@ def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
 
 def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     if phrase.head in ("job", "shift") and sentence.word(phrase.end) == "at":
-        place = phrase_at(sentence, phrase.end + 1, len(sentence.words))
-        if place and not place.is_vague and place.head not in ("home", "night", "work"):
-            yield Holds("works_at", place, "organization", (NAMED,) if place.name else ())
+        yield from _workplace(sentence, phrase.end + 1)
+    elif phrase.head in ("job", "career") and sentence.word(phrase.end) == "as":
+        title = phrase_at(sentence, phrase.end + 1, len(sentence.words))
+        if title and title.determiner in ("a", "an"):
+            yield Holds("works_as", title.reworded(title.text.lower()), "occupation")
+    elif phrase.text in _OWN_BUSINESSES:
+        yield Holds("works_at", phrase, "organization")
+    elif len(phrase.terms) > 1 and phrase.terms[0] in ("morning", "evening", "daily", "weekly"):
+        if phrase.head in _ROUTINES:
+            yield Holds("has_habit", phrase, "activity")
     elif phrase.text == "fear" and sentence.word(phrase.end) == "of":
         feared = phrase_at(sentence, phrase.end + 1, len(sentence.words))
         if feared and not feared.determiner and sentence.tag(feared.end - 1) == "NNS":
@@ -112,7 +159,10 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
             yield Holds("has_condition", phrase, "condition")
     elif is_look(phrase):
         yield Holds("has_trait", phrase, "trait")
-    elif is_thing(phrase) and phrase.head not in _MAY_BE_RENTED:
+    elif phrase.head in _MAY_BE_RENTED:
+        if len(phrase.terms) == 1 or phrase.terms[0] in ("studio", "one", "two", "small", "tiny"):
+            yield Holds("has_home", phrase, "place")
+    elif is_thing(phrase):
         is_particular = len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.name
         if is_particular or phrase.head in _NOTABLE:
             yield Holds("owns", phrase, "thing")
@@ -126,16 +176,3 @@ def _medicine(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     if lexicon.is_medication(medicine.head) and not is_undecided:
         dose = dose_in(sentence.line(phrase.start - 3))
         yield from takes(replace(medicine, end=len(sentence.words)) if dose else medicine, dose)
-
-
-def _favorite(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
-    """Reads "my favourite show, The Wire"."""
-    kind = phrase.start + 1 + (sentence.word(phrase.start + 1) == "tv")
-    start = kind + 1 + (sentence.word(kind + 1) == ",")
-    liked = phrase_at(sentence, start, len(sentence.words))
-    if sentence.word(kind) not in KINDS or not liked or liked.is_vague:
-        return
-    is_whole = liked.name or sentence.word(liked.end) in ("", ".", ",", "!")
-    is_noun = sentence.tag(liked.end - 1).startswith("NN") or liked.text in lexicon.COLORS
-    if is_whole and is_noun and liked.determiner in ("", "the"):
-        yield Holds("likes", liked, terms=exactly(liked))

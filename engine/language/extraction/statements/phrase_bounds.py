@@ -21,7 +21,7 @@ _DETERMINERS = POSSESSIVES | POINTING | word_set("a an the some any no another a
 _AMOUNTS = word_set(
     """
     lot lots couple pair bunch ton tons kind kinds type types sort sorts plenty bit set mg mcg ml
-    unit units dose milligrams iu
+    unit units dose milligrams iu bowl cup glass slice plate mug
     """
 )
 _EMPTY_MODIFIERS = word_set(
@@ -50,11 +50,13 @@ def skip_opening(
     determiner, dropped = "", []
     while position < limit and position not in sentence.names:
         word, following = sentence.word(position), sentence.word(position + 1)
+        if _is_specification(sentence, position):
+            break
         if sentence.is_hyphen(position + 1):
             if sentence.line(position + 2, position + 5) not in (" year - old ", " month - old "):
                 break
             position += 4
-        elif word in _DETERMINERS:
+        elif word in _DETERMINERS and (word, following) != ("such", "a"):
             determiner = word if word not in ("all", "both") else determiner
         elif word in _AMOUNTS and (following == "of" or sentence.tag(position - 1) == "CD"):
             determiner = determiner if determiner in POINTING else ""
@@ -66,7 +68,11 @@ def skip_opening(
             position += 1
         elif word in ("like", "about", "over") and sentence.tag(position + 1) != "CD":
             break
-        elif word in _EMPTY_MODIFIERS or sentence.tag(position) == "CD":
+        elif (
+            (word, following) in (("way", "too"), ("such", "a"))
+            or word in _EMPTY_MODIFIERS
+            or sentence.tag(position) == "CD"
+        ):
             dropped.append(word)
         elif word != '"':
             break
@@ -81,7 +87,9 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
         word, tag = sentence.word(position), sentence.tag(position)
         if name := sentence.names.get(position):
             position = end = name.end
-        elif sentence.is_hyphen(position + 1) and word.isalnum():
+        elif _is_specification(sentence, position) or (
+            sentence.is_hyphen(position + 1) and word.isalnum()
+        ):
             position += 2
         elif sentence.is_hyphen(position - 1) and position > start:
             position += 1
@@ -103,6 +111,13 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
         else:
             break
     return min(end if end > start else position, len(sentence.words))
+
+
+def _is_specification(sentence: ParsedSentence, position: int) -> bool:
+    """True at the "4" of "4K television", which the parser splits."""
+    is_split = sentence.word(position).isdigit() and not sentence.tokens[position].whitespace_
+    is_letter = sentence.word(position + 1) in ("k", "g", "d")
+    return is_split and is_letter and sentence.tag(position + 2)[:2] in ("NN", "JJ")
 
 
 def _is_modifier(sentence: ParsedSentence, position: int, *, has_noun: bool) -> bool:
@@ -138,7 +153,7 @@ def _is_noun(sentence: ParsedSentence, position: int, start: int, end: int) -> b
         return True
     if tag in ("POS", "CD"):
         return end == position > start and (word == "'s" or not _counts_next(sentence, position))
-    if tag == "VBG" and position > start:
+    if tag == "VBG" and position > start and word != "piercing":
         # "Rock climbing", but not "a nurse working nights".
         is_verb = sentence.tag(position + 1)[:2] in ("NN", "DT", "PR")
         return sentence.tokens[position].dep_ != "acl" and not is_verb

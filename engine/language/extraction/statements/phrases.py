@@ -129,7 +129,9 @@ def phrase_at(sentence: ParsedSentence, start: int, limit: int) -> Phrase | None
     if not words:
         return None
     mention = Mention(text) if _is_capitalized(sentence, first, end) else None
-    return Phrase(first, end, text, singular(words[-1]), determiner, mention, dropped)
+    return Phrase(
+        first, end, text, singular(words[-1].removesuffix("'s")), determiner, mention, dropped
+    )
 
 
 def text_of(sentence: ParsedSentence, start: int, end: int) -> str:

@@ -26,7 +26,8 @@ def places(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _as_place(phrase: Phrase) -> Phrase | None:
-    if phrase.head in _NOT_PLACES:
+    is_product = phrase.terms[0] in COMPANIES or phrase.head in ("airbnb", "doc", "sheet")
+    if is_product or phrase.head in _NOT_PLACES:
         return None
     if phrase.name and phrase.has_capital:
         return phrase
@@ -45,6 +46,11 @@ def _is_listed(name: str) -> bool:
         and word_type(last_word) is WordType.PROPER
         and last_word not in _NOT_PLACES
     )
+
+
+def is_known_place(name: str) -> bool:
+    """Unlike `is_likely_place`, false of most people's names."""
+    return name in PLACES or _LOOKS_LIKE_A_PLACE.search(name) is not None
 
 
 def is_likely_place(name: str) -> bool:

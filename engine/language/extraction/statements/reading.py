@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.language.extraction.interface import MAX_TERMS, Ending, Mention, Statement
+from engine.core.limits import MAX_TERMS
+from engine.language.extraction.interface import Ending, Mention, Statement
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.assertion import is_asserted
 from engine.language.extraction.statements.attributes import attributes
@@ -10,6 +11,7 @@ from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.clauses import clauses
 from engine.language.extraction.statements.facts import Fact, Holds
 from engine.language.extraction.statements.family import family_in_clause, family_in_passing
+from engine.language.extraction.statements.indirect import about_author
 from engine.language.extraction.statements.passing import in_passing
 from engine.language.extraction.statements.readers import READERS
 from engine.language.extraction.statements.sentence import ParsedSentence
@@ -55,6 +57,8 @@ def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | End
     for position, fact in attributes(clause):
         for owner in subjects.at(position):
             yield _result(owner, fact, quote)
+    if subjects.myself:
+        yield from (_result(subjects.myself, fact, quote) for fact in about_author(clause))
     people = subjects.of(clause.subject)
     yield from family_in_clause(clause, people, subjects, quote)
     facts = [fact for reader in READERS for fact in reader(clause)] if people else []

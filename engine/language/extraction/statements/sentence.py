@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.language.extraction.interface import MAX_QUOTE_LENGTH, Mention
+from engine.core.limits import MAX_QUOTE_LENGTH
+from engine.language.extraction.interface import Mention
 from engine.language.extraction.statements.candidates import Candidate
 from engine.language.extraction.statements.lexicon import FOODS
 
@@ -30,7 +31,7 @@ def _tag(token: "Token") -> str:
     is_mistaken = token.tag_ in ("VB", "VBP", "FW", "UH") or (
         token.tag_ == "PRP" and not token.is_alpha
     )
-    is_food = token.tag_ == "RB" and token.lower_ in FOODS
+    is_food = token.tag_ in ("RB", "VBN") and token.lower_ in FOODS
     return "NN" if (is_object and is_mistaken) or is_food else token.tag_
 
 

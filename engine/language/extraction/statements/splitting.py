@@ -2,7 +2,8 @@
 
 import regex
 
-from engine.language.extraction.interface import MAX_QUOTE_LENGTH
+from engine.core.limits import MAX_QUOTE_LENGTH
+from engine.language.extraction.statements.short_answers import short_answer
 from engine.language.tokens import ABBREVIATIONS
 
 MAX_SCANNED = 20_000
@@ -38,11 +39,17 @@ def plain_sentences(own_words: str) -> list[str]:
         if joke := _JOKE.search(plain(sentence)):
             if joke.start() < 10:
                 del found[-1:]
-        elif _REFERS_BACK.match(plain(sentence)) and found and _is_short_pair(found[-1], text, end):
+        elif found and _refers_back(found[-1], sentence) and _is_short_pair(found[-1], text, end):
             found[-1] = text[text.rindex(found[-1], 0, end) : end].strip()
         elif 0 < len(sentence) <= _MAX_SENTENCE:
             found.append(sentence)
     return found
+
+
+def _refers_back(previous: str, sentence: str) -> bool:
+    return bool(
+        _REFERS_BACK.match(plain(sentence)) or short_answer(plain(f"{previous} {sentence}"))
+    )
 
 
 def _is_short_pair(previous: str, text: str, end: int) -> bool:

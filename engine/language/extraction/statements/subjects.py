@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import regex
+
 from engine.language.extraction.interface import Mention
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.kin import Kin, possessed
@@ -20,6 +22,10 @@ _MALE = word_set(
     "brother father dad son husband boyfriend uncle nephew grandfather grandpa grandson"
 )
 _OPPOSITE = {"she": _MALE, "her": _MALE, "he": _FEMALE, "his": _FEMALE}
+_ONE = r"(?:someone|somebody|an?(?: (?!(?:of|to|for|with|at|in|about|from|and) )[\w-]+){1,4}) $"
+_I_AM_ONE = regex.compile(rf" i (?:am|'m)(?: just| also)? {_ONE}")
+_AS_ONE = regex.compile(rf"(?:^|,) as {_ONE}")
+_THEN_I = regex.compile(r"[^,]+ , (?:i|my) ")
 _PLACE_PREPOSITIONS = word_set("in at to from on")
 
 
@@ -39,6 +45,8 @@ class Subjects:
         """More than one for "Ana and I"."""
         if subject.lower_ == "who":
             position = subject.i - 1 - (self._sentence.word(subject.i - 1) == ",")
+            if self._describes_self(position):
+                return [self.myself] if self.myself else []
             return self.at(position) if position >= 0 else []
         joined = [each for each in subject.conjuncts if subject.i < each.i < subject.head.i]
         # The parser often fails to join "my boyfriend and I".
@@ -50,6 +58,11 @@ class Subjects:
             joined.append(self._sentence.tokens[subject.i - 2])
         found = [person for token in (subject, *joined) for person in self.at(token.i)]
         return list(dict.fromkeys(found))
+
+    def _describes_self(self, noun: int) -> bool:
+        """True at the noun of "I am a nurse who ..." and of "as someone who ..., I"."""
+        before, after = self._sentence.line(0, noun + 1), self._sentence.line(noun)
+        return bool(_I_AM_ONE.search(before) or (_AS_ONE.search(before) and _THEN_I.match(after)))
 
     def kin_at(self, position: int) -> Kin | None:
         return next((kin for kin in reversed(self.kin) if kin.start <= position < kin.end), None)

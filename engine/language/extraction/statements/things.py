@@ -26,7 +26,7 @@ def is_thing(phrase: Phrase) -> bool:
         return False
     if phrase.name:
         return not lexicon.THINGS.isdisjoint(phrase.terms)
-    is_listed = phrase.head in lexicon.THINGS or first in _CAR_MAKES
+    is_listed = lexicon.is_belonging(phrase.head) or first in _CAR_MAKES
     return phrase.head not in _NOT_THE_THING and (is_listed or _is_material(phrase))
 
 
@@ -42,8 +42,12 @@ def is_product(phrase: Phrase) -> bool:
     return phrase.name is not None and phrase.determiner in ("a", "an")
 
 
+def is_aid(phrase: Phrase) -> bool:
+    return _AIDS.fullmatch(phrase.text) is not None
+
+
 def is_tool(phrase: Phrase) -> bool:
     is_branded = phrase.has_capital and (phrase.head in _TOOLS or is_thing(phrase))
     is_rare = phrase.text.isalpha() and word_type(phrase.text.lower()) is WordType.UNLISTED
-    is_listed = phrase.text in lexicon.SOFTWARE or _AIDS.fullmatch(phrase.text)
+    is_listed = phrase.text in lexicon.SOFTWARE or is_aid(phrase)
     return bool(phrase.name or is_branded or is_rare or is_listed)

@@ -17,12 +17,17 @@ _NEGATIONS = word_set("not n't nt never")
 _MODALS = word_set("will would could should might may must shall")
 _HARDLY = word_set("almost nearly hardly rarely barely seldom")
 _SPENT_TIME = regex.compile(r"(?: \w+){0,5}? (?:time|weekends|evenings|days)(?= )")
+_HEDGE = regex.compile(r"(?: would| must| ha(?:s|ve)(?: got)? to| \w+ly){1,4} be(?= )")
 _LIKING = word_set("like love enjoy")
 
 
 def clause_at(sentence: ParsedSentence, subject: "Token", first: int, start: int) -> Clause | None:
     """The clause whose verbs begin at `first`. It runs to the end of the sentence."""
     auxiliaries, position = [], _skip_adverbs(sentence, first)
+    # "My favourite would have to be jazz" only says politely what it is.
+    hedge = _HEDGE.match(sentence.line(position))
+    if hedge and regex.search(" fav", sentence.line(start, position)):
+        position += hedge[0].count(" ") - 1
     while True:
         if not sentence.word(position)[-1:].isalpha():
             return None
@@ -42,7 +47,8 @@ def clause_at(sentence: ParsedSentence, subject: "Token", first: int, start: int
     if regex.search(" (?:not|n't) (?:only|just) ", f" {' '.join(adverbs)} "):
         negated = False
     is_possibility = "can" in auxiliaries and not negated and verb not in ("speak", "play", "sing")
-    if is_possibility or not _HARDLY.isdisjoint(adverbs):
+    is_measure = verb == "be" and sentence.tag(following) == "CD"
+    if is_possibility or not (is_measure or _HARDLY.isdisjoint(adverbs)):
         tense = Tense.UNREAL
     head, end = sentence.tokens[position], len(sentence.tokens)
     return _inner(
@@ -122,6 +128,10 @@ def _inner(clause: Clause) -> Clause:
         return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
     if verb in ("start", "begin", "take") and clause.happened:
         return replace(inner, tense=Tense.ONGOING, begun=True)
+    if verb in ("grow", "come", "learn") and clause.is_past and word in (*_LIKING, "hate"):
+        return replace(inner, tense=Tense.PRESENT)
+    if verb == "have" and word == "wear" and clause.tense is Tense.PRESENT:
+        return inner
     if verb in ("tend", "spend") or (
         verb in _LIKING and word in ("living", "working") and clause.holds
     ):

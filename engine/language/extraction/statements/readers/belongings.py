@@ -7,10 +7,8 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, stated
-from engine.language.extraction.statements.phrases import (
-    Phrase,
-)
-from engine.language.extraction.statements.things import is_product, is_thing, is_tool
+from engine.language.extraction.statements.phrases import Phrase
+from engine.language.extraction.statements.things import is_aid, is_product, is_thing, is_tool
 from engine.language.extraction.vocabulary import word_set
 
 _BUYING = word_set("buy purchase get order inherit lease")
@@ -29,11 +27,17 @@ def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
     if clause.holds and verb in ("own", "have", "drive", "ride"):
         yield from _owns(clause, [each for each in clause.objects if _is_owned(clause, each)])
+        yield from _collection(clause)
     elif clause.holds and verb == "use":
         tools = clause.objects if clause.negated else filter(is_tool, clause.objects)
         yield from stated(clause, "uses", tools)
         if " instead of " in clause.rest and clause.is_change and not clause.negated:
             yield from ended("uses", clause.after("of"))
+    elif clause.holds and verb in ("code", "program", "develop", "write"):
+        tools = [o for o in clause.after("in") if o.head in lexicon.SOFTWARE]
+        yield from stated(clause, "uses", tools)
+    elif clause.holds and verb == "be":
+        yield from stated(clause, "uses", [o for o in clause.following("in") if is_aid(o)])
     elif not clause.happened:
         return
     elif gone := _parted_with(clause):
@@ -42,6 +46,10 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _owns(clause, [each for each in received if is_thing(each) or each.name])
     elif verb in _BUYING and not _FOR_ANOTHER.search(clause.rest):
         yield from _bought(clause)
+    elif verb == "pick" and not _FOR_ANOTHER.search(clause.rest):
+        new = [o for o in clause.following("up") if o.determiner in ("a", "an")]
+        models = [each for each in new if is_product(each) and len(each.terms) > 1]
+        yield from _owns(clause, [each for each in new if is_thing(each) or each in models])
     elif verb in _SWITCHING and " job" not in clause.rest:
         yield from _switched(clause)
     elif verb in _CANCELLING:
@@ -67,6 +75,14 @@ def _owns(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
         yield from stated(clause, "owns", [phrase], "thing", ("car",) if is_car else ())
         if is_car and clause.is_change and not (clause.negated or clause.is_addition):
             yield Ends("owns", terms=("car",), is_implied=True)
+
+
+def _collection(clause: Clause) -> Iterator[Fact]:
+    for each in clause.objects[:1]:
+        if each.head == "collection" and clause.sentence.word(each.end) == "of":
+            kept = [o for o in clause.phrases(each.end + 1)[:1] if not o.is_vague]
+            named = [o.reworded(f"collection of {o.text}") for o in kept]
+            yield from stated(clause, "owns", named, "thing")
 
 
 def _bought(clause: Clause) -> Iterator[Fact]:

@@ -37,8 +37,10 @@ def read(clause: Clause) -> Iterator[Fact]:
         dropped = (
             clause.following("up on", "up", "out") if verb in ("give", "cut") else clause.objects
         )
-        yield from ended("has_habit follows_diet", dropped)
+        yield from ended("has_habit follows_diet studies", dropped)
         for food in dropped:
+            if food.text.removesuffix("ism") in _RIVALS - {food.text}:
+                yield Ends("follows_diet", terms=(food.text.removesuffix("ism"),))
             if food.head in lexicon.FOODS:
                 yield Holds("avoids", food, "food", exactly(food))
 

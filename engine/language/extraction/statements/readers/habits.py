@@ -20,15 +20,21 @@ _REGULARLY = regex.compile(
     r"|(?:every|each|most) (?:other |single )?(?:\w*day|morning|evening|night|week|weekend|month"
     r"|year|summer|winter)s?|on (?:the )?(?:\w+days|weekends)|(?:once|twice|times) (?:a|per) \w+"
     r"|(?:miles?|km|hours?|minutes) (?:a|per) (?:day|week)"
-    r"|for fun|(?:free|spare) time|all the time) "
+    r"|for fun|as a hobby|(?:free|spare) time|all the time) "
 )
+_WAYS = regex.compile(
+    r"(?|work(?P<rest> from home| remotely| nights)(?= $| now| these)|live(?P<rest> alone)"
+    r"|(?:stay|wake|get)(?P<rest> up (?:late|early))|go(?P<rest> to (?:church|therapy))) "
+)
+# With one of these, any verb tells of a habit.
+_FOR_LEISURE = regex.compile(r" (?:for fun|as a hobby|in my (?:free|spare) time) ")
 # In the simple present, these tell of a habit if their object is general: "I drink tea".
 _HABITUAL = word_set(
     "drink eat watch listen wear collect grow make read write ride train breed raise brew"
-    " fix repair restore design sell coach foster buy"
+    " fix repair restore design sell coach foster buy race lift"
 )
 # These do so only together with how often.
-_ROUTINE = word_set("take walk go work drive commute visit attend fly shop stay")
+_ROUTINE = word_set("take walk go work drive commute visit attend fly shop stay hit donate sleep")
 _PRACTISING = word_set("play do go practice practise")
 # "I run a script" and "I've been reading about it" are no pastimes.
 _ALSO_WORK = word_set("read write code run draw lift box cook row")
@@ -45,10 +51,32 @@ def read(clause: Clause) -> Iterator[Fact]:
             if each.head in _HOBBIES and each.head != "sport"
         ]
         yield from stated(clause, "has_habit", hobbies, "activity")
+    elif clause.holds and clause.tense is Tense.PRESENT and (way := _way_of_life(clause)):
+        yield from stated(clause, "has_habit", way, "activity")
     elif clause.verb == "be" and clause.holds:
         yield from _is_keen(clause)
-    elif clause.verb in _VERBS and clause.holds and not clause.lacks_object:
+    elif (clause.verb in _VERBS and clause.holds and not clause.lacks_object) or (
+        clause.holds and _is_leisure(clause)
+    ):
         yield from _does(clause)
+
+
+def _way_of_life(clause: Clause) -> list[Phrase]:
+    """Habits whose words show that they last: "I live alone", "I compete in triathlons"."""
+    if clause.verb == "compete":
+        return [
+            o.reworded(f"competing in {o.text}") for o in clause.following("in") if not o.determiner
+        ]
+    way = _WAYS.match(f"{clause.verb}{clause.rest}")
+    if not way:
+        return []
+    end = clause.position + 1 + way["rest"].count(" ")
+    return [replace(word_phrase(gerund(clause.verb) + way["rest"], clause.position), end=end)]
+
+
+def _is_leisure(clause: Clause) -> bool:
+    is_own = clause.subject.lower_ == "i" and not (clause.negated or clause.lacks_object)
+    return is_own and clause.tense is Tense.PRESENT and bool(_FOR_LEISURE.search(clause.line))
 
 
 def _does(clause: Clause) -> Iterator[Fact]:
@@ -59,6 +87,7 @@ def _does(clause: Clause) -> Iterator[Fact]:
         return
     is_own = clause.verb != "walk" and any(o.determiner in POSSESSIVES for o in clause.objects)
     is_routine = is_regular and clause.verb != "do" and not is_own
+    is_routine |= _FOR_LEISURE.search(clause.line) is not None
     for activity in _activities(clause):
         if not clause.negated and (is_routine or _is_pastime(clause, activity)):
             yield Holds(
@@ -71,7 +100,6 @@ def _does(clause: Clause) -> Iterator[Fact]:
 
 
 def _activities(clause: Clause) -> list[Phrase]:
-    """Each keeps the author's form of the verb: "to run" from "I run"."""
     verb, is_simple = clause.verb, not clause.sentence.word(clause.position).endswith("ing")
     is_simple |= verb == "sing" == clause.sentence.word(clause.position)
     first = activity_at(clause.sentence, clause.position, clause.end, as_infinitive=is_simple)
@@ -80,12 +108,15 @@ def _activities(clause: Clause) -> list[Phrase]:
     if verb == "work" and clause.next_word != "out":
         return []
     # "I play chess and tennis."
-    others = [each for each in clause.objects[1:] if not each.is_vague and not each.determiner]
+    others = [
+        each
+        for each in clause.objects[1:]
+        if not each.is_vague and (not each.determiner or each.head in lexicon.INSTRUMENTS)
+    ]
     if verb in ("do", "go", "take"):
         return [first, *others] if verb != "take" else [first]
     doing, to_do = f"{gerund(verb)} ", f"to {verb} "
-    own, other = (to_do, doing) if is_simple else (doing, to_do)
-    return [first, *(replace(o.reworded(own + o.text), variant=other + o.text) for o in others)]
+    return [first, *(replace(o.reworded(doing + o.text), variant=to_do + o.text) for o in others)]
 
 
 def _is_pastime(clause: Clause, activity: Phrase) -> bool:

@@ -9,7 +9,7 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, stated
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import CALENDAR, word_set
 
 _ALLERGY_WORDS = word_set("severe mild serious bad extreme slight terrible life threatening")
 _PAINS = regex.compile(
@@ -29,7 +29,9 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif clause.holds and verb == "take":
         yield from _takes(clause, clause.objects)
     if verb in ("be", "get") and clause.tense is not Tense.UNREAL and not clause.negated:
-        yield from _has(clause, clause.following("diagnosed with"))
+        for found in clause.following("diagnosed with"):
+            unlisted = stated(clause, "has_condition", [found], "condition")
+            yield from list(_has(clause, [found])) or unlisted
     if clause.happened:
         yield from _changed(clause)
 
@@ -37,11 +39,15 @@ def read(clause: Clause) -> Iterator[Fact]:
 def _is(clause: Clause) -> Iterator[Fact]:
     words = clause.sentence.words[: clause.end]
     if "allergic" in words[clause.position : clause.complement + 3]:
-        yield from stated(clause, "allergic_to", clause.after("to"))
+        allergens = [each for each in clause.after("to") if each.head not in CALENDAR]
+        yield from stated(clause, "allergic_to", allergens)
     elif regex.match(r" \w+ (?:weeks|months) pregnant ", clause.rest):
         yield from stated(
             clause, "has_condition", [word_phrase("pregnant", clause.complement)], "condition"
         )
+    elif blind := regex.match(r" (colou?r)(?: -)? blind ", clause.rest):
+        condition = word_phrase(f"{blind[1]} blind", clause.complement)
+        yield from stated(clause, "has_condition", [condition], "condition")
     elif clause.next_word == "intolerant":
         for food in clause.after("to"):
             yield from stated(
@@ -62,8 +68,7 @@ def _has(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
         elif lexicon.is_condition(phrase.head) or _PAINS.search(phrase.text):
             if phrase.text in ("disease", "disorder", "injury", "sensitivity", "syndrome"):
                 continue
-            named = phrase.reworded(_CONDITION_NOUNS.sub(lambda m: _NOUNS[m[0]], phrase.text))
-            yield from stated(clause, "has_condition", [named], "condition")
+            yield from stated(clause, "has_condition", [as_noun(phrase)], "condition")
 
 
 _NOUNS = {
@@ -79,11 +84,15 @@ _NOUNS = {
 _CONDITION_NOUNS = regex.compile(rf"\b(?:{'|'.join(_NOUNS)})$")
 
 
+def as_noun(condition: Phrase) -> Phrase:
+    return condition.reworded(_CONDITION_NOUNS.sub(lambda m: _NOUNS[m[0]], condition.text))
+
+
 def _allergy(clause: Clause, phrase: Phrase) -> Iterator[Fact]:
     words = [w for w in regex.split("[ -]", phrase.text)[:-1] if w not in _ALLERGY_WORDS]
     if clause.sentence.word(phrase.end) == "to":
         yield from stated(clause, "allergic_to", clause.phrases(phrase.end + 1))
-    elif words in (["seasonal"], ["food"], ["skin"]):
+    elif words in (["seasonal"], ["food"], ["skin"]) or (not words and phrase.text.endswith("ies")):
         yield from stated(clause, "has_condition", [phrase], "condition")
     elif words:
         yield from stated(
@@ -134,7 +143,10 @@ def _changed(clause: Clause) -> Iterator[Fact]:
         yield from _takes(clause, clause.following("on", "prescribed", "put on") or clause.objects)
     elif verb in ("stop", "quit", "finish", "come", "go", "get"):
         stopped = clause.objects if verb in ("stop", "quit", "finish") else clause.following("off")
-        yield from ended("takes_medication", stopped)
+        yield from ended("takes_medication", [each for each in stopped if each.head != "work"])
+        yield from ended("likes", stopped if verb == "go" else [])
+    elif verb == "give" and clause.next_word == "birth":
+        yield Ends("has_condition", terms=("pregnant",))
     elif verb == "switch":
         yield from ended("takes_medication", clause.after("from"))
         yield from _takes(clause, clause.after("to"))

@@ -7,19 +7,30 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
-from engine.language.extraction.statements.phrases import Phrase
-from engine.language.extraction.statements.places import is_likely_place, places
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.statements.phrases import Phrase, phrases_at
+from engine.language.extraction.statements.places import is_known_place, is_likely_place, places
+from engine.language.extraction.vocabulary import PLACES, word_set
 
 _DWELLINGS = word_set(
     "apartment flat house home condo studio farm ranch cabin cottage dorm basement trailer boat"
     " townhouse bungalow van"
 )
-_SURROUNDINGS = word_set("town village suburb city country countryside coast mountain wood island")
+_SURROUNDINGS = word_set(
+    """
+    town village suburb city country countryside coast mountain wood island beach ocean sea lake
+    river forest desert area neighborhood neighbourhood south north midwest
+    """
+)
 _OF_A_HOME = regex.compile(
     r" (?:house|flat|apartment|rent|boxes|unpacking|neighbou?r\w*|town|village|city|commute"
     r"|moved (?:up|down|out|back) to|with my (?:wife|husband|partner|family|kids)) "
 )
+_OF_A_TOOL = regex.compile(
+    r" (?:apps?|stack|database|servers?|hosting|repos?|codebase|browser|editor|framework|software"
+    r"|platform|provider|subscription|backend|frontend|builds?|deploy\w*|notes|email) "
+)
+_NEAR = regex.compile(r" (?:near|by|next to|close to|outside(?: of)?|on the outskirts of)(?= )")
+_RESETTLING = ("relocate", "emigrate", "immigrate")
 _MOVED_ON = regex.compile(
     r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
 )
@@ -30,18 +41,25 @@ def read(clause: Clause) -> Iterator[Fact]:
     if verb in ("live", "reside") and clause.holds:
         yield from _lives_in(clause, _place_after(clause, "in"))
         yield from _has_home(clause, clause.after("in", "on"))
+        yield from _lives_near(clause)
         # "I live in Boston in an apartment."
         for place in places(clause.following("in"))[:1]:
             is_next = clause.sentence.word(place.end) in ("in", "on")
             yield from _has_home(clause, clause.phrases(place.end + 1) if is_next else [])
-    elif verb in ("move", "relocate", "settle") and clause.happened and not clause.is_brief:
+    elif verb in ("move", "settle", *_RESETTLING) and clause.happened and not clause.is_brief:
         yield from _moved(clause)
     elif verb == "come" and clause.tense is Tense.PRESENT:
         yield from stated(clause, "comes_from", places(clause.following("from")), "place")
     elif verb == "grow" and clause.is_past:
-        yield from stated(clause, "comes_from", places(clause.following("up in")), "place")
-    elif verb == "be" and clause.next_word == "born":
-        yield from stated(clause, "born_in", places(clause.after("in")), "place")
+        yield from _comes_from(clause, clause.following("up in", "up on"))
+    elif verb == "be" and clause.next_word in ("born", "raised"):
+        predicate = "born_in" if clause.next_word == "born" else "comes_from"
+        yield from stated(clause, predicate, places(clause.after("in")), "place")
+    elif verb == "call" and clause.holds and not clause.negated:
+        if called := regex.match(r"(?: \S+){1,3}?(?= (?:my )?home )", clause.rest):
+            end = clause.position + 1 + called[0].count(" ")
+            named = places(phrases_at(clause.sentence, clause.complement, end))
+            yield from _lives_in(clause, [p for p in named if is_known_place(p.text.casefold())])
     elif verb == "be" and clause.holds:
         yield from _is(clause)
     elif verb == "rent" and clause.tense is Tense.PRESENT and " out " not in clause.rest:
@@ -52,13 +70,24 @@ def read(clause: Clause) -> Iterator[Fact]:
 
 def _is(clause: Clause) -> Iterator[Fact]:
     if clause.next_word in ("based", "located", "headquartered"):
-        yield from replacing(clause, "based_in", places(clause.after("in"))[:1], "place")
-    yield from stated(clause, "comes_from", places(clause.following("from")), "place")
+        bases = clause.following("based out of") or clause.after("in")
+        yield from replacing(clause, "based_in", places(bases)[:1], "place")
+    yield from _comes_from(clause, clause.following("from"))
     # "I am a nurse living in Leeds."
     for noun in clause.objects[:1] if not clause.negated else ():
         position = noun.end + (clause.sentence.word(noun.end) == ",")
         link = clause.sentence.line(position, position + 2)
-        if link == " based in " and not lexicon.is_occupation(noun.head):
+        if noun.head in ("resident", "native") and noun.determiner in ("a", "an"):
+            is_after = clause.sentence.word(noun.end) == "of"
+            towns = places(
+                clause.phrases(noun.end + 1)
+                if is_after
+                else phrases_at(clause.sentence, noun.start, noun.end - 1)
+            )
+            predicate = "lives_in" if noun.head == "resident" else "comes_from"
+            known = [each for each in towns[:1] if is_likely_place(each.text.casefold())]
+            yield from stated(clause, predicate, known, "place")
+        elif link == " based in " and not lexicon.is_occupation(noun.head):
             yield from stated(clause, "based_in", places(clause.phrases(position + 2))[:1], "place")
         elif link in (" living in ", " based in "):
             yield from _lives_in(clause, places(clause.phrases(position + 2)))
@@ -70,10 +99,26 @@ def _is(clause: Clause) -> Iterator[Fact]:
             yield from stated(clause, "comes_from", places(clause.phrases(position + 1)), "place")
 
 
+def _comes_from(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+    kinds = [each for each in phrases[:1] if each.head in _SURROUNDINGS | {"farm", "ranch"}]
+    return stated(clause, "comes_from", places(phrases) or kinds, "place")
+
+
 def _lives_in(clause: Clause, homes: list[Phrase]) -> Iterator[Fact]:
     is_part_time = regex.search(" (?:half|part) (?:of )?the (?:year|time) ", clause.line)
     if clause.negated or (len(homes) == 1 and not is_part_time):
         yield from stated(clause, "lives_in", homes, "place")
+
+
+def _lives_near(clause: Clause) -> Iterator[Fact]:
+    """Not `lives_in`, since to live near Central Park does not end living in New York."""
+    position = clause.complement - (clause.sentence.word(clause.complement - 1) == "close")
+    position -= clause.sentence.word(position - 1) in ("outside", "near")
+    if near := _NEAR.match(clause.sentence.line(position, clause.end)):
+        phrases = clause.phrases(position + near[0].count(" "))
+        for place in (places(phrases) or [o for o in phrases if o.head in _SURROUNDINGS])[:1]:
+            home = place.reworded(f"near {place.with_article}")
+            yield from stated(clause, "has_home", [home], "place")
 
 
 def _has_home(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
@@ -93,11 +138,15 @@ def _moved(clause: Clause) -> Iterator[Fact]:
         return
     homes = _place_after(clause, "in" if clause.verb == "settle" else "to", "into")
     # The words around a name that no list has can show that it is a place.
-    is_certain = clause.verb == "relocate" or bool(_OF_A_HOME.search(clause.sentence.line()))
+    is_certain = clause.verb in _RESETTLING or bool(_OF_A_HOME.search(clause.sentence.line()))
     is_certain = is_certain or any(
         is_likely_place(each.text.casefold()) for each in clause.after("from")
     )
-    if homes and all(is_certain or is_likely_place(each.text.casefold()) for each in homes):
+    is_of_tools = _OF_A_TOOL.search(clause.sentence.line()) or any(
+        each.head in lexicon.SOFTWARE for each in clause.after("from")
+    )
+    fits = PLACES.__contains__ if is_of_tools else is_likely_place
+    if homes and all(is_certain or fits(each.text.casefold()) for each in homes):
         yield from _lives_in(clause, homes)
         yield Ends("has_home", is_implied=True)
         yield Ends("plans", terms=("move", *homes[0].terms), is_implied=True)

@@ -6,14 +6,15 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, stated
-from engine.language.extraction.statements.lexicon import COMPANIES
+from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.job_titles import is_job_title
+from engine.language.extraction.statements.lexicon import COMPANIES, is_occupation
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.places import is_likely_place
+from engine.language.extraction.statements.readers.memberships import GROUPS
 from engine.language.extraction.statements.readers.work import (
     FORCES,
-    GROUPS,
     employer,
-    is_job_title,
     job,
     names,
     occupation,
@@ -25,9 +26,15 @@ _JOBS = word_set("job position role work gig internship post offer")
 _SCHOOLS = word_set("university college school")
 _WORKPLACES = FORCES | word_set("company firm startup agency bank hospital")
 _JOURNEY = regex.compile(r" (?:for(?! good)|to|on|by|today|yesterday|tonight|night) ")
-_OUTING = regex.compile(r" (?:at \d|early|late|this (?:morning|afternoon|evening)|for the|on foot)")
+_OUTING = regex.compile(
+    r" (?:at (?:\d|noon|midnight|dawn)|early|late|this (?:morning|afternoon|evening)"
+    r"|for the|on foot)"
+)
 _NOT_JOINED_FOR_WORK = word_set(
-    "twitter instagram facebook tiktok reddit discord linkedin tinder strava goodreads zoom"
+    """
+    twitter instagram facebook tiktok reddit discord linkedin tinder strava goodreads zoom duolingo
+    bumble hinge netflix spotify bluesky mastodon twitch youtube whatsapp snapchat
+    """
 )
 _ABOUT_WORK = regex.compile(
     r" (?:as an?|jobs?|work\w*|left|quit|company|role|employer|career|hired) "
@@ -113,10 +120,11 @@ def _left(clause: Clause) -> Iterator[Fact]:
         return
     if left and (left[0].head not in ("job", "position", "company") or left[0].name):
         yield from ended("works_at member_of studies_at", left)
+        yield from _left_trade(left[0])
         successors = names(clause.after("for")) if left[0].name else []
         if verb == "quit":
             yield from ended("has_habit uses", left)
-        elif not _JOURNEY.search(clause.rest):
+        elif not _JOURNEY.search(clause.rest) and " just " not in clause.line:
             yield from ended("lives_in", names(left))
         if all(map(_is_likely_employer, (*left, *successors))):
             yield from employer(clause, successors)
@@ -124,3 +132,11 @@ def _left(clause: Clause) -> Iterator[Fact]:
         yield from ended("works_at", employers)
     elif not left or not {"old", "second", "side", "first"} & {*left[0].dropped, *left[0].terms}:
         yield from (Ends("works_at"), Ends("works_as"), Ends("reports_to"))
+
+
+def _left_trade(trade: Phrase) -> Iterator[Fact]:
+    """Whoever leaves teaching or nursing is no longer a teacher or a nurse."""
+    if trade.text.endswith("ing") and not trade.determiner:
+        for title in (base_form(trade.text), f"{trade.text[:-3]}er"):
+            if is_occupation(title):
+                yield Ends("works_as", terms=(title,))

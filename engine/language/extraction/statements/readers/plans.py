@@ -13,7 +13,7 @@ from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import word_set
 
 _JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
-_OCCASIONS = _JOURNEYS | word_set(
+OCCASIONS = _JOURNEYS | word_set(
     "wedding party reunion marathon triathlon race move renovation shower celebration 5k 10k exam"
 )
 _UNSPECIFIC = _JOURNEYS | word_set(
@@ -37,7 +37,7 @@ def read(clause: Clause) -> Iterator[Fact]:
     if verb in ("plan", "organize", "organise", "host", "throw", "take", "run", "train"):
         objects = clause.following("for") if verb == "train" else clause.objects
         yield from _plans(
-            clause, [_with_place(clause, o) for o in objects[:1] if o.head in _OCCASIONS]
+            clause, [_with_place(clause, o) for o in objects[:1] if o.head in OCCASIONS]
         )
     elif tense is Tense.ONGOING:
         return

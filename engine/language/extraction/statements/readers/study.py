@@ -6,13 +6,18 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
+from engine.language.extraction.statements.job_titles import is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place
-from engine.language.extraction.statements.readers.work import is_student
+from engine.language.extraction.statements.readers.work import occupation
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _SCHOOLS = word_set("school college university uni academy institute")
+_STAGE = regex.compile(
+    r"(?: \w+ly| still)? (?:an? (?:senior|junior) (?:in|at)"
+    r"|in my \w+ (?:year|semester) (?:of|at|in))(?= )"
+)
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 
@@ -37,23 +42,35 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from replacing(clause, "studies", clause.after("to")[:1], "subject")
     elif clause.holds:
         yield from _present(clause)
+    elif verb in ("study", "major") and clause.tense is Tense.PAST and not clause.negated:
+        yield from _studied(clause)
 
 
 def _present(clause: Clause) -> Iterator[Fact]:
     verb, objects = clause.verb, clause.objects
+    if verb in ("study", "attend"):
+        yield from occupation(clause, [*filter(is_student, clause.after("as"))])
     if verb == "study":
         subjects = [each for each in objects if not each.determiner]
         yield from stated(clause, "studies", subjects)
         yield from _school(clause, [each for each in clause.after("at") if _is_school(each)])
     elif verb == "major":
         yield from replacing(clause, "studies", clause.following("in")[:1], "subject")
-    elif verb == "learn" and clause.tense is not Tense.PRESENT:
+    elif verb == "learn" and (clause.tense is not Tense.PRESENT or clause.ceased):
         skills = objects or clause.following("to play", "how to play", "to speak")
         yield from stated(clause, "studies", [each for each in skills if _is_skill(each)])
     elif verb == "speak":
         yield from stated(clause, "speaks", _languages(clause), "language")
     elif verb in ("attend", "go"):
         yield from _school(clause, _attended(clause))
+        yield from _for_subject(clause, _attended(clause))
+    elif verb == "work":
+        degrees = [o for o in clause.following("on", "towards", "toward") if o.head in _DEGREES]
+        for degree in degrees:
+            is_in = clause.sentence.word(degree.end) == "in"
+            yield from stated(
+                clause, "studies", clause.phrases(degree.end + 1) if is_in else [degree]
+            )
     elif verb in ("do", "pursue", "get") and objects and objects[0].head in _DEGREES:
         yield from stated(clause, "studies", clause.after("in")[:1])
         yield from _school(clause, clause.after("at"))
@@ -65,10 +82,28 @@ def _present(clause: Clause) -> Iterator[Fact]:
             yield from stated(clause, "speaks", _languages(clause), "language")
         elif objects and objects[0].head == "major" and len(objects[0].terms) > 1:
             yield from stated(clause, "studies", [_without_head(objects[0])], "subject")
+        elif objects and objects[0].head in ("graduate", "grad", "alum", "alumna", "alumnus"):
+            schools = [each for each in clause.after("from", "of") if _is_school(each)]
+            yield from stated(clause, "graduated_from", schools[:1], "organization")
         elif objects and is_student(objects[0]):
-            yield from _school(clause, clause.after("at"))
+            schools = clause.after("at") or [o for o in clause.after("in") if o.head in _SCHOOLS]
+            yield from _school(clause, schools)
         else:
-            yield from _school(clause, [o for o in clause.following("in") if o.head in _SCHOOLS])
+            stage = _STAGE.match(clause.rest)
+            named = clause.phrases(clause.position + 1 + stage[0].count(" ")) if stage else []
+            schools = [o for o in named or clause.following("in") if o.head in _SCHOOLS]
+            yield from _school(clause, schools)
+            yield from _for_subject(clause, schools)
+
+
+def _studied(clause: Clause) -> Iterator[Fact]:
+    """What someone studied at a school stays true of them, unlike what they studied last night."""
+    if clause.subject.lower_ not in ("i", "he", "she"):
+        return
+    if clause.verb == "major" or any(map(_is_school, clause.after("at") or clause.after("in"))):
+        for subject in clause.following("in") if clause.verb == "major" else clause.objects:
+            if not (subject.determiner or subject.is_vague):
+                yield Holds("has_trait", subject.reworded(f"studied {subject.text}"), "trait")
 
 
 def _attended(clause: Clause) -> list[Phrase]:
@@ -87,6 +122,15 @@ def _attended(clause: Clause) -> list[Phrase]:
         if is_named or not _SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
             return [phrase]
     return []
+
+
+def _for_subject(clause: Clause, schools: list[Phrase]) -> Iterator[Fact]:
+    """Reads "I go to college for nursing"."""
+    for school in schools[:1]:
+        if clause.sentence.word(school.end) == "for":
+            subjects = clause.phrases(school.end + 1)
+            bare = [o for o in subjects if not (o.determiner or o.dropped or o.text == "free")]
+            yield from stated(clause, "studies", bare)
 
 
 def _without_head(phrase: Phrase) -> Phrase:
@@ -116,8 +160,11 @@ def _is_skill(phrase: Phrase) -> bool:
 
 def _languages(clause: Clause) -> list[Phrase]:
     words = enumerate(clause.sentence.words[: clause.end])
-    return [
+    listed = [
         word_phrase(word, position)
         for position, word in words
         if position > clause.position and word in lexicon.LANGUAGES
     ]
+    # A name that is listed with a language is one too.
+    others = [each for each in clause.objects if each.name and each.head not in lexicon.LANGUAGES]
+    return listed + others if listed else []

@@ -11,7 +11,7 @@ from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.phrase_bounds import POINTING, POSSESSIVES
-from engine.language.extraction.statements.phrases import Phrase, phrase_at
+from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _LIKING = word_set("like love adore enjoy prefer")
@@ -19,20 +19,29 @@ _DISLIKING = word_set("hate dislike detest despise loathe")
 _FANS = word_set("fan lover enthusiast buff addict junkie nerd geek fanatic person sucker")
 _DEGREES = word_set("big huge avid total massive real")
 _FOND_OF = regex.compile(
-    r" (?:(?:big )?into|obsessed with|in love with|passionate about|crazy about|fond of|keen on"
-    r"|partial to|addicted to|hooked on|all about|big on)(?= )"
+    r" (?:(?:big )?into|obsessed with|in love with|passionate about|crazy (?:about|for)"
+    r"|fond of|keen on|partial to|addicted to|hooked on|all about|big on)(?= )"
 )
 _CRAVING = regex.compile(
     r"(?<!n't|not) have(?P<words> a (?:weakness|soft spot|passion|thing) for)(?= )"
     r"| (?:ca|can) (?:n't|nt|not|never) get(?P<words> enough(?: of)?)(?= )"
 )
+_FIELD = regex.compile(r"(?:ology|onomy|graphy|sophy|[^pr]ics|history|science|art|music|fashion)$")
+_LEANING = regex.compile(r" more (?:of )?an? (\w+) (?:person|guy|girl)(?= )")
+_FOUND = regex.compile(
+    r"(?: very| really| so)? (?:(?P<good>relaxing|fun|calming|enjoyable|therapeutic|fascinating)"
+    r"|boring|disgusting) "
+)
+_FEAR = regex.compile(r" an? (?:\w+ )?(?:fear|phobia) (?:of|about|over|against)(?= )")
 _TIMES = word_set("day week weekend month year time today yesterday night")
+_PLEASURES = lexicon.FOODS | lexicon.ACTIVITIES | lexicon.ANIMALS | lexicon.COLORS | {"music"}
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 # "The beach" is any beach, unlike "the layout".
 _GENERIC = word_set(
     """
     beach outdoors ocean sea mountain rain snow sun winter summer fall autumn spring cold heat city
-    country countryside wood dark water lake sunshine seat
+    country countryside wood dark water lake sunshine seat movie theater theatre mall
+    park zoo gym library desert forest
     """
 )
 
@@ -63,6 +72,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         if not liked and (is_referred_to or clause.sentence.word(clause.start - 1) == "which"):
             liked = referent(clause)
         yield from taste(clause, liked, is_liking=verb in _LIKING)
+        if verb in _LIKING and liked and not clause.negated:
+            yield from taste(clause, clause.after("except"), is_liking=False)
         if verb == "prefer" and not clause.negated:
             yield from _preference(clause, liked)
     elif verb in ("stand", "bear") and clause.negated and " ca" in clause.line:
@@ -73,6 +84,18 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif verb in ("have", "get") and (craving := _CRAVING.search(clause.line)):
         position = clause.position + 1 + craving["words"].count(" ")
         yield from taste(replace(clause, negated=False), _listed(clause, position), is_liking=True)
+    elif verb == "have" and (fear := _FEAR.match(clause.rest)):
+        feared = clause.phrases(clause.position + 1 + fear[0].count(" "))
+        yield from taste(clause, [o for o in feared if not o.head.endswith("ing")], is_liking=False)
+    elif verb == "have" and " sweet tooth " in clause.rest and not clause.negated:
+        yield from taste(clause, [word_phrase("sweet food", clause.position)], is_liking=True)
+    elif verb == "live" and clause.next_word == "for":
+        loved = [o for o in _listed(clause, clause.complement + 1) if is_pleasure(o)]
+        yield from taste(clause, loved, is_liking=True)
+    elif verb == "find" and (found := _FOUND.search(clause.rest)):
+        end = clause.position + 1 + clause.rest[: found.start()].count(" ")
+        judged = things_or_activities(clause.sentence, clause.complement, end)
+        yield from taste(clause, [*filter(is_pleasure, judged)], is_liking=bool(found["good"]))
     elif verb == "care" and clause.negated:
         yield from taste(clause, clause.following("for", "much for"), is_liking=True)
     elif verb == "be":
@@ -81,6 +104,16 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from taste(
             clause, [each for each in feared if not each.head.endswith("ing")], is_liking=False
         )
+
+
+def is_pleasure(phrase: Phrase) -> bool:
+    """True of a whole kind of food, animal, colour or pastime."""
+    first = phrase.text.split()[0].lower()
+    is_pastime = any(
+        w.endswith("ing") and base_form(w) in lexicon.PASTIMES for w in (first, phrase.head)
+    )
+    is_kind = phrase.head in _PLEASURES and "'s" not in phrase.text
+    return (is_pastime or is_kind) and not (phrase.determiner or phrase.name)
 
 
 def referent(clause: Clause) -> list[Phrase]:
@@ -129,7 +162,8 @@ def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator
         is_remark |= phrases[1].has_capital and not phrases[1].name
     for phrase in filter(_is_general, [] if is_remark else phrases):
         # "I like my title better" may be about a draft.
-        if phrase.determiner == "my" and clause.verb not in ("love", "hate", "enjoy"):
+        is_felt = clause.verb in ("love", "hate", "enjoy") or phrase.head in ("job", "school")
+        if phrase.determiner == "my" and not is_felt:
             continue
         if not clause.negated:
             terms = ("prefer",) if clause.verb == "prefer" else ()
@@ -162,6 +196,18 @@ def _is_general(phrase: Phrase) -> bool:
 
 def _fan_of(clause: Clause) -> list[Phrase]:
     sentence = clause.sentence
+    if leaning := _LEANING.match(clause.rest):
+        return [word_phrase(leaning[1], clause.position)] if lexicon.kind_of(leaning[1]) else []
+    # "Interested in cheaper flights" is of the moment, unlike "interested in astronomy".
+    if fields := clause.following("interested in"):
+        return [
+            o
+            for o in fields
+            if _FIELD.search(o.text)
+            and not o.determiner
+            and sentence.tag(o.end) not in ("IN", "TO")
+            and sentence.tag(o.start) != "VBG"
+        ]
     if fond := _FOND_OF.match(sentence.line(clause.complement, clause.end)):
         return _listed(clause, clause.complement + fond[0].count(" "))
     for noun in clause.objects[:1]:

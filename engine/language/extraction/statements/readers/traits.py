@@ -8,9 +8,9 @@ from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, stated
+from engine.language.extraction.statements.job_titles import is_job_title
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.statements.readers.work import is_job_title
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import DEMONYMS, word_set
 
 _FEATURES = word_set("beard freckle tattoo piercing stutter brace dreadlock accent")
 _HEIGHT = regex.compile(
@@ -19,7 +19,13 @@ _HEIGHT = regex.compile(
 _AGE = regex.compile(
     r"(?: now| only| an?)? (\d\d?)(?:(?: -)? years?(?: -)? old| ,| and| now| $)(?= |$)"
 )
-_TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker")
+_ALSO = regex.compile(r" (?:,|and)(?: still| \w+ly)? (\w+) $")
+_ORIGIN = regex.compile(r"(?: half| part)? (?P<people>\w+)(?= $| ,| and | too )")
+_AT_HOME = regex.compile(r"(?: \w+)? a stay(?: -)? at(?: -)? home (\w+) ")
+_PARENTS = word_set("mom mum mother dad father parent grandma grandmother grandpa grandfather")
+_COMPLEXIONS = word_set("fair pale light dark olive sensitive oily dry")
+_DYED = regex.compile(r" (?:my|his|her) hair (?:bright |dark )?(\w+) ")
+_TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker graduate native")
 _OF_THE_MOMENT = word_set(
     "beginner novice newbie noob mess wreck idiot fool tad model assistant bot ai user customer"
     " patient guest"
@@ -34,6 +40,12 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _is(clause)
     elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
+    elif clause.verb == "retire" and clause.happened and not clause.objects:
+        if clause.next_word not in ("to", "for", "early", "myself"):
+            yield from _trait(clause, word_phrase("retired", clause.position))
+    elif clause.verb in ("dye", "color", "colour", "bleach") and clause.happened:
+        if (dyed := _DYED.match(clause.rest)) and dyed[1] in lexicon.LOOKS:
+            yield from _trait(clause, word_phrase(f"{dyed[1]} hair", clause.position))
     elif (clause.verb in ("have", "hold") and clause.holds) or _has_earned(clause):
         for phrase in clause.objects:
             if phrase.head in _DEGREES and (phrase.terms != ("degree",) or clause.after("in")):
@@ -49,7 +61,9 @@ def read(clause: Clause) -> Iterator[Fact]:
 
 
 def _has_earned(clause: Clause) -> bool:
-    is_lasting = any(each.head in _DEGREES | {"tattoo", "piercing"} for each in clause.objects[:1])
+    is_lasting = any(
+        each.head in _DEGREES | {"tattoo", "piercing", "brace"} for each in clause.objects[:1]
+    )
     return clause.verb in ("get", "earn", "complete", "finish") and clause.is_past and is_lasting
 
 
@@ -65,10 +79,18 @@ def _is(clause: Clause) -> Iterator[Fact]:
             [] if clause.negated else [Ends("has_trait", terms=("year", "old"), is_implied=True)]
         )
     sentence, phrases = clause.sentence, clause.objects
+    origin = _ORIGIN.match(clause.rest)
+    if origin and origin["people"] in DEMONYMS and clause.subject.lower_ == "i":
+        yield from _trait(clause, word_phrase(origin[0].strip(), clause.complement))
+    if at_home := _AT_HOME.match(clause.rest):
+        yield from _trait(clause, word_phrase(f"stay-at-home {at_home[1]}", clause.complement))
+        return
     if clause.next_word in lexicon.TRAITS and not phrases:
         phrases = [word_phrase(clause.next_word, clause.complement)]
     elif " an only child " in clause.rest:
         phrases = [word_phrase("only child", clause.complement)]
+    elif age and (also := _ALSO.search(clause.rest)) and also[1] in lexicon.TRAITS:
+        phrases = [word_phrase(also[1], clause.end - 1)]
     for phrase in phrases:
         text, following = phrase.text.lower().replace("-", " "), sentence.word(phrase.end)
         # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
@@ -77,7 +99,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
         if following == "with":
             looks = [each for each in clause.phrases(phrase.end + 1) if is_look(each)]
             yield from stated(clause, "has_trait", looks, "trait")
-        is_parent = phrase.head in ("mom", "mum", "mother", "dad", "father", "parent")
+        is_parent = phrase.head in _PARENTS
         if (
             text in lexicon.TRAITS
             or (is_parent and phrase.determiner in ("a", "an"))
@@ -100,7 +122,8 @@ def _is_kind_of_person(clause: Clause, phrase: Phrase) -> bool:
 
 
 def is_look(phrase: Phrase) -> bool:
-    return phrase.head in ("hair", "eye") and not lexicon.LOOKS.isdisjoint(phrase.terms)
+    looks = _COMPLEXIONS if phrase.head == "skin" else lexicon.LOOKS
+    return phrase.head in ("hair", "eye", "skin") and not looks.isdisjoint(phrase.terms)
 
 
 def _trait(clause: Clause, phrase: Phrase) -> Iterator[Fact]:

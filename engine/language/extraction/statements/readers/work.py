@@ -1,4 +1,4 @@
-"""Employers, occupations, colleagues and memberships."""
+"""Employers, occupations and colleagues."""
 
 from collections.abc import Iterator
 
@@ -7,49 +7,55 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, replacing, stated
+from engine.language.extraction.statements.job_titles import is_job_title, is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _NOT_EMPLOYERS = word_set(
-    "home night living money pace desk computer laptop speed capacity free weekend scale while"
-    " morning evening afternoon shift silence bed industry field sector job work task"
-)
-_NOT_PROFESSIONAL = word_set(
     """
-    amateur aspiring avid bad terrible good great big huge hobby home casual beginner novice slow
-    fast keen decent poor former retired future wannabe pet dog cat plant proud confident
+    home night living money pace desk computer laptop speed capacity free weekend scale while
+    morning evening afternoon shift silence bed industry field sector job work task heart noon
+    midnight dawn lunch
     """
-)
-# "A cautious driver" and "an excellent baker" need not be paid for it.
-_ALSO_SKILLS = word_set(
-    "baker builder cleaner cook dancer driver gardener painter planner singer writer"
-)
-_PRAISE = regex.compile(
-    r"(?:ous|ful|ble|ing|ed|[el]ent|ic|ive|y)$(?<!delivery|wedding|pastry)|^safe$"
 )
 FORCES = word_set("army navy military marine force guard")
 _BUSINESSES = word_set(
     "business company startup bakery cafe shop store restaurant agency studio salon farm"
 )
 _HEADS = word_set("ceo cto cfo coo founder cofounder owner president")
-_SITES = word_set("farm ranch boat ship rig site plantation")
-GROUPS = word_set(
-    "club team troupe band choir gym society league union association group church orchestra"
-    " party guild"
+_FIRMS = word_set("inc ltd llc llp gmbh plc corp consulting technologies")
+_BY_TRADE = regex.compile(r" (?:by (?:trade|profession|training)|for a living) ")
+_UNPAID = regex.compile(
+    r"^ (?:of hono|at heart |for fun |as a hobby |in my (?:spare|free) time "
+    r"|(?:for|in|of) (?:my|our) (?:\S+ ){0,3}(?:family|team|trip|house|club) (?!at )"
+    r"|at (?:the|a) (?:\w+ )?(?:fair|party|wedding|contest|event) )"
 )
+_CARRIERS = word_set("uber lyft doordash ups fedex dhl amazon deliveroo")
+_FIELDS = {"real estate", "customer service"} | word_set(
+    """
+    retail construction security sales marketing finance accounting insurance IT HR tech healthcare
+    advertising publishing banking
+    """
+)
+_SITES = word_set("farm ranch boat ship rig site plantation")
 
 
 def read(clause: Clause) -> Iterator[Fact]:
     if not clause.holds:
         return
     verb = clause.verb
-    if verb == "work" or (verb == "be" and clause.next_word == "employed"):
+    if verb in ("work", "intern", "freelance") or (verb == "be" and clause.next_word == "employed"):
         yield from _works(clause)
+    elif verb in ("make", "earn") and regex.match(" (?:a|my) living as ", clause.rest):
+        yield from job(clause)
+    elif verb == "serve":
+        yield from employer(clause, [o for o in clause.following("in") if o.head in FORCES])
+    elif verb == "drive":
+        firms = [o for o in clause.following("for") if o.head in _CARRIERS]
+        yield from employer(clause, firms, replaces=False)
     elif verb == "report":
         yield from replacing(clause, "reports_to", names(clause.following("to")), "person")
-    elif verb in ("play", "sing", "belong"):
-        yield from stated(clause, "member_of", _teams(clause), "organization")
     elif verb == "teach" and clause.tense is Tense.PRESENT:
         yield from _teaches(clause)
     elif verb == "have" and any(each.head == "job" for each in clause.objects):
@@ -57,24 +63,24 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from job(clause)
         elif clause.objects[0].text == "job" and clause.denies(clause.objects[0]):
             yield from (Ends("works_at"), Ends("works_as"))
-    elif verb == "run":
+    elif verb in ("run", "manage", "lead", "head") or (verb == "have" and " own " in clause.rest):
+        if any(each.head in ("team", "department") for each in clause.objects):
+            yield from employer(clause, names(clause.after("at")))
         own = [each for each in clause.objects if each.determiner in ("a", "an", "my")]
         yield from employer(clause, [o for o in own if o.head in _BUSINESSES], replaces=False)
     elif verb == "be":
         yield from roles(clause)
-        yield from employer(clause, _has_been_at(clause))
-
-
-def _teams(clause: Clause) -> list[Phrase]:
-    if clause.verb == "belong":
-        return clause.following("to")
-    teams = [each for each in clause.following("for") if each.name or each.determiner == "the"]
-    return teams + _groups(clause.after("in"))
+        yield from employer(clause, _has_been_at(clause) or _is_with(clause))
+    if " for a living " in clause.rest and verb == "do":
+        yield from stated(clause, "works_on", clause.objects[:1])
 
 
 def _teaches(clause: Clause) -> Iterator[Fact]:
     schools = clause.after("at")
     yield from employer(clause, schools)
+    for taught in clause.objects:
+        if not (taught.determiner or taught.is_vague or lexicon.relationship(taught.head)):
+            yield from stated(clause, "works_on", [taught.reworded(f"teaching {taught.text}")])
     if schools or any(not each.determiner for each in clause.objects):
         yield from stated(
             clause, "works_as", [word_phrase("teacher", clause.position)], "occupation"
@@ -93,6 +99,17 @@ def _has_been_at(clause: Clause) -> list[Phrase]:
     return [each for each in firms if each.head not in ("university", "college")]
 
 
+def _is_with(clause: Clause) -> list[Phrase]:
+    """The employer in "I am with Deloitte now". People are also with friends, and at shops."""
+    firms = names(clause.following("with", "at"))[:1]
+    if clause.ceased or not firms:
+        return firms
+    is_lasting = regex.search(" (?:(?<!right )now|these days|nowadays|currently) ", clause.line)
+    is_firm = firms[0].head in lexicon.EMPLOYERS | _FIRMS
+    has_team = regex.search(r" (?:on|in) (?:the|their) (?:\w+ ){1,2}team ", clause.rest)
+    return firms if (is_firm and is_lasting) or (has_team and clause.next_word == "at") else []
+
+
 def _works(clause: Clause) -> Iterator[Fact]:
     if clause.ceased and clause.rest.strip() in ("", "anymore"):
         yield from (Ends("works_at"), Ends("works_as"))
@@ -109,6 +126,7 @@ def _works(clause: Clause) -> Iterator[Fact]:
         if not is_simple or clause.next_word == "out":
             return
     yield from job(clause)
+    yield from stated(clause, "works_on", [o for o in clause.objects if o.text in _FIELDS])
     if clause.rest in (" at ", " for "):
         yield from employer(clause, clause.antecedent, replaces=False)
     is_lasting = clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
@@ -144,38 +162,27 @@ def _paid_by(clause: Clause) -> list[Phrase]:
     ]
 
 
+def is_employer(phrase: Phrase) -> bool:
+    if regex.fullmatch(r"(?i:level|step|stage|page|chapter|grade|floor) \d+", phrase.text):
+        return False
+    return phrase.name is not None or phrase.head not in _NOT_EMPLOYERS
+
+
 def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
-    employers = [each for each in phrases if each.name or each.head not in _NOT_EMPLOYERS]
+    employers = filter(is_employer, phrases)
     read_as = replacing if replaces else stated
     yield from read_as(clause, "works_at", employers, "organization")
 
 
-def occupation(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+def occupation(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
     for phrase in phrases:
         # A student may have a job too.
-        read_as = stated if phrase.head == "student" else replacing
+        read_as = replacing if replaces and not is_student(phrase) else stated
         yield from read_as(clause, "works_as", [phrase.reworded(_title(phrase))], "occupation")
 
 
 def _title(phrase: Phrase) -> str:
     return " ".join(word if word.isupper() else word.lower() for word in phrase.text.split())
-
-
-def is_job_title(phrase: Phrase) -> bool:
-    modifiers = {*phrase.dropped, *phrase.terms[:-1]}
-    if phrase.head in ("trainer", "groomer", "walker"):
-        modifiers -= {"dog", "pet"}
-    if phrase.head in _ALSO_SKILLS and any(map(_PRAISE.search, modifiers)):
-        return False
-    return (
-        lexicon.is_occupation(phrase.head)
-        and _NOT_PROFESSIONAL.isdisjoint(modifiers)
-        and (phrase.head != "owner" or not modifiers.isdisjoint(("business", "shop", "store")))
-        and phrase.text not in ("assistant", "model", "language model", "lead", "guide", "agent")
-        and phrase.determiner in ("", "a", "an", "the")
-        and "'s" not in phrase.text
-        and phrase.text.lower().endswith(phrase.head)
-    )
 
 
 def roles(clause: Clause) -> Iterator[Fact]:
@@ -186,26 +193,28 @@ def roles(clause: Clause) -> Iterator[Fact]:
         phrases += clause.phrases(phrases[-1].end + 1)
     for phrase in phrases:
         link, linked = sentence.word(phrase.end), clause.phrases(phrase.end + 1)[:1]
-        if phrase.head in ("member", "part") and link in ("of", "at"):
-            groups = linked if phrase.head == "member" else _groups(linked)
-            yield from stated(clause, "member_of", groups, "organization")
-        elif is_job_title(phrase) and " of hono" not in clause.rest:
+        if _BY_TRADE.match(sentence.line(phrase.end)):
             yield from occupation(clause, [phrase])
+        elif is_job_title(phrase) and not _UNPAID.search(sentence.line(phrase.end, clause.end)):
+            if phrase.determiner == "the" and not (link == "at" or _is_staff(clause, linked)):
+                continue
+            # A title that only its ending gives away, such as "cellist", may be a pastime.
+            is_sure = lexicon.is_occupation(phrase.head) or clause.is_change or link == "at"
+            yield from occupation(clause, [phrase], replaces=is_sure)
             if link in ("at", "for", "with", "of", "in") and not is_student(phrase):
                 by_name = names(linked) if link in ("for", "with") or phrase.head in _HEADS else []
                 yield from employer(clause, clause.after("at") or by_name)
     inside = clause.following("in", "on")
     yield from employer(clause, [each for each in inside if each.head in FORCES])
-    yield from stated(clause, "member_of", _groups(inside), "organization")
+    yield from stated(
+        clause, "works_on", [o for o in inside if o.text in _FIELDS and clause.next_word == "in"]
+    )
 
 
-def is_student(phrase: Phrase) -> bool:
-    return phrase.head in ("student", "undergrad", "undergraduate", "freshman", "sophomore")
+def _is_staff(clause: Clause, linked: list[Phrase]) -> bool:
+    """True of "the head chef of a hotel", unlike "the author of that email"."""
+    return clause.is_change or any(each.name or each.determiner in ("a", "an") for each in linked)
 
 
 def names(phrases: list[Phrase]) -> list[Phrase]:
     return [phrase for phrase in phrases if phrase.name]
-
-
-def _groups(phrases: list[Phrase]) -> list[Phrase]:
-    return [each for each in phrases if each.head in GROUPS - {"gym", "church", "party", "group"}]

@@ -1,0 +1,79 @@
+"""Reads favourites that are named in passing: "my favourite show, The Wire"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
+
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.activities import KINDS
+from engine.language.extraction.statements.facts import Fact, Holds, exactly
+from engine.language.extraction.statements.inflection import base_form, singular
+from engine.language.extraction.statements.phrase_bounds import POINTING
+from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import word_set
+
+_MEMBERS = {
+    "color": lexicon.COLORS,
+    "colour": lexicon.COLORS,
+    "season": word_set("spring summer autumn fall winter"),
+    "sport": lexicon.ACTIVITIES - {"sport", "game"},
+    "animal": lexicon.ANIMALS - {"pet"},
+    **dict.fromkeys(["food", "drink", "dish", "meal", "snack"], lexicon.FOODS - {"food"}),
+}
+_REFERRING = regex.compile(r" (?:its|(?:it|that|which|they) (?:is|'s|are|'re)|,|like) $")
+_DENIED = regex.compile(r" (?:not|n't|never|was|were|used|but|least|than|or) ")
+
+
+def favorite_in_passing(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
+    """`phrase` begins at "favourite"."""
+    liked = _named_after(sentence, phrase) or _named_before(sentence, phrase)
+    if liked:
+        yield Holds("likes", liked, terms=exactly(liked))
+
+
+def _named_after(sentence: ParsedSentence, phrase: Phrase) -> Phrase | None:
+    kind = phrase.start + 1 + (sentence.word(phrase.start + 1) == "tv")
+    noun = sentence.word(kind)
+    link = sentence.word(kind + 1) == "," or (sentence.word(kind + 1) == "of" and noun in _MEMBERS)
+    liked = phrase_at(sentence, kind + 1 + link, len(sentence.words))
+    if noun not in KINDS or not liked or liked.is_vague:
+        return None
+    if sentence.word(kind + 1) == "of" and liked.head not in _MEMBERS[noun]:
+        return None
+    is_whole = liked.name or sentence.word(liked.end) in ("", ".", ",", "!", "on")
+    is_noun = sentence.tag(liked.end - 1).startswith("NN") or liked.text in lexicon.COLORS
+    return liked if is_whole and is_noun and liked.determiner in ("", "the") else None
+
+
+def _named_before(sentence: ParsedSentence, phrase: Phrase) -> Phrase | None:
+    """Reads "I painted it green, it's my favourite colour": the one word of that kind."""
+    owner = phrase.start - 1
+    is_last = sentence.word(phrase.end) in ("", ".", ",", "!")
+    if not (is_last and _REFERRING.search(sentence.line(0, owner))):
+        return None
+    members = _MEMBERS.get(phrase.head)
+    found = [
+        position
+        for position, word in enumerate(sentence.words[:owner])
+        if (singular(word) in members if members else len(phrase.terms) == 1 and _is_liked(word))
+    ]
+    if len(found) != 1 or _DENIED.search(sentence.line(found[0], owner)):
+        return None
+    start = position = found[0]
+    if members is lexicon.COLORS:
+        return replace(word_phrase(sentence.word(position), position), end=phrase.end)
+    while start > max(position - 2, 0) and sentence.tokens[start - 1].dep_ in ("compound", "amod"):
+        start -= 1
+    is_near = members or owner - position <= 4
+    liked = phrase_at(sentence, start, position + 1)
+    if not (liked and is_near) or sentence.word(start - 1) in POINTING:
+        return None
+    return None if sentence.tag(position + 1)[:2] == "NN" else replace(liked, end=phrase.end)
+
+
+def _is_liked(word: str) -> bool:
+    """Whether it names the kind of thing that people have favourites of."""
+    is_pastime = word.endswith("ing") and base_form(word) in lexicon.PASTIMES
+    return is_pastime or word in _MEMBERS["season"] or singular(word) in lexicon.FOODS
