@@ -54,15 +54,16 @@ class HitSet:
         """Make hits of the best candidates, `count` at a time, and read `also` with them."""
         if self._scores is None:
             return
-        order = self._scores.best_first()
-        order = order[self._relevances[order] >= (self._request.min_relevance or 0)]
+        order, least = self._scores.best_first(), self._request.min_relevance or 0
+        # The first few are read whatever their relevance, which one that they replace can raise.
+        order = order[(self._relevances[order] >= least) | (np.arange(len(order)) < count)]
         ids = list(self._numbers)
         for start in range(0, len(order), count):
             these = [ids[number] for number in order[start : start + count].tolist()]
             await self._load(self._passing, self._filter, [*these, *also])
             for memory in filter(None, map(self._passing.get, these)):
                 self.hit_for(memory)
-            if len(self._hits) >= self._request.first:
+            if len(self.answer()) >= self._request.first:
                 break
 
     async def read(self, ids: Sequence[str]) -> list[Memory]:

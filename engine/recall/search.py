@@ -33,8 +33,9 @@ from engine.recall.results import (
     Stopwatch,
 )
 from engine.recall.updates.question import read_question
-from engine.recall.updates.service import Updates
+from engine.recall.updates.service import apply_updates
 from engine.recall.updates.similar import Similar, find_similar
+from engine.recall.updates.walk import Walk
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store
@@ -96,21 +97,28 @@ class Search:
 
         today = (request.filter.valid_at or clock.now()).date()
         question = parse_query(request.query, self.analyzer, indexes, today)
+        asked = read_question(
+            request.query, question, self.analyzer, request.filter.valid_at or clock.now()
+        )
+        walk = Walk(self.store, scope_set, self.analyzer, asked, request.query)
         watch.lap("rank")
         embedded = None
         if embedder is not None:
             cache = {} if cache is None else cache
-            embedded = await self._embed(embedder, question, request.hypothetical, cache, report)
+            # The graph is read while the model works.
+            embedded, walked = await asyncio.gather(
+                self._embed(embedder, question, request.hypothetical, cache, report), walk.run()
+            )
             watch.lap("embed")
+        else:
+            walked = await walk.run()
+            watch.lap("updates")
 
         now = clock.now()
         corpus = Corpus(indexes, request.filter, now, only)
         meaning = embedded.meaning if embedded else None
         found = shortlist(corpus, question, meaning, max(SHORTLIST_SIZE, 2 * request.first))
         report.passages = corpus.count
-        asked = read_question(
-            request.query, question, self.analyzer, request.filter.valid_at or now
-        )
         scores, similar = None, Similar()
         if found:
             report.word_matches, report.embedded = found.word_matches, found.embedded
@@ -132,13 +140,12 @@ class Search:
 
         hits = HitSet(self.store, scope_set, request, now, found, scores)
         least = RERANKED if deep and self.reranker else MIN_READ
-        await hits.confirm(max(request.first + SPARE_HITS, least), similar.ids)
+        await hits.confirm(max(request.first + SPARE_HITS, least), [*similar.ids, *walked.to_read])
         watch.lap("read")
         if deep and self.reranker and (best := hits.best_first()):
             await _rerank(self.reranker, request.query, best, report)
             watch.lap("rerank")
-        updates = Updates(self.store, scope_set, self.analyzer, asked)
-        await updates.apply(request.query, hits, similar, found)
+        await apply_updates(walk, walked, hits, similar, found)
         watch.lap("updates")
         return Recalled(hits.answer(), report)
 

@@ -192,7 +192,8 @@ def _choose(
     rows = _top_k(np.flatnonzero(eligible), direct[eligible], SEEDS)
     rows = _distinct(corpus.around(rows, NEAR_RADIUS))
     rows = rows[eligible.take(rows)]
-    support = own.take(corpus.around(rows, NEAR_RADIUS)).clip(0) @ _ROUGH_NEIGHBOURS
+    # Not a matrix product, for which BLAS can report an invalid value though all are finite.
+    support = (own.take(corpus.around(rows, NEAR_RADIUS)).clip(0) * _ROUGH_NEIGHBOURS).sum(axis=1)
     standalone = columns.thread.take(rows) == NONE
     support[standalone] = SELF_SUPPORT * _ROUGH_NEIGHBOURS.sum() * own.take(rows[standalone])
     rough = direct.take(rows) + support + _ROUGH_LENGTH * np.log1p(columns.length.take(rows))

@@ -6,10 +6,11 @@ from engine.language import english
 from engine.language.authors import Author
 from engine.language.terms import Analyzer
 from engine.recall.results import Hit
-from engine.recall.updates.clauses import Clause, split_clauses
+from engine.recall.updates.clauses import Clause
 from engine.recall.updates.ordering import MARGIN
 from engine.recall.updates.question import Question
 from engine.recall.updates.reading import Reading
+from engine.recall.updates.splitting import split_clauses
 
 SIGNAL = "author"
 MAX_OWN = 3

@@ -32,6 +32,8 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(
 SURE = 0.5
 # It takes less to rank first a later memory that has the question's words than to mark the earlier.
 LIKELY = 0.2
+# A question about an earlier value itself says that there was a change.
+POSSIBLE = 0.05
 
 MAX_HITS = 8
 MAX_EARLIER, MAX_EARLIER_CLAUSES, MAX_LATER_CLAUSES = 4, 2, 3
@@ -97,7 +99,10 @@ def find_replacements(
         chances = [(probability(WEIGHTS[model], found), found) for model, found in clauses]
         if any(chance >= SURE for chance, _ in chances):
             yield Replacement(earlier, later)
-        elif any(p >= LIKELY and found["later_share"] >= MIN_SHARE for p, found in chances):
+        elif any(
+            p >= POSSIBLE if question.asks_past else p >= LIKELY and e["later_share"] >= MIN_SHARE
+            for p, e in chances
+        ):
             yield Replacement(earlier, later, is_sure=False)
 
 
@@ -129,7 +134,8 @@ def compare(
     answering = [
         hit
         for hit in leading
-        if hit.best_share > SHARE_OF_BEST * best_share
+        if question.asks_past
+        or hit.best_share > SHARE_OF_BEST * best_share
         or similar.query_cosine(hit.memory.id) > max(COSINE_OF_BEST * best_cosine, MIN_COSINE)
     ]
     for earlier in answering[:MAX_EARLIER]:
@@ -145,6 +151,7 @@ def compare(
 
 
 def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
+    same_author = _person(setting.earlier.memory) == _person(setting.later.memory)
     for clause in setting.earlier.answers[:MAX_EARLIER_CLAUSES]:
         for span in setting.later.spans[:MAX_LATER_CLAUSES]:
             is_linked = not span.terms.isdisjoint([*question.terms, *clause.content])
@@ -154,14 +161,20 @@ def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
                 or span.has(ANY_CHANGE)
                 or span.predicates & question.predicates
             ):
-                yield Pair(question, clause, span)
+                pair = Pair(question, clause, span)
+                if same_author or pair.changes_shared_thing:
+                    yield pair
 
 
 def _could_replace(question: Question, earlier: Reading, later: Reading) -> bool:
     """What can be told without reading their clauses."""
-    if not _is_successor(earlier.memory, later.memory):
+    # One that has been ended, as by settling a conflict against it, replaces nothing.
+    has_ended = later.memory.valid_to is not None and later.memory.valid_to <= question.moment
+    if has_ended or not _is_successor(earlier.memory, later.memory):
         return False
-    if earlier.may_have_value and later.may_have_value:
+    if _person(earlier.memory) != _person(later.memory):
+        return later.is_short and later.may_change and question.period is not Period.EVENT
+    if earlier.text.may_have_value and later.text.may_have_value:
         return True
     return later.may_change and question.period is not Period.EVENT
 
@@ -170,7 +183,6 @@ def _is_successor(earlier: Memory, later: Memory) -> bool:
     return (
         earlier.scope == later.scope
         and stated_at(earlier) < stated_at(later)
-        and _person(earlier) == _person(later)
         and None in (earlier.slot, later.slot)
         and earlier.id not in later.source_ids
     )

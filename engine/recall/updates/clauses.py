@@ -1,44 +1,19 @@
-"""Splits a memory's own words into clauses, and reads what each says and how."""
+"""Reads what a clause says, and how."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from engine.language import change_words, english
 from engine.language.change_words import word_set
 from engine.language.folding import fold, words
 from engine.language.terms import Analyzer
+from engine.recall.updates.idioms import with_cues
 from engine.recall.updates.lexicon import PEOPLE, predicates_of
 from engine.recall.updates.values import Value, ValueKind, find_values
 
 MAX_TEXT_LENGTH = 1500
 """Only this much of a memory is read."""
-MAX_CLAUSE_LENGTH = 400
-
-_WORD = re.compile(r"[a-z0-9]", re.IGNORECASE | re.ASCII)
-_SENTENCE_END = re.compile(
-    r"(?<!\b[DM]r\.)(?<!\bM[sr]s\.)(?<!\b[MS][st]\.)(?<=[.!?])\s+|\n+|\s{3}|\[[^\]]*\]"
-)
-_ASSERTING = r"since|now that|given that|considering(?= (?:I|the|my|that)\b)|because|remind me that"
-_ASKING = (
-    r"(?:can|could|would|will|do|should|is|does) (?:you|I|that|it)\b"
-    r"|(?:what|how|where|which|any)\b(?! (?:has|is|was|I)\b)"
-)
-_VERBS = r"(?:work|live|like|love|hate|own|drive|use|play|speak|take)s?|have|has|am|is|study"
-_BREAK = re.compile(
-    rf";\s|\s[-–—]\s|—|,? (?:but|so|although|though|(?P<asserting>{_ASSERTING})) |, and "
-    rf"| and (?=(?:I|we|my|our|the \w+ (?:is|are)|{_VERBS})\b)|, (?={_ASKING}|(?:I|we)\b)",
-    re.IGNORECASE,
-)
-_QUESTION = re.compile(
-    r"\W*(?:(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have|am) "
-    r"(?:i|you|we|it|the|my|our|there|that|this)|what|how|why|which|who|where|when(?! i\b))\b",
-    re.IGNORECASE,
-)
-_PHRASES = re.compile(
-    r"\b(?:" + "|".join(f"(?P<{w}>{p})" for w, p in change_words.PHRASES.items()) + r")\b"
-)
 
 CUES = (
     change_words.REPLACING
@@ -57,6 +32,8 @@ LIGHT = word_set("""
 """)
 _PAST = word_set("cost hit put left")
 _BEFORE_PARTICIPLE = word_set("be my our the a an")
+_ARTICLES = word_set("the a an")
+_OWN = word_set("i im ive my me")
 _SELF = word_set("i im ive we")
 _OTHERS = word_set("he she his her they their")
 _PRESENT = word_set("is are am m s re have has ve do does don doesn will ll")
@@ -76,7 +53,20 @@ class Clause:
     @cached_property
     def words(self) -> list[str]:
         """With each phrase of change as one word."""
-        return _PHRASES.sub(lambda found: found.lastgroup or "", " ".join(words(self.text))).split()
+        return with_cues(words(self.text))
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        """Its words, less those that only describe: "promoted" in "the promoted plan for May"."""
+        return frozenset(
+            word
+            for before, word in pairwise(["", *self.words])
+            if self.subject or not (before in _ARTICLES and word.endswith("ed"))
+        )
+
+    @property
+    def is_of_author(self) -> bool:
+        return self.has(_OWN)
 
     @cached_property
     def stems(self) -> list[str]:
@@ -223,30 +213,3 @@ class Clause:
 
     def _is_capitalized(self, word: str) -> bool:
         return self.is_content(word) and word.capitalize() in self.text and word != "let"
-
-
-def split_clauses(text: str, analyzer: Analyzer) -> list[Clause]:
-    clauses: list[Clause] = []
-    for begin, end in _between(_SENTENCE_END, text, 0, len(text)):
-        spans = list(_between(_BREAK, text, begin, end))
-        supposed = False
-        asks = [bool(_QUESTION.match(text, start, stop)) for start, stop in spans]
-        if text[begin:end].rstrip().endswith("?") and spans and not any(asks):
-            asks[-1] = True
-        for (start, stop), is_question in zip(spans, asks, strict=True):
-            piece = text[start : min(stop, start + MAX_CLAUSE_LENGTH)]
-            is_asserted = not (is_question or supposed)
-            clauses.append(Clause(piece, start, len(clauses), is_asserted, analyzer))
-            supposed = supposed or fold(piece).startswith(("if ", "what if", "suppose", "imagine"))
-    return clauses
-
-
-def _between(
-    pattern: re.Pattern[str], text: str, start: int, end: int
-) -> Iterator[tuple[int, int]]:
-    for match in pattern.finditer(text, start, end):
-        if _WORD.search(text, start, match.start()):
-            yield start, match.start()
-        start = match.end()
-    if _WORD.search(text, start, end):
-        yield start, end

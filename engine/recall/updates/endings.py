@@ -8,6 +8,10 @@ from engine.recall.updates.pair import Pair
 _DISLIKING = word_set("hate dislik detest loath")
 TASTES = word_set("like love enjoy ador") | _DISLIKING
 """As terms."""
+_ARRANGEMENTS = word_set("""
+    account membership subscription contract plan policy job role course class degree diet habit
+    thing project team lease order booking trip tablet pill medication treatment
+""")
 _DENYING = word_set("not t never")
 
 
@@ -38,7 +42,16 @@ def ended_terms(pair: Pair) -> set[str]:
         # "I don't like cold coffee" denies less than "I like coffee" states.
         denied = [term for term in negative.content if term not in TASTES][:1]
         ended |= pair.shared.intersection(denied)
-    return ended & known
+    # "I lost my asthma inhaler" ends no asthma.
+    return {term for term in ended & known if not _only_qualifies(pair, term)}
+
+
+def _only_qualifies(pair: Pair, term: str) -> bool:
+    later = pair.later
+    following = later.term_after(term) if term in later.stems else ""
+    is_noun = following in pair.added and later.word_after(term) not in _ARRANGEMENTS
+    at = later.stems.index(term) if is_noun else 0
+    return at > 0 and later.words[at - 1] in ("my", "our", "the") and term not in later.names
 
 
 def _is_negative(clause: Clause) -> bool:

@@ -10,7 +10,7 @@ from engine.language import english
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
 from engine.recall.updates.endings import TASTES, ended_terms
-from engine.recall.updates.lexicon import ONE_AT_A_TIME, TOPICS
+from engine.recall.updates.lexicon import ONE_AT_A_TIME, SEVERAL_AT_A_TIME, TOPICS
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period
 from engine.recall.updates.reading import Reading
@@ -27,6 +27,8 @@ _DIRECTIONS = word_set("to into until through")
 _PAST_DAYS = word_set("last ago morning")
 _PREPOSITIONS = word_set("in on at from to for with near about")
 _LABELS = word_set("code pin password id room port seat version address")
+_OURS = word_set("my our the")
+_SINGLING = word_set("favourite favorite prefer prefers preferred only")
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,6})?")
 
 
@@ -73,17 +75,45 @@ def _could_be_new_value(pair: Pair) -> bool:
         return False
     if later.has(english.SECOND_PERSON) or (earlier.names & later.names and not pair.dropped):
         return False
+    if _only_adds(pair) or _tells_more(pair):
+        return False
     return bool(
         pair.says_change
+        or (_has_name(earlier, pair.dropped | pair.shared) and _has_name(later, pair.added))
+        or (pair.asked and pair.asked <= later.terms and later.has(_OURS) and earlier.has(_OURS))
         or ONE_AT_A_TIME & question.predicates & later.predicates
         or (pair.asked and pair.asked <= later.terms and earlier.stems[:1] == later.stems[:1])
     )
 
 
+def _only_adds(pair: Pair) -> bool:
+    """As "Avoids caffeine" does to "Avoids gluten"."""
+    shared = SEVERAL_AT_A_TIME & pair.earlier.predicates & pair.later.predicates
+    is_single = pair.says(_SINGLING) or pair.says(cues.CURRENT) or "eat" in pair.shared
+    is_swap = pair.says(cues.REPLACING) and "turns out" not in pair.later.text.lower()
+    return bool(shared) and not (is_single or is_swap)
+
+
+def _tells_more(pair: Pair) -> bool:
+    """As "My boss is ill" and "Karen changed the rota" do after "My boss is Karen"."""
+    earlier, later = pair.earlier, pair.later
+    answers = earlier.names - pair.question.terms
+    if any(
+        term in answers and (at == 0 or later.words[at + 1 : at + 2] == ["s"])
+        for at, term in enumerate(later.stems)
+    ):
+        return not pair.says(cues.ENDING)
+    has_case = not later.text.islower()
+    is_description = bool(later.subject) and not pair.says(cues.REPLACING)
+    return bool(answers) and has_case and is_description and not _has_name(later, pair.added)
+
+
 def _says_something_else(pair: Pair) -> bool:
     """Neither "my boss is in Tokyo" nor "I moved to Tokyo" replaces "my boss is Karen"."""
     earlier, later = pair.earlier, pair.later
-    if later.subject and _preposition(later, pair.added) > _preposition(earlier, pair.dropped):
+    same_verb = bool(pair.shared) and not pair.says(cues.REPLACING) and not later.names
+    is_place = _preposition(later, pair.added) > _preposition(earlier, pair.dropped)
+    if is_place and (later.subject or same_verb):
         return True
     topics = earlier.predicates | pair.question.predicates
     is_linked = pair.shared or pair.question.terms & later.terms or later.predicates & topics
@@ -120,7 +150,7 @@ def _subject(pair: Pair, setting: Setting) -> Evidence:
         "other_subject": pair.has_other_subject and not pair.says(cues.REPLACING),
         "same_subject": bool(earlier.subject) and set(earlier.subject) == set(later.subject),
         "long_messages": math.log(
-            max(len(setting.earlier.clauses) + len(setting.later.clauses), 3) / 3
+            max(len(setting.earlier.text.clauses) + len(setting.later.text.clauses), 3) / 3
         ),
         "long_question": math.log1p(max(len(question.terms) - 3, 0)),
         "asks_event": question.period is Period.EVENT,
@@ -138,6 +168,7 @@ def _wording(pair: Pair) -> Evidence:
         "plain_event": later.is_event and not pair.says(cues.REPLACING),
         "dated_event": later.is_event and _is_dated(later) and not pair.says_change,
         "earlier_event": pair.earlier.is_event,
+        "ending_too": pair.says(cues.ENDING) and bool(pair.shared),
         "indefinite": _introduces(later, pair.shared) and not pair.says_change,
     }
 
@@ -161,6 +192,8 @@ def _values(pair: Pair, old: Value, new: Value) -> Evidence:
         "is_time": new.kind in (ValueKind.DAY, ValueKind.CLOCK),
         "towards": before[1] in _DIRECTIONS and before[0] != before[1],
         "ratio": min(max(abs(math.log(sizes[0] / sizes[1])) - 0.4, 0), 1.5) if is_amount else 0,
+        "same_unit": bool(old.unit) and old.unit == new.unit,
+        "both_differ": bool(pair.added and pair.dropped) and not pair.says_change,
         "other_name": _has_name(pair.later, pair.added) and _has_name(pair.earlier, pair.dropped),
     }
 
@@ -194,7 +227,7 @@ def _words(pair: Pair) -> Evidence:
         and earlier.opening == later.opening
         and pair.asked <= later.terms,
         "taste": bool(TASTES & later.terms),
-        "defines": all(c.has(_COPULAS) and c.has(word_set("my our the")) for c in (earlier, later)),
+        "defines": all(c.has(_COPULAS) and c.has(_OURS) for c in (earlier, later)),
         "same_frame": _frame(earlier, pair.dropped) == _frame(later, pair.added),
         "changed_to": any(_TOWARDS.intersection(later.words[at : at + 6]) for at in changed),
         "changed_other": any(
@@ -204,6 +237,11 @@ def _words(pair: Pair) -> Evidence:
             )
             for at in changed
         ),
+        "no_cue": not pair.says_change,
+        "new_name": new_name,
+        "one_at_a_time": bool(ONE_AT_A_TIME & earlier.predicates & later.predicates),
+        "singled_out": earlier.has(_SINGLING) and later.has(_SINGLING),
+        "names_both": new_name and _has_name(earlier, pair.shared - pair.question.terms),
         "old_is_typed": earlier.has_amount_or_time and not old_name,
     }
 

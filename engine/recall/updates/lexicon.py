@@ -68,6 +68,11 @@ ONE_AT_A_TIME = frozenset(
 )
 """Most people have one such object, so that a question expects one answer."""
 
+SEVERAL_AT_A_TIME = frozenset(
+    ["avoids", "allergic_to", "speaks", "likes", "dislikes", "has_friend", "has_condition"]
+)
+"""Another object of these is one more, unless it is said to take the place of the first."""
+
 PEOPLE = {
     form: frozenset(predicates.split())
     for predicates, nouns in _PEOPLE.items()

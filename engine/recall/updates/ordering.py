@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from engine.language.folding import words
 from engine.recall.hits import HitSet
 from engine.recall.results import Hit
 from engine.recall.updates.by_text import Replacement
+from engine.recall.updates.clauses import MAX_TEXT_LENGTH
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.reading import stated_at
 from engine.recall.updates.walk import Walked
@@ -21,8 +23,11 @@ MENTION_BONUS = 2.0
 def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
     """Above every other hit, and in the order that they had among themselves."""
     raised = [hit for memory in answers if (hit := hits.hit_for(memory))]
-    best_other = max((hit.score for hit in hits.best_first() if hit not in raised), default=0)
-    lowest = min((hit.score for hit in raised), default=0)
+    if not raised:
+        return
+    ids = {hit.memory.id for hit in raised}
+    best_other = max((h.score for h in hits.best_first() if h.memory.id not in ids), default=0)
+    lowest = min(hit.score for hit in raised)
     for hit in raised:
         _add(hit, GRAPH, best_other + ANSWER_MARGIN - lowest)
         hit.relevance = max(hit.relevance, ANSWER_RELEVANCE)
@@ -56,14 +61,15 @@ def apply_replacements(
         if hit := hits.hit_for(each.earlier):
             hit.superseded_by = latest[each.earlier.id]
 
+    sought = {each.earlier.id for each in happened if _is_looked_up(question, each)}
     if question.period is Period.FIRST:
         ranked = [(each.earlier, each.later) for each in reversed(happened)]
     elif question.period is Period.PREVIOUS:
         ranked = _previous_first(question, sure or happened)
     else:
-        ranked = [(each.later, each.earlier) for each in happened]
+        ranked = [(each.later, each.earlier) for each in happened if each.earlier.id not in sought]
     ranked += [(r.earlier, r.later) for r in reversed(in_order) if r.later.start > question.moment]
-    kept_above = {r.earlier.id for r in in_order if r.later.start > question.moment}
+    kept_above = sought | {r.earlier.id for r in in_order if r.later.start > question.moment}
     for first, second in ranked:
         if (above := hits.hit_for(first)) and (below := hits.hit_for(second)):
             _add(above, VALIDITY, below.score + MARGIN - above.score)
@@ -72,6 +78,17 @@ def apply_replacements(
         for hit in hits.best_first():
             if hit.superseded_by and hit.memory.id not in kept_above:
                 hit.signals[VALIDITY] = hit.signals.get(VALIDITY, 0) - OUTDATED_PENALTY
+
+
+def _is_looked_up(question: Question, replacement: Replacement) -> bool:
+    """As by "Oslo": the query is no question, and has only the old value."""
+    if not question.is_look_up or question.predicates:
+        return False
+    earlier, later = (
+        set(words(memory.text[:MAX_TEXT_LENGTH]))
+        for memory in (replacement.earlier, replacement.later)
+    )
+    return earlier.issuperset(question.words) and later.isdisjoint(question.words)
 
 
 def _previous_first(

@@ -28,7 +28,7 @@ _BEFORE_VALUE = word_set("to at is s be now that it for about around actually")
 
 @dataclass(frozen=True)
 class Pair:
-    """Two clauses by one author, compared for one question."""
+    """Two clauses, compared for one question."""
 
     question: Question
     earlier: Clause
@@ -57,7 +57,7 @@ class Pair:
 
     def says(self, words: frozenset[str]) -> bool:
         """Whether the later clause has one of these words."""
-        return self.later.has(words)
+        return not words.isdisjoint(self.later.cues)
 
     @cached_property
     def says_change(self) -> bool:
@@ -87,10 +87,18 @@ class Pair:
             self.earlier.subject and (self.added - _ASPECTS).intersection(self.later.subject)
         )
 
+    @property
+    def changes_shared_thing(self) -> bool:
+        """Anyone can say that the launch has moved, but only of their own rent that it rose."""
+        is_personal = self.earlier.is_of_author or self.later.is_of_author
+        is_named = bool(self.asked & self.shared)
+        return is_named and self.says_change and not is_personal
+
     def is_ruled_out(self) -> bool:
         repeated_event = self.earlier.is_event and self.later.is_event and not self.says_change
         return (
             repeated_event
+            or self._is_alike_note()
             or self._denies_change()
             or self._is_aside()
             or self._is_of_other_person()
@@ -99,13 +107,16 @@ class Pair:
 
     def _typed(self, clause: Clause) -> list[Value]:
         wanted = self.question.wanted or _ALL_KINDS
-        return [
+        found = [
             value
             for value in clause.values
             if value.kind is not ValueKind.NAME
             and (value.kind in wanted or value.is_bare)
             and clause.text[value.start : value.end].lower() not in self.question.words
         ]
+        # The day that "We use Django 4 and deploy on Fridays" gives is not 4.
+        asked = [value for value in found if value.kind in wanted]
+        return asked or found
 
     def _comparable(self, first: Value, second: Value) -> bool:
         kinds = {first.kind, second.kind}
@@ -125,6 +136,13 @@ class Pair:
             first.kind is second.kind,
             first.unit == second.unit,
         )
+
+    def _is_alike_note(self) -> bool:
+        """A look-up does not say which value is meant, so the two must state the same thing."""
+        if not self.question.is_look_up or self.says_change:
+            return False
+        same_subject = self.earlier.subject and self.earlier.subject == self.later.subject
+        return not (same_subject or (self.earlier.is_of_author and self.later.is_of_author))
 
     def _denies_change(self) -> bool:
         said = self.later.words

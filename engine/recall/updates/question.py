@@ -33,15 +33,21 @@ _FIRST = re.compile(
     r"\b(original|originally|initial|initially|earliest|at first|to (begin|start) with"
     r"|(at|in) the (start|beginning|first))\b"
 )
-_FIRST_IF_PAST = re.compile(r"\bfirst\b")
+_FIRST_IF_PAST = re.compile(r"\bfirst\b|\b(start|begin)( out| off)? (on|with|as)$")
 _PREVIOUS = re.compile(
     r"\b(previously|formerly|(?<!be )(?<!get )used to|did \w+( \w+)? use to|in the past"
     r"|back then|before$)\b"
     r"|^(what|who|which|where)( is| s| are) \w+( s)? (previous|former|old|ex)\b"
 )
-_PREVIOUS_IF_PAST = re.compile(r"\b(before|prior|previous|former|earlier|(?<!how )old|until)\b")
+_PREVIOUS_IF_PAST = re.compile(
+    r"\b(before|prior|previous|former|earlier|(?<!how )old|until)\b"
+    r"|\b(move|switch|change|upgrade|migrate|transfer|relocate)\w*( \w+){0,2} from$"
+    r"|^(what|which|who|where)\b.* (leave|quit|replace|give up)$"
+    r"|\b(my|our) last (job|employer|boss|manager|address|home|flat|apartment|car|phone)\b"
+)
 _PAST_TENSE = re.compile(r"\b(did|was|were|had)\b")
 _AUXILIARY = re.compile(r"\b(did|was|were|had|is|are|am|do|does|have|has|s|will|should|can)\b")
+_ASKING = re.compile(r"\b(wh(at|ats|ich|o|ere|en|y)|how|i|me|my|we|our|user)\b")
 _STATES = re.compile(r"\b(live|living|work|working|based|employer|boss|manager|job|drive)\b")
 _SEVERAL = re.compile(
     r"\b(all|^list|every time|each time|history|over time|altogether|between|combined|across)\b"
@@ -75,7 +81,7 @@ FRAMING = word_set("""
     now nowadays current currently latest newest recent recently still original originally initial
     initially earliest previous previously former formerly prior earlier old first new name named
     called kind type sort often long far tell remind know remember please right moment anymore
-    present actually exactly
+    present actually exactly away
 """)
 """Words that frame a question, and are no part of its subject."""
 
@@ -100,6 +106,8 @@ class Question:
     """The kinds of value that answer it; empty if any may."""
     wants_several: bool
     is_yes_or_no: bool
+    is_look_up: bool
+    """It is a few words to search for, and no question."""
     about_user: bool
     """It speaks of the one who asks, and not of what the assistant said."""
 
@@ -107,6 +115,11 @@ class Question:
     def asks_typed(self) -> bool:
         """The answer is an amount or a time."""
         return bool(self.wanted) and ValueKind.NAME not in self.wanted
+
+    @property
+    def asks_past(self) -> bool:
+        """It asks for a value that another has followed."""
+        return self.period in (Period.PREVIOUS, Period.FIRST)
 
     def named_after_before(self, texts: Sequence[str]) -> int:
         """Which of successive values "before ..." names, or else the last. Never the first."""
@@ -130,14 +143,13 @@ def read_question(
         # "Where did I live in May?" asks what was then the present.
         if _STATES.search(text):
             period = Period.PRESENT
-    plain = _IDLE.sub(" ", text)
+    # What follows "before" is the later value, which the answer need not have.
+    plain = _IDLE.sub(" ", text.partition(" before ")[0] if period is Period.PREVIOUS else text)
     for pattern, cue in lexicon.PHRASES.items():
         plain = re.sub(pattern, cue, plain)
     subject = [word for word in analyzer.without_stop_words(plain.split()) if word not in FRAMING]
     terms = analyzer.terms(subject)
     implied = {term for term, boost in parsed.terms.items() if boost == DATE_BOOST}
-    if period is Period.PREVIOUS:
-        implied.update(analyzer.terms(text.partition(" before ")[2].split()))
     predicates = lexicon.predicates_of(terms) - _NOT_ASKED.get(text.partition(" ")[0], set())
     is_yes_or_no = bool(_AUXILIARY.match(text))
     if is_yes_or_no and predicates & _TASTES:
@@ -155,6 +167,7 @@ def read_question(
         wanted=next((kinds for pattern, kinds in _WANTED if pattern.search(text)), frozenset()),
         wants_several=bool(_SEVERAL.search(text)),
         is_yes_or_no=is_yes_or_no,
+        is_look_up=not ("?" in query or _AUXILIARY.search(text) or _ASKING.search(text)),
         about_user=not (english.FIRST_PERSON | {"user"}).isdisjoint(all_words)
         and not _TO_ASSISTANT.search(text),
     )

@@ -6,21 +6,16 @@ from datetime import datetime
 from functools import cached_property
 
 from engine.language.change_words import ANY_CHANGE, HEDGES
-from engine.language.folding import words
-from engine.language.own_words import own_words
 from engine.language.terms import Analyzer
-from engine.recall.updates.clauses import MAX_TEXT_LENGTH, Clause, split_clauses
+from engine.recall.updates.clauses import MAX_TEXT_LENGTH, Clause
 from engine.recall.updates.question import Question
-from engine.recall.updates.values import may_have_value
+from engine.recall.updates.texts import Text, read_text
 from engine.records import Memory
 
 MAX_PLAIN_LENGTH, MAX_SHORT_LENGTH = 100, 200
-MAX_CLAUSES = 24
 MIN_SHARE = 0.25
 """Of the question's terms, for a long text to be about it."""
 SHARE_OF_BEST = 0.6
-# Two short clauses are also read as one: "The dentist called. It's now at 4."
-MAX_JOINED_LENGTH = 170
 
 
 def stated_at(memory: Memory) -> tuple[datetime, str]:
@@ -40,34 +35,21 @@ class Reading:
     question: Question
 
     @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(words(self.memory.text[:MAX_TEXT_LENGTH]))
+    def text(self) -> Text:
+        return read_text(self.memory.text[:MAX_TEXT_LENGTH], self.analyzer)
 
-    @cached_property
-    def may_have_value(self) -> bool:
-        return may_have_value(self._words) or "@" in self.memory.text[:MAX_TEXT_LENGTH]
-
-    @cached_property
+    @property
     def may_change(self) -> bool:
         """It has a word of change, or is short enough to restate something with no such word."""
-        return len(self.memory.text) <= MAX_PLAIN_LENGTH or not ANY_CHANGE.isdisjoint(self._words)
-
-    @cached_property
-    def own(self) -> str:
-        return own_words(self.memory.text[:MAX_TEXT_LENGTH])
+        return len(self.memory.text) <= MAX_PLAIN_LENGTH or self.text.has_change
 
     @property
     def borrowed(self) -> str:
         """The text with spaces in place of the author's own words; empty if all of it is."""
-        if self.memory.text.startswith(self.own):
+        if self.memory.text.startswith(self.text.own):
             return ""
-        pairs = zip(self.memory.text, self.own, strict=False)
+        pairs = zip(self.memory.text, self.text.own, strict=False)
         return "".join(written if kept.isspace() else " " for written, kept in pairs)
-
-    @cached_property
-    def clauses(self) -> list[Clause]:
-        clauses = split_clauses(self.own, self.analyzer)[:MAX_CLAUSES]
-        return [clause for clause in clauses if clause.is_asserted]
 
     @cached_property
     def statements(self) -> list[Clause]:
@@ -75,7 +57,7 @@ class Reading:
         roots = [term[: max(len(term) - 1, 3)] for term in self.weights]
         return [
             clause
-            for clause in self.clauses
+            for clause in self.text.clauses
             if self.is_short or any(map(clause.text.lower().__contains__, roots))
             if not clause.has(HEDGES)
         ]
@@ -85,12 +67,8 @@ class Reading:
         """Each statement, and each short pair of adjacent ones, the likeliest update first."""
         if self.question.asks_typed and not self.is_short:
             return self._with_values
-        pairs = [
-            Clause(text, first.start, first.number, True, self.analyzer)
-            for first, second in zip(self.statements, self.statements[1:], strict=False)
-            if second.number == first.number + 1
-            and len(text := f"{first.text}, {second.text}") <= MAX_JOINED_LENGTH
-        ]
+        numbers = {clause.number for clause in self.statements}
+        pairs = [c for c in self.text.joined if {c.number, c.number + 1} <= numbers]
         # In a long text, a clause on another subject is likelier than an ellipsis.
         spans = [
             c

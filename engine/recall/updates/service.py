@@ -1,53 +1,40 @@
 """The last step of a recall: what the graph and later words say about its hits."""
 
-from dataclasses import dataclass
-
-from engine.core.scope import ScopeSet
 from engine.language.authors import Author
-from engine.language.terms import Analyzer
 from engine.recall.hits import HitSet
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.authorship import lower_borrowed
 from engine.recall.updates.by_graph import EndedClaims
 from engine.recall.updates.by_text import find_replacements, read_all
 from engine.recall.updates.ordering import apply_replacements, raise_answers, raise_mentions
-from engine.recall.updates.question import Question
 from engine.recall.updates.similar import Similar
-from engine.recall.updates.walk import Walk
-from engine.store.store import Store
+from engine.recall.updates.walk import Walk, Walked
 
 
-@dataclass(frozen=True)
-class Updates:
+async def apply_updates(
+    walk: Walk, walked: Walked, hits: HitSet, similar: Similar, found: Shortlist | None
+) -> None:
     """Marks and reorders one recall's hits, and adds those that answer or replace."""
+    question, analyzer = walk.question, walk.analyzer
+    memories = [hit.memory for hit in hits.best_first()]
+    names = {m.speaker or "" for m in memories if m.author is Author.USER and not m.is_by_user}
+    if names and question.about_user:
+        walked = await walk.run(names)
+    if walked.links:
+        raise_mentions(hits.best_first(), walked)
+    raise_answers(await hits.read(walked.answers), hits)
 
-    store: Store
-    scope_set: ScopeSet
-    analyzer: Analyzer
-    question: Question
-
-    async def apply(
-        self, query: str, hits: HitSet, similar: Similar, found: Shortlist | None
-    ) -> None:
-        question, analyzer = self.question, self.analyzer
-        memories = [hit.memory for hit in hits.best_first()]
-        names = {m.speaker for m in memories if m.speaker and m.author is Author.USER}
-        walked = await Walk(self.store, self.scope_set, analyzer, question).run(query, names)
-        if walked.links:
-            raise_mentions(hits.best_first(), walked)
-        raise_answers(await hits.read(walked.answers), hits)
-
-        ranked = [hit.memory for hit in hits.best_first()]
-        graph = EndedClaims(self.store, hits, analyzer, question, walked)
-        await graph.find(ranked)
-        best, others = read_all(question, found, analyzer, ranked, await hits.read(similar.ids))
-        by_graph = {each.earlier.id for each in graph.replacements}
-        by_text = [
-            each
-            for each in find_replacements(question, best, others, similar)
-            if each.earlier.id not in by_graph
-            and (each.earlier.id, each.later.id) not in graph.unrelated
-        ]
-        apply_replacements(question, [*graph.replacements, *by_text], hits)
-        if question.about_user:
-            lower_borrowed(question, hits.best_first(), best, analyzer)
+    ranked = [hit.memory for hit in hits.best_first()]
+    graph = EndedClaims(walk.store, hits, analyzer, question, walked)
+    await graph.find(ranked)
+    best, others = read_all(question, found, analyzer, ranked, await hits.read(similar.ids))
+    by_graph = {each.earlier.id for each in graph.replacements}
+    by_text = [
+        each
+        for each in find_replacements(question, best, others, similar)
+        if each.earlier.id not in by_graph
+        and (each.earlier.id, each.later.id) not in graph.unrelated
+    ]
+    apply_replacements(question, [*graph.replacements, *by_text], hits)
+    if question.about_user:
+        lower_borrowed(question, hits.best_first(), best, analyzer)

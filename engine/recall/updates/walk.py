@@ -1,7 +1,9 @@
 """Follows typed relations from whom a question is about to the memories that answer it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from engine.core import clock
 from engine.core.scope import ScopeSet
 from engine.language.folding import words
 from engine.language.names import name_key
@@ -11,6 +13,7 @@ from engine.recall.updates import lexicon
 from engine.recall.updates.question import Period, Question
 from engine.records import Document, Entity, Memory, Relation
 from engine.records.claim import Claim, states
+from engine.records.memory import unexpired
 from engine.store.store import Store
 
 MAX_ANSWERS = 4
@@ -33,6 +36,8 @@ class Walked:
     """The memories that say who they are, where the question has only "my sister"."""
     answers: list[str] = field(default_factory=list)
     """Memories that state all that was asked."""
+    to_read: list[str] = field(default_factory=list)
+    """These and their likely replacements, which are cheaper to read with the hits."""
 
 
 def claim_terms(claim: Claim, analyzer: Analyzer) -> set[str]:
@@ -53,13 +58,14 @@ class Walk:
     scope_set: ScopeSet
     analyzer: Analyzer
     question: Question
+    query: str
 
-    async def run(self, query: str, user_names: set[str]) -> Walked:
+    async def run(self, user_names: Collection[str] = ()) -> Walked:
         """`user_names` are the speakers who have the role of the user."""
         question = self.question
         if not question.predicates:
             return Walked()
-        walked = await self._start(query, user_names)
+        walked = await self._start(user_names)
         terms = set(question.sought) - walked.named
         people = [word for word in question.words if word in lexicon.PEOPLE]
         # The last: in "What pet does my friend have?" the first is what is asked for.
@@ -70,24 +76,27 @@ class Walk:
                 walked = Walked(reached, walked.named | {term}, {source for _, source in found})
                 terms.remove(term)
         if terms and not question.asks_typed:
-            walked.answers = self._answers(
-                await self._step(walked.subjects, question.predicates, terms)
-            )
+            found = await self._step(walked.subjects, question.predicates, terms)
+            walked.answers = self._answers(found)
+            endings = [relation.ended_by for relation, _ in found if relation.ended_by]
+            walked.to_read = [*walked.answers, *endings[:MAX_ANSWERS]]
         return walked
 
-    async def _start(self, query: str, user_names: set[str]) -> Walked:
+    async def _start(self, user_names: Collection[str]) -> Walked:
         """The entities that the question names, or else the user."""
-        tokens = WORD.findall(query)[:MAX_WORDS]
+        tokens = WORD.findall(self.query)[:MAX_WORDS]
         names = {
             name_key(" ".join(tokens[start : start + length]))
             for start, token in enumerate(tokens)
             for length in range(1, MAX_NAME_WORDS + 1)
-            if start and (token[0].isupper() or query.islower())
+            if start and (token[0].isupper() or self.query.islower())
         }
         wanted = self.question.about_user
         keys = {name_key(name) for name in user_names} if wanted else names
-        conditions: list[Document] = [{"name_keys": {"$in": list(keys)}}]
+        conditions: list[Document] = [{"name_keys": {"$in": list(keys)}}] if keys else []
         conditions += [{"is_user": True}] if wanted else []
+        if not (keys or wanted):
+            return Walked()
         either = {"$or": [self.scope_set.query() | each for each in conditions]}
         found = await self.store.find(Entity, either, limit=MAX_RELATIONS)
         used = " ".join(name for e in found for name in e.names if name_key(name) in keys)
@@ -108,7 +117,7 @@ class Walk:
             return []
         sources = await self.store.documents(
             Memory.collection,
-            within | {"relation_ids": {"$in": [relation.id for relation in relations]}},
+            within | unexpired(clock.now()) | {"relation_ids": {"$in": [r.id for r in relations]}},
             ["claims", "relation_ids"],
             [("sort_key", -1)],
             MAX_SOURCES,

@@ -3,8 +3,8 @@ import pytest
 from engine.core import clock
 from engine.language.terms import Analyzer
 from engine.recall.ranking.query import parse_query
-from engine.recall.updates.clauses import split_clauses
 from engine.recall.updates.question import Period, read_question
+from engine.recall.updates.splitting import split_clauses
 from engine.recall.updates.values import find_values
 from tests.engine.recall.support import recall
 

@@ -140,7 +140,7 @@ def test_what_is_no_update_marks_nothing(api, scope):
             "I spent $40 on groceries.",
             "I like jazz.",
             {"text": THURSDAY, "role": "assistant"},
-            {"text": "The budget meeting is now Friday.", "speaker": "Ben", "role": None},
+            {"text": "My budget meeting is now Friday.", "speaker": "Ben", "role": None},
             "Is the budget meeting now on Monday?",
             "The design meeting is now Wednesday.",
             "I spent $55 on groceries.",
@@ -151,6 +151,37 @@ def test_what_is_no_update_marks_nothing(api, scope):
     for query in (HOME, MEETING, "How much did I spend on groceries?", "What do I like?"):
         assert not marks(recall(api, scope, query)), query
     assert found(api, scope, HOME)[0] == MUNICH
+
+
+def test_more_about_a_thing_or_one_more_of_its_kind_replaces_nothing(api, scope):
+    pairs = {
+        "What do I avoid?": ("I avoid gluten.", "I avoid caffeine."),
+        "Who is my doctor?": ("My doctor is Dr Hale.", "My doctor is really kind."),
+        "Which day do we deploy?": ("We use Vue 2 and deploy on Fridays.", "We upgraded to Vue 3."),
+        "pasta recipe": ("Pasta recipe with 200 g of kale.", "Pasta recipe with 300 g of peas."),
+    }
+    api.remember(scope, *said(*(line for pair in pairs.values() for line in pair)))
+    for query in pairs:
+        assert not marks(recall(api, scope, query)), query
+
+
+def test_anyone_can_change_a_shared_thing(api, scope):
+    lines = [{"text": TUESDAY, "speaker": "Ana"}, {"text": THURSDAY, "speaker": "Ben"}]
+    api.remember(scope, *said(*lines))
+    assert marks(recall(api, scope, MEETING)) == {TUESDAY: THURSDAY}
+
+
+def test_a_look_up_of_an_old_value_finds_it_first_and_marked(api, scope):
+    api.remember(scope, *said(MUNICH, BERLIN))
+    recalled = recall(api, scope, "Munich")
+    assert (texts(recalled)[0], marks(recalled)) == (MUNICH, {MUNICH: BERLIN})
+    assert found(api, scope, "Do I still live in Munich?")[0] == BERLIN
+    assert found(api, scope, "Where did I move away from?", minRelevance=0.5)[0] == MUNICH
+
+
+def test_a_memory_that_has_ended_replaces_nothing(api, scope):
+    api.remember(scope, *said(TUESDAY, {"text": THURSDAY, "validTo": "2025-03-01T00:00:00Z"}))
+    assert not marks(recall(api, scope, MEETING))
 
 
 def test_a_question_of_two_steps_follows_the_graph(api, scope):

@@ -1,0 +1,54 @@
+"""What can be read from a text whatever the question, kept for the next recall."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from engine.language.change_words import ANY_CHANGE
+from engine.language.folding import words
+from engine.language.own_words import own_words
+from engine.language.terms import Analyzer
+from engine.recall.updates.clauses import Clause
+from engine.recall.updates.splitting import split_clauses
+from engine.recall.updates.values import may_have_value
+
+MAX_CLAUSES = 24
+# Two short clauses are also read as one: "The dentist called. It's now at 4."
+MAX_JOINED_LENGTH = 170
+CACHED_TEXTS = 512
+
+
+@dataclass(frozen=True)
+class Text:
+    """The start of a memory's text, read only as far as it is asked about."""
+
+    written: str
+    analyzer: Analyzer
+    may_have_value: bool
+    has_change: bool
+
+    @cached_property
+    def own(self) -> str:
+        return own_words(self.written)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        clauses = split_clauses(self.own, self.analyzer)[:MAX_CLAUSES]
+        return [clause for clause in clauses if clause.is_asserted]
+
+    @cached_property
+    def joined(self) -> list[Clause]:
+        """Each has the number of its first half."""
+        return [
+            Clause(text, first.start, first.number, True, self.analyzer)
+            for first, second in pairwise(self.clauses)
+            if second.number == first.number + 1
+            and len(text := f"{first.text}, {second.text}") <= MAX_JOINED_LENGTH
+        ]
+
+
+@lru_cache(CACHED_TEXTS)
+def read_text(written: str, analyzer: Analyzer) -> Text:
+    found = set(words(written))
+    has_value = may_have_value(found) or "@" in written
+    return Text(written, analyzer, has_value, not ANY_CHANGE.isdisjoint(found))
