@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from engine.language.terms import Analyzer
 from engine.recall.hits import HitSet
 from engine.recall.updates.by_text import Replacement
+from engine.recall.updates.claim_odds import stated
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.walk import Walked, claim_terms, unexplained
 from engine.records import Document, Memory, Relation
-from engine.records.claim import Claim, ClaimKind, states
+from engine.records.claim import Claim, states
 from engine.store.store import Store
 
 MAX_RELATIONS = 500
@@ -52,9 +53,7 @@ class EndedClaims:
                     self.replacements.append(Replacement(memory, later))
                     if later.id not in seen:
                         seen.add(later.id)
-                        same = [
-                            c for c in _statements(later) if c["predicate"] == relation.predicate
-                        ]
+                        same = [c for c in stated(later) if c["predicate"] == relation.predicate]
                         pending.append((later, same))
 
     def _concerned(self, memory: Memory) -> list[Claim]:
@@ -63,7 +62,7 @@ class EndedClaims:
         terms = set(question.sought) - walked.named
         scored = [
             (len(left), claim)
-            for claim in _statements(memory)
+            for claim in stated(memory)
             if not walked.subjects or claim["subject_id"] in walked.subjects
             for left in [unexplained(terms, claim, self.analyzer)]
             if 2 * len(left) <= len(terms) and not (left and question.asks_typed)
@@ -74,7 +73,7 @@ class EndedClaims:
         return [claim for count, claim in scored if count == least]
 
     async def _relations(self, memories: Sequence[Memory]) -> list[Relation]:
-        claims = [claim for memory in memories for claim in _statements(memory)]
+        claims = [claim for memory in memories for claim in stated(memory)]
         if not claims:
             return []
         query: Document = {
@@ -107,7 +106,3 @@ class EndedClaims:
         if not found:
             self.unrelated.update((memory.id, r.ended_by or "") for r in own)
         return found
-
-
-def _statements(memory: Memory) -> list[Claim]:
-    return [claim for claim in memory.claims if claim["kind"] == ClaimKind.STATES]

@@ -11,7 +11,9 @@ from engine.language.authors import USER_ROLES, Author
 from engine.language.change_words import ANY_CHANGE
 from engine.language.terms import Analyzer
 from engine.recall.ranking.shortlist import Shortlist
+from engine.recall.updates.claim_odds import claim_odds
 from engine.recall.updates.evidence import Evidence, Setting, weigh
+from engine.recall.updates.lexicon import ONE_AT_A_TIME
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.reading import (
@@ -96,7 +98,10 @@ def find_replacements(
         if in_slot and first.start < second.start and first.text != second.text:
             yield Replacement(first, second)
     for earlier, later, clauses in compare(question, hits, others, similar):
-        chances = [(probability(WEIGHTS[model], found), found) for model, found in clauses]
+        chances = [
+            (probability(WEIGHTS[model], found, claim_odds(question, earlier, later, found)), found)
+            for model, found in clauses
+        ]
         if any(chance >= SURE for chance, _ in chances):
             yield Replacement(earlier, later)
         elif any(
@@ -106,8 +111,8 @@ def find_replacements(
             yield Replacement(earlier, later, is_sure=False)
 
 
-def probability(weights: dict[str, float], evidence: Evidence) -> float:
-    total = sum(weights.get(name, 0) * value for name, value in evidence.items())
+def probability(weights: dict[str, float], evidence: Evidence, odds: float = 0) -> float:
+    total = odds + sum(weights.get(name, 0) * value for name, value in evidence.items())
     return 1 / (1 + math.exp(-total - weights["bias"]))
 
 
@@ -135,6 +140,7 @@ def compare(
         hit
         for hit in leading
         if question.asks_past
+        or any(c.predicates & question.predicates & ONE_AT_A_TIME for c in hit.statements)
         or hit.best_share > SHARE_OF_BEST * best_share
         or similar.query_cosine(hit.memory.id) > max(COSINE_OF_BEST * best_cosine, MIN_COSINE)
     ]

@@ -9,7 +9,7 @@ from engine.language.change_words import word_set
 from engine.language.folding import fold, words
 from engine.language.terms import Analyzer
 from engine.recall.updates.idioms import with_cues
-from engine.recall.updates.lexicon import PEOPLE, predicates_of
+from engine.recall.updates.lexicon import PEOPLE, phrase_cues, predicates_of
 from engine.recall.updates.values import Value, ValueKind, find_values
 
 MAX_TEXT_LENGTH = 1500
@@ -134,7 +134,10 @@ class Clause:
 
     @cached_property
     def predicates(self) -> frozenset[str]:
-        return predicates_of(self.stems)
+        return predicates_of([*self.stems, *self.analyzer.terms(phrase_cues(self.words))])
+
+    def is_name(self, word: str) -> bool:
+        return self._term(word) in self.names
 
     def word_after(self, term: str) -> str:
         return "".join(self.words[self.stems.index(term) + 1 :][:1])

@@ -3,6 +3,7 @@
 from engine.language import change_words as cues
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
+from engine.recall.updates.lexicon import TOPICS
 from engine.recall.updates.pair import Pair
 
 _DISLIKING = word_set("hate dislik detest loath")
@@ -31,7 +32,8 @@ def ended_terms(pair: Pair) -> set[str]:
         ):
             if word == "from" and not pair.says(cues.REPLACING):
                 continue
-            if later.words[position + 1 : position + 2] in (["for"], ["at"], ["by"], ["on"]):
+            following = later.words[position + 1 : position + 2]
+            if word != "anymore" and following in (["for"], ["at"], ["by"], ["on"]):
                 continue
             after = [
                 term for term in later.stems[position + 1 : position + 5] if term in later.content
@@ -48,8 +50,14 @@ def ended_terms(pair: Pair) -> set[str]:
 
 def _only_qualifies(pair: Pair, term: str) -> bool:
     later = pair.later
-    following = later.term_after(term) if term in later.stems else ""
-    is_noun = following in pair.added and later.word_after(term) not in _ARRANGEMENTS
+    if term not in later.stems:
+        return False
+    if later.word_after(term) == "s":
+        return later.stems.index(term) > 0 and term in later.names
+    is_noun = (
+        later.term_after(term) in pair.added - TOPICS.keys()
+        and later.word_after(term) not in _ARRANGEMENTS
+    )
     at = later.stems.index(term) if is_noun else 0
     return at > 0 and later.words[at - 1] in ("my", "our", "the") and term not in later.names
 

@@ -1,5 +1,6 @@
 """The words by which a question refers to the graph's predicates."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -103,6 +104,11 @@ SYNONYMS = {"drive": "car"}
 def implies(predicate: str, term: str) -> bool:
     """Whether any statement with this predicate is about this term."""
     return term not in _SPECIFIC and predicate in predicates_of([term])
+
+
+def phrase_cues(words: list[str]) -> list[str]:
+    text = " ".join(words)
+    return [cue for pattern, cue in PHRASES.items() if re.search(pattern, text)]
 
 
 def predicates_of(terms: Iterable[str]) -> frozenset[str]:

@@ -68,6 +68,8 @@ class Pair:
         """An old value and a new one that could take its place, of a kind that is asked for."""
         if not (old := self._typed(self.earlier)):
             return None
+        # The day that "We use Django 4 and deploy on Fridays" gives is not 4.
+        old = [value for value in old if value.kind in self.question.wanted] or old
         new = self._typed(self.later)
         before, after = ({value.text for value in values} for values in (old, new))
         pairs = [
@@ -91,8 +93,9 @@ class Pair:
     def changes_shared_thing(self) -> bool:
         """Anyone can say that the launch has moved, but only of their own rent that it rose."""
         is_personal = self.earlier.is_of_author or self.later.is_of_author
-        is_named = bool(self.asked & self.shared)
-        return is_named and self.says_change and not is_personal
+        is_restated = self.asked <= self.later.terms and bool(self.values) and not self.added
+        is_change = self.says_change or is_restated
+        return bool(self.asked & self.shared) and is_change and not is_personal
 
     def is_ruled_out(self) -> bool:
         repeated_event = self.earlier.is_event and self.later.is_event and not self.says_change
@@ -107,19 +110,21 @@ class Pair:
 
     def _typed(self, clause: Clause) -> list[Value]:
         wanted = self.question.wanted or _ALL_KINDS
-        found = [
+        return [
             value
             for value in clause.values
             if value.kind is not ValueKind.NAME
             and (value.kind in wanted or value.is_bare)
             and clause.text[value.start : value.end].lower() not in self.question.words
         ]
-        # The day that "We use Django 4 and deploy on Fridays" gives is not 4.
-        asked = [value for value in found if value.kind in wanted]
-        return asked or found
 
     def _comparable(self, first: Value, second: Value) -> bool:
         kinds = {first.kind, second.kind}
+        before = self.earlier.word_before(first)
+        # "Pixel 6" and "iPhone 15" are two names, and no amounts.
+        is_model = first.is_bare and self.earlier.is_name(before) and not self.question.asks_typed
+        if is_model and before not in self.later.words:
+            return False
         if len(kinds) == 1 or kinds == {ValueKind.DAY, ValueKind.FREQUENCY}:
             return True
         if kinds <= _SCHEDULES:
@@ -142,7 +147,10 @@ class Pair:
         if not self.question.is_look_up or self.says_change:
             return False
         same_subject = self.earlier.subject and self.earlier.subject == self.later.subject
-        return not (same_subject or (self.earlier.is_of_author and self.later.is_of_author))
+        is_labelled = ":" in self.earlier.text and not (self.added or self.dropped)
+        return not (
+            same_subject or is_labelled or (self.earlier.is_of_author and self.later.is_of_author)
+        )
 
     def _denies_change(self) -> bool:
         said = self.later.words
@@ -161,6 +169,8 @@ class Pair:
         fresh = self.new_words.difference(
             self.question.words, self.later.words[:1] if self.later.words[0] == "also" else ()
         )
+        if "too" in self.later.words[:-1] and " too," not in self.later.text:
+            fresh.discard("too")
         if self.says(cues.REPLACING) or self.says(cues.ENDING):
             return self.later.words[-1] in ("also", "too") and self.values is None
         return bool(fresh & cues.ADDING or (fresh & cues.FORMER and not self.says(cues.CURRENT)))

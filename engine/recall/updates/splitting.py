@@ -18,10 +18,10 @@ _ASKING = (
     r"(?:can|could|would|will|do|should|is|does) (?:you|I|that|it)\b"
     r"|(?:what|how|where|which|any)\b(?! (?:has|is|was|I)\b)"
 )
-_VERBS = r"(?:work|live|like|love|hate|own|drive|use|play|speak|take)s?|have|has|am|is|study"
+_VERBS = r"(?:work|live|like|love|hate|own|drive|use|play|speak|take|cost)s?|have|has|am|is|study"
 _WISHING = r"want|hope|plan|need|would"
 _BREAK = re.compile(
-    rf";\s|\s[-–—]\s|—|,? (?:but|so|although|though|(?P<asserting>{_ASSERTING})) |, and "
+    rf";\s|\s[-–—]\s|—|,? (?:but|so(?! far)|although|though|(?P<asserting>{_ASSERTING})) |, and "
     rf"| and (?=(?:I|we|my|our|the \w+ (?:is|are)|{_VERBS}|{_WISHING})\b)"
     rf"|, (?={_ASKING}|(?:I|we)\b)",
     re.IGNORECASE,

@@ -1,0 +1,48 @@
+"""What the claims of two memories add to the test of their text, in log-odds."""
+
+from engine.language.change_words import REPLACING
+from engine.language.folding import words
+from engine.recall.updates.clauses import MAX_TEXT_LENGTH
+from engine.recall.updates.evidence import Evidence
+from engine.recall.updates.lexicon import ONE_AT_A_TIME
+from engine.recall.updates.question import Question
+from engine.records import Memory
+from engine.records.claim import Claim, ClaimKind
+
+FOR, AGAINST = 1.5, -3.0
+# "I take metformin" and "I take ramipril" both hold.
+_SEVERAL = frozenset(["has_habit", "takes_medication", "has_pet", "member_of", "has_condition"])
+
+
+def claim_odds(question: Question, earlier: Memory, later: Memory, evidence: Evidence) -> float:
+    """Only for a new value in words, which the text alone shows least well."""
+    if "new_name" not in evidence:
+        return 0
+    old, new = stated(earlier), stated(later)
+    rivals = [
+        (first, second)
+        for first in old
+        for second in new
+        if (first["subject_id"], first["predicate"]) == (second["subject_id"], second["predicate"])
+    ]
+    if any(first["object_id"] == second["object_id"] for first, second in rivals):
+        return 0
+    if any(claim["predicate"] in _SEVERAL for claim, _ in rivals):
+        is_change = evidence["now"] or REPLACING.intersection(words(later.text[:MAX_TEXT_LENGTH]))
+        return 0 if is_change else AGAINST
+    # As "phone" in "I have a Pixel" and "I got an iPhone", asked "What phone do I have?".
+    if any(question.terms.intersection(a["terms"], b["terms"]) for a, b in rivals if _owns(a)):
+        return FOR
+    asked = question.predicates & ONE_AT_A_TIME
+    if any(claim["predicate"] in asked for claim in new):
+        return FOR if evidence["one_at_a_time"] or evidence["names_changed"] or rivals else 0
+    is_restated = evidence["one_at_a_time"] and evidence["names_changed"]
+    return FOR if is_restated and any(claim["predicate"] in asked for claim in old) else 0
+
+
+def stated(memory: Memory) -> list[Claim]:
+    return [claim for claim in memory.claims if claim["kind"] == ClaimKind.STATES]
+
+
+def _owns(claim: Claim) -> bool:
+    return claim["predicate"] == "owns"
