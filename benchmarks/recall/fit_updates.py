@@ -35,6 +35,7 @@ PENALTY = 0.3
 UNLABELLED_WEIGHT = 0.15
 AGAINST = word_set("""
     names_what_it_replaces own_subject unlinked no_cue both_differ topic_lost in_passing
+    other_role new_subject other_verb
     added asks_event asks_several behind_best changed_other compound cosine_lost dated_event
     earlier_cosine_behind earlier_event ends_other indefinite is_time long_messages long_question
     name_lost old_is_typed other_name other_preposition other_subject other_unit plain_event

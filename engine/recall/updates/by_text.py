@@ -12,6 +12,7 @@ from engine.language.change_words import ANY_CHANGE
 from engine.language.terms import Analyzer
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.claim_odds import claim_odds
+from engine.recall.updates.clauses import Clause
 from engine.recall.updates.evidence import Evidence, Setting, weigh
 from engine.recall.updates.lexicon import ONE_AT_A_TIME
 from engine.recall.updates.pair import Pair
@@ -139,8 +140,7 @@ def compare(
     answering = [
         hit
         for hit in leading
-        if question.asks_past
-        or any(c.predicates & question.predicates & ONE_AT_A_TIME for c in hit.statements)
+        if any(_may_answer(question, clause) for clause in hit.statements)
         or hit.best_share > SHARE_OF_BEST * best_share
         or similar.query_cosine(hit.memory.id) > max(COSINE_OF_BEST * best_cosine, MIN_COSINE)
     ]
@@ -154,6 +154,13 @@ def compare(
             weighed = filter(None, (weigh(pair, setting) for pair in _pairs(question, setting)))
             if clauses := [(model + suffix, evidence) for model, evidence in weighed]:
                 yield earlier.memory, later.memory, clauses
+
+
+def _may_answer(question: Question, clause: Clause) -> bool:
+    """In other words than the question's, which for a past value are often the later one's."""
+    is_specific = clause.values or clause.names or clause.is_of_author
+    is_on_topic = clause.predicates & question.predicates & ONE_AT_A_TIME
+    return bool(is_specific and (is_on_topic or question.asks_past))
 
 
 def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:

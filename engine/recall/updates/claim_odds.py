@@ -25,7 +25,9 @@ def claim_odds(question: Question, earlier: Memory, later: Memory, evidence: Evi
         for second in new
         if (first["subject_id"], first["predicate"]) == (second["subject_id"], second["predicate"])
     ]
-    if any(first["object_id"] == second["object_id"] for first, second in rivals):
+    # The same object again is no rival, be it a place or only "my bike".
+    repeated = {a["object_id"] for a, b in rivals if a["object_id"] == b["object_id"]}
+    if repeated and all(claim["object_id"] in repeated for claim in new):
         return 0
     if any(claim["predicate"] in _SEVERAL for claim, _ in rivals):
         is_change = evidence["now"] or REPLACING.intersection(words(later.text[:MAX_TEXT_LENGTH]))
@@ -37,6 +39,7 @@ def claim_odds(question: Question, earlier: Memory, later: Memory, evidence: Evi
     if any(claim["predicate"] in asked for claim in new):
         return FOR if evidence["one_at_a_time"] or evidence["names_changed"] or rivals else 0
     is_restated = evidence["one_at_a_time"] and evidence["names_changed"]
+    is_restated = is_restated and not (evidence["other_role"] or evidence["other_subject"])
     return FOR if is_restated and any(claim["predicate"] in asked for claim in old) else 0
 
 

@@ -34,6 +34,7 @@ _PAST = word_set("cost hit put left")
 _BEFORE_PARTICIPLE = word_set("be my our the a an")
 _ARTICLES = word_set("the a an")
 _OWN = word_set("i im ive my me")
+_STATING = word_set("is has lives works studies drives plays takes owns uses speaks likes loves")
 _SELF = word_set("i im ive we")
 _OTHERS = word_set("he she his her they their")
 _PRESENT = word_set("is are am m s re have has ve do does don doesn will ll")
@@ -89,7 +90,8 @@ class Clause:
         """The terms of its capitalized words. The first word counts only before a verb."""
         found = [fold(value.text) for value in self.values if value.kind is ValueKind.NAME]
         second = "".join(self.words[1:2])
-        if second in ("is", "s", "has", "and", "instead") or english.is_past(second):
+        is_verb = english.is_past(second) or second in _STATING
+        if is_verb or second in ("s", "and", "instead"):
             found += filter(self.is_content, self.words[:1])
         return frozenset(self.analyzer.terms(found))
 
@@ -111,6 +113,12 @@ class Clause:
             if word in _SELF or (at and english.is_past(word)) or word in change_words.REPLACING:
                 break
         return []
+
+    @property
+    def actor(self) -> str | None:
+        """The term of the name that it opens with, as in "Ana lives in Porto"."""
+        is_led = "".join(self.words[1:2]) in _STATING and self.stems[0] in self.names
+        return self.stems[0] if is_led else None
 
     @cached_property
     def lead(self) -> str | None:

@@ -17,6 +17,7 @@ from engine.recall.updates.new_values import (
     follows_preposition,
     frame,
     has_name,
+    has_same_role,
 )
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period
@@ -70,7 +71,7 @@ def weigh(pair: Pair, setting: Setting) -> tuple[str, Evidence] | None:
         return None
     if pair.is_ruled_out():
         return None
-    return model, features | _subject(pair, setting) | _wording(pair) | setting.meaning
+    return model, _subject(pair, setting) | _wording(pair) | setting.meaning | features
 
 
 def _subject(pair: Pair, setting: Setting) -> Evidence:
@@ -99,12 +100,19 @@ def _subject(pair: Pair, setting: Setting) -> Evidence:
         "overlap": len(pair.shared) / max(len({*earlier.content, *later.content}), 1),
         "added": math.log1p(len(pair.added)),
         "swapped_subject": bool(pair.added and pair.asked - later.terms),
-        "qualified": any(later.qualifiers(term) & pair.added for term in about & question.terms),
+        "qualified": any(_is_another(pair, term) for term in about & question.terms),
         "compound": any(later.term_after(term) in pair.added for term in about),
         "unknown_clause": is_blind,
         "follows": setting.follows and not pair.added,
         "all_kept": bool(pair.asked) and pair.asked <= later.terms,
         "other_subject": pair.has_other_subject and not pair.says(cues.REPLACING),
+        "new_subject": earlier.is_of_author
+        and later.words[0] not in ("my", "our")
+        and bool(pair.added.intersection(later.subject))
+        and not pair.says_change,
+        "other_verb": earlier.words[:1] == later.words[:1] == ["i"]
+        and bool(pair.added.intersection(later.stems[1:2]))
+        and not pair.says_change,
         "same_subject": bool(earlier.subject) and set(earlier.subject) == set(later.subject),
         "long_messages": math.log(
             max(len(setting.earlier.text.clauses) + len(setting.later.text.clauses), 3) / 3
@@ -160,6 +168,9 @@ def _endings(pair: Pair, ended: set[str]) -> Evidence:
     return {
         "ends_stated": bool(ended.intersection(pair.earlier.content) - TOPICS.keys()),
         "ends_name": has_name(pair.earlier, ended),
+        # A name that has ended needs no word for what it was.
+        "swapped_subject": bool(pair.added and pair.asked - later.terms)
+        and not has_name(pair.earlier, ended),
         "ends_asked": bool(ended & pair.question.terms),
         "ends_other": any(
             word in cues.ENDING and pair.added.intersection(later.stems[at + 1 : at + 3])
@@ -197,6 +208,7 @@ def _words(pair: Pair) -> Evidence:
         ),
         "no_cue": not pair.says_change,
         "new_name": new_name,
+        "other_role": not has_same_role(pair),
         "one_at_a_time": bool(ONE_AT_A_TIME & earlier.predicates & later.predicates),
         "singled_out": earlier.has(SINGLING) and later.has(SINGLING),
         "names_both": new_name and has_name(earlier, pair.shared - pair.question.terms),
@@ -214,6 +226,12 @@ def _introduces(clause: Clause, terms: set[str]) -> bool:
         word in ("a", "an") and terms.intersection(clause.stems[at + 1 : at + 3])
         for at, word in enumerate(clause.words)
     )
+
+
+def _is_another(pair: Pair, term: str) -> bool:
+    """Not so for "moved to the fraud team" after "the payments team", asked "Which team?"."""
+    is_value = term in pair.shared and pair.earlier.qualifiers(term) & pair.dropped
+    return bool(pair.later.qualifiers(term) & pair.added) and not (is_value and pair.says_change)
 
 
 def _is_in_passing(pair: Pair) -> bool:

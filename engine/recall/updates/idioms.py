@@ -9,7 +9,8 @@ _IDIOMS = {
     "instead": "(?:went|gone) over(?= to)|(?:put|has|got) (?:me|us|him|her) on"
     "|made me(?= an? | the | head | lead )|took (?:his|her|its|their) (?:place|room|job)"
     "|re(?:painted|written|wrote|branded|decorated|arranged|financed|mortgaged|trained)"
-    r"|ported|crept up|put (?:back|up)(?= to)|turned(?= \d)|cut(?= (?:\w+ ){1,4}to \d)",
+    r"|made the(?= move| switch| jump)|ported|crept up|put (?:back|up)(?= to)"
+    r"|turned(?= \d)|cut(?= (?:\w+ ){1,4}to \d)",
     "anymore": "packed (?:it )?in|fell through|fallen through|(?:had|have) to (?:rehome|sell|quit"
     "|stop|cancel|drop|close|give up|give away)|handed in (?:my )?notice|moved out"
     "|lapsed?|cleared up|wore off|(?:pulled|took|taken) (?:me|us) off|kicked the|stepped down"

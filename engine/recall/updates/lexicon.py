@@ -58,7 +58,7 @@ _TOPICS = {
 }
 # "Where do I work?" and "What do I work as?" differ only in small words.
 PHRASES = {
-    r"\b(do|does|did) for (a living|work)\b|\bwork as\b": "occupation",
+    r"\b(do|does|did) for (a living|work)\b|\bwork as\b|^what do(es)? +(\w+ +)?do$": "occupation",
     r"\bwork(s|ing)? on\b": "project",
     r"\bwork(s|ing)? with\b": "colleague",
     r"\b(come from|from originally|grow up)\b|^where(?=.* from$)": "hometown",

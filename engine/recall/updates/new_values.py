@@ -4,10 +4,12 @@ from engine.language import change_words as cues
 from engine.language import english
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
-from engine.recall.updates.lexicon import ONE_AT_A_TIME, SEVERAL_AT_A_TIME
+from engine.recall.updates.lexicon import ONE_AT_A_TIME, SEVERAL_AT_A_TIME, predicates_of
 from engine.recall.updates.pair import Pair
 
 _PREPOSITIONS = word_set("in on at from to for with near about")
+_COPULAS = word_set("is are s")
+_NAMING = _COPULAS | word_set("am m re be call name")
 DEFINITE = word_set("my our the")
 SINGLING = word_set("favourite favorite prefer prefers preferred only")
 _UNFRAMING = cues.CURRENT | word_set("a an the")
@@ -22,6 +24,8 @@ def could_be_new_value(pair: Pair) -> bool:
         return False
     if _only_adds(pair) or _tells_more(pair) or _says_something_else(pair):
         return False
+    if not (pair.says_change or has_same_role(pair)):
+        return False
     return bool(
         pair.says_change
         or (has_name(earlier, pair.dropped | pair.shared) and has_name(later, pair.added))
@@ -34,6 +38,30 @@ def could_be_new_value(pair: Pair) -> bool:
         or ONE_AT_A_TIME & question.predicates & later.predicates
         or (pair.asked and pair.asked <= later.terms and earlier.stems[:1] == later.stems[:1])
     )
+
+
+def has_same_role(pair: Pair) -> bool:
+    """As the old value: Alma has in "My boss, Alma, ...", but not in "My boss met Alma"."""
+    earlier, later = pair.earlier, pair.later
+    if has_name(later, pair.added) and has_name(earlier, pair.shared - pair.question.terms):
+        return True
+    is_named = has_name(earlier, pair.dropped) and not later.text.islower()
+    old = pair.dropped & earlier.names if is_named else pair.dropped
+    new = pair.added & later.names if is_named else pair.added
+    return any(_stands_as(pair, term, frame(earlier, old)[-1]) for term in new)
+
+
+def _stands_as(pair: Pair, term: str, before_old: str) -> bool:
+    earlier, later, question = pair.earlier, pair.later, pair.question
+    at, before = later.stems.index(term), frame(later, {term})
+    if before[-1] in _NAMING or _COPULAS.intersection(later.words[at + 1 : at + 4]):
+        is_defined = later.has(DEFINITE) or later.is_of_author or pair.asked <= later.terms
+        return is_defined and (not pair.has_other_subject or pair.asked <= later.terms)
+    topics = earlier.predicates | question.predicates
+    if before[-1] in _PREPOSITIONS:
+        is_on_topic = before[0] in earlier.terms | _NAMING or topics & predicates_of(before[:1])
+        return bool(is_on_topic) and before[-1] in (before_old, "at", "in")
+    return before[-1] in (before_old, *question.terms) or bool(topics & predicates_of(before[-1:]))
 
 
 def _leaves_a_value(pair: Pair) -> bool:

@@ -13,7 +13,7 @@ from engine.recall.updates.walk import Walked
 from engine.records import Memory
 
 VALIDITY = "validity"
-MARGIN, OUTDATED_PENALTY = 0.1, 0.7
+MARGIN, OUTDATED_PENALTY, CURRENT_BONUS = 0.1, 0.7, 0.7
 
 GRAPH = "graph"
 ANSWER_MARGIN, ANSWER_RELEVANCE = 1.0, 0.9
@@ -75,7 +75,10 @@ def apply_replacements(
             _add(above, VALIDITY, below.score + MARGIN - above.score)
             above.relevance = max(above.relevance, below.relevance)
     if question.period in (Period.PRESENT, Period.EVENT):
+        current = {latest[each].id for each in latest.keys() - kept_above}
         for hit in hits.best_first():
+            if hit.memory.id in current:
+                _add(hit, VALIDITY, CURRENT_BONUS)
             if hit.superseded_by and hit.memory.id not in kept_above:
                 hit.signals[VALIDITY] = hit.signals.get(VALIDITY, 0) - OUTDATED_PENALTY
 

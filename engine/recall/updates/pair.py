@@ -22,6 +22,7 @@ _OPPOSITES = [
         ("weekday weekdays", "weekend weekends"),
     ]
 ]
+_USUALLY = word_set("usually usual normally typically")
 _ASPECTS = word_set("date time total count balanc locat")
 _BEFORE_VALUE = word_set("to at is s be now that it for about around actually")
 
@@ -93,7 +94,10 @@ class Pair:
     def changes_shared_thing(self) -> bool:
         """Anyone can say that the launch has moved, but only of their own rent that it rose."""
         is_personal = self.earlier.is_of_author or self.later.is_of_author
-        is_restated = self.asked <= self.later.terms and bool(self.values) and not self.added
+        is_restated = (
+            bool(self.values and self.earlier.subject)
+            and self.earlier.subject == self.later.subject
+        )
         is_change = self.says_change or is_restated
         return bool(self.asked & self.shared) and is_change and not is_personal
 
@@ -169,6 +173,9 @@ class Pair:
         fresh = self.new_words.difference(
             self.question.words, self.later.words[:1] if self.later.words[0] == "also" else ()
         )
+        is_usual = self.earlier.has(_USUALLY) or not _USUALLY.isdisjoint(self.question.words)
+        if is_usual and not self.says_change and (self.later.is_event or fresh & cues.TEMPORARY):
+            return True
         if "too" in self.later.words[:-1] and " too," not in self.later.text:
             fresh.discard("too")
         if self.says(cues.REPLACING) or self.says(cues.ENDING):
@@ -177,6 +184,9 @@ class Pair:
 
     def _is_of_other_person(self) -> bool:
         first, second = self.earlier.third_party, self.later.third_party
+        # "Ben lives in Oslo" says nothing of Ana, but "Ben is the lead" takes her place.
+        if self.later.actor in self.added and self.later.names - {self.later.actor} & self.added:
+            return not self.says_change
         if first == second or self.question.words[:1] == ["who"]:
             return False
         if second:

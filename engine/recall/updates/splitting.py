@@ -29,7 +29,8 @@ _BREAK = re.compile(
 _QUESTION_MARK = re.compile(r"(?<!\?)\?\s*$")
 _QUESTION = re.compile(
     r"\W*(?:(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have|am) "
-    r"(?:i|you|we|it|the|my|our|there|that|this)|what|how|why|which|who|where|when(?! i\b))\b",
+    r"(?:i|you|we|it|the|my|our|there|that|this)|what|how|why|which|who|where|when(?! i\b)"
+    r"|(?:give|tell|show|find|help|write|teach) me|explain|suggest|recommend|summari[sz]e)\b",
     re.IGNORECASE,
 )
 
