@@ -25,6 +25,12 @@ def claim_odds(question: Question, earlier: Memory, later: Memory, evidence: Evi
         for second in new
         if (first["subject_id"], first["predicate"]) == (second["subject_id"], second["predicate"])
     ]
+    subjects = [
+        {c["subject_id"] for c in each if c["predicate"] in question.predicates}
+        for each in (old, new)
+    ]
+    if all(subjects) and subjects[0].isdisjoint(subjects[1]):
+        return AGAINST
     # The same object again is no rival, be it a place or only "my bike".
     repeated = {a["object_id"] for a, b in rivals if a["object_id"] == b["object_id"]}
     if repeated and all(claim["object_id"] in repeated for claim in new):

@@ -34,7 +34,9 @@ _PAST = word_set("cost hit put left")
 _BEFORE_PARTICIPLE = word_set("be my our the a an")
 _ARTICLES = word_set("the a an")
 _OWN = word_set("i im ive my me")
-_STATING = word_set("is has lives works studies drives plays takes owns uses speaks likes loves")
+_STATING = word_set("""
+    is has lives works studies drives plays takes owns uses speaks likes loves hates
+""")
 _SELF = word_set("i im ive we")
 _OTHERS = word_set("he she his her they their")
 _PRESENT = word_set("is are am m s re have has ve do does don doesn will ll")
@@ -114,11 +116,12 @@ class Clause:
                 break
         return []
 
-    @property
+    @cached_property
     def actor(self) -> str | None:
         """The term of the name that it opens with, as in "Ana lives in Porto"."""
-        is_led = "".join(self.words[1:2]) in _STATING and self.stems[0] in self.names
-        return self.stems[0] if is_led else None
+        second = "".join(self.words[1:2])
+        is_verb = second in _STATING or english.is_past(second)
+        return self.stems[0] if is_verb and self.stems[0] in self.names else None
 
     @cached_property
     def lead(self) -> str | None:

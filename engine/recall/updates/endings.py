@@ -42,7 +42,7 @@ def ended_terms(pair: Pair) -> set[str]:
     if len(pair.added) <= 3 and _is_negative(earlier) != _is_negative(later):
         negative = later if _is_negative(later) else earlier
         # "I don't like cold coffee" denies less than "I like coffee" states.
-        denied = [term for term in negative.content if term not in TASTES][:1]
+        denied = [term for term in negative.content if term not in {*TASTES, negative.actor}][:1]
         ended |= pair.shared.intersection(denied)
     # "I lost my asthma inhaler" ends no asthma.
     return {term for term in ended & known if not _only_qualifies(pair, term)}
@@ -52,6 +52,9 @@ def _only_qualifies(pair: Pair, term: str) -> bool:
     later = pair.later
     if term not in later.stems:
         return False
+    # As "I quit energy drinks" ends no "I drink tea".
+    if pair.earlier.stems[:2] == ["i", term] and later.qualifiers(term) & pair.added:
+        return True
     if later.word_after(term) == "s":
         return later.stems.index(term) > 0 and term in later.names
     is_noun = (

@@ -1,5 +1,7 @@
 """Rules for when words of no type, such as a name, can be a new value for an earlier one."""
 
+from itertools import pairwise
+
 from engine.language import change_words as cues
 from engine.language import english
 from engine.language.change_words import word_set
@@ -44,7 +46,7 @@ def has_same_role(pair: Pair) -> bool:
     """As the old value: Alma has in "My boss, Alma, ...", but not in "My boss met Alma"."""
     earlier, later = pair.earlier, pair.later
     if has_name(later, pair.added) and has_name(earlier, pair.shared - pair.question.terms):
-        return True
+        return pair.added.isdisjoint(later.subject)
     is_named = has_name(earlier, pair.dropped) and not later.text.islower()
     old = pair.dropped & earlier.names if is_named else pair.dropped
     new = pair.added & later.names if is_named else pair.added
@@ -57,6 +59,8 @@ def _stands_as(pair: Pair, term: str, before_old: str) -> bool:
     if before[-1] in _NAMING or _COPULAS.intersection(later.words[at + 1 : at + 4]):
         is_defined = later.has(DEFINITE) or later.is_of_author or pair.asked <= later.terms
         return is_defined and (not pair.has_other_subject or pair.asked <= later.terms)
+    if pair.added.intersection(later.subject):
+        return False
     topics = earlier.predicates | question.predicates
     if before[-1] in _PREPOSITIONS:
         is_on_topic = before[0] in earlier.terms | _NAMING or topics & predicates_of(before[:1])
@@ -72,7 +76,8 @@ def _leaves_a_value(pair: Pair) -> bool:
     if earlier.names & later.names:
         return pair.says_change and has_name(later, pair.added)
     is_single = bool(ONE_AT_A_TIME & earlier.predicates & later.predicates)
-    return is_single or pair.says(cues.REPLACING) or pair.says(cues.CURRENT)
+    is_swap = pair.says(cues.REPLACING) and pair.says(word_set("to instead"))
+    return is_single or is_swap or pair.says(cues.CURRENT)
 
 
 def _only_adds(pair: Pair) -> bool:
@@ -93,7 +98,9 @@ def _tells_more(pair: Pair) -> bool:
     ):
         return not pair.says(cues.ENDING)
     has_case = not later.text.islower()
-    is_description = bool(later.subject) and not pair.says(cues.REPLACING)
+    # As in "I moved the TV to the hall".
+    has_object = any(a in cues.REPLACING and b in DEFINITE for a, b in pairwise(later.words))
+    is_description = has_object or (bool(later.subject) and not pair.says(cues.REPLACING))
     return bool(answers) and has_case and is_description and not has_name(later, pair.added)
 
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.language import change_words as cues
+from engine.language import english
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
+from engine.recall.updates.lexicon import TOPICS
 from engine.recall.updates.question import Question
 from engine.recall.updates.values import Value, ValueKind
 
@@ -23,6 +25,7 @@ _OPPOSITES = [
     ]
 ]
 _USUALLY = word_set("usually usual normally typically")
+_SUBJECTS = word_set("i we my our")
 _ASPECTS = word_set("date time total count balanc locat")
 _BEFORE_VALUE = word_set("to at is s be now that it for about around actually")
 
@@ -109,6 +112,7 @@ class Pair:
             or self._denies_change()
             or self._is_aside()
             or self._is_of_other_person()
+            or self._has_other_actor()
             or self._is_of_other_thing()
         )
 
@@ -184,9 +188,6 @@ class Pair:
 
     def _is_of_other_person(self) -> bool:
         first, second = self.earlier.third_party, self.later.third_party
-        # "Ben lives in Oslo" says nothing of Ana, but "Ben is the lead" takes her place.
-        if self.later.actor in self.added and self.later.names - {self.later.actor} & self.added:
-            return not self.says_change
         if first == second or self.question.words[:1] == ["who"]:
             return False
         if second:
@@ -196,6 +197,17 @@ class Pair:
             return not (is_known or acts_on_author or (self.says(cues.REPLACING) and self.values))
         is_of_author = second is None and self.later.words[0] in ("i", "we")
         return bool(first) and is_of_author and first not in self.later.terms
+
+    def _has_other_actor(self) -> bool:
+        """As "Ben moved to Oslo" has after my own move, unlike "Ben is my new boss"."""
+        earlier, later = self.earlier, self.later
+        if later.actor and later.actor not in earlier.terms:
+            named = later
+        elif earlier.actor and earlier.actor not in later.terms and later.words[0] in _SUBJECTS:
+            named = earlier
+        else:
+            return False
+        return not (named.has(english.FIRST_PERSON) or self.shared - TOPICS.keys())
 
     def _is_of_other_thing(self) -> bool:
         """As in "the dentist appointment" and "the vet appointment", or "order 7" and "order 8"."""

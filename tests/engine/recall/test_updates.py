@@ -155,6 +155,7 @@ def test_what_is_no_update_marks_nothing(api, scope):
 
 def test_more_about_a_thing_or_one_more_of_its_kind_replaces_nothing(api, scope):
     pairs = {
+        "Where does my aunt live?": ("My aunt lives in Faro.", "Gwen moved to Lisbon."),
         "What do I avoid?": ("I avoid gluten.", "I avoid caffeine."),
         "Who is my doctor?": ("My doctor is Dr Hale.", "My doctor is really kind."),
         "Which day do we deploy?": ("We use Vue 2 and deploy on Fridays.", "We upgraded to Vue 3."),
