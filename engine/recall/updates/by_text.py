@@ -159,7 +159,8 @@ def compare(
 def _may_answer(question: Question, clause: Clause) -> bool:
     """In other words than the question's, which for a past value are often the later one's."""
     is_specific = clause.values or clause.names or clause.is_of_author
-    is_on_topic = clause.predicates & question.predicates & ONE_AT_A_TIME
+    topics = clause.predicates & question.predicates
+    is_on_topic = topics if clause.is_of_author else topics & ONE_AT_A_TIME
     return bool(is_specific and (is_on_topic or question.asks_past))
 
 

@@ -64,6 +64,7 @@ class Clause:
         return frozenset(
             word
             for before, word in pairwise(["", *self.words])
+            if not (before in _BEFORE_PARTICIPLE and word.endswith("ing"))
             if self.subject or not (before in _ARTICLES and word.endswith("ed"))
         )
 

@@ -40,10 +40,11 @@ def ended_terms(pair: Pair) -> set[str]:
             ]
             ended.update(after[:2] if after and word != "anymore" else later.content)
     if len(pair.added) <= 3 and _is_negative(earlier) != _is_negative(later):
-        negative = later if _is_negative(later) else earlier
         # "I don't like cold coffee" denies less than "I like coffee" states.
-        denied = [term for term in negative.content if term not in {*TASTES, negative.actor}][:1]
-        ended |= pair.shared.intersection(denied)
+        negative, positive = (later, earlier) if _is_negative(later) else (earlier, later)
+        denied = pair.shared.intersection(_stated(negative)[:1])
+        if pair.question.is_yes_or_no or denied.intersection(_stated(positive)[:1]):
+            ended |= denied
     # "I lost my asthma inhaler" ends no asthma.
     return {term for term in ended & known if not _only_qualifies(pair, term)}
 
@@ -63,6 +64,10 @@ def _only_qualifies(pair: Pair, term: str) -> bool:
     )
     at = later.stems.index(term) if is_noun else 0
     return at > 0 and later.words[at - 1] in ("my", "our", "the") and term not in later.names
+
+
+def _stated(clause: Clause) -> list[str]:
+    return [term for term in clause.content if term not in TASTES and term != clause.actor]
 
 
 def _is_negative(clause: Clause) -> bool:

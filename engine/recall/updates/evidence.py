@@ -21,7 +21,7 @@ from engine.recall.updates.new_values import (
 )
 from engine.recall.updates.pair import Pair
 from engine.recall.updates.question import Period
-from engine.recall.updates.reading import Reading
+from engine.recall.updates.reading import MAX_PLAIN_LENGTH, Reading
 from engine.recall.updates.values import Value, ValueKind
 
 Evidence = dict[str, float]
@@ -65,13 +65,20 @@ def weigh(pair: Pair, setting: Setting) -> tuple[str, Evidence] | None:
         return None
     elif ended := ended_terms(pair):
         model, features = "endings", _endings(pair, ended)
-    elif could_be_new_value(pair):
+    elif could_be_new_value(pair) and _is_plain(pair, setting):
         model, features = "words", _words(pair)
     else:
         return None
     if pair.is_ruled_out():
         return None
     return model, _subject(pair, setting) | _wording(pair) | setting.meaning | features
+
+
+def _is_plain(pair: Pair, setting: Setting) -> bool:
+    """People go on about a subject in much the same words, and replace nothing by it."""
+    is_brief = all(len(r.memory.text) <= MAX_PLAIN_LENGTH for r in (setting.earlier, setting.later))
+    is_single = ONE_AT_A_TIME & pair.question.predicates & pair.later.predicates
+    return bool(is_brief or is_single or pair.says_change or has_name(pair.later, pair.added))
 
 
 def _subject(pair: Pair, setting: Setting) -> Evidence:

@@ -7,7 +7,7 @@ from engine.language import english
 from engine.language.change_words import word_set
 from engine.recall.updates.clauses import Clause
 from engine.recall.updates.lexicon import ONE_AT_A_TIME, SEVERAL_AT_A_TIME, predicates_of
-from engine.recall.updates.pair import Pair
+from engine.recall.updates.pair import MAX_VALUES, Pair
 
 _PREPOSITIONS = word_set("in on at from to for with near about")
 _COPULAS = word_set("is are s")
@@ -50,12 +50,21 @@ def has_same_role(pair: Pair) -> bool:
     is_named = has_name(earlier, pair.dropped) and not later.text.islower()
     old = pair.dropped & earlier.names if is_named else pair.dropped
     new = pair.added & later.names if is_named else pair.added
-    return any(_stands_as(pair, term, frame(earlier, old)[-1]) for term in new)
+    before_old = frame(earlier, old)[-1]
+    candidates = [term for term in later.content if term in new][:MAX_VALUES]
+    return any(_stands_as(pair, term, before_old) for term in candidates)
 
 
 def _stands_as(pair: Pair, term: str, before_old: str) -> bool:
     earlier, later, question = pair.earlier, pair.later, pair.question
     at, before = later.stems.index(term), frame(later, {term})
+    # As in "The pub in town is the Dolphin", unlike "Bao is my favourite".
+    if (
+        term not in later.subject
+        and pair.added.intersection(later.subject[:2]) - later.names
+        and not (pair.asked and pair.asked <= later.terms)
+    ):
+        return False
     if before[-1] in _NAMING or _COPULAS.intersection(later.words[at + 1 : at + 4]):
         is_defined = later.has(DEFINITE) or later.is_of_author or pair.asked <= later.terms
         return is_defined and (not pair.has_other_subject or pair.asked <= later.terms)

@@ -11,6 +11,8 @@ from engine.recall.updates.lexicon import TOPICS
 from engine.recall.updates.question import Question
 from engine.recall.updates.values import Value, ValueKind
 
+MAX_VALUES = 6
+
 _ALL_KINDS = frozenset(ValueKind)
 _SCHEDULES = {ValueKind.DAY, ValueKind.FREQUENCY, ValueKind.CLOCK}
 _OPPOSITES = [
@@ -124,7 +126,7 @@ class Pair:
             if value.kind is not ValueKind.NAME
             and (value.kind in wanted or value.is_bare)
             and clause.text[value.start : value.end].lower() not in self.question.words
-        ]
+        ][:MAX_VALUES]
 
     def _comparable(self, first: Value, second: Value) -> bool:
         kinds = {first.kind, second.kind}

@@ -118,8 +118,10 @@ def test_a_live_recall_sends_a_mark_that_changes_no_order(api, scope):
     api.remember(scope, first)
     live = live_recall(api, scope, MEETING, mode="KEYWORD", filter={"session": "s1"})
     assert not marks(live.next())
-    api.remember(scope, second)
+    (stored,) = api.remember(scope, second)
     assert marks(live.next()) == {TUESDAY: THURSDAY}
+    api.forget(stored["id"])
+    assert not marks(live.next())
 
 
 def test_facts_replace_facts_and_messages(api, scope):
@@ -199,6 +201,17 @@ def test_a_question_of_two_steps_follows_the_graph(api, scope):
     assert not any(
         "graph" in signals(h) for h in recall(api, scope, "What's my dog's name?")["hits"]
     )
+
+
+def test_a_forgotten_relation_answers_nothing(api, scope):
+    api.remember(scope, *said("I work at Acme."))
+    assert found(api, scope, "Who is my employer?", mode="KEYWORD") == ["I work at Acme."]
+    query = """query($scope: [String!]!) {
+      relations(scope: $scope, predicate: "works_at") { nodes { id } }
+    }"""
+    (relation,) = api(query, scope=scope)["nodes"]
+    api.forget(relation["id"])
+    assert not found(api, scope, "Who is my employer?", mode="KEYWORD")
 
 
 def test_an_assistants_story_stays_below_the_users_words_unless_it_is_asked_for(api, scope):
