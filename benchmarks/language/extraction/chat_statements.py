@@ -1,8 +1,8 @@
 """The precision of statements in chats with an assistant, from labels of a random sample.
 
 FOLDER holds LongMemEval's histories as NAME.jsonl.gz. They share sessions, so a text counts once,
-and not at all if it is in a history that the rules were tuned on. Nor does a message that was read
-for tuning later; those are in chat_statements.tsv with `tuned` in place of a label.
+and not at all if it is in a history that the rules were tuned on. Nor does a message of an earlier
+sample; those are in chat_statements.tsv with `tuned` in place of a label.
 
 A statement is right if its message, read whole, asserts it as true now, and its subject, predicate
 and object are each right and whole. Those with no label are printed, and the run fails. Add each

@@ -19,6 +19,7 @@ _EMPTY_VERBS = word_set(
 )
 _LINKS = word_set("to for on with at in about around")
 _PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
+_MAKING = word_set("build make fix create collect grow")
 _IDIOMS = regex.compile(r"(?:make (?:sure|certain|sense|do)|take (?:part|place|advantage)) ")
 _NEED_AN_OBJECT = word_set(
     "do go make use see look watch play listen spend wear visit stay"
@@ -176,7 +177,9 @@ def activity_at(
     target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + bool(link), limit)
     if target and sentence.word(target.end) == "of" and not target.determiner:
         target = _thing_at(sentence, target.start, limit)
-    if target and not _is_circumstance(sentence, verb, link, target):
+    if target and target.head == "thing" and (verb in _MAKING or is_trying):
+        words, end = ["new things" if is_trying else "things"], target.end
+    elif target and not _is_circumstance(sentence, verb, link, target):
         if not _is_whole_object(sentence, verb, target, limit):
             return None
         is_hobby = target.head in lexicon.ACTIVITIES or target.head.endswith("ing")

@@ -23,7 +23,7 @@ _SUPPOSITION = regex.compile(
 )
 # These do so for the rest of their clause.
 _DOUBT = regex.compile(
-    r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|once|until|before"
+    r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|once|until|before(?! that i )"
     r"|neither|either|nobody|no way|in case|not true|false|untrue|doubt|as though|so that|ideally"
     r"|make sure|(?:'s|is|about|high) time|feels? like|why (?:do|did) (?:n't|nt|not)"
     r"|(?:says|said|claims?|claimed|thinks|thought|believes?|heard|wrote|told (?:me|\w+ that))"

@@ -95,6 +95,10 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
         return (token.right_edge.i + 1 if is_joined else following), token
     if word == "who" and token.i > 0:
         return following, token
+    # In "I get my nails done", the nails are an object.
+    has_auxiliary = any(child.dep_.startswith("aux") for child in token.head.lefts)
+    if token.head.dep_ == "ccomp" and token.head.tag_ in ("VBN", "VBG") and not has_auxiliary:
+        return None
     if token.dep_ in ("nsubj", "nsubjpass", "csubj") and token.head.i > token.i:
         first = min(token.right_edge.i + 1, token.head.i)
         first += sentence.word(first) == ","

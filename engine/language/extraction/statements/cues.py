@@ -43,6 +43,7 @@ _AFTER_WEAK_VERB = word_set(
     raised wheelchair brace tall phobia tooth boy girl birth resident native
     interested crazy church therapy gym living late early relaxing boring grade expecting blind sale
     business collection wear senior junior year town grandmother retail finance marketing
+    sale family
     """
 )
 _AFTER_OWNER = word_set(
@@ -115,7 +116,7 @@ def _is_owned(words: list[str], position: int) -> bool:
             return True
         if lexicon.relationship(noun) or lexicon.is_condition(noun) or lexicon.is_medication(noun):
             return True
-        if word in FUNCTION_WORDS:
+        if word in FUNCTION_WORDS and word not in ("only", "other", "own"):
             break
     return False
 
@@ -137,7 +138,7 @@ def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
         word = words[each]
         is_name = written[each][0].isupper() and word not in NON_NAMES
         is_verb = word.endswith("ing") and base_form(word) in _STRONG_VERBS
-        is_role = word in ("a", "an") and each == position and words[subject] in _SELF
+        is_role = word in ("a", "an", "such") and each == position and words[subject] in _SELF
         if is_name or is_verb or is_role or word.isdigit() or _is_state(word):
             return True
         if each > position and word in _SELF:

@@ -54,10 +54,11 @@ def _named_before(sentence: ParsedSentence, phrase: Phrase) -> Phrase | None:
     if not (is_last and _REFERRING.search(sentence.line(0, owner))):
         return None
     members = _MEMBERS.get(phrase.head)
+    is_general = len(phrase.terms) == 1 or phrase.head in ("hobby", "pastime", "activity")
     found = [
         position
         for position, word in enumerate(sentence.words[:owner])
-        if (singular(word) in members if members else len(phrase.terms) == 1 and _is_liked(word))
+        if (singular(word) in members if members else is_general and _is_liked(word))
     ]
     if len(found) != 1 or _DENIED.search(sentence.line(found[0], owner)):
         return None

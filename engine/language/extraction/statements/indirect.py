@@ -59,10 +59,10 @@ def _dismissal(clause: Clause, subject: Phrase | None) -> Iterator[Fact]:
     is_let = clause.verb == "let" and subject and subject.end == clause.position
     if not (clause.happened or is_let):
         return
-    if subject and subject.name:
+    if clause.verb != "let" and clause.subject.lower_ in ("they", "boss", "company", "employer"):
+        yield from (Ends("works_at"), Ends("works_as"), Ends("reports_to"))
+    elif subject and not subject.determiner:
         yield Ends("works_at", subject)
-    elif clause.verb != "let" and clause.subject.lower_ in ("they", "boss", "company", "employer"):
-        yield from (Ends("works_at"), Ends("reports_to"))
 
 
 def _verdict(clause: Clause, subject: Phrase) -> Iterator[Fact]:

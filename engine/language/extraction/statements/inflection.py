@@ -9,6 +9,7 @@ from engine.language.extraction.vocabulary import word_set
 _CACHED = 4096
 _INVARIANT = word_set(
     "diabetes herpes news series species pilates blues glasses clothes ibs pcos lens tennis"
+    " outdoors"
 )
 # The dictionary has no singular for these, or a wrong one.
 _PLAIN_PLURALS = word_set("veggies goggles mules kiwis corgis tvs pcs suvs")

@@ -57,6 +57,7 @@ class Phrase:
     def is_vague(self) -> bool:
         """Whether it says nothing without its context."""
         is_kind = not self.determiner and self.head == "list" and self.text.endswith(" lists")
+        is_kind |= self.head == "area" and self.terms[0] in ("rural", "urban", "suburban", "remote")
         is_numbered = self.terms[0] in ("option", "version", "plan", "idea", "draft", "number")
         is_empty = is_numbered or (self.head in lexicon.VAGUE and not (self.name or is_kind))
         return is_empty or self.determiner in POINTING

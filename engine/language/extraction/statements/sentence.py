@@ -32,7 +32,10 @@ def _tag(token: "Token") -> str:
         token.tag_ == "PRP" and not token.is_alpha
     )
     is_food = token.tag_ in ("RB", "VBN") and token.lower_ in FOODS
-    return "NN" if (is_object and is_mistaken) or is_food else token.tag_
+    is_noun = (
+        token.lower_ == "retail" or token.doc[token.i - 1 : token.i + 1].text == "the outdoors"
+    )
+    return "NN" if (is_object and is_mistaken) or is_food or is_noun else token.tag_
 
 
 class ParsedSentence:

@@ -87,7 +87,9 @@ def _collection(clause: Clause) -> Iterator[Fact]:
 
 def _bought(clause: Clause) -> Iterator[Fact]:
     if clause.verb not in ("buy", "purchase"):
-        return _owns(clause, [*filter(is_thing, clause.objects)])
+        # Not "I got my bike stolen".
+        got = [each for each in clause.objects if clause.sentence.tag(each.end) != "VBN"]
+        return _owns(clause, [*filter(is_thing, got)])
     goods = clause.objects or clause.antecedent
     return _owns(clause, [each for each in goods if is_thing(each) or is_product(each)])
 

@@ -24,6 +24,7 @@ _ORIGIN = regex.compile(r"(?: half| part)? (?P<people>\w+)(?= $| ,| and | too )"
 _AT_HOME = regex.compile(r"(?: \w+)? a stay(?: -)? at(?: -)? home (\w+) ")
 _PARENTS = word_set("mom mum mother dad father parent grandma grandmother grandpa grandfather")
 _COMPLEXIONS = word_set("fair pale light dark olive sensitive oily dry")
+_FAMILIES = ("big family", "small family", "huge family")
 _DYED = regex.compile(r" (?:my|his|her) hair (?:bright |dark )?(\w+) ")
 _TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker graduate native")
 _OF_THE_MOMENT = word_set(
@@ -56,7 +57,7 @@ def read(clause: Clause) -> Iterator[Fact]:
                 )
                 text = " in ".join(each.text for each in (phrase, *field))
                 yield from _trait(clause, phrase.reworded(text.lower()))
-            elif is_look(phrase) or phrase.head in _FEATURES:
+            elif is_look(phrase) or phrase.head in _FEATURES or phrase.text in _FAMILIES:
                 yield from _trait(clause, phrase)
 
 

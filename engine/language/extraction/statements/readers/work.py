@@ -127,7 +127,7 @@ def _works(clause: Clause) -> Iterator[Fact]:
             return
     yield from job(clause)
     yield from stated(clause, "works_on", [o for o in clause.objects if o.text in _FIELDS])
-    if clause.rest in (" at ", " for "):
+    if clause.rest in (" at ", " for ", " in "):
         yield from employer(clause, clause.antecedent, replaces=False)
     is_lasting = clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
     if is_lasting and not clause.after("at"):
