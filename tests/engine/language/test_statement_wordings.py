@@ -42,6 +42,8 @@ MESSAGES = {
     "I have a 4K smart TV.": "owns 4K smart TV",
     "I have a dehumidifier.": "owns dehumidifier",
     "I got the bike stolen.": "",
+    "He worked at IBM. Retired last year.": "",
+    "I love trying new foods and drinks.": "likes trying new foods",
     "We have twin girls.": "has_daughter daughters",
     "I love to explore cities.": "likes exploring cities",
     "I love the outdoors.": "likes outdoors",

@@ -18,6 +18,7 @@ _EMPTY_VERBS = word_set(
     " try enjoy like love believe imagine consider include"
 )
 _LINKS = word_set("to for on with at in about around")
+_GOVERNING = _LINKS | {"new", "different"}
 _PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
 _MAKING = word_set("build make fix create collect grow")
 _IDIOMS = regex.compile(r"(?:make (?:sure|certain|sense|do)|take (?:part|place|advantage)) ")
@@ -69,9 +70,7 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
             phrase = activity_at(sentence, position, limit, as_infinitive=is_verb)
         else:
             # In "to work at cafes and parks", the parks are not liked in themselves.
-            is_governed = (
-                found and found[-1].variant and not _LINKS.isdisjoint(found[-1].text.split()[1:])
-            )
+            is_governed = found and found[-1].variant and _GOVERNING & {*found[-1].text.split()[1:]}
             phrase = None if is_governed else _thing_at(sentence, position, limit)
         if not phrase or (found and phrase.end < limit and sentence.tag(phrase.end) == "VBP"):
             break

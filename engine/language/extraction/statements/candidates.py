@@ -51,7 +51,10 @@ def candidates(sentences: list[str], *, has_self: bool, is_fact: bool) -> Iterat
     may_drop_subject = has_self and (is_fact or len(sentences) <= MAX_CHAT_SENTENCES)
     budget = MAX_PARSED
     for number, sentence in enumerate(sentences):
-        supplied = supplied_subject(plain(sentence), is_fact=is_fact) if may_drop_subject else None
+        # After "He worked at IBM.", "Retired last year." is about him.
+        is_of_another = number > 0 and sentences[number - 1].lower().startswith(("he ", "she "))
+        is_own = may_drop_subject and not is_of_another
+        supplied = supplied_subject(plain(sentence), is_fact=is_fact) if is_own else None
         candidate = Candidate(sentence, number, is_fact, supplied)
         if may_state(candidate.text, has_self=has_self):
             budget -= len(sentence)

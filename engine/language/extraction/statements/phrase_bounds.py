@@ -102,7 +102,7 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
             position += 1
         elif word == "it" and sentence.tokens[position].text == "IT":
             position = end = position + 1
-        elif word in FUNCTION_WORDS or _is_aside(sentence, position, start):
+        elif word in FUNCTION_WORDS or word == "including" or _is_aside(sentence, position, start):
             break
         elif _is_noun(sentence, position, start, end):
             position = end = position + 1
