@@ -1,9 +1,11 @@
 """Keeps an "I" that is not the user's below the user's own words."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from engine.language import english
 from engine.language.authors import Author
+from engine.language.folding import words
 from engine.language.terms import Analyzer
 from engine.recall.results import Hit
 from engine.recall.updates.clauses import Clause
@@ -23,12 +25,13 @@ def lower_borrowed(
 ) -> None:
     """`hits` come best first. A story, a quotation or a text to translate is borrowed."""
     by_id = {each.memory.id: each for each in readings}
-    own = [
+    answering = (
         hit
         for hit in hits
         if (reading := by_id.get(hit.memory.id))
         and (reading.best_share or (reading.statements and hit.relevance >= MIN_RELEVANCE))
-    ][:MAX_OWN]
+    )
+    own = list(islice(answering, MAX_OWN))
     if not own:
         return
     floor = own[-1].score
@@ -41,6 +44,7 @@ def lower_borrowed(
         )
         if (
             borrowed
+            and not english.FIRST_PERSON.isdisjoint(words(borrowed))
             and hit not in own
             and any(_poses(question, c) for c in split_clauses(borrowed, analyzer))
         ):

@@ -190,6 +190,9 @@ def _could_replace(question: Question, earlier: Reading, later: Reading) -> bool
         return later.is_short and later.may_change and question.period is not Period.EVENT
     if earlier.text.may_have_value and later.text.may_have_value:
         return True
+    # Of a long text, only amounts and times are read for such a question.
+    if question.asks_typed and not (later.is_short or later.text.may_have_value):
+        return False
     return later.may_change and question.period is not Period.EVENT
 
 

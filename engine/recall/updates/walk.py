@@ -63,11 +63,12 @@ class Walk:
     async def run(self, user_names: Collection[str] = ()) -> Walked:
         """`user_names` are the speakers who have the role of the user."""
         question = self.question
-        if not question.predicates:
+        people = [word for word in question.words if word in lexicon.PEOPLE]
+        is_event = question.period is Period.EVENT and not question.predicates & _LIFELONG
+        if not question.predicates or (is_event and not people):
             return Walked()
         walked = await self._start(user_names)
         terms = set(question.sought) - walked.named
-        people = [word for word in question.words if word in lexicon.PEOPLE]
         # The last: in "What pet does my friend have?" the first is what is asked for.
         person = people[-1] if people else None
         if person and (term := self.analyzer.terms([person])[0]) in terms and len(terms) > 1:
