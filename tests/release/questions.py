@@ -100,7 +100,8 @@ def questions(sdl, database):
         f" {{ {every('ScopeSettings')} own {{ {every('OwnScopeSettings')} }} }}",
         "stats": f"stats({_BELOW}) {{ {every('Stats')} health {{ {every('MemoryHealth')} }} }}",
         "memoryCounts": f"memoryCounts({_BELOW} groupBy: KIND) {{ group count }}",
-        "user": f"profile(scope: {json.dumps(CHAT)}) {{ subject {{ name }} relations {{ quote }} }}",
+        "user": f"profile(scope: {json.dumps(CHAT)})"
+        " { subject { name } relations { quote } }",
         "procedures": f'procedures({_MAIN} intent: "fly" first: 1) {{ id }}',
         "recallByWords": f'recall({_MAIN} query: "sourdough" mode: KEYWORD first: 1)'
         " { hits { memory { id } } }",
