@@ -1,6 +1,7 @@
 """Two servers on a real two-shard cluster, behind mongos."""
 
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -8,6 +9,7 @@ import pytest
 from bson import Int64, MaxKey, MinKey
 from click.testing import CliRunner
 
+from engine.store.format import FORMAT_VERSION
 from engine.store.layout import INDEXES, KEYS, SCOPES
 from server.cli.main import main
 from tests.engine.feed.events import MEMORIES, created, summary
@@ -109,7 +111,10 @@ def test_a_restore_and_an_export_across_both_shards(cluster, trial, scope):
     settle(first, scope)
     exported = parsed(second.http.get("/export", params={"scope": scope}).text)[1:]
     given = parsed(VERSION_1.read_text())[1:]
-    assert [line["type"] for line in exported] == 2 * [line["type"] for line in given]
+    # The relink that follows such a restore may have added to the graph.
+    counts = [Counter(line["type"] for line in lines) for lines in (exported, 2 * given)]
+    assert counts[0] >= counts[1]
+    assert {*(counts[0] - counts[1])} <= {"entity", "relation", "relationRevision"}
 
 
 def test_a_snapshot_joins_exactly_inside_a_commit_across_shards(cluster, trial, scope):
@@ -137,7 +142,7 @@ def test_a_snapshot_joins_exactly_inside_a_commit_across_shards(cluster, trial, 
 
 def test_shard_takes_every_scoped_collection_of_a_database_in_use(cluster):
     database = cluster.client.in_use
-    database.meta.insert_one({"_id": "format", "version": 1})
+    database.meta.insert_one({"_id": "format", "version": FORMAT_VERSION})
     database.memories.insert_one({"scope": "/a/"})
     for _ in range(2):
         result = shard(cluster.uri, "in_use")

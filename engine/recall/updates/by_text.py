@@ -25,6 +25,7 @@ from engine.recall.updates.reading import (
     stated_at,
 )
 from engine.recall.updates.similar import Similar
+from engine.recall.updates.unrelated import share_only_a_person
 from engine.records import Memory, MemoryKind
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(
@@ -165,9 +166,12 @@ def _may_answer(question: Question, clause: Clause) -> bool:
 
 
 def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
-    same_author = _person(setting.earlier.memory) == _person(setting.later.memory)
+    earlier, later = setting.earlier.memory, setting.later.memory
+    same_author = _person(earlier) == _person(later)
     for clause in setting.earlier.answers[:MAX_EARLIER_CLAUSES]:
         for span in setting.later.spans[:MAX_LATER_CLAUSES]:
+            if share_only_a_person(question, earlier, clause, later, span):
+                continue
             is_linked = not span.terms.isdisjoint([*question.terms, *clause.content])
             if (
                 is_linked

@@ -221,3 +221,19 @@ def test_an_assistants_story_stays_below_the_users_words_unless_it_is_asked_for(
     assert found(api, scope, HOME)[0] == BERLIN
     assert found(api, scope, "What is my favourite bakery?")[0] == own
     assert found(api, scope, "What was the favourite bakery in the story you wrote me?")[0] == story
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["Alice moved to Lisbon in March.", "Alice switched to Linux.", "Alice now drives a Volvo."],
+)
+@pytest.mark.parametrize("name", ["Alice", "The user", "Tom Becker"])
+def test_a_change_replaces_nothing_that_only_shares_its_person(api, scope, later, name):
+    asked = {
+        "What food should Alice avoid?": "Alice is allergic to peanuts.",
+        "What scares Alice?": "Alice is afraid of heights.",
+        "When should I send Alice a card?": "Alice's birthday is in June.",
+    }
+    api.remember(scope, *(text.replace("Alice", name) for text in (*asked.values(), later)))
+    for query in asked:
+        assert marks(recall(api, scope, query.replace("Alice", name))) == {}
