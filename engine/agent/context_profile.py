@@ -7,7 +7,7 @@ from engine.agent.context_layout import ContextLine
 from engine.agent.profile import Profile
 from engine.core import clock
 from engine.core.rights import Rights
-from engine.graph.outdated import ended_claims, how_outdated
+from engine.graph.outdated import ended_claims, ended_for_good, how_outdated
 from engine.graph.quotes import quoted_sources
 from engine.language.extraction import USER
 from engine.language.extraction.topics import PREDICATES
@@ -71,13 +71,7 @@ async def marks_for(
 async def _endings(store: Store, subject: Entity) -> list[ContextLine]:
     now = clock.now()
     own = {"scope": subject.scope, "subject_id": subject.id, "predicate": {"$in": _WORTH_AN_ENDING}}
-    relations = await store.find(Relation, own)
-    holding = {each.triple for each in relations if each.is_valid_at(now)}
-    ended = [
-        r
-        for r in relations
-        if r.ended_by and r.triple not in holding and r.valid_to and r.valid_to <= now
-    ]
+    ended = ended_for_good(await store.find(Relation, own), now)
     ended = sorted(ended, key=lambda each: each.valid_to or now, reverse=True)[:MAX_ENDINGS]
     if not ended:
         return []

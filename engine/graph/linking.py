@@ -32,7 +32,7 @@ class _Links:
     """What a memory is to be linked to."""
 
     memory: Memory
-    extraction: Extraction
+    linked_as: str
     claims: list[Claim]
     entity_ids: list[str]
     relation_ids: list[str]
@@ -53,7 +53,7 @@ async def link(
     # In time order, so that a timeline within the batch needs no repair.
     for memory, extraction in sorted(found, key=lambda pair: (pair[0].start, pair[0].arrival)):
         links = _plan(memory, extraction, entity_resolver, earlier)
-        is_new = memory.linked_as != digest(memory, extraction) and not memory.needs_relinking
+        is_new = memory.linked_as != links.linked_as and not memory.needs_relinking
         if is_new and (pair_assistants or memory.author is not Author.ASSISTANT):
             links.triples += _pairs(memory, extraction, entity_resolver)
         planned.append(links)
@@ -74,13 +74,14 @@ async def link(
 def _plan(
     memory: Memory, extraction: Extraction, resolver: EntityResolver, earlier: EarlierLinks
 ) -> _Links:
+    linked_as = digest(memory, extraction)
     if memory.needs_relinking:
         mentions, statements = earlier.not_forgotten(memory, extraction)
         entity_ids, relation_ids = memory.entity_ids, memory.relation_ids
-    elif memory.linked_as == digest(memory, extraction):
+    elif memory.linked_as == linked_as:
         # It must not restore an erased entity or an ended relation.
         claims = requoted(memory.claims, extraction)
-        return _Links(memory, extraction, claims, memory.entity_ids, memory.relation_ids)
+        return _Links(memory, linked_as, claims, memory.entity_ids, memory.relation_ids)
     else:
         mentions, statements = extraction.mentions, None
         entity_ids, relation_ids = [], []
@@ -93,7 +94,7 @@ def _plan(
         if statements is None or claim["number"] in statements
     ]
     mentioned = [entity.id for entity in resolved.values()]
-    links = _Links(memory, extraction, claims, [*entity_ids, *mentioned], [*relation_ids])
+    links = _Links(memory, linked_as, claims, [*entity_ids, *mentioned], [*relation_ids])
     end = memory.valid_to and max(memory.valid_to, memory.start)
     for claim in claims:
         if claim["kind"] != ClaimKind.STATES or claim["object_id"] is None:
@@ -124,7 +125,7 @@ def _apply(links: _Links, resolver: RelationResolver) -> Memory:
         relation_ids=list(dict.fromkeys([*links.relation_ids, *stated, *memory.cited_by])),
         claims=links.claims,
         restated_at=repeats_of(memory),
-        linked_as=digest(memory, links.extraction),
+        linked_as=links.linked_as,
         link_version=LINK_VERSION,
     )
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import Enum
 
 from engine.records import Memory, Relation
-from engine.records.claim import Claim, ClaimKind, states
+from engine.records.claim import Claim, states
 from engine.store.store import Store
 
 QUOTED_SHARE = 0.7
@@ -22,27 +22,31 @@ async def ended_claims(
     store: Store, memories: Sequence[Memory], now: datetime
 ) -> dict[str, list[Claim]]:
     """By memory id. A statement that has become true again is not among them."""
-    stating = [memory for memory in memories if memory.relation_ids and _statements(memory)]
+    stating = [memory for memory in memories if memory.relation_ids and memory.statements]
     if not stating:
         return {}
-    claims = [claim for memory in stating for claim in _statements(memory)]
+    claims = [claim for memory in stating for claim in memory.statements]
     query = {
         "scope": {"$in": list({memory.scope for memory in stating})},
         "subject_id": {"$in": list({claim["subject_id"] for claim in claims})},
         "object_id": {"$in": list({claim["object_id"] for claim in claims})},
     }
-    relations = await store.find(Relation, query)
-    holding = {r.triple for r in relations if r.is_valid_at(now)}
-    ended = {
-        r.id: r
-        for r in relations
-        if r.ended_by and r.valid_to and r.valid_to <= now and r.triple not in holding
-    }
+    ended = {r.id: r for r in ended_for_good(await store.find(Relation, query), now)}
     return {
         memory.id: [c for c in memory.claims if any(states(c, relation) for relation in own)]
         for memory in stating
         if (own := [ended[each] for each in memory.relation_ids if each in ended])
     }
+
+
+def ended_for_good(relations: Sequence[Relation], now: datetime) -> list[Relation]:
+    """Those that later words have ended, unless another among them says the same now."""
+    holding = {r.triple for r in relations if r.is_valid_at(now)}
+    return [
+        r
+        for r in relations
+        if r.ended_by and r.valid_to and r.valid_to <= now and r.triple not in holding
+    ]
 
 
 def how_outdated(
@@ -54,10 +58,4 @@ def how_outdated(
     # A text may say much that extraction has no predicate for.
     quoted = sum(map(len, {claim["quote"] for claim in ended}))
     says_more = bool(ended) and quoted < QUOTED_SHARE * len(memory.text)
-    return (
-        Outdated.PARTLY if says_more or len(ended) < len(_statements(memory)) else Outdated.WHOLLY
-    )
-
-
-def _statements(memory: Memory) -> list[Claim]:
-    return [claim for claim in memory.claims if claim["kind"] == ClaimKind.STATES]
+    return Outdated.PARTLY if says_more or len(ended) < len(memory.statements) else Outdated.WHOLLY

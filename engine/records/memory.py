@@ -10,7 +10,7 @@ from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
 from engine.language.authors import USER_ROLES, Author, author_of
 from engine.language.names import name_key
 from engine.records import strength as curve
-from engine.records.claim import Claim
+from engine.records.claim import Claim, ClaimKind
 from engine.records.document import Document
 from engine.records.fields import (
     Constraint,
@@ -178,6 +178,10 @@ class Memory(TemporalRecord):
     def is_by_user(self) -> bool:
         """Its "I" is the scope's user, and not a named speaker."""
         return self.author is Author.USER and name_key(self.speaker or "user") in USER_ROLES
+
+    @property
+    def statements(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim["kind"] == ClaimKind.STATES]
 
     @property
     def needs_relinking(self) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from engine.language.terms import Analyzer
 from engine.recall.hits import HitSet
 from engine.recall.updates.by_text import Replacement
-from engine.recall.updates.claim_odds import stated
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.walk import Walked, claim_terms, unexplained
 from engine.records import Document, Memory, Relation
@@ -53,7 +52,7 @@ class EndedClaims:
                     self.replacements.append(Replacement(memory, later))
                     if later.id not in seen:
                         seen.add(later.id)
-                        same = [c for c in stated(later) if c["predicate"] == relation.predicate]
+                        same = [c for c in later.statements if c["predicate"] == relation.predicate]
                         pending.append((later, same))
 
     def _concerned(self, memory: Memory) -> list[Claim]:
@@ -62,7 +61,7 @@ class EndedClaims:
         terms = set(question.sought) - walked.named
         scored = [
             (len(left), claim)
-            for claim in stated(memory)
+            for claim in memory.statements
             if not walked.subjects or claim["subject_id"] in walked.subjects
             for left in [unexplained(terms, claim, self.analyzer)]
             if 2 * len(left) <= len(terms) and not (left and question.asks_typed)
@@ -73,7 +72,7 @@ class EndedClaims:
         return [claim for count, claim in scored if count == least]
 
     async def _relations(self, memories: Sequence[Memory]) -> list[Relation]:
-        claims = [claim for memory in memories for claim in stated(memory)]
+        claims = [claim for memory in memories for claim in memory.statements]
         if not claims:
             return []
         query: Document = {

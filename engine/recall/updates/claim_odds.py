@@ -7,7 +7,7 @@ from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.lexicon import ONE_AT_A_TIME
 from engine.recall.updates.question import Question
 from engine.records import Memory
-from engine.records.claim import Claim, ClaimKind
+from engine.records.claim import Claim
 
 FOR, AGAINST = 1.5, -3.0
 # "I take metformin" and "I take ramipril" both hold.
@@ -18,7 +18,7 @@ def claim_odds(question: Question, earlier: Memory, later: Memory, evidence: Evi
     """Only for a new value in words, which the text alone shows least well."""
     if "new_name" not in evidence:
         return 0
-    old, new = stated(earlier), stated(later)
+    old, new = earlier.statements, later.statements
     rivals = [
         (first, second)
         for first in old
@@ -47,10 +47,6 @@ def claim_odds(question: Question, earlier: Memory, later: Memory, evidence: Evi
     is_restated = evidence["one_at_a_time"] and evidence["names_changed"]
     is_restated = is_restated and not (evidence["other_role"] or evidence["other_subject"])
     return FOR if is_restated and any(claim["predicate"] in asked for claim in old) else 0
-
-
-def stated(memory: Memory) -> list[Claim]:
-    return [claim for claim in memory.claims if claim["kind"] == ClaimKind.STATES]
 
 
 def _owns(claim: Claim) -> bool:

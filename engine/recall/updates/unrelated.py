@@ -2,7 +2,6 @@
 
 from engine.language.extraction.topics import TOPICS
 from engine.language.extraction.vocabulary import WordType, word_type
-from engine.recall.updates.claim_odds import stated
 from engine.recall.updates.clauses import Clause
 from engine.recall.updates.question import Question
 from engine.recall.updates.values import ValueKind
@@ -17,7 +16,7 @@ def share_only_a_person(
     """True of "Ana is allergic to nuts" and "Ana moved to Porto", whose name makes them alike."""
     person = _common_person(old, new)
     old_topics, new_topics = (
-        {TOPICS.get(claim["predicate"]) for claim in stated(each)} for each in (earlier, later)
+        {TOPICS.get(claim["predicate"]) for claim in each.statements} for each in (earlier, later)
     )
     if (new.terms - person) & {*old.content} or new_topics & old_topics:
         return False
