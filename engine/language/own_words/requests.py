@@ -3,38 +3,33 @@
 import re
 from collections.abc import Iterator
 
-from engine.language.own_words.spans import fiction_end, paragraph_end, paste_end
+from engine.language.own_words.language_checks import checked_text
+from engine.language.own_words.make_believe import make_believe
+from engine.language.own_words.patterns import ASKING, LANGUAGE, pattern
+from engine.language.own_words.spans import paragraph_end, paste_end
 from engine.language.passages import Span
-
-
-def _pattern(source: str) -> re.Pattern[str]:
-    """Spaces are literal, and line breaks with their indentation are left out."""
-    return re.compile(re.sub(r"\n *", "", source), re.I)
-
 
 _MAX_LEAD_IN = 400
 _CLAUSE_END = re.compile(r"[.!?](?=\s|$)|(?<!\d):(?!//|[)(DP]\B|-?[)(])|:(?=\s)|[：。\n]|\Z")
 _VISIBLE = re.compile(r"\S")
 _MUCH_TEXT = re.compile(r"(?:\s*+\S){800}")
 
-_ASKING = r"""(?:^\W*+|, |\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|u)|you to
-    |help me(?: to)?|let[’']s) )(?:(?:ok|okay|now|just|also|then|and|so|please|quickly),? ){0,3}"""
 _DOCUMENT = r"""(?:e-?mail|mail|(?<!quick )message|letter|text|article|post|tweet|review|comment
     |paragraph|passage|sentence|phrase|excerpt|extract|transcript|essay|draft|(?<!my )story|chapter
     |poem|document|abstract|clause|contract|report|quote|dialogue|monologue|scene|speech
     |testimonial|ad|advert|(?:job|product) (?:description|posting)|listing|search result|code|log
     |prompt|template|novel|backstory|lyric|script|sample|(?<!for )(?<!an )example
     |(?:his|her|their|[’']s) (?:bio|cv|resume|note|reply|profile))s?\b"""
-_POINTER = _pattern(r"\b(?:this|these|following|below|here(?:[’']?s| is| are))\b")
-_POINTS_AT_DOCUMENT = _pattern(
+_POINTER = pattern(r"\b(?:this|these|following|below|here(?:[’']?s| is| are))\b")
+_POINTS_AT_DOCUMENT = pattern(
     rf"""\b(?:(?:the following|the below|here(?:[’']?s| is| are)|(?:this|below) is|following is)
     (?: [\w’'-]+){{0,4}} {_DOCUMENT}|{_DOCUMENT} below)"""
 )
-_NAMES_DOCUMENT = _pattern(rf"\b{_DOCUMENT}(?: [\w’'-]+){{0,5}}\W*$")
-_OWN_REPORT = _pattern(
+_NAMES_DOCUMENT = pattern(rf"\b{_DOCUMENT}(?: [\w’'-]+){{0,5}}\W*$")
+_OWN_REPORT = pattern(
     r"\b(?:i|we)(?:[’']\w+)? (?!(?:\w+ )?(?:got|received|found|saw|read|wrote)\b)"
 )
-_REPORTS_SPEECH = _pattern(
+_REPORTS_SPEECH = pattern(
     r"""(?<!\bi )(?<!\bthat )(?<!\bbeing )\b(?:wrote|writes|said|says|reads|replied|posted
     |texted|emailed|tweeted|sent|forwarded|told me|(?<=it )goes
     |in (?:his|her|their) (?:own )?words)(?: [\w’']+){0,4}\W*$"""
@@ -42,52 +37,32 @@ _REPORTS_SPEECH = _pattern(
 _LANGUAGE_WORK = r"""translate|proof-?read|spell-?\s?check|paraphrase|rephrase|reword|transcribe
     |(?:fix|check|correct) (?:the |my )?(?:grammar|spelling|typos|english)
     |übersetze?|traduce|traduis|traduci|traduza"""
-_QUOTES_AT_ONCE = _pattern(
-    rf"""{_ASKING}(?:{_LANGUAGE_WORK}|repeat after me)\b
+_QUOTES_AT_ONCE = pattern(
+    rf"""{ASKING}(?:{_LANGUAGE_WORK}|repeat after me)\b
     |\bhow (?:do|would|can|to) (?:\w+ )?say\b|翻译|\b(?:correct|right|natural) to say\b
     |\btranslation of\b|\bthe (?:sentence|phrase)(?= (?:i|my|we)\b)|\b(?:wrote|writes) [-–—] """
 )
-_TEXT_WORK = _pattern(
-    rf"""{_ASKING}(?:{_LANGUAGE_WORK}|re-?write|summari[sz]e|sum up|edit(?!:)|revise|polish|shorten
+_TEXT_WORK = pattern(
+    rf"""{ASKING}(?:{_LANGUAGE_WORK}|re-?write|summari[sz]e|sum up|edit(?!:)|revise|polish|shorten
     |condense|simplify|correct(?! me|[,.!])|(?:continue|complete|finish)(?![,.!])|critique
     |classify|(?:reply|respond) to)\b|\b(?:translation|tl;?dr)\b"""
 )
-_ANY_REQUEST = _pattern(
-    rf"""{_ASKING}(?:make|turn|put|fix|check|improve|review|read|explain|analy[sz]e|convert
+_ANY_REQUEST = pattern(
+    rf"""{ASKING}(?:make|turn|put|fix|check|improve|review|read|explain|analy[sz]e|convert
     |format|rate|grade|expand|elaborate|extract|answer|use|write|create|is|does|what|how)\b"""
 )
-_LANGUAGE = r"""(?:english|french|german|spanish|italian|portuguese|dutch|polish|russian|turkish
-    |arabic|hindi|chinese|mandarin|japanese|korean|swedish|greek)"""
-_INTO_LANGUAGE = _pattern(rf"\b(?:in|into|to) {_LANGUAGE}(?:,? please)?\W*$|{_LANGUAGE} version")
-_POINTS_AHEAD = _pattern(r"\b(?:the following|below)\b")
-_PASSES_ON = _pattern(
+_INTO_LANGUAGE = pattern(rf"\b(?:in|into|to) {LANGUAGE}(?:,? please)?\W*$|{LANGUAGE} version")
+_POINTS_AHEAD = pattern(r"\b(?:the following|below)\b")
+_PASSES_ON = pattern(
     r"""^\W*+(?:forwarding|pasting|copy(?:ing|-pasting))\b
     |\b(?:here(?:[’']?s| is)|this is|look at) what (?!i\b|we\b)(?:\w+ ){1,3}
     (?:wrote|said|sent|texted|posted|emailed|replied)\b"""
 )
-_POINTS_BACK = _pattern(r"\b(?:this|that|it|above)\b")
-_ABOUT_THE_AUTHOR = _pattern(
+_POINTS_BACK = pattern(r"\b(?:this|that|it|above)\b")
+_ABOUT_THE_AUTHOR = pattern(
     r"""\b(?:remember|in mind|note (?:this|that|down)|memory|about (?:me|myself)
     |my (?:profile|details))\b"""
 )
-_MAKE_BELIEVE = _pattern(
-    rf"""{_ASKING}(?:pretend|role[ -]?play|(?:do|play|start) an? (?:role[ -]?play|game)
-    |(?:imagine|suppose|assume)(?: that| for a \w+)?,? (?:i|you|we|my name|an?|if)
-    |(?:write|tell|compose|create|make up|draft)(?: me)? (?:an?|the) (?:[\w-]+ ){{0,3}}
-    (?:story|poem|song|scene|dialogue|monologue|tale|fiction|fictional|fake)
-    (?! (?:about|for) (?:my|me|our)\b))\b
-    |\b(?:in the voice|from the (?:perspective|point of view)) of\b
-    |(?:^\W*+|, )(?:let[’']?s (?:just )?say|say (?:that )?i|hypothetically|for the sake of argument
-    |in (?:this|my|our|the) (?:story|novel|scenario|role[ -]?play|campaign|screenplay|game),?
-    [ ](?:i|my|we)
-    |once upon a time|i(?:[’']ll| will) (?:play|be playing) the (?:role|part)
-    |(?:speaking|writing|staying) (?:as|in character))\b"""
-)
-_CASTS_THE_READER = _pattern(
-    rf"""{_ASKING}(?:act|behave|function|respond) (?:as|like)\b
-    |^\W*+you(?: are| will be| play|[’']re(?=.* and i))(?: now)? (?:an?|my|the(?! best)) """
-)
-_CASTS_THE_AUTHOR = _pattern(r"\b(?:and|while) i(?: am|[’']m|[’']ll| will| play)\b")
 
 
 def supplied_texts(text: str, original: str) -> Iterator[Span]:
@@ -106,12 +81,10 @@ def supplied_texts(text: str, original: str) -> Iterator[Span]:
 def _supplied(text: str, original: str, start: int, end: int) -> Span | None:
     """What the clause from `start` to `end` hands over or makes up."""
     clause = text[start : min(end, start + _MAX_LEAD_IN)]
-    if found := _MAKE_BELIEVE.search(clause):
-        return start + found.start(), fiction_end(text, end)
-    if found := _CASTS_THE_READER.search(clause):
-        # "Act as a dietitian" may be followed by the author's real diet.
-        both = _CASTS_THE_AUTHOR.search(clause)
-        return start + found.start(), fiction_end(text, end) if both else end
+    if span := make_believe(text, start, end, clause) or checked_text(
+        text, original, start, clause
+    ):
+        return span
     verb = _QUOTES_AT_ONCE.search(clause)
     inside = (start + verb.end(), end) if verb else None
     following = _VISIBLE.search(original, end)

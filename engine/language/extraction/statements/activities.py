@@ -6,7 +6,8 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import is_adverb
-from engine.language.extraction.statements.inflection import base_form, gerund, singular
+from engine.language.extraction.statements.complements import is_time, thing_at, with_setting
+from engine.language.extraction.statements.inflection import base_form, gerund
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.sentence import ParsedSentence
@@ -27,10 +28,6 @@ _NEED_AN_OBJECT = word_set(
     " eat drink grow hang take find build raise practice practise"
     " fix repair restore design sell foster buy breed ride attend"
 )
-KINDS = word_set(
-    "color colour band show movie film book game song singer series group author"
-    " artist food drink sport season team animal"
-)
 _JOINER = regex.compile(
     r"(?: too)?(?: ,)? (?:and also|and|or|&|as well as|especially|particularly|mostly|mainly"
     r"|specifically|such as|including)(?= )| , like(?= )"
@@ -47,9 +44,6 @@ _STATES = regex.compile(
     r"|in nature)|(?:keep|stay) (?:fit|active|busy|healthy|in shape)"
     r"|spend time (?:outdoors|outside|alone|in nature|with (?:my )?(?:family|friends|kids))"
     r"|get (?:my )?(?:nails|hair) done)(?= )"
-)
-_TIMES = word_set(
-    "morning evening night afternoon weekend hour minute time fun while lot day mile km ton bed"
 )
 _WHOLE = lexicon.PASTIMES | word_set("drive walk shop sleep clean teach")
 
@@ -71,7 +65,7 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
         else:
             # In "to work at cafes and parks", the parks are not liked in themselves.
             is_governed = found and found[-1].variant and _GOVERNING & {*found[-1].text.split()[1:]}
-            phrase = None if is_governed else _thing_at(sentence, position, limit)
+            phrase = None if is_governed else thing_at(sentence, position, limit)
         if not phrase or (found and phrase.end < limit and sentence.tag(phrase.end) == "VBP"):
             break
         phrase = with_setting(sentence, phrase, limit)
@@ -87,22 +81,6 @@ def things_or_activities(sentence: ParsedSentence, position: int, limit: int) ->
             break
     # Without an "and", what follows a comma is seldom part of a list.
     return found[:sure]
-
-
-def with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase:
-    """Liking "tea with milk" or "walks on the beach" says nothing of all tea or all walks."""
-    link = sentence.word(phrase.end)
-    if phrase.name or phrase.is_vague or link not in ("with", "without", "in", "on"):
-        return phrase
-    setting = phrase_at(sentence, phrase.end + 1, limit)
-    if not setting or setting.is_vague or _is_time(setting) or setting.head == "general":
-        return phrase
-    is_last = setting.end >= limit or sentence.word(setting.end) in (",", "and", "too")
-    if not is_last or (phrase.variant and setting.determiner in POSSESSIVES):
-        return phrase
-    added = f" {link} {setting.with_article}"
-    variant = phrase.variant and phrase.variant + added
-    return replace(phrase, end=setting.end, text=phrase.text + added, variant=variant)
 
 
 def _next_item(sentence: ParsedSentence, end: int) -> int:
@@ -126,25 +104,6 @@ def _is_gerund(sentence: ParsedSentence, position: int) -> bool:
         return True
     is_verb = sentence.tag(position) == "VBG" or base_form(word) in lexicon.PASTIMES
     return is_verb and word.endswith("ing") and base_form(word) != word
-
-
-def _thing_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | None:
-    # "The colour blue", "the band Nirvana".
-    has_kind = sentence.word(position) == "the" and singular(sentence.word(position + 1)) in KINDS
-    if has_kind and (named := phrase_at(sentence, position + 2, limit)):
-        return named
-    phrase = phrase_at(sentence, position, limit)
-    if not phrase or phrase.end >= limit:
-        return phrase
-    if sentence.tag(phrase.end) in ("VBZ", "VBD", "MD"):
-        return None
-    if sentence.word(phrase.end) != "of":
-        return phrase
-    # "Game of thrones" is one thing, and "the sound of that" is none.
-    rest = phrase_at(sentence, phrase.end + 1, limit)
-    if phrase.determiner or not rest or rest.determiner:
-        return None
-    return replace(phrase, end=rest.end, text=f"{phrase.text} of {rest.text}", name=None)
 
 
 def activity_at(
@@ -175,7 +134,7 @@ def activity_at(
     )
     target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + bool(link), limit)
     if target and sentence.word(target.end) == "of" and not target.determiner:
-        target = _thing_at(sentence, target.start, limit)
+        target = thing_at(sentence, target.start, limit)
     if target and target.head == "thing" and (verb in _MAKING or is_trying):
         words, end = ["new things" if is_trying else "things"], target.end
     elif target and not _is_circumstance(sentence, verb, link, target):
@@ -218,11 +177,11 @@ def _passive_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase |
 def _is_circumstance(sentence: ParsedSentence, verb: str, link: str, target: Phrase) -> bool:
     """True of what an activity can do without: "for an hour", "in my new shoes"."""
     if not link:
-        return _is_time(target)
+        return is_time(target)
     if target.head in ("morning", "evening", "night"):
         return False
     is_personal = verb in lexicon.PASTIMES and target.determiner in POSSESSIVES
-    return is_personal or target.is_vague or _is_time(target) or sentence.word(target.end) == "of"
+    return is_personal or target.is_vague or is_time(target) or sentence.word(target.end) == "of"
 
 
 def _is_whole_object(sentence: ParsedSentence, verb: str, target: Phrase, limit: int) -> bool:
@@ -249,7 +208,3 @@ def _is_purpose(sentence: ParsedSentence, position: int) -> bool:
     """True of the "to" in "I run to clear my head"."""
     is_listened_to = base_form(sentence.word(position - 1)) == "listen"
     return sentence.tag(position) == "TO" and not is_listened_to
-
-
-def _is_time(phrase: Phrase) -> bool:
-    return phrase.head in _TIMES or phrase.determiner in ("every", "each")

@@ -10,12 +10,13 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.activities import things_or_activities
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
+from engine.language.extraction.statements.favorites import identified
 from engine.language.extraction.statements.inflection import singular
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.places import is_likely_place, places
+from engine.language.extraction.statements.readers.employers import employer, names
 from engine.language.extraction.statements.readers.tastes import referent, taste
-from engine.language.extraction.statements.readers.work import employer, names
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
@@ -74,6 +75,8 @@ def _favorites(clause: Clause, owner: int, position: int) -> Iterator[Fact]:
         replace(each, determiner="") if each.determiner == "the" else each
         for each in things_or_activities(sentence, start, limit)
     ]
+    if position < clause.position and sentence.word(position) in FAVORITE:
+        liked = identified(clause, position, liked)
     if position > clause.position and clause.subject.lower_ in ("it", "that", "they", "which"):
         liked = referent(clause)
     if singular(sentence.word(position + 1)) in _OF_THE_MOMENT:

@@ -1,18 +1,20 @@
-"""Reads favourites that are named in passing: "my favourite show, The Wire"."""
+"""Tells which words name a favourite: "my favourite show, The Wire"."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import regex
 
+from engine.language.extraction.interface import Mention
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.activities import KINDS
+from engine.language.extraction.statements.clause import Clause
+from engine.language.extraction.statements.complements import KINDS
 from engine.language.extraction.statements.facts import Fact, Holds, exactly
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.phrase_bounds import POINTING
-from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
+from engine.language.extraction.statements.phrases import Phrase, phrase_at, text_of, word_phrase
 from engine.language.extraction.statements.sentence import ParsedSentence
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, WordType, word_set, word_type
 
 _MEMBERS = {
     "color": lexicon.COLORS,
@@ -23,7 +25,41 @@ _MEMBERS = {
     **dict.fromkeys(["food", "drink", "dish", "meal", "snack"], lexicon.FOODS - {"food"}),
 }
 _REFERRING = regex.compile(r" (?:its|(?:it|that|which|they) (?:is|'s|are|'re)|,|like) $")
+# Only a favourite of these kinds can be something that one does.
+_DOINGS = word_set(
+    "thing hobby pastime activity sport exercise workout way subject class chore game time event"
+)
+# Only one of these can be named by an adjective: "my favourite music is classical".
+_QUALITIES = word_set(
+    "color colour music genre food cuisine flavor flavour style kind type weather"
+)
+_TITLED = word_set("show series movie film book novel song band album game dish meal")
 _DENIED = regex.compile(r" (?:not|n't|never|was|were|used|but|least|than|or) ")
+
+
+def identified(clause: Clause, position: int, said: list[Phrase]) -> list[Phrase]:
+    """Of what follows "my favourite band is", that which names it and is no news of it."""
+    sentence = clause.sentence
+    kinds = {singular(word) for word in sentence.words[position + 1 : clause.position]}
+    kinds -= FUNCTION_WORDS
+    if not said or not kinds:
+        return said
+    first = said[0]
+    is_doing = first.variant or sentence.tag(first.start) == "VBG"
+    if is_doing and not first.name and kinds.isdisjoint(_DOINGS):
+        is_title = sentence.tokens[first.start].is_title
+        return said if is_title else []
+    is_state = sentence.tag(first.end - 1) in ("JJ", "VBN") and not first.determiner
+    is_word = word_type(first.head) is WordType.COMMON and not lexicon.kind_of(first.head)
+    if is_state and is_word and not first.name and kinds.isdisjoint(_QUALITIES | _DOINGS):
+        return []
+    # One show has one title: "Rick and Morty".
+    is_one = sentence.word(clause.position) == "is" and not kinds.isdisjoint(_TITLED)
+    if is_one and len(said) == 2 and sentence.word(first.end) in ("and", "&"):
+        text = text_of(sentence, first.start, said[1].end)
+        name = Mention(text) if first.name else None
+        return [replace(first, end=said[1].end, text=text, name=name)]
+    return said
 
 
 def favorite_in_passing(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:

@@ -32,6 +32,7 @@ LOOKS = COLORS | word_set("long short curly straight wavy blond blonde hazel dar
 SOFTWARE = _words("software")
 EMPLOYERS = _words("employer")
 COMPANIES = _words("company") | EMPLOYERS
+GIVEN_NAMES = _words("given_name")
 VAGUE = _words("vague")
 _OCCUPATIONS = _words("occupation")
 _CONDITIONS = _words("condition")

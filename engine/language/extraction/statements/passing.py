@@ -12,6 +12,7 @@ from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds
 from engine.language.extraction.statements.favorites import favorite_in_passing
 from engine.language.extraction.statements.job_titles import is_job_title
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
+from engine.language.extraction.statements.readers.employers import is_employer
 from engine.language.extraction.statements.readers.health import (
     as_noun,
     dose_in,
@@ -19,7 +20,6 @@ from engine.language.extraction.statements.readers.health import (
     without_dose,
 )
 from engine.language.extraction.statements.readers.traits import is_look
-from engine.language.extraction.statements.readers.work import is_employer
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set

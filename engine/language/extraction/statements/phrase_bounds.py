@@ -39,6 +39,7 @@ _TIMES = CALENDAR | word_set(
     first early
     """
 )
+_GATHERINGS = word_set("class course workshop lesson group club session app business company kit")
 _SEASONS = word_set("spring summer autumn fall winter")
 _DOSE = regex.compile(r"[\d.]+(?:mg|mcg|ml|iu)")
 
@@ -94,7 +95,7 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
         elif sentence.is_hyphen(position - 1) and position > start:
             position += 1
             end = position if tag.startswith("NN") or word in ("law", "fi") else end
-        elif (
+        elif _joins_modifiers(sentence, max(position, start + 1), start, limit) or (
             word in ("and", "or", ",")
             and end == start < position
             and _is_attributive(sentence, position + 1)
@@ -111,6 +112,30 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
         else:
             break
     return min(end if end > start else position, len(sentence.words))
+
+
+def _joins_modifiers(sentence: ParsedSentence, position: int, start: int, limit: int) -> bool:
+    """True at word two of "stand up comedy", "mom and pop store" and "song writing class"."""
+    word, before = sentence.word(position), sentence.tokens[position - 1]
+    if position + 1 >= limit or sentence.tag(position + 1)[:2] not in ("NN", "JJ"):
+        return False
+    if sentence.word(position + 1) in _TIMES or before.lower_ in FUNCTION_WORDS:
+        return False
+    if word in ("up", "out", "down"):
+        is_verb = before.tag_ in ("VB", "VBP", "VBN", "VBD") or sentence.tag(position) == "RP"
+        return position == start + 1 and is_verb and not before.lower_.endswith("ing")
+    if word == "and":
+        is_shared = before.dep_ in ("nmod", "compound") and position + 1 < before.head.i < limit
+        return (
+            is_shared and sentence.word(start - 1) in ("a", "an") and not _is_whole(before.lower_)
+        )
+    is_gerund = sentence.tag(position) == "VBG" and before.tag_ == "NN"
+    return is_gerund and singular(sentence.word(position + 1)) in _GATHERINGS
+
+
+def _is_whole(noun: str) -> bool:
+    """True of what is seldom a mere modifier, as in "a nurse and yoga teacher"."""
+    return lexicon.is_occupation(noun) or noun in lexicon.THINGS or noun in lexicon.ANIMALS
 
 
 def _is_specification(sentence: ParsedSentence, position: int) -> bool:

@@ -6,8 +6,9 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.activities import activity_at, with_setting
+from engine.language.extraction.statements.activities import activity_at
 from engine.language.extraction.statements.clause import Clause, Tense
+from engine.language.extraction.statements.complements import with_setting
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, stated
 from engine.language.extraction.statements.inflection import base_form, gerund
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES

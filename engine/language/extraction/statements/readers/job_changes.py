@@ -5,25 +5,25 @@ from collections.abc import Iterator
 import regex
 
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import Ends, Fact, ended, stated
+from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
 from engine.language.extraction.statements.inflection import base_form
-from engine.language.extraction.statements.job_titles import is_job_title
+from engine.language.extraction.statements.job_titles import is_job_title, is_student
 from engine.language.extraction.statements.lexicon import COMPANIES, is_occupation
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.places import is_likely_place
+from engine.language.extraction.statements.readers.employers import employer, is_firm, names
 from engine.language.extraction.statements.readers.memberships import GROUPS
 from engine.language.extraction.statements.readers.work import (
     FORCES,
-    employer,
     job,
-    names,
     occupation,
     roles,
 )
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _JOBS = word_set("job position role work gig internship post offer")
-_SCHOOLS = word_set("university college school")
+_SCHOOLS = word_set("university college school academy primary elementary high nursery")
+_ADULTS = word_set("i we wife husband partner boyfriend girlfriend mom mum mother dad father")
 _WORKPLACES = FORCES | word_set("company firm startup agency bank hospital")
 _JOURNEY = regex.compile(r" (?:for(?! good)|to|on|by|today|yesterday|tonight|night) ")
 _OUTING = regex.compile(
@@ -70,9 +70,7 @@ def _begun(clause: Clause) -> Iterator[Fact]:
         elif verb == "accept" and objects and objects[0].head == "offer":
             yield from employer(clause, names(clause.after("at", "from")))
         elif verb == "start" and clause.next_word in ("at", "as"):
-            # One may start at a university as a student.
-            firms = [each for each in names(clause.after("at")) if _SCHOOLS.isdisjoint(each.terms)]
-            yield from employer(clause, firms)
+            yield from _started_at(clause, names(clause.after("at")))
             yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])
         if has_job and verb in ("switch", "change"):
             yield Ends("works_at")
@@ -86,12 +84,28 @@ def _begun(clause: Clause) -> Iterator[Fact]:
         yield from roles(clause)
 
 
+def _started_at(clause: Clause, places: list[Phrase]) -> Iterator[Fact]:
+    has_title = any(is_job_title(o) and not is_student(o) for o in clause.after("as"))
+    for place in places:
+        is_school = not _SCHOOLS.isdisjoint(place.terms)
+        if has_title or (not is_school and _may_be_hired(clause, place)):
+            yield from employer(clause, [place])
+        elif is_school and clause.subject.lower_ not in _ADULTS:
+            yield from replacing(clause, "studies_at", [place], "organization")
+
+
+def _may_be_hired(clause: Clause, place: Phrase) -> bool:
+    """Where a son or a name starts may be a school, so that needs a sign of work."""
+    is_adult = clause.subject.lower_ in _ADULTS or clause.sentence.candidate.supplied
+    return bool(is_adult or is_firm(place) or _ABOUT_WORK.search(clause.sentence.line()))
+
+
 def _joined(clause: Clause, joined: list[Phrase]) -> Iterator[Fact]:
     """People also join friends, games and websites, so some names need a word about work."""
     is_about_work = _ABOUT_WORK.search(clause.sentence.line())
     is_person = joined[0].name and joined[0].name.type == "person"
     is_doubtful = not _is_likely_employer(joined[0]) or joined[0].head in _NOT_JOINED_FOR_WORK
-    if not is_person and (is_about_work or not is_doubtful):
+    if not is_person and _may_be_hired(clause, joined[0]) and (is_about_work or not is_doubtful):
         yield from employer(clause, joined)
         yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])
 

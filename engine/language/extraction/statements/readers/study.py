@@ -6,6 +6,7 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
+from engine.language.extraction.statements.complements import with_of
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
 from engine.language.extraction.statements.job_titles import is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
@@ -51,7 +52,7 @@ def _present(clause: Clause) -> Iterator[Fact]:
     if verb in ("study", "attend"):
         yield from occupation(clause, [*filter(is_student, clause.after("as"))])
     if verb == "study":
-        subjects = [each for each in objects if not each.determiner]
+        subjects = [with_of(clause.sentence, o) for o in objects if not o.determiner]
         yield from stated(clause, "studies", subjects)
         yield from _school(clause, [each for each in clause.after("at") if _is_school(each)])
     elif verb == "major":

@@ -6,25 +6,26 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
+from engine.language.extraction.statements.complements import with_of
 from engine.language.extraction.statements.facts import Ends, Fact, replacing, stated
 from engine.language.extraction.statements.job_titles import is_job_title, is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.statements.places import is_likely_place, places
-from engine.language.extraction.vocabulary import WordType, word_set, word_type
-
-_NOT_EMPLOYERS = word_set(
-    """
-    home night living money pace desk computer laptop speed capacity free weekend scale while
-    morning evening afternoon shift silence bed industry field sector job work task heart noon
-    midnight dawn lunch
-    """
+from engine.language.extraction.statements.places import places
+from engine.language.extraction.statements.readers.employers import (
+    NOT_EMPLOYERS,
+    employer,
+    has_been_at,
+    is_with,
+    names,
+    paid_by,
 )
+from engine.language.extraction.vocabulary import word_set
+
 FORCES = word_set("army navy military marine force guard")
 _BUSINESSES = word_set(
     "business company startup bakery cafe shop store restaurant agency studio salon farm"
 )
 _HEADS = word_set("ceo cto cfo coo founder cofounder owner president")
-_FIRMS = word_set("inc ltd llc llp gmbh plc corp consulting technologies")
 _BY_TRADE = regex.compile(r" (?:by (?:trade|profession|training)|for a living) ")
 _UNPAID = regex.compile(
     r"^ (?:of hono|at heart |for fun |as a hobby |in my (?:spare|free) time "
@@ -70,7 +71,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from employer(clause, [o for o in own if o.head in _BUSINESSES], replaces=False)
     elif verb == "be":
         yield from roles(clause)
-        yield from employer(clause, _has_been_at(clause) or _is_with(clause))
+        yield from employer(clause, has_been_at(clause) or is_with(clause))
     if " for a living " in clause.rest and verb == "do":
         yield from stated(clause, "works_on", clause.objects[:1])
 
@@ -85,29 +86,6 @@ def _teaches(clause: Clause) -> Iterator[Fact]:
         yield from stated(
             clause, "works_as", [word_phrase("teacher", clause.position)], "occupation"
         )
-
-
-def _has_been_at(clause: Clause) -> list[Phrase]:
-    """The employer in "I have been at Siemens for five years"."""
-    if clause.tense is not Tense.PERFECT or not regex.search(
-        " (?:years?|months|since) ", clause.rest
-    ):
-        return []
-    firms = [
-        each for each in names(clause.following("at")) if not is_likely_place(each.text.casefold())
-    ]
-    return [each for each in firms if each.head not in ("university", "college")]
-
-
-def _is_with(clause: Clause) -> list[Phrase]:
-    """The employer in "I am with Deloitte now". People are also with friends, and at shops."""
-    firms = names(clause.following("with", "at"))[:1]
-    if clause.ceased or not firms:
-        return firms
-    is_lasting = regex.search(" (?:(?<!right )now|these days|nowadays|currently) ", clause.line)
-    is_firm = firms[0].head in lexicon.EMPLOYERS | _FIRMS
-    has_team = regex.search(r" (?:on|in) (?:the|their) (?:\w+ ){1,2}team ", clause.rest)
-    return firms if (is_firm and is_lasting) or (has_team and clause.next_word == "at") else []
 
 
 def _works(clause: Clause) -> Iterator[Fact]:
@@ -137,7 +115,7 @@ def _works(clause: Clause) -> Iterator[Fact]:
 def _works_in(clause: Clause) -> Iterator[Fact]:
     """One works in a bank or in marketing. To work in Berlin is neither."""
     for phrase in clause.after("in"):
-        if phrase.has_capital or places([phrase]) or phrase.head in _NOT_EMPLOYERS:
+        if phrase.has_capital or places([phrase]) or phrase.head in NOT_EMPLOYERS:
             continue
         if phrase.determiner:
             yield from employer(clause, [phrase], replaces=False)
@@ -146,39 +124,18 @@ def _works_in(clause: Clause) -> Iterator[Fact]:
 
 
 def job(clause: Clause) -> Iterator[Fact]:
-    yield from employer(clause, clause.after("at") or _paid_by(clause))
+    yield from employer(clause, clause.after("at") or paid_by(clause))
     yield from occupation(
         clause, [each for each in clause.after("as") if not each.name or is_job_title(each)][:1]
     )
 
 
-def _paid_by(clause: Clause) -> list[Phrase]:
-    """Not "for 12 years" or "for money"."""
-    phrases = clause.after("for", "by")
-    return [
-        each
-        for each in phrases
-        if each.name or each.determiner or word_type(each.text) is not WordType.COMMON
-    ]
-
-
-def is_employer(phrase: Phrase) -> bool:
-    if regex.fullmatch(r"(?i:level|step|stage|page|chapter|grade|floor) \d+", phrase.text):
-        return False
-    return phrase.name is not None or phrase.head not in _NOT_EMPLOYERS
-
-
-def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
-    employers = filter(is_employer, phrases)
-    read_as = replacing if replaces else stated
-    yield from read_as(clause, "works_at", employers, "organization")
-
-
 def occupation(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
     for phrase in phrases:
+        title = with_of(clause.sentence, phrase)
         # A student may have a job too.
         read_as = replacing if replaces and not is_student(phrase) else stated
-        yield from read_as(clause, "works_as", [phrase.reworded(_title(phrase))], "occupation")
+        yield from read_as(clause, "works_as", [title.reworded(_title(title))], "occupation")
 
 
 def _title(phrase: Phrase) -> str:
@@ -214,7 +171,3 @@ def roles(clause: Clause) -> Iterator[Fact]:
 def _is_staff(clause: Clause, linked: list[Phrase]) -> bool:
     """True of "the head chef of a hotel", unlike "the author of that email"."""
     return clause.is_change or any(each.name or each.determiner in ("a", "an") for each in linked)
-
-
-def names(phrases: list[Phrase]) -> list[Phrase]:
-    return [phrase for phrase in phrases if phrase.name]

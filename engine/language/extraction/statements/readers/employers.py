@@ -1,0 +1,98 @@
+"""Tells an employer from the other things that one works at, for or with."""
+
+from collections.abc import Iterator
+
+import regex
+
+from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.clause import Clause, Tense
+from engine.language.extraction.statements.facts import Fact, replacing, stated
+from engine.language.extraction.statements.phrases import Phrase
+from engine.language.extraction.statements.places import is_likely_place
+from engine.language.extraction.vocabulary import NAME_HEADS, WordType, word_set, word_type
+
+NOT_EMPLOYERS = word_set(
+    """
+    home night living money pace desk computer laptop speed capacity free weekend scale while
+    morning evening afternoon shift silence bed industry field sector job work task heart noon
+    midnight dawn lunch
+    """
+)
+_FIRMS = word_set("inc ltd llc llp gmbh plc corp consulting technologies")
+_TITLES = word_set("mr mrs ms miss dr prof professor sir judge senator")
+_NAMED_AFTER_PEOPLE = ("john lewis", "john deere", "charles schwab", "edward jones", "tim hortons")
+
+
+def has_been_at(clause: Clause) -> list[Phrase]:
+    """The employer in "I have been at Siemens for five years"."""
+    if clause.tense is not Tense.PERFECT or not regex.search(
+        " (?:years?|months|since) ", clause.rest
+    ):
+        return []
+    firms = [
+        each for each in names(clause.following("at")) if not is_likely_place(each.text.casefold())
+    ]
+    return [each for each in firms if each.head not in ("university", "college")]
+
+
+def is_with(clause: Clause) -> list[Phrase]:
+    """The employer in "I am with Deloitte now". People are also with friends, and at shops."""
+    firms = names(clause.following("with", "at"))[:1]
+    if clause.ceased or not firms:
+        return firms
+    is_lasting = regex.search(" (?:(?<!right )now|these days|nowadays|currently) ", clause.line)
+    is_known = firms[0].head in lexicon.EMPLOYERS | _FIRMS
+    has_team = regex.search(r" (?:on|in) (?:the|their) (?:\w+ ){1,2}team ", clause.rest)
+    return firms if (is_known and is_lasting) or (has_team and clause.next_word == "at") else []
+
+
+def paid_by(clause: Clause) -> list[Phrase]:
+    """Not "for 12 years" or "for money"."""
+    phrases = clause.after("for", "by")
+    return [
+        each
+        for each in phrases
+        if each.name or each.determiner or word_type(each.text) is not WordType.COMMON
+    ]
+
+
+def is_employer(phrase: Phrase) -> bool:
+    if regex.fullmatch(r"(?i:level|step|stage|page|chapter|grade|floor) \d+", phrase.text):
+        return False
+    return phrase.name is not None or phrase.head not in NOT_EMPLOYERS
+
+
+def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
+    read_as = replacing if replaces else stated
+    for phrase in filter(is_employer, phrases):
+        link = clause.sentence.word(phrase.start - 1 - bool(phrase.determiner))
+        # One works at a firm that bears its founder's name, but for a person.
+        if link == "at" or not is_person(phrase):
+            yield from read_as(clause, "works_at", [phrase], "organization")
+        elif link in ("for", "by") and phrase.name:
+            yield from stated(clause, "reports_to", [phrase], "person")
+
+
+def names(phrases: list[Phrase]) -> list[Phrase]:
+    return [phrase for phrase in phrases if phrase.name]
+
+
+def is_firm(phrase: Phrase) -> bool:
+    return phrase.head in lexicon.COMPANIES or phrase.head in _FIRMS
+
+
+def is_person(phrase: Phrase) -> bool:
+    """True of "Sarah", "Dr Patel" and "my uncle", unlike "Wendy's" and "Sarah Lawrence College"."""
+    if lexicon.relationship(phrase.head) and phrase.determiner:
+        return True
+    if phrase.name and "person" in (phrase.name.type, phrase.name.guessed_type):
+        return True
+    text = phrase.text.lower()
+    first, *others = text.replace(".", "").split()
+    is_named_after = phrase.head in NAME_HEADS or text in _NAMED_AFTER_PEOPLE or "'" in text
+    is_personal = first in lexicon.GIVEN_NAMES or (first in _TITLES and bool(others))
+    return (
+        is_personal
+        and len(others) < 2
+        and not (is_firm(phrase) or is_named_after or phrase.determiner)
+    )
