@@ -8,7 +8,8 @@ from engine.language.passages import Span
 
 _NEARBY = 300
 _MAKE_BELIEVE = pattern(
-    rf"""{ASKING}(?:pretend|role[ -]?play|(?:do|play|start) an? (?:role[ -]?play|game)
+    rf"""{ASKING}(?:pretend|role[ -]?play|(?:do|play|start) an? (?:\w+ )?role[ -]?play
+    |(?:do|play|start) an? game
     |(?:imagine|suppose|assume)(?: that| for a \w+)?,? (?:i|you|we|my name|an?|if)
     |(?:write|tell|compose|create|make up|draft)(?: me)? (?:an?|the) (?:[\w-]+ ){{0,3}}
     (?:story|poem|song|scene|dialogue|monologue|tale|fiction|fictional|fake)

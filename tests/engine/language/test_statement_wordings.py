@@ -4,7 +4,7 @@ import pytest
 
 from engine.language.authors import Author
 from engine.language.extraction import Utterance, extract
-from engine.language.extraction.statements.cues import VERBS
+from engine.language.extraction.statements.cue_words import VERBS
 from engine.language.extraction.statements.inflection import base_form, gerund
 from engine.models.parser import load_parser
 

@@ -1,26 +1,27 @@
-"""Reads what people like or do: things, and verbs with their objects."""
+"""Reads what people like or do: a verb with what completes it."""
 
 from dataclasses import replace
 
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.clause import is_adverb
-from engine.language.extraction.statements.complements import is_time, thing_at, with_setting
+from engine.language.extraction.statements.complements import is_time, thing_at
 from engine.language.extraction.statements.inflection import base_form, gerund
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.sentence import ParsedSentence
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, word_set
 
 # With no more to go on, "I like to keep it simple" names no activity.
 _EMPTY_VERBS = word_set(
     "be have get think know say ask hear keep add start give admit put let feel seem call"
     " try enjoy like love believe imagine consider include"
 )
-_LINKS = word_set("to for on with at in about around")
-_GOVERNING = _LINKS | {"new", "different"}
-_PARTICLES = regex.compile(r"(?:work|eat|hang) out|stay (?:up|home|in)|\w+ (?:outside|outdoors)")
+LINKS = word_set("to for on with at in about around through along across by")
+_PARTICLES = regex.compile(
+    r"(?:work|eat|hang|go|help|dine) out|"
+    r"stay (?:up|home|in)|sleep late|dress up|eat (?:healthy|well)|\w+ (?:outside|outdoors)"
+)
 _MAKING = word_set("build make fix create collect grow")
 _IDIOMS = regex.compile(r"(?:make (?:sure|certain|sense|do)|take (?:part|place|advantage)) ")
 _NEED_AN_OBJECT = word_set(
@@ -28,77 +29,17 @@ _NEED_AN_OBJECT = word_set(
     " eat drink grow hang take find build raise practice practise"
     " fix repair restore design sell foster buy breed ride attend"
 )
-_JOINER = regex.compile(
-    r"(?: too)?(?: ,)? (?:and also|and|or|&|as well as|especially|particularly|mostly|mainly"
-    r"|specifically|such as|including)(?= )| , like(?= )"
-    r"| ,(?= )"
-)
-# Words before the thing itself: "all things Disney", "to spend my weekends fishing".
-_OPENING = regex.compile(
-    r" (?:all things|me some|(?:things|stuff|activities) (?:like|such as)"
-    r"|(?:anything|everything) (?:with|to do with|involving|related to)"
-    r"|(?:to spend|spending) (?:\w+ ){0,3}(?:time|weekends|evenings|days)(?= \w+ing ))(?= )"
-)
 _STATES = regex.compile(
     r"(?:be (?:outdoors|outside|alone|active|creative|(?:in|on|by|near) the (?:water|sea|ocean|sun)"
     r"|in nature)|(?:keep|stay) (?:fit|active|busy|healthy|in shape)"
-    r"|spend time (?:outdoors|outside|alone|in nature|with (?:my )?(?:family|friends|kids))"
-    r"|get (?:my )?(?:nails|hair) done)(?= )"
+    r"|spend time (?:outdoors|outside|alone)"
+    r"|(?:make|help) (?:people|others)(?: laugh| smile| happy)|help others|go out to (?:eat|dinner)"
+    r"|get (?:(?:my )?(?:nails|hair) done|dressed up))(?= )"
 )
 _WHOLE = lexicon.PASTIMES | word_set("drive walk shop sleep clean teach")
 
 
-def things_or_activities(sentence: ParsedSentence, position: int, limit: int) -> list[Phrase]:
-    """A list such as "jazz, hiking and playing chess" or "to read and cook"."""
-    found: list[Phrase] = []
-    is_infinitive, sure = False, 1
-    while position < limit:
-        if opening := _OPENING.match(sentence.line(position, position + 8)):
-            position += opening[0].count(" ")
-        has_to = sentence.word(position) == "to"
-        is_infinitive |= has_to
-        position += has_to
-        position += has_to and is_adverb(sentence, position)
-        is_verb = has_to or (is_infinitive and _may_be_verb(sentence, position))
-        if position not in sentence.names and (is_verb or _is_gerund(sentence, position)):
-            phrase = activity_at(sentence, position, limit, as_infinitive=is_verb)
-        else:
-            # In "to work at cafes and parks", the parks are not liked in themselves.
-            is_governed = found and found[-1].variant and _GOVERNING & {*found[-1].text.split()[1:]}
-            phrase = None if is_governed else thing_at(sentence, position, limit)
-        if not phrase or (found and phrase.end < limit and sentence.tag(phrase.end) == "VBP"):
-            break
-        phrase = with_setting(sentence, phrase, limit)
-        found.append(phrase)
-        is_listed = lexicon.kind_of(phrase.head) or base_form(phrase.head) in lexicon.PASTIMES
-        if sentence.word(position - 1 - has_to) != "," or (is_listed and not phrase.determiner):
-            sure = len(found)
-        position = _next_item(sentence, phrase.end)
-        is_closed = (
-            sentence.word(phrase.start - 1) in ("and", "or") and sentence.word(phrase.end) == ","
-        )
-        if position == phrase.end or is_closed:
-            break
-    # Without an "and", what follows a comma is seldom part of a list.
-    return found[:sure]
-
-
-def _next_item(sentence: ParsedSentence, end: int) -> int:
-    joiner = _JOINER.match(sentence.line(end, end + 5))
-    return end + (joiner[0].count(" ") if joiner else 0)
-
-
-def _may_be_verb(sentence: ParsedSentence, position: int) -> bool:
-    word = sentence.word(position)
-    is_base = base_form(gerund(word)) == word and word not in lexicon.FOODS - {"fish"}
-    return is_base and (
-        sentence.tag(position) in ("VB", "VBP")
-        or sentence.tag(position - 2) == "VB"
-        or word in lexicon.PASTIMES
-    )
-
-
-def _is_gerund(sentence: ParsedSentence, position: int) -> bool:
+def is_gerund(sentence: ParsedSentence, position: int) -> bool:
     word = sentence.word(position)
     if word == "being":
         return True
@@ -112,27 +53,39 @@ def activity_at(
     """A verb with what completes it: "playing chess", "to walk on the beach"."""
     word, following = sentence.word(position), sentence.word(position + 1)
     verb = base_form(word)
+    if compound := _compound_at(sentence, position, limit):
+        return compound
     if state := _STATES.match(f"{verb}{sentence.line(position + 1, limit)}"):
         rest = state[0].removeprefix(verb)
         doing = "being" if verb == "be" else gerund(verb)
         end, text = position + 1 + rest.count(" "), doing + rest.replace(" my ", " ")
         return Phrase(position, end, text, doing, variant=f"to {state[0]}")
     if verb == "be":
-        return _passive_at(sentence, position, limit)
-    is_trying = verb == "try" and following in ("new", "different")
+        return _being_at(sentence, position, limit) or _passive_at(sentence, position, limit)
+    is_trying = verb in ("try", "learn") and following in ("new", "different")
     is_idiom = _IDIOMS.match(f"{verb}{sentence.line(position + 1, position + 3)}")
-    if not word.isalpha() or is_idiom or (verb in _EMPTY_VERBS and not is_trying):
+    if (
+        not word.isalpha()
+        or is_idiom
+        or (verb in _EMPTY_VERBS and not (is_trying or _takes_a_thing(sentence, position, limit)))
+    ):
         return None
-    if verb in ("go", "do") and _is_gerund(sentence, position + 1):
+    if verb in ("go", "do") and is_gerund(sentence, position + 1):
         return activity_at(sentence, position + 1, limit)
+    # "To go out dancing", "to go and swim".
+    if (
+        verb == "go"
+        and following in ("out", "and")
+        and base_form(sentence.word(position + 2)) in lexicon.PASTIMES
+    ):
+        return activity_at(sentence, position + 2, limit)
     words = [following] if _PARTICLES.fullmatch(f"{verb} {following}") else []
+    words = ["time"] if (verb, following) == ("spend", "time") else words
     end = position + 1 + len(words)
     link = (
-        sentence.word(end)
-        if sentence.word(end) in _LINKS and not _is_purpose(sentence, end)
-        else ""
+        sentence.word(end) if sentence.word(end) in LINKS and not _is_purpose(sentence, end) else ""
     )
-    target = None if _is_gerund(sentence, end) else phrase_at(sentence, end + bool(link), limit)
+    target = None if is_gerund(sentence, end) else phrase_at(sentence, end + bool(link), limit)
     if target and sentence.word(target.end) == "of" and not target.determiner:
         target = thing_at(sentence, target.start, limit)
     if target and target.head == "thing" and (verb in _MAKING or is_trying):
@@ -151,12 +104,51 @@ def activity_at(
             ],
             target.end,
         )
-    elif not words and not _stands_alone(sentence, verb, end, limit):
+    elif words == ["time"] or not (words or _stands_alone(sentence, verb, end, limit)):
         return None
     doing = " ".join([gerund(verb) if word == verb or not word.endswith("ing") else word, *words])
     to_do = " ".join(["to", verb, *words])
     text, variant = (to_do, doing) if as_infinitive and not words else (doing, to_do)
     return Phrase(position, end, text, gerund(verb), variant=variant)
+
+
+def _compound_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | None:
+    """Reads "to rock climb" and "to people watch", whose verb is the second word."""
+    first, second = sentence.word(position), sentence.word(position + 1)
+    is_verb = second in lexicon.PASTIMES or second in ("watch", "ride", "shop")
+    is_known = first in _NEED_AN_OBJECT | _EMPTY_VERBS | _WHOLE or first in FUNCTION_WORDS
+    if position + 1 >= limit or sentence.word(position - 1) != "to" or not is_verb or is_known:
+        return None
+    rest = activity_at(sentence, position + 1, limit) if second == "watch" else None
+    text = f"{first} {rest.text if rest else gerund(second)}"
+    end = rest.end if rest else position + 2
+    return Phrase(position, end, text, gerund(second), variant=f"to {first} {second}")
+
+
+def _takes_a_thing(sentence: ParsedSentence, position: int, limit: int) -> bool:
+    """True of "to have a beer" and "getting tattoos"."""
+    is_taking = base_form(sentence.word(position)) in ("have", "get", "keep", "try")
+    thing = phrase_at(sentence, position + 1, limit) if is_taking else None
+    if not thing or thing.determiner not in ("", "a", "an"):
+        return False
+    is_kind = sentence.tag(thing.end - 1) == "NNS" and thing.end >= limit
+    return thing.head in lexicon.FOODS or (is_kind and not thing.is_vague)
+
+
+def _being_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | None:
+    """Reads "being a mum" and "to be around people"."""
+    link = sentence.word(position + 1)
+    is_placed = link in ("around", "with", "at", "in", "on", "near", "by")
+    rest = phrase_at(sentence, position + 1 + is_placed, limit)
+    if not rest or rest.is_vague or not (is_placed or link in ("a", "an")):
+        return None
+    words = f"{link} {rest.with_article}" if is_placed else rest.with_article
+    is_whole = sentence.word(rest.end) not in ("of", "to")
+    return (
+        Phrase(position, rest.end, f"being {words}", "being", variant=f"to be {words}")
+        if is_whole
+        else None
+    )
 
 
 def _passive_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | None:

@@ -82,7 +82,11 @@ def _is_occasion(sentence: ParsedSentence, verb: "Token", start: int) -> bool:
     is_habit = verb.tag_ == "VBP" and (verb.lower_ in PASTIMES or verb.lower_ == "play")
     opening = _CLAUSE_BREAK.split(sentence.line(0, verb.i))[-1]
     is_own = is_habit and sentence.word(start - 1) == "when"
-    return regex.search(" when(?:ever)? ", opening) is not None and not is_own
+    # In "when I am not working I read", the occasion is over before the second "I".
+    is_main = regex.search(
+        r" when(?:ever)? i (?:am|'m|have|get|can) (?:\w+ ){0,4}(?<! and | that | or )i ", opening
+    )
+    return regex.search(" when(?:ever)? ", opening) is not None and not (is_own or is_main)
 
 
 def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) -> bool:

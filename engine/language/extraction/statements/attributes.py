@@ -7,16 +7,19 @@ import regex
 
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.activities import things_or_activities
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
 from engine.language.extraction.statements.favorites import identified
 from engine.language.extraction.statements.inflection import singular
+from engine.language.extraction.statements.job_titles import is_job_title
+from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.statements.readers.employers import employer, names
+from engine.language.extraction.statements.readers.plans import becoming
 from engine.language.extraction.statements.readers.tastes import referent, taste
+from engine.language.extraction.statements.readers.work import occupation
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
@@ -35,7 +38,7 @@ def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
     is_over = clause.verb == "be" and clause.holds and not clause.negated
     if (clause.happened or is_over) and _owner(sentence, clause.subject.i) == clause.start:
         yield from ((clause.start, fact) for fact in _gone(clause))
-    if clause.verb != "be" or not clause.holds:
+    if clause.verb not in ("be", "include") or not clause.holds:
         return
     for position in range(clause.start + 1, clause.end):
         if sentence.word(position) == "," and position > clause.position:
@@ -53,6 +56,8 @@ def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
 
 def _owner(sentence: ParsedSentence, position: int) -> int | None:
     for before in range(position - 1, max(position - 6, -1), -1):
+        if sentence.word(before) == "all":
+            continue
         if sentence.word(before) in POSSESSIVES:
             return before
         if sentence.tag(before) == "POS":
@@ -131,6 +136,12 @@ def _equated(clause: Clause) -> Iterator[Fact]:
         values = clause.following("in")[:1] or values
     if noun in ("major", "degree") and values and not values[0].determiner:
         yield from replacing(clause, "studies", values, "subject")
+    elif noun in ("goal", "plan", "aim", "ambition"):
+        yield from stated(
+            clause, "plans", becoming(clause.following("to be", "to become")), "activity"
+        )
+    elif noun in ("job", "profession", "occupation") and values and is_job_title(values[0]):
+        yield from occupation(clause, values)
     elif noun == "employer":
         yield from replacing(clause, "works_at", [v for v in values if v.name], "organization")
     elif noun in ("language", "tongue") and clause.next_word in lexicon.LANGUAGES:
@@ -147,7 +158,8 @@ def _equated(clause: Clause) -> Iterator[Fact]:
     elif noun == "diet" and values and values[0].text in lexicon.DIETS:
         yield from stated(clause, "follows_diet", values, "diet")
     elif noun in ("hair", "eyes") and values and values[0].terms[-1] in lexicon.LOOKS:
-        yield from stated(clause, "has_trait", [values[0].reworded(f"{values[0].text} {noun}")])
+        looks = [each for each in clause.objects if each.terms[-1] in lexicon.LOOKS]
+        yield from stated(clause, "has_trait", [o.reworded(f"{o.text} {noun}") for o in looks])
     elif noun in lexicon.THINGS and values and values[0].determiner in ("a", "an"):
         models = [each for each in values if each.has_capital or is_thing(each)]
         yield from stated(clause, "owns", models, "thing", (noun,))

@@ -35,6 +35,10 @@ _UNQUALIFIED = regex.compile(
     r"(?: (?:at all|after all|now|either|actually|myself|though|really|here|btw))*"
     r"(?: (?:or|and|nor|,) .*)? +"
 )
+_TRAILING = regex.compile(
+    r"(?: (?:,|too|also|as well|myself|actually|really|honestly|these days|(?:right )?now|tho|you"
+    r"|lol|lmao|(?:ha)+h?|btw))* +"
+)
 _PARTLY = regex.compile(r" (?:all|strict|strictly|always|ca|can) ")
 _TIME_NOUN = regex.compile(r"(?:\w*day|weekend|morning|evening|night|week|summer|winter|time)s?")
 _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
@@ -44,7 +48,10 @@ _ADDITION = regex.compile(
     r"|in addition|(?:on|at) (?:the )?weekends|freelance|volunteer|evenings|by night|sometimes"
     r"|usually|often|occasionally|in the (?:morning|afternoon)s) "
 )
-_ADVERBS = word_set("not n't nt never no longer also still now just really both all kinda only")
+_LASTING_VERBS = word_set("be live work have own play love like enjoy hate collect teach study")
+_ADVERBS = word_set(
+    "not n't nt never no longer also still now just really both all kinda only myself"
+)
 
 
 class Tense(Enum):
@@ -94,12 +101,16 @@ class Clause:
         """Whether it tells of a lasting state in the present."""
         if self.tense is Tense.PERFECT:
             is_present = regex.search(
-                r" (?:since|always) | been into | for [\w ]{1,20} now ", self.line
+                r" (?:since|always) | been (?:into|married \w+ years) | for [\w ]{1,20} now ",
+                self.line,
             )
-            is_lasting = self.verb in ("be", "live", "work", "have", "own") and _LASTING.search(
-                self.rest
-            )
-            return bool(is_present or is_lasting)
+            is_lasting = self.verb in _LASTING_VERBS and _LASTING.search(self.rest)
+            # After "I have had two jobs", "since I left school" does not make them last.
+            is_since = self.sentence.word(self.end) == "since" and self.verb in _LASTING_VERBS - {
+                "be",
+                "have",
+            }
+            return bool(is_present or is_lasting or is_since)
         if self.tense is Tense.ONGOING:
             return self.begun or not _TEMPORARY.search(self.line)
         return self.tense in (Tense.PRESENT, Tense.PROGRESSIVE) and not (
@@ -164,6 +175,10 @@ class Clause:
             return []
         phrases = phrases_at(self.sentence, noun.left_edge.i, noun.i + 1)
         return [each for each in phrases[:1] if each.end == noun.i + 1]
+
+    def ends_at(self, position: int) -> bool:
+        """Whether only words such as "too" and "lol" follow."""
+        return _TRAILING.fullmatch(self.sentence.line(position, self.end)) is not None
 
     def denies(self, phrase: Phrase) -> bool:
         """False of "I don't work at Acme on Fridays", which denies only a part."""

@@ -21,7 +21,8 @@ _BOUNDARIES = word_set(
 )
 _ASKING_BACK = regex.compile(
     r"(?: ,| and)? (?:(?:do|are|have|(?:what|how) (?:about|do|are)|what \w+ (?:\w+ )?do) (?:you|u)"
-    r"|(?:you|yourself|u) \?|(?:what )?(?:is|'s|are) your) "
+    r"|(?:you|yourself|yours|u) \?|hbu|wbu|(?:how|what) (?:bout|about) (?:you|u|yours|yourself)"
+    r"|(?:what )?(?:is|'s|are) your) "
 )
 _PRONOUNS = ("i", "we", "he", "she")
 _CAUSATIVES = ("help", "let", "make")
@@ -41,11 +42,21 @@ def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
         start = first if shares_subject else _left_edge(subject)
         if clause := clause_at(sentence, subject, first, start):
             later = [
-                other if each == subject else _left_edge(each)
+                other if each == subject or _runs_on(clause, each) else _left_edge(each)
                 for other, each in found.items()
                 if other > clause.position
             ]
             yield _with_end(clause, [edge for edge in later if edge > clause.position])
+
+
+def _runs_on(clause: Clause, subject: "Token") -> bool:
+    """True of "cats" in "I love cats have two", which the parser takes for the next subject."""
+    is_next = subject.tag_[:2] == "NN" and subject.left_edge.i == clause.complement
+    return (
+        is_next
+        and clause.verb in ("love", "hate", "enjoy")
+        and subject.left_edge.tag_[:2] in ("NN", "JJ")
+    )
 
 
 def _left_edge(subject: "Token") -> int:
@@ -56,7 +67,7 @@ def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
     """Where each group of verbs starts, with its subject."""
     subjects: dict[int, Token] = {}
     for token in sentence.tokens:
-        if found := _as_subject(sentence, token):
+        if (found := _as_subject(sentence, token)) and not _is_run_on(sentence, *found):
             # "I" in "Ana and I" leaves the verb to the first of them.
             is_joined = token.dep_ == "conj" and found[0] in subjects
             subjects[found[0]] = subjects[found[0]] if is_joined else found[1]
@@ -69,6 +80,7 @@ def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
         previous = max([each for each in earlier if subjects[each].head == token.head] or earlier)
         # In "I want to sing and dance", the second verb is no more asserted than the first.
         is_finite = any(sentence.tag(p) in _PAST_OR_THIRD for p in range(first, token.i + 1))
+        is_finite &= token.lower_ != "read"
         has_own_auxiliary = any(sentence.tokens[p].dep_ == "aux" for p in range(first, token.i))
         is_governed = any(
             sentence.tag(p) in ("TO", "MD") or sentence.tokens[p].dep_ == "neg"
@@ -80,6 +92,11 @@ def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
         if is_finite or has_own_auxiliary or not is_governed or token.lower_ in _ATTITUDES:
             subjects[first] = subjects[previous]
     return subjects
+
+
+def _is_run_on(sentence: ParsedSentence, verb: int, subject: "Token") -> bool:
+    """True of "horses" in "I ride horses do you", which is no subject."""
+    return subject.tag_[:2] == "NN" and (sentence.word(verb) == "its" or _asks_back(sentence, verb))
 
 
 def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"] | None:
@@ -102,6 +119,8 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
     if token.dep_ in ("nsubj", "nsubjpass", "csubj") and token.head.i > token.i:
         first = min(token.right_edge.i + 1, token.head.i)
         first += sentence.word(first) == ","
+        # The parser ends "my all time favourite" at "time".
+        first += first < token.head.i and sentence.word(first).startswith("fav")
         joined = [each for each in token.conjuncts if token.i < each.i < first]
         # In "I love Oslo and Ana loves Rome", the first of the two ends the clause before.
         is_run_on = token.head.tag_ == "VBZ" or sentence.tag(token.left_edge.i - 1)[:2] == "VB"
@@ -151,7 +170,12 @@ def _with_end(clause: Clause, later_starts: list[int]) -> Clause:
         if word == "so" and sentence.tag(position + 1) in ("JJ", "RB"):
             continue
         opens_clause = sentence.tag(position + 1) in ("WP", "WRB", "MD", "VB", "VBP", "VBZ", "UH")
-        is_break = word in _BOUNDARIES or word[0] in "?!." or (word.isspace() and len(word) > 2)
+        is_break = (
+            word in _BOUNDARIES
+            or (word == "its" and sentence.tag(position - 1)[:2] == "NN")
+            or word[0] in "?!."
+            or (word.isspace() and len(word) > 2)
+        )
         if is_break or (word == "," and opens_clause) or _asks_back(sentence, position):
             end = position
             break

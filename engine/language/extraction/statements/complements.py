@@ -16,7 +16,7 @@ _TIMES = word_set(
     "morning evening night afternoon weekend hour minute time fun while lot day mile km ton bed"
 )
 _SETTINGS = word_set("with without in on about from by")
-_SENSATIONS = word_set("smell taste sound texture scent sight")
+_SENSATIONS = word_set("smell taste texture scent")
 _MAX_RELATIVE_WORDS = 7
 
 
@@ -41,6 +41,11 @@ def thing_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | No
     has_kind = sentence.word(position) == "the" and singular(sentence.word(position + 1)) in KINDS
     if has_kind and (named := phrase_at(sentence, position + 2, limit)):
         return named
+    # "Anything sweet".
+    quality = sentence.word(position + 1)
+    if sentence.word(position) in ("anything", "everything") and position + 2 == limit:
+        is_quality = sentence.tag(position + 1) in ("JJ", "NN") and quality != "else"
+        return Phrase(position, limit, f"anything {quality}", quality) if is_quality else None
     phrase = phrase_at(sentence, position, limit)
     if phrase and not (phrase.name or phrase.determiner) and _is_restricted(sentence, phrase):
         return _with_relative(sentence, phrase)
@@ -85,6 +90,8 @@ def _is_restricted(sentence: ParsedSentence, phrase: Phrase) -> bool:
         sentence.word(phrase.end),
         sentence.tag(phrase.end + 1)[:2] in ("VB", "MD", "RB"),
     )
+    # In "I love cars that is all I buy", a new sentence starts.
+    is_verb &= sentence.tag(phrase.end - 1) != "NNS" or sentence.tag(phrase.end + 1) != "VBZ"
     return link == "who" or (
         link == "that"
         and is_verb
@@ -96,7 +103,11 @@ def _is_restricted(sentence: ParsedSentence, phrase: Phrase) -> bool:
 def _with_relative(sentence: ParsedSentence, phrase: Phrase) -> Phrase | None:
     """To hate "people who chew loudly" is not to hate people. A long clause gives nothing."""
     end = phrase.end + 1
-    while sentence.word(end)[:1].isalnum() or sentence.word(end) in ("'s", "'re"):
+    while (
+        sentence.word(end)[:1].isalnum()
+        or sentence.word(end) in ("'s", "'re")
+        or sentence.is_hyphen(end)
+    ):
         if sentence.word(end) in ("but", "because", "so", "lol", "though", "and"):
             break
         end += 1

@@ -5,75 +5,41 @@ from functools import lru_cache
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.inflection import base_form, singular
-from engine.language.extraction.vocabulary import DEMONYMS, FUNCTION_WORDS, NON_NAMES, word_set
+from engine.language.extraction.statements.cue_words import (
+    ADJECTIVES,
+    AFTER_OWNER,
+    AFTER_WEAK_VERB,
+    BEFORE_ROLE,
+    BEFORE_TO,
+    BEFORE_VERB,
+    COUNTS,
+    MUSING,
+    OFTEN,
+    OWNERS,
+    SELF,
+    STRONG_VERBS,
+    VERB_PAIRS,
+    WEAK_VERBS,
+    WILL,
+)
+from engine.language.extraction.statements.inflection import base_form, is_action, singular
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, NON_NAMES, word_set
 
-# After a subject, one of these verbs is cue enough.
-_STRONG_VERBS = lexicon.PASTIMES | word_set(
-    """
-    live reside move relocate settle grow work report join leave quit resign retire teach study
-    major graduate enroll enrol transfer attend speak marry date divorce break split separate die
-    pass adopt rescue rehome like love adore enjoy prefer hate dislike detest despise loathe stand
-    own buy purchase inherit lease order drive ride sell donate trade scrap ditch lose use switch
-    replace swap migrate upgrade cancel uninstall eat drink avoid cut stop suffer recover outgrow
-    play practice practise collect watch listen wear train fly visit head commute belong become rent
-    accept drop support care fix repair restore design coach foster breed brew raise spend pursue
-    land dye walk emigrate immigrate intern freelance manage serve compete race
-    """
-)
-# These need another cue shortly after them.
-_WEAK_VERBS = word_set(
-    """
-    be have get go do take make give come start begin plan learn keep follow put throw turn find
-    change host organize organise struggle deal develop build tend hold earn complete finish call
-    return pick lead hit wake stay
-    """
-)
-VERBS = _STRONG_VERBS | _WEAK_VERBS
-_AFTER_WEAK_VERB = word_set(
-    """
-    from into based located headquartered born employed hired promoted fired sacked laid redundant
-    jobless allergic allergy diagnosed prescribed fluent member fan lover enthusiast buff addict
-    junkie nerd geek fanatic sucker obsessed passionate fond keen partial addicted hooked afraid
-    scared terrified job position internship major degree phd master mba diploma school college
-    university class course lesson hair eye tattoo beard freckle piercing stutter free carb diet mg
-    pain pressure fever rid away off trip vacation holiday getaway honeymoon cruise party wedding
-    reunion army navy military team club band choir old anymore longer at love enough weakness
-    passion person owl runner hiker swimmer cyclist reader smoker graduate alum alumna alumnus
-    raised wheelchair brace tall phobia tooth boy girl birth resident native
-    interested crazy church therapy gym living late early relaxing boring grade expecting blind sale
-    business collection wear senior junior year town grandmother retail finance marketing
-    sale family
-    """
-)
-_AFTER_OWNER = word_set(
-    """
-    favorite favourite fav fave hobby life jam forte hero weakness obsession fear passion thing job
-    shift major employer hometown home house hair eye allergy language tongue divorce dose day
-    diet degree interest pastime skin morning evening daily weekly startup bakery salon
-    restaurant shop cafe
-    """
-)
-_ADJECTIVES = DEMONYMS | lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
-_OFTEN = word_set("always usually often sometimes regularly normally typically every each daily")
-_SELF = word_set("i im ive we me")
-_OWNERS = word_set("my our 's")
-_BEFORE_VERB = word_set(
-    """
-    'm 've 're 's 'll am are is have has been do does did don doesn didn haven hasn isn aren 't dont
-    doesnt cant isnt can cannot will not never no longer also still now just both all always usually
-    often sometimes even too already kinda
-    """
-)
 _WORD = regex.compile(r"'?\p{L}+|\d+")
 # These tell of the author without "I" or "my".
 _INDIRECT = regex.compile(
     r"\b(?:me (?:on|off|go|redundant)|(?:prescribed|fired|sacked) me|(?:is|been) home|is off"
     r"|(?:is|was|got|been) (?:cancell?ed|called off)|fell through|for a living|by trade"
     r"|me (?:happy|relax|unwind|out)|(?:scares?|terrif\w+) me|for fun|as a hobby|"
-    r"(?:free|spare) time|someone who|work at)\b"
+    r"(?:free|spare) time|someone who|work at|[Nn]othing beats"
+    r"|trying to (?:lose|gain|quit|get (?:fit|in shape|preg\w+))|looking for (?:\w+ ){1,2}jobs?"
+    r"|is (?:an? (?:great|awesome|amazing|fantastic)|the best) "
+    r"(?:show|band|movie|film|book|game))\b"
 )
-_VERDICTS = word_set("best worst delicious awesome amazing disgusting gross nasty not go")
+_VERDICTS = word_set(
+    "best worst delicious awesome amazing disgusting gross nasty not go fun relaxing yummy"
+    " tasty life greatest boring"
+)
 
 
 def may_state(text: str, *, has_self: bool) -> bool:
@@ -81,7 +47,7 @@ def may_state(text: str, *, has_self: bool) -> bool:
     words = [word.lower() for word in written]
     has_subject = False
     for position, word in enumerate(words):
-        if word in _OWNERS and (has_self or word == "'s") and _is_owned(words, position):
+        if word in OWNERS and (has_self or word == "'s") and _is_owned(words, position):
             return True
         if (
             word in ("as", "being")
@@ -92,7 +58,7 @@ def may_state(text: str, *, has_self: bool) -> bool:
         if word in ("is", "are") and has_self and _is_verdict(words, position):
             return True
         is_name = written[position][0].isupper() and word not in NON_NAMES
-        is_subject = (has_self and word in _SELF) or word in ("he", "she", "who", "user")
+        is_subject = (has_self and word in SELF) or word in ("he", "she", "who", "user")
         has_subject |= is_subject or (is_name and position == 0)
         is_joined = has_subject and word in ("and", "but")
         if (is_subject or is_name or is_joined) and _is_predicate(written, words, position):
@@ -112,11 +78,11 @@ def _is_owned(words: list[str], position: int) -> bool:
     reach = 2 if words[position] == "'s" else 4
     for word in words[position + 1 : position + 1 + reach]:
         noun = singular(word)
-        if noun in _AFTER_OWNER or noun in lexicon.THINGS or word in lexicon.COLORS:
+        if noun in AFTER_OWNER or noun in lexicon.THINGS or word in lexicon.COLORS:
             return True
         if lexicon.relationship(noun) or lexicon.is_condition(noun) or lexicon.is_medication(noun):
             return True
-        if word in FUNCTION_WORDS and word not in ("only", "other", "own"):
+        if word in FUNCTION_WORDS and word not in ("only", "other", "own", "all"):
             break
     return False
 
@@ -125,23 +91,42 @@ def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
     """Whether a verb that can state a fact follows the subject."""
     position, is_weak = subject + 1, words[subject] in ("im", "ive")
     while position < len(words) and (
-        words[position] in _BEFORE_VERB or words[position].endswith("ly")
+        words[position] in BEFORE_VERB or words[position].endswith("ly")
     ):
         is_weak |= base_form(words[position]) in ("be", "have", "do")
         position += 1
-    verb = base_form(words[position]) if position < len(words) else ""
-    if verb in _STRONG_VERBS or (verb in ("take", "go", "make") and not _OFTEN.isdisjoint(words)):
-        return True
-    if not is_weak and verb not in _WEAK_VERBS:
+    word, following = (*words[position : position + 2], "", "")[:2]
+    verb = base_form(word) if word else ""
+    if word in MUSING or (verb != "be" and not WILL.isdisjoint(words[subject:position])):
         return False
-    for each in range(position, min(position + 6, len(words))):
+    if verb in STRONG_VERBS or (verb in ("take", "go", "make") and not OFTEN.isdisjoint(words)):
+        return True
+    if words[subject] in ("i", "im") and word and _is_own_doing(word, following, is_weak=is_weak):
+        return True
+    if words[position - 1 : position + 1] == ["been", "to"]:
+        return True
+    return (is_weak or verb in WEAK_VERBS) and _has_cue(written, words, subject, position)
+
+
+def _is_own_doing(verb: str, following: str, *, is_weak: bool) -> bool:
+    """True of "I restock shelves" and "I go to concerts"."""
+    is_bare = bool(following) and following not in FUNCTION_WORDS
+    is_open = is_bare and (verb == "do" or (not is_weak and is_action(verb)))
+    return is_open or f"{verb}_{following}" in VERB_PAIRS
+
+
+def _has_cue(written: list[str], words: list[str], subject: int, verb: int) -> bool:
+    """Whether the words from a weak verb on make it worth a parse."""
+    for each in range(verb, min(verb + 6, len(words))):
         word = words[each]
         is_name = written[each][0].isupper() and word not in NON_NAMES
-        is_verb = word.endswith("ing") and base_form(word) in _STRONG_VERBS
-        is_role = word in ("a", "an", "such") and each == position and words[subject] in _SELF
-        if is_name or is_verb or is_role or word.isdigit() or _is_state(word):
+        is_verb = word.endswith("ing") and base_form(word) in STRONG_VERBS
+        is_verb |= words[verb] in BEFORE_TO and word in STRONG_VERBS
+        is_role = word in BEFORE_ROLE and each == verb and words[subject] in SELF
+        is_count = word.isdigit() or (each == len(words) - 1 == verb + 1 and word in COUNTS)
+        if is_name or is_verb or is_role or is_count or _is_state(word):
             return True
-        if each > position and word in _SELF:
+        if each > verb and word in SELF:
             break
     return False
 
@@ -150,9 +135,9 @@ def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
 def _is_state(word: str) -> bool:
     noun = singular(word)
     return bool(
-        noun in _AFTER_WEAK_VERB
-        or word.removesuffix("ism") in _ADJECTIVES
-        or word in _ADJECTIVES
+        noun in AFTER_WEAK_VERB
+        or word.removesuffix("ism") in ADJECTIVES
+        or word in ADJECTIVES
         or noun in lexicon.FOODS
         or lexicon.kind_of(noun)
         or lexicon.relationship(noun)

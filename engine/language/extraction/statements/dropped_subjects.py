@@ -6,7 +6,7 @@ import regex
 
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.cues import VERBS
+from engine.language.extraction.statements.cue_words import VERBS
 from engine.language.extraction.statements.inflection import base_form
 from engine.language.extraction.statements.short_answers import short_answer
 from engine.language.extraction.vocabulary import (
@@ -23,7 +23,8 @@ _THE_USER = regex.compile(r"(?:[-*•] +)?(?:the )?user(?P<owns>'s)? ", regex.I)
 _DROPPED_I = regex.compile(
     rf"{_ADVERBS}(?:(?P<I>sold|bought|moved|relocated|joined|quit|left|started|stopped|switched"
     r"|adopted|got|gave up|graduated|broke up|went vegan|used to|upgraded|ditched|cancell?ed"
-    r"|transferred|resigned|retired|love|hate|prefer|can(?:'?t|not) (?:stand|eat|have)"
+    r"|transferred|resigned|retired|love|hate|prefer|enjoy(?= \w+ing)|like(?= to \w)"
+    r"|can(?:'?t|not) (?:stand|eat|have)"
     r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
     r"|(?:a |not a )?(?:big |huge )?fan of"
     r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"

@@ -8,6 +8,8 @@ from engine.language.extraction.statements.phrases import Phrase
 
 NAMED = "named"
 """A term of employers, schools and partners that have a name. "A hospital" may be the same one."""
+CHILDLESS = "childless"
+"""A term of the trait "no kids", which any child ends."""
 
 
 @dataclass(frozen=True)

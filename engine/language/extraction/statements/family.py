@@ -10,7 +10,7 @@ from engine.language.extraction.relatives import SYNONYMS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.assertion import is_supposed
 from engine.language.extraction.statements.clause import Clause
-from engine.language.extraction.statements.facts import NAMED
+from engine.language.extraction.statements.facts import CHILDLESS, NAMED
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.kin import Kin, kin_at
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
@@ -51,14 +51,24 @@ def family_in_clause(
     clause: Clause, people: list[Mention], subjects: Subjects, quote: str
 ) -> Iterator[Statement | Ending]:
     has = clause.verb in ("have", "own", "keep") and clause.holds
-    if has or (clause.verb in ("adopt", "get", "rescue") and clause.happened):
+    is_birth = clause.verb == "have" and clause.rest.startswith((" a baby ", " twins "))
+    if has or ((is_birth or clause.verb in ("adopt", "get", "rescue")) and clause.happened):
         for phrase in clause.objects:
             for owner in people:
                 yield from _had(clause, phrase, owner, quote)
+    if has and not clause.negated and (counted := _counted(clause)):
+        for owner in people:
+            if kin := kin_at(clause.sentence, owner, counted, counted):
+                yield from _ties(kin, clause.sentence.quote(counted, clause.end), clause.line)
     if clause.verb == "be" and clause.holds and (role := _WITH_KIN.match(clause.rest)):
         for phrase in clause.phrases(clause.position + 1 + role[0].count(" ")):
             for owner in people:
                 yield from _had(clause, phrase, owner, quote)
+    if clause.verb == "grow" and clause.is_past:
+        for phrase in clause.following("up with"):
+            if phrase.head in ("brother", "sister", "sibling"):
+                for owner in people:
+                    yield from _had(clause, phrase, owner, quote)
     if not clause.happened:
         return
     lost = _lost(clause, subjects)
@@ -72,6 +82,16 @@ def family_in_clause(
     elif not lost and subjects.myself and clause.subject.is_title and _DEATH.search(clause.line):
         # Pets have names like "Biscuit", which only an earlier statement shows to be a name.
         yield Ending(subjects.myself, "has_pet", None, (singular(clause.subject.lower_),), quote)
+
+
+def _counted(clause: Clause) -> int | None:
+    """The position of "dogs" in "I love dogs, I have three"."""
+    sentence, after = clause.sentence, clause.complement + 1
+    after += 2 * (sentence.line(after, after + 2) in (" of them ", " at home "))
+    if sentence.tag(clause.complement) != "CD" or not clause.ends_at(after):
+        return None
+    nouns = [each for each in range(clause.start) if sentence.tag(each)[:2] == "NN"]
+    return nouns[-1] if nouns and sentence.tag(nouns[-1]) == "NNS" else None
 
 
 def _put_down(clause: Clause) -> str | None:
@@ -156,6 +176,8 @@ def _ties(kin: Kin, quote: str, line: str) -> Iterator[Statement | Ending]:
         if kin.is_named and kin.predicate == "has_pet" and kin.noun != "pet":
             species = Mention(kin.kind, guessed_type="animal", is_name=False)
             yield Statement(person, "has_trait", species, False, quote, tuple(kin.kind.split()))
+    if kin.predicate in ("has_child", "has_son", "has_daughter"):
+        yield Ending(kin.owner, "has_trait", terms=(CHILDLESS,))
     is_only = len(kin.people) == 1 and not regex.search(" (?:also|other|another|one of) ", line)
     if kin.is_named and is_only and kin.predicate in (*_PARTNERS, "reports_to"):
         for predicate in _PARTNERS if kin.predicate == "married_to" else [kin.predicate]:

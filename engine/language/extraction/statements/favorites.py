@@ -42,10 +42,13 @@ def identified(clause: Clause, position: int, said: list[Phrase]) -> list[Phrase
     sentence = clause.sentence
     kinds = {singular(word) for word in sentence.words[position + 1 : clause.position]}
     kinds -= FUNCTION_WORDS
+    is_one = sentence.word(clause.position) == "is" and not kinds.isdisjoint(_TITLED)
+    if is_one and (title := _title(clause, said)):
+        return [title]
     if not said or not kinds:
         return said
     first = said[0]
-    is_doing = first.variant or sentence.tag(first.start) == "VBG"
+    is_doing = clause.next_word != "the" and (first.variant or sentence.tag(first.start) == "VBG")
     if is_doing and not first.name and kinds.isdisjoint(_DOINGS):
         is_title = sentence.tokens[first.start].is_title
         return said if is_title else []
@@ -53,13 +56,31 @@ def identified(clause: Clause, position: int, said: list[Phrase]) -> list[Phrase
     is_word = word_type(first.head) is WordType.COMMON and not lexicon.kind_of(first.head)
     if is_state and is_word and not first.name and kinds.isdisjoint(_QUALITIES | _DOINGS):
         return []
-    # One show has one title: "Rick and Morty".
-    is_one = sentence.word(clause.position) == "is" and not kinds.isdisjoint(_TITLED)
-    if is_one and len(said) == 2 and sentence.word(first.end) in ("and", "&"):
-        text = text_of(sentence, first.start, said[1].end)
-        name = Mention(text) if first.name else None
-        return [replace(first, end=said[1].end, text=text, name=name)]
     return said
+
+
+def _title(clause: Clause, said: list[Phrase]) -> Phrase | None:
+    """A title need not be one noun phrase: "Rick and Morty", "to kill a mockingbird"."""
+    sentence, start = clause.sentence, clause.complement + (clause.next_word == "called")
+    end = next(
+        (p for p in range(start, clause.end) if sentence.word(p) == "," or clause.ends_at(p)),
+        clause.end,
+    )
+    is_joined = len(said) == 2 and sentence.word(said[0].end) in ("and", "&")
+    if is_joined:
+        end = said[1].end
+    elif said and not said[0].is_vague:
+        return None
+    start += sentence.word(start) == "the"
+    is_news = sentence.tag(start)[:2] in ("IN", "RB", "RP", "DT", "PR", "WP", "JJ", "VB")
+    if (
+        is_news and sentence.word(start - 1) != "the" and not is_joined
+    ) or not 1 < end - start <= 6:
+        return None
+    if regex.search(" (?:the one|that|this|i|you|same) ", sentence.line(start - 1, end)):
+        return None
+    text = text_of(sentence, start, end)
+    return Phrase(start, end, text, text.lower(), name=Mention(text, is_name=not text.islower()))
 
 
 def favorite_in_passing(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:

@@ -6,7 +6,9 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.statements.clause import Clause
+from engine.language.extraction.statements.complements import KINDS
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended
+from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.places import is_known_place, places
 from engine.language.extraction.statements.readers.plans import OCCASIONS
@@ -21,8 +23,13 @@ _IS_HOME = regex.compile(r"(?: now)? (?:my home|home)(?: now| these days| for .*
 _VERDICT = regex.compile(
     r"(?: (?:so|really|just|absolutely|pretty|very))* "
     r"(?:(?P<good>the best(?: (?:food|colou?r|sport|drink|thing))?(?: ever)?|my go(?: -)? to"
-    r"|delicious|awesome|amazing)|the worst|disgusting|gross|nasty|not (?:for me|my cup of tea))"
+    r"|delicious|awesome|amazing|(?:so much |a lot of )?fun|relaxing|yummy|tasty|life|the greatest)"
+    r"|the worst|disgusting|gross|nasty|boring|not (?:for me|my cup of tea))"
     r"(?: too| though| lol| ,.*)? "
+)
+_PRAISED_WORK = regex.compile(
+    r"(?: such| really)? (?:an? (?:great|awesome|amazing|fantastic)|the best)"
+    r" (?:show|band|movie|film|book|game|singer|author|album)(?: ever| too)? "
 )
 _EFFECT = regex.compile(
     r"(?P<good>make me (?:so )?happy|help me (?:to )?(?:relax|unwind)|relax me) "
@@ -37,6 +44,12 @@ def about_author(clause: Clause) -> Iterator[Fact]:
         yield from _verdict(clause, subject)
     if clause.negated:
         return
+    if said.startswith(" nothing beats "):
+        yield from taste(
+            clause,
+            things_or_activities(clause.sentence, clause.complement, clause.end),
+            is_liking=True,
+        )
     if _DISMISSAL.search(said):
         yield from _dismissal(clause, subject)
     elif clause.verb == "take" and clause.happened:
@@ -66,7 +79,18 @@ def _dismissal(clause: Clause, subject: Phrase | None) -> Iterator[Fact]:
 
 
 def _verdict(clause: Clause, subject: Phrase) -> Iterator[Fact]:
-    """Only a verdict on a whole kind of food or pastime tells of a taste: "olives are gross"."""
+    """Only a verdict on a work, or on a kind of food or pastime, tells of a taste."""
+    if (
+        clause.verb == "be"
+        and subject.end == clause.position
+        and _PRAISED_WORK.fullmatch(clause.rest)
+    ):
+        is_title = subject.determiner in ("", "the") and (subject.name or subject.head not in KINDS)
+        yield from taste(
+            clause,
+            [replace(subject, text=subject.with_article, determiner="")] if is_title else [],
+            is_liking=True,
+        )
     verdict = (
         _VERDICT.fullmatch(clause.rest)
         if clause.verb == "be"

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from engine.language.dictionary import lemmas
 from engine.language.english import BASE_FORMS
-from engine.language.extraction.vocabulary import word_set
+from engine.language.extraction.statements.lexicon import STATIVE_VERBS
+from engine.language.extraction.vocabulary import FUNCTION_WORDS, word_set
 
 _CACHED = 4096
 _INVARIANT = word_set(
@@ -91,3 +92,11 @@ def other_number(noun: str) -> str | None:
         return one
     plurals = (f"{noun}s", f"{noun}es", f"{noun[:-1]}ies")
     return next((each for each in plurals if lemmas().get(each) == noun), None)
+
+
+@lru_cache(_CACHED)
+def is_action(word: str) -> bool:
+    """Whether it is the base form of a verb for something that one does."""
+    if word in STATIVE_VERBS or word in FUNCTION_WORDS or len(word) < 2:
+        return False
+    return base_form(word) == word and lemmas().get(gerund(word)) is not None

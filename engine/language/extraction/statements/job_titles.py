@@ -28,7 +28,8 @@ def is_job_title(phrase: Phrase) -> bool:
     is_named = (
         is_paid or lexicon.is_occupation(phrase.head) or lexicon.may_be_occupation(phrase.head)
     )
-    if phrase.head in ("trainer", "groomer", "walker"):
+    if phrase.head in ("trainer", "groomer", "walker", "sitter"):
+        is_named |= "dog" in modifiers
         modifiers -= {"dog", "pet"}
     if phrase.head in _ALSO_SKILLS and any(map(_PRAISE.search, modifiers)):
         return False

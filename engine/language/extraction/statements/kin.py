@@ -129,7 +129,8 @@ def kin_at(sentence: ParsedSentence, owner: Mention, start: int, position: int) 
     if predicate in _NEED_A_NAME or in_compound:
         return None
     written = sentence.word(position) if is_plural else noun
-    written = f"guinea {written}" if sentence.word(position - 1) == "guinea" else written
+    if sentence.word(position - 1) in ("guinea", "pit"):
+        written = f"{sentence.word(position - 1)} {sentence.word(position)}"
     prefix = "" if owner.is_user else f"{owner.name}'s "
     synonyms = () if is_plural else tuple(prefix + each for each in SYNONYMS.get(noun, ()))
     variants = tuple(each for each in synonyms if each != prefix + written)
@@ -186,7 +187,8 @@ def _names_after(
         position = name.end + (sentence.word(name.end) == ",")
         position += sentence.word(position) == "and"
         name = _name_at(sentence, position) if is_plural and position > name.end else None
-    if not names or (is_plural and len(names) == 1):
+    # In "my dogs name is Spot", an apostrophe is missing.
+    if not names or (is_plural and len(names) == 1 and link != "name is"):
         return []
     after = names[-1].end
     if link in ("is", "are") and (sentence.word(after) == "'s" or sentence.tag(after)[:2] == "NN"):

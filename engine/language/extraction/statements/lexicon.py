@@ -21,6 +21,7 @@ INSTRUMENTS = _words("instrument")
 THINGS = _words("thing") | CARS | INSTRUMENTS
 ACTIVITIES = _words("activity")
 PASTIMES = _words("pastime")
+STATIVE_VERBS = _words("stative")
 DIETS = _words("diet")
 FOODS = _words("food")
 LANGUAGES = _words("language")
@@ -29,6 +30,10 @@ COLORS = word_set(
     "black brown red grey gray white blue green pink purple yellow orange silver gold"
 )
 LOOKS = COLORS | word_set("long short curly straight wavy blond blonde hazel dark auburn ginger")
+NUMBERS = word_set(
+    "seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen"
+    " nineteen twenty thirty forty fifty sixty seventy eighty ninety"
+)
 SOFTWARE = _words("software")
 EMPLOYERS = _words("employer")
 COMPANIES = _words("company") | EMPLOYERS

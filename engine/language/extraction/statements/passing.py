@@ -11,7 +11,7 @@ from engine.language.extraction.statements.attributes import FAVORITE
 from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.favorites import favorite_in_passing
 from engine.language.extraction.statements.job_titles import is_job_title
-from engine.language.extraction.statements.phrases import Phrase, phrase_at
+from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
 from engine.language.extraction.statements.readers.employers import is_employer
 from engine.language.extraction.statements.readers.health import (
     as_noun,
@@ -19,7 +19,9 @@ from engine.language.extraction.statements.readers.health import (
     takes,
     without_dose,
 )
+from engine.language.extraction.statements.readers.projects import is_outlet
 from engine.language.extraction.statements.readers.traits import is_look
+from engine.language.extraction.statements.readers.work import FIELDS
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
@@ -38,6 +40,7 @@ _NOTABLE = (
     | word_set("scooter camper motorbike moped glasses greenhouse tractor")
 )
 _OWN_BUSINESSES = word_set("startup bakery salon restaurant shop cafe")
+_NOT_A_FIRM = word_set("business daily everyday usual personal private unfinished")
 _ROUTINES = lexicon.ACTIVITIES | lexicon.PASTIMES | {"coffee", "tea"}
 _MAY_BE_RENTED = word_set("apartment flat house condo")
 _PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|prescribed me) $")
@@ -134,14 +137,20 @@ def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
 
 
 def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
-    if phrase.head in ("job", "shift") and sentence.word(phrase.end) == "at":
+    if phrase.head in ("job", "shift", "internship") and sentence.word(phrase.end) == "at":
         yield from _workplace(sentence, phrase.end + 1)
     elif phrase.head in ("job", "career") and sentence.word(phrase.end) == "as":
         title = phrase_at(sentence, phrase.end + 1, len(sentence.words))
         if title and title.determiner in ("a", "an"):
             yield Holds("works_as", title.reworded(title.text.lower()), "occupation")
-    elif phrase.text in _OWN_BUSINESSES:
+    elif phrase.text in _OWN_BUSINESSES or _is_own_business(phrase):
         yield Holds("works_at", phrase, "organization")
+    elif phrase.head == "job" and phrase.text.removesuffix(" job") in FIELDS:
+        yield Holds("works_on", word_phrase(phrase.text.removesuffix(" job"), phrase.start))
+    elif is_outlet(phrase) and not phrase.text.endswith("s"):
+        yield Holds("works_on", phrase)
+    elif phrase.head == "major" and len(phrase.terms) > 1:
+        yield Holds("studies", word_phrase(phrase.text.rpartition(" ")[0], phrase.start), "subject")
     elif len(phrase.terms) > 1 and phrase.terms[0] in ("morning", "evening", "daily", "weekly"):
         if phrase.head in _ROUTINES:
             yield Holds("has_habit", phrase, "activity")
@@ -166,6 +175,16 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
         is_particular = len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.name
         if is_particular or phrase.head in _NOTABLE:
             yield Holds("owns", phrase, "thing")
+
+
+def _is_own_business(phrase: Phrase) -> bool:
+    """True of "my catering business" and "my Etsy shop", unlike "my local shop"."""
+    is_online = phrase.head in ("shop", "store") and phrase.terms[0] in (
+        "etsy",
+        "online",
+        "shopify",
+    )
+    return is_online or (phrase.head == "business" and phrase.terms[0] not in _NOT_A_FIRM)
 
 
 def _medicine(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:

@@ -92,6 +92,8 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
             sentence.is_hyphen(position + 1) and word.isalnum()
         ):
             position += 2
+        elif word == "n" and start < position < limit - 1:
+            position = end = position + 2
         elif sentence.is_hyphen(position - 1) and position > start:
             position += 1
             end = position if tag.startswith("NN") or word in ("law", "fi") else end
@@ -103,7 +105,12 @@ def phrase_end(sentence: ParsedSentence, start: int, limit: int) -> int:
             position += 1
         elif word == "it" and sentence.tokens[position].text == "IT":
             position = end = position + 1
-        elif word in FUNCTION_WORDS or word == "including" or _is_aside(sentence, position, start):
+        elif (
+            word in FUNCTION_WORDS
+            or word == "including"
+            or _is_purpose(sentence, position)
+            or _is_aside(sentence, position, start)
+        ):
             break
         elif _is_noun(sentence, position, start, end):
             position = end = position + 1
@@ -133,6 +140,15 @@ def _joins_modifiers(sentence: ParsedSentence, position: int, start: int, limit:
     return is_gerund and singular(sentence.word(position + 1)) in _GATHERINGS
 
 
+def _is_purpose(sentence: ParsedSentence, position: int) -> bool:
+    """True at the "selling" of "a business selling candles"."""
+    return (
+        sentence.word(position) in ("selling", "making", "studying")
+        and sentence.tag(position + 1) == "NNS"
+        and sentence.tag(position - 1) == "NN"
+    )
+
+
 def _is_whole(noun: str) -> bool:
     """True of what is seldom a mere modifier, as in "a nurse and yoga teacher"."""
     return lexicon.is_occupation(noun) or noun in lexicon.THINGS or noun in lexicon.ANIMALS
@@ -150,7 +166,14 @@ def _is_modifier(sentence: ParsedSentence, position: int, *, has_noun: bool) -> 
     if not has_noun:
         return tag.startswith("JJ") or tag in ("VBN", "VBG")
     is_attached = sentence.tokens[position].dep_ in ("amod", "compound")
-    is_verb = sentence.word(position) in ("working", "living", "looking", "trying")
+    is_verb = sentence.word(position) in (
+        "working",
+        "living",
+        "looking",
+        "trying",
+        "selling",
+        "studying",
+    )
     return (tag.startswith("JJ") or tag in ("VBN", "VBG")) and is_attached and not is_verb
 
 
@@ -167,6 +190,8 @@ def _is_aside(sentence: ParsedSentence, position: int, start: int) -> bool:
     if word in ("time", "times", "anyway") and position > start:
         return sentence.word(position - 1) not in ("full", "part")
     if word in ("spare", "free") and sentence.word(position + 1) == "time":
+        return True
+    if word in ("hahaha", "hah", "lmao", "hehe", "hbu", "wbu"):
         return True
     return word in _TIMES or (word in INTERJECTIONS and sentence.tag(position)[:2] not in "NN JJ")
 

@@ -14,6 +14,9 @@ _ABBREVIATION = "|".join(sorted(ABBREVIATIONS | {r"e\.g", r"i\.e", "approx"}))
 _SENTENCE_END = regex.compile(
     rf"(?:[!?…]|(?<!\b(?i:{_ABBREVIATION})|\b[A-HJ-Z](?=\. ?[A-Z](?!\b[^.])))\.)[.!?]{{0,9}}+"
     r"""["')”]?(?=\s|\Z|\p{Lu}\p{Ll}+ |I\b)|\n(?! ?\p{Ll}(?<=[^\n]{60}\n ?.))"""
+    # People often type no full stop after a stock reply: "I hope so I love snow".
+    r"|(?<=\b(?i:i see|i (?:hope|guess) so|sounds (?!like)\w{3,12}|do you do|to hear that"
+    r"|(?:^|[.!?] |yes,? )i do))(?= (?i:i|my)\b)"
 )
 _JOKE = regex.compile(
     r"\b(?:(?:just|only|i'?m|i am|i was) (?:kidding|joking)|jk|j/k|yeah,? right|said no one)\b"
@@ -23,6 +26,7 @@ _JOKE = regex.compile(
 # Such a sentence is parsed together with the one before it.
 _REFERS_BACK = regex.compile(
     r"i (?:\w+ly )?(?:love|hate|like|enjoy) (?:it|them|those)\b"
+    r"|i have (?:one|two|three|four|five|six|\d\d?)(?: of them)?[.!]*$"
     r"|(?:it|that|they)(?:'?s|'re| is| are) my fav",
     regex.I,
 )

@@ -7,6 +7,7 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause, Tense, is_adverb
 from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.lexicon import PASTIMES
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.vocabulary import word_set
 
@@ -18,6 +19,9 @@ _MODALS = word_set("will would could should might may must shall")
 _HARDLY = word_set("almost nearly hardly rarely barely seldom")
 _SPENT_TIME = regex.compile(r"(?: \w+){0,5}? (?:time|weekends|evenings|days)(?= )")
 _HEDGE = regex.compile(r"(?: would| must| ha(?:s|ve)(?: got)? to| \w+ly){1,4} be(?= )")
+# "I happen to own a boat" says that I own one.
+_IMPLYING = word_set("happen choose manage get continue")
+_EFFORTS = word_set("eat avoid go walk")
 _LIKING = word_set("like love enjoy")
 
 
@@ -130,10 +134,19 @@ def _inner(clause: Clause) -> Clause:
         return replace(inner, tense=Tense.ONGOING, begun=True)
     if verb in ("grow", "come", "learn") and clause.is_past and word in (*_LIKING, "hate"):
         return replace(inner, tense=Tense.PRESENT)
-    if verb == "have" and word == "wear" and clause.tense is Tense.PRESENT:
+    is_duty = verb == "have" and word in ("wear", "work", "take", "use", "avoid")
+    is_effort = verb == "try" and (word in _EFFORTS or word in PASTIMES)
+    if (
+        (is_duty or is_effort or verb in _IMPLYING)
+        and is_infinitive
+        and clause.tense is Tense.PRESENT
+    ):
         return inner
     if verb in ("tend", "spend") or (
-        verb in _LIKING and word in ("living", "working") and clause.holds
+        verb in _LIKING
+        and word in ("living", "working")
+        and clause.holds
+        and sentence.word(position + 1) not in ("out", "on")
     ):
         return inner
     is_intent = verb == "plan" or (

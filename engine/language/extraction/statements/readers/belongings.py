@@ -91,7 +91,7 @@ def _bought(clause: Clause) -> Iterator[Fact]:
         got = [each for each in clause.objects if clause.sentence.tag(each.end) != "VBN"]
         return _owns(clause, [*filter(is_thing, got)])
     goods = clause.objects or clause.antecedent
-    return _owns(clause, [each for each in goods if is_thing(each) or is_product(each)])
+    return _owns(clause, [o for o in goods if is_thing(o) or is_product(o) or o.head == "home"])
 
 
 def _parted_with(clause: Clause) -> list[Phrase]:

@@ -13,6 +13,7 @@ from engine.language.extraction.statements.facts import Ends, Fact, Holds, state
 from engine.language.extraction.statements.inflection import base_form, gerund
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
+from engine.language.extraction.statements.readers.routines import routines, way_of_life
 from engine.language.extraction.vocabulary import word_set
 
 _REGULARLY = regex.compile(
@@ -21,11 +22,8 @@ _REGULARLY = regex.compile(
     r"|(?:every|each|most) (?:other |single )?(?:\w*day|morning|evening|night|week|weekend|month"
     r"|year|summer|winter)s?|on (?:the )?(?:\w+days|weekends)|(?:once|twice|times) (?:a|per) \w+"
     r"|(?:miles?|km|hours?|minutes) (?:a|per) (?:day|week)"
-    r"|for fun|as a hobby|(?:free|spare) time|all the time) "
-)
-_WAYS = regex.compile(
-    r"(?|work(?P<rest> from home| remotely| nights)(?= $| now| these)|live(?P<rest> alone)"
-    r"|(?:stay|wake|get)(?P<rest> up (?:late|early))|go(?P<rest> to (?:church|therapy))) "
+    r"|for fun|as a hobby|(?:free|spare) time|all the time|everyday|constantly|frequently"
+    r"|occasionally) "
 )
 # With one of these, any verb tells of a habit.
 _FOR_LEISURE = regex.compile(r" (?:for fun|as a hobby|in my (?:free|spare) time) ")
@@ -52,27 +50,17 @@ def read(clause: Clause) -> Iterator[Fact]:
             if each.head in _HOBBIES and each.head != "sport"
         ]
         yield from stated(clause, "has_habit", hobbies, "activity")
-    elif clause.holds and clause.tense is Tense.PRESENT and (way := _way_of_life(clause)):
+    elif clause.holds and clause.tense is Tense.PRESENT and (way := way_of_life(clause)):
         yield from stated(clause, "has_habit", way, "activity")
     elif clause.verb == "be" and clause.holds:
         yield from _is_keen(clause)
-    elif (clause.verb in _VERBS and clause.holds and not clause.lacks_object) or (
-        clause.holds and _is_leisure(clause)
-    ):
-        yield from _does(clause)
-
-
-def _way_of_life(clause: Clause) -> list[Phrase]:
-    """Habits whose words show that they last: "I live alone", "I compete in triathlons"."""
-    if clause.verb == "compete":
-        return [
-            o.reworded(f"competing in {o.text}") for o in clause.following("in") if not o.determiner
-        ]
-    way = _WAYS.match(f"{clause.verb}{clause.rest}")
-    if not way:
-        return []
-    end = clause.position + 1 + way["rest"].count(" ")
-    return [replace(word_phrase(gerund(clause.verb) + way["rest"], clause.position), end=end)]
+    elif clause.holds:
+        is_listed = (clause.verb in _VERBS and not clause.lacks_object) or _is_leisure(clause)
+        found = list(_does(clause)) if is_listed else []
+        if not found and clause.verb not in ("work", "take", "go", "run", "move"):
+            habits = routines(clause, is_regular=bool(_REGULARLY.search(clause.line)))
+            found += stated(clause, "has_habit", habits, "activity")
+        yield from found
 
 
 def _is_leisure(clause: Clause) -> bool:
@@ -104,19 +92,24 @@ def _activities(clause: Clause) -> list[Phrase]:
     verb, is_simple = clause.verb, not clause.sentence.word(clause.position).endswith("ing")
     is_simple |= verb == "sing" == clause.sentence.word(clause.position)
     first = activity_at(clause.sentence, clause.position, clause.end, as_infinitive=is_simple)
-    if not first or any(map(lexicon.is_medication, first.terms)):
+    is_bare = verb == "sleep" and first and first.end == clause.position + 1
+    if not first or is_bare or any(map(lexicon.is_medication, first.terms)):
         return []
     if verb == "work" and clause.next_word != "out":
         return []
     # "I play chess and tennis."
+    objects = clause.following("to") if verb == "listen" else clause.objects
     others = [
         each
-        for each in clause.objects[1:]
-        if not each.is_vague and (not each.determiner or each.head in lexicon.INSTRUMENTS)
+        for each in objects[1:]
+        if not each.is_vague
+        and (not each.determiner or each.head in lexicon.INSTRUMENTS)
+        and clause.sentence.tag(each.start) not in ("VB", "VBP")
     ]
     if verb in ("do", "go", "take"):
         return [first, *others] if verb != "take" else [first]
-    doing, to_do = f"{gerund(verb)} ", f"to {verb} "
+    link = " to " if verb == "listen" else " "
+    doing, to_do = gerund(verb) + link, f"to {verb}{link}"
     return [first, *(replace(o.reworded(doing + o.text), variant=to_do + o.text) for o in others)]
 
 
@@ -125,6 +118,10 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
     is_general = not any(each.determiner for each in objects)
     if verb == "play":
         return activity.terms[-1] in _HOBBIES or bool(objects and is_general and is_simple)
+    if verb in ("go", "donate") and is_simple and (goals := clause.following("to")):
+        is_plural = clause.sentence.tag(goals[0].end - 1) == "NNS" or verb == "donate"
+        if is_plural and not goals[0].determiner and clause.subject.lower_ == "i":
+            return True
     if verb in _PRACTISING:
         return activity.terms[-1] in _HOBBIES or any(
             base_form(term) in lexicon.PASTIMES for term in activity.terms if term.endswith("ing")
@@ -134,9 +131,12 @@ def _is_pastime(clause: Clause, activity: Phrase) -> bool:
         is_simple &= clause.subject.lower_ != "we"
         is_resumed = clause.begun and not any(each.name for each in objects)
         is_worn = verb == "wear" and is_simple and objects[0].determiner in ("a", "an")
-        return is_worn or (is_general and (is_simple or is_resumed or verb == "collect"))
+        is_made = verb in ("make", "grow", "brew") and is_simple and " my own " in clause.rest
+        return is_worn or is_made or (is_general and (is_simple or is_resumed or verb == "collect"))
     if verb == "run" and objects:
-        return is_general and objects[0].head in lexicon.ACTIVITIES
+        return is_general and (objects[0].head in lexicon.ACTIVITIES or objects[0].text == "track")
+    if verb == "draw" and objects:
+        return is_general and is_simple
     if verb in _ALSO_WORK:
         is_bare = not objects and clause.next_word not in _BEFORE_AN_OBJECT
         return is_bare and (

@@ -24,8 +24,10 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _is(clause)
     elif (clause.holds and verb == "have") or (clause.happened and verb == "develop"):
         yield from _has(clause, clause.objects)
-    elif clause.holds and verb in ("suffer", "live", "struggle", "deal"):
-        yield from _has(clause, clause.following("from", "with"))
+    elif clause.holds and verb in ("suffer", "live", "struggle", "deal", "battle", "cope"):
+        yield from _has(clause, clause.following("from", "with") or clause.objects)
+    elif clause.holds and verb == "get" and clause.tense is Tense.PRESENT:
+        yield from _has(clause, clause.objects)
     elif clause.holds and verb == "take":
         yield from _takes(clause, clause.objects)
     if verb in ("be", "get") and clause.tense is not Tense.UNREAL and not clause.negated:

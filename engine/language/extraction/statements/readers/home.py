@@ -1,19 +1,20 @@
 """Where someone lives and comes from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
-from engine.language.extraction.statements.phrases import Phrase, phrases_at
+from engine.language.extraction.statements.phrases import Phrase, phrases_at, word_phrase
 from engine.language.extraction.statements.places import is_known_place, is_likely_place, places
 from engine.language.extraction.vocabulary import PLACES, word_set
 
 _DWELLINGS = word_set(
     "apartment flat house home condo studio farm ranch cabin cottage dorm basement trailer boat"
-    " townhouse bungalow van"
+    " townhouse bungalow van mansion loft duplex tent rv camper castle penthouse shelter"
 )
 _SURROUNDINGS = word_set(
     """
@@ -30,6 +31,11 @@ _OF_A_TOOL = regex.compile(
     r"|platform|provider|subscription|backend|frontend|builds?|deploy\w*|notes|email) "
 )
 _NEAR = regex.compile(r" (?:near|by|next to|close to|outside(?: of)?|on the outskirts of)(?= )")
+_ARRANGEMENT = regex.compile(
+    r"(?: \w+ly| still)? (at home|(?:on|off) campus|off the grid|abroad|overseas|downtown"
+    r"|with my (?:parents|grandparents|m[ou]m|mother|dad|father)) (?!')"
+)
+_RAISED = regex.compile(r" (?:and|but) raised in(?= )")
 _RESETTLING = ("relocate", "emigrate", "immigrate")
 _MOVED_ON = regex.compile(
     r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
@@ -42,6 +48,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _lives_in(clause, _place_after(clause, "in"))
         yield from _has_home(clause, clause.after("in", "on"))
         yield from _lives_near(clause)
+        yield from _lives_with(clause)
         # "I live in Boston in an apartment."
         for place in places(clause.following("in"))[:1]:
             is_next = clause.sentence.word(place.end) in ("in", "on")
@@ -55,6 +62,12 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif verb == "be" and clause.next_word in ("born", "raised"):
         predicate = "born_in" if clause.next_word == "born" else "comes_from"
         yield from stated(clause, predicate, places(clause.after("in")), "place")
+        if predicate == "born_in" and (
+            raised := _RAISED.search(clause.sentence.line(clause.position))
+        ):
+            start = clause.position + raised.string[: raised.end()].count(" ")
+            towns = phrases_at(clause.sentence, start, len(clause.sentence.words))
+            yield from _comes_from(clause, towns[:1])
     elif verb == "call" and clause.holds and not clause.negated:
         if called := regex.match(r"(?: \S+){1,3}?(?= (?:my )?home )", clause.rest):
             end = clause.position + 1 + called[0].count(" ")
@@ -101,6 +114,10 @@ def _is(clause: Clause) -> Iterator[Fact]:
 
 def _comes_from(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     kinds = [each for each in phrases[:1] if each.head in _SURROUNDINGS | {"farm", "ranch"}]
+    # "From a small town in Ohio."
+    for kind in kinds[:1]:
+        if clause.sentence.word(kind.end) == "in":
+            kinds += places(clause.phrases(kind.end + 1)[:1])
     return stated(clause, "comes_from", places(phrases) or kinds, "place")
 
 
@@ -119,6 +136,14 @@ def _lives_near(clause: Clause) -> Iterator[Fact]:
         for place in (places(phrases) or [o for o in phrases if o.head in _SURROUNDINGS])[:1]:
             home = place.reworded(f"near {place.with_article}")
             yield from stated(clause, "has_home", [home], "place")
+
+
+def _lives_with(clause: Clause) -> Iterator[Fact]:
+    if where := _ARRANGEMENT.match(clause.rest):
+        home = word_phrase(where[1].replace(" my ", " "), clause.complement)
+        yield from stated(
+            clause, "has_home", [replace(home, end=clause.position + where[0].count(" "))], "place"
+        )
 
 
 def _has_home(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:

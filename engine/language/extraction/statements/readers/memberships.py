@@ -11,6 +11,7 @@ GROUPS = word_set(
     "club team troupe band choir gym society league union association group church orchestra"
     " party guild"
 )
+_PLAYERS = word_set("singer drummer guitarist bassist vocalist player captain goalie president")
 
 
 def read(clause: Clause) -> Iterator[Fact]:
@@ -25,6 +26,13 @@ def _is_in(clause: Clause) -> Iterator[Phrase]:
         if role.head in ("member", "part") and clause.sentence.word(role.end) in ("of", "at"):
             linked = clause.phrases(role.end + 1)[:1]
             yield from linked if role.head == "member" else _groups(linked)
+        elif role.determiner in ("a", "an", "the") and clause.sentence.word(role.end) in (
+            "in",
+            "of",
+            "for",
+            "on",
+        ):
+            yield from _groups(clause.phrases(role.end + 1)[:1]) if role.head in _PLAYERS else ()
     yield from _groups(clause.following("in", "on"))
 
 

@@ -8,6 +8,7 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Fact, ended, stated
+from engine.language.extraction.statements.inflection import gerund
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.vocabulary import word_set
@@ -18,6 +19,10 @@ OCCASIONS = _JOURNEYS | word_set(
 )
 _UNSPECIFIC = _JOURNEYS | word_set(
     "party short quick long big bigger small day future summer weekend"
+)
+_EFFORT = regex.compile(
+    r" to (?|(lose|gain)(?: some)? (weight)|(quit) (\w+ing)(?= $| ,| and)"
+    r"|(get) (fit|in shape|pregnant)) "
 )
 _ERRANDS = word_set("grocery shopping")
 _TRAVELLING = word_set("go travel fly head visit")
@@ -34,6 +39,7 @@ def read(clause: Clause) -> Iterator[Fact]:
     yield from _plans(clause, _career(clause))
     if tense not in (Tense.PROGRESSIVE, Tense.PLANNED, Tense.ONGOING):
         return
+    yield from _plans(clause, _efforts(clause))
     if verb in ("plan", "organize", "organise", "host", "throw", "take", "run", "train"):
         objects = clause.following("for") if verb == "train" else clause.objects
         yield from _plans(
@@ -82,15 +88,39 @@ def _with_place(clause: Clause, plan: Phrase) -> Phrase:
     return plan
 
 
+def _efforts(clause: Clause) -> list[Phrase]:
+    """Aims that someone is already working towards."""
+    if clause.verb == "save":
+        goals = [
+            o
+            for o in clause.following("for", "up for", "money for")
+            if o.determiner in ("a", "an", "")
+        ]
+        return [o.reworded(f"saving for {o.with_article}") for o in goals[:1] if not o.is_vague]
+    if clause.verb in ("study", "prepare"):
+        return [o for o in clause.following("for")[:1] if o.head == "exam" and len(o.terms) > 1]
+    if clause.verb == "look":
+        jobs = [o for o in clause.following("for")[:1] if o.head in ("job", "internship")]
+        return [o.reworded(f"finding {o.with_article}") for o in jobs if o.determiner != "another"]
+    effort = _EFFORT.match(clause.rest) if clause.verb == "try" else None
+    return [word_phrase(f"{gerund(effort[1])} {effort[2]}", clause.position)] if effort else []
+
+
 def _career(clause: Clause) -> list[Phrase]:
     """The aim in "I am studying to be a nurse"."""
-    is_training = clause.verb in ("study", "train") or regex.search(
+    if clause.verb in ("be", "become") and clause.tense is Tense.PLANNED:
+        return becoming(clause.objects)
+    is_training = clause.verb in ("study", "train", "work") or regex.search(
         " (?:school|college|university) to ", clause.rest
     )
     aim = regex.search(r" to (?:be|become)(?= an? )", clause.rest)
     if not (is_training and aim and clause.holds):
         return []
     roles = clause.phrases(clause.position + 1 + clause.rest[: aim.end()].count(" "))[:1]
+    return becoming(roles)
+
+
+def becoming(roles: list[Phrase]) -> list[Phrase]:
     return [
         role.reworded(f"becoming {role.with_article}")
         for role in roles

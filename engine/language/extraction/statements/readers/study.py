@@ -8,17 +8,19 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.complements import with_of
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
+from engine.language.extraction.statements.inflection import gerund
 from engine.language.extraction.statements.job_titles import is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.statements.places import is_likely_place
+from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.statements.readers.work import occupation
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
-_SCHOOLS = word_set("school college university uni academy institute")
+SCHOOLS = word_set("school college university uni academy institute")
 _STAGE = regex.compile(
     r"(?: \w+ly| still)? (?:an? (?:senior|junior) (?:in|at)"
     r"|in my \w+ (?:year|semester) (?:of|at|in))(?= )"
 )
+_STUDYING = regex.compile(r" (?:studying|majoring in)(?= )")
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 
@@ -26,7 +28,7 @@ _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
     if verb == "graduate" and clause.is_past and not clause.negated:
-        schools = clause.after("from") or [o for o in clause.objects if o.head in _SCHOOLS]
+        schools = clause.after("from") or [o for o in clause.objects if o.head in SCHOOLS]
         yield from stated(clause, "graduated_from", schools[:1], "organization")
         if clause.happened:
             yield from ended("studies_at", [each for each in schools if each.name])
@@ -36,6 +38,10 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from ended("studies_at", clause.following("out of"))
     elif verb in ("enroll", "enrol") and clause.happened:
         yield from _school(clause, clause.after("at"))
+    elif verb == "start" and clause.happened:
+        yield from _school(
+            clause, [o for o in clause.objects if o.head in SCHOOLS and not o.determiner]
+        )
     elif verb == "transfer" and clause.happened and not clause.objects:
         schools = [each for each in clause.after("to") if _is_named_school(clause, each)]
         yield from _school(clause, schools)
@@ -59,7 +65,12 @@ def _present(clause: Clause) -> Iterator[Fact]:
         yield from replacing(clause, "studies", clause.following("in")[:1], "subject")
     elif verb == "learn" and (clause.tense is not Tense.PRESENT or clause.ceased):
         skills = objects or clause.following("to play", "how to play", "to speak")
-        yield from stated(clause, "studies", [each for each in skills if _is_skill(each)])
+        yield from stated(clause, "studies", [*filter(_is_skill, skills)] or _learning_to(clause))
+    elif verb == "teach" and clause.sentence.word(clause.position + 1) == "myself":
+        yield from stated(clause, "studies", [*filter(_is_skill, objects)] or _learning_to(clause))
+    elif verb == "know":
+        known = [each for each in objects if each.head in lexicon.LANGUAGES]
+        yield from stated(clause, "speaks", known, "language")
     elif verb == "speak":
         yield from stated(clause, "speaks", _languages(clause), "language")
     elif verb in ("attend", "go"):
@@ -79,6 +90,9 @@ def _present(clause: Clause) -> Iterator[Fact]:
         if len(objects[0].terms) > 1 and {"online", "camp", "level"}.isdisjoint(objects[0].terms):
             yield from stated(clause, "studies", [_without_head(objects[0])])
     elif verb == "be":
+        if not clause.negated and (doing := _STUDYING.search(clause.rest)):
+            subjects = clause.phrases(clause.position + 1 + clause.rest[: doing.end()].count(" "))
+            yield from stated(clause, "studies", [o for o in subjects if not o.determiner])
         if clause.next_word == "fluent" or (objects and objects[0].head == "speaker"):
             yield from stated(clause, "speaks", _languages(clause), "language")
         elif objects and objects[0].head == "major" and len(objects[0].terms) > 1:
@@ -87,12 +101,16 @@ def _present(clause: Clause) -> Iterator[Fact]:
             schools = [each for each in clause.after("from", "of") if _is_school(each)]
             yield from stated(clause, "graduated_from", schools[:1], "organization")
         elif objects and is_student(objects[0]):
-            schools = clause.after("at") or [o for o in clause.after("in") if o.head in _SCHOOLS]
+            schools = clause.after("at") or [o for o in clause.after("in") if o.head in SCHOOLS]
             yield from _school(clause, schools)
+            fields = [o for o in clause.after("in", "of") if not (o.determiner or o.has_capital)]
+            yield from stated(
+                clause, "studies", [o for o in fields if o.head not in SCHOOLS and not places([o])]
+            )
         else:
             stage = _STAGE.match(clause.rest)
             named = clause.phrases(clause.position + 1 + stage[0].count(" ")) if stage else []
-            schools = [o for o in named or clause.following("in") if o.head in _SCHOOLS]
+            schools = [o for o in named or clause.following("in") if o.head in SCHOOLS]
             yield from _school(clause, schools)
             yield from _for_subject(clause, schools)
 
@@ -109,7 +127,7 @@ def _studied(clause: Clause) -> Iterator[Fact]:
 
 def _attended(clause: Clause) -> list[Phrase]:
     for phrase in clause.objects if clause.verb == "attend" else clause.following("to"):
-        if phrase.head in _SCHOOLS and clause.sentence.word(phrase.end) == "at":
+        if phrase.head in SCHOOLS and clause.sentence.word(phrase.end) == "at":
             return clause.after("at")
         # In the simple present, what one attends by name is a school.
         is_attended = (
@@ -120,7 +138,7 @@ def _attended(clause: Clause) -> list[Phrase]:
             and " " not in phrase.text
         )
         is_named = (phrase.name and phrase.head == "state") or (is_attended and is_rare)
-        if is_named or not _SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
+        if is_named or not SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
             return [phrase]
     return []
 
@@ -143,15 +161,25 @@ def _school(clause: Clause, schools: list[Phrase]) -> Iterator[Fact]:
 
 
 def _is_school(phrase: Phrase) -> bool:
-    return phrase.name is not None or phrase.head in _SCHOOLS
+    return phrase.name is not None or phrase.head in SCHOOLS
 
 
 def _is_named_school(clause: Clause, phrase: Phrase) -> bool:
     """People are also transferred to offices and wards."""
     is_academic = regex.search(" (?:semester|credits|major|campus|degree) ", clause.sentence.line())
     is_initials = phrase.text.isupper() and not is_likely_place(phrase.text.casefold())
-    is_school = is_academic or is_initials or not _SCHOOLS.isdisjoint(phrase.terms)
+    is_school = is_academic or is_initials or not SCHOOLS.isdisjoint(phrase.terms)
     return bool(phrase.name and is_school)
+
+
+def _learning_to(clause: Clause) -> list[Phrase]:
+    """The skill in "I am learning how to knit"."""
+    position = clause.complement + (clause.next_word == "how") + 1
+    verb = clause.sentence.word(position)
+    is_skill = verb in lexicon.PASTIMES or verb in ("drive", "fly")
+    if clause.sentence.word(position - 1) != "to" or not is_skill:
+        return []
+    return [word_phrase(gerund(verb), position)]
 
 
 def _is_skill(phrase: Phrase) -> bool:

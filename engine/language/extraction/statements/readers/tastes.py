@@ -6,28 +6,22 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.activities import things_or_activities
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.inflection import base_form, singular
+from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrase_bounds import POINTING, POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
+from engine.language.extraction.statements.readers.fans import fan_of
+from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import WordType, word_set, word_type
 
 _LIKING = word_set("like love adore enjoy prefer")
 _DISLIKING = word_set("hate dislike detest despise loathe")
-_FANS = word_set("fan lover enthusiast buff addict junkie nerd geek fanatic person sucker")
-_DEGREES = word_set("big huge avid total massive real")
-_FOND_OF = regex.compile(
-    r" (?:(?:big )?into|obsessed with|in love with|passionate about|crazy (?:about|for)"
-    r"|fond of|keen on|partial to|addicted to|hooked on|all about|big on)(?= )"
-)
 _CRAVING = regex.compile(
     r"(?<!n't|not) have(?P<words> a (?:weakness|soft spot|passion|thing) for)(?= )"
     r"| (?:ca|can) (?:n't|nt|not|never) get(?P<words> enough(?: of)?)(?= )"
 )
-_FIELD = regex.compile(r"(?:ology|onomy|graphy|sophy|[^pr]ics|history|science|art|music|fashion)$")
-_LEANING = regex.compile(r" more (?:of )?an? (\w+) (?:person|guy|girl)(?= )")
 _FOUND = regex.compile(
     r"(?: very| really| so)? (?:(?P<good>relaxing|fun|calming|enjoyable|therapeutic|fascinating)"
     r"|boring|disgusting) "
@@ -41,7 +35,7 @@ _GENERIC = word_set(
     """
     beach outdoors ocean sea mountain rain snow sun winter summer fall autumn spring cold heat city
     country countryside wood dark water lake sunshine seat movie theater theatre mall
-    park zoo gym library desert forest
+    park zoo gym library desert forest river pool star moon holiday weather nightlife
     """
 )
 
@@ -54,7 +48,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         # "I'm loving these ideas" is of the moment.
         if clause.tense in (Tense.PROGRESSIVE, Tense.ONGOING) and not clause.begun:
             return
-        liked = _listed(clause, clause.complement)
+        liked = _listed(clause, clause.complement) or _weather(clause)
         # "I prefer a bag with padding" is about one purchase.
         if (
             verb == "prefer"
@@ -72,6 +66,12 @@ def read(clause: Clause) -> Iterator[Fact]:
         if not liked and (is_referred_to or clause.sentence.word(clause.start - 1) == "which"):
             liked = referent(clause)
         yield from taste(clause, liked, is_liking=verb in _LIKING)
+        mine = [o for o in liked if o.determiner == "my" and not o.variant and is_thing(o)]
+        yield from (
+            Holds("owns", o, "thing")
+            for o in mine
+            if o.head not in ("house", "apartment", "flat", "condo")
+        )
         if verb in _LIKING and liked and not clause.negated:
             yield from taste(clause, clause.after("except"), is_liking=False)
         if verb == "prefer" and not clause.negated:
@@ -89,6 +89,9 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from taste(clause, [o for o in feared if not o.head.endswith("ing")], is_liking=False)
     elif verb == "have" and " sweet tooth " in clause.rest and not clause.negated:
         yield from taste(clause, [word_phrase("sweet food", clause.position)], is_liking=True)
+    elif verb == "live" and clause.next_word == "without" and clause.negated:
+        needed = [o for o in _listed(clause, clause.complement + 1) if " ca" in clause.line]
+        yield from taste(replace(clause, negated=False), needed, is_liking=True)
     elif verb == "live" and clause.next_word == "for":
         loved = [o for o in _listed(clause, clause.complement + 1) if is_pleasure(o)]
         yield from taste(clause, loved, is_liking=True)
@@ -99,10 +102,12 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif verb == "care" and clause.negated:
         yield from taste(clause, clause.following("for", "much for"), is_liking=True)
     elif verb == "be":
-        yield from taste(clause, _fan_of(clause), is_liking=True)
+        yield from taste(clause, fan_of(clause), is_liking=True)
         feared = clause.following("afraid of", "scared of", "terrified of")
         yield from taste(
-            clause, [each for each in feared if not each.head.endswith("ing")], is_liking=False
+            clause,
+            [o for o in feared if not o.head.endswith("ing") or clause.ends_at(o.end)],
+            is_liking=False,
         )
 
 
@@ -119,12 +124,19 @@ def is_pleasure(phrase: Phrase) -> bool:
 def referent(clause: Clause) -> list[Phrase]:
     """What "it" stands for, if the nearest noun before it is a food, a pastime or the like."""
     sentence = clause.sentence
+    is_plural = clause.next_word in ("them", "those") or clause.subject.lower_ == "they"
     for position in range(clause.start - 1, max(clause.start - 9, -1), -1):
         word = sentence.word(position)
         noun = singular(word)
         is_pastime = word.endswith("ing") and base_form(word) in lexicon.PASTIMES
         is_kind = noun in lexicon.FOODS | lexicon.ACTIVITIES or (
-            noun in lexicon.ANIMALS and noun != word
+            noun != word
+            and (
+                noun in lexicon.ANIMALS
+                or (
+                    is_plural and sentence.tag(position) == "NNS" and not lexicon.relationship(noun)
+                )
+            )
         )
         if is_kind or is_pastime or (word in lexicon.COLORS and " colo" in clause.rest):
             start = position
@@ -144,6 +156,13 @@ def _listed(clause: Clause, position: int) -> list[Phrase]:
     return things_or_activities(clause.sentence, position, clause.end)
 
 
+def _weather(clause: Clause) -> list[Phrase]:
+    weather = regex.match(
+        r"(?: it)? when it (rain|snow)s ", clause.sentence.line(clause.position + 1)
+    )
+    return [word_phrase(weather[1], clause.position)] if weather else []
+
+
 def _preference(clause: Clause, liked: list[Phrase]) -> Iterator[Fact]:
     """A preference for aisle seats ends one for other seats."""
     if clause.is_change:
@@ -155,6 +174,7 @@ def _preference(clause: Clause, liked: list[Phrase]) -> Iterator[Fact]:
 
 def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator[Fact]:
     predicate = "likes" if is_liking else "dislikes"
+    phrases = [_as_title(clause, each) for each in phrases]
     # In "I like the ideas and schedule", the second is no more general than the first.
     is_remark = bool(phrases) and bool(phrases[0].determiner) and not _is_general(phrases[0])
     # In "the Salt and Pepper theme", the names are not the thing.
@@ -176,6 +196,13 @@ def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator
             yield Holds("dislikes", phrase, terms=exactly(phrase))
 
 
+def _as_title(clause: Clause, phrase: Phrase) -> Phrase:
+    """In "I like the red sox", only the tags show a name, which may be liked with its "the"."""
+    tags = {clause.sentence.tag(each)[:3] for each in range(phrase.start, phrase.end)}
+    is_title = phrase.determiner == "the" and tags == {"NNP"} and len(phrase.terms) > 1
+    return replace(phrase, determiner="") if is_title and not phrase.has_capital else phrase
+
+
 def _is_general(phrase: Phrase) -> bool:
     """False of "the second option" and "your poem", which belong to the conversation."""
     if phrase.head in ("answer", "response", "reply", "explanation") and not phrase.determiner:
@@ -186,39 +213,9 @@ def _is_general(phrase: Phrase) -> bool:
         return False
     if phrase.name:
         return True
-    if phrase.text.split()[0] in lexicon.VAGUE and not phrase.variant:
+    if phrase.text.split()[0] in lexicon.VAGUE - {"anything"} and not phrase.variant:
         return False
     return phrase.determiner != "the" or (
         phrase.head in _GENERIC | lexicon.ACTIVITIES | lexicon.INSTRUMENTS
         or (phrase.text.islower() and word_type(phrase.text) is WordType.PROPER)
     )
-
-
-def _fan_of(clause: Clause) -> list[Phrase]:
-    sentence = clause.sentence
-    if leaning := _LEANING.match(clause.rest):
-        return [word_phrase(leaning[1], clause.position)] if lexicon.kind_of(leaning[1]) else []
-    # "Interested in cheaper flights" is of the moment, unlike "interested in astronomy".
-    if fields := clause.following("interested in"):
-        return [
-            o
-            for o in fields
-            if _FIELD.search(o.text)
-            and not o.determiner
-            and sentence.tag(o.end) not in ("IN", "TO")
-            and sentence.tag(o.start) != "VBG"
-        ]
-    if fond := _FOND_OF.match(sentence.line(clause.complement, clause.end)):
-        return _listed(clause, clause.complement + fond[0].count(" "))
-    for noun in clause.objects[:1]:
-        if noun.head not in _FANS:
-            break
-        if sentence.word(noun.end) in ("of", "for") and noun.head != "person":
-            return _listed(clause, noun.end + 1)
-        text = " ".join(word for word in noun.text.split()[:-1] if word not in _DEGREES)
-        # "A dog person", but not "a shy person".
-        if text and (noun.head != "person" or lexicon.kind_of(text)):
-            name = sentence.names.get(noun.end - 2)
-            mention = name.mention if name and name.mention.name == text else None
-            return [replace(noun, text=text, head=singular(text.split()[-1].lower()), name=mention)]
-    return []

@@ -7,23 +7,41 @@ import regex
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
-from engine.language.extraction.statements.facts import Ends, Fact, stated
+from engine.language.extraction.statements.facts import CHILDLESS, Ends, Fact, Holds, stated
 from engine.language.extraction.statements.job_titles import is_job_title
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.vocabulary import DEMONYMS, word_set
 
-_FEATURES = word_set("beard freckle tattoo piercing stutter brace dreadlock accent")
+_FEATURES = word_set(
+    "beard freckle tattoo piercing stutter brace dreadlock accent mohawk mustache moustache scar"
+    " dimple temper scholarship"
+)
 _HEIGHT = regex.compile(
     r"(?: \w+ly| about| almost)? ((?:[\w.']+ (?:feet|foot|ft|cm|inches) ){1,2}tall) "
 )
+_SKILLED = [
+    f"{degree} {link}"
+    for degree in ("good", "great", "excellent", "decent", "bad", "terrible", "horrible", "awful")
+    for link in ("at", "with")
+]
+_STATE = regex.compile(r" (in debt|hard of hearing|on a (?:diet|tight budget)|on disability) ")
+_ABILITIES = word_set("swim drive cook sing dance read draw walk whistle")
+_UNABLE = regex.compile(
+    r" i (?:\w+ )?(?:ca|can) (?:n't|nt|not) \w+(?: at all| (?:very )?well| to save my life)? "
+)
+_LACKED = word_set("kids children siblings")
+_POLYGLOT = regex.compile(r" ((?:\d+|two|three|four|five|six|seven) languages) ")
 _AGE = regex.compile(
-    r"(?: now| only| an?)? (\d\d?)(?:(?: -)? years?(?: -)? old| ,| and| now| $)(?= |$)"
+    rf"(?: now| only| an?)? (\d\d?|(?:{'|'.join(sorted(lexicon.NUMBERS))})"
+    r"(?:(?: -)? (?:one|two|three|four|five|six|seven|eight|nine))?)"
+    r"(?:(?: -)? years?(?: -)? old| ,| and| now| too| lol| $)(?= |$)"
 )
 _ALSO = regex.compile(r" (?:,|and)(?: still| \w+ly)? (\w+) $")
 _ORIGIN = regex.compile(r"(?: half| part)? (?P<people>\w+)(?= $| ,| and | too )")
 _AT_HOME = regex.compile(r"(?: \w+)? a stay(?: -)? at(?: -)? home (\w+) ")
 _PARENTS = word_set("mom mum mother dad father parent grandma grandmother grandpa grandfather")
 _COMPLEXIONS = word_set("fair pale light dark olive sensitive oily dry")
+_TEXTURES = word_set("thick thin fine frizzy dyed colored coloured brunette rainbow")
 _FAMILIES = ("big family", "small family", "huge family")
 _DYED = regex.compile(r" (?:my|his|her) hair (?:bright |dark )?(\w+) ")
 _TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker graduate native")
@@ -41,15 +59,32 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _is(clause)
     elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
-    elif clause.verb == "retire" and clause.happened and not clause.objects:
+    elif clause.verb == "retire" and clause.is_past and not clause.negated and not clause.objects:
         if clause.next_word not in ("to", "for", "early", "myself"):
             yield from _trait(clause, word_phrase("retired", clause.position))
     elif clause.verb in ("dye", "color", "colour", "bleach") and clause.happened:
         if (dyed := _DYED.match(clause.rest)) and dyed[1] in lexicon.LOOKS:
             yield from _trait(clause, word_phrase(f"{dyed[1]} hair", clause.position))
+    elif clause.verb == "speak" and clause.holds and (count := _POLYGLOT.match(clause.rest)):
+        yield from _trait(clause, word_phrase(f"speaks {count[1]}", clause.position))
+    elif clause.verb == "believe" and clause.holds and not clause.negated:
+        beliefs = [
+            o for o in clause.following("in") if not (o.determiner or o.head.endswith("ing"))
+        ]
+        yield from stated(
+            clause, "has_trait", [o.reworded(f"believes in {o.text}") for o in beliefs], "trait"
+        )
+    elif clause.verb in _ABILITIES and _UNABLE.fullmatch(
+        clause.sentence.line(clause.start, clause.end)
+    ):
+        yield Holds("has_trait", word_phrase(f"cannot {clause.verb}", clause.position), "trait")
     elif (clause.verb in ("have", "hold") and clause.holds) or _has_earned(clause):
         for phrase in clause.objects:
-            if phrase.head in _DEGREES and (phrase.terms != ("degree",) or clause.after("in")):
+            if phrase.text in _LACKED and (clause.denies(phrase) or phrase.determiner == "no"):
+                lack = phrase.reworded(f"no {phrase.text}")
+                terms = () if phrase.head == "sibling" else (CHILDLESS,)
+                yield from [] if clause.ceased else [Holds("has_trait", lack, "trait", terms)]
+            elif phrase.head in _DEGREES and (phrase.terms != ("degree",) or clause.after("in")):
                 field = (
                     clause.phrases(phrase.end + 1)[:1]
                     if clause.sentence.word(phrase.end) == "in"
@@ -71,9 +106,12 @@ def _has_earned(clause: Clause) -> bool:
 def _is(clause: Clause) -> Iterator[Fact]:
     if height := _HEIGHT.match(clause.rest):
         yield from _trait(clause, word_phrase(height[1], clause.complement))
-    for skill in clause.following("good at", "great at", "bad at", "terrible at")[:1]:
-        if not skill.is_vague and not skill.determiner and skill.end >= clause.end:
-            yield from _trait(clause, skill.reworded(f"{clause.next_word} at {skill.text}"))
+    for skill in clause.following(*_SKILLED)[:1] if not clause.negated else ():
+        if not skill.is_vague and not skill.determiner and clause.ends_at(skill.end):
+            link = clause.sentence.word(clause.complement + 1)
+            yield from _trait(clause, skill.reworded(f"{clause.next_word} {link} {skill.text}"))
+    if state := _STATE.match(clause.sentence.line(clause.complement, clause.end)):
+        yield from _trait(clause, word_phrase(state[1], clause.complement))
     if age := _AGE.match(clause.rest):
         yield from _trait(clause, word_phrase(f"{age[1]} years old", clause.complement))
         yield from (
@@ -86,6 +124,8 @@ def _is(clause: Clause) -> Iterator[Fact]:
     if at_home := _AT_HOME.match(clause.rest):
         yield from _trait(clause, word_phrase(f"stay-at-home {at_home[1]}", clause.complement))
         return
+    if clause.rest.startswith((" kind of a", " sort of a")):
+        phrases = clause.phrases(clause.position + 3)
     if clause.next_word in lexicon.TRAITS and not phrases:
         phrases = [word_phrase(clause.next_word, clause.complement)]
     elif " an only child " in clause.rest:
@@ -94,6 +134,8 @@ def _is(clause: Clause) -> Iterator[Fact]:
         phrases = [word_phrase(also[1], clause.end - 1)]
     for phrase in phrases:
         text, following = phrase.text.lower().replace("-", " "), sentence.word(phrase.end)
+        if "more" in phrase.dropped and not phrase.determiner:
+            continue
         # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
         if following in ("of", "on", "to", "about") and phrase.head not in RELATIONSHIPS:
             continue
@@ -114,7 +156,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
 
 def _is_kind_of_person(clause: Clause, phrase: Phrase) -> bool:
     """True of "I'm a night person" and "I'm a perfectionist", which no other reader takes."""
-    is_whole = phrase.end >= clause.end or clause.sentence.word(phrase.end) in (",", "and", "too")
+    is_whole = clause.ends_at(phrase.end) or clause.sentence.word(phrase.end) in (",", "and", "who")
     is_noun = clause.sentence.tag(phrase.end - 1) in ("NN", "NNP")
     has_reader = is_job_title(phrase) or lexicon.is_condition(phrase.head) or phrase.head in _TAKEN
     is_own = clause.subject.lower_ == "i" and phrase.determiner in ("a", "an")
@@ -123,7 +165,7 @@ def _is_kind_of_person(clause: Clause, phrase: Phrase) -> bool:
 
 
 def is_look(phrase: Phrase) -> bool:
-    looks = _COMPLEXIONS if phrase.head == "skin" else lexicon.LOOKS
+    looks = _COMPLEXIONS if phrase.head == "skin" else lexicon.LOOKS | _TEXTURES
     return phrase.head in ("hair", "eye", "skin") and not looks.isdisjoint(phrase.terms)
 
 

@@ -15,6 +15,8 @@ from engine.language.extraction.statements.readers.employers import (
     NOT_EMPLOYERS,
     employer,
     has_been_at,
+    is_employer,
+    is_firm,
     is_with,
     names,
     paid_by,
@@ -24,7 +26,9 @@ from engine.language.extraction.vocabulary import word_set
 FORCES = word_set("army navy military marine force guard")
 _BUSINESSES = word_set(
     "business company startup bakery cafe shop store restaurant agency studio salon farm"
+    " daycare bar gym hotel charity nonprofit clinic boutique brewery bookstore"
 )
+_WORKPLACES = _BUSINESSES | word_set("hospital school bank office factory firm")
 _HEADS = word_set("ceo cto cfo coo founder cofounder owner president")
 _BY_TRADE = regex.compile(r" (?:by (?:trade|profession|training)|for a living) ")
 _UNPAID = regex.compile(
@@ -33,12 +37,14 @@ _UNPAID = regex.compile(
     r"|at (?:the|a) (?:\w+ )?(?:fair|party|wedding|contest|event) )"
 )
 _CARRIERS = word_set("uber lyft doordash ups fedex dhl amazon deliveroo")
-_FIELDS = {"real estate", "customer service"} | word_set(
+FIELDS = {"real estate", "customer service"} | word_set(
     """
     retail construction security sales marketing finance accounting insurance IT HR tech healthcare
-    advertising publishing banking
+    advertising publishing banking education law hospitality logistics manufacturing
+    teaching nursing
     """
 )
+_WAY_OF_WORKING = regex.compile(r" (for myself|(?:two|three|[23]) jobs) ")
 _SITES = word_set("farm ranch boat ship rig site plantation")
 
 
@@ -57,7 +63,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from employer(clause, firms, replaces=False)
     elif verb == "report":
         yield from replacing(clause, "reports_to", names(clause.following("to")), "person")
-    elif verb == "teach" and clause.tense is Tense.PRESENT:
+    elif verb == "teach" and clause.tense is Tense.PRESENT and " myself " not in clause.rest:
         yield from _teaches(clause)
     elif verb == "have" and any(each.head == "job" for each in clause.objects):
         if not clause.negated:
@@ -91,6 +97,9 @@ def _teaches(clause: Clause) -> Iterator[Fact]:
 def _works(clause: Clause) -> Iterator[Fact]:
     if clause.ceased and clause.rest.strip() in ("", "anymore"):
         yield from (Ends("works_at"), Ends("works_as"))
+    if way := _WAY_OF_WORKING.match(clause.rest):
+        text = "self-employed" if way[1] == "for myself" else f"works {way[1]}"
+        yield from stated(clause, "has_trait", [word_phrase(text, clause.position)], "trait")
     is_simple = clause.tense is Tense.PRESENT
     sites = [each for each in clause.following("on") if each.head in _SITES]
     if is_simple and sites:
@@ -104,17 +113,20 @@ def _works(clause: Clause) -> Iterator[Fact]:
         if not is_simple or clause.next_word == "out":
             return
     yield from job(clause)
-    yield from stated(clause, "works_on", [o for o in clause.objects if o.text in _FIELDS])
+    yield from stated(clause, "works_on", [o for o in clause.objects if o.text in FIELDS])
     if clause.rest in (" at ", " for ", " in "):
         yield from employer(clause, clause.antecedent, replaces=False)
     is_lasting = clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
-    if is_lasting and not clause.after("at"):
+    if is_lasting and not any(map(is_employer, clause.after("at"))):
         yield from _works_in(clause)
 
 
 def _works_in(clause: Clause) -> Iterator[Fact]:
     """One works in a bank or in marketing. To work in Berlin is neither."""
     for phrase in clause.after("in"):
+        is_field = phrase.head in ("field", "industry", "sector") and len(phrase.terms) > 1
+        if is_field and phrase.determiner == "the" and phrase.terms[0] != "same":
+            yield from stated(clause, "works_on", [phrase])
         if phrase.has_capital or places([phrase]) or phrase.head in NOT_EMPLOYERS:
             continue
         if phrase.determiner:
@@ -152,6 +164,9 @@ def roles(clause: Clause) -> Iterator[Fact]:
         link, linked = sentence.word(phrase.end), clause.phrases(phrase.end + 1)[:1]
         if _BY_TRADE.match(sentence.line(phrase.end)):
             yield from occupation(clause, [phrase])
+        elif phrase.text == "head" and link == "of" and not any(o.determiner for o in linked):
+            yield from occupation(clause, [phrase])
+            yield from employer(clause, clause.after("at"))
         elif is_job_title(phrase) and not _UNPAID.search(sentence.line(phrase.end, clause.end)):
             if phrase.determiner == "the" and not (link == "at" or _is_staff(clause, linked)):
                 continue
@@ -159,12 +174,16 @@ def roles(clause: Clause) -> Iterator[Fact]:
             is_sure = lexicon.is_occupation(phrase.head) or clause.is_change or link == "at"
             yield from occupation(clause, [phrase], replaces=is_sure)
             if link in ("at", "for", "with", "of", "in") and not is_student(phrase):
-                by_name = names(linked) if link in ("for", "with") or phrase.head in _HEADS else []
+                firms = [each for each in linked if each.name or is_firm(each)]
+                by_name = firms if link in ("for", "with") or phrase.head in _HEADS else []
+                by_name = by_name or [
+                    o for o in linked if link in ("in", "for", "of") and o.head in _WORKPLACES
+                ]
                 yield from employer(clause, clause.after("at") or by_name)
     inside = clause.following("in", "on")
     yield from employer(clause, [each for each in inside if each.head in FORCES])
     yield from stated(
-        clause, "works_on", [o for o in inside if o.text in _FIELDS and clause.next_word == "in"]
+        clause, "works_on", [o for o in inside if o.text in FIELDS and clause.next_word == "in"]
     )
 
 
