@@ -33,12 +33,16 @@ WORK = {
     "I'm head of marketing at Acme": "works_as head of marketing; works_at Acme",
     "i work in the medical field": "works_on medical field",
     "i am a college student studying biology": "works_as college student; studies biology",
+    "i am taking night classes in accounting": "studies accounting",
+    "i love being a nurse": "works_as nurse; likes being a nurse",
     "I'm learning how to knit": "studies knitting",
     "my goal is to become a data scientist": "plans becoming a data scientist",
     "I want to be a vet": "",
     "I'm saving up for a house": "plans saving for a house",
 }
 TASTES = {
+    "i love to cook, bake and sew": "likes to cook; likes to bake; likes to sew",
+    "i have a love for animals": "likes animals",
     "i like to rock climb": "likes rock climbing",
     "i like to make people laugh": "likes making people laugh",
     "I enjoy being a mom": "likes being a mom",

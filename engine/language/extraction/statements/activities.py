@@ -20,7 +20,7 @@ _EMPTY_VERBS = word_set(
 LINKS = word_set("to for on with at in about around through along across by")
 _PARTICLES = regex.compile(
     r"(?:work|eat|hang|go|help|dine) out|"
-    r"stay (?:up|home|in)|sleep late|dress up|eat (?:healthy|well)|\w+ (?:outside|outdoors)"
+    r"stay (?:up|home|in)|sleep late|(?:dress|fix) up|eat (?:healthy|well)|\w+ (?:outside|outdoors)"
 )
 _MAKING = word_set("build make fix create collect grow")
 _IDIOMS = regex.compile(r"(?:make (?:sure|certain|sense|do)|take (?:part|place|advantage)) ")
@@ -34,6 +34,7 @@ _STATES = regex.compile(
     r"|in nature)|(?:keep|stay) (?:fit|active|busy|healthy|in shape)"
     r"|spend time (?:outdoors|outside|alone)"
     r"|(?:make|help) (?:people|others)(?: laugh| smile| happy)|help others|go out to (?:eat|dinner)"
+    r"|stay up late|sleep in(?= $)|shop online|give back(?= to| $)"
     r"|get (?:(?:my )?(?:nails|hair) done|dressed up))(?= )"
 )
 _WHOLE = lexicon.PASTIMES | word_set("drive walk shop sleep clean teach")

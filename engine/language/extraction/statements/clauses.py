@@ -8,6 +8,7 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause, is_adverb
 from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.lexicon import PASTIMES
 from engine.language.extraction.statements.phrases import FINITE_TAGS
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
@@ -170,6 +171,11 @@ def _with_end(clause: Clause, later_starts: list[int]) -> Clause:
         if word == "so" and sentence.tag(position + 1) in ("JJ", "RB"):
             continue
         opens_clause = sentence.tag(position + 1) in ("WP", "WRB", "MD", "VB", "VBP", "VBZ", "UH")
+        # "To cook, bake and sew."
+        opens_clause &= not (
+            sentence.word(position + 1) in PASTIMES
+            and " to " in sentence.line(clause.position, position)
+        )
         is_break = (
             word in _BOUNDARIES
             or (word == "its" and sentence.tag(position - 1)[:2] == "NN")

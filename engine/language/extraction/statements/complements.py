@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from engine.language.extraction.statements.inflection import singular
+from engine.language.extraction.statements.lexicon import ACTIVITIES
 from engine.language.extraction.statements.phrase_bounds import POINTING, POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at, text_of
 from engine.language.extraction.statements.sentence import ParsedSentence
@@ -39,7 +40,8 @@ def with_setting(sentence: ParsedSentence, phrase: Phrase, limit: int) -> Phrase
 def thing_at(sentence: ParsedSentence, position: int, limit: int) -> Phrase | None:
     # "The colour blue", "the band Nirvana".
     has_kind = sentence.word(position) == "the" and singular(sentence.word(position + 1)) in KINDS
-    if has_kind and (named := phrase_at(sentence, position + 2, limit)):
+    is_linked = sentence.word(position + 2) == "of" and sentence.word(position + 3) in ACTIVITIES
+    if has_kind and (named := phrase_at(sentence, position + 2 + is_linked, limit)):
         return named
     # "Anything sweet".
     quality = sentence.word(position + 1)

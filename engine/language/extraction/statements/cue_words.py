@@ -15,6 +15,7 @@ STRONG_VERBS = lexicon.PASTIMES | word_set(
     accept drop support care fix repair restore design coach foster breed brew raise spend pursue
     land dye walk emigrate immigrate intern freelance manage serve compete race
     win tear sprain fracture dislocate injure undergo publish record battle cope
+    shop root
     """
 )
 # These need another cue shortly after them.
@@ -40,6 +41,7 @@ AFTER_WEAK_VERB = word_set(
     interested crazy church therapy gym living late early relaxing boring grade expecting blind sale
     business collection wear senior junior year town grandmother retail finance marketing
     mohawk mustache moustache scar dimple temper scholarship
+    force interest obsession habit hobby trouble eyesight belt company teenager dragon lab
     family surgery transplant debt budget hearing blog podcast channel home healthy
     care
     """
@@ -56,6 +58,7 @@ ADJECTIVES = DEMONYMS | lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS
 OFTEN = word_set("always usually often sometimes regularly normally typically every each daily")
 VERB_PAIRS = word_set(
     "go_to make_my take_the believe_in look_after sleep_in saving_for saving_up saving_money"
+    " tend_to act_in perform_in dye_my"
 )
 # What someone will do, or is thinking of, is not yet so.
 WILL = word_set("will 'll")

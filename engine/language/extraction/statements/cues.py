@@ -75,7 +75,7 @@ def _is_verdict(words: list[str], verb: int) -> bool:
 
 
 def _is_owned(words: list[str], position: int) -> bool:
-    reach = 2 if words[position] == "'s" else 4
+    reach = 2 if words[position] == "'s" else 6
     for word in words[position + 1 : position + 1 + reach]:
         noun = singular(word)
         if noun in AFTER_OWNER or noun in lexicon.THINGS or word in lexicon.COLORS:

@@ -24,6 +24,10 @@ _WITH_KIN = regex.compile(
     r"(?: \S+){0,6}? (?:(?:m[ou]m|mother|dad|father|parent|owner) (?:of|to|with)"
     r"|(?:married|single|divorced) with|(?:youngest|oldest|eldest) of(?= \w+ (?:bro|sis|sib)))(?= )"
 )
+_COMPANY = {
+    "grow": ("brother", "sister", "sibling"),
+    "live": ("roommate", "flatmate", "housemate", "cat", "dog"),
+}
 _CHILDREN = {"boy": "son", "girl": "daughter"}
 _DEATH = regex.compile(
     r" (?:died|passed (?:away|on|last|in)|(?:was|were|been|got) put (?:down|to sleep)) "
@@ -64,9 +68,9 @@ def family_in_clause(
         for phrase in clause.phrases(clause.position + 1 + role[0].count(" ")):
             for owner in people:
                 yield from _had(clause, phrase, owner, quote)
-    if clause.verb == "grow" and clause.is_past:
-        for phrase in clause.following("up with"):
-            if phrase.head in ("brother", "sister", "sibling"):
+    if (clause.verb == "grow" and clause.is_past) or (clause.verb == "live" and clause.holds):
+        for phrase in clause.following("up with", "with"):
+            if phrase.head in _COMPANY[clause.verb]:
                 for owner in people:
                     yield from _had(clause, phrase, owner, quote)
     if not clause.happened:

@@ -30,6 +30,7 @@ _VERBS = BASE_FORMS | {
     "'ll": "will",
     "'d": "would",
     "dying": "die",
+    "lay": "lay",
     "cancelled": "cancel",
     "calling": "call",
     **dict.fromkeys(["fixes", "fixed", "fixing"], "fix"),

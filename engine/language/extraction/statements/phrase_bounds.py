@@ -67,7 +67,10 @@ def skip_opening(
             position += following == "of"
         elif word in ("year", "month") and following == "old":
             position += 1
-        elif word in ("like", "about", "over") and sentence.tag(position + 1) != "CD":
+        elif (word in ("like", "about", "over") and sentence.tag(position + 1) != "CD") or (
+            word,
+            following,
+        ) in (("little", "league"), ("large", "family"), ("new", "york")):
             break
         elif (
             (word, following) in (("way", "too"), ("such", "a"))

@@ -32,7 +32,7 @@ def is_thing(phrase: Phrase) -> bool:
 
 def _is_material(phrase: Phrase) -> bool:
     """What has a colour or a material is a thing, whatever its noun."""
-    others = (_COLORED_NON_THINGS, lexicon.FOODS, lexicon.ANIMALS, lexicon.VAGUE)
+    others = (_COLORED_NON_THINGS, {"lab"}, lexicon.FOODS, lexicon.ANIMALS, lexicon.VAGUE)
     is_other = phrase.has_capital or any(phrase.head in nouns for nouns in others)
     return len(phrase.terms) > 1 and phrase.terms[0] in _MATERIALS and not is_other
 

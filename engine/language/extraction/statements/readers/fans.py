@@ -14,14 +14,15 @@ from engine.language.extraction.vocabulary import word_set
 _FANS = word_set(
     "fan lover enthusiast buff addict junkie nerd geek fanatic person sucker nut fanboy"
 )
-_DEGREES = word_set("big huge avid total massive real")
+_DEGREES = word_set("time big huge avid total massive real")
 _FOND_OF = regex.compile(
     r" (?:(?:big )?into|obsessed with|in love with|passionate about|crazy (?:about|for)"
-    r"|fond of|keen on|partial to|addicted to|hooked on|all about|big on)(?= )"
+    r"|fond of|keen on|partial to|addicted to|hooked on|all about|big on|much for)(?= )"
 )
 _FIELD = regex.compile(r"(?:ology|onomy|graphy|sophy|[^pr]ics|history|science|art|music|fashion)$")
 _LEANING = regex.compile(
-    r" more (?:of )?an? (\w+)(?: (?:kind|type|sort) of)? (?:person|guy|girl|gal|man|fan)(?= )"
+    r"(?: more(?: of)?|(?= an? \w+ (?:kind|type) of)) an? (\w+)(?: (?:kind|type|sort) of)?"
+    r" (?:person|guy|girl|gal|man|fan)(?= )"
 )
 
 

@@ -40,7 +40,7 @@ def _teams(clause: Clause) -> list[Phrase]:
     if clause.verb == "belong":
         return clause.following("to")
     teams = [each for each in clause.following("for") if each.name or each.determiner == "the"]
-    return teams + _groups(clause.after("in"))
+    return teams + _groups(clause.after("in") or clause.following("on"))
 
 
 def _groups(phrases: list[Phrase]) -> list[Phrase]:

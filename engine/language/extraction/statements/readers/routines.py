@@ -13,7 +13,9 @@ from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.vocabulary import word_set
 
 _WAYS = regex.compile(
-    r"(?|work(?P<rest> from home| remotely| nights| online)(?= $| now| these)|live(?P<rest> alone)"
+    r"(?|work(?P<rest> (?:from|at) home|(?: the)? night shifts?"
+    r"| remotely| nights| online)(?= $| now| these)"
+    r"|live(?P<rest> alone)"
     r"|(?:stay|wake|get)(?P<rest> up (?:late|early))|go(?P<rest> to (?:church|therapy))"
     r"|sleep(?P<rest> in| late)(?= $| on | every| most)|eat(?P<rest> out| healthy| clean)(?! \w+s )"
     r"|(?:walk|drive|cycle|bike|(?:take|ride) (?:the|a|my) \w+)(?P<rest> to (?:work|school))) "
@@ -21,16 +23,17 @@ _WAYS = regex.compile(
 _SPENT = regex.compile(
     r"(?: \w+){1,4}? (?:time|weekends|evenings|days) (?=outdoors|outside|online|(?:on|at|in|with) )"
 )
+_VENUES = {"compete": "in", "act": "in", "perform": "in", "shop": "at"}
 _CARING = ("care of", "after")
 _MEALS = word_set("breakfast lunch dinner")
 
 
 def way_of_life(clause: Clause) -> list[Phrase]:
     """Habits whose words show that they last: "I live alone", "I compete in triathlons"."""
-    if clause.verb == "compete":
-        return [
-            o.reworded(f"competing in {o.text}") for o in clause.following("in") if not o.determiner
-        ]
+    link = clause.next_word
+    if _VENUES.get(clause.verb) == link:
+        kinds = [o for o in clause.following(link) if not (o.determiner or o.is_vague)]
+        return [_doing(clause, f"{gerund(clause.verb)} {link}", each) for each in kinds]
     if clause.verb in ("take", "look") and (cared := clause.following(*_CARING)):
         kept = [o for o in cared[:1] if not o.determiner or lexicon.relationship(o.head)]
         return [_doing(clause, "caring for", o) for o in kept if not o.is_vague]

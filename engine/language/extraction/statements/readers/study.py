@@ -6,14 +6,14 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.complements import with_of
+from engine.language.extraction.statements.complements import is_time, with_of
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
 from engine.language.extraction.statements.inflection import gerund
 from engine.language.extraction.statements.job_titles import is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import is_likely_place, places
 from engine.language.extraction.statements.readers.work import occupation
-from engine.language.extraction.vocabulary import WordType, word_set, word_type
+from engine.language.extraction.vocabulary import CALENDAR, WordType, word_set, word_type
 
 SCHOOLS = word_set("school college university uni academy institute")
 _STAGE = regex.compile(
@@ -21,6 +21,7 @@ _STAGE = regex.compile(
     r"|in my \w+ (?:year|semester) (?:of|at|in))(?= )"
 )
 _STUDYING = regex.compile(r" (?:studying|majoring in)(?= )")
+_FORMATS = word_set("online camp level night evening summer")
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 
@@ -83,12 +84,19 @@ def _present(clause: Clause) -> Iterator[Fact]:
             yield from stated(
                 clause, "studies", clause.phrases(degree.end + 1) if is_in else [degree]
             )
-    elif verb in ("do", "pursue", "get") and objects and objects[0].head in _DEGREES:
+    elif (
+        verb in ("do", "pursue", "get", "finish", "earn")
+        and objects
+        and objects[0].head in _DEGREES
+    ):
         yield from stated(clause, "studies", clause.after("in")[:1])
         yield from _school(clause, clause.after("at"))
     elif verb == "take" and objects and objects[0].head in ("class", "course", "lesson"):
-        if len(objects[0].terms) > 1 and {"online", "camp", "level"}.isdisjoint(objects[0].terms):
+        if len(objects[0].terms) > 1 and _FORMATS.isdisjoint(objects[0].terms):
             yield from stated(clause, "studies", [_without_head(objects[0])])
+        if clause.sentence.word(objects[0].end) in ("in", "on"):
+            fields = clause.phrases(objects[0].end + 1)
+            yield from stated(clause, "studies", [*filter(_is_field, fields)])
     elif verb == "be":
         if not clause.negated and (doing := _STUDYING.search(clause.rest)):
             subjects = clause.phrases(clause.position + 1 + clause.rest[: doing.end()].count(" "))
@@ -103,14 +111,14 @@ def _present(clause: Clause) -> Iterator[Fact]:
         elif objects and is_student(objects[0]):
             schools = clause.after("at") or [o for o in clause.after("in") if o.head in SCHOOLS]
             yield from _school(clause, schools)
-            fields = [o for o in clause.after("in", "of") if not (o.determiner or o.has_capital)]
-            yield from stated(
-                clause, "studies", [o for o in fields if o.head not in SCHOOLS and not places([o])]
-            )
+            yield from stated(clause, "studies", [*filter(_is_field, clause.after("in", "of"))])
         else:
             stage = _STAGE.match(clause.rest)
             named = clause.phrases(clause.position + 1 + stage[0].count(" ")) if stage else []
-            schools = [o for o in named or clause.following("in") if o.head in SCHOOLS]
+            inside = clause.following("in", "back in") or [
+                o for o in clause.following("at") if o.text in ("college", "university", "uni")
+            ]
+            schools = [o for o in named or inside if o.head in SCHOOLS]
             yield from _school(clause, schools)
             yield from _for_subject(clause, schools)
 
@@ -180,6 +188,12 @@ def _learning_to(clause: Clause) -> list[Phrase]:
     if clause.sentence.word(position - 1) != "to" or not is_skill:
         return []
     return [word_phrase(gerund(verb), position)]
+
+
+def _is_field(phrase: Phrase) -> bool:
+    is_other = phrase.head in SCHOOLS | {"person", "need", "town"} or is_time(phrase)
+    is_other |= phrase.terms[0] in CALENDAR
+    return not (phrase.determiner or phrase.has_capital or is_other or places([phrase]))
 
 
 def _is_skill(phrase: Phrase) -> bool:

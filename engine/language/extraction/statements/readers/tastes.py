@@ -7,6 +7,7 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
+from engine.language.extraction.statements.complements import KINDS
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, exactly
 from engine.language.extraction.statements.inflection import base_form, singular
 from engine.language.extraction.statements.lists import things_or_activities
@@ -19,7 +20,8 @@ from engine.language.extraction.vocabulary import WordType, word_set, word_type
 _LIKING = word_set("like love adore enjoy prefer")
 _DISLIKING = word_set("hate dislike detest despise loathe")
 _CRAVING = regex.compile(
-    r"(?<!n't|not) have(?P<words> a (?:weakness|soft spot|passion|thing) for)(?= )"
+    r"(?<!n't|not) have(?P<words> a (?:weakness|soft spot|passion|thing|love) (?:for|of)"
+    r"| an obsession with| a hobby of)(?= )"
     r"| (?:ca|can) (?:n't|nt|not|never) get(?P<words> enough(?: of)?)(?= )"
 )
 _FOUND = regex.compile(
@@ -86,7 +88,11 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from taste(replace(clause, negated=False), _listed(clause, position), is_liking=True)
     elif verb == "have" and (fear := _FEAR.match(clause.rest)):
         feared = clause.phrases(clause.position + 1 + fear[0].count(" "))
-        yield from taste(clause, [o for o in feared if not o.head.endswith("ing")], is_liking=False)
+        yield from taste(
+            clause,
+            [o for o in feared if not o.head.endswith("ing") or clause.ends_at(o.end)],
+            is_liking=False,
+        )
     elif verb == "have" and " sweet tooth " in clause.rest and not clause.negated:
         yield from taste(clause, [word_phrase("sweet food", clause.position)], is_liking=True)
     elif verb == "live" and clause.next_word == "without" and clause.negated:
@@ -99,6 +105,9 @@ def read(clause: Clause) -> Iterator[Fact]:
         end = clause.position + 1 + clause.rest[: found.start()].count(" ")
         judged = things_or_activities(clause.sentence, clause.complement, end)
         yield from taste(clause, [*filter(is_pleasure, judged)], is_liking=bool(found["good"]))
+    elif verb == "root" and clause.tense is Tense.PRESENT:
+        teams = [replace(o, determiner="") for o in clause.following("for") if not o.is_vague]
+        yield from taste(clause, teams, is_liking=True)
     elif verb == "care" and clause.negated:
         yield from taste(clause, clause.following("for", "much for"), is_liking=True)
     elif verb == "be":
@@ -144,7 +153,7 @@ def referent(clause: Clause) -> list[Phrase]:
                 position - 2, 0
             ):
                 start -= 1
-            is_general = sentence.word(start - 1) not in POSSESSIVES | POINTING | {"the"}
+            is_general = sentence.word(start - 1) not in POSSESSIVES | POINTING | {"the", "'s"}
             phrase = phrase_at(sentence, start, position + 1)
             return [phrase] if phrase and is_general else []
         if sentence.tag(position).startswith("NN") and word not in _TIMES:
@@ -199,7 +208,8 @@ def taste(clause: Clause, phrases: list[Phrase], *, is_liking: bool) -> Iterator
 def _as_title(clause: Clause, phrase: Phrase) -> Phrase:
     """In "I like the red sox", only the tags show a name, which may be liked with its "the"."""
     tags = {clause.sentence.tag(each)[:3] for each in range(phrase.start, phrase.end)}
-    is_title = phrase.determiner == "the" and tags == {"NNP"} and len(phrase.terms) > 1
+    is_named = tags == {"NNP"} or (phrase.head in KINDS and "NNP" in tags)
+    is_title = phrase.determiner == "the" and is_named and len(phrase.terms) > 1
     return replace(phrase, determiner="") if is_title and not phrase.has_capital else phrase
 
 

@@ -42,7 +42,15 @@ _AT_HOME = regex.compile(r"(?: \w+)? a stay(?: -)? at(?: -)? home (\w+) ")
 _PARENTS = word_set("mom mum mother dad father parent grandma grandmother grandpa grandfather")
 _COMPLEXIONS = word_set("fair pale light dark olive sensitive oily dry")
 _TEXTURES = word_set("thick thin fine frizzy dyed colored coloured brunette rainbow")
-_FAMILIES = ("big family", "small family", "huge family")
+_ATTRIBUTES = (
+    "black belt",
+    "bad eyesight",
+    "poor eyesight",
+    "large family",
+    "big family",
+    "small family",
+    "huge family",
+)
 _DYED = regex.compile(r" (?:my|his|her) hair (?:bright |dark )?(\w+) ")
 _TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker graduate native")
 _OF_THE_MOMENT = word_set(
@@ -62,7 +70,7 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif clause.verb == "retire" and clause.is_past and not clause.negated and not clause.objects:
         if clause.next_word not in ("to", "for", "early", "myself"):
             yield from _trait(clause, word_phrase("retired", clause.position))
-    elif clause.verb in ("dye", "color", "colour", "bleach") and clause.happened:
+    elif clause.verb in ("dye", "color", "colour", "bleach") and (clause.happened or clause.holds):
         if (dyed := _DYED.match(clause.rest)) and dyed[1] in lexicon.LOOKS:
             yield from _trait(clause, word_phrase(f"{dyed[1]} hair", clause.position))
     elif clause.verb == "speak" and clause.holds and (count := _POLYGLOT.match(clause.rest)):
@@ -92,7 +100,7 @@ def read(clause: Clause) -> Iterator[Fact]:
                 )
                 text = " in ".join(each.text for each in (phrase, *field))
                 yield from _trait(clause, phrase.reworded(text.lower()))
-            elif is_look(phrase) or phrase.head in _FEATURES or phrase.text in _FAMILIES:
+            elif is_look(phrase) or phrase.head in _FEATURES or phrase.text in _ATTRIBUTES:
                 yield from _trait(clause, phrase)
 
 
@@ -106,8 +114,9 @@ def _has_earned(clause: Clause) -> bool:
 def _is(clause: Clause) -> Iterator[Fact]:
     if height := _HEIGHT.match(clause.rest):
         yield from _trait(clause, word_phrase(height[1], clause.complement))
-    for skill in clause.following(*_SKILLED)[:1] if not clause.negated else ():
-        if not skill.is_vague and not skill.determiner and clause.ends_at(skill.end):
+    skills = [] if clause.negated else clause.following(*_SKILLED)
+    for skill in skills:
+        if not skill.is_vague and not skill.determiner and clause.ends_at(skills[-1].end):
             link = clause.sentence.word(clause.complement + 1)
             yield from _trait(clause, skill.reworded(f"{clause.next_word} {link} {skill.text}"))
     if state := _STATE.match(clause.sentence.line(clause.complement, clause.end)):
@@ -124,7 +133,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
     if at_home := _AT_HOME.match(clause.rest):
         yield from _trait(clause, word_phrase(f"stay-at-home {at_home[1]}", clause.complement))
         return
-    if clause.rest.startswith((" kind of a", " sort of a")):
+    if regex.match(r" (?:(?:kind|sort) of an? |a bit (?!of ))", clause.rest):
         phrases = clause.phrases(clause.position + 3)
     if clause.next_word in lexicon.TRAITS and not phrases:
         phrases = [word_phrase(clause.next_word, clause.complement)]
@@ -137,7 +146,12 @@ def _is(clause: Clause) -> Iterator[Fact]:
         if "more" in phrase.dropped and not phrase.determiner:
             continue
         # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
-        if following in ("of", "on", "to", "about") and phrase.head not in RELATIONSHIPS:
+        is_unnamed = text in _STATUSES and sentence.word(phrase.end + 1) in ("a", "an")
+        if (
+            following in ("of", "on", "to", "about")
+            and phrase.head not in RELATIONSHIPS
+            and not is_unnamed
+        ):
             continue
         if following == "with":
             looks = [each for each in clause.phrases(phrase.end + 1) if is_look(each)]

@@ -44,7 +44,7 @@ FIELDS = {"real estate", "customer service"} | word_set(
     teaching nursing
     """
 )
-_WAY_OF_WORKING = regex.compile(r" (for myself|(?:two|three|[23]) jobs) ")
+_WAY_OF_WORKING = regex.compile(r" (for myself|(?:two|three|[23]) jobs|long hours) ")
 _SITES = word_set("farm ranch boat ship rig site plantation")
 
 
@@ -75,6 +75,19 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from employer(clause, names(clause.after("at")))
         own = [each for each in clause.objects if each.determiner in ("a", "an", "my")]
         yield from employer(clause, [o for o in own if o.head in _BUSINESSES], replaces=False)
+    elif (
+        verb in ("love", "like", "enjoy", "hate")
+        and clause.next_word == "being"
+        and not clause.negated
+    ):
+        yield from occupation(
+            clause,
+            [
+                o
+                for o in clause.following("being")
+                if o.determiner in ("a", "an") and lexicon.is_occupation(o.head) and is_job_title(o)
+            ],
+        )
     elif verb == "be":
         yield from roles(clause)
         yield from employer(clause, has_been_at(clause) or is_with(clause))
@@ -174,7 +187,7 @@ def roles(clause: Clause) -> Iterator[Fact]:
             is_sure = lexicon.is_occupation(phrase.head) or clause.is_change or link == "at"
             yield from occupation(clause, [phrase], replaces=is_sure)
             if link in ("at", "for", "with", "of", "in") and not is_student(phrase):
-                firms = [each for each in linked if each.name or is_firm(each)]
+                firms = [o for o in linked if o.name or is_firm(o) or o.head in _CARRIERS]
                 by_name = firms if link in ("for", "with") or phrase.head in _HEADS else []
                 by_name = by_name or [
                     o for o in linked if link in ("in", "for", "of") and o.head in _WORKPLACES
