@@ -29,6 +29,11 @@ _CHECK = pattern(
     |(?:did|do|am) i (?:say|write|spell|word|phrase)(?:ing)? {_THIS} (?:right|correctly|properly)
     )\b"""
 )
+# Far cheaper to search for, and in every check.
+_MAY_CHECK = re.compile(
+    "sentence|tense|phras|word|gramma|spel|punctuat|prepos|idiom|written|sound|mistake|typo|correct"
+    "|right|proper|natural|" + re.sub(r"\s", "", LANGUAGE)
+)
 # Facts are checked in these words too, but then more than one sentence tends to follow.
 _BARE_CHECK = pattern(r"\W*+is this correct[?:]\s*+[^.!?\n]{1,200}[.!]?\s*+\Z")
 _POINTS_BACK = pattern(r"\b(?:this|that|it|these|above)\b")
@@ -41,7 +46,7 @@ def checked_text(text: str, original: str, start: int, clause: str) -> Span | No
     end = start + len(clause)
     if start == 0 and _BARE_CHECK.match(text):
         return end, len(text)
-    check = _CHECK.search(clause)
+    check = _CHECK.search(clause) if _MAY_CHECK.search(clause.lower()) else None
     # A sample in quotation marks has its own end.
     if not check or clause != original[start:end]:
         return None

@@ -29,6 +29,8 @@ _CASTS_THE_READER = pattern(
     you(?: are| will be|[’']ll be| be| play|(?P<casual>[’']re))(?: now| playing)?
     [ ](?=(?:an?|my|the) |{_NAME})"""
 )
+# Far cheaper to search for, and in every clause that casts the reader.
+_MAY_CAST = re.compile(r"act |behave |function |respond |you(?: are| will| be| play|[’'][lr])")
 _ROLE = pattern(r"(?:(?! (?:who|that|and|with|in|on|at|of|from|for|named|called) )[\w ’'-])*")
 # "You are a lifesaver" judges the reader, and gives no part to play.
 _VERDICT = pattern(
@@ -54,7 +56,7 @@ def make_believe(text: str, start: int, end: int, clause: str) -> Span | None:
     """What `clause`, which runs from `start` to `end`, makes up."""
     if found := _MAKE_BELIEVE.search(clause):
         return start + found.start(), fiction_end(text, end)
-    cast = _CASTS_THE_READER.search(clause)
+    cast = _CASTS_THE_READER.search(clause) if _MAY_CAST.search(clause.lower()) else None
     named = cast and _ROLE.match(clause, cast.end())
     if not cast or not named:
         return None

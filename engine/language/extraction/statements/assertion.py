@@ -37,6 +37,11 @@ _RETRACTION = regex.compile(
     r"|^ , (?:if i|unless) |^ [,-] (?:not|i wish|maybe|or so) (?:[.!]|$)"
     r"|^ (?:\" )?, (?:\" )?(?:\w+ )?(?:says|said|claims|wrote) "
 )
+_WHEN = regex.compile(" when(?:ever)? ")
+# In "when I am not working I read", the occasion is over before the second "I".
+_AFTER_OCCASION = regex.compile(
+    r" when(?:ever)? i (?:am|'m|have|get|can) (?:\w+ ){0,4}(?<! and | that | or )i "
+)
 _DOUBTING_MARKS = word_set("if unless whether until before once lest")
 _CAUSAL_MARKS = word_set("since because as given considering although though that")
 _EMBEDDING = word_set("that sure certain convinced like true")
@@ -82,11 +87,7 @@ def _is_occasion(sentence: ParsedSentence, verb: "Token", start: int) -> bool:
     is_habit = verb.tag_ == "VBP" and (verb.lower_ in PASTIMES or verb.lower_ == "play")
     opening = _CLAUSE_BREAK.split(sentence.line(0, verb.i))[-1]
     is_own = is_habit and sentence.word(start - 1) == "when"
-    # In "when I am not working I read", the occasion is over before the second "I".
-    is_main = regex.search(
-        r" when(?:ever)? i (?:am|'m|have|get|can) (?:\w+ ){0,4}(?<! and | that | or )i ", opening
-    )
-    return regex.search(" when(?:ever)? ", opening) is not None and not (is_own or is_main)
+    return _WHEN.search(opening) is not None and not (is_own or _AFTER_OCCASION.search(opening))
 
 
 def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) -> bool:

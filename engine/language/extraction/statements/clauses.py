@@ -26,6 +26,7 @@ _ASKING_BACK = regex.compile(
     r"|(?:what )?(?:is|'s|are) your) "
 )
 _PRONOUNS = ("i", "we", "he", "she")
+_SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 _CAUSATIVES = ("help", "let", "make")
 _PAST_OR_THIRD = ("VBZ", "VBD")
 _ALSO_NOUNS = ("lives", "works")
@@ -72,10 +73,12 @@ def _verbs(sentence: ParsedSentence) -> dict[int, "Token"]:
             # "I" in "Ana and I" leaves the verb to the first of them.
             is_joined = token.dep_ == "conj" and found[0] in subjects
             subjects[found[0]] = subjects[found[0]] if is_joined else found[1]
-    for token in sentence.tokens:
+    joiners = [at for at, word in enumerate(sentence.words) if word in ("and", "but", ",")]
+    for token in sentence.tokens[joiners[0] :] if joiners else ():
         first = _joined_verb(sentence, token)
-        earlier = [position for position in subjects if position < token.i]
-        if first is None or not earlier or first in subjects:
+        if first is None or first in subjects:
+            continue
+        if not (earlier := [position for position in subjects if position < token.i]):
             continue
         # A verb that is joined to a main clause skips the clauses in between.
         previous = max([each for each in earlier if subjects[each].head == token.head] or earlier)
@@ -103,6 +106,9 @@ def _is_run_on(sentence: ParsedSentence, verb: int, subject: "Token") -> bool:
 def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"] | None:
     """If the token is a subject: where its verbs start, and the subject that they agree with."""
     word, following = token.lower_, token.i + 1
+    may_be_subject = token.dep_ in _SUBJECTS or word in (*_PRONOUNS, "me", "who")
+    if not (may_be_subject or token.i in sentence.names or sentence.word(following) == "'s"):
+        return None
     # "Help me quit my job" does not say that anyone has.
     if word not in _PRONOUNS and base_form(sentence.word(token.left_edge.i - 1)) in _CAUSATIVES:
         return None
@@ -117,7 +123,7 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
     has_auxiliary = any(child.dep_.startswith("aux") for child in token.head.lefts)
     if token.head.dep_ == "ccomp" and token.head.tag_ in ("VBN", "VBG") and not has_auxiliary:
         return None
-    if token.dep_ in ("nsubj", "nsubjpass", "csubj") and token.head.i > token.i:
+    if token.dep_ in _SUBJECTS and token.head.i > token.i:
         first = min(token.right_edge.i + 1, token.head.i)
         first += sentence.word(first) == ","
         # The parser ends "my all time favourite" at "time".

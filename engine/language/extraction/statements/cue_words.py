@@ -51,7 +51,7 @@ AFTER_OWNER = word_set(
     favorite favourite fav fave hobby life jam forte hero weakness obsession fear passion thing job
     shift major employer hometown home house hair eye allergy language tongue divorce dose day
     diet degree interest pastime skin morning evening daily weekly startup bakery salon
-    restaurant shop cafe business store blog podcast channel goal ambition occupation profession
+    restaurant shop cafe business store channel goal ambition occupation profession
     """
 )
 ADJECTIVES = DEMONYMS | lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS

@@ -82,7 +82,7 @@ def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
         return Supplied("My", 0, 0)
     lead_in = _LEAD_IN.match(text)
     # After "Tom:", the subject is Tom.
-    words = regex.findall(r"\p{L}+", lead_in[0].lower()) if lead_in else []
+    words = regex.findall(r"\p{L}+", lead_in[0].lower()) if lead_in and lead_in[0] else []
     is_plain = all(word_type(word) is WordType.COMMON and word not in ROLES for word in words)
     for start in dict.fromkeys([0, lead_in.end() if lead_in and is_plain else 0]):
         subject = _subject_of_fact(text, start) if is_fact else None

@@ -147,7 +147,8 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
         yield Holds("works_at", phrase, "organization")
     elif phrase.head == "job" and phrase.text.removesuffix(" job") in FIELDS:
         yield Holds("works_on", word_phrase(phrase.text.removesuffix(" job"), phrase.start))
-    elif is_outlet(phrase) and not phrase.text.endswith("s"):
+    elif phrase.head == "channel" and is_outlet(phrase):
+        # "My blog" and "my podcast" are often still ideas.
         yield Holds("works_on", phrase)
     elif phrase.head == "major" and len(phrase.terms) > 1:
         yield Holds("studies", word_phrase(phrase.text.rpartition(" ")[0], phrase.start), "subject")

@@ -69,7 +69,9 @@ def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | End
                 fact.predicate == "uses" and not (fact.phrase and fact.phrase.name)
             )
             if is_person or not needs_person:
-                yield _result(person, fact, quote)
+                # An object may take in a relative clause.
+                end = max(clause.end, fact.phrase.end if fact.phrase else 0)
+                yield _result(person, fact, sentence.quote(clause.start, end))
 
 
 def _result(subject: Mention, fact: Fact, quote: str) -> Statement | Ending:

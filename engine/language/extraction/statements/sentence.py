@@ -32,8 +32,8 @@ def _tag(token: "Token") -> str:
         token.tag_ == "PRP" and not token.is_alpha
     )
     is_food = token.tag_ in ("RB", "VBN") and token.lower_ in FOODS
-    is_noun = (
-        token.lower_ == "retail" or token.doc[token.i - 1 : token.i + 1].text == "the outdoors"
+    is_noun = token.lower_ == "retail" or (
+        token.text == "outdoors" and token.doc[token.i - 1 : token.i].text == "the"
     )
     return "NN" if (is_object and is_mistaken) or is_food or is_noun else token.tag_
 

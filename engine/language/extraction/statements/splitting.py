@@ -12,11 +12,11 @@ _MAX_SENTENCE = 500
 
 _ABBREVIATION = "|".join(sorted(ABBREVIATIONS | {r"e\.g", r"i\.e", "approx"}))
 _SENTENCE_END = regex.compile(
-    rf"(?:[!?…]|(?<!\b(?i:{_ABBREVIATION})|\b[A-HJ-Z](?=\. ?[A-Z](?!\b[^.])))\.)[.!?]{{0,9}}+"
+    rf"(?:[!?…]|(?=\.)(?<!\b(?i:{_ABBREVIATION})|\b[A-HJ-Z](?=\. ?[A-Z](?!\b[^.])))\.)[.!?]{{0,9}}+"
     r"""["')”]?(?=\s|\Z|\p{Lu}\p{Ll}+ |I\b)|\n(?! ?\p{Ll}(?<=[^\n]{60}\n ?.))"""
     # People often type no full stop after a stock reply: "I hope so I love snow".
-    r"|(?<=\b(?i:i see|i (?:hope|guess) so|sounds (?!like)\w{3,12}|do you do|to hear that"
-    r"|(?:^|[.!?] |yes,? )i do))(?= (?i:i|my)\b)"
+    r"|(?= (?i:i|my)\b)(?<=\b(?i:i see|i (?:hope|guess) so|sounds (?!like)\w{3,12}"
+    r"|do you do|to hear that|(?:^|[.!?] |yes,? )i do))"
 )
 _JOKE = regex.compile(
     r"\b(?:(?:just|only|i'?m|i am|i was) (?:kidding|joking)|jk|j/k|yeah,? right|said no one)\b"

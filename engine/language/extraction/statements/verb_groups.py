@@ -48,7 +48,7 @@ def clause_at(sentence: ParsedSentence, subject: "Token", first: int, start: int
     adverbs = sentence.words[first : following if verb == "be" else position]
     ceased = "longer" in adverbs
     negated = ceased or not _NEGATIONS.isdisjoint(adverbs)
-    if regex.search(" (?:not|n't) (?:only|just) ", f" {' '.join(adverbs)} "):
+    if negated and regex.search(" (?:not|n't) (?:only|just) ", f" {' '.join(adverbs)} "):
         negated = False
     is_possibility = "can" in auxiliaries and not negated and verb not in ("speak", "play", "sing")
     is_measure = verb == "be" and sentence.tag(following) == "CD"
@@ -78,11 +78,11 @@ def _is_auxiliary(
         return is_verb or sentence.word(position + 1) in _NEGATIONS
     if lemma == "have" or (sentence.word(position) == "'s" and word in ("been", "got")):
         return tag in ("VBN", "VBD") and sentence.tokens[following].dep_ != "amod"
+    if lemma != "be" or tag != "VBG":
+        return False
     # "My hobby is gardening."
-    is_equated = regex.search(
-        " (?:hobb|favou?rite|passion)", sentence.line(subject.left_edge.i, position)
-    )
-    return lemma == "be" and tag == "VBG" and not is_equated
+    said = sentence.line(subject.left_edge.i, position)
+    return not regex.search(" (?:hobb|favou?rite|passion)", said)
 
 
 def _tense(auxiliaries: list[str], word: str, tag: str, verb: str) -> Tense:
