@@ -25,6 +25,7 @@ _ASKING_BACK = regex.compile(
     r"|(?:you|yourself|yours|u) \?|hbu|wbu|(?:how|what) (?:bout|about) (?:you|u|yours|yourself)"
     r"|(?:what )?(?:is|'s|are) your) "
 )
+_ASKING_WORDS = word_set(", and do are have what how you yourself yours u hbu wbu is 's")
 _PRONOUNS = ("i", "we", "he", "she")
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 _CAUSATIVES = ("help", "let", "make")
@@ -142,25 +143,27 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
 
 def _joined_verb(sentence: ParsedSentence, token: "Token") -> int | None:
     """The start of "now works" in "lives in Oslo and now works at Acme"."""
-    if token.dep_ in ("aux", "auxpass") or any(c.dep_.startswith("nsubj") for c in token.lefts):
-        return None
     first = token.i
     while is_adverb(sentence, first - 1) or (first and sentence.tokens[first - 1].dep_ == "aux"):
         first -= 1
     joiner = sentence.word(first - 1)
+    if joiner not in ("and", "but", ",") or sentence.word(first) == "to":
+        return None
+    if token.dep_ in ("aux", "auxpass") or any(c.dep_.startswith("nsubj") for c in token.lefts):
+        return None
     is_verb = (
         any(sentence.tag(position) in FINITE_TAGS for position in range(first, token.i + 1))
         or token.lower_ in _ALSO_NOUNS
         or (token.lower_ in _ATTITUDES and sentence.word(token.i + 1) == "to")
         or (token.tag_ in ("VB", "VBN") and token.dep_ == "conj" and joiner != ",")
     )
-    is_joined = joiner in ("and", "but", ",") and sentence.word(first) != "to"
-    return first if is_verb and is_joined else None
+    return first if is_verb else None
 
 
 def _asks_back(sentence: ParsedSentence, position: int) -> bool:
     """True at the "do" of "I like anime do you?"."""
-    return _ASKING_BACK.match(sentence.line(position, position + 7)) is not None
+    is_likely = sentence.word(position) in _ASKING_WORDS
+    return is_likely and _ASKING_BACK.match(sentence.line(position, position + 7)) is not None
 
 
 def _with_end(clause: Clause, later_starts: list[int]) -> Clause:

@@ -60,6 +60,8 @@ def may_state(text: str, *, has_self: bool) -> bool:
         is_name = written[position][0].isupper() and word not in NON_NAMES
         is_subject = (has_self and word in SELF) or word in ("he", "she", "who", "user")
         has_subject |= is_subject or (is_name and position == 0)
+        # "Sounds like fun" has no subject, unlike "Ana and Bo like jazz".
+        is_name &= words[position + 1 : position + 2] != ["like"] or "and" in words[:position]
         is_joined = has_subject and word in ("and", "but")
         if (is_subject or is_name or is_joined) and _is_predicate(written, words, position):
             return True

@@ -24,18 +24,17 @@ class Name(NamedTuple):
 
 def _tag(token: "Token") -> str:
     """The tagger takes many rare nouns for verbs, where the parser sees that they are objects."""
+    tag, word = token.tag_, token.lower_
     # "My phone's a Pixel."
-    if token.tag_ == "POS" and token.doc[token.i + 1 : token.i + 2].text in ("a", "an"):
+    if tag == "POS" and token.doc[token.i + 1 : token.i + 2].text in ("a", "an"):
         return "VBZ"
-    is_object = token.dep_ in ("dobj", "pobj", "attr", "compound")
-    is_mistaken = token.tag_ in ("VB", "VBP", "FW", "UH") or (
-        token.tag_ == "PRP" and not token.is_alpha
+    is_mistaken = tag in ("VB", "VBP", "FW", "UH") or (tag == "PRP" and not token.is_alpha)
+    is_object = is_mistaken and token.dep_ in ("dobj", "pobj", "attr", "compound")
+    is_food = tag in ("RB", "VBN") and word in FOODS
+    is_noun = word == "retail" or (
+        word == "outdoors" and token.doc[token.i - 1 : token.i + 1].text == "the outdoors"
     )
-    is_food = token.tag_ in ("RB", "VBN") and token.lower_ in FOODS
-    is_noun = token.lower_ == "retail" or (
-        token.text == "outdoors" and token.doc[token.i - 1 : token.i].text == "the"
-    )
-    return "NN" if (is_object and is_mistaken) or is_food or is_noun else token.tag_
+    return "NN" if is_object or is_food or is_noun else tag
 
 
 class ParsedSentence:
