@@ -61,6 +61,42 @@ TRAITS = {
     "I'm more creative in the mornings": "",
     "I still live at home": "has_home at home",
 }
+HEALTH = {
+    "I was diagnosed with Crohn's last year and I'm on azathioprine": (
+        "has_condition Crohn's; takes_medication azathioprine"
+    ),
+    "I was diagnosed with gout, I'm on uloric": "has_condition gout; takes_medication uloric",
+    "I was diagnosed with ADHD and I'm on Tiktok": "has_condition ADHD",
+    "I take Nurtec for my migraines": "has_condition migraines; takes_medication Nurtec",
+    "I take Caltrain for my commute": "",
+    "I was prescribed Otezla": "takes_medication Otezla",
+    "My neurologist put me on Aimovig": "takes_medication Aimovig",
+    "My boss switched me from Jira to Asana": "",
+    "I'm a nurse with asthma": "has_condition asthma; works_as nurse",
+    "I'm a nurse with diabetes patients": "works_as nurse",
+}
+ORIGINS = {
+    "Originally from Ghana, living in Toronto.": "lives_in Toronto; comes_from Ghana",
+    "Grew up in Peru, now living in Madrid": "lives_in Madrid; comes_from Peru",
+    "Born in Accra, raised in Leeds": "born_in Accra; comes_from Leeds",
+    "I'm 34, living in Toronto": "lives_in Toronto; has_trait 34 years old",
+    "I'm from Ghana, and living in Toronto is expensive": "comes_from Ghana",
+    "I'm tired of commuting and living in London": "",
+    "Born in Ulm, Einstein left early.": "",
+    "Einstein was a physicist. Born in Ulm.": "",
+    "Based in Berlin, Zalando is a retailer.": "",
+    "Based in Berlin, Germany.": "based_in Berlin",
+    "My friend Tobias lives in Munich.": "has_friend Tobias; lives_in Munich",
+}
+OF_THE_MOMENT = {
+    "I store timestamps as strings": "",
+    "I click links and nothing happens": "",
+    "I send invoices and it crashes": "",
+    "I deliver packages": "has_habit delivering packages",
+    "I'm a dummy, I forgot the comma": "",
+    "I'm good with pasta": "",
+    "I'm good with kids": "has_trait good with kids",
+}
 RUN_ONS = {
     "i hope so i love snow": "likes snow",
     "I hope I love snow": "",
@@ -76,10 +112,21 @@ def read(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), (HABITS | PAST | WORK | TASTES | TRAITS | RUN_ONS).items()
+    ("text", "expected"),
+    (HABITS | PAST | WORK | TASTES | TRAITS | HEALTH | ORIGINS | OF_THE_MOMENT | RUN_ONS).items(),
 )
 def test_a_message_states(text, expected):
     assert "; ".join(f"{s.predicate} {s.object.name}" for s in read(text).statements) == expected
+
+
+def test_a_doctor_changes_a_medicine():
+    found = read("My doctor switched me from sertraline to Trintellix.")
+    assert [(s.predicate, s.object.name) for s in found.statements] == [
+        ("takes_medication", "Trintellix")
+    ]
+    assert [(e.predicate, e.terms) for e in found.endings] == [
+        ("takes_medication", ("sertraline",))
+    ]
 
 
 def test_a_child_ends_having_none():

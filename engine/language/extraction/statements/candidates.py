@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.language.extraction.statements.cues import may_state
-from engine.language.extraction.statements.dropped_subjects import Supplied, supplied_subject
+from engine.language.extraction.statements.dropped_subjects import (
+    Supplied,
+    goes_on_about_another,
+    supplied_subject,
+)
 from engine.language.extraction.statements.splitting import plain
 
 MAX_PARSED = 2_000
@@ -51,8 +55,7 @@ def candidates(sentences: list[str], *, has_self: bool, is_fact: bool) -> Iterat
     may_drop_subject = has_self and (is_fact or len(sentences) <= MAX_CHAT_SENTENCES)
     budget = MAX_PARSED
     for number, sentence in enumerate(sentences):
-        # After "He worked at IBM.", "Retired last year." is about him.
-        is_of_another = number > 0 and sentences[number - 1].lower().startswith(("he ", "she "))
+        is_of_another = number > 0 and goes_on_about_another(sentences[number - 1], sentence)
         is_own = may_drop_subject and not is_of_another
         supplied = supplied_subject(plain(sentence), is_fact=is_fact) if is_own else None
         candidate = Candidate(sentence, number, is_fact, supplied)

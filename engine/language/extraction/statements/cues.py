@@ -28,8 +28,8 @@ from engine.language.extraction.vocabulary import FUNCTION_WORDS, NON_NAMES, wor
 _WORD = regex.compile(r"'?\p{L}+|\d+")
 # These tell of the author without "I" or "my".
 _INDIRECT = regex.compile(
-    r"\b(?:me (?:on|off|go|redundant)|(?:prescribed|fired|sacked) me|(?:is|been) home|is off"
-    r"|(?:is|was|got|been) (?:cancell?ed|called off)|fell through|for a living|by trade"
+    r"\b(?:me (?:on|off|go|redundant)|(?:prescribed|switched|fired|sacked) me|(?:is|been) home"
+    r"|is off|(?:is|was|got|been) (?:cancell?ed|called off)|fell through|for a living|by trade"
     r"|me (?:happy|relax|unwind|out)|(?:scares?|terrif\w+) me|for fun|as a hobby|"
     r"(?:free|spare) time|someone who|work at|[Nn]othing beats"
     r"|trying to (?:lose|gain|quit|get (?:fit|in shape|preg\w+))|looking for (?:\w+ ){1,2}jobs?"

@@ -31,6 +31,20 @@ _DROPPED_I = regex.compile(
     r"|starting as)|(?P<I_have_been>married(?= (?:for )?\w+ years))) ",
     regex.I,
 )
+_PLACE = r"(?:the )?\p{Lu}[\w'-]*(?:,? \p{Lu}[\w'-]+){0,2}"
+# What follows shows that no other subject is coming, as in "Born in Ulm, Einstein left".
+_ORIGIN = regex.compile(
+    rf"(?:(?P<I_am>(?i:originally from|from(?= {_PLACE},? originally)))"
+    r"|(?P<I_was>(?i:born(?: and raised)? in|raised in))|(?P<I>(?i:grew up in)))"
+    rf" {_PLACE}(?:,? originally)?"
+    r"(?:[.!]*$|(?:,|,? and|,? but) (?:now |currently )?(?:living|based|raised) in )"
+)
+# "Based in Berlin, Zalando is a retailer."
+_OTHER_SUBJECT = regex.compile(
+    r"(?i:living|based|working) [^,]+, (?:he|she|they|(?:the|my|our) \w+|(?!I\b)\p{Lu}\w+"
+    r"(?: \p{Lu}\w+)*) (?:is|are|was|were|has|have|had|\p{Ll}{2,}(?:s|ed))\b"
+)
+_INTRODUCES = regex.compile(r"(?!(?:I|It|This|That)\b|My name)\p{Lu}[\w ]{1,40} (?:is|was) an? ")
 _PARENT = regex.compile(r"(?:m[ou]m|dad|grand[mp]a|granny) (?=\w+(?:s|ed)\b)", regex.I)
 _OWN_NOUN = regex.compile(r"[Hh]ome is (?:now )?(?:in )?\p{Lu}|[Ff]av(?:e|ou?rite)? \w+ is ")
 _HERE = regex.compile(r"((?:[\w-]+ ){0,2}\w+) here(?:[,.!]|$)")
@@ -70,6 +84,8 @@ class Supplied(NamedTuple):
 
 
 def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
+    if _OTHER_SUBJECT.match(text):
+        return None
     if is_fact and (user := _THE_USER.match(text)):
         return Supplied("My" if user["owns"] else "She", 0, user.end())
     if is_fact and (label := _LABEL.match(text)) and label["label"].lower() in _LABELS:
@@ -88,9 +104,17 @@ def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
         subject = _subject_of_fact(text, start) if is_fact else None
         if not subject and not text.endswith("?") and (match := _DROPPED_I.match(text, start)):
             subject = (match.lastgroup or "").replace("_", " ")
+        if not subject and (match := _ORIGIN.match(text, start)):
+            subject = (match.lastgroup or "").replace("_", " ")
         if subject:
             return Supplied(subject, start, start)
     return None
+
+
+def goes_on_about_another(previous: str, text: str) -> bool:
+    """After "He worked at IBM.", "Retired last year." is about him."""
+    is_biography = _INTRODUCES.match(previous) and _ORIGIN.match(text)
+    return bool(is_biography) or previous.lower().startswith(("he ", "she "))
 
 
 def _subject_of_fact(text: str, start: int) -> str | None:

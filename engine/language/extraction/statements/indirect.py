@@ -11,6 +11,7 @@ from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended
 from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.places import is_known_place, places
+from engine.language.extraction.statements.readers.health import switched
 from engine.language.extraction.statements.readers.plans import OCCASIONS
 from engine.language.extraction.statements.readers.tastes import is_pleasure, taste
 
@@ -54,6 +55,8 @@ def about_author(clause: Clause) -> Iterator[Fact]:
         yield from _dismissal(clause, subject)
     elif clause.verb == "take" and clause.happened:
         yield from ended("takes_medication", clause.following("me off of", "me off"))
+    elif clause.verb == "switch" and clause.happened:
+        yield from switched(clause)
     elif subject and subject.head in OCCASIONS and subject.determiner in ("the", "my", "our"):
         is_off = clause.verb == "be" and clause.holds and clause.rest == " off "
         if is_off or (_CALLED_OFF.search(said) and (clause.holds or clause.happened)):

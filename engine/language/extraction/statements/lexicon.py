@@ -35,6 +35,7 @@ NUMBERS = word_set(
     " nineteen twenty thirty forty fifty sixty seventy eighty ninety"
 )
 SOFTWARE = _words("software")
+COMPUTING = _words("computing")
 EMPLOYERS = _words("employer")
 COMPANIES = _words("company") | EMPLOYERS
 GIVEN_NAMES = _words("given_name")
@@ -58,7 +59,9 @@ _NOT_CONDITIONS = word_set("diagnosis prognosis hypnosis empathy sympathy nostal
 _MEDICATION_ENDING = regex.compile(
     r"..(?:pril|sartan|olol|statin|azole|cillin|mycin|cycline|floxacin|oxetine|opram|[aeo]pam|zolam"
     r"|dipine|tidine|triptan|glutide|gliptin|flozin|[iu]mab|tinib|xaban|thiazide|semide|[ai]sone"
-    r"|olone|faxine|[ai]pine|trigine|profen|phenidate|iptyline|lukast)$"
+    r"|olone|faxine|[ai]pine|trigine|profen|phenidate|iptyline|lukast|prine|purine|alazine"
+    r"|salamine|quine|oxifen|rozole|actone|asteride|[lz]osin|purinol|racetam|[oi]done|codone"
+    r"|[ao]vir|parin|ogrel|patide|gabalin|ramate|tretinoin|thyronine|limus|fetamine)$"
 )
 
 

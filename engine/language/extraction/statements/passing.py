@@ -16,6 +16,7 @@ from engine.language.extraction.statements.readers.employers import is_employer
 from engine.language.extraction.statements.readers.health import (
     as_noun,
     dose_in,
+    is_treatment,
     takes,
     without_dose,
 )
@@ -193,6 +194,7 @@ def _medicine(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     is_undecided = regex.search(
         r" (?:should|can|could|would|may|might|wants?|\?) ", sentence.line()
     )
-    if lexicon.is_medication(medicine.head) and not is_undecided:
+    is_medicine = lexicon.is_medication(medicine.head) or is_treatment(sentence, medicine)
+    if is_medicine and not is_undecided:
         dose = dose_in(sentence.line(phrase.start - 3))
         yield from takes(replace(medicine, end=len(sentence.words)) if dose else medicine, dose)

@@ -37,6 +37,14 @@ _ROUTINE = word_set("take walk go work drive commute visit attend fly shop stay 
 _PRACTISING = word_set("play do go practice practise")
 # "I run a script" and "I've been reading about it" are no pastimes.
 _ALSO_WORK = word_set("read write code run draw lift box cook row")
+_OPERATING = word_set(
+    "click parse convert attach paste append insert select delete fetch compile render"
+    " initialize initialise serialize encode decode upload download"
+)
+_GOES_WRONG = regex.compile(
+    r" (?:and|but)(?: then)? (?:nothing happens|it (?:fails|crashes|hangs|throws|returns)"
+    r"|i get (?:an? |this )?(?:\w+ )?\w*errors?) "
+)
 _BEFORE_AN_OBJECT = word_set("about that into up to out a the ' \"")
 _VERBS = lexicon.PASTIMES | _HABITUAL | _ROUTINE | _PRACTISING
 _HOBBIES = lexicon.ACTIVITIES | lexicon.INSTRUMENTS
@@ -54,13 +62,25 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "has_habit", way, "activity")
     elif clause.verb == "be" and clause.holds:
         yield from _is_keen(clause)
-    elif clause.holds:
+    elif clause.holds and not _is_step(clause):
         is_listed = (clause.verb in _VERBS and not clause.lacks_object) or _is_leisure(clause)
         found = list(_does(clause)) if is_listed else []
         if not found and clause.verb not in ("work", "take", "go", "run", "move"):
             habits = routines(clause, is_regular=bool(_REGULARLY.search(clause.line)))
             found += stated(clause, "has_habit", habits, "activity")
         yield from found
+
+
+def _is_step(clause: Clause) -> bool:
+    """People tell what their program does in the simple present: "I send requests to the API"."""
+    if clause.negated or clause.verb == "collect" or _REGULARLY.search(clause.line):
+        return False
+    is_handled = any(each.head in lexicon.COMPUTING for each in clause.objects[:1])
+    return (
+        is_handled
+        or clause.verb in _OPERATING
+        or _GOES_WRONG.search(clause.sentence.line(clause.position)) is not None
+    )
 
 
 def _is_leisure(clause: Clause) -> bool:

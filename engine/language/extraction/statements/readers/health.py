@@ -8,13 +8,18 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, stated
-from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.vocabulary import CALENDAR, word_set
+from engine.language.extraction.statements.phrases import Phrase, phrases_at, word_phrase
+from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.vocabulary import CALENDAR, WordType, word_set, word_type
 
 _ALLERGY_WORDS = word_set("severe mild serious bad extreme slight terrible life threatening")
 _PAINS = regex.compile(
     r"(?:^| )(?:chronic \w+|(?:back|knee|joint) pain|blood pressure|bad (?:back|knee)s?|hay fever)"
 )
+_PRESCRIBING = regex.compile(
+    r" (?:prescribed(?: me)?|(?:doctor|gp|\w+(?:olog|iatr)ist) \w+ me .*(?:on|to)) $"
+)
+_NO_MEDICINES = lexicon.SOFTWARE | lexicon.COMPANIES | lexicon.DIETS
 _DOSE = regex.compile(r" (\d[\d.,]*) ?(mg|mcg|ml|iu|units)(?= )")
 
 
@@ -61,6 +66,10 @@ def _is(clause: Clause) -> Iterator[Fact]:
         yield from ended("takes_medication", clause.following("off"))
     else:
         yield from _has(clause, [each for each in clause.objects if not each.name])
+        # "I'm a runner with asthma."
+        for noun in clause.objects[:1] if not clause.negated else ():
+            if noun.determiner in ("a", "an") and clause.sentence.word(noun.end) == "with":
+                yield from _has(clause, clause.phrases(noun.end + 1))
 
 
 def _has(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
@@ -110,8 +119,33 @@ def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
         medicine = without_dose(phrase)
         if clause.negated:
             yield from stated(clause, "takes_medication", [medicine])
-        elif not medicine.is_vague and (_is_medicine(medicine) or dose.endswith("g")):
+        elif not medicine.is_vague and (
+            _is_medicine(medicine) or dose.endswith("g") or is_treatment(clause.sentence, medicine)
+        ):
             yield from takes(medicine, dose)
+
+
+def is_treatment(sentence: ParsedSentence, phrase: Phrase) -> bool:
+    """A word that no dictionary has is a medicine where the words around it say so."""
+    if word_type(phrase.head) is not WordType.UNLISTED or phrase.head in _NO_MEDICINES:
+        return False
+    is_for = sentence.word(phrase.end) == "for" and any(
+        lexicon.is_condition(each.head)
+        for each in phrases_at(sentence, phrase.end + 1, len(sentence.words))
+    )
+    before = sentence.line(0, phrase.start)
+    is_instead = before.endswith(" to ") and lexicon.is_medication(sentence.word(phrase.start - 2))
+    # With a capital, "diagnosed with ADHD and I'm on Tiktok" would be one too.
+    is_diagnosed = " diagnosed " in before and not phrase.has_capital
+    return is_for or is_instead or is_diagnosed or _PRESCRIBING.search(before) is not None
+
+
+def switched(clause: Clause) -> Iterator[Fact]:
+    """Reads "my doctor switched me from Zoloft to Lexapro"."""
+    if earlier := clause.following("me from"):
+        yield from ended("takes_medication", earlier)
+        if clause.sentence.word(earlier[-1].end) == "to":
+            yield from _takes(clause, clause.phrases(earlier[-1].end + 1))
 
 
 def takes(medicine: Phrase, dose: str) -> Iterator[Fact]:

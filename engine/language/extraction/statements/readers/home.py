@@ -35,7 +35,13 @@ _ARRANGEMENT = regex.compile(
     r"(?: \w+ly| still)? (at home|(?:on|off) campus|off the grid|abroad|overseas|downtown"
     r"|with my (?:parents|grandparents|m[ou]m|mother|dad|father)) (?!')"
 )
-_RAISED = regex.compile(r" (?:and|but) raised in(?= )")
+_RAISED = regex.compile(r" (?:and|but|,) raised in(?= )")
+# "I'm from Ghana, living in Toronto", but not "I'm tired of commuting and living in Toronto".
+_NOW_THERE = regex.compile(
+    r"(?: originally)? (?:from|born|raised|up in|\d\d)(?: (?!with |who |i )\S+){0,9}? (?:,|and|but)"
+    r"(?: now| currently)? (?P<how>living|based) in(?= )"
+)
+_PASSING = regex.compile(r" (?:temporarily|(?:this|for the|for a) (?:week|month|summer|winter)) ")
 _RESETTLING = ("relocate", "emigrate", "immigrate")
 _MOVED_ON = regex.compile(
     r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
@@ -44,6 +50,8 @@ _MOVED_ON = regex.compile(
 
 def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
+    if verb in ("be", "come", "grow") and not clause.negated and clause.tense is not Tense.UNREAL:
+        yield from _now_there(clause)
     if verb in ("live", "reside") and clause.holds:
         yield from _lives_in(clause, _place_after(clause, "in"))
         yield from _has_home(clause, clause.after("in", "on"))
@@ -110,6 +118,21 @@ def _is(clause: Clause) -> Iterator[Fact]:
             and noun.head != "graduate"
         ):
             yield from stated(clause, "comes_from", places(clause.phrases(position + 1)), "place")
+
+
+def _now_there(clause: Clause) -> Iterator[Fact]:
+    sentence = clause.sentence
+    found = _NOW_THERE.match(sentence.line(clause.position + 1))
+    if not found or _PASSING.search(sentence.line(clause.position)):
+        return
+    start = clause.position + 1 + found[0].count(" ")
+    homes = places(phrases_at(sentence, start, len(sentence.words)))[:1]
+    # In "and living in Toronto is expensive", it is the next subject.
+    if homes and sentence.tag(homes[0].end)[:2] not in ("VB", "MD"):
+        if found["how"] == "living":
+            yield from _lives_in(clause, homes)
+        else:
+            yield from replacing(clause, "based_in", homes, "place")
 
 
 def _comes_from(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:

@@ -24,6 +24,11 @@ _SKILLED = [
     for degree in ("good", "great", "excellent", "decent", "bad", "terrible", "horrible", "awful")
     for link in ("at", "with")
 ]
+# "I'm good with pasta" accepts an offer.
+_HANDLED = word_set(
+    "kid child children people animal dog cat horse number money computer technology tool word name"
+    " face direction plant car time"
+)
 _STATE = regex.compile(r" (in debt|hard of hearing|on a (?:diet|tight budget)|on disability) ")
 _ABILITIES = word_set("swim drive cook sing dance read draw walk whistle")
 _UNABLE = regex.compile(
@@ -55,7 +60,7 @@ _DYED = regex.compile(r" (?:my|his|her) hair (?:bright |dark )?(\w+) ")
 _TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker graduate native")
 _OF_THE_MOMENT = word_set(
     "beginner novice newbie noob mess wreck idiot fool tad model assistant bot ai user customer"
-    " patient guest"
+    " patient guest disaster failure goner genius moron dummy dope klutz zombie yes no maybe go"
 )
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 # Someone is one of these at a time.
@@ -118,7 +123,8 @@ def _is(clause: Clause) -> Iterator[Fact]:
     for skill in skills:
         if not skill.is_vague and not skill.determiner and clause.ends_at(skills[-1].end):
             link = clause.sentence.word(clause.complement + 1)
-            yield from _trait(clause, skill.reworded(f"{clause.next_word} {link} {skill.text}"))
+            if (clause.next_word, link) != ("good", "with") or skill.head in _HANDLED:
+                yield from _trait(clause, skill.reworded(f"{clause.next_word} {link} {skill.text}"))
     if state := _STATE.match(clause.sentence.line(clause.complement, clause.end)):
         yield from _trait(clause, word_phrase(state[1], clause.complement))
     if age := _AGE.match(clause.rest):
