@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from engine.agent.compaction import Compaction, summary_line
 from engine.agent.context_layout import ContextLayout, ContextLine, ContextSection
-from engine.agent.context_profile import marks_for, profile_lines
+from engine.agent.context_profile import episode_lines, marks_for, profile_lines
 from engine.agent.profile import Profile, Profiles
 from engine.core import clock
 from engine.core.limits import Limits, check_label, check_range
@@ -88,7 +88,8 @@ class ContextBuilder:
         working = ContextSection("Working memory", 0.1, active)
         earlier = ContextSection("Earlier turns", 0.1, summary)
         facts = ContextSection("Profile", (0.2 if holding else 0.1) if recalled else 0.3, stated)
-        background = ContextSection("Background", 0.0 if recalled else 0.2, _background(profile))
+        past = [*_often_mentioned(profile), *await episode_lines(self.store, profile.episodes)]
+        background = ContextSection("Background", 0.0 if recalled else 0.2, past)
 
         counter = await self.tokens.counter()
         layout = ContextLayout(
@@ -136,13 +137,8 @@ class ContextBuilder:
         return [ContextLine.of(f"{each.fired_at:%Y-%m-%d %H:%M} UTC", each.text) for each in fired]
 
 
-def _background(profile: Profile) -> list[ContextLine]:
+def _often_mentioned(profile: Profile) -> list[ContextLine]:
     stated = {relation.object_id for relation in profile.relations}
     others = [each for each in profile.entities if not each.is_user and each.id not in stated]
     names = ", ".join(entity.name for entity in others[:12])
-    episodes = [
-        ContextLine.of(f"{each.started_at.date()}", each.summary)
-        for each in profile.episodes
-        if each.summary
-    ]
-    return [ContextLine.of("often mentioned", names), *episodes] if names else episodes
+    return [ContextLine.of("often mentioned", names)] if names else []

@@ -7,11 +7,11 @@ from engine.agent.context_layout import ContextLine
 from engine.agent.profile import Profile
 from engine.core import clock
 from engine.core.rights import Rights
-from engine.graph.outdated import ended_claims, ended_for_good, how_outdated
+from engine.graph.outdated import Outdated, ended_claims, ended_for_good, how_outdated
 from engine.graph.quotes import quoted_sources
 from engine.language.extraction import USER
 from engine.language.extraction.topics import PREDICATES
-from engine.records import Entity, Memory, MemoryKind, Relation
+from engine.records import Entity, Episode, Memory, MemoryKind, Relation
 from engine.records.claim import ClaimKind
 from engine.records.memory import unexpired
 from engine.store.store import Store
@@ -66,6 +66,30 @@ async def marks_for(
         elif outdated:
             marks[memory.id] = outdated.value
     return marks
+
+
+async def episode_lines(store: Store, episodes: Sequence[Episode]) -> list[ContextLine]:
+    """Their summaries, marked where later words have ended a statement that one quotes."""
+    keys = [quote["sort_key"] for each in episodes for quote in each.quotes]
+    quoted = {
+        "scope": {"$in": list({each.scope for each in episodes})},
+        "sort_key": {"$in": keys},
+        "relation_ids.0": {"$exists": True},
+    }
+    memories = await store.find(Memory, quoted) if keys else []
+    ended = await ended_claims(store, memories, clock.now())
+    claims = {(each.scope, each.sort_key): ended.get(each.id, []) for each in memories}
+    lines = []
+    for episode in episodes:
+        is_outdated = any(
+            _overlap(quote["text"], claim["quote"])
+            for quote in episode.quotes
+            for claim in claims.get((episode.scope, quote["sort_key"]), ())
+        )
+        mark = f", {Outdated.PARTLY.value}" if is_outdated else ""
+        if episode.summary:
+            lines.append(ContextLine.of(f"{episode.started_at.date()}{mark}", episode.summary))
+    return lines
 
 
 async def _endings(store: Store, subject: Entity) -> list[ContextLine]:

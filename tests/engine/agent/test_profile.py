@@ -97,6 +97,15 @@ def test_context_shows_what_holds_and_marks_what_does_not(agent):
     assert agent.ask("profile", "facts { text }")["facts"] == [{"text": "Now works at Brightwell."}]
 
 
+def test_context_marks_an_episode_that_quotes_what_has_ended(agent):
+    agent.tell("I live in Munich.", 2020)
+    agent.tell("I moved to Berlin and I love jazz.", 2021)
+    assert section(agent, "Background").splitlines()[-2:] == [
+        "- [2021-01-01] user: I moved to Berlin and I love jazz.",
+        "- [2020-01-01, partly outdated] user: I live in Munich.",
+    ]
+
+
 def test_context_does_not_quote_words_that_are_partly_outdated(agent):
     agent.tell("I like jazz and opera.", 2020)
     agent.tell("I hate opera.", 2021)
