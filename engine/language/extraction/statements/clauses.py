@@ -8,7 +8,7 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause, is_adverb
 from engine.language.extraction.statements.inflection import base_form
-from engine.language.extraction.statements.lexicon import PASTIMES
+from engine.language.extraction.statements.lexicon import FOODS, PASTIMES
 from engine.language.extraction.statements.phrases import FINITE_TAGS
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
@@ -150,6 +150,13 @@ def _joined_verb(sentence: ParsedSentence, token: "Token") -> int | None:
     if joiner not in ("and", "but", ",") or sentence.word(first) == "to":
         return None
     if token.dep_ in ("aux", "auxpass") or any(c.dep_.startswith("nsubj") for c in token.lefts):
+        return None
+    # The parser takes the last of "peanuts and shellfish" for a verb.
+    if (
+        token.lower_ in FOODS
+        and first == token.i
+        and sentence.word(first + 1) in ("", ".", ",", "!")
+    ):
         return None
     is_verb = (
         any(sentence.tag(position) in FINITE_TAGS for position in range(first, token.i + 1))

@@ -47,6 +47,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
     words = clause.sentence.words[: clause.end]
     if "allergic" in words[clause.position : clause.complement + 3]:
         allergens = [each for each in clause.after("to") if each.head not in CALENDAR]
+        allergens[1:] = [each for each in allergens[1:] if not _is_adjective(clause, each)]
         yield from stated(clause, "allergic_to", allergens)
     elif regex.match(r" \w+ (?:weeks|months) pregnant ", clause.rest):
         yield from stated(
@@ -70,6 +71,13 @@ def _is(clause: Clause) -> Iterator[Fact]:
         for noun in clause.objects[:1] if not clause.negated else ():
             if noun.determiner in ("a", "an") and clause.sentence.word(noun.end) == "with":
                 yield from _has(clause, clause.phrases(noun.end + 1))
+
+
+def _is_adjective(clause: Clause, phrase: Phrase) -> bool:
+    """True of the last word of "allergic to nuts and careful"."""
+    is_thing = phrase.head in lexicon.FOODS or _is_medicine(phrase)
+    is_tagged = clause.sentence.tag(phrase.end - 1) == "JJ" and not is_thing
+    return phrase.text in lexicon.DIETS or (is_tagged and word_type(phrase.head) is WordType.COMMON)
 
 
 def _has(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
@@ -183,7 +191,7 @@ def _changed(clause: Clause) -> Iterator[Fact]:
         yield from ended("likes", stopped if verb == "go" else [])
     elif verb == "give" and clause.next_word == "birth":
         yield Ends("has_condition", terms=("pregnant",))
-    elif verb == "switch":
+    elif verb == "switch" and clause.next_word != "me":
         yield from ended("takes_medication", clause.after("from"))
         yield from _takes(clause, clause.after("to"))
     elif verb in ("recover", "outgrow"):
