@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from engine.agent.compaction import Compaction, summary_line
 from engine.agent.context_layout import ContextLayout, ContextLine, ContextSection
-from engine.agent.context_profile import episode_lines, marks_for, profile_lines
-from engine.agent.profile import Profile, Profiles
+from engine.agent.context_profile import background_lines, marks_for, profile_lines
+from engine.agent.profile import Profiles
 from engine.core import clock
 from engine.core.limits import Limits, check_label, check_range
 from engine.core.rights import Rights
@@ -88,7 +88,7 @@ class ContextBuilder:
         working = ContextSection("Working memory", 0.1, active)
         earlier = ContextSection("Earlier turns", 0.1, summary)
         facts = ContextSection("Profile", (0.2 if holding else 0.1) if recalled else 0.3, stated)
-        past = [*_often_mentioned(profile), *await episode_lines(self.store, profile.episodes)]
+        past = await background_lines(self.store, profile)
         background = ContextSection("Background", 0.0 if recalled else 0.2, past)
 
         counter = await self.tokens.counter()
@@ -135,10 +135,3 @@ class ContextBuilder:
         query = rights.readable(scope, reach).query() | recent
         fired = await self.store.find(Reminder, query, [("fired_at", -1)], MAX_REMINDERS)
         return [ContextLine.of(f"{each.fired_at:%Y-%m-%d %H:%M} UTC", each.text) for each in fired]
-
-
-def _often_mentioned(profile: Profile) -> list[ContextLine]:
-    stated = {relation.object_id for relation in profile.relations}
-    others = [each for each in profile.entities if not each.is_user and each.id not in stated]
-    names = ", ".join(entity.name for entity in others[:12])
-    return [ContextLine.of("often mentioned", names)] if names else []

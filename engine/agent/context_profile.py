@@ -17,6 +17,7 @@ from engine.records.memory import unexpired
 from engine.store.store import Store
 
 MAX_ENDINGS = 3
+MAX_NAMES = 12
 _WORTH_AN_ENDING = (*PREDICATES["health"], *PREDICATES["diet"])
 """That one of these has ended matters as much as that it held."""
 
@@ -68,7 +69,24 @@ async def marks_for(
     return marks
 
 
-async def episode_lines(store: Store, episodes: Sequence[Episode]) -> list[ContextLine]:
+async def background_lines(store: Store, profile: Profile) -> list[ContextLine]:
+    return [*await _often_mentioned(store, profile), *await _episodes(store, profile.episodes)]
+
+
+async def _often_mentioned(store: Store, profile: Profile) -> list[ContextLine]:
+    """Without what the subject has given up, since a bare "vegan" reads as if it held."""
+    left_out = {relation.object_id for relation in profile.relations}
+    if subject := profile.subject:
+        ids = [each.id for each in profile.entities]
+        own = {"scope": subject.scope, "subject_id": subject.id, "object_id": {"$in": ids}}
+        ended = ended_for_good(await store.find(Relation, own), clock.now())
+        left_out |= {relation.object_id for relation in ended}
+    others = [each for each in profile.entities if not each.is_user and each.id not in left_out]
+    names = ", ".join(entity.name for entity in others[:MAX_NAMES])
+    return [ContextLine.of("often mentioned", names)] if names else []
+
+
+async def _episodes(store: Store, episodes: Sequence[Episode]) -> list[ContextLine]:
     """Their summaries, marked where later words have ended a statement that one quotes."""
     keys = [quote["sort_key"] for each in episodes for quote in each.quotes]
     quoted = {

@@ -97,10 +97,10 @@ def test_context_shows_what_holds_and_marks_what_does_not(agent):
     assert agent.ask("profile", "facts { text }")["facts"] == [{"text": "Now works at Brightwell."}]
 
 
-def test_context_marks_an_episode_that_quotes_what_has_ended(agent):
+def test_the_background_does_not_pass_off_what_has_ended(agent):
     agent.tell("I live in Munich.", 2020)
     agent.tell("I moved to Berlin and I love jazz.", 2021)
-    assert section(agent, "Background").splitlines()[-2:] == [
+    assert section(agent, "Background").splitlines() == [
         "- [2021-01-01] user: I moved to Berlin and I love jazz.",
         "- [2020-01-01, partly outdated] user: I live in Munich.",
     ]
