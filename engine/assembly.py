@@ -40,7 +40,7 @@ from engine.recall import Recall, RecallSettings
 from engine.recall.hyde import Hyde
 from engine.recall.index.cache import IndexCache
 from engine.recall.live import LiveRecalls
-from engine.recall.models import embedder_for, reranker_for
+from engine.recall.models import embedder_for, reranker_for, update_model_for
 from engine.recall.search import Search
 from engine.recall.traces import Traces, erase_traces
 from engine.records import Entity, Episode, Relation, SessionLog
@@ -131,7 +131,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         await feed.start()
 
         embedder, reranker = embedder_for(settings.recall), reranker_for(settings.recall)
-        parser = parser_for(settings.parser)
+        parser, update_model = parser_for(settings.parser), update_model_for(settings.recall)
         tokenizer, chat = TokenizerLoader(settings.context), chat_for(settings.llm)
         analyzer = Analyzer(settings.recall.stemming_language, settings.recall.stop_words)
         indexes = IndexCache(store, analyzer, int(settings.recall.index_budget_mb * 2**20))
@@ -145,7 +145,8 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         scope_settings, episodes = SettingsStore(store), Episodes(store)
         memories = Memories(store, jobs, erasure, scope_settings, limits)
         working, profiles = WorkingMemory(store), Profiles(store, limits)
-        search, traces = Search(store, indexes, analyzer, embedder, reranker), Traces(store)
+        search = Search(store, indexes, analyzer, embedder, reranker, update_model)
+        traces = Traces(store)
         recall = Recall(memories, search, Hyde(chat), traces, limits)
         live_recalls = LiveRecalls(memories, search, limits)
         compaction = Compaction(store, memories, tokenizer)
@@ -166,9 +167,11 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         embedder.on_ready(indexes.use_model)
         embedder.on_ready(reembedder.use_model)
         embedder.on_ready(lambda _: live_recalls.on_reset())
+        if update_model:
+            update_model.on_ready(lambda _: live_recalls.on_reset())
 
         # Models load in the background, and stop after the jobs that use them.
-        for model in (embedder, reranker, parser):
+        for model in (embedder, reranker, parser, update_model):
             if model:
                 on_exit(model.stop)
                 model.start()
@@ -225,6 +228,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
                 settings.recall.embedding_model,
                 embedder,
                 parser,
+                update_model,
                 indexes,
                 live_recalls,
             ),

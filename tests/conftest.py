@@ -8,7 +8,9 @@ import pymongo
 import pytest
 
 from engine.assembly import EngineSettings, open_engine
+from engine.models.files import TOKENIZER, locate
 from engine.models.parser_files import installed_model
+from engine.models.updates.model import BASE, WEIGHTS
 from server.embedded.binary import find_mongod
 from server.embedded.supervisor import embedded_mongo
 from tests.support.client import Api
@@ -52,6 +54,8 @@ def _downloads_are_installed():
     """Before any test, which may run an event loop, move the cache or cut the network."""
     find_mongod(print)
     installed_model()
+    for name in (TOKENIZER, WEIGHTS):
+        locate(BASE, name)
 
 
 @pytest.fixture(scope="session")

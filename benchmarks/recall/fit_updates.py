@@ -23,11 +23,15 @@ from benchmarks.recall.offline import ANALYZER, CachedEmbedder, IndexedConversat
 from benchmarks.support.conversations import Conversation
 from engine.language.change_words import word_set
 from engine.language.folding import words
-from engine.recall.updates.by_text import SURE, probability
+from engine.recall.updates.by_text import SURE, compare, probability
 from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.lexicon import predicates_of
 
-CASE_FILES = [*sorted(CASES.glob("tuning*.jsonl")), Path(__file__).parent / "update_cases.jsonl"]
+CASE_FILES = [
+    CASES / "tuning-2.jsonl",
+    CASES / "tuning.jsonl",
+    Path(__file__).parent / "update_cases.jsonl",
+]
 CROWD = 12
 FOLDS = 5
 PENALTY = 0.3
@@ -39,7 +43,7 @@ AGAINST = word_set("""
     added asks_event asks_several behind_best changed_other compound cosine_lost dated_event
     earlier_cosine_behind earlier_event ends_other indefinite is_time long_messages long_question
     name_lost old_is_typed other_name other_preposition other_subject other_unit plain_event
-    qualified ratio share_lost swapped_subject taste temporary unknown_clause
+    other_author rank qualified ratio share_lost swapped_subject taste temporary unknown_clause
 """)
 """These features can only count against an update, and the others only for one."""
 
@@ -70,8 +74,8 @@ def _subjects(question: str) -> frozenset[str]:
     return predicates_of(terms).union(terms)
 
 
-def written_chats() -> Iterator[Conversation]:
-    rows = [row for path in CASE_FILES for row in read_rows(path)]
+def written_chats(paths: Sequence[Path]) -> Iterator[Conversation]:
+    rows = [row for path in paths for row in read_rows(path)]
     cases = [case for case in rows if case["test"] in ("update", "keep", "steps")]
     for case in cases:
         chat = chat_of(crowded(case, cases))
@@ -96,10 +100,9 @@ async def gather(chats: Sequence[Conversation], model: CachedEmbedder) -> list[E
         indexed = await IndexedConversation.of(chat, model)
         for question in chat.questions:
             for by_meaning in (True, False):
-                for earlier, later, clauses in await indexed.compare(
-                    question["question"], by_meaning=by_meaning
-                ):
-                    replaces = _is_update(question, earlier.id, later.id)
+                read = await indexed.read(question["question"], by_meaning=by_meaning)
+                for earlier, later, clauses in compare(*read) if read else ():
+                    replaces = is_update(question, earlier.id, later.id)
                     if replaces or chat.name == "written":
                         examples.append(Example(clauses, replaces, 1, number))
                     elif not question.get("later"):
@@ -107,7 +110,7 @@ async def gather(chats: Sequence[Conversation], model: CachedEmbedder) -> list[E
     return examples
 
 
-def _is_update(question: dict[str, Any], earlier: str, later: str) -> bool:
+def is_update(question: dict[str, Any], earlier: str, later: str) -> bool:
     return earlier in question.get("earlier", ()) and later in question.get("later", ())
 
 
@@ -122,7 +125,7 @@ def fit(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
                 for c, each, part in chosen
                 if c[0] == name
             ]
-            models[name] = _fit_logistic(*zip(*rows, strict=True))
+            models[name] = fit_logistic(*zip(*rows, strict=True))
         chosen = [
             (max(each.clauses, key=lambda c: probability(models[c[0]], c[1])), each, 1)
             for each in examples
@@ -130,7 +133,7 @@ def fit(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
     return dict(sorted(models.items()))
 
 
-def _fit_logistic(
+def fit_logistic(
     evidence: Sequence[Evidence], labels: Sequence[bool], weights: Sequence[float]
 ) -> dict[str, float]:
     names = sorted(evidence[0])
@@ -165,7 +168,7 @@ def cross_validate(examples: Sequence[Example]) -> Iterator[tuple[Example, float
 def main(chats: list[Path], write: bool, folder: Path | None) -> None:
     async def run() -> list[Example]:
         async with default_model(folder) as model:
-            return await gather([*written_chats(), *map(public_chat, chats)], model)
+            return await gather([*written_chats(CASE_FILES), *map(public_chat, chats)], model)
 
     examples = asyncio.run(run())
     scored = list(cross_validate(examples))

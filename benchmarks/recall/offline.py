@@ -25,13 +25,16 @@ from engine.recall.ranking.query import parse_query
 from engine.recall.ranking.shortlist import QueryVectors, Shortlist, shortlist
 from engine.recall.ranking.weights import FITTED, Scores
 from engine.recall.settings import DEFAULT_MODEL
-from engine.recall.updates.by_text import Comparison, compare, read_all
-from engine.recall.updates.question import read_question
-from engine.recall.updates.similar import find_similar
+from engine.recall.updates.by_text import read_all
+from engine.recall.updates.question import Question, read_question
+from engine.recall.updates.reading import Reading
+from engine.recall.updates.similar import Similar, find_similar
 from engine.records import Document, Memory
 
 ANALYZER = Analyzer()
 _COPIED = ("scope", "sort_key", "kind", "text", "role", "speaker", "occurred_at")
+
+Read = tuple[Question, list[Reading], list[Reading], Similar]
 
 
 @dataclass
@@ -129,8 +132,8 @@ class IndexedConversation:
             )
         return found
 
-    async def compare(self, query: str, *, by_meaning: bool) -> list[Comparison]:
-        """The pairs of memories that a recall would test for an update."""
+    async def read(self, query: str, *, by_meaning: bool) -> Read | None:
+        """What a recall would test for updates."""
         now, background = clock.now(), self._model.embedder.background
         parsed = parse_query(query, ANALYZER, [self._index], now.date())
         corpus, meaning = Corpus([self._index], MemoryFilter(), now), None
@@ -138,11 +141,11 @@ class IndexedConversation:
             vectors = [(await self._model.query(variant)).vector for variant in parsed.variants]
             meaning = QueryVectors(vectors, background)
         if not (found := shortlist(corpus, parsed, meaning)):
-            return []
+            return None
         order = Scores(found.features, FITTED["balanced" if by_meaning else "keyword"]).best_first()
         similar = find_similar(corpus, found.rows[order], meaning, background)
         ranked = [self._memories[found.candidate(n).memory_id] for n in order[:20].tolist()]
         others = [self._memories[each] for each in similar.ids]
         question = read_question(query, parsed, ANALYZER, now)
         readings = read_all(question, found, ANALYZER, ranked, others)
-        return list(compare(question, *readings, similar))
+        return question, *readings, similar

@@ -2,13 +2,14 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer, Truncation
 
 from engine.models.embedder import Floats
@@ -16,6 +17,7 @@ from engine.models.errors import ModelFailure
 from engine.models.files import GRAPHS, TOKENIZER, fetch
 
 T = TypeVar("T")
+Tensors = Mapping[str, NDArray[Any]]
 
 MAX_TOKENS = 384
 THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
@@ -24,7 +26,10 @@ THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 class OnnxModel:
     """A tokenizer and an ONNX session, with thread pools for urgent and background work."""
 
-    def __init__(self, tokenizer_path: Path, graph_path: Path) -> None:
+    def __init__(
+        self, tokenizer_path: Path, graph_path: Path, weights: Tensors | None = None
+    ) -> None:
+        """`weights` are those that the graph names and does not hold."""
         # Read once, on import.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -39,6 +44,9 @@ class OnnxModel:
         except ValueError as error:
             raise ModelFailure(f"{tokenizer_path} is not a tokenizer: {error}") from None
         try:
+            if weights:
+                values = [onnxruntime.OrtValue.ortvalue_from_numpy(w) for w in weights.values()]
+                options.add_external_initializers(list(weights), values)
             self._session = onnxruntime.InferenceSession(
                 graph_path, options, providers=["CPUExecutionProvider"]
             )
@@ -68,12 +76,16 @@ class OnnxModel:
             "token_type_ids": encoding.type_ids,
             "position_ids": range(len(encoding)),
         }
+        inputs = {name: np.array([values], np.int64) for name, values in known.items()}
+        return encoding, self.infer(inputs)[0]
+
+    def infer(self, known: Tensors) -> Floats:
+        """The graph's first output. It is given those inputs that it asks for."""
         try:
-            inputs = {name: np.array([known[name]], np.int64) for name in self._inputs}
-            output = self._session.run([self._output], inputs)[0][0]
+            inputs = {name: known[name] for name in self._inputs}
+            return np.asarray(self._session.run([self._output], inputs)[0], np.float32)
         except Exception as error:
             raise ModelFailure(f"the model failed to run ({type(error).__name__})") from None
-        return encoding, np.asarray(output, np.float32)
 
     def submit(self, work: Callable[[], T], *, urgent: bool) -> asyncio.Future[T]:
         threads = self._urgent if urgent else self._background

@@ -6,6 +6,7 @@ from engine.models.endpoint import Endpoint
 from engine.models.loader import ModelLoader
 from engine.models.onnx import OnnxModel
 from engine.models.rerankers import EndpointReranker, LocalReranker, Reranker
+from engine.models.updates.model import UpdateModel
 from engine.recall.settings import RecallSettings
 
 
@@ -34,3 +35,10 @@ def reranker_for(settings: RecallSettings) -> ModelLoader[Reranker] | None:
         return LocalReranker(await OnnxModel.load(name, None))
 
     return ModelLoader(f"The reranker {name}", "DEEP does not rerank", build)
+
+
+def update_model_for(settings: RecallSettings) -> ModelLoader[UpdateModel] | None:
+    if (name := settings.update_model) == "none":
+        return None
+    fallback = "Recall finds fewer outdated memories"
+    return ModelLoader(f"The update model {name}", fallback, lambda: UpdateModel.load(name))

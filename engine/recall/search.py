@@ -14,6 +14,7 @@ from engine.models.embedder import Embedder, Embedding, unit
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader, ModelState
 from engine.models.rerankers import Reranker
+from engine.models.updates.model import UpdateModel
 from engine.recall import stored_vectors
 from engine.recall.hits import HitSet
 from engine.recall.index.cache import IndexCache
@@ -76,6 +77,7 @@ class Search:
     analyzer: Analyzer
     embedder: ModelLoader[Embedder]
     reranker: ModelLoader[Reranker] | None
+    update_model: ModelLoader[UpdateModel] | None
 
     async def run(
         self, scope_set: ScopeSet, request: RecallRequest, cache: EmbeddingCache | None = None
@@ -145,7 +147,7 @@ class Search:
         if deep and self.reranker and (best := hits.best_first()):
             await _rerank(self.reranker, request.query, best, report)
             watch.lap("rerank")
-        await apply_updates(walk, walked, hits, similar, found)
+        await apply_updates(walk, walked, hits, similar, found, self.update_model)
         watch.lap("updates")
         return Recalled(hits.answer(), report)
 

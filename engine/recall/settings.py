@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine.core.settings import setting
 from engine.language.terms import LANGUAGES
 from engine.models.endpoint import check_endpoint
+from engine.models.updates.model import BASE
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -31,6 +32,9 @@ class RecallSettings:
     )
     rerank_url: str | None = setting(None, "An API with a Cohere-style /rerank.")
     rerank_api_key: str | None = setting(None, "The bearer token for --rerank-url.")
+    update_model: str = setting(
+        BASE, "What tells outdated memories: this model's hub name, a folder with it, or none."
+    )
     stemming_language: str = setting("english", "The language whose word endings go, or none.")
     stop_words: str | None = setting(
         None, "Words that a query ignores, separated by commas. Unset: English's for english."
@@ -40,6 +44,8 @@ class RecallSettings:
     def __post_init__(self) -> None:
         if not self.embedding_model.strip():
             raise ValueError("embedding-model cannot be blank")
+        if not self.update_model.strip():
+            raise ValueError("update-model cannot be blank; none turns it off")
         if self.embedding_pooling not in ("mean", "cls"):
             raise ValueError(f"embedding-pooling is mean or cls, not {self.embedding_pooling!r}")
         if self.stemming_language not in LANGUAGES:

@@ -12,6 +12,7 @@ from engine.jobs import JobState
 from engine.models.embedder import Embedder
 from engine.models.loader import ModelLoader, ModelState
 from engine.models.parser import Parser
+from engine.models.updates.model import UpdateModel
 from engine.recall.index.cache import IndexCache
 from engine.recall.live import LiveRecalls
 from engine.store.format import FORMAT_VERSION
@@ -57,6 +58,7 @@ class Monitor:
     model_name: str
     embedder: ModelLoader[Embedder]
     parser: ModelLoader[Parser]
+    update_model: ModelLoader[UpdateModel] | None
     indexes: IndexCache
     live_recalls: LiveRecalls
 
@@ -86,6 +88,8 @@ class Monitor:
             "The server's log says why.": local_status.model_state is ModelState.UNAVAILABLE,
             "The parser could not be loaded, so new memories wait to be linked. "
             "The server's log says why.": local_status.parser_state is ModelState.UNAVAILABLE,
+            "The update model could not be loaded, so recall finds fewer outdated memories. "
+            "The server's log says why.": bool(self.update_model and self.update_model.problem),
             "The feed is stalled or far behind: check MongoDB's health and load.": (
                 self.feed.is_stalled or local_status.feed_lag_seconds > SLOW_FEED_SECONDS
             ),

@@ -9,6 +9,7 @@ from itertools import permutations
 
 from engine.language.authors import USER_ROLES, Author
 from engine.language.change_words import ANY_CHANGE
+from engine.language.dictionary import may_be_english
 from engine.language.terms import Analyzer
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.claim_odds import claim_odds
@@ -59,6 +60,17 @@ class Replacement:
     is_sure: bool = True
 
 
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """A memory, a later one, and the chance that it replaces the first."""
+
+    earlier: Memory
+    later: Memory
+    chance: float
+    is_on_topic: bool
+    """The later one has the question's words."""
+
+
 def can_state(memory: Memory) -> bool:
     is_statement = memory.kind in (MemoryKind.MESSAGE, MemoryKind.FACT)
     return is_statement and memory.author is not Author.ASSISTANT
@@ -91,26 +103,33 @@ def read_all(
     return hits, read(m for m in others if all(m.id != hit.memory.id for hit in hits))
 
 
-def find_replacements(
-    question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
-) -> Iterator[Replacement]:
-    """`hits` come best first. `others` can replace them, but did not rank."""
+def in_one_slot(hits: Sequence[Reading]) -> Iterator[Replacement]:
     for first, second in permutations([each.memory for each in hits], 2):
         in_slot = first.slot and (first.scope, first.slot) == (second.scope, second.slot)
         if in_slot and first.start < second.start and first.text != second.text:
             yield Replacement(first, second)
+
+
+def weigh_by_rules(
+    question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
+) -> Iterator[Weighed]:
+    """`hits` come best first. `others` can replace them, but did not rank."""
     for earlier, later, clauses in compare(question, hits, others, similar):
         chances = [
             (probability(WEIGHTS[model], found, claim_odds(question, earlier, later, found)), found)
             for model, found in clauses
         ]
-        if any(chance >= SURE for chance, _ in chances):
-            yield Replacement(earlier, later)
-        elif any(
-            p >= POSSIBLE if question.asks_past else p >= LIKELY and e["later_share"] >= MIN_SHARE
-            for p, e in chances
-        ):
-            yield Replacement(earlier, later, is_sure=False)
+        is_on_topic = any(p >= LIKELY and e["later_share"] >= MIN_SHARE for p, e in chances)
+        yield Weighed(earlier, later, max(p for p, _ in chances), is_on_topic)
+
+
+def replacements_among(question: Question, weighed: Iterable[Weighed]) -> Iterator[Replacement]:
+    for each in weighed:
+        least = POSSIBLE if question.asks_past else LIKELY if each.is_on_topic else SURE
+        texts = (question.text, each.earlier.text, each.later.text)
+        # Rules and model alike would take any two similar foreign sentences for an update.
+        if each.chance >= least and may_be_english(" ".join(t[:MAX_SHORT_LENGTH] for t in texts)):
+            yield Replacement(each.earlier, each.later, is_sure=each.chance >= SURE)
 
 
 def probability(weights: dict[str, float], evidence: Evidence, odds: float = 0) -> float:
@@ -122,10 +141,7 @@ def compare(
     question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
 ) -> Iterator[Comparison]:
     """Each memory that answers, with a later one and the evidence from each pair of clauses."""
-    # A reason, and what someone did, stay true.
-    if question.words[:1] == ["why"] or (
-        question.period is Period.EVENT and "did" in question.words
-    ):
+    if question.stays_true:
         return
     leading = hits[: MAX_EARLIER + 1]
     rivals = {
@@ -167,7 +183,7 @@ def _may_answer(question: Question, clause: Clause) -> bool:
 
 def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
     earlier, later = setting.earlier.memory, setting.later.memory
-    same_author = _person(earlier) == _person(later)
+    same_author = person(earlier) == person(later)
     for clause in setting.earlier.answers[:MAX_EARLIER_CLAUSES]:
         for span in setting.later.spans[:MAX_LATER_CLAUSES]:
             if share_only_a_person(question, earlier, clause, later, span):
@@ -186,11 +202,9 @@ def _pairs(question: Question, setting: Setting) -> Iterator[Pair]:
 
 def _could_replace(question: Question, earlier: Reading, later: Reading) -> bool:
     """What can be told without reading their clauses."""
-    # One that has been ended, as by settling a conflict against it, replaces nothing.
-    has_ended = later.memory.valid_to is not None and later.memory.valid_to <= question.moment
-    if has_ended or not _is_successor(earlier.memory, later.memory):
+    if not can_follow(question, earlier.memory, later.memory):
         return False
-    if _person(earlier.memory) != _person(later.memory):
+    if person(earlier.memory) != person(later.memory):
         return later.is_short and later.may_change and question.period is not Period.EVENT
     if earlier.text.may_have_value and later.text.may_have_value:
         return True
@@ -200,16 +214,19 @@ def _could_replace(question: Question, earlier: Reading, later: Reading) -> bool
     return later.may_change and question.period is not Period.EVENT
 
 
-def _is_successor(earlier: Memory, later: Memory) -> bool:
+def can_follow(question: Question, earlier: Memory, later: Memory) -> bool:
+    # One that has been ended, as by settling a conflict against it, replaces nothing.
+    has_ended = later.valid_to is not None and later.valid_to <= question.moment
     return (
-        earlier.scope == later.scope
+        not has_ended
+        and earlier.scope == later.scope
         and stated_at(earlier) < stated_at(later)
         and None in (earlier.slot, later.slot)
         and earlier.id not in later.source_ids
     )
 
 
-def _person(memory: Memory) -> str:
+def person(memory: Memory) -> str:
     """Empty for the scope's user."""
     name = memory.speaker or memory.role or ""
     return "" if name.casefold() in USER_ROLES else name.casefold()

@@ -53,6 +53,10 @@ _SEVERAL = re.compile(
     r"\b(all|^list|every time|each time|history|over time|altogether|between|combined|across)\b"
     r"|^(what|which|who|when) are\b|^(what|which) \w+[^su]s (do|does|have|are|did)\b"
 )
+_STAYS_TRUE = re.compile(
+    r"^why\b|^(have|has|had) (\w+ ){1,3}ever\b|^(have|has) .* before$"
+    r"|^how (many (hours|days|weeks|months|years)|long|much time)\b.* (between|passed|elapsed)\b"
+)
 _IDLE = re.compile(r"\b(these days|used? to|(what|which) (time|day|date)|(the )?user( s)?)\b")
 _TO_ASSISTANT = re.compile(
     r"\b(assistant|(our|the|that) (\w+ )?(chat|conversation|discussion)"
@@ -90,6 +94,7 @@ FRAMING = word_set("""
 class Question:
     """What a query asks for."""
 
+    text: str
     words: list[str]
     terms: frozenset[str]
     """Of its subject."""
@@ -120,6 +125,12 @@ class Question:
     def asks_past(self) -> bool:
         """It asks for a value that another has followed."""
         return self.period in (Period.PREVIOUS, Period.FIRST)
+
+    @property
+    def stays_true(self) -> bool:
+        """It asks for a reason, for what someone did, or for the time between two events."""
+        asks_deed = self.period is Period.EVENT and "did" in self.words
+        return asks_deed or bool(_STAYS_TRUE.search(" ".join(self.words)))
 
     def named_after_before(self, texts: Sequence[str]) -> int:
         """Which of successive values "before ..." names, or else the last. Never the first."""
@@ -157,6 +168,7 @@ def read_question(
         predicates |= _TASTES
         implied.update(term for term in terms if lexicon.predicates_of([term]) & _TASTES)
     return Question(
+        text=query[:MAX_TEXT_LENGTH],
         words=all_words,
         terms=frozenset(terms),
         predicates=predicates,

@@ -16,6 +16,7 @@ MAX_PLAIN_LENGTH, MAX_SHORT_LENGTH = 100, 200
 MIN_SHARE = 0.25
 """Of the question's terms, for a long text to be about it."""
 SHARE_OF_BEST = 0.6
+_CHANGE_SHARE, _AUTHOR_SHARE = 0.1, 0.05
 
 
 def stated_at(memory: Memory) -> tuple[datetime, str]:
@@ -50,6 +51,25 @@ class Reading:
             return ""
         pairs = zip(self.memory.text, self.text.own, strict=False)
         return "".join(written if kept.isspace() else " " for written, kept in pairs)
+
+    @cached_property
+    def excerpt(self) -> str:
+        """The author's own words, or of a long text the clauses that bear most on the question."""
+        text = " ".join(self.text.own.split())
+        if len(text) > MAX_SHORT_LENGTH:
+            kept: list[Clause] = []
+            room = MAX_SHORT_LENGTH
+            bearing = filter(self._bearing, self.text.all_clauses)
+            for clause in sorted(bearing, key=self._bearing, reverse=True):
+                if len(clause.text) <= room or not kept:
+                    kept.append(clause)
+                    room -= len(clause.text)
+            text = ", ".join(c.text for c in sorted(kept, key=lambda clause: clause.number))
+        return f"{self.memory.speaker}: {text}" if text and self.memory.speaker else text
+
+    def _bearing(self, clause: Clause) -> float:
+        stated = _CHANGE_SHARE * clause.has(ANY_CHANGE) + _AUTHOR_SHARE * clause.is_of_author
+        return self.share(clause.terms) + clause.is_asserted * stated
 
     @cached_property
     def statements(self) -> list[Clause]:

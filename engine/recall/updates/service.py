@@ -1,18 +1,26 @@
 """The last step of a recall: what the graph and later words say about its hits."""
 
 from engine.language.authors import Author
+from engine.models.loader import ModelLoader
+from engine.models.updates.model import UpdateModel
 from engine.recall.hits import HitSet
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.authorship import lower_borrowed
 from engine.recall.updates.by_graph import EndedClaims
-from engine.recall.updates.by_text import find_replacements, read_all
+from engine.recall.updates.by_model import weigh_by_model
+from engine.recall.updates.by_text import in_one_slot, read_all, replacements_among, weigh_by_rules
 from engine.recall.updates.ordering import apply_replacements, raise_answers, raise_mentions
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.walk import Walk, Walked
 
 
 async def apply_updates(
-    walk: Walk, walked: Walked, hits: HitSet, similar: Similar, found: Shortlist | None
+    walk: Walk,
+    walked: Walked,
+    hits: HitSet,
+    similar: Similar,
+    found: Shortlist | None,
+    model: ModelLoader[UpdateModel] | None,
 ) -> None:
     """Marks and reorders one recall's hits, and adds those that answer or replace."""
     question, analyzer = walk.question, walk.analyzer
@@ -28,10 +36,13 @@ async def apply_updates(
     graph = EndedClaims(walk.store, hits, analyzer, question, walked)
     await graph.find(ranked)
     best, others = read_all(question, found, analyzer, ranked, await hits.read(similar.ids))
+    weighed = list(weigh_by_rules(question, best, others, similar))
+    if model and similar.query is not None:
+        weighed = await weigh_by_model(model, question, best, others, similar, weighed)
     by_graph = {each.earlier.id for each in graph.replacements}
     by_text = [
         each
-        for each in find_replacements(question, best, others, similar)
+        for each in (*in_one_slot(best), *replacements_among(question, weighed))
         if each.earlier.id not in by_graph
         and (each.earlier.id, each.later.id) not in graph.unrelated
     ]

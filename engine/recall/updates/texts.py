@@ -32,9 +32,12 @@ class Text:
         return own_words(self.written)
 
     @cached_property
+    def all_clauses(self) -> list[Clause]:
+        return split_clauses(self.own, self.analyzer)[:MAX_CLAUSES]
+
+    @cached_property
     def clauses(self) -> list[Clause]:
-        clauses = split_clauses(self.own, self.analyzer)[:MAX_CLAUSES]
-        return [clause for clause in clauses if clause.is_asserted]
+        return [clause for clause in self.all_clauses if clause.is_asserted]
 
     @cached_property
     def joined(self) -> list[Clause]:

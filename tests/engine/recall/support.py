@@ -47,6 +47,23 @@ def by_words(api, scope, query, **arguments):
     return found(api, scope, query, mode="KEYWORD", **arguments)
 
 
+def said(*lines):
+    """A month apart from January on, each in a session of its own."""
+    return [
+        {"role": "user", "session": f"s{month}", "occurredAt": f"2025-{month:02}-10T10:00:00Z"}
+        | ({"text": line} if isinstance(line, str) else line)
+        for month, line in enumerate(lines, 1)
+    ]
+
+
+def marks(recalled):
+    return {
+        hit["memory"]["text"]: hit["supersededBy"]["text"]
+        for hit in recalled["hits"]
+        if hit["supersededBy"]
+    }
+
+
 def signals(hit):
     return {signal["name"]: signal["contribution"] for signal in hit["signals"]}
 

@@ -3,29 +3,12 @@ from datetime import timedelta
 import pytest
 
 from engine.core import clock
-from tests.engine.recall.support import found, live_recall, recall, signals, texts
+from tests.engine.recall.support import found, live_recall, marks, recall, said, signals, texts
 from tests.support.checks import eventually
 
 MUNICH, BERLIN, OSLO = "I live in Munich.", "I moved to Berlin.", "I moved to Oslo."
 TUESDAY, THURSDAY = "The budget meeting is Tuesday at 10.", "The budget meeting is now Thursday."
 HOME, MEETING = "Where do I live?", "When is the budget meeting?"
-
-
-def said(*lines):
-    """A month apart from January on, each in a session of its own."""
-    return [
-        {"role": "user", "session": f"s{month}", "occurredAt": f"2025-{month:02}-10T10:00:00Z"}
-        | ({"text": line} if isinstance(line, str) else line)
-        for month, line in enumerate(lines, 1)
-    ]
-
-
-def marks(recalled):
-    return {
-        hit["memory"]["text"]: hit["supersededBy"]["text"]
-        for hit in recalled["hits"]
-        if hit["supersededBy"]
-    }
 
 
 def test_the_later_ranks_first_and_the_earlier_is_marked_in_every_mode(api, scope):
@@ -237,3 +220,28 @@ def test_a_change_replaces_nothing_that_only_shares_its_person(api, scope, later
     api.remember(scope, *(text.replace("Alice", name) for text in (*asked.values(), later)))
     for query in asked:
         assert marks(recall(api, scope, query.replace("Alice", name))) == {}
+
+
+@pytest.mark.parametrize(
+    ("query", "earlier", "later"),
+    [
+        ("¿A qué soy alérgico?", "Soy alérgico a los cacahuetes.", "Soy alérgico al marisco."),
+        ("Quels animaux ai-je ?", "J'ai un chat.", "J'ai un chien."),
+        ("Wo wohne ich?", "Ich wohne in München.", "Ich bin diese Woche in Rom."),
+        ("Где я живу?", "Я живу в Москве.", "Мой брат живёт в Казани."),
+    ],
+)
+def test_text_in_another_language_is_not_judged(api, scope, query, earlier, later):
+    api.remember(scope, *said(earlier, later))
+    for mode in ("KEYWORD", "BALANCED"):
+        recalled = recall(api, scope, query, mode=mode)
+        assert (earlier in texts(recalled), marks(recalled)) == (True, {})
+
+
+def test_what_once_happened_is_not_outdated(api, scope):
+    api.remember(scope, *said(TUESDAY, THURSDAY))
+    for query in (
+        "Has the budget meeting ever been on Tuesday?",
+        "How many days are there between the budget meeting and the launch?",
+    ):
+        assert marks(recall(api, scope, query)) == {}

@@ -1,0 +1,133 @@
+"""Has the update model read the likeliest pairs of memories, and joins its view to the rules'."""
+
+import asyncio
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from engine.models.errors import ModelFailure
+from engine.models.loader import ModelLoader
+from engine.models.updates.model import UpdateModel
+from engine.recall.updates.by_text import MAX_EARLIER, Weighed, can_follow, person, probability
+from engine.recall.updates.evidence import Evidence
+from engine.recall.updates.question import Question
+from engine.recall.updates.reading import MIN_SHARE, Reading
+from engine.recall.updates.similar import Similar
+
+WEIGHTS: dict[str, dict[str, float]] = json.loads(
+    files(__package__).joinpath("model_weights.json").read_text(encoding="utf-8")
+)
+"""For before and after the model has read a pair, from `benchmarks.recall.fit_update_model`."""
+
+LOADING_SECONDS = 10
+# The model's time grows with what it reads, so these two bound a recall's.
+MIN_PRIOR = 0.01
+MAX_CHARACTERS = 700
+MAX_RULE_ODDS = 4
+SHORT_QUESTION = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A pair of memories, with what is known before the model reads it."""
+
+    earlier: Reading
+    later: Reading
+    evidence: Evidence
+
+
+async def weigh_by_model(
+    loader: ModelLoader[UpdateModel],
+    question: Question,
+    hits: Sequence[Reading],
+    others: Sequence[Reading],
+    similar: Similar,
+    by_rules: list[Weighed],
+) -> list[Weighed]:
+    """The rules' view stands for the pairs that the model does not read."""
+    found = list(candidates(question, hits, others, similar, by_rules))
+    chosen = likeliest(found, WEIGHTS["before"])
+    if not chosen or (model := await loader.wait(LOADING_SECONDS)) is None:
+        return by_rules
+    try:
+        read = await read_pairs(model, question, chosen)
+    except ModelFailure:
+        loader.report_failure()
+        return by_rules
+    by_model = [
+        Weighed(
+            each.earlier.memory,
+            each.later.memory,
+            probability(WEIGHTS["after"], each.evidence),
+            each.later.best_share >= MIN_SHARE,
+        )
+        for each in read
+    ]
+    return list({(w.earlier.id, w.later.id): w for w in (*by_rules, *by_model)}.values())
+
+
+def candidates(
+    question: Question,
+    hits: Sequence[Reading],
+    others: Sequence[Reading],
+    similar: Similar,
+    by_rules: Sequence[Weighed],
+) -> Iterator[Candidate]:
+    if question.stays_true:
+        return
+    chances = {(each.earlier.id, each.later.id): each.chance for each in by_rules}
+    leading = hits[: MAX_EARLIER + 1]
+    best_cosine = max((similar.query_cosine(each.memory.id) for each in leading), default=0)
+    for rank, earlier in enumerate(leading):
+        for later in (*hits, *others):
+            ids = earlier.memory.id, later.memory.id
+            if not can_follow(question, earlier.memory, later.memory):
+                continue
+            if meaning := similar.features(*ids, best_cosine):
+                chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)
+                odds = math.log(chance / (1 - chance))
+                evidence = meaning | {
+                    "rules": min(max(odds, -MAX_RULE_ODDS), MAX_RULE_ODDS),
+                    "rank": math.log1p(rank),
+                    "long_question": math.log(max(len(question.words) / SHORT_QUESTION, 1)),
+                    "long_messages": not earlier.is_short,
+                    "change": later.text.has_change,
+                    "other_author": person(earlier.memory) != person(later.memory),
+                    "earlier_states": bool(earlier.text.clauses),
+                    "later_states": bool(later.text.clauses),
+                }
+                yield Candidate(earlier, later, evidence)
+
+
+def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:
+    priors = [probability(weights, each.evidence) for each in found]
+    chosen: list[Candidate] = []
+    room = MAX_CHARACTERS
+    for prior, each in sorted(zip(priors, found, strict=True), key=lambda pair: -pair[0]):
+        if prior < MIN_PRIOR:
+            break
+        is_new = all(other.earlier is not each.earlier for other in chosen)
+        length = len(each.later.excerpt) + is_new * len(each.earlier.excerpt)
+        if each.earlier.excerpt and each.later.excerpt and length <= room:
+            chosen.append(each)
+            room -= length
+    return chosen
+
+
+async def read_pairs(
+    model: UpdateModel, question: Question, chosen: Sequence[Candidate]
+) -> list[Candidate]:
+    """The pairs, with the model's log-odds in their evidence."""
+
+    async def read(earlier: Reading) -> list[Candidate]:
+        pairs = [each for each in chosen if each.earlier is earlier]
+        odds = await model.odds(question.text, earlier.excerpt, [p.later.excerpt for p in pairs])
+        return [
+            Candidate(earlier, pair.later, pair.evidence | each._asdict())
+            for pair, each in zip(pairs, odds, strict=True)
+        ]
+
+    groups = await asyncio.gather(*map(read, dict.fromkeys(each.earlier for each in chosen)))
+    return [each for group in groups for each in group]
