@@ -9,7 +9,6 @@ from torch.nn import functional
 WIDTH, HEADS, LAYERS, RANK = 384, 12, 6, 48
 EPSILON = 1e-12
 EMBEDDINGS = "bert.embeddings"
-HALF = torch.bfloat16
 
 Weights = dict[str, Tensor]
 
@@ -20,16 +19,15 @@ class Adapted(nn.Module):
     def __init__(self, base: Weights, *names: str) -> None:
         super().__init__()
         self.names = [f"{name}.weight" for name in names]
-        self.frozen = torch.cat([base[name] for name in self.names]).to(HALF)
+        self.frozen = torch.cat([base[name] for name in self.names])
         outputs, inputs = self.frozen.shape
         self.bias = nn.Parameter(torch.cat([base[f"{name}.bias"] for name in names]))
         self.down = nn.Parameter(torch.randn(RANK, inputs) / math.sqrt(inputs))
         self.up = nn.Parameter(torch.zeros(outputs, RANK))
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x.to(HALF)
-        plain = functional.linear(x, self.frozen, self.bias.to(HALF))
-        return torch.addmm(plain, functional.linear(x, self.down.to(HALF)), self.up.to(HALF).T)
+        plain = functional.linear(x, self.frozen, self.bias)
+        return torch.addmm(plain, functional.linear(x, self.down), self.up.T)
 
 
 def _norm(base: Weights, name: str) -> nn.LayerNorm:
@@ -51,7 +49,7 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         rows, _, length, _ = mask.shape
-        projected = self.project(x).float().view(rows, length, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
+        projected = self.project(x).view(rows, length, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(*projected, mask)
         x = self.first_norm(x + self.merge(attended.transpose(1, 2).reshape(-1, WIDTH)))
         return self.second_norm(x + self.reduce(functional.gelu(self.expand(x))))

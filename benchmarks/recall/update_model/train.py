@@ -24,12 +24,12 @@ LOSS_WEIGHTS = torch.tensor([1, 0.3, 0.3]) / 64
 
 @click.command(help=__doc__)
 @click.argument("checkpoint", type=click.Path(path_type=Path))
-@click.option("--epochs", default=5, show_default=True)
+@click.option("--epochs", default=6, show_default=True)
 def main(checkpoint: Path, epochs: int) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json"))
-    tokenize = cache(lambda text: tokenizer.encode(text, add_special_tokens=False).ids)
+    tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json")).compile()
+    tokenize = cache(lambda text: list(tokenizer.encode(text, add_special_tokens=False).ids))
     network = Network(load_file(hf_hub_download(BASE, "model.safetensors")))
     chance = random.Random(0)
     examples = Examples(chance)
