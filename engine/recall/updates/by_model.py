@@ -15,6 +15,7 @@ from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.question import Question
 from engine.recall.updates.reading import MIN_SHARE, Reading
 from engine.recall.updates.similar import Similar
+from engine.recall.updates.splitting import asks_whether
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(
     files(__package__).joinpath("model_weights.json").read_text(encoding="utf-8")
@@ -83,7 +84,9 @@ def candidates(
     for rank, earlier in enumerate(leading):
         for later in (*hits, *others):
             ids = earlier.memory.id, later.memory.id
-            if not can_follow(question, earlier.memory, later.memory):
+            if not can_follow(question, earlier.memory, later.memory) or _is_ruled_out(
+                earlier, later
+            ):
                 continue
             if meaning := similar.features(*ids, best_cosine):
                 chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)
@@ -99,6 +102,13 @@ def candidates(
                     "later_states": bool(later.text.clauses),
                 }
                 yield Candidate(earlier, later, evidence)
+
+
+def _is_ruled_out(earlier: Reading, later: Reading) -> bool:
+    if all(map(asks_whether, later.text.all_clauses)):
+        return True
+    is_other_author = person(earlier.memory) != person(later.memory)
+    return is_other_author and any(clause.is_of_author for clause in earlier.answers[:1])
 
 
 def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from engine.language.authors import Author
 from engine.language.folding import words
 from engine.recall.hits import HitSet
 from engine.recall.results import Hit
 from engine.recall.updates.by_text import Replacement
 from engine.recall.updates.clauses import MAX_TEXT_LENGTH
 from engine.recall.updates.question import Period, Question
-from engine.recall.updates.reading import stated_at
+from engine.recall.updates.reading import Reading, stated_at
 from engine.recall.updates.walk import Walked
 from engine.records import Memory
 
@@ -81,6 +82,19 @@ def apply_replacements(
                 _add(hit, VALIDITY, CURRENT_BONUS)
             if hit.superseded_by and hit.memory.id not in kept_above:
                 hit.signals[VALIDITY] = hit.signals.get(VALIDITY, 0) - OUTDATED_PENALTY
+
+
+def raise_above_remarks(hits: Sequence[Hit], readings: Sequence[Reading]) -> None:
+    """Puts the value asked for above the assistant's turns and bare questions that lead `hits`."""
+    questions = {each.memory.id for each in readings if not each.text.clauses}
+    in_updates = {m.id for h in hits if h.superseded_by for m in (h.memory, h.superseded_by)}
+    for hit in hits:
+        if hit.memory.id in in_updates:
+            if hit is not hits[0]:
+                _add(hit, VALIDITY, hits[0].score + MARGIN - hit.score)
+            return
+        if hit.memory.author is not Author.ASSISTANT and hit.memory.id not in questions:
+            return
 
 
 def _is_looked_up(question: Question, replacement: Replacement) -> bool:

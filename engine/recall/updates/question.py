@@ -33,7 +33,7 @@ _FIRST = re.compile(
     r"\b(original|originally|initial|initially|earliest|at first|to (begin|start) with"
     r"|(at|in) the (start|beginning|first))\b"
 )
-_FIRST_IF_PAST = re.compile(r"\bfirst\b|\b(start|begin)( out| off)? (on|with|as)$")
+_FIRST_IF_PAST = re.compile(r"\b(first|starting)\b|\b(start|begin)( out| off)? (on|with|as)$")
 _PREVIOUS = re.compile(
     r"\b(previously|formerly|(?<!be )(?<!get )used to|did \w+( \w+)? use to|in the past"
     r"|back then|before$)\b"
@@ -113,8 +113,14 @@ class Question:
     is_yes_or_no: bool
     is_look_up: bool
     """It is a few words to search for, and no question."""
-    about_user: bool
-    """It speaks of the one who asks, and not of what the assistant said."""
+    about_assistant: bool
+    """It asks what the assistant said."""
+
+    @property
+    def about_user(self) -> bool:
+        """It speaks of the one who asks, and not of what the assistant said."""
+        names_user = "user" in self.words or not english.FIRST_PERSON.isdisjoint(self.words)
+        return names_user and not self.about_assistant
 
     @property
     def asks_typed(self) -> bool:
@@ -180,8 +186,7 @@ def read_question(
         wants_several=bool(_SEVERAL.search(text)),
         is_yes_or_no=is_yes_or_no,
         is_look_up=not ("?" in query or _AUXILIARY.search(text) or _ASKING.search(text)),
-        about_user=not (english.FIRST_PERSON | {"user"}).isdisjoint(all_words)
-        and not _TO_ASSISTANT.search(text),
+        about_assistant=bool(_TO_ASSISTANT.search(text)),
     )
 
 

@@ -9,7 +9,12 @@ from engine.recall.updates.authorship import lower_borrowed
 from engine.recall.updates.by_graph import EndedClaims
 from engine.recall.updates.by_model import weigh_by_model
 from engine.recall.updates.by_text import in_one_slot, read_all, replacements_among, weigh_by_rules
-from engine.recall.updates.ordering import apply_replacements, raise_answers, raise_mentions
+from engine.recall.updates.ordering import (
+    apply_replacements,
+    raise_above_remarks,
+    raise_answers,
+    raise_mentions,
+)
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.walk import Walk, Walked
 
@@ -47,5 +52,7 @@ async def apply_updates(
         and (each.earlier.id, each.later.id) not in graph.unrelated
     ]
     apply_replacements(question, [*graph.replacements, *by_text], hits)
+    if not (question.about_assistant or question.is_look_up):
+        raise_above_remarks(hits.best_first(), best)
     if question.about_user:
         lower_borrowed(question, hits.best_first(), best, analyzer)

@@ -27,8 +27,10 @@ _BREAK = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_MARK = re.compile(r"(?<!\?)\?\s*$")
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have|am)"
+_YES_OR_NO = re.compile(rf"\W*{_AUXILIARY}(?:n.?t)? (?!you\b)", re.IGNORECASE)
 _QUESTION = re.compile(
-    r"\W*(?:(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have|am) "
+    rf"\W*(?:{_AUXILIARY} "
     r"(?:i|you|we|it|the|my|our|there|that|this)|what|how|why|which|who|where|when(?! i\b)"
     r"|(?:give|tell|show|find|help|write|teach) me|explain|suggest|recommend|summari[sz]e)\b",
     re.IGNORECASE,
@@ -50,6 +52,11 @@ def split_clauses(text: str, analyzer: Analyzer) -> list[Clause]:
             clauses.append(Clause(piece, start, len(clauses), is_asserted, analyzer))
             supposed = supposed or fold(piece).startswith(("if ", "what if", "suppose", "imagine"))
     return clauses
+
+
+def asks_whether(clause: Clause) -> bool:
+    """Unlike "Which bulbs fit my Yaris?", such a question leaves open what it names."""
+    return not clause.is_asserted and bool(_YES_OR_NO.match(clause.text))
 
 
 def _between(

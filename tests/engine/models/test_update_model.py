@@ -12,7 +12,7 @@ from tests.engine.recall.support import marks, recall, said
 from tests.support.checks import eventually
 
 HOME, MUNICH = "Where do I live?", "I live in Munich."
-LEARNER, PASSED = "I'm still a learner driver.", "Passed my driving test first time!"
+PREGNANT, BORN = "I'm eight months pregnant.", "Our daughter was born on Sunday!"
 TUESDAY, THURSDAY = "The budget meeting is Tuesday at 10.", "The budget meeting is now Thursday."
 
 
@@ -68,15 +68,15 @@ async def test_another_model_is_refused(tmp_path, fault):
 
 def test_without_it_rules_mark_and_it_is_used_once_it_is_there(start_server, scope, tmp_path):
     server = start_server("--update-model", tmp_path / "model")
-    api, licence = server.api, "Do I have a full licence?"
-    api.remember(scope, *said(LEARNER, TUESDAY, PASSED, THURSDAY))
+    api, query = server.api, "Am I pregnant?"
+    api.remember(scope, *said(PREGNANT, TUESDAY, BORN, THURSDAY))
     assert marks(recall(api, scope, "When is the budget meeting?")) == {TUESDAY: THURSDAY}
-    assert marks(recall(api, scope, licence)) == {}
+    assert marks(recall(api, scope, query)) == {}
     (concern,) = eventually(lambda: api("{ status { attention } }")["attention"])
     assert "update model" in concern
     assert "there is no folder" in server.output()
 
     copy_of_base(tmp_path / "staged", TOKENIZER, WEIGHTS).rename(tmp_path / "model")
-    eventually(lambda: marks(recall(api, scope, licence)) == {LEARNER: PASSED})
-    assert marks(recall(api, scope, licence, mode="KEYWORD")) == {}
+    eventually(lambda: marks(recall(api, scope, query)) == {PREGNANT: BORN})
+    assert marks(recall(api, scope, query, mode="KEYWORD")) == {}
     assert api("{ status { attention } }")["attention"] == []

@@ -245,3 +245,54 @@ def test_what_once_happened_is_not_outdated(api, scope):
         "How many days are there between the budget meeting and the launch?",
     ):
         assert marks(recall(api, scope, query)) == {}
+
+
+@pytest.mark.parametrize(
+    ("query", "earlier", "later"),
+    [
+        ("Do I have a job?", "I'm unemployed.", "Signed the contract, I start my job on Monday!"),
+        (HOME, "I live in Tampa.", "I moved to Boise for a new job."),
+        (
+            "Which pharmacy do I use?",
+            "I use Boots pharmacy.",
+            "When does my new pharmacy, CVS, close?",
+        ),
+    ],
+)
+def test_a_change_that_is_only_implied_or_said_in_passing_is_marked(
+    api, scope, query, earlier, later
+):
+    api.remember(scope, *said(earlier, "What is a good name for a boat?", later))
+    recalled = recall(api, scope, query)
+    assert (texts(recalled)[0], marks(recalled)) == (later, {earlier: later})
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Is the budget meeting now on Monday?",
+        "Has the budget meeting moved to Monday?",
+        "didn't the budget meeting move to monday?",
+        "What if the budget meeting moved to Monday?",
+    ],
+)
+def test_a_question_about_a_change_is_no_change(api, scope, later):
+    api.remember(scope, *said(TUESDAY, later))
+    assert marks(recall(api, scope, MEETING)) == {}
+
+
+def test_nobody_replaces_what_another_said_of_themselves(api, scope):
+    lines = {"Ben": "My rent is $900.", "Ana": "My rent went up to $1,100."}
+    api.remember(scope, *said(*({"text": t, "speaker": s, "role": None} for s, t in lines.items())))
+    assert marks(recall(api, scope, "How much is the rent?")) == {}
+
+
+def test_the_present_value_ranks_above_the_assistants_remarks(api, scope):
+    remark = {
+        "role": "assistant",
+        "text": "When the budget meeting is matters less than its agenda.",
+    }
+    api.remember(scope, *said(TUESDAY, "When is the budget meeting?", remark, THURSDAY))
+    assert found(api, scope, MEETING)[0] == THURSDAY
+    asked = "What did you say about when the budget meeting is?"
+    assert found(api, scope, asked)[0] == remark["text"]
