@@ -28,9 +28,9 @@ from engine.recall.settings import DEFAULT_MODEL
 from tests.support.server import Server
 
 SIZES = {"1,000": 1_000, "10,000": 10_000, "100,000": 100_000}
-SMALL, LARGE = ["1,000"], ["100,000"]
+SMALL, MEDIUM, LARGE = ["1,000"], ["10,000"], ["100,000"]
 SCOPES, PER_SCOPE, BUDGET_MB = 2_000, 50, 32
-PARTS = ("latency", "import", "scopes")
+PARTS = ("latency", "updates", "import", "scopes")
 
 
 def resident_bytes(server: Server) -> int:
@@ -97,6 +97,20 @@ def latency(server: Server, queries: Sequence[str]) -> None:
     )
 
 
+def update_model(uri: str, database: str, queries: Sequence[str]) -> None:
+    with serving(uri, database) as usual, serving(uri, database, "--update-model", "none") as plain:
+        works: dict[str, Callable[[str], object]] = {
+            "with": partial(RecallClient(usual), MEDIUM),
+            "without": partial(RecallClient(plain), MEDIUM),
+        }
+        medians(queries[:1], works)
+        p50 = medians(queries, works)
+    click.echo(
+        f"BALANCED at 10,000: {p50['with']:.1f} ms with the update model, "
+        f"{p50['without']:.1f} without"
+    )
+
+
 def importing(server: Server, conversations: Sequence[Conversation]) -> None:
     network, ask = asyncio.run(OnnxModel.load(DEFAULT_MODEL, None)), RecallClient(server)
     alone = whole = count = 0
@@ -145,6 +159,9 @@ def main(folder: Path, parts: list[str], cache: Path | None) -> None:
             with serving(uri, "latency", "--max-operation-seconds", "300") as server:
                 cold_load(server, queries)
                 latency(server, queries)
+        if "updates" in parts:
+            asyncio.run(seed(uri, "updates", conversations, {MEDIUM[0]: SIZES[MEDIUM[0]]}, cache))
+            update_model(uri, "updates", queries)
         if "import" in parts:
             with serving(uri, "import") as server:
                 importing(server, conversations)
