@@ -51,6 +51,7 @@ class Examples:
     def _answering(self, fact: Fact, sibling: Fact) -> Iterator[Example]:
         laters = [Later(text, 1, 1) for text in _updates(fact)]
         laters += [Later(text, 0, UNKNOWN) for text in fact["keep"]]
+        laters = [self._with_other_news(each, sibling) for each in laters]
         laters.append(Later(self._any(_updates(sibling) + sibling["first"][:1]), 0, 0))
         stray = self._any([self._near(fact), self._any(self._any(self._facts)["change"])])
         laters.append(Later(stray, 0, 0))
@@ -94,6 +95,13 @@ class Examples:
             )
         elif draw < 0.8:
             yield Example(self._ask(fact), self._near(fact), 0, [Later(update, 0, 1)])
+
+    def _with_other_news(self, later: Later, sibling: Fact) -> Later:
+        """So that a second subject does not hide the first."""
+        if self._chance.random() > 0.15 or _has_speaker(later.text):
+            return later
+        news = self._any(sibling["change"] + sibling["first"][:1])
+        return later._replace(text=self._joined(later.text, news))
 
     def _varied(self, example: Example) -> Example:
         texts = [example.earlier, *(later.text for later in example.laters)]

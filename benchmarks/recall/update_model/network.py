@@ -50,7 +50,8 @@ class Layer(nn.Module):
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         rows, _, length, _ = mask.shape
         projected = self.project(x).view(rows, length, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(*projected, mask)
+        with torch.autocast("cpu", enabled=False):
+            attended = functional.scaled_dot_product_attention(*projected.float(), mask)
         x = self.first_norm(x + self.merge(attended.transpose(1, 2).reshape(-1, WIDTH)))
         return self.second_norm(x + self.reduce(functional.gelu(self.expand(x))))
 

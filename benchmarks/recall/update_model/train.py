@@ -24,8 +24,9 @@ LOSS_WEIGHTS = torch.tensor([1, 0.3, 0.3]) / 64
 
 @click.command(help=__doc__)
 @click.argument("checkpoint", type=click.Path(path_type=Path))
-@click.option("--epochs", default=6, show_default=True)
-def main(checkpoint: Path, epochs: int) -> None:
+@click.option("--epochs", default=8, show_default=True)
+@click.option("--bfloat16", is_flag=True, help="Faster on a processor that has it, else slower.")
+def main(checkpoint: Path, epochs: int, bfloat16: bool) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json")).compile()
@@ -43,8 +44,10 @@ def main(checkpoint: Path, epochs: int) -> None:
     for step, rows in enumerate(steps, 1):
         inputs, labels = tensors(rows, tokenize)
         known = (labels != UNKNOWN).float()
+        with torch.autocast("cpu", enabled=bfloat16):
+            odds = network(*inputs)
         loss = functional.binary_cross_entropy_with_logits(
-            network(*inputs), labels.clamp(min=0), known, reduction="none"
+            odds.float(), labels.clamp(min=0), known, reduction="none"
         ).sum(0)
         (loss @ LOSS_WEIGHTS).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1)

@@ -27,10 +27,11 @@ _BREAK = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_MARK = re.compile(r"(?<!\?)\?\s*$")
-_AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have|am)"
-_YES_OR_NO = re.compile(rf"\W*{_AUXILIARY}(?:n.?t)? (?!you\b)", re.IGNORECASE)
+_WHETHER = re.compile(
+    r"\W*(?:is|are|am|was|were|does|did|has|have)(?:n.?t)? (?!(?:it|there|you)\b)", re.IGNORECASE
+)
 _QUESTION = re.compile(
-    rf"\W*(?:{_AUXILIARY} "
+    r"\W*(?:(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have|am) "
     r"(?:i|you|we|it|the|my|our|there|that|this)|what|how|why|which|who|where|when(?! i\b)"
     r"|(?:give|tell|show|find|help|write|teach) me|explain|suggest|recommend|summari[sz]e)\b",
     re.IGNORECASE,
@@ -55,8 +56,8 @@ def split_clauses(text: str, analyzer: Analyzer) -> list[Clause]:
 
 
 def asks_whether(clause: Clause) -> bool:
-    """Unlike "Which bulbs fit my Yaris?", such a question leaves open what it names."""
-    return not clause.is_asserted and bool(_YES_OR_NO.match(clause.text))
+    """As "Has the date moved?" does. "Can I drink on my 40 mg dose?" takes the dose for granted."""
+    return not clause.is_asserted and bool(_WHETHER.match(clause.text))
 
 
 def _between(
