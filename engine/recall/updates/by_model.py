@@ -107,8 +107,12 @@ def candidates(
 def _is_ruled_out(earlier: Reading, later: Reading) -> bool:
     if all(map(asks_whether, later.text.all_clauses)):
         return True
-    is_other_author = person(earlier.memory) != person(later.memory)
-    return is_other_author and any(clause.is_of_author for clause in earlier.answers[:1])
+    if person(earlier.memory) == person(later.memory):
+        return False
+    # "I moved the launch" changes a shared thing, and "My launch has moved" does not.
+    return any(clause.is_of_author for clause in earlier.answers[:1]) or any(
+        clause.words[:1] == ["my"] for clause in later.answers[:1]
+    )
 
 
 def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:

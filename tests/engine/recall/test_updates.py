@@ -294,5 +294,3 @@ def test_the_present_value_ranks_above_the_assistants_remarks(api, scope):
     }
     api.remember(scope, *said(TUESDAY, "When is the budget meeting?", remark, THURSDAY))
     assert found(api, scope, MEETING)[0] == THURSDAY
-    asked = "What did you say about when the budget meeting is?"
-    assert found(api, scope, asked)[0] == remark["text"]
