@@ -25,16 +25,15 @@ from engine.recall.ranking.query import parse_query
 from engine.recall.ranking.shortlist import QueryVectors, Shortlist, shortlist
 from engine.recall.ranking.weights import FITTED, Scores
 from engine.recall.settings import DEFAULT_MODEL
-from engine.recall.updates.by_text import read_all
 from engine.recall.updates.question import Question, read_question
-from engine.recall.updates.reading import Reading
+from engine.recall.updates.readings import Readings, read_all
 from engine.recall.updates.similar import Similar, find_similar
 from engine.records import Document, Memory
 
 ANALYZER = Analyzer()
 _COPIED = ("scope", "sort_key", "kind", "text", "role", "speaker", "occurred_at")
 
-Read = tuple[Question, list[Reading], list[Reading], Similar]
+Read = tuple[Question, Readings, Similar]
 
 
 @dataclass
@@ -145,7 +144,7 @@ class IndexedConversation:
         order = Scores(found.features, FITTED["balanced" if by_meaning else "keyword"]).best_first()
         similar = find_similar(corpus, found.rows[order], meaning, background)
         ranked = [self._memories[found.candidate(n).memory_id] for n in order[:20].tolist()]
-        others = [self._memories[each] for each in similar.ids]
+        others = [self._memories[each] for each in similar.to_read]
         question = read_question(query, parsed, ANALYZER, now)
-        readings = read_all(question, found, ANALYZER, ranked, others)
-        return question, *readings, similar
+        readings = read_all(question, found, ANALYZER, ranked, similar, others)
+        return question, readings, similar

@@ -142,7 +142,9 @@ class Search:
 
         hits = HitSet(self.store, scope_set, request, now, found, scores)
         least = RERANKED if deep and self.reranker else MIN_READ
-        await hits.confirm(max(request.first + SPARE_HITS, least), [*similar.ids, *walked.to_read])
+        await hits.confirm(
+            max(request.first + SPARE_HITS, least), [*similar.to_read, *walked.to_read]
+        )
         watch.lap("read")
         if deep and self.reranker and (best := hits.best_first()):
             await _rerank(self.reranker, request.query, best, report)

@@ -14,6 +14,7 @@ from engine.recall.updates.by_text import MAX_EARLIER, Weighed, can_follow, pers
 from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.question import Question
 from engine.recall.updates.reading import MIN_SHARE, Reading
+from engine.recall.updates.readings import Readings
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.splitting import asks_whether
 
@@ -42,13 +43,12 @@ class Candidate:
 async def weigh_by_model(
     loader: ModelLoader[UpdateModel],
     question: Question,
-    hits: Sequence[Reading],
-    others: Sequence[Reading],
+    readings: Readings,
     similar: Similar,
     by_rules: list[Weighed],
 ) -> list[Weighed]:
     """The rules' view stands for the pairs that the model does not read."""
-    found = list(candidates(question, hits, others, similar, by_rules))
+    found = list(candidates(question, readings, similar, by_rules))
     chosen = likeliest(found, WEIGHTS["before"])
     if not chosen or (model := await loader.wait(LOADING_SECONDS)) is None:
         return by_rules
@@ -71,18 +71,17 @@ async def weigh_by_model(
 
 def candidates(
     question: Question,
-    hits: Sequence[Reading],
-    others: Sequence[Reading],
+    readings: Readings,
     similar: Similar,
     by_rules: Sequence[Weighed],
 ) -> Iterator[Candidate]:
     if question.stays_true:
         return
     chances = {(each.earlier.id, each.later.id): each.chance for each in by_rules}
-    leading = hits[: MAX_EARLIER + 1]
+    leading = readings.model_hits[: MAX_EARLIER + 1]
     best_cosine = max((similar.query_cosine(each.memory.id) for each in leading), default=0)
     for rank, earlier in enumerate(leading):
-        for later in (*hits, *others):
+        for later in (*readings.model_hits, *readings.model_others):
             ids = earlier.memory.id, later.memory.id
             if not can_follow(question, earlier.memory, later.memory) or _is_ruled_out(
                 earlier, later

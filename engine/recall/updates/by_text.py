@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from itertools import permutations
 
-from engine.language.authors import USER_ROLES, Author
+from engine.language.authors import USER_ROLES
 from engine.language.change_words import ANY_CHANGE
 from engine.language.dictionary import may_be_english
-from engine.language.terms import Analyzer
-from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.claim_odds import claim_odds
 from engine.recall.updates.clauses import Clause
 from engine.recall.updates.evidence import Evidence, Setting, weigh
@@ -25,9 +23,10 @@ from engine.recall.updates.reading import (
     Reading,
     stated_at,
 )
+from engine.recall.updates.readings import Readings
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.unrelated import share_only_a_person
-from engine.records import Memory, MemoryKind
+from engine.records import Memory
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(
     files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
@@ -40,12 +39,9 @@ LIKELY = 0.2
 # A question about an earlier value itself says that there was a change.
 POSSIBLE = 0.05
 
-MAX_HITS = 8
 MAX_EARLIER, MAX_EARLIER_CLAUSES, MAX_LATER_CLAUSES = 4, 2, 3
 # A hit answers the question if it comes this close to the best one, in terms or in meaning.
 COSINE_OF_BEST, MIN_COSINE = 0.7, 0.15
-# A long text with less of the query's words is not worth the time to read.
-MIN_COVERAGE = 0.2
 
 Comparison = tuple[Memory, Memory, list[tuple[str, Evidence]]]
 """An earlier memory, a later one, and the model and evidence for each pair of their clauses."""
@@ -71,38 +67,6 @@ class Weighed:
     """The later one has the question's words."""
 
 
-def can_state(memory: Memory) -> bool:
-    is_statement = memory.kind in (MemoryKind.MESSAGE, MemoryKind.FACT)
-    return is_statement and memory.author is not Author.ASSISTANT
-
-
-def read_all(
-    question: Question,
-    found: Shortlist | None,
-    analyzer: Analyzer,
-    ranked: Sequence[Memory],
-    others: Sequence[Memory],
-) -> tuple[list[Reading], list[Reading]]:
-    """Readings of the best hits that can state something, and of the other memories."""
-    if found is None:
-        return [], []
-    term_weights = found.term_weights
-    coverage = dict(zip(found.candidate_ids, found.features["words.coverage"], strict=True))
-    parts = {t: term_weights.get(t, 0) * (1 + (t == question.head)) for t in question.terms}
-    weights = {term: part / (sum(parts.values()) or 1) for term, part in parts.items()}
-
-    def read(memories: Iterable[Memory]) -> list[Reading]:
-        return [
-            Reading(m, analyzer, weights, question)
-            for m in memories
-            if can_state(m)
-            if len(m.text) <= MAX_SHORT_LENGTH or coverage.get(m.id, 0) >= MIN_COVERAGE
-        ]
-
-    hits = read(ranked)[:MAX_HITS]
-    return hits, read(m for m in others if all(m.id != hit.memory.id for hit in hits))
-
-
 def in_one_slot(hits: Sequence[Reading]) -> Iterator[Replacement]:
     for first, second in permutations([each.memory for each in hits], 2):
         in_slot = first.slot and (first.scope, first.slot) == (second.scope, second.slot)
@@ -110,11 +74,8 @@ def in_one_slot(hits: Sequence[Reading]) -> Iterator[Replacement]:
             yield Replacement(first, second)
 
 
-def weigh_by_rules(
-    question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
-) -> Iterator[Weighed]:
-    """`hits` come best first. `others` can replace them, but did not rank."""
-    for earlier, later, clauses in compare(question, hits, others, similar):
+def weigh_by_rules(question: Question, readings: Readings, similar: Similar) -> Iterator[Weighed]:
+    for earlier, later, clauses in compare(question, readings, similar):
         chances = [
             (probability(WEIGHTS[model], found, claim_odds(question, earlier, later, found)), found)
             for model, found in clauses
@@ -137,15 +98,13 @@ def probability(weights: dict[str, float], evidence: Evidence, odds: float = 0) 
     return 1 / (1 + math.exp(-total - weights["bias"]))
 
 
-def compare(
-    question: Question, hits: Sequence[Reading], others: Sequence[Reading], similar: Similar
-) -> Iterator[Comparison]:
+def compare(question: Question, readings: Readings, similar: Similar) -> Iterator[Comparison]:
     """Each memory that answers, with a later one and the evidence from each pair of clauses."""
     if question.stays_true:
         return
-    leading = hits[: MAX_EARLIER + 1]
+    leading, laters = readings.hits[: MAX_EARLIER + 1], [*readings.hits, *readings.others]
     rivals = {
-        earlier: [later for later in [*hits, *others] if _could_replace(question, earlier, later)]
+        earlier: [later for later in laters if _could_replace(question, earlier, later)]
         for earlier in leading
     }
     if not any(rivals.values()):

@@ -16,7 +16,9 @@ MAX_PLAIN_LENGTH, MAX_SHORT_LENGTH = 100, 200
 MIN_SHARE = 0.25
 """Of the question's terms, for a long text to be about it."""
 SHARE_OF_BEST = 0.6
-_CHANGE_SHARE, _AUTHOR_SHARE = 0.1, 0.05
+_CHANGE_SHARE, _AUTHOR_SHARE, _STATED_SHARE = 0.1, 0.05, 0.01
+# About as much of a text as the update model reads.
+MAX_EXCERPT_LENGTH, _JOINT_LENGTH = 290, 3
 
 
 def stated_at(memory: Memory) -> tuple[datetime, str]:
@@ -58,18 +60,18 @@ class Reading:
         text = " ".join(self.text.own.split())
         if len(text) > MAX_SHORT_LENGTH:
             kept: list[Clause] = []
-            room = MAX_SHORT_LENGTH
+            room = MAX_EXCERPT_LENGTH
             bearing = filter(self._bearing, self.text.all_clauses)
             for clause in sorted(bearing, key=self._bearing, reverse=True):
                 if len(clause.text) <= room or not kept:
                     kept.append(clause)
-                    room -= len(clause.text)
-            text = ", ".join(c.text for c in sorted(kept, key=lambda clause: clause.number))
+                    room -= len(clause.text) + _JOINT_LENGTH
+            text = self.text.quote(kept)
         return f"{self.memory.speaker}: {text}" if text and self.memory.speaker else text
 
     def _bearing(self, clause: Clause) -> float:
         stated = _CHANGE_SHARE * clause.has(ANY_CHANGE) + _AUTHOR_SHARE * clause.is_of_author
-        return self.share(clause.terms) + clause.is_asserted * stated
+        return self.share(clause.terms) + clause.is_asserted * (_STATED_SHARE + stated)
 
     @cached_property
     def statements(self) -> list[Clause]:

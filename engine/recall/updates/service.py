@@ -8,13 +8,14 @@ from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.authorship import lower_borrowed
 from engine.recall.updates.by_graph import EndedClaims
 from engine.recall.updates.by_model import weigh_by_model
-from engine.recall.updates.by_text import in_one_slot, read_all, replacements_among, weigh_by_rules
+from engine.recall.updates.by_text import in_one_slot, replacements_among, weigh_by_rules
 from engine.recall.updates.ordering import (
     apply_replacements,
     raise_above_remarks,
     raise_answers,
     raise_mentions,
 )
+from engine.recall.updates.readings import read_all
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.walk import Walk, Walked
 
@@ -40,19 +41,20 @@ async def apply_updates(
     ranked = [hit.memory for hit in hits.best_first()]
     graph = EndedClaims(walk.store, hits, analyzer, question, walked)
     await graph.find(ranked)
-    best, others = read_all(question, found, analyzer, ranked, await hits.read(similar.ids))
-    weighed = list(weigh_by_rules(question, best, others, similar))
+    others = await hits.read(similar.to_read)
+    readings = read_all(question, found, analyzer, ranked, similar, others)
+    weighed = list(weigh_by_rules(question, readings, similar))
     if model and similar.query is not None:
-        weighed = await weigh_by_model(model, question, best, others, similar, weighed)
+        weighed = await weigh_by_model(model, question, readings, similar, weighed)
     by_graph = {each.earlier.id for each in graph.replacements}
     by_text = [
         each
-        for each in (*in_one_slot(best), *replacements_among(question, weighed))
+        for each in (*in_one_slot(readings.hits), *replacements_among(question, weighed))
         if each.earlier.id not in by_graph
         and (each.earlier.id, each.later.id) not in graph.unrelated
     ]
     apply_replacements(question, [*graph.replacements, *by_text], hits)
     if not (question.about_assistant or question.is_look_up):
-        raise_above_remarks(hits.best_first(), best)
+        raise_above_remarks(hits.best_first(), readings.model_hits)
     if question.about_user:
-        lower_borrowed(question, hits.best_first(), best, analyzer)
+        lower_borrowed(question, hits.best_first(), readings.hits, analyzer)

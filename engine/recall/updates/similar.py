@@ -12,11 +12,11 @@ from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.shortlist import QueryVectors
 
 ANCHORS = 4
-MAX_SIMILAR = 6
+MAX_SIMILAR, MAX_RELATED = 6, 8
 # Beside the candidates, this many of the latest passages with a word of change are compared.
 MAX_CHANGES = 1000
 MIN_AFFINITY = 0.4
-_CHANGE_BONUS, _NEXT_BONUS = 0.15, 0.25
+_CHANGE_BONUS, _NEXT_BONUS, _RANK_PENALTY = 0.15, 0.25, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +24,17 @@ class Similar:
     """Memories like the best candidates, and the vectors to compare any of them by."""
 
     ids: list[str] = field(default_factory=list)
+    related: list[str] = field(default_factory=list)
+    """Near both the query and a candidate, if only a little: one clause may be on the subject."""
     vectors: dict[str, Floats] = field(default_factory=dict)
     """Of unit length, or zeros for a memory that has none."""
     next_by_author: dict[str, str] = field(default_factory=dict)
     background: float = 0
     query: Floats | None = None
+
+    @property
+    def to_read(self) -> list[str]:
+        return list(dict.fromkeys([*self.ids, *self.related]))
 
     def features(self, earlier: str, later: str, best_cosine: float) -> dict[str, float]:
         """Empty unless the query and both memories have vectors."""
@@ -69,14 +75,24 @@ def find_similar(
     cosines = (vectors[at] @ vectors.T - background) / (1 - background)
     affinity = cosines + _CHANGE_BONUS * is_change.take(rows)
     affinity += _NEXT_BONUS * (following[:, None] == rows)
-    affinity *= columns.occurred.take(anchors)[:, None] <= columns.occurred.take(rows)
+    follows = columns.occurred.take(anchors)[:, None] <= columns.occurred.take(rows)
+    affinity *= follows
     best = affinity.max(axis=0, initial=0)
     best[at] = 0
     chosen = [n for n in np.argsort(-best)[:MAX_SIMILAR].tolist() if best[n] >= MIN_AFFINITY]
+    related: list[int] = []
+    if meaning and vectors.shape[1] == len(meaning.vectors[0]):
+        follows &= anchors[:, None] != rows
+        near = cosines - _RANK_PENALTY * np.arange(len(anchors))[:, None]
+        near = near.max(axis=0, initial=-np.inf, where=follows) + vectors @ meaning.vectors[0]
+        related = [n for n in np.argsort(-near)[:MAX_RELATED].tolist() if near[n] > 0]
     return Similar(
         ids=[ids[n] for n in chosen],
+        related=[ids[n] for n in related],
         # A candidate's own passage comes last, and so stands for its memory.
-        vectors={ids[n]: vectors[n] for n in [*chosen, *rows.searchsorted(ranked).tolist()]},
+        vectors={
+            ids[n]: vectors[n] for n in [*chosen, *related, *rows.searchsorted(ranked).tolist()]
+        },
         next_by_author={
             ids[n]: ids[rows.searchsorted(row)]
             for n, row in zip(at.tolist(), following.tolist(), strict=True)

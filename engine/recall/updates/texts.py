@@ -1,5 +1,6 @@
 """What can be read from a text whatever the question, kept for the next recall."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -48,6 +49,17 @@ class Text:
             if second.number == first.number + 1
             and len(text := f"{first.text}, {second.text}") <= MAX_JOINED_LENGTH
         ]
+
+    def quote(self, clauses: Iterable[Clause]) -> str:
+        """In their order. Neighbours keep the words that join them, such as "since" or "but"."""
+        spans: list[tuple[int, int]] = []
+        numbers = sorted(clause.number for clause in clauses)
+        for number in numbers:
+            clause = self.all_clauses[number]
+            start = spans.pop()[0] if number - 1 in numbers else clause.start
+            spans.append((start, clause.start + len(clause.text)))
+        parts = (" ".join(self.own[start:end].split()) for start, end in spans)
+        return " ".join(part if part[-1] in ".!?" else f"{part}." for part in parts)
 
 
 @lru_cache(CACHED_TEXTS)
