@@ -11,21 +11,25 @@ import click
 
 from benchmarks.knowledge.files import read_rows
 from benchmarks.knowledge.report import Tally, table
-from benchmarks.knowledge.servers import finish_jobs, server_options, servers, store
+from benchmarks.knowledge.servers import finish_jobs, has_field, server_options, servers, store
 from tests.support.client import Api
 
 _RECALL = """
 query($scope: [String!]!, $query: String!, $filter: MemoryFilter) {
   recall(scope: $scope, query: $query, filter: $filter) {
-    hits { memory { key } }
+    hits { memory { key } MARK }
     report { unavailable { reason } }
   }
 }"""
 
 
+def is_about_update(question: dict[str, Any]) -> bool:
+    return bool(question.get("earlier") and question.get("later"))
+
+
 def chats_with_updates(folder: Path) -> Iterator[tuple[Path, list[dict[str, Any]]]]:
     for path in sorted(folder.glob("*.questions.jsonl")):
-        if questions := [q for q in read_rows(path) if q.get("earlier") and q.get("later")]:
+        if any(map(is_about_update, questions := read_rows(path))):
             plain = folder / path.name.replace(".questions", "")
             yield plain if plain.exists() else plain.with_suffix(".jsonl.gz"), questions
 
@@ -35,12 +39,26 @@ def is_later_first(question: dict[str, Any], ranked_keys: Sequence[str]) -> bool
     return bool(either) and either[0] not in question["earlier"]
 
 
-def ask(api: Api, scope: list[str], question: dict[str, Any]) -> list[str]:
+def ask(api: Api, scope: list[str], question: dict[str, Any]) -> dict[str, bool]:
+    """The hits' keys in order, and whether each is marked."""
+    mark = "supersededBy { id }" if has_field(api, "Hit", "supersededBy") else ""
+    query = _RECALL.replace("MARK", mark)
     conditions = {"validAt": question["askedAt"]} if question.get("askedAt") else None
-    recall = api(_RECALL, scope=scope, query=question["question"], filter=conditions)
+    recall = api(query, scope=scope, query=question["question"], filter=conditions)
     if recall["report"]["unavailable"]:
         raise RuntimeError(recall["report"])
-    return [hit["memory"]["key"] for hit in recall["hits"]]
+    return {hit["memory"]["key"]: bool(hit.get("supersededBy")) for hit in recall["hits"]}
+
+
+def count(tally: Tally, data_set: str, question: dict[str, Any], marked: dict[str, bool]) -> bool:
+    """Adds a question to the tally, and tells whether it passed."""
+    if not is_about_update(question):
+        tally.count(f"Other questions with a mark: {data_set}", any(marked.values()))
+        return True
+    passed = is_later_first(question, list(marked))
+    tally.count(f"Later first: {data_set}", passed)
+    tally.count(f"Earlier marked: {data_set}", any(map(marked.get, question["earlier"])))
+    return passed
 
 
 @click.command(help=__doc__)
@@ -68,11 +86,10 @@ def main(
                     store(api, [name], messages)
                 finish_jobs(api, [name])
                 for question in questions:
-                    keys = ask(api, [name], question)
-                    passed = is_later_first(question, keys)
-                    tallies[server].count(f"Later first: {path.parent.resolve().name}", passed)
+                    marked = ask(api, [name], question)
+                    passed = count(tallies[server], path.parent.resolve().name, question, marked)
                     if failures and not passed:
-                        click.echo(f"{server}, {name}: {question}\n    {keys}")
+                        click.echo(f"{server}, {name}: {question}\n    {marked}")
     click.echo(table(tallies))
 
 

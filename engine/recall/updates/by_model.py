@@ -70,10 +70,7 @@ async def weigh_by_model(
 
 
 def candidates(
-    question: Question,
-    readings: Readings,
-    similar: Similar,
-    by_rules: Sequence[Weighed],
+    question: Question, readings: Readings, similar: Similar, by_rules: Sequence[Weighed]
 ) -> Iterator[Candidate]:
     if question.stays_true:
         return
@@ -83,9 +80,7 @@ def candidates(
     for rank, earlier in enumerate(leading):
         for later in (*readings.model_hits, *readings.model_others):
             ids = earlier.memory.id, later.memory.id
-            if not can_follow(question, earlier.memory, later.memory) or _is_ruled_out(
-                earlier, later
-            ):
+            if _is_ruled_out(question, earlier, later):
                 continue
             if meaning := similar.features(*ids, best_cosine):
                 chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)
@@ -95,6 +90,7 @@ def candidates(
                     "rank": math.log1p(rank),
                     "long_question": math.log(max(len(question.words) / SHORT_QUESTION, 1)),
                     "long_messages": not earlier.is_short,
+                    "later_is_long": not later.is_short,
                     "change": later.text.has_change,
                     "other_author": person(earlier.memory) != person(later.memory),
                     "earlier_states": bool(earlier.text.clauses),
@@ -103,7 +99,9 @@ def candidates(
                 yield Candidate(earlier, later, evidence)
 
 
-def _is_ruled_out(earlier: Reading, later: Reading) -> bool:
+def _is_ruled_out(question: Question, earlier: Reading, later: Reading) -> bool:
+    if not can_follow(question, earlier.memory, later.memory):
+        return True
     if all(map(asks_whether, later.text.all_clauses)):
         return True
     if person(earlier.memory) == person(later.memory):

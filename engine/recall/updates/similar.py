@@ -82,10 +82,8 @@ def find_similar(
     chosen = [n for n in np.argsort(-best)[:MAX_SIMILAR].tolist() if best[n] >= MIN_AFFINITY]
     related: list[int] = []
     if meaning and vectors.shape[1] == len(meaning.vectors[0]):
-        follows &= anchors[:, None] != rows
-        near = cosines - _RANK_PENALTY * np.arange(len(anchors))[:, None]
-        near = near.max(axis=0, initial=-np.inf, where=follows) + vectors @ meaning.vectors[0]
-        related = [n for n in np.argsort(-near)[:MAX_RELATED].tolist() if near[n] > 0]
+        is_later = follows & (anchors[:, None] != rows)
+        related = _related(np.where(is_later, cosines, -np.inf), vectors @ meaning.vectors[0])
     return Similar(
         ids=[ids[n] for n in chosen],
         related=[ids[n] for n in related],
@@ -101,6 +99,12 @@ def find_similar(
         background=background,
         query=meaning.vectors[0] if meaning else None,
     )
+
+
+def _related(to_anchors: Floats, to_query: Floats) -> list[int]:
+    by_rank = to_anchors - _RANK_PENALTY * np.arange(len(to_anchors))[:, None]
+    nearness = by_rank.max(axis=0, initial=-np.inf) + to_query
+    return [n for n in np.argsort(-nearness)[:MAX_RELATED].tolist() if nearness[n] > 0]
 
 
 def _next_by_author(corpus: Corpus, row: int) -> int:
