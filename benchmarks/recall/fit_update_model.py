@@ -23,7 +23,7 @@ from engine.recall.updates.by_model import Candidate, candidates, likeliest, rea
 from engine.recall.updates.by_text import SURE, probability, weigh_by_rules
 from engine.recall.updates.question import Question
 
-CASE_FILES = [CASES / "tuning-3.jsonl", CASES / "tuning-4.jsonl"]
+CASE_FILES = [CASES / f"tuning-{number}.jsonl" for number in (3, 4, 5)]
 
 Labelled = tuple[dict[str, float], bool, float]
 """A pair's evidence, whether it is an update, and its weight."""
