@@ -1,10 +1,10 @@
-"""Draws training examples from the written groups of facts and threads of talk."""
+"""Draws training examples from the written groups of facts."""
 
 import json
 import random
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,10 +12,7 @@ FOLDER = Path(__file__).parent.parent / "update_training"
 UNKNOWN = -1
 SPEAKERS = ("Ana", "Tom", "Priya", "jo_92", "Kwame", "Lee", "Marta")
 
-MAX_CHARACTERS = 290
-
 Fact = dict[str, Any]
-Thread = dict[str, Any]
 
 
 class Later(NamedTuple):
@@ -36,14 +33,10 @@ class Examples:
 
     def __init__(self, chance: random.Random) -> None:
         self._chance, self._any = chance, chance.choice
-        self._groups: list[list[Fact]] = _rows(FOLDER)
-        self._threads: list[Thread] = _rows(FOLDER / "threads")
-        self._remarks = [
-            sentence
-            for thread in self._threads
-            for text in thread["says"]
-            for sentence in re.split(r"(?<=[.!?]) |, and |, (?=can you|what|how)", text)
-            if len(sentence) > 20 and "[" not in sentence
+        self._groups: list[list[Fact]] = [
+            json.loads(line)
+            for path in sorted(FOLDER.glob("*.jsonl"))
+            for line in path.read_text(encoding="utf-8").splitlines()
         ]
         self._facts = [fact for group in self._groups for fact in group]
         self._ordinary = (FOLDER / "ordinary.txt").read_text(encoding="utf-8").splitlines()
@@ -54,25 +47,6 @@ class Examples:
                 sibling = self._any([each for each in group if each is not fact])
                 for example in (*self._answering(fact, sibling), *self._others(fact, sibling)):
                     yield self._varied(example)
-        for thread in self._threads:
-            yield from map(partial(self._signed, thread), self._continuing(thread))
-
-    def _continuing(self, thread: Thread) -> Iterator[Example]:
-        """Talk that stays on one subject replaces nothing, except for the thread's one update."""
-        says, update = thread["says"], thread["update"]
-        for question in thread["ask"]:
-            first = self._chance.randrange(len(says) - 1)
-            laters = self._chance.sample(says[first + 1 :], min(2, len(says) - first - 1))
-            yield Example(question, says[first], UNKNOWN, [Later(t, 0, UNKNOWN) for t in laters])
-        other = self._any([text for n, text in enumerate(says) if n != update["of"]])
-        laters = [Later(update["text"], 1, 1), Later(other, 0, UNKNOWN)]
-        yield Example(update["ask"], says[update["of"]], 1, laters)
-
-    def _signed(self, thread: Thread, example: Example) -> Example:
-        if not (name := thread["speaker"]):
-            return example
-        laters = [each._replace(text=f"{name}: {each.text}") for each in example.laters]
-        return example._replace(earlier=f"{name}: {example.earlier}", laters=laters)
 
     def _answering(self, fact: Fact, sibling: Fact) -> Iterator[Example]:
         laters = [Later(text, 1, 1) for text in _updates(fact)]
@@ -146,16 +120,7 @@ class Examples:
         draw = self._chance.random()
         if draw < 0.08:
             return " ".join(self._chance.sample([_sentence(text), self._any(self._ordinary)], 2))
-        if draw > 0.86:
-            return self._buried(text)
         return text.rstrip(".") if draw < 0.25 else _sentence(text) if draw < 0.6 else text
-
-    def _buried(self, text: str) -> str:
-        parts = [text]
-        for remark in self._chance.sample(self._remarks, self._chance.randint(1, 3)):
-            if sum(map(len, parts)) + len(remark) < MAX_CHARACTERS:
-                parts.insert(self._chance.randint(0, len(parts)), remark)
-        return " ".join(map(_sentence, parts))
 
     def _joined(self, *texts: str) -> str:
         first, second = self._chance.sample(texts, 2)
@@ -171,11 +136,6 @@ class Examples:
         known = _long_words(" ".join(fact["ask"] + fact["first"][:1]))
         drawn = self._chance.sample(self._ordinary, 150)
         return max(drawn, key=lambda text: len(known & _long_words(text)) / (len(text) + 50))
-
-
-def _rows(folder: Path) -> list[Any]:
-    texts = (path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.jsonl")))
-    return [json.loads(line) for text in texts for line in text.splitlines()]
 
 
 def _updates(fact: Fact) -> list[str]:

@@ -24,7 +24,7 @@ LOSS_WEIGHTS = torch.tensor([1, 0.3, 0.3]) / 64
 
 @click.command(help=__doc__)
 @click.argument("checkpoint", type=click.Path(path_type=Path))
-@click.option("--epochs", default=7, show_default=True)
+@click.option("--epochs", default=8, show_default=True)
 @click.option("--bfloat16", is_flag=True, help="Faster on a processor that has it, else slower.")
 def main(checkpoint: Path, epochs: int, bfloat16: bool) -> None:
     torch.manual_seed(0)
