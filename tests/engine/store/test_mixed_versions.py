@@ -14,6 +14,8 @@ from engine.store.store import Store
 from tests.release import database as released
 from tests.release import files, sample
 from tests.release.compare import differences
+from tests.support.checks import eventually
+from tests.support.server import NO_PARSER
 
 NEWER = {"added_later": ["kept"]}
 NESTED = {
@@ -35,9 +37,10 @@ def database(mongo):
 @pytest.fixture(scope="module")
 def api(database, start_module_server):
     env = {"REVERIE_ADMIN_KEY": sample.ADMIN_KEY}
-    api = start_module_server(database=database.name, env=env).api
-    sample.settle(api, sample.PENDING)
-    return api
+    # Without the parser, no background relink changes the answers.
+    server = start_module_server("--parser-dir", NO_PARSER, database=database.name, env=env)
+    eventually(lambda: not database.jobs.find_one({"kind": "EMBED"}), 120)
+    return server.api
 
 
 @pytest.fixture
@@ -66,7 +69,7 @@ def test_other_documents_keep_unknown_fields(api, database):
     api("mutation($id: ID!) { revokeKey(id: $id) { id } }", id=key["_id"])
     assert database.keys.find_one(NEWER | {"_id": key["_id"], "revoked_at": {"$ne": None}})
 
-    [memory] = api.remember(["working"], "Used twice.")
+    [memory] = api.remember(["working"], "Used twice.", wait=False)
     use = 'mutation($id: ID!) { markUsed(scope: "working", ids: [$id], session: "s") { id } }'
     api(use, id=memory["id"])
     database.working_memory.update_one({"scope": "/working/"}, {"$set": NEWER})

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from pymongo import MongoClient
-from pymongo.errors import OperationFailure
+from pymongo.errors import ConnectionFailure, OperationFailure
 
 from server.core.errors import StartupError
 from server.embedded.supervisor import embedded_mongo, running_uri
@@ -104,6 +104,13 @@ def test_a_second_holder_is_told_of_the_first(client, folder):
     assert client.admin.command("hello")["isWritablePrimary"]
 
 
+def is_primary(client):
+    try:
+        return client.admin.command("hello")["isWritablePrimary"]
+    except ConnectionFailure:
+        return False
+
+
 @pytest.mark.parametrize("victim", ["mongod", "wrapper"])
 def test_it_comes_back_on_the_same_port(client, folder, reports, victim):
     client.test.notes.insert_one({"_id": victim})
@@ -112,6 +119,7 @@ def test_it_comes_back_on_the_same_port(client, folder, reports, victim):
     (mongod if victim == "mongod" else mongod.parent()).kill()
 
     eventually(lambda: mongod_of(os.getpid(), folder) not in (None, mongod))
+    eventually(lambda: is_primary(client))
     client.test.notes.insert_one({"_id": f"after {victim}"})
     assert client.test.notes.find_one(victim) == {"_id": victim}
     assert "starting it again" in reports[0]
