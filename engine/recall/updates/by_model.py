@@ -104,12 +104,24 @@ def _is_ruled_out(question: Question, earlier: Reading, later: Reading) -> bool:
         return True
     if all(map(asks_whether, later.text.all_clauses)):
         return True
+    if _may_be_someone_else(question, earlier, later):
+        return True
     if person(earlier.memory) == person(later.memory):
         return False
     # "I moved the launch" changes a shared thing, and "My launch has moved" does not.
     return any(clause.is_of_author for clause in earlier.answers[:1]) or any(
         clause.words[:1] == ["my"] for clause in later.answers[:1]
     )
+
+
+def _may_be_someone_else(question: Question, earlier: Reading, later: Reading) -> bool:
+    """Nothing in "Gwen moved to Lisbon" says that she is the aunt in "My aunt lives in Faro"."""
+    if question.words[:1] == ["who"] or not (later.is_short and later.statements):
+        return False
+    actor = later.statements[0].actor
+    if actor is None or actor in earlier.terms | question.terms:
+        return False
+    return any(c.third_party and c.third_party not in later.terms for c in earlier.answers[:1])
 
 
 def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:

@@ -253,6 +253,15 @@ def test_what_once_happened_is_not_outdated(api, scope):
         ("Do I have a job?", "I'm unemployed.", "Signed the contract, I start my job on Monday!"),
         (HOME, "I live in Tampa.", "I moved to Boise for a new job."),
         (
+            "How much is my rent?",
+            "Could you help me draw up a monthly budget that I will really stick to? My rent is "
+            "$1,200, I eat out far too often, and I would like to put something aside for a trip "
+            "to Japan in the autumn. A simple table would be best.",
+            "I need ideas for cheap dinners that I can cook in bulk on a Sunday. My rent went up "
+            "to $1,450 this month, so there is much less left for groceries. I have a slow cooker "
+            "and a small freezer, and I don't mind eating the same thing twice.",
+        ),
+        (
             "Which pharmacy do I use?",
             "I use Boots pharmacy.",
             "When does my new pharmacy, CVS, close?",
