@@ -36,9 +36,8 @@ class UpdateModel:
             with safe_open(weights_path, "numpy") as file:
                 weights = adapted_weights(file.get_tensor)
                 self._positions = file.get_tensor(_POSITIONS)
-            # Rows are read as they are needed, which keeps 47 MB out of memory.
-            mapped = safe_open(weights_path, "numpy")
-            self._words = mapped.get_slice(_WORDS)  # type: ignore[no-untyped-call]
+                # A copy: a mapped file would end the process if someone wrote over it.
+                self._words = file.get_tensor(_WORDS).astype(np.float16)
         except (SafetensorError, ValueError) as error:
             raise ModelFailure(f"{_NOT_THE_BASE} ({error})") from None
         self._onnx = OnnxModel(tokenizer_path, GRAPH, weights)
@@ -58,8 +57,7 @@ class UpdateModel:
         def run() -> list[Odds]:
             asked, first, *others = map(self._tokens, (question, earlier, *laters))
             laid = lay_out(asked, first, others)
-            words = np.stack([self._words[token] for token in laid.ids.tolist()])
-            embedded = words + self._positions[laid.positions]
+            embedded = self._words[laid.ids] + self._positions[laid.positions]
             _, *rows = self._onnx.infer(vars(laid) | {"embedded": embedded}).tolist()
             return [Odds(replaces, answers) for replaces, _, answers in rows]
 

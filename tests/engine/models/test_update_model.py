@@ -48,6 +48,16 @@ async def test_texts_read_together_score_as_they_do_alone():
     assert together == pytest.approx(alone, abs=0.6)
 
 
+async def test_a_loaded_model_no_longer_needs_its_file(tmp_path):
+    folder = copy_of_base(tmp_path / "model", TOKENIZER)
+    (folder / WEIGHTS).write_bytes(locate(BASE, WEIGHTS).read_bytes())
+    model = await UpdateModel.load(str(folder))
+    (folder / WEIGHTS).write_bytes(b"")
+    [odds] = await model.odds(HOME, MUNICH, ["We settled in Lyon last spring."])
+    await model.close()
+    assert odds.replaces > 0
+
+
 @pytest.mark.parametrize("fault", ["cut short", "other tensors", "other values"])
 async def test_another_model_is_refused(tmp_path, fault):
     folder = copy_of_base(tmp_path / "model", TOKENIZER)
