@@ -1,4 +1,4 @@
-"""Whether an update ranks above what it replaced, in the public chats of FOLDERS.
+"""Whether an update ranks above what it replaced, in the chats of FOLDERS.
 
 Each chat has a scope named as its file. One that is already stored there is used as it is.
 """
@@ -54,7 +54,9 @@ def count(tally: Tally, data_set: str, question: dict[str, Any], marked: dict[st
     """Adds a question to the tally, and tells whether it passed."""
     if not is_about_update(question):
         tally.count(f"Other questions with a mark: {data_set}", any(marked.values()))
-        return True
+        is_wrong = any(map(marked.get, question.get("evidence", ())))
+        tally.count(f"Other questions with their evidence marked: {data_set}", is_wrong)
+        return not is_wrong
     passed = is_later_first(question, list(marked))
     tally.count(f"Later first: {data_set}", passed)
     tally.count(f"Earlier marked: {data_set}", any(map(marked.get, question["earlier"])))
