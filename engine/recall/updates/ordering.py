@@ -64,7 +64,7 @@ def apply_replacements(
 
     sought = {each.earlier.id for each in happened if _is_looked_up(question, each)}
     if question.period is Period.FIRST:
-        ranked = [(each.earlier, each.later) for each in reversed(happened)]
+        ranked = [(each.earlier, each.later) for each in reversed(sure or happened)]
     elif question.period is Period.PREVIOUS:
         ranked = _previous_first(question, sure or happened)
     else:
