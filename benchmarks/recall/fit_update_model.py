@@ -1,12 +1,12 @@
 """Fits which pairs of memories the update model reads, and how its view joins the rules'.
 
-It learns from written cases that neither the rules nor the model were fitted on, and from any
-CHATS: files NAME.jsonl[.gz] that have a NAME.questions.jsonl beside them.
+It learns from written cases and chats that neither the rules nor the model were fitted on, and from
+any CHATS: files NAME.jsonl[.gz] that have a NAME.questions.jsonl beside them.
 """
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -17,13 +17,14 @@ from benchmarks.knowledge.chat import CASES
 from benchmarks.knowledge.files import FILE
 from benchmarks.recall import fit_updates
 from benchmarks.recall.offline import CachedEmbedder, IndexedConversation, default_model
-from benchmarks.support.conversations import Conversation
+from benchmarks.support.conversations import Conversation, read_folder
 from engine.models.updates.model import BASE, UpdateModel
 from engine.recall.updates.by_model import Candidate, candidates, likeliest, read_pairs
 from engine.recall.updates.by_text import SURE, probability, weigh_by_rules
 from engine.recall.updates.question import Question
 
 CASE_FILES = [CASES / f"tuning-{number}.jsonl" for number in (3, 4, 5)]
+CHAT_FOLDER = CASES.with_name("chats") / "tuning"
 
 Labelled = tuple[dict[str, float], bool, float]
 """A pair's evidence, whether it is an update, and its weight."""
@@ -49,6 +50,16 @@ class Asked:
             elif not self.labels.get("later"):
                 found.append((pair.evidence, False, fit_updates.UNLABELLED_WEIGHT))
         return found
+
+
+def whole_chats() -> Iterator[Conversation]:
+    for chat in read_folder(CHAT_FOLDER):
+        # Of a value that changed twice, the second replaces the first too.
+        questions = [
+            each | {"later": each["earlier"][1:] + each["later"]} if "later" in each else each
+            for each in chat.questions
+        ]
+        yield Conversation("written", chat.messages, questions)
 
 
 async def gather(chats: Sequence[Conversation], embedder: CachedEmbedder) -> list[Asked]:
@@ -86,7 +97,8 @@ async def fit(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
 )
 def main(chats: list[Path], write: bool, folder: Path | None) -> None:
     async def run() -> dict[str, dict[str, float]]:
-        written, public = fit_updates.written_chats(CASE_FILES), map(fit_updates.public_chat, chats)
+        written = [*fit_updates.written_chats(CASE_FILES), *whole_chats()]
+        public = map(fit_updates.public_chat, chats)
         async with default_model(folder) as embedder:
             return await fit(await gather([*written, *public], embedder))
 

@@ -1,5 +1,6 @@
-"""Trains the update model's adapter on the written groups, and saves it to CHECKPOINT."""
+"""Trains the update model's adapter on the written groups and chats, and saves it to CHECKPOINT."""
 
+import asyncio
 import random
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from tokenizers import Tokenizer
 from torch.nn import functional
 
 from benchmarks.recall.update_model.batches import batches, tensors
+from benchmarks.recall.update_model.chats import read_chats
 from benchmarks.recall.update_model.examples import UNKNOWN, Examples
 from benchmarks.recall.update_model.network import Network
 
@@ -33,8 +35,10 @@ def main(checkpoint: Path, epochs: int, bfloat16: bool) -> None:
     tokenize = cache(lambda text: list(tokenizer.encode(text, add_special_tokens=False).ids))
     network = Network(load_file(hf_hub_download(BASE, "model.safetensors")))
     chance = random.Random(0)
-    examples = Examples(chance)
-    steps = [batch for _ in range(epochs) for batch in batches(examples, tokenize, chance)]
+    groups, chats, steps = Examples(chance), asyncio.run(read_chats()), []
+    for _ in range(epochs):
+        from_chats = [each for chat in chats for each in chat.examples(chance) if each.laters]
+        steps += batches([*groups, *from_chats], tokenize, chance)
 
     optimizer = torch.optim.AdamW(network.parameters(), RATE, (0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(

@@ -39,7 +39,7 @@ def test_each_later_text_sees_the_question_the_earlier_and_itself():
 
 async def test_texts_read_together_score_as_they_do_alone():
     model = await UpdateModel.load(BASE)
-    laters = ["We settled in Lyon last spring.", "My aunt moved to Lyon.", "[SEP] 🙂 " * 900]
+    laters = ["We moved to Lyon last spring.", "My aunt moved to Lyon.", "[SEP] 🙂 " * 900]
     together = [each.replaces for each in await model.odds(HOME, MUNICH, laters)]
     alone = [(await model.odds(HOME, MUNICH, [later]))[0].replaces for later in laters]
     await model.close()
@@ -53,7 +53,7 @@ async def test_a_loaded_model_no_longer_needs_its_file(tmp_path):
     (folder / WEIGHTS).write_bytes(locate(BASE, WEIGHTS).read_bytes())
     model = await UpdateModel.load(str(folder))
     (folder / WEIGHTS).write_bytes(b"")
-    [odds] = await model.odds(HOME, MUNICH, ["We settled in Lyon last spring."])
+    [odds] = await model.odds(HOME, MUNICH, ["We moved to Lyon last spring."])
     await model.close()
     assert odds.replaces > 0
 
