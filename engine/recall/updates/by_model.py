@@ -80,7 +80,9 @@ def candidates(
     for rank, earlier in enumerate(leading):
         for later in (*readings.model_hits, *readings.model_others):
             ids = earlier.memory.id, later.memory.id
-            if _is_ruled_out(question, earlier, later):
+            # The model learnt from questions. A look-up does not say which value is meant.
+            is_open = ids in chances or not question.is_look_up
+            if not is_open or _is_ruled_out(question, earlier, later):
                 continue
             if meaning := similar.features(*ids, best_cosine):
                 chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)

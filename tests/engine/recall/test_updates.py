@@ -145,6 +145,7 @@ def test_more_about_a_thing_or_one_more_of_its_kind_replaces_nothing(api, scope)
         "Who is my doctor?": ("My doctor is Dr Hale.", "My doctor is really kind."),
         "Which day do we deploy?": ("We use Vue 2 and deploy on Fridays.", "We upgraded to Vue 3."),
         "pasta recipe": ("Pasta recipe with 200 g of kale.", "Pasta recipe with 300 g of peas."),
+        "team plan": ("the team plan for spring", "the promoted team plan for autumn"),
     }
     api.remember(scope, *said(*(line for pair in pairs.values() for line in pair)))
     for query in pairs:
