@@ -1,6 +1,5 @@
 """Draws training examples from the written chats, with the near misses that recall would find."""
 
-import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.knowledge.files import read_rows
 from benchmarks.recall.offline import default_model
 from benchmarks.recall.update_model.examples import FOLDER, Example, Later
 from engine.models.embedder import Floats
@@ -62,7 +62,7 @@ async def read_chats() -> list[Chat]:
     chats = []
     async with default_model(None) as model:
         for path in sorted(FOLDER.glob("chats/*.jsonl")):
-            for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            for row in read_rows(path):
                 texts = [*row["says"], *(question["ask"] for question in row["questions"])]
                 vectors = {text: (await model.query(text)).vector for text in texts}
                 chats.append(Chat(row["says"], row["questions"], vectors))

@@ -3,8 +3,13 @@ import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from engine.core import clock
 from engine.language.folding import words
+from engine.language.terms import Analyzer
+from engine.recall.ranking.query import parse_query
+from engine.recall.updates.question import read_question
 
+ANALYZER = Analyzer()
 ARGUMENTS = """
     $scope: [String!]!, $query: String!, $reach: Reach! = WITH_ANCESTORS, $filter: MemoryFilter,
     $mode: RecallMode! = BALANCED, $first: Int! = 10, $minRelevance: Float
@@ -20,6 +25,11 @@ REPORT = """
 SCORES = "score relevance signals { name contribution }"
 MEMORIES = "memory { id key text } supersededBy { text }"
 FIELDS = f"hits {{ {SCORES} excerpt {MEMORIES} }} traceId {REPORT}"
+
+
+def question(query):
+    now = clock.now()
+    return read_question(query, parse_query(query, ANALYZER, [], now.date()), ANALYZER, now)
 
 
 def recall(api, scope, query, **arguments):

@@ -2,14 +2,11 @@
 
 from datetime import UTC, datetime
 
-from engine.core import clock
-from engine.language.terms import Analyzer
-from engine.recall.ranking.query import parse_query
 from engine.recall.results import Hit
 from engine.recall.updates.by_text import Replacement
 from engine.recall.updates.ordering import apply_replacements
-from engine.recall.updates.question import read_question
 from engine.records import Memory, MemoryKind
+from tests.engine.recall.support import question
 
 
 class Hits(dict):
@@ -32,15 +29,10 @@ class Hits(dict):
         return sorted(self.values(), key=lambda hit: -hit.score)
 
 
-def read(query):
-    now, analyzer = clock.now(), Analyzer()
-    return read_question(query, parse_query(query, analyzer, [], now.date()), analyzer, now)
-
-
 def test_an_unsure_link_does_not_displace_the_sure_first_value():
     hits = Hits({"Standup is at 9:30.": 1, "The launch is in April.": 6, "It is in May now.": 7})
     standup, april, may = (hit.memory for hit in hits.values())
     links = [Replacement(standup, april, is_sure=False), Replacement(april, may)]
-    apply_replacements(read("What was the original launch date?"), links, hits)
+    apply_replacements(question("What was the original launch date?"), links, hits)
     assert [hit.memory for hit in hits.best_first()] == [april, may, standup]
     assert hits[standup.id].relevance == 0.1

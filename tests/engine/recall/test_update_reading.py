@@ -1,19 +1,9 @@
 import pytest
 
-from engine.core import clock
-from engine.language.terms import Analyzer
-from engine.recall.ranking.query import parse_query
-from engine.recall.updates.question import Period, read_question
+from engine.recall.updates.question import Period
 from engine.recall.updates.splitting import split_clauses
 from engine.recall.updates.values import find_values
-from tests.engine.recall.support import recall
-
-ANALYZER = Analyzer()
-
-
-def question(query):
-    now = clock.now()
-    return read_question(query, parse_query(query, ANALYZER, [], now.date()), ANALYZER, now)
+from tests.engine.recall.support import ANALYZER, question, recall
 
 
 def values(text):
