@@ -90,6 +90,7 @@ class Memory(TemporalRecord):
         Index("scope", "receipts", having="receipts"),
         Index("scope", "conflict_ids", having="conflict_ids"),
         Index("scope", "subject", "sort_key", having="subject"),
+        Index("scope", "facets.p", "facets.v"),
         Index("scope", "novelty", "sort_key"),
         Index("scope", "kind", "importance", "sort_key"),
         Index("expires_at", where={"expires_at": {"$gte": EARLIEST}}),
