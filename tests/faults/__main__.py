@@ -1,14 +1,14 @@
 """The long run of the fault suite: python -m tests.faults --rounds 20"""
 
 import random
-import tempfile
 import time
-from pathlib import Path
 
 import click
 
-from tests.faults.trial import FAULTS, Trial
-from tests.support.cluster import ReplicaSet, running
+from tests.faults.faults import FAULTS
+from tests.faults.network import RelayedReplicaSet
+from tests.faults.trial import Trial
+from tests.support.cluster import database_folder, running
 
 
 @click.command()
@@ -20,9 +20,9 @@ def main(rounds, seed):
     click.echo(f"Seed {seed}")
     order = random.Random(seed)
     with (
-        tempfile.TemporaryDirectory() as folder,
-        running(ReplicaSet(Path(folder), 3)) as mongo,
-        Trial(mongo, Path(folder), seed) as trial,
+        database_folder() as folder,
+        running(RelayedReplicaSet(folder)) as mongo,
+        Trial(mongo, folder, seed) as trial,
     ):
         try:
             trial.begin()
@@ -30,10 +30,10 @@ def main(rounds, seed):
                 for fault in order.sample(FAULTS, len(FAULTS)):
                     began = time.monotonic()
                     trial.inject(fault)
-                    click.echo(f"{number:3} {fault.__name__:17} {time.monotonic() - began:5.1f} s")
+                    click.echo(f"{number:3} {fault.__name__:19} {time.monotonic() - began:5.1f} s")
             counts = trial.verify()
         except Exception:
-            for log in Path(folder).glob("server-*.log"):
+            for log in folder.glob("server-*.log"):
                 click.echo(f"{log.name}:\n{log.read_text()[-4000:]}", err=True)
             repeat = f"uv run python -m tests.faults --rounds {rounds} --seed {seed}"
             click.echo(f"To repeat this failure: {repeat}", err=True)

@@ -6,7 +6,7 @@ COLLECTIONS = [cls.collection for cls in RECORD_CLASSES]
 
 
 def committed_changes(database, start):
-    """(kind, id, revision) of each change since a time, read without any of Reverie's code."""
+    """(kind, id, revision, key) of each change since a time, read without Reverie's code."""
     match = {"ns.coll": {"$in": COLLECTIONS}, "operationType": {"$in": ["insert", "replace"]}}
     # A marker that has come through proves that all before it has, on every shard.
     marker = database.markers.insert_one({}).inserted_id
@@ -16,9 +16,8 @@ def committed_changes(database, start):
         while (event := next(events))["documentKey"]["_id"] != marker:
             record = event["fullDocument"]
             kind = "CREATED" if event["operationType"] == "insert" else "UPDATED"
-            changes.append(
-                ("DELETED" if "erased" in record else kind, record["_id"], record["revision"])
-            )
+            kind = "DELETED" if "erased" in record else kind
+            changes.append((kind, record["_id"], record["revision"], record.get("key")))
     return changes
 
 
@@ -28,10 +27,11 @@ def stored_records(database):
 
 def check_writer(writer, committed):
     """What it was told had happened is what happened, once and in that order."""
-    own = {record_id for _, record_id, _, _ in writer.acknowledged}
+    # By key, since a write that was stored twice has an id that the writer was never told.
+    own = {i for _, i, _, key in committed if key and key.startswith(f"{writer.name}-")}
     happened = [
         (kind, record_id, None if kind == "DELETED" else revision)
-        for kind, record_id, revision in committed
+        for kind, record_id, revision, _ in committed
         if record_id in own
     ]
     assert happened == [change[:3] for change in writer.acknowledged], writer.name
@@ -43,14 +43,14 @@ def check_subscriber(subscriber, committed, texts, stored):
     received = [(change["kind"], change["recordId"]) for change in subscriber.log]
     assert received == [change[:2] for change in committed[joined:]], subscriber.name
 
-    at_join = {record_id: (kind, revision) for kind, record_id, revision in committed[:joined]}
+    at_join = {i: (kind, revision) for kind, i, revision, _ in committed[:joined]}
     existing = [record_id for record_id, (kind, _) in at_join.items() if kind != "DELETED"]
     snapshot = [change["recordId"] for change in subscriber.snapshot]
     assert sorted(snapshot) == sorted(existing), subscriber.name
 
     replica = {}
     revisions = [at_join[record_id][1] for record_id in snapshot]
-    revisions += [revision for _, _, revision in committed[joined:]]
+    revisions += [revision for _, _, revision, _ in committed[joined:]]
     for change, revision in zip(subscriber.snapshot + subscriber.log, revisions, strict=True):
         record_id, node = change["recordId"], change["node"]
         if change["kind"] == "DELETED":

@@ -14,6 +14,7 @@ from engine.store.layout import INDEXES, KEYS, SCOPES
 from server.cli.main import main
 from tests.engine.feed.events import MEMORIES, created, summary
 from tests.engine.transfer.support import VERSION_1, parsed, settle
+from tests.faults.faults import kill_a_server, move_chunks
 from tests.faults.trial import DATABASE, Trial
 from tests.support.checks import collections_holding, eventually
 from tests.support.cluster import ShardedCluster, database_folder, running
@@ -78,7 +79,7 @@ def commits_held_back(cluster):
 
 def test_every_subscriber_is_exact_on_shards(cluster, trial):
     trial.begin([scope_on(cluster, number, "trial") for number in (1, 1, 0)])
-    for fault in (Trial.kill_a_server, Trial.move_chunks):
+    for fault in (kill_a_server, move_chunks):
         trial.inject(fault)
     trial.verify()
     statistics = cluster.shards[0].client.admin.command("serverStatus")

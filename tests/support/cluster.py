@@ -57,13 +57,13 @@ class Node:
     """One mongod or mongos. Its wrapper stops it should this process die."""
 
     def __init__(self, program, folder, options):
-        port = next(each for each in _PORTS if free_port(each) == each)
-        self.address = f"{HOST}:{port}"
+        self.port = next(each for each in _PORTS if free_port(each) == each)
+        self.address = f"{HOST}:{self.port}"
         self.folder = folder
         self.client = MongoClient(
             self.address, directConnection=True, serverSelectionTimeoutMS=1000, connect=False
         )
-        self._command = [program, f"--port={port}", *_COMMON, *options]
+        self._command = [program, f"--port={self.port}", *_COMMON, *options]
         self._wrapper = None
         (folder / "data").mkdir(parents=True)
 
@@ -104,9 +104,14 @@ class ReplicaSet:
         ]
         mongod = find_mongod(print)
         self.nodes = [Node(mongod, folder / f"{name}-{n}", options) for n in range(size)]
-        self.hosts = ",".join(node.address for node in self.nodes)
+        self._members = [self.announce(node) for node in self.nodes]
+        self.hosts = ",".join(self._members)
         self.uri = f"mongodb://{self.hosts}/?replicaSet={name}"
         self.client = MongoClient(self.uri, tz_aware=True, connect=False, w="majority")
+
+    def announce(self, node):
+        """The address by which a member is known."""
+        return node.address
 
     def start(self, **configuration):
         self.launch()
@@ -121,8 +126,8 @@ class ReplicaSet:
     def initiate(self, **configuration):
         configuration |= {
             "_id": self.name,
-            "members": [{"_id": n, "host": node.address} for n, node in enumerate(self.nodes)],
-            "settings": {"electionTimeoutMillis": 2000, "heartbeatIntervalMillis": 300},
+            "members": [{"_id": n, "host": host} for n, host in enumerate(self._members)],
+            "settings": {"electionTimeoutMillis": 1000, "heartbeatIntervalMillis": 300},
         }
         self.nodes[0].client.admin.command("replSetInitiate", configuration)
         self.wait_until_whole()
