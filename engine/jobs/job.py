@@ -32,6 +32,7 @@ class Job(Stored):
     sort_key: str
     kind: JobKind
     memory_ids: list[str]
+    """Those that are still to do."""
     created_at: datetime
     run_at: datetime | None
     """When it may next be claimed, which for a running job is the end of its lease."""

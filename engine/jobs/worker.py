@@ -1,79 +1,99 @@
-"""Runs the jobs of one kind."""
+"""Decides when the jobs of one kind run."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections import Counter
+from collections.abc import Sequence
 
-from pymongo.errors import PyMongoError
-
-from engine.core.errors import ReverieError
-from engine.core.outages import is_outage
-from engine.jobs.job import Job, JobKind
+from engine.core.background import Background
+from engine.core.scope import ScopeSet
+from engine.jobs.job import Job
 from engine.jobs.queue import Queue
-from engine.jobs.settings import JobSettings
-from engine.store.writer import FormatTooNew
+from engine.jobs.runner import Runner
+from engine.jobs.steps import STEP_SIZES
+from engine.jobs.tenants import tenant_of
 
-Run: TypeAlias = Callable[[str, list[str]], Awaitable[None]]
-Ready: TypeAlias = Callable[[], Awaitable[bool]]
-logger = logging.getLogger(__name__)
+TURN_SECONDS = 0.5
+"""A scope's turn ends with the first step that ends after this."""
+OVERRUN_SECONDS = 2
+"""One huge memory is one step, so after this long the next turn begins beside it."""
+MOST_TURNS = 8
+MOST_TURNS_PER_TENANT = 2
+GATHER_SECONDS = 0.25
+"""How long jobs that callers wait for gather behind their scope's previous ones."""
 
 
-@dataclass
 class Worker:
-    """Claims and runs the jobs of one kind, renewing their lease meanwhile."""
+    """Gives scopes turns at the queued jobs, and starts those that callers wait for."""
 
-    kind: JobKind
-    run: Run
-    ready: Ready | None
-    queue: Queue
-    settings: JobSettings
-    wake: asyncio.Event = field(default_factory=asyncio.Event)
+    def __init__(self, runner: Runner, queue: Queue, background: Background) -> None:
+        self.runner = runner
+        self.wake = asyncio.Event()
+        self._queue = queue
+        self._background = background
+        self._turns: dict[str, asyncio.Task[None]] = {}
+        self._gathered: dict[str, list[Job]] = {}
+        self._latest: dict[str, asyncio.Task[None]] = {}
+        self._tried: dict[str, asyncio.Event] = {}
 
     async def run_next(self) -> bool:
-        if self.ready and not await self.ready():
+        if len(self._turns) >= MOST_TURNS or not await self.runner.is_ready():
             return False
-        jobs = await self.queue.claim(self.kind)
-        if jobs and jobs[0].attempts > self.settings.job_attempts:
-            await self.queue.fail(jobs, "every attempt ended with its server stopping")
-        elif jobs:
-            await self.perform(jobs)
-        return bool(jobs)
+        if not (jobs := await self._queue.claim(self.runner.kind, self._busy())):
+            return False
+        turn = self._turns[jobs[0].scope] = self._background.spawn(self._take_turn(jobs))
+        await asyncio.wait(
+            [turn], timeout=OVERRUN_SECONDS if self.runner.kind in STEP_SIZES else None
+        )
+        return True
 
-    async def perform(self, jobs: Sequence[Job]) -> None:
-        """Run leased jobs of one scope. After an outage their lease ends and they run again."""
-        heartbeat = asyncio.create_task(self._keep_lease(jobs))
+    def start(self, job: Job) -> None:
+        """Run a job that is already leased, with any others of its scope that come meanwhile."""
+        self._tried[job.id] = asyncio.Event()
+        if job.scope not in self._gathered:
+            self._gathered[job.scope] = []
+            run = self._run_gathered(job.scope, self._latest.get(job.scope))
+            self._latest[job.scope] = self._background.spawn(run)
+        self._gathered[job.scope].append(job)
+
+    async def wait_for(self, job: Job) -> None:
+        """Until a job that was given to `start` has been tried."""
+        if tried := self._tried.get(job.id):
+            await tried.wait()
+
+    def _busy(self) -> list[ScopeSet]:
+        turns = Counter(map(tenant_of, self._turns))
+        tenants = [each for each in turns if turns[each] >= MOST_TURNS_PER_TENANT]
+        return [
+            *(ScopeSet((scope,)) for scope in self._turns),
+            *(ScopeSet((tenant,), descendants=True) for tenant in tenants),
+        ]
+
+    async def _take_turn(self, jobs: Sequence[Job]) -> None:
         try:
-            with suppress(PyMongoError):
-                await self._run_and_record(jobs)
+            await self.runner.perform(jobs, seconds=TURN_SECONDS)
         finally:
-            heartbeat.cancel()
+            del self._turns[jobs[0].scope]
+            self.wake.set()
 
-    async def _run_and_record(self, jobs: Sequence[Job]) -> None:
-        memory_ids = list(dict.fromkeys(each for job in jobs for each in job.memory_ids))
+    async def _run_gathered(self, scope: str, previous: asyncio.Task[None] | None) -> None:
+        jobs = self._gathered[scope]
         try:
-            if self.ready and not await self.ready():
-                return await self.queue.release(jobs)
-            await self.run(jobs[0].scope, memory_ids)
-        except asyncio.CancelledError:
-            with suppress(PyMongoError, TimeoutError):
-                await asyncio.wait_for(self.queue.release(jobs), 1)
-            raise
-        except Exception as error:
-            # Neither is the job's fault, so it spends no try.
-            if isinstance(error, PyMongoError | FormatTooNew) and is_outage(error):
-                return await self.queue.release(jobs)
-            logger.warning("Job %s (%s) failed", jobs[0].id, self.kind, exc_info=True)
-            # Other exceptions may quote a memory's text.
-            reason = str(error) if isinstance(error, ReverieError) else type(error).__name__
-            await self.queue.fail(jobs, reason)
-        else:
-            await self.queue.finish(jobs)
+            try:
+                if previous:
+                    await asyncio.wait([previous], timeout=GATHER_SECONDS)
+            except asyncio.CancelledError:
+                await self.runner.release_on_exit(jobs)
+                raise
+            finally:
+                del self._gathered[scope]
+            jobs.sort(key=lambda job: len(job.memory_ids))
+            await self.runner.perform(jobs, on_finished=self._mark_tried)
+        finally:
+            self._mark_tried(jobs)
+            if self._latest.get(scope) is asyncio.current_task():
+                del self._latest[scope]
 
-    async def _keep_lease(self, jobs: Sequence[Job]) -> None:
-        while True:
-            await asyncio.sleep(self.settings.job_lease_seconds / 3)
-            with suppress(PyMongoError):
-                await self.queue.renew(jobs)
+    def _mark_tried(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            if tried := self._tried.pop(job.id, None):
+                tried.set()

@@ -1,4 +1,4 @@
-"""Turns one `remember` call's drafts into new memories, new revisions and reinforcements."""
+"""Turns the drafts of `remember` calls into new memories, new revisions and reinforcements."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from engine.core.clock import sortable
 from engine.core.errors import BadInput, Conflict
 from engine.core.local_time import borrowed_offset, offset_of
+from engine.memories.calls import RememberCall
 from engine.memories.drafts import MemoryDraft
 from engine.memories.receipts import receipts_for
 from engine.records import Memory, new_id
@@ -25,6 +26,10 @@ class KeysHeldByExpired(Exception):
         self.ids = ids
 
 
+class CallsOverlap(Exception):
+    """Two calls came to one memory, so each needs a transaction of its own."""
+
+
 class MemoryBatch:
     """Applies drafts within one transaction, resolving keys, repeats and slots."""
 
@@ -37,25 +42,45 @@ class MemoryBatch:
         self._by_fingerprint: defaultdict[str | None, list[Memory]] = defaultdict(list)
         self._slots: dict[str, Timeline[Memory]] = {}
 
-    async def apply(
-        self, drafts: Sequence[MemoryDraft], idempotency_key: str | None = None
-    ) -> list[Memory]:
+    async def apply(self, drafts: Sequence[MemoryDraft]) -> list[Memory]:
         """The resulting memory for each draft. The caller saves the changeset."""
-        receipts = [] if idempotency_key is None else receipts_for(idempotency_key, drafts)
-        if receipts and (earlier := await self.changeset.find({"receipts": {"$in": receipts}})):
-            holders = {receipt: memory for memory in earlier for receipt in memory.receipts}
-            return [holders[receipt] for receipt in receipts if receipt in holders]
-        for position, draft in enumerate(drafts):
-            name = f"memories[{position}].sourceIds"
-            await self._transaction.require_memories(name, draft.source_ids)
-        await self._load_keyed(drafts)
-        built = [self._build(f"memories[{n}]", draft) for n, draft in enumerate(drafts)]
-        await self._load_duplicates(built)
-        await self._load_slots(built)
-        memories = [self._add(memory) for memory in built]
-        if receipts:
-            _add_receipts(memories, receipts)
-        return memories
+        return (await self.apply_each([RememberCall(drafts)]))[0]
+
+    async def apply_each(self, calls: Sequence[RememberCall]) -> list[list[Memory]]:
+        """Like `apply` for each call in turn, with one set of reads."""
+        receipts = [
+            [] if call.idempotency_key is None else receipts_for(call.idempotency_key, call.drafts)
+            for call in calls
+        ]
+        results = await self._stored_earlier(receipts)
+        fresh = {number: calls[number].drafts for number, found in enumerate(results) if not found}
+        for drafts in fresh.values():
+            for position, draft in enumerate(drafts):
+                name = f"memories[{position}].sourceIds"
+                await self._transaction.require_memories(name, draft.source_ids)
+        await self._load_keyed([draft for drafts in fresh.values() for draft in drafts])
+        built = {
+            number: [self._build(f"memories[{n}]", draft) for n, draft in enumerate(drafts)]
+            for number, drafts in fresh.items()
+        }
+        all_built = [memory for memories in built.values() for memory in memories]
+        await self._load_duplicates(all_built)
+        await self._load_slots(all_built)
+        for number, memories in built.items():
+            results[number] = [self._add(memory) for memory in memories]
+            if receipts[number]:
+                _add_receipts(results[number], receipts[number])
+        ids = [{memory.id for memory in memories} for memories in results]
+        if sum(map(len, ids)) > len(set[str]().union(*ids)):
+            raise CallsOverlap
+        return results
+
+    async def _stored_earlier(self, receipts: list[list[str]]) -> list[list[Memory]]:
+        """For each call's receipts, what an earlier try of it stored."""
+        wanted = [receipt for each in receipts for receipt in each]
+        earlier = await self.changeset.find({"receipts": {"$in": wanted}}) if wanted else []
+        holders = {receipt: memory for memory in earlier for receipt in memory.receipts}
+        return [[holders[receipt] for receipt in each if receipt in holders] for each in receipts]
 
     async def _load_keyed(self, drafts: Sequence[MemoryDraft]) -> None:
         if keys := [draft.key for draft in drafts if draft.key is not None]:

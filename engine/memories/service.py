@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from operator import attrgetter
 from typing import TypeAlias
 
 from engine.core import clock
@@ -14,27 +13,27 @@ from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.erasure import Erasure
-from engine.jobs import Job, JobKind, Jobs
+from engine.jobs import Job, Jobs
 from engine.memories.batch import KeysHeldByExpired, MemoryBatch
+from engine.memories.calls import RememberCall, first_group
 from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
 from engine.memories.filters import MemoryFilter
+from engine.memories.needed_jobs import is_reworded, jobs_for, jobs_for_each
 from engine.memories.revision import apply_patch
 from engine.memories.summaries import end_stale_summaries
 from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
 from engine.store.changeset import Changeset
+from engine.store.group_commit import GroupCommit, GroupWork
 from engine.store.paging import Page, PageRequest
 from engine.store.queries import missing
 from engine.store.store import Store
 from engine.store.transaction import WITHOUT_FACETS, Transaction
-from engine.tenancy.settings import SettingsStore
+from engine.tenancy.settings import ScopeSettings, SettingsStore
 
 Drafts: TypeAlias = Sequence[MemoryDraft]
-
-_EMBEDDED_FIELDS = attrgetter("text", "speaker")
-_EXTRACTED_FIELDS = attrgetter("full_text", "speaker", "role", "occurred_at", "valid_from")
-_VALIDITY_FIELDS = attrgetter("valid_to", "expires_at")
+Written: TypeAlias = tuple[list[Memory], list[Job]]
 
 
 class Memories:
@@ -53,6 +52,7 @@ class Memories:
         self._erasure = erasure
         self._scope_settings = scope_settings
         self._limits = limits
+        self._groups = GroupCommit(store, first_group, self._prepare_group)
         self._before_save: list[Callable[[Changeset[Memory]], Awaitable[None]]] = []
 
     def before_save(self, hook: Callable[[Changeset[Memory]], Awaitable[None]]) -> None:
@@ -73,25 +73,55 @@ class Memories:
         check_label("idempotencyKey", idempotency_key)
         if not drafts:
             return []
-        apply = partial(MemoryBatch.apply, drafts=drafts, idempotency_key=idempotency_key)
-        return await self.write(target, apply, wait=wait)
+        refusal = await self._jobs.refusal(target, wait=wait)
+        call = RememberCall(drafts, idempotency_key, wait, refusal)
+        return await self._complete(target, partial(self._groups.write, target, call), wait=wait)
 
     async def write(
         self, scope: str, work: Callable[[MemoryBatch], Awaitable[list[Memory]]], *, wait: bool
     ) -> list[Memory]:
         """Store what `work` does to a batch, which may depend on what the transaction reads."""
-        # Read while the transaction takes its guard, which saves a round trip.
-        settings = asyncio.ensure_future(self._scope_settings.in_force(scope))
-        settings.add_done_callback(lambda done: done.cancelled() or done.exception())
+        settings = self._read_settings(scope)
 
-        async def store_batch(transaction: Transaction) -> tuple[list[Memory], list[Job]]:
+        async def store_batch(transaction: Transaction) -> Written:
             changeset = Changeset(transaction, Memory)
             memories = await work(MemoryBatch(changeset, (await settings).retention))
             return memories, await self.save(changeset, at_once=wait)
 
+        return await self._complete(
+            scope, partial(self._store.write, scope, store_batch), wait=wait
+        )
+
+    def _prepare_group(self, scope: str, calls: Sequence[RememberCall]) -> GroupWork[Written]:
+        settings = self._read_settings(scope)
+
+        async def store_calls(transaction: Transaction) -> list[Written]:
+            changeset = Changeset(transaction, Memory)
+            results = await MemoryBatch(changeset, (await settings).retention).apply_each(calls)
+            await self._follow_changes(changeset)
+            work = jobs_for_each(changeset, results, [call.wait for call in calls])
+            for call, its_work in zip(calls, work, strict=True):
+                if call.refusal and any(its_work.values()):
+                    raise call.refusal
+            await _store_changes(changeset)
+            writes = [(its_work, call.wait) for call, its_work in zip(calls, work, strict=True)]
+            jobs = await self._jobs.enqueue_each(transaction, writes)
+            return list(zip(results, jobs, strict=True))
+
+        return store_calls
+
+    def _read_settings(self, scope: str) -> asyncio.Future[ScopeSettings]:
+        """Read while the transaction takes its guard, which saves a round trip."""
+        settings = asyncio.ensure_future(self._scope_settings.in_force(scope))
+        settings.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return settings
+
+    async def _complete(
+        self, scope: str, write: Callable[[], Awaitable[Written]], *, wait: bool
+    ) -> list[Memory]:
         while True:
             try:
-                memories, jobs = await self._store.write(scope, store_batch)
+                memories, jobs = await write()
                 break
             except KeysHeldByExpired as held:
                 await self._erasure.erase_expired(scope, {"_id": {"$in": held.ids}})
@@ -195,42 +225,31 @@ class Memories:
 
     async def save(self, changeset: Changeset[Memory], *, at_once: bool = False) -> list[Job]:
         """Write the changes, and queue the work that follows from them."""
+        await self._follow_changes(changeset)
+        await _store_changes(changeset)
+        work = jobs_for(changeset, changeset.records)
+        return await self._jobs.enqueue(changeset.transaction, work, at_once=at_once)
+
+    async def _follow_changes(self, changeset: Changeset[Memory]) -> None:
         for hook in self._before_save:
             await hook(changeset)
         await end_stale_summaries(changeset)
         await drop_stale_conflicts(changeset)
         for memory in changeset.records:
-            if memory.needs_relinking and _is_reworded(changeset.stored(memory), memory):
+            if memory.needs_relinking and is_reworded(changeset.stored(memory), memory):
                 # A relink would keep the links of its old text.
                 memory.linked_as = None
-        await changeset.save()
-        transaction = changeset.transaction
-        work: dict[JobKind, list[str]] = {JobKind.LINK: [], JobKind.EMBED: []}
-        for memory in changeset.records:
-            stored = changeset.stored(memory)
-            if stored is None or _EMBEDDED_FIELDS(stored) != _EMBEDDED_FIELDS(memory):
-                work[JobKind.EMBED].append(memory.id)
-            if _needs_linking(stored, memory):
-                work[JobKind.LINK].append(memory.id)
-            if stored is not None and stored.expires_at != memory.expires_at:
-                # History can be read for as long as its memory can.
-                expiry = {"$set": {"expires_at": memory.expires_at}}
-                await transaction.update(
-                    Memory.history_collection, {"record_id": memory.id}, expiry
-                )
-        return await self._jobs.enqueue(transaction, work, at_once=at_once)
 
 
-def _is_reworded(stored: Memory | None, memory: Memory) -> bool:
-    return stored is None or _EXTRACTED_FIELDS(stored) != _EXTRACTED_FIELDS(memory)
-
-
-def _needs_linking(stored: Memory | None, memory: Memory) -> bool:
-    if stored is None or _is_reworded(stored, memory):
-        return True
-    may_have_claims = bool(memory.claims) or memory.linked_as is None
-    is_repeated = may_have_claims and stored.restated_at != memory.restated_at
-    return is_repeated or _VALIDITY_FIELDS(stored) != _VALIDITY_FIELDS(memory)
+async def _store_changes(changeset: Changeset[Memory]) -> None:
+    await changeset.save()
+    for memory in changeset.records:
+        if (stored := changeset.stored(memory)) and stored.expires_at != memory.expires_at:
+            # History can be read for as long as its memory can.
+            expiry = {"$set": {"expires_at": memory.expires_at}}
+            await changeset.transaction.update(
+                Memory.history_collection, {"record_id": memory.id}, expiry
+            )
 
 
 def _earlier_than(memory: Memory) -> Document:

@@ -5,7 +5,7 @@ import gc
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 MAX_TEXT_LENGTH = 10_000
 """Parsing takes about 10 KB of memory a character, so the rest of a text is left out."""
+BATCH_CHARACTERS = 1_000
+"""Another thread's text waits for one batch."""
 RELOAD_AFTER_CHARACTERS = 1_000_000
 # spaCy's tokenizer takes quadratic time in a run with no spaces.
 _LONG_RUN = re.compile(r"(?<!\S)\S{80,}")
@@ -44,13 +46,14 @@ class Parser:
         self._pipeline = _load(folder)
         self._characters = 0
         self._lock = threading.Lock()
+        self._next_in_line = threading.Lock()
 
     def parse(self, texts: Sequence[str]) -> list["Doc"]:
         """One `Doc` for each text, with the text's offsets. Blocks, and is safe on any thread."""
         docs: list[Doc] = []
         for batch in _batches([_bounded(text) for text in texts]):
-            with self._lock:
-                self._limit_vocabulary(sum(map(len, batch)))
+            self._limit_vocabulary(sum(map(len, batch)))
+            with self._turn():
                 docs += self._pipeline.pipe(batch)
         return docs
 
@@ -61,6 +64,16 @@ class Parser:
 
     async def close(self) -> None:
         """There is nothing to free."""
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """With one lock, a thread that has many batches would take it again ahead of the others."""
+        with self._next_in_line:
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def _limit_vocabulary(self, characters: int) -> None:
         """spaCy keeps every word that it sees, so the pipeline is replaced now and then.
@@ -91,6 +104,10 @@ def load_parser() -> Parser:
 
 @cache
 def _parser_in(folder: Path) -> Parser:
+    import spacy  # noqa: F401
+
+    # Its modules are never garbage, and a collection that walked them would stop every thread.
+    gc.freeze()
     return Parser(folder)
 
 
@@ -113,7 +130,7 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
     batch: list[str] = []
     length = 0
     for text in texts:
-        if length + len(text) > MAX_TEXT_LENGTH:
+        if batch and length + len(text) > BATCH_CHARACTERS:
             yield batch
             batch, length = [], 0
         batch.append(text)

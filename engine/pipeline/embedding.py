@@ -1,8 +1,11 @@
 """The EMBED job: gives memories their vectors."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
+from engine.jobs.tenants import TenantSemaphores
 from engine.language.passages import split_passages
 from engine.models.embedder import Embedder
 from engine.models.errors import ModelFailure
@@ -16,9 +19,11 @@ from engine.store.store import Store
 from engine.store.transaction import Transaction
 
 LOADING_SECONDS = 30
-# Each group is one transaction: a few seconds of work at most are lost to a crash.
-GROUP_CHARACTERS = 20_000
-GROUP_MEMORIES = 100
+URGENT_PASSAGES = 8
+"""A write this small goes ahead of imports, if its tenant has no other that is doing so."""
+BATCHES_PER_TENANT = 4
+RECHECK_PASSAGES = 64
+"""After each this many, it looks whether their memories have been erased."""
 
 
 class EmbeddingJob:
@@ -28,6 +33,8 @@ class EmbeddingJob:
         self._store = store
         self._loader = loader
         self._reembedder = reembedder
+        self._urgent = TenantSemaphores(1)
+        self._batches = TenantSemaphores(BATCHES_PER_TENANT)
 
     async def ready(self) -> bool:
         embedder = await self._loader.wait(LOADING_SECONDS)
@@ -37,17 +44,18 @@ class EmbeddingJob:
         if (embedder := self._loader.model) is None:
             raise ModelFailure("the embedding model is unavailable")
         these: Document = {"scope": scope, "_id": {"$in": memory_ids}}
-        fields = ["scope", "text", "sort_key"]
-        memories = await self._store.documents(Memory.collection, these, fields)
-        earlier = await self._store.documents(VECTORS, these | {"model": embedder.identity})
+        memories, earlier = await asyncio.gather(
+            self._store.documents(Memory.collection, these, ["scope", "text"]),
+            self._store.documents(VECTORS, these | {"model": embedder.identity}),
+        )
         made = {(document["_id"], document["digest"]): document for document in earlier}
+        kept = [made.get((memory["_id"], digest(memory["text"]))) for memory in memories]
+        fresh = [memory for memory, document in zip(memories, kept, strict=True) if not document]
         failures: list[str] = []
-        for group in _groups(sorted(memories, key=lambda memory: memory["sort_key"])):
-            kept = [made.get((memory["_id"], digest(memory["text"]))) for memory in group]
-            fresh = [memory for memory, document in zip(group, kept, strict=True) if not document]
-            # What is kept is written again: an index drops its vector when a text changes,
-            # even if it then changes back.
-            documents = [*filter(None, kept), *await self._embed(embedder, fresh, failures)]
+        # What is kept is written again: an index drops its vector when a text changes,
+        # even if it then changes back.
+        documents = [*filter(None, kept), *await self._embed(embedder, fresh, failures)]
+        if documents:
             await self._store.write(scope, partial(_save, documents))
         if failures:
             raise ModelFailure(f"{len(failures)} of {len(memories)} got no vector; {failures[0]}")
@@ -57,7 +65,7 @@ class EmbeddingJob:
     ) -> list[Document]:
         """Halves a group that fails, until only the texts at fault go without."""
         try:
-            return await _documents(embedder, memories)
+            return await self._documents(embedder, memories)
         except ModelFailure as failure:
             if not await self._loader.verify():
                 raise
@@ -68,36 +76,32 @@ class EmbeddingJob:
         first = await self._embed(embedder, memories[:middle], failures)
         return first + await self._embed(embedder, memories[middle:], failures)
 
-
-def _groups(memories: Sequence[Document]) -> Iterator[list[Document]]:
-    group: list[Document] = []
-    characters = 0
-    for memory in memories:
-        characters += len(memory["text"])
-        if group and (characters > GROUP_CHARACTERS or len(group) == GROUP_MEMORIES):
-            yield group
-            group, characters = [], len(memory["text"])
-        group.append(memory)
-    if group:
-        yield group
-
-
-async def _documents(embedder: Embedder, memories: Sequence[Document]) -> list[Document]:
-    spans = [split_passages(memory["text"]) for memory in memories]
-    texts = [
-        memory["text"][start:end]
-        for memory, its_spans in zip(memories, spans, strict=True)
-        for start, end in its_spans
-    ]
-    packed: list[tuple[bytes, bytes]] = []
-    for start in range(0, len(texts), embedder.batch_size):
-        embeddings = await embedder.documents(texts[start : start + embedder.batch_size])
-        packed += map(stored_vectors.pack, embeddings)
-    each = iter(packed)
-    return [
-        stored_vectors.to_document(memory, embedder.identity, [next(each) for _ in its_spans])
-        for memory, its_spans in zip(memories, spans, strict=True)
-    ]
+    async def _documents(self, embedder: Embedder, memories: Sequence[Document]) -> list[Document]:
+        """Leaves out the memories that are erased meanwhile."""
+        live = {memory["_id"]: memory for memory in memories}
+        passages = [
+            (memory["_id"], memory["text"][start:end])
+            for memory in memories
+            for start, end in split_passages(memory["text"])
+        ]
+        is_small = len(passages) <= URGENT_PASSAGES
+        packed: defaultdict[str, list[tuple[bytes, bytes]]] = defaultdict(list)
+        unchecked = 0
+        while passages:
+            batch, passages = passages[: embedder.batch_size], passages[embedder.batch_size :]
+            scope, texts = memories[0]["scope"], [text for _, text in batch]
+            urgent = is_small and not self._urgent.of(scope).locked()
+            async with (self._urgent if urgent else self._batches).of(scope):
+                embeddings = await embedder.documents(texts, urgent=urgent)
+            for (memory_id, _), embedding in zip(batch, embeddings, strict=True):
+                packed[memory_id].append(stored_vectors.pack(embedding))
+            unchecked += len(batch)
+            if passages and unchecked >= RECHECK_PASSAGES:
+                these = {"scope": scope, "_id": {"$in": list(live)}}
+                found = await self._store.documents(Memory.collection, these, ["_id"])
+                live, unchecked = {each["_id"]: live[each["_id"]] for each in found}, 0
+                passages = [each for each in passages if each[0] in live]
+        return [stored_vectors.to_document(live[i], embedder.identity, packed[i]) for i in live]
 
 
 async def _save(documents: Sequence[Document], transaction: Transaction) -> None:

@@ -1,15 +1,18 @@
 """The LINK job: finds the entities, relations, episodes and reminders that memories bear on."""
 
-import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
 
 from engine.agent.reminders import Reminders
 from engine.core import clock
+from engine.core.threads import BULK_CHARACTERS, run_on_text
 from engine.episodes.forming import assign_to_episodes
 from engine.episodes.highlights import highlights_of
 from engine.graph.entity_resolution import likeliest_first
 from engine.graph.linking import link
 from engine.jobs import JobKind, Jobs
+from engine.jobs.tenants import TenantSemaphores
 from engine.language.authors import Author
 from engine.language.extraction import (
     USER,
@@ -50,6 +53,7 @@ class Linker:
         self._extractor = extractor
         self._reminders = reminders
         self._has_llm = has_llm
+        self._bulk = TenantSemaphores(2)
 
     async def run(self, scope: str, memory_ids: list[str]) -> None:
         """Extraction runs before the transaction, which skips memories that changed since."""
@@ -61,14 +65,17 @@ class Linker:
         settings = await self._scope_settings.in_force(scope)
         read = {memory.id: _utterance(memory, settings) for memory in memories}
         extractions: dict[str, Extraction] = {}
-        if settings.extract_entities:
-            # A summary would state old things again, as of its own later time.
-            stated = {m.id: read[m.id] for m in memories if not is_own_summary(m)}
-            known = await self._known_names(scope, list(stated.values()))
-            found = await self._extractor.extract(list(stated.values()), known)
-            extractions = dict(zip(stated, found, strict=True))
         in_episodes = [m for m in memories if settings.form_episodes or m.needs_relinking]
-        highlights = await asyncio.to_thread(highlights_of, in_episodes)
+        characters = sum(len(memory.full_text) for memory in memories)
+        async with self._bulk.of(scope) if characters > BULK_CHARACTERS else nullcontext():
+            if settings.extract_entities:
+                # A summary would state old things again, as of its own later time.
+                stated = {m.id: read[m.id] for m in memories if not is_own_summary(m)}
+                anchors = await run_on_text(partial(_anchors, list(stated.values())), characters)
+                known = await self._known_names(scope, anchors)
+                found = await self._extractor.extract(list(stated.values()), known)
+                extractions = dict(zip(stated, found, strict=True))
+            highlights = await run_on_text(partial(highlights_of, in_episodes), characters)
         unmatched = [memory for memory in memories if not memory.needs_relinking]
         topic_matches = await self._reminders.match_topics(scope, unmatched, settings)
 
@@ -98,8 +105,7 @@ class Linker:
 
         await self._store.write(scope, store_links)
 
-    async def _known_names(self, scope: str, utterances: Sequence[Utterance]) -> list[KnownName]:
-        anchors = await asyncio.to_thread(_anchors, utterances)
+    async def _known_names(self, scope: str, anchors: list[str]) -> list[KnownName]:
         entities: dict[str, Entity] = {}
         for at in range(0, len(anchors), ANCHORS_PER_QUERY):
             query = {"scope": scope, "anchors": {"$in": anchors[at : at + ANCHORS_PER_QUERY]}}

@@ -58,7 +58,9 @@ _SCOPED = {
 INDEXES: dict[str, list[IndexModel]] = {
     META: [],
     SCOPES: _models(Index("scope", unique=True), Index(RELINK_AFTER, having=RELINK_AFTER)),
-    JOBS: _models(Index("kind", "run_at"), Index("scope", "sort_key")),
+    JOBS: _models(
+        Index("kind", "run_at"), Index("kind", "scope", "run_at"), Index("scope", "sort_key")
+    ),
     KEYS: _models(Index("digest", unique=True), Index("scope", "sort_key")),
     LEASES: [IndexModel("kept_until", expireAfterSeconds=0)],
     TOKENS: [IndexModel("expires_at", expireAfterSeconds=0)],

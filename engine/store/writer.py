@@ -76,8 +76,20 @@ class Writer:
 
     async def write_across(self, scopes: Iterable[str], work: Work[T]) -> T:
         """Like `write`, holding several scopes in one transaction."""
-        # Always taken in one order, so that two writers cannot each wait for the other.
         ordered = sorted(set(scopes))
+        return await self._run(await self._lock(ordered), ordered, work)
+
+    async def write_prepared(
+        self, scope: str, prepare: Callable[[], Callable[[Transaction], Awaitable[T]] | None]
+    ) -> T | None:
+        """Like `write`, with work that is chosen once the scope is free. There may be none."""
+        with await self._lock([scope]) as locks:
+            if (work := prepare()) is None:
+                return None
+            return await self._run(locks.pop_all(), [scope], lambda held: work(held[scope]))
+
+    async def _lock(self, ordered: list[str]) -> ExitStack:
+        """Always taken in one order, so that two writers cannot each wait for the other."""
         asked = time.monotonic()
         with ExitStack() as locks:
             for scope in ordered:
@@ -87,10 +99,12 @@ class Writer:
             if self._unreachable_at > asked:
                 # Fail at once, or each queued writer would wait for its own timeout.
                 raise Unavailable("MongoDB is not available; try again shortly")
-            held = locks.pop_all()
+            return locks.pop_all()
+
+    async def _run(self, held: ExitStack, scopes: list[str], work: Work[T]) -> T:
         deadline = time.monotonic() + RETRY_SECONDS
         # A caller that gives up must not abandon an open transaction, which would hold the scope.
-        task = self._running.spawn(self._retry(ordered, work, deadline))
+        task = self._running.spawn(self._retry(scopes, work, deadline))
         task.add_done_callback(lambda _: held.close())
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(task)

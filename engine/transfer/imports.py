@@ -92,6 +92,11 @@ class Imports:
                     self._store, self._jobs, rights, plan, scope_lines, number, restores
                 )
                 await restores[scope_lines.scope].prepare()
+            # One that has begun may finish, however many jobs it has queued.
+            if not any(each.has_begun for each in restores.values()):
+                for each in restores:
+                    if refusal := await self._jobs.refusal(each):
+                        raise refusal
             total = sum(len(each.entries) for each in plan.by_scope)
             report = ImportReport(plan.target, total, Counter())
             yield report

@@ -62,6 +62,10 @@ class ScopeRestore:
     def digest(self) -> str:
         return self.scope_lines.digest.hexdigest()
 
+    @property
+    def has_begun(self) -> bool:
+        return self._stored is not None or self._holds_originals
+
     async def prepare(self) -> None:
         """Find an earlier run's progress, or else refuse any conflict. It stores nothing."""
         scope = self.scope_lines.scope
@@ -69,7 +73,7 @@ class ScopeRestore:
             return
         self._stored = await self.store.write(scope, partial(RestoreProgress.read, self.digest))
         self._holds_originals = self._stored is None and await self._finds_originals()
-        if self._stored or self._holds_originals:
+        if self.has_begun:
             return
         for entries in _batches(self._live_records()):
             items = await asyncio.to_thread(self.plan.load, entries)

@@ -1,10 +1,11 @@
 """The extractor that needs no LLM. It joins the names in a text with what its parse states."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from engine.core.limits import MAX_STATEMENTS
+from engine.core.threads import run_on_text
 from engine.language.authors import Author
 from engine.language.extraction.batch_names import TextNames, batch_names
 from engine.language.extraction.interface import (
@@ -51,7 +52,8 @@ class RuleExtractor:
     ) -> list[Extraction]:
         if (parser := await self._parser.wait(LOADING_SECONDS)) is None:
             raise ModelFailure("the parser is unavailable")
-        return await asyncio.to_thread(extract, parser, utterances, known)
+        characters = sum(len(each.text) for each in utterances)
+        return await run_on_text(partial(extract, parser, utterances, known), characters)
 
 
 @dataclass

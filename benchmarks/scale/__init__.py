@@ -1,0 +1,1 @@
+"""Benchmarks of large scopes, busy scopes and tenants that share a server."""
