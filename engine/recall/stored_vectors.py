@@ -1,4 +1,4 @@
-"""A memory's vectors as a document: a byte a dimension for passages, and a bit for tokens."""
+"""A memory's vectors as a document: a byte a dimension for passages, and signs for some tokens."""
 
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -10,16 +10,23 @@ from engine.models.embedder import Embedding, Floats
 from engine.records import Document
 
 INDEXED_FIELDS = ("model", "digest", "passages")
-TOKEN_FIELDS = ("digest", "tokens")
+TOKEN_FIELDS = ("digest", "tokens", "token_bits")
 
-# Token vectors are about ten times the size of their text, so very long texts go without.
+# DEEP reads all of a candidate's token vectors, so very long texts go without.
 MOST_PASSAGES_WITH_TOKENS = 32
+MOST_TOKENS = 40
+# A text of several passages gets token vectors of about its own size. With fewer tokens of more
+# bits, it would lack the query's words more often, and rank below short texts.
+LONG_TEXT_BITS = 128
+LONG_TEXT_TOKENS = 120
+FEWEST_TOKENS = 18
 _PASSAGES_PER_BLOCK = 16
 
 
 def to_document(memory: Document, model: str, passages: Sequence[tuple[bytes, bytes]]) -> Document:
+    """`passages` come from `pack`. Without `token_bits`, a token has a bit for every dimension."""
     vectors, tokens = zip(*passages, strict=True)
-    return {
+    document = {
         "_id": memory["_id"],
         "scope": memory["scope"],
         "model": model,
@@ -27,12 +34,25 @@ def to_document(memory: Document, model: str, passages: Sequence[tuple[bytes, by
         "passages": b"".join(vectors),
         "tokens": list(tokens) if len(tokens) <= MOST_PASSAGES_WITH_TOKENS else [],
     }
+    if len(tokens) > 1 and any(document["tokens"]):
+        dimensions = len(vectors[0])
+        bits = document["token_bits"] = min(LONG_TEXT_BITS, dimensions)
+        count = max(FEWEST_TOKENS, LONG_TEXT_TOKENS // len(tokens))
+        document["tokens"] = [
+            _rows(each, dimensions)[:count, : _width(bits)].tobytes() for each in tokens
+        ]
+    return document
 
 
 def pack(embedding: Embedding) -> tuple[bytes, bytes]:
+    """A passage's vector, and the signs of its rarest distinct tokens, the rarest first."""
     vector = np.rint(embedding.vector * (127 / np.abs(embedding.vector).max())).astype(np.int8)
-    signs = b"" if embedding.tokens is None else np.packbits(embedding.tokens > 0, 1).tobytes()
-    return vector.tobytes(), signs
+    if embedding.tokens is None:
+        return vector.tobytes(), b""
+    # Tokenizers number their vocabularies roughly from the commonest token to the rarest.
+    _, firsts = np.unique(embedding.token_ids, return_index=True)
+    rarest = embedding.tokens[firsts[::-1][:MOST_TOKENS]]
+    return vector.tobytes(), np.packbits(rarest > 0, axis=1).tobytes()
 
 
 def passage_vectors(document: Document, dimensions: int) -> NDArray[np.int8]:
@@ -42,11 +62,11 @@ def passage_vectors(document: Document, dimensions: int) -> NDArray[np.int8]:
 def best_cosines(passages: Sequence[bytes], query_tokens: Floats) -> Floats:
     """For each passage (rows) and unit-length query token (columns), its closest token's cosine."""
     dimensions = query_tokens.shape[1]
-    width = -(-dimensions // 8)
+    width = _width(dimensions)
     best = []
     for start in range(0, len(passages), _PASSAGES_PER_BLOCK):
         block = passages[start : start + _PASSAGES_PER_BLOCK]
-        packed = np.frombuffer(b"".join(block), np.uint8).reshape(-1, width)
+        packed = _rows(b"".join(block), dimensions)
         bits = np.unpackbits(packed, axis=1, count=dimensions).astype(np.float32)
         firsts = np.cumsum([0, *(len(each) // width for each in block[:-1])])
         best.append(np.maximum.reduceat(bits @ query_tokens.T, firsts))
@@ -58,3 +78,11 @@ def best_cosines(passages: Sequence[bytes], query_tokens: Floats) -> Floats:
 def digest(text: str) -> int:
     """Ties a vector to the text that it was made from."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _width(bits: int) -> int:
+    return -(-bits // 8)
+
+
+def _rows(tokens: bytes, bits: int) -> NDArray[np.uint8]:
+    return np.frombuffer(tokens, np.uint8).reshape(-1, _width(bits))

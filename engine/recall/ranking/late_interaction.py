@@ -1,5 +1,6 @@
 """DEEP's second pass, late interaction: each query token takes its best match in a passage."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -45,17 +46,18 @@ def token_weights(
 def late_features(
     found: Shortlist, embedding: Embedding, weights: Floats, stored: Mapping[str, Document]
 ) -> Features:
-    everything = range(len(found.ids))
-    packed = {at: tokens for at in everything if (tokens := _tokens(found, at, stored))}
-    known = np.isin(found.windows[:, NEAR_RADIUS], list(packed))
+    by_bits = _tokens(found, stored)
+    positions = [position for packed in by_bits.values() for position in packed]
+    known = np.isin(found.windows[:, NEAR_RADIUS], positions)
     if embedding.tokens is None or not weights.any() or not known.any():
         return {}
     heaviest = np.argsort(-weights, kind="stable")[:MAX_TOKENS]
     shares = weights[heaviest] / weights[heaviest].sum()
     best = np.zeros((len(found.ids) + 1, len(heaviest)), np.float32)
-    best[list(packed)] = stored_vectors.best_cosines(
-        list(packed.values()), unit(embedding.tokens[heaviest])
-    )
+    for bits, packed in by_bits.items():
+        best[list(packed)] = stored_vectors.best_cosines(
+            list(packed.values()), unit(embedding.tokens[heaviest, :bits])
+        )
     window = (best[found.windows] * _POSITION_WEIGHTS).max(axis=1)
     features = {
         "tokens.window": window @ shares,
@@ -66,12 +68,17 @@ def late_features(
     return {name: _standardise(values, known, cosine) for name, values in features.items()}
 
 
-def _tokens(found: Shortlist, position: int, stored: Mapping[str, Document]) -> bytes:
-    passage = found.passage(position)
-    document = stored.get(passage.memory_id)
-    if document and document["digest"] == passage.digest and document["tokens"]:
-        return bytes(document["tokens"][passage.number])
-    return b""
+def _tokens(found: Shortlist, stored: Mapping[str, Document]) -> dict[int | None, dict[int, bytes]]:
+    """Passages' token vectors, by their bits (None if they have all) and then by position."""
+    by_bits: dict[int | None, dict[int, bytes]] = defaultdict(dict)
+    for position in range(len(found.ids)):
+        passage = found.passage(position)
+        document = stored.get(passage.memory_id)
+        if not (document and document["digest"] == passage.digest and document["tokens"]):
+            continue
+        if tokens := document["tokens"][passage.number]:
+            by_bits[document.get("token_bits")][position] = tokens
+    return by_bits
 
 
 def _standardise(values: Floats, known: NDArray[np.bool_], cosine: Floats) -> Floats:
