@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.models.errors import ModelFailure
 from engine.models.familiarity import PARAPHRASES, familiarity
+from engine.models.query_cache import QueryCache
 
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -51,6 +52,7 @@ class Embedder(ABC):
         self._document_prefix = document_prefix
         self._name = name
         self._options = [document_prefix, *options]
+        self._cache = QueryCache()
         self.familiarity: dict[str, float] = {}
         """How well it knows each of a few languages, from 0 to 1."""
 
@@ -67,7 +69,15 @@ class Embedder(ABC):
             self.familiarity = familiarity(np.array([each.vector for each in tried]))
 
     async def queries(self, texts: Sequence[str]) -> list[Embedding]:
-        return await self._embed([self._query_prefix + text for text in texts], urgent=True)
+        asked = [self._query_prefix + text for text in texts]
+        found = {text: self._cached(text) for text in asked}
+        known = {text: embedding for text, embedding in found.items() if embedding}
+        if missing := [text for text in found if text not in known]:
+            fresh = await self._embed(missing, urgent=True)
+            for text, embedding in zip(missing, fresh, strict=True):
+                self._cache.put(text, (embedding.vector, embedding.tokens))
+                known[text] = embedding
+        return [known[text] for text in asked]
 
     async def documents(self, texts: Sequence[str], *, urgent: bool = False) -> list[Embedding]:
         found: list[Embedding] = []
@@ -81,6 +91,14 @@ class Embedder(ABC):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+    def _cached(self, query: str) -> Embedding | None:
+        """Token ids spell out the query, so they are not kept but found again."""
+        vectors = self._cache.get(query)
+        return Embedding(*vectors, self._tokenize(query)) if vectors else None
+
+    def _tokenize(self, text: str) -> Sequence[int]:
+        return ()
 
     @abstractmethod
     async def _embed(self, texts: list[str], urgent: bool) -> list[Embedding]:

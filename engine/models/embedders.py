@@ -32,6 +32,9 @@ class LocalEmbedder(Embedder):
     async def close(self) -> None:
         self._onnx.close()
 
+    def _tokenize(self, text: str) -> Sequence[int]:
+        return self._onnx.encode(text).ids
+
     async def _embed(self, texts: list[str], urgent: bool) -> list[Embedding]:
         size = -(-len(texts) // THREADS)
         shares = [

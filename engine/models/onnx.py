@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from hashlib import file_digest
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +22,11 @@ T = TypeVar("T")
 Tensors = Mapping[str, NDArray[Any]]
 
 MAX_TOKENS = 384
-THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# Only Linux gives each thread a priority of its own. Elsewhere a core is left for requests.
+THREADS = min(4, _CORES if sys.platform == "linux" else max(1, _CORES - 1))
+# Not the lowest priority: such a thread holds the GIL at times, and a write may be waiting for it.
+BACKGROUND_NICENESS = 5
 
 
 class OnnxModel:
@@ -57,7 +63,7 @@ class OnnxModel:
         with graph_path.open("rb") as file:
             self.digest = file_digest(file, "sha256").hexdigest()
         self._urgent = ThreadPoolExecutor(THREADS + 1, "model-urgent")
-        self._background = ThreadPoolExecutor(THREADS, "model-background")
+        self._background = ThreadPoolExecutor(THREADS, "model-background", _be_nice)
 
     @staticmethod
     async def load(model: str, graph: str | None) -> "OnnxModel":
@@ -65,11 +71,14 @@ class OnnxModel:
         graph_path = await fetch(model, *([graph] if graph else GRAPHS))
         return await asyncio.to_thread(OnnxModel, tokenizer_path, graph_path)
 
+    def encode(self, text: str | tuple[str, str]) -> Encoding:
+        return self.tokenizer.encode(text, encode_special_tokens=True)
+
     def run(self, text: str | tuple[str, str]) -> tuple[Encoding, Floats]:
         """One input at a time: a batch is no faster on a CPU, and in a quantized model it would
         make each text's vector depend on the others.
         """
-        encoding = self.tokenizer.encode(text, encode_special_tokens=True)
+        encoding = self.encode(text)
         known = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
@@ -94,3 +103,9 @@ class OnnxModel:
     def close(self) -> None:
         self._urgent.shutdown(wait=False, cancel_futures=True)
         self._background.shutdown(wait=False, cancel_futures=True)
+
+
+def _be_nice() -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):  # A sandbox may forbid it.
+            os.nice(BACKGROUND_NICENESS)

@@ -93,8 +93,8 @@ def test_an_endpoint_that_fails_and_returns(start_server, scope, scripted, endpo
         (200, {"data": [{"embedding": [1.0, 2.0]}]}),
         (200, {"data": [{"embedding": [0.0] * 64}]}),
     ]:
-        scripted.answer = lambda path, body, fault=fault: body["input"] == ["q: whale"] and fault
-        recalled = recall(api, scope, "whale")
+        scripted.answer = lambda path, body, fault=fault: body["input"] == ["q: blue"] and fault
+        recalled = recall(api, scope, "blue")
         assert (texts(recalled), list(missing_lanes(recalled))) == (["blue whale"], ["MEANING"])
 
     scripted.answer = lambda path, body: (503, {})
