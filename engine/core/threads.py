@@ -1,23 +1,43 @@
-"""Python work on text, kept off the event loop."""
+"""Python work on text, kept off the event loop and out of its way."""
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
 
 BULK_CHARACTERS = 4_000
 SWITCH_SECONDS = 0.0002
-"""How long a thread waits for the GIL. A request needs it anew after each read and write of a
-socket, so at Python's 5 ms a busy thread would add most of a second to it."""
 
+_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
+_sharing: set[object] = set()
 # The GIL lets only one run, and each further thread would be one more to wait for.
-_bulk = ThreadPoolExecutor(1, "text-bulk", sys.setswitchinterval, (SWITCH_SECONDS,))
+_bulk = ThreadPoolExecutor(1, "text-bulk")
 
 
 async def run_on_text(work: Callable[[], T], characters: int) -> T:
     """Work on much text queues for one thread, so that work on little never waits for it."""
-    threads = _bulk if characters > BULK_CHARACTERS else None
-    return await asyncio.get_running_loop().run_in_executor(threads, work)
+    if characters <= BULK_CHARACTERS:
+        return await asyncio.to_thread(work)
+    with sharing_the_gil():
+        return await asyncio.get_running_loop().run_in_executor(_bulk, work)
+
+
+@contextmanager
+def sharing_the_gil() -> Iterator[None]:
+    """For awaiting a thread that runs Python for long.
+
+    A request needs the GIL anew after each use of a socket. Waiting the usual 5 ms each time would
+    add most of a second to a write. At other times, switching so often would only waste CPU.
+    """
+    _sharing.add(token := object())
+    sys.setswitchinterval(SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        _sharing.remove(token)
+        if not _sharing:
+            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import json
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -115,7 +116,11 @@ def _load(folder: Path) -> "Language":
     import spacy
 
     try:
-        return spacy.load(folder, exclude=["ner", "senter"])
+        pipeline = spacy.load(folder, exclude=["ner", "senter", "strings"])
+        # spaCy would add them all in one call, which holds the GIL and so stops the event loop.
+        for string in json.loads((folder / "vocab" / "strings.json").read_bytes()):
+            pipeline.vocab.strings.add(string)
+        return pipeline
     except (OSError, ValueError) as error:
         raise ModelFailure(
             f"the model in {folder} is damaged ({type(error).__name__}); delete or replace it"

@@ -12,6 +12,7 @@ from engine.core.errors import LimitExceeded
 from engine.core.limits import Limits
 from engine.core.rights import Rights, Role
 from engine.core.settings import check_all_positive, setting
+from engine.core.threads import sharing_the_gil
 from engine.jobs import Jobs
 from engine.store.store import Store
 from engine.transfer.kept_ids import may_keep_ids
@@ -84,7 +85,8 @@ class Imports:
             is_operator = rights.role is Role.ADMIN and rights.owns(scopes.ROOT)
             limits = highest_limits(self._limits) if is_operator else self._limits
             plan = ImportPlan(file, scope, limits)
-            await asyncio.to_thread(plan.check, self._settings.max_import_lines)
+            with sharing_the_gil():
+                await asyncio.to_thread(plan.check, self._settings.max_import_lines)
             rights.writable(plan.target)
             restores: dict[str, ScopeRestore] = {}
             for number, scope_lines in enumerate(plan.by_scope):

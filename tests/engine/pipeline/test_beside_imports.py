@@ -1,0 +1,30 @@
+"""A short write while every thread that imports use is taken."""
+
+import asyncio
+import sys
+import threading
+
+from engine.core.rights import ALL_RIGHTS
+from engine.core.threads import BULK_CHARACTERS, run_on_text
+from engine.memories.drafts import MemoryDraft
+from engine.models.onnx import THREADS
+
+
+async def test_a_short_write_is_embedded_and_linked_ahead_of_imports(engine):
+    embedder = await engine.monitor.embedder.wait(120)
+    await engine.monitor.parser.wait(120)
+    may_end, usual = threading.Event(), sys.getswitchinterval()
+    imports = asyncio.gather(
+        *(embedder._onnx.submit(may_end.wait, urgent=False) for _ in range(THREADS)),
+        *(run_on_text(may_end.wait, BULK_CHARACTERS + 1) for _ in range(40)),
+    )
+    try:
+        draft = MemoryDraft(text="I live in Lisbon.", speaker="Ana")
+        await engine.memories.remember(ALL_RIGHTS, ["quiet"], [draft], wait=True)
+        assert await engine.store["vectors"].find_one()
+        assert await engine.store["relations"].find_one({"predicate": "lives_in"})
+        assert sys.getswitchinterval() < usual
+    finally:
+        may_end.set()
+        await imports
+    assert sys.getswitchinterval() == usual
