@@ -1,4 +1,6 @@
-"""Bounds an operation's depth, aliases and worst-case size before it runs."""
+"""Bounds an operation's depth, aliases, arguments and worst-case size before it runs."""
+
+from collections.abc import Mapping
 
 from graphql import (
     FieldNode,
@@ -14,22 +16,29 @@ from graphql import (
     get_nullable_type,
     is_list_type,
 )
-from graphql.execution import Executor
 
 from engine.core.errors import LimitExceeded
+from engine.core.limits import MAX_LIST_LENGTH
 from engine.graph.traversal import RELATIONS_PER_ENTITY
-from schema.context import Context
+from server.api.execution import BoundedExecutor
+from server.api.variables import VALUES_PER_ITEM, ValueSize, variables_in
 from server.core.settings import ApiLimits
 
 UNPAGED_LIST = 10
 """The length assumed for the short lists that take no `first`, such as a hit's signals."""
+OBJECTS_PER_ITEM = 4
+"""Times the longest allowed list, this bounds the input objects in a field's variables."""
+BODIES_PER_FIELD = 4
+"""Times the largest request, this bounds their text. A batch may share one large metadata."""
 _SIZING_ARGUMENTS = ("first", "memories")
 _PER_ITEM = {("Subgraph", "relations"): RELATIONS_PER_ENTITY}
 
 
-def check_cost(executor: Executor[Context], limits: ApiLimits) -> str:
+def check_cost(
+    executor: BoundedExecutor, limits: ApiLimits, variables: Mapping[str, ValueSize]
+) -> str:
     """Refuse an operation whose worst case is too large. Returns its first field's name."""
-    counter = _CostCounter(executor, limits)
+    counter = _CostCounter(executor, limits, variables)
     root = executor.schema.get_root_type(executor.operation.operation)
     assert root is not None
     counter.selections(executor.operation.selection_set, root, count=1, page=None, depth=1)
@@ -37,7 +46,11 @@ def check_cost(executor: Executor[Context], limits: ApiLimits) -> str:
 
 
 class _CostCounter:
-    def __init__(self, executor: Executor[Context], limits: ApiLimits) -> None:
+    def __init__(
+        self, executor: BoundedExecutor, limits: ApiLimits, variables: Mapping[str, ValueSize]
+    ) -> None:
+        self._variables = variables
+        self._checked_fields: set[int] = set()
         self._executor = executor
         self._limits = limits
         self._steps = self._aliases = self._nodes = 0
@@ -77,6 +90,9 @@ class _CostCounter:
         self._aliases += node.alias is not None
         _check_limit(self._aliases, self._limits.max_aliases, "aliases")
         _check_limit(depth, self._limits.max_depth, "levels of depth")
+        if node.arguments and id(node) not in self._checked_fields:
+            self._checked_fields.add(id(node))
+            self._check_arguments(node)
         if node.selection_set is None:
             return None
         field = self._executor.schema.get_field(parent, name)  # type: ignore[arg-type]
@@ -84,7 +100,7 @@ class _CostCounter:
         named = get_named_type(field.type)
         size = self._size(node, field)
         if named.name.startswith("__"):
-            # Introspection is bounded by the schema, and validation limits its recursion.
+            # Introspection is counted as it runs, and validation limits its recursion.
             return self.selections(node.selection_set, named, 0, None, depth)
         if is_list_type(get_nullable_type(field.type)):
             length = next(each for each in (size, page, UNPAGED_LIST) if each is not None)
@@ -92,6 +108,27 @@ class _CostCounter:
         self._nodes += count
         _check_limit(self._nodes, self._limits.max_nodes, "nodes at worst; ask for smaller pages")
         return self.selections(node.selection_set, named, count, size, depth + 1)
+
+    def _check_arguments(self, node: FieldNode) -> None:
+        """A variable that is used many times is larger than the request that carried it."""
+        values = objects = characters = 0
+        for name in variables_in(node.arguments or ()):
+            if size := self._variables.get(name):
+                values += size.values
+                objects += size.objects
+                characters += size.characters
+        limits = self._executor.context_value.engine.limits
+        longest_list = max(limits.max_batch, MAX_LIST_LENGTH)
+        for amount, limit, what in (
+            (values, longest_list * VALUES_PER_ITEM, "values"),
+            (objects, longest_list * OBJECTS_PER_ITEM, "input objects"),
+            (characters, limits.max_body_bytes * BODIES_PER_FIELD, "characters"),
+        ):
+            if amount > limit:
+                raise LimitExceeded(
+                    f"{node.name.value}: its arguments have more than {limit} {what}, "
+                    "counting each use of a variable"
+                )
 
     def _size(self, node: FieldNode, field: GraphQLField) -> int | None:
         name = next((each for each in _SIZING_ARGUMENTS if each in field.args), None)

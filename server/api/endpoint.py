@@ -9,7 +9,7 @@ from typing import Any, cast
 from cross_web import HTTPException
 from pymongo.errors import PyMongoError
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 from strawberry.asgi import GraphQL
@@ -21,15 +21,13 @@ from engine.assembly import Engine
 from engine.core.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
 from server.api.auth import Authenticator
 from server.api.connections import TRY_AGAIN_LATER, Caller, OpenConnections
+from server.api.encoding import EncodedData, LargeData, encode
 from server.api.errors import DATABASE_UNAVAILABLE, error_response
 from server.api.executor import ApiSchema
 from server.api.pages import graphiql_page
-from server.api.result_cache import EncodedData
 from server.api.streaming import ClosableStream
 from server.api.websocket import WebSocketHandler
 from server.core.settings import ServerSettings
-
-_ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 class _SocketClosed(Exception):
@@ -109,6 +107,11 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
             raise _SocketClosed from None
         return cast("UnsetType", UNSET)
 
+    def create_response(self, response_data: Any, sub_response: Response) -> Response:
+        if isinstance(data := response_data.get("data"), LargeData):
+            return StreamingResponse(data.chunks(response_data), media_type="application/json")
+        return super().create_response(response_data, sub_response)
+
     async def create_streaming_response(
         self,
         request: Request | WebSocket,
@@ -135,11 +138,11 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
         payload = data.get("payload", data)
         shared = payload.get("data") if type(payload) is dict and len(payload) == 1 else None
         if type(shared) is not EncodedData:
-            return _ENCODER.encode(data)
+            return encode(data)
         result = f'{{"data":{shared.json}}}'
         if payload is data:
             return result
-        return f'{{"id":{_ENCODER.encode(data["id"])},"type":"next","payload":{result}}}'
+        return f'{{"id":{encode(data["id"])},"type":"next","payload":{result}}}'
 
     def _limit_body(self, receive: Receive) -> Receive:
         """A chunked body states no length, so it is counted as it comes."""

@@ -14,12 +14,15 @@ from engine.core.background import Background
 from engine.core.errors import BadInput, Unavailable
 from resolvers.roots import RootSchema
 from server.api.connections import Caller
+from server.api.encoding import LargeData, is_large
 from server.api.errors import error_result, format_result
 from server.api.metrics import Metrics
 from server.api.operations import Operation, OperationBuilder
 from server.api.quotas import Quotas
 from server.api.subscriptions import SubscriptionRunner
 from server.core.settings import ApiLimits
+
+MAX_NAME_LENGTH = 200
 
 
 class ApiSchema(RootSchema):
@@ -28,7 +31,7 @@ class ApiSchema(RootSchema):
     def __init__(self, limits: ApiLimits, metrics: Metrics) -> None:
         super().__init__()
         self._metrics = metrics
-        self._builder = OperationBuilder(self._schema, self.execution_context_class, limits)
+        self._builder = OperationBuilder(self._schema, limits)
         self.quotas = Quotas(limits)
         self._subscriptions = SubscriptionRunner(self.quotas, metrics)
         self._mutations = Background()
@@ -44,7 +47,9 @@ class ApiSchema(RootSchema):
         operation_extensions: dict[str, Any] | None = None,
     ) -> ExecutionResult:
         allowed = set(allowed_operation_types or OperationType) - {OperationType.SUBSCRIPTION}
-        prepared = self._prepare(query, variable_values, context_value, operation_name, allowed)
+        prepared = await self._prepare(
+            query, variable_values, context_value, operation_name, allowed
+        )
         return await self._run(prepared) if isinstance(prepared, Operation) else prepared
 
     async def stream(
@@ -58,14 +63,19 @@ class ApiSchema(RootSchema):
         allowed_operation_types: Iterable[OperationType] | None = None,
     ) -> AsyncGenerator[ExecutionResult]:
         allowed = {*(allowed_operation_types or OperationType), OperationType.SUBSCRIPTION}
-        prepared = self._prepare(query, variable_values, context_value, operation_name, allowed)
+        prepared = await self._prepare(
+            query, variable_values, context_value, operation_name, allowed
+        )
         if not isinstance(prepared, Operation):
             return _stream_of(prepared)
         if prepared.kind is OperationType.SUBSCRIPTION:
             return self._subscriptions.run(prepared)
-        return _stream_of(await self._run(prepared))
+        result = await self._run(prepared)
+        if isinstance(result.data, LargeData):
+            result.data = await result.data.encoded()
+        return _stream_of(result)
 
-    def _prepare(
+    async def _prepare(
         self,
         query: object,
         variables: object,
@@ -77,7 +87,7 @@ class ApiSchema(RootSchema):
         try:
             context = caller.new_context()
             self.quotas.count_request(context.rights.key_id)
-            operation = self._builder.build(query, variables, name, context)
+            operation = await self._builder.build(query, variables, name, context)
             if operation.kind not in allowed:
                 raise BadInput(
                     "a mutation must be sent by POST"
@@ -106,14 +116,28 @@ class ApiSchema(RootSchema):
             )
         except Exception as error:
             result = error_result(error)
+        _report_writes(result, operation.executor.written)
         elapsed = time.perf_counter() - started
         self._metrics.count(operation.kind.value, operation.first_field, result, elapsed)
         return result
 
 
 async def _resolve(operation: Operation) -> ExecutionResult:
-    result = execute_root_selection_set(operation.executor)
-    return format_result(await result if isawaitable(result) else result)
+    executed = execute_root_selection_set(operation.executor)
+    result = format_result(await executed if isawaitable(executed) else executed)
+    if result.data is not None and is_large(operation.executor.size):
+        result.data = LargeData(result.data, operation.executor.size)
+    return result
+
+
+def _report_writes(result: ExecutionResult, written: list[str]) -> None:
+    """Most codes mean that nothing was written, which is untrue of an error after a write."""
+    if not written or not result.errors:
+        return
+    names = [name[:MAX_NAME_LENGTH] for name in written]
+    for error in result.errors:
+        error.message += f" (already written: {', '.join(names)})"
+        error.extensions = {**(error.extensions or {}), "written": names}
 
 
 async def _stream_of(result: ExecutionResult) -> AsyncGenerator[ExecutionResult]:

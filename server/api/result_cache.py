@@ -1,13 +1,14 @@
 """Executes and encodes an event once for all the subscribers who select the same thing."""
 
 import asyncio
-import json
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from strawberry.types import ExecutionResult
+
+from server.api.encoding import EncodedData
 
 EventResult: TypeAlias = ExecutionResult | asyncio.Future[ExecutionResult]
 """A future if the selection has to read related records."""
@@ -15,16 +16,6 @@ EventResult: TypeAlias = ExecutionResult | asyncio.Future[ExecutionResult]
 SHORT_TTL_SECONDS = 0.5
 LONG_TTL_SECONDS = 30
 BUDGET_BYTES = 32 * 2**20
-
-
-class EncodedData(dict[str, Any]):
-    """A result's data with its JSON, so that it is encoded once however often it is sent."""
-
-    __slots__ = ("json",)
-
-    def __init__(self, data: dict[str, Any]) -> None:
-        super().__init__(data)
-        self.json = json.dumps(data, separators=(",", ":"))
 
 
 @dataclass(slots=True)

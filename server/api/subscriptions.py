@@ -8,16 +8,18 @@ from inspect import isawaitable
 from weakref import WeakValueDictionary
 
 import graphql
-from graphql.execution import Executor, create_source_event_stream, execute_subscription_event
+from graphql.execution import create_source_event_stream, execute_subscription_event
 from strawberry.types.execution import ExecutionResult
 
 from engine.core.errors import Unavailable
 from schema.context import Context
+from server.api.encoding import EncodedData, LargeData, encode, is_large
 from server.api.errors import InvalidOperation, error_result, format_result
+from server.api.execution import BoundedExecutor
 from server.api.metrics import Metrics
 from server.api.operations import Operation
 from server.api.quotas import Quotas
-from server.api.result_cache import CacheBudget, EncodedData, EventResult, ResultCache
+from server.api.result_cache import CacheBudget, EventResult, ResultCache
 
 RETRY_SECONDS = 0.25
 
@@ -71,7 +73,7 @@ class SubscriptionRunner:
             cache.subscribers -= 1
 
 
-async def _source_events(executor: Executor[Context]) -> AsyncGenerator[object]:
+async def _source_events(executor: BoundedExecutor) -> AsyncGenerator[object]:
     opened = create_source_event_stream(executor)
     events = await opened if isawaitable(opened) else opened
     if isinstance(events, graphql.ExecutionResult):
@@ -81,7 +83,7 @@ async def _source_events(executor: Executor[Context]) -> AsyncGenerator[object]:
 
 
 def _cached_or_execute(
-    executor: Executor[Context], event: object, cache: ResultCache, since: float
+    executor: BoundedExecutor, event: object, cache: ResultCache, since: float
 ) -> EventResult:
     """Don't reuse a database read from before `since`: it may predate the caller's write."""
     key = getattr(event, "share_key", None) if cache.subscribers > 1 else None
@@ -95,7 +97,7 @@ def _cached_or_execute(
 
 
 async def _retry_while_unavailable(
-    executor: Executor[Context], event: object, cache: ResultCache, result: EventResult
+    executor: BoundedExecutor, event: object, cache: ResultCache, result: EventResult
 ) -> ExecutionResult:
     """A partial result would move the subscriber's cursor past a change that it never saw."""
     while True:
@@ -113,15 +115,20 @@ def _is_unavailable(result: EventResult) -> bool:
     return any((error.extensions or {})["code"] == Unavailable.code for error in errors or ())
 
 
-def _execute_event(executor: Executor[Context], event: object) -> EventResult:
+def _execute_event(executor: BoundedExecutor, event: object) -> EventResult:
     per_event = executor.build_per_event_executor(event)
     per_event.context_value = Context(executor.context_value.engine, executor.context_value.rights)
     executed = execute_subscription_event(per_event)
-    if isinstance(executed, graphql.ExecutionResult):
+    if isinstance(executed, graphql.ExecutionResult) and not is_large(per_event.size):
         return _encoded(executed)
 
     async def finish() -> ExecutionResult:
-        return _encoded(await executed)
+        finished = await executed if isawaitable(executed) else executed
+        if finished.data is None or not is_large(per_event.size):
+            return _encoded(finished)
+        result = format_result(finished)
+        result.data = await LargeData(finished.data, per_event.size).encoded()
+        return result
 
     return asyncio.create_task(finish())
 
@@ -129,5 +136,5 @@ def _execute_event(executor: Executor[Context], event: object) -> EventResult:
 def _encoded(executed: graphql.ExecutionResult) -> ExecutionResult:
     result = format_result(executed)
     if result.data is not None:
-        result.data = EncodedData(result.data)
+        result.data = EncodedData(result.data, encode(result.data))
     return result

@@ -15,6 +15,9 @@ class ApiLimits:
     max_depth: int = setting(15, "Nesting of an operation's fields.")
     max_aliases: int = setting(100, "Aliases in an operation.")
     max_nodes: int = setting(250_000, "Objects that an operation could return at worst.")
+    max_answer_bytes: int = setting(
+        64 * 2**20, "Size of an answer as JSON, besides two copies of each long stored value."
+    )
     max_subscriptions_per_socket: int = setting(100, "Open operations on one WebSocket.")
     max_subscriptions_per_key: int = setting(20_000, "Open subscriptions of a key, on each server.")
     max_requests_per_minute: int = setting(120_000, "Operations of a key, on each server.")

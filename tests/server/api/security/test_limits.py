@@ -8,7 +8,9 @@ import pytest
 from graphql import get_introspection_query
 from websockets.exceptions import ConnectionClosed
 
+from tests.support import documents
 from tests.support.checks import eventually, refused
+from tests.support.documents import numbered, page
 
 MB = 2**20
 SPARE_MEMORY = 600 * MB
@@ -72,6 +74,51 @@ def test_a_document_that_validation_gives_up_on(capped):
     assert last["extensions"] == {"code": "BAD_INPUT"}
 
 
+def test_a_repeated_field_is_answered(capped):
+    assert capped(page("a", "text " * 4000)) == {"nodes": []}
+    assert list(capped("{" + documents.distinct_repeats(1000) + "}")) == ["version"]
+    assert capped(documents.overlapping_fragments("a", 400)) == {"nodes": []}
+
+
+def test_a_conflict_is_found_among_repeats(capped):
+    with refused("BAD_INPUT", "'text' and 'id' are different fields"):
+        capped(page("a", "text " * 4000 + "text: id"))
+    with refused("BAD_INPUT", "too complex to validate"):
+        capped("{" + documents.distinct_repeats(1000) + "status: __typename }")
+
+
+def test_errors_have_no_location_in_a_very_long_document(capped):
+    for document in ("{ nope }", "{ stats(", '{ memories(scope: "a", first: 101) { totalCount } }'):
+        assert capped.post("\n" * 100 + document)["errors"][0]["locations"][0]["line"] == 101
+        assert "locations" not in capped.post("\n" * 10_000 + document)["errors"][0]
+
+
+def test_introspection_under_aliases(capped):
+    with refused("LIMIT_EXCEEDED", "introspection fields"):
+        capped(documents.introspections(50))
+
+
+def test_a_variable_counts_each_time_it_is_used(capped):
+    document, variables = documents.reused_variable(300)
+    with refused("LIMIT_EXCEEDED", "contextQueries", "input objects"):
+        capped(document, **variables)
+    call = f'remember(scope: "a", memories: [{"{text: $t} " * 500}])'
+    with refused("LIMIT_EXCEEDED", "remember", "characters"):
+        capped(f"mutation($t: String!) {{ {call} {{ __typename }} }}", t="x" * MB)
+
+
+def test_large_values_under_aliases(capped, scope):
+    capped(
+        "mutation($s: [String!]!, $e: [SessionEventInput!]) {"
+        ' appendEvents(scope: $s, session: "s", events: $e) { revision } }',
+        s=scope,
+        e=[{"data": "x" * MB}] * 8,
+    )
+    events = f"events {{ nodes {{ {numbered('a#: data', 100)} }} }}"
+    with refused("LIMIT_EXCEEDED", "the answer"):
+        capped(f'{{ sessionLog(scope: "{scope[0]}", session: "s") {{ {events} }} }}')
+
+
 def deep(levels):
     value = 1
     for _ in range(levels):
@@ -131,6 +178,11 @@ def test_real_use_is_under_the_limits(capped):
         " relations { subject { name } object { name } } } }"
     )
     assert found == {"entities": [], "relations": []}
+
+
+def test_a_whole_batch_can_be_written_inline(capped, scope):
+    assert len(capped(documents.inline_memories(scope[0], 500))["memories"]) == 500
+    capped.forget_scope(scope)
 
 
 def test_subscriptions_and_requests_are_limited_for_each_key(start_server, scope):
