@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from engine.agent.compaction import Compaction
 from engine.agent.consolidation import Consolidation, end_stale_promotions
@@ -50,7 +51,8 @@ from engine.reports.stats import Stats
 from engine.reports.status import Monitor
 from engine.sessions.listing import Sessions
 from engine.sessions.logs import SessionLogs, erase_session_logs
-from engine.store.store import Store
+from engine.store.disk import Disk
+from engine.store.store import Store, without_waiting
 from engine.tenancy.keys import Keys
 from engine.tenancy.settings import ScopeSettings, SettingsStore
 from engine.tenancy.tree import Scopes
@@ -114,7 +116,22 @@ class Engine:
 
 
 @asynccontextmanager
-async def open_engine(uri: str, database: str, settings: EngineSettings) -> AsyncIterator[Engine]:
+async def open_engine(
+    uri: str, database: str, settings: EngineSettings, mongo_files: Path | None = None
+) -> AsyncIterator[Engine]:
+    """`mongo_files` is MongoDB's folder, if it is on this machine."""
+    async with AsyncExitStack() as stack:
+        # Background work only derives from what is stored, and must not wait for one tenant's
+        # erasure. Its tasks all start here.
+        with without_waiting():
+            engine = await stack.enter_async_context(_open(uri, database, settings, mongo_files))
+        yield engine
+
+
+@asynccontextmanager
+async def _open(
+    uri: str, database: str, settings: EngineSettings, mongo_files: Path | None
+) -> AsyncIterator[Engine]:
     """Services stop in the reverse of the order in which they are added to `stack`."""
     limits = settings.limits
     async with AsyncExitStack() as stack:
@@ -123,6 +140,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         store = await Store.open(uri, database)
         on_exit(store.close)
         store.read_ms = limits.max_operation_seconds * 1000
+        disk = Disk(store.database, mongo_files)
         context_queries = ContextQueries(store, uri, limits, settings.context_queries)
         on_exit(context_queries.stop)
         feed = Feed(store, settings.feed)
@@ -160,6 +178,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         store.on_commit(indexes.on_commit)
         store.on_commit(live_recalls.on_document)
         store.on_commit(jobs.on_commit)
+        store.before_write(erasure.unfinished.wait_for)
         feed.listen(indexes)
         feed.listen(live_recalls)
         memories.before_save(end_stale_promotions)
@@ -183,7 +202,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
         if chat:
             observer = Observer(chat, store, jobs, scope_settings, memories, reminders)
             jobs.handle(JobKind.OBSERVE, observer.run, observer.ready)
-        for service in (reembedder, relinker, erasure, reminders, consolidation):
+        for service in (disk, reembedder, relinker, erasure, reminders, consolidation):
             on_exit(service.stop)
             service.start()
 
@@ -223,6 +242,7 @@ async def open_engine(uri: str, database: str, settings: EngineSettings) -> Asyn
             context_queries=context_queries,
             monitor=Monitor(
                 store,
+                disk,
                 feed,
                 settings.recall.embedding_model,
                 embedder,

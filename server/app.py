@@ -9,6 +9,7 @@ from engine.assembly import Engine
 from server.api.auth import Authenticator
 from server.api.connections import OpenConnections
 from server.api.endpoint import GraphQLEndpoint
+from server.api.errors import DiskMiddleware
 from server.api.executor import ApiSchema
 from server.api.health import health_routes
 from server.api.metrics import Metrics, metrics_route
@@ -42,5 +43,6 @@ def create_app(
             *health_routes(engine),
             Route("/", dashboard_page),
             Mount("/static", Assets()),
-        ]
+        ],
+        middleware=[Middleware(DiskMiddleware, engine.monitor.disk)],
     )

@@ -57,11 +57,16 @@ def run(configuration: Configuration) -> None:
         try:
             runner.run(_serve(listener, uri, configuration))
         except UnusableDatabase as error:
+            folder = DataFolder(data_folder(configuration.database))
+            if not configuration.database.mongo_uri and folder.is_disk_full():
+                raise folder.disk_full_error() from None
             raise StartupError(str(error)) from None
 
 
 async def _serve(listener: socket.socket, uri: str, configuration: Configuration) -> None:
-    async with open_engine(uri, configuration.database.database, configuration.engine) as engine:
+    database = configuration.database
+    files = None if database.mongo_uri else DataFolder(data_folder(database)).database_files
+    async with open_engine(uri, database.database, configuration.engine, files) as engine:
         connections, background = OpenConnections(), Background()
         auth = await _start_auth(engine, connections, listener, configuration)
         background.repeat("Rechecking keys", auth.recheck, RECHECK_SECONDS)

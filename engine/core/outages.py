@@ -18,16 +18,22 @@ from engine.core.errors import Unavailable
 T = TypeVar("T")
 
 RETRY_SECONDS = 0.25
+_OUT_OF_DISK_SPACE = 14031
 # Unreachable hosts, timeouts, shutdowns, elections and cursors that died with them.
 _OUTAGE_CODES = frozenset(
     {6, 7, 43, 50, 64, 89, 91, 133, 134, 175, 189, 237, 262, 9001}
-    | {10107, 11600, 11601, 11602, 13435, 13436}
+    | {10107, 11600, 11601, 11602, 13435, 13436, _OUT_OF_DISK_SPACE}
 )
 
 
 def is_starting(error: BaseException) -> bool:
     """MongoDB answers, but has not yet loaded its replica set's state."""
     return isinstance(error, ConfigurationError) and "Sessions are not supported" in str(error)
+
+
+def is_out_of_space(error: BaseException) -> bool:
+    """MongoDB refused work, such as an index build, for which its disk has too little room."""
+    return isinstance(error, OperationFailure) and error.code == _OUT_OF_DISK_SPACE
 
 
 def is_outage(error: BaseException) -> bool:

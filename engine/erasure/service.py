@@ -14,15 +14,16 @@ from engine.core.limits import Limits
 from engine.core.outages import is_outage
 from engine.core.rights import Rights, Role
 from engine.core.scope import ROOT, ScopeSet
+from engine.erasure.scopes import ScopeErasure
 from engine.erasure.selection import next_memories
+from engine.erasure.unfinished import UnfinishedErasures
 from engine.jobs import JobKind, Jobs
 from engine.records import RECORD_CLASSES, Document, Memory, Record, class_of
 from engine.records.fields import erased_with
 from engine.records.memory import unexpired
-from engine.store.batching import sized, take_batch
 from engine.store.changeset import Changeset
-from engine.store.layout import JOBS, SCOPED, SCOPES, VECTORS
-from engine.store.store import Store
+from engine.store.layout import VECTORS
+from engine.store.store import Store, without_waiting
 from engine.store.timeline import Timeline
 from engine.store.transaction import Transaction
 
@@ -59,6 +60,8 @@ class Erasure:
         self._jobs = jobs
         self._limits = limits
         self._background = Background()
+        self.unfinished = UnfinishedErasures(store, limits.max_operation_seconds / 3)
+        self._scopes = ScopeErasure(store, self.unfinished)
         self._cleanups = [self._repair_slots, _erase_dependants, *cleanups]
         self._erasers: dict[type[Record], Eraser] = {
             **{cls: partial(erase_records, cls) for cls in RECORD_CLASSES},
@@ -68,8 +71,10 @@ class Erasure:
 
     def start(self) -> None:
         self._background.repeat("Expiry", self._erase_all_expired, EXPIRY_SECONDS)
+        self._scopes.start()
 
     async def stop(self) -> None:
+        await self._scopes.stop()
         await self._background.stop()
 
     async def forget(self, rights: Rights, ids: Sequence[str]) -> int:
@@ -92,17 +97,13 @@ class Erasure:
         return count
 
     async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> int:
-        scope_set = ScopeSet((rights.writable(scope),), descendants=True)
-        if scope_set.scopes == (ROOT,):
+        if (target := rights.writable(scope)) == ROOT:
             raise BadInput("scope: the root cannot be forgotten; name a scope below it")
-        count = 0
-        for each in await self._scopes_in(scope_set, SCOPES, JOBS):
-            count += await self._run(each, _empty_scope)
-        return count
+        return await self._scopes.erase(target)
 
     async def erase_matching(self, scope_set: ScopeSet, query: Document) -> int:
         count = 0
-        for scope in await self._scopes_in(scope_set, Memory.collection, where=query):
+        for scope in await self._scopes_with(scope_set, query):
             count += await self._run(scope, partial(self._erase_memories, query))
         return count
 
@@ -111,9 +112,7 @@ class Erasure:
 
     async def _erase_all_expired(self) -> None:
         everywhere = ScopeSet((ROOT,), descendants=True)
-        for scope in await self._scopes_in(
-            everywhere, Memory.collection, where=_expired(clock.now())
-        ):
+        for scope in await self._scopes_with(everywhere, _expired(clock.now())):
             try:
                 await self.erase_expired(scope, {})
             except Exception as error:
@@ -121,12 +120,10 @@ class Erasure:
                     raise
                 logger.exception("Expiry failed in one scope, and goes on with the others")
 
-    async def _scopes_in(
-        self, scope_set: ScopeSet, *collections: str, where: Document | None = None
-    ) -> list[str]:
-        stages = [{"$match": (where or {}) | scope_set.query()}, {"$group": {"_id": "$scope"}}]
-        found = [await self._store.aggregate(collection, stages) for collection in collections]
-        return sorted({document["_id"] for documents in found for document in documents})
+    async def _scopes_with(self, scope_set: ScopeSet, query: Document) -> list[str]:
+        stages = [{"$match": query | scope_set.query()}, {"$group": {"_id": "$scope"}}]
+        found = await self._store.aggregate(Memory.collection, stages)
+        return sorted(document["_id"] for document in found)
 
     async def _run(self, scope: str, step: _Step) -> int:
         async def step_and_release(transaction: Transaction) -> tuple[int, bool, str | None]:
@@ -136,7 +133,8 @@ class Erasure:
 
         total, more = 0, True
         while more:
-            count, more, emptied_at = await self._store.write(scope, step_and_release)
+            with without_waiting():
+                count, more, emptied_at = await self._store.write(scope, step_and_release)
             total += count
             if emptied_at is not None:
                 await self._jobs.discard(scope, emptied_at)
@@ -194,21 +192,3 @@ async def _erase_dependants(transaction: Transaction, erased: list[Memory]) -> N
 def _expired(moment: datetime) -> Document:
     # The lower bound is what lets MongoDB use the partial index.
     return {"expires_at": {"$gte": clock.EARLIEST, "$lte": moment}}
-
-
-async def _empty_scope(transaction: Transaction) -> tuple[int, bool]:
-    """Derived records go before memories, and are looked for again at every step."""
-    for cls in reversed(RECORD_CLASSES):
-        if ids := take_batch(await sized(transaction, cls.collection, {})):
-            these = {"_id": {"$in": ids}}
-            records = await transaction.find(cls, these, [("sort_key", 1)])
-            await transaction.erase(records)
-            await transaction.delete(VECTORS, these)
-            memories = [record for record in records if isinstance(record, Memory)]
-            return sum(not memory.is_expired(transaction.now) for memory in memories), True
-    await transaction.erase_settings()
-    for collection in SCOPED:
-        if ids := take_batch(await sized(transaction, collection, {})):
-            await transaction.delete(collection, {"_id": {"$in": ids}})
-            return 0, True
-    return 0, False

@@ -1,11 +1,14 @@
 """How a server and its database are doing."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
 from importlib.metadata import version
 
 from pymongo.errors import OperationFailure
 
 from engine.core import clock
+from engine.core.disk_space import LOW_BYTES, is_full
+from engine.core.outages import is_outage
 from engine.core.rights import Rights, Role
 from engine.feed import Feed
 from engine.jobs import JobState
@@ -15,6 +18,7 @@ from engine.models.parser import Parser
 from engine.models.updates.model import UpdateModel
 from engine.recall.index.cache import IndexCache
 from engine.recall.live import LiveRecalls
+from engine.store.disk import Disk
 from engine.store.format import FORMAT_VERSION
 from engine.store.layout import JOBS
 from engine.store.store import Store
@@ -22,6 +26,8 @@ from engine.store.store import Store
 SLOW_FEED_SECONDS = 30
 SHORT_OPLOG_SECONDS = 3600
 OLD_JOB_SECONDS = 300
+FULL_DISK_SECONDS = 3
+"""How long `status` waits for a MongoDB whose disk is full."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,12 @@ class Status(LocalStatus):
     attention: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Monitor:
     """Gathers the figures for `status` and for the metrics."""
 
     store: Store
+    disk: Disk
     feed: Feed
     model_name: str
     embedder: ModelLoader[Embedder]
@@ -61,6 +68,7 @@ class Monitor:
     update_model: ModelLoader[UpdateModel] | None
     indexes: IndexCache
     live_recalls: LiveRecalls
+    _last_backlog: tuple[int, int] = field(default=(0, 0), init=False)
 
     def local_status(self) -> LocalStatus:
         return LocalStatus(
@@ -76,10 +84,48 @@ class Monitor:
         """How many jobs are pending, and how many have failed."""
         jobs = self.store[JOBS]
         pending = await jobs.count_documents({"state": {"$ne": JobState.FAILED}})
-        return pending, await jobs.count_documents({"state": JobState.FAILED})
+        self._last_backlog = pending, await jobs.count_documents({"state": JobState.FAILED})
+        return self._last_backlog
 
     async def status(self, rights: Rights) -> Status:
+        """It fails while MongoDB is unavailable, unless a full disk explains that."""
         rights.require_root(Role.ADMIN)
+        try:
+            async with asyncio.timeout(FULL_DISK_SECONDS if self.disk.is_full else None):
+                return await self._with_mongo()
+        except Exception as error:
+            if self.disk.is_full and (isinstance(error, TimeoutError) or is_outage(error)):
+                return self._without_mongo()
+            raise
+
+    def _without_mongo(self) -> Status:
+        pending, failed = self._last_backlog
+        return Status(
+            **vars(self.local_status()),
+            version=version("reverie-server"),
+            mongo_version=self.store.mongo_version,
+            format_version=FORMAT_VERSION,
+            oplog_window_seconds=None,
+            pending_jobs=pending,
+            failed_jobs=failed,
+            attention=[
+                *self._disk_concerns(),
+                "MongoDB is not available, so the figures from it are out of date.",
+            ],
+        )
+
+    def _disk_concerns(self) -> list[str]:
+        free = self.disk.free_bytes
+        if free is None or free >= LOW_BYTES:
+            return []
+        state = "full" if is_full(free) else "nearly full"
+        return [
+            f"MongoDB's disk is {state}, with {free // 2**20:,} MB free: free some space, "
+            "since MongoDB stops when it cannot write."
+        ]
+
+    async def _with_mongo(self) -> Status:
+        await self.disk.refresh()
         local_status = self.local_status()
         pending, failed = await self.backlog()
         window, has_rolled_over = await self._oplog_window()
@@ -107,7 +153,8 @@ class Monitor:
             oplog_window_seconds=window,
             pending_jobs=pending,
             failed_jobs=failed,
-            attention=[concern for concern, applies in concerns.items() if applies],
+            attention=self._disk_concerns()
+            + [each for each, applies in concerns.items() if applies],
         )
 
     async def _has_old_jobs(self) -> bool:

@@ -1,24 +1,48 @@
 """Opening a database, and the messages for one that cannot be used."""
 
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import TypeAlias, TypeVar
+
 from bson import Timestamp
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from engine.core.errors import UnusableDatabase
+from engine.core.outages import is_out_of_space
 from engine.store import driver
 from engine.store.cluster_time import committed_time
 from engine.store.format import prepare
 from engine.store.queries import Queries
-from engine.store.writer import Writer
+from engine.store.writer import Work, Writer
+
+T = TypeVar("T")
+Wait: TypeAlias = Callable[[Collection[str]], Awaitable[None]]
 
 OLDEST_MONGODB = 7
+
+_must_wait = ContextVar("must_wait", default=True)
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Writes in this block, and in tasks that it starts, skip `Store.before_write`."""
+    token = _must_wait.set(False)
+    try:
+        yield
+    finally:
+        _must_wait.reset(token)
 
 
 class Store(Queries, Writer):
     """An open, migrated database, through which every service reads and writes."""
 
-    def __init__(self, database: driver.Database, *, sharded: bool) -> None:
+    def __init__(self, database: driver.Database, *, sharded: bool, version: str = "") -> None:
         super().__init__(database)
         self.sharded = sharded
+        self.mongo_version = version
+        """As it was when the database was opened."""
+        self._wait: Wait | None = None
 
     @classmethod
     async def open(cls, uri: str, name: str, *, migrate: bool = True) -> "Store":
@@ -28,18 +52,32 @@ class Store(Queries, Writer):
         except (PyMongoError, ValueError) as error:
             raise UnusableDatabase(_explain(error)) from None
         try:
-            sharded = await _check_deployment(database)
+            sharded, version = await _check_deployment(database)
             await prepare(database, migrate=migrate)
         except BaseException as error:
             database.client.close()
             if isinstance(error, PyMongoError):
                 raise UnusableDatabase(_explain(error)) from None
             raise
-        return cls(database, sharded=sharded)
+        return cls(database, sharded=sharded, version=version)
 
     async def close(self) -> None:
         await self._running.stop()
         self.database.client.close()
+
+    def before_write(self, wait: Wait) -> None:
+        """Have each write first await `wait(scopes)`, which may refuse it."""
+        self._wait = wait
+
+    async def _lock(self, ordered: list[str]) -> ExitStack:
+        if self._wait and _must_wait.get():
+            await self._wait(ordered)
+        return await super()._lock(ordered)
+
+    async def _run(self, held: ExitStack, scopes: list[str], work: Work[T]) -> T:
+        # The jobs that a commit starts are background work.
+        with without_waiting():
+            return await super()._run(held, scopes, work)
 
     async def committed_time(self) -> Timestamp:
         """A cluster time that every write acknowledged so far is at or before."""
@@ -51,7 +89,8 @@ class Store(Queries, Writer):
         return time
 
 
-async def _check_deployment(database: driver.Database) -> bool:
+async def _check_deployment(database: driver.Database) -> tuple[bool, str]:
+    """Whether it is sharded, and its version."""
     hello = await database.command("hello")
     sharded: bool = hello.get("msg") == "isdbgrid"
     if not sharded and "setName" not in hello:
@@ -64,7 +103,7 @@ async def _check_deployment(database: driver.Database) -> bool:
         raise UnusableDatabase(
             f"This is MongoDB {build['version']}: upgrade it to {OLDEST_MONGODB}.0 or later."
         )
-    return sharded
+    return sharded, build["version"]
 
 
 def _explain(error: Exception) -> str:
@@ -73,6 +112,8 @@ def _explain(error: Exception) -> str:
             "MongoDB cannot be reached, or has no primary: check that it is running and that "
             "--mongo-uri names its host, port and replica set."
         )
+    if is_out_of_space(error):
+        return "MongoDB's disk is too full to build Reverie's indexes: free some space."
     if isinstance(error, OperationFailure):
         reason = (error.details or {}).get("codeName", error.code)
         return (

@@ -1,21 +1,28 @@
 """Gives every error a code, and hides the text of those not meant for callers."""
 
+import errno
 import json
 import logging
 import secrets
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 from graphql import ExecutionResult as CoreResult
 from graphql import GraphQLError
 from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
 from engine.core.errors import BadInput, ReverieError, Unavailable
-from engine.core.outages import is_outage
+from engine.core.outages import is_out_of_space, is_outage
+from engine.store.disk import Disk
 
 logger = logging.getLogger(__name__)
 
 MAX_MESSAGE_LENGTH = 1000
 DATABASE_UNAVAILABLE = "MongoDB is not available; try again shortly"
+DATABASE_DISK_FULL = "MongoDB is not available because its disk is full; free some space"
+SERVER_DISK_FULL = "the server's disk is full; free some space"
 
 _STATUS = {
     "BAD_INPUT": 400,
@@ -24,6 +31,21 @@ _STATUS = {
     "LIMIT_EXCEEDED": 413,
     "UNAVAILABLE": 503,
 }
+
+
+_disk: ContextVar[Disk | None] = ContextVar("disk", default=None)
+
+
+@dataclass(frozen=True)
+class DiskMiddleware:
+    """Lets `format_error` see the disk, since a mongod that it stopped only looks unreachable."""
+
+    app: ASGIApp
+    disk: Disk
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        _disk.set(self.disk)
+        await self.app(scope, receive, send)
 
 
 class InvalidOperation(Exception):
@@ -42,10 +64,16 @@ def format_error(error: BaseException) -> GraphQLError:
     message, extensions = located.message, {}
     if isinstance(cause, ReverieError):
         extensions["code"] = cause.code
+        if isinstance(cause, Unavailable) and _is_disk_full():
+            message += ". MongoDB's disk is full; free some space"
     elif isinstance(cause, GraphQLError):
         extensions["code"] = BadInput.code
     elif is_outage(cause):
-        message = DATABASE_UNAVAILABLE
+        is_full = is_out_of_space(cause) or _is_disk_full()
+        message = DATABASE_DISK_FULL if is_full else DATABASE_UNAVAILABLE
+        extensions["code"] = Unavailable.code
+    elif isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
+        message = SERVER_DISK_FULL
         extensions["code"] = Unavailable.code
     else:
         request_id = secrets.token_hex(8)
@@ -62,6 +90,11 @@ def format_error(error: BaseException) -> GraphQLError:
         located.path,
         extensions=extensions,
     )
+
+
+def _is_disk_full() -> bool:
+    disk = _disk.get()
+    return disk is not None and disk.is_full
 
 
 def _shorten(message: str) -> str:

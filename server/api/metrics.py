@@ -60,6 +60,11 @@ class Metrics:
             ),
             ("index_bytes", "Memory in recall indexes.", lambda: local_status().index_bytes),
             (
+                "disk_free_bytes",
+                "Free space on MongoDB's disk.",
+                lambda: nan if (free := monitor.disk.free_bytes) is None else free,
+            ),
+            (
                 "model_ready",
                 "1 if it can embed.",
                 lambda: local_status().model_state is ModelState.READY,

@@ -1,5 +1,6 @@
 """The data folder: its permissions, its locks, and the state kept between starts."""
 
+import errno
 import json
 import os
 import secrets
@@ -11,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from engine.core.disk_space import free_bytes_at, is_full
 from server.core.errors import StartupError
 from server.embedded.discovery import LOCK_FILE, STATE_FILE, find_server_url, read_state
 
@@ -28,6 +30,7 @@ class DataFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
+        self.database_files = self.path / DATABASE_FILES
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -59,8 +62,8 @@ class DataFolder:
     def initialize(self) -> None:
         """Record this process in the locked folder, and create what mongod needs there."""
         self.update_state(pid=os.getpid(), host=socket.gethostname(), url=None)
-        (self.path / DATABASE_FILES).mkdir(exist_ok=True)
-        (self.path / DATABASE_FILES).chmod(0o700)
+        self.database_files.mkdir(exist_ok=True)
+        self.database_files.chmod(0o700)
         if not (self.path / KEY_FILE).exists() or not self.key():
             self._write(KEY_FILE, secrets.token_hex(32))
         # mongod refuses a key that others can read, and copying can change permissions.
@@ -84,7 +87,15 @@ class DataFolder:
     def update_state(self, **changes: object) -> None:
         self._write(STATE_FILE, json.dumps(self.state() | changes))
 
+    def is_disk_full(self) -> bool:
+        return is_full(free_bytes_at(self.database_files))
+
+    def disk_full_error(self) -> StartupError:
+        return StartupError(f"The disk of the data folder {self.path} is full; free some space.")
+
     def unusable_error(self, error: OSError) -> StartupError:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return self.disk_full_error()
         return StartupError(
             f"Cannot use the data folder {self.path}: {error.strerror or error}; "
             "pass --data-dir with a folder that you can write to."

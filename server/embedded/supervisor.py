@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.core.disk_space import FULL_BYTES
 from server.core.errors import StartupError
 from server.embedded.binary import find_mongod, release_series
 from server.embedded.folder import DataFolder
@@ -63,6 +64,8 @@ def _first_start(mongod: Path, folder: DataFolder, report: Callable[[str], None]
         except NotPrimary as problem:
             failure = _explain(process, mongod, problem)
             process.stop()
+            if folder.is_disk_full():
+                raise folder.disk_full_error() from None
             # Another program can take the port between the probe and mongod's bind.
             port, retries = free_port(port), retries - 1
             if port == process.port or retries < 0:
@@ -111,6 +114,8 @@ class _Supervisor(threading.Thread):
             if status is None:
                 pause = 0.25
                 continue
+            if not self._wait_for_space():
+                return
             self._report(
                 f"MongoDB stopped (exit status {status}); starting it again. "
                 f"Its log is {self._process.log}."
@@ -123,6 +128,18 @@ class _Supervisor(threading.Thread):
                 self._report(f"Cannot start MongoDB: {error}.")
             # Back off while mongod keeps failing.
             pause = min(max(2 * pause, 2), _MAX_PAUSE_SECONDS)
+
+    def _wait_for_space(self) -> bool:
+        """On a full disk mongod would only abort again. False if the server stops first."""
+        if self._folder.is_disk_full():
+            self._report(
+                f"MongoDB stopped and the disk of {self._folder.path} is full; it will start "
+                f"again when {FULL_BYTES // 2**20} MB are free."
+            )
+        while self._folder.is_disk_full():
+            if self._stopping.wait(0.25):
+                return False
+        return True
 
     def stop(self) -> None:
         self._stopping.set()

@@ -1,6 +1,7 @@
 """Two servers on a real two-shard cluster, behind mongos."""
 
 import json
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -101,6 +102,25 @@ def test_the_main_job_and_a_resume_across_both_shards(cluster, trial, scope):
     assert hit["memory"]["text"] == texts[0]
     assert second.forget(stored[0]["id"]) == 1
     assert collections_holding(cluster.client[DATABASE], "zebrafinch") == []
+
+
+def test_forgetting_scopes_on_both_shards(cluster, trial, scope, marker):
+    first, second = (server.api for server in trial.servers)
+    top = [*scope, marker]
+    stored = [first.remember(scope_on(cluster, n, *top), "Rent is due")[0] for n in (0, 1)]
+    first.configure(top, timeZone="Asia/Tokyo")
+    feed = second.follow(scope, reach="WITH_DESCENDANTS", **MEMORIES)
+
+    assert first.forget_scope(top) == 2
+    erased = {(change["kind"], change["recordId"]) for change in feed.take(2)}
+    assert erased == {("DELETED", memory["id"]) for memory in stored}
+    assert collections_holding(cluster.client[DATABASE], marker) == []
+
+
+def test_the_disks_of_shards_are_measured(trial):
+    api = trial.servers[0].api
+    api("{ status { attention } }")
+    assert re.search(r"^reverie_disk_free_bytes \d", api.http.get("/metrics").text, re.MULTILINE)
 
 
 def test_a_restore_and_an_export_across_both_shards(cluster, trial, scope):

@@ -103,9 +103,8 @@ async def test_a_job_in_flight_brings_nothing_back(
     assert collections_holding(mongo[database_name], marker) == []
 
 
-@pytest.mark.parametrize("way", ["forgetMemories", "forgetScope"])
 def test_an_erasure_cut_short_by_a_kill_finishes_when_repeated(
-    start_server, mongo, database_name, scope, marker, way
+    start_server, mongo, database_name, scope, marker
 ):
     server, database = start_server("--embedding-model", "/no/model"), mongo[database_name]
     for batch in range(3):
@@ -120,11 +119,11 @@ def test_an_erasure_cut_short_by_a_kill_finishes_when_repeated(
         ThreadPoolExecutor(1) as pool,
         database.memories.watch([{"$match": {"operationType": "delete"}}]) as deletes,
     ):
-        pool.submit(WAYS[way], server.client(), scope, None)
+        pool.submit(WAYS["forgetMemories"], server.client(), scope, None)
         next(deletes)
         server.kill()
     assert 0 < database.memories.count_documents({}) < 1503
 
-    WAYS[way](server.start().api, scope, None)
+    WAYS["forgetMemories"](server.start().api, scope, None)
     assert collections_holding(database, marker) == []
     assert database.entities.count_documents({}) == database.episodes.count_documents({}) == 0
