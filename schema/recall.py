@@ -84,7 +84,10 @@ class UnavailableLane:
 class RecallReport:
     milliseconds: float = described("The sum of `timings`.")
     timings: list[RecallTiming] = described("The steps that ran.")
-    passages: int = described("How many were in reach and passed the filter.")
+    passages: int = described(
+        "How many were in reach and passed the filter. Conditions on metadata, entities, "
+        "archiving or conflicts may be left out of this where over 1,000 memories meet them."
+    )
     word_matches: int = described("How many of those have a word of the query.")
     embedded: int = described("How many of those were compared by meaning.")
     candidates: int = described("How many memories were scored in full.")

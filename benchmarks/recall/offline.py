@@ -18,8 +18,8 @@ from engine.models.embedder import Embedder, Embedding
 from engine.models.embedders import LocalEmbedder
 from engine.models.onnx import OnnxModel
 from engine.recall import stored_vectors
-from engine.recall.index.analysis import analyze_passage
 from engine.recall.index.scope_index import ScopeIndex
+from engine.recall.index.segment import SegmentBuilder
 from engine.recall.ranking import late_interaction
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.meaning import QueryVectors
@@ -78,7 +78,7 @@ async def default_model(cache: Path | None) -> AsyncIterator[CachedEmbedder]:
 
 
 class IndexedConversation:
-    """A conversation in an index, with each message's key as its id."""
+    """A conversation in an index, with each message's key, of up to 28 bytes, as its id."""
 
     def __init__(self, model: CachedEmbedder) -> None:
         self._model = model
@@ -89,8 +89,9 @@ class IndexedConversation:
     @classmethod
     async def of(cls, conversation: Conversation, model: CachedEmbedder) -> "IndexedConversation":
         indexed = cls(model)
+        builder = SegmentBuilder(indexed._index.settings)
         for number, message in enumerate(conversation.messages):
-            text, occurred = message["text"], parse_keeping_offset(message["occurredAt"])
+            occurred = parse_keeping_offset(message["occurredAt"])
             memory = message | {
                 "_id": message["key"],
                 "scope": "/",
@@ -107,12 +108,11 @@ class IndexedConversation:
                 arrival=f"{number:08x}",
                 **{name: memory.get(name) for name in _COPIED},
             )
-            day = indexed._index.day_of(memory)
-            passages = [analyze_passage(ANALYZER, text, span, day) for span in split_passages(text)]
-            indexed._index.put(memory, passages)
-            stored = indexed._stored[memory["_id"]] = await model.vectors(memory)
-            vectors = stored_vectors.passage_vectors(stored, model.embedder.dimensions)
-            indexed._index.set_vectors(memory["_id"], stored["digest"], vectors)
+            list(builder.add(memory))
+            indexed._stored[memory["_id"]] = await model.vectors(memory)
+        indexed._index.append(builder.build())
+        indexed._index.link_all()
+        indexed._index.set_vectors(list(indexed._stored.values()))
         return indexed
 
     async def ask(self, asked: Mapping[str, Any], *, by_meaning: bool) -> Shortlist | None:

@@ -9,9 +9,16 @@ import pymongo
 from benchmarks.recall.offline import default_model
 from benchmarks.support.conversations import Conversation
 from engine.core import clock, scope
-from engine.records import Document, Memory, MemoryKind, new_id
+from engine.language.passages import split_passages
+from engine.records import Document, Entity, Memory, MemoryKind, new_id
 from engine.store.layout import VECTORS
-from engine.store.store import Store
+
+SHARES = {"half": 2, "a twentieth": 20, "a thousandth": 1000}
+"""One memory in so many has this name as true in its metadata, and the entity `entity_of` it."""
+
+
+def entity_of(share: str) -> str:
+    return f"{Entity.id_prefix}_{SHARES[share]:024x}"
 
 
 async def seed(
@@ -21,24 +28,33 @@ async def seed(
     sizes: dict[str, int],
     cache: Path | None,
 ) -> None:
-    """Gives each named scope that many messages, going round the conversations as need be."""
-    await (await Store.open(uri, database)).close()
-    source = [(c.name, message) for c in conversations for message in c.messages]
-    memories = _memories(cycle(source), len(source), sizes)
+    """Gives each named scope that many messages, going round the conversations as need be.
+
+    Only those of one passage are used. A server must have made the database.
+    """
+    source = [
+        (conversation.name, message)
+        for conversation in conversations
+        for message in conversation.messages
+        if len(split_passages(message["text"])) == 1
+    ]
+    memories = _memories(source, sizes)
     async with default_model(cache) as model:
-        with pymongo.MongoClient(uri) as client:
-            while batch := list(islice(memories, 2000)):
-                client[database][Memory.collection].insert_many(batch)
-                client[database][VECTORS].insert_many([await model.vectors(m) for m in batch])
+        vectors = {m["text"]: await model.vectors(m | {"_id": "", "scope": ""}) for _, m in source}
+    with pymongo.MongoClient(uri) as client:
+        while batch := list(islice(memories, 2000)):
+            client[database][Memory.collection].insert_many(batch)
+            client[database][VECTORS].insert_many(
+                [vectors[m["text"]] | {"_id": m["_id"], "scope": m["scope"]} for m in batch]
+            )
 
 
-def _memories(
-    source: Iterator[tuple[str, Document]], per_round: int, sizes: dict[str, int]
-) -> Iterator[Document]:
-    now = clock.now()
+def _memories(source: Sequence[tuple[str, Document]], sizes: dict[str, int]) -> Iterator[Document]:
+    now, endless = clock.now(), cycle(source)
     for name, size in sizes.items():
-        for number, (conversation, message) in enumerate(islice(source, size)):
+        for number, (conversation, message) in enumerate(islice(endless, size)):
             occurred, arrival = clock.parse_time(message["occurredAt"]), f"{number:025x}"
+            shares = [share for share, every in SHARES.items() if number % every == 0]
             yield Memory(
                 id=new_id(Memory.id_prefix),
                 scope=scope.encode([name]),
@@ -49,7 +65,11 @@ def _memories(
                 kind=MemoryKind.MESSAGE,
                 text=message["text"],
                 key=str(number),
-                session=f"{number // per_round} {conversation} {message['session']}",
-                speaker=message["speaker"],
+                session=f"{number // len(source)} {conversation} {message.get('session')}",
+                speaker=message.get("speaker"),
+                role=message.get("role"),
+                metadata=dict.fromkeys(shares, True),
+                entity_ids=[entity_of(share) for share in shares],
                 occurred_at=occurred,
+                novelty=1,
             ).to_document()

@@ -1,9 +1,10 @@
 """Live recalls: queries that stay open, and run again only when their hits may have changed."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
+from weakref import WeakValueDictionary
 
 from engine.core import clock
 from engine.core.limits import Limits
@@ -20,7 +21,9 @@ from engine.store.layout import SCOPE_SETTINGS, VECTORS
 # Counted from the first change, so that a steady flow of writes cannot hold the answer back.
 DEBOUNCE_SECONDS = 0.15
 RETRY_SECONDS = 1
-# So that a write under thousands of live recalls leaves room for other requests.
+# Runs take turns, so that a write under thousands of live recalls leaves room for other requests.
+# One that outlasts its turn, as by waiting for a remote model, goes on beside the next few.
+TURN_SECONDS = 0.25
 RUNS_AT_ONCE = 4
 
 _AFFECTS_HITS = {
@@ -45,6 +48,7 @@ class LiveRecalls:
         self._limits = limits
         self._by_scope: dict[str, set[_Subscription]] = {}
         self._runs = asyncio.Semaphore(RUNS_AT_ONCE)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @property
     def subscribers(self) -> int:
@@ -107,12 +111,25 @@ class LiveRecalls:
     ) -> tuple[Recalled, int]:
         """The hits, and when time alone may next change them."""
         began = milliseconds(clock.now())
-        # Load outside the semaphore, so that one cold scope does not hold up the others.
+        # Load before its turn, so that one cold scope does not hold up the others.
         indexes = await self._search.indexes.open(scope_set)
-        async with self._runs:
+        async with self._turn(scope_set.scopes[-1]):
             recalled = await self._search.run(scope_set, request, embeddings)
         boundary = min((index.next_boundary(began) for index in indexes), default=NEVER)
         return recalled, boundary
+
+    @asynccontextmanager
+    async def _turn(self, scope: str) -> AsyncIterator[None]:
+        """It queues at each scope up to the root, so sibling scopes alternate however busy."""
+        with ExitStack() as held:
+            for each in reversed(lineage(scope)):
+                lock = self._turns.setdefault(each, asyncio.Lock())
+                await lock.acquire()
+                held.callback(lock.release)
+            async with self._runs:
+                ending = asyncio.get_running_loop().call_later(TURN_SECONDS, held.close)
+                held.callback(ending.cancel)
+                yield
 
 
 def _shown(hit: Hit) -> tuple[object, ...]:

@@ -17,14 +17,14 @@ from engine.models.rerankers import Reranker
 from engine.models.updates.model import UpdateModel
 from engine.recall import stored_vectors
 from engine.recall.asked_time import today_and_zone
+from engine.recall.candidates import IndexSearch
 from engine.recall.hits import HitSet
 from engine.recall.index.cache import IndexCache
 from engine.recall.ranking import late_interaction
-from engine.recall.ranking.corpus import Corpus, unindexed_conditions
 from engine.recall.ranking.lexical import Features
 from engine.recall.ranking.meaning import QueryVectors
 from engine.recall.ranking.query import ParsedQuery, parse_query
-from engine.recall.ranking.shortlist import SHORTLIST_SIZE, Shortlist, shortlist
+from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.ranking.weights import rank
 from engine.recall.results import (
     Hit,
@@ -35,12 +35,11 @@ from engine.recall.results import (
     RecallRequest,
     Stopwatch,
 )
+from engine.recall.unindexed import UnindexedFilter
 from engine.recall.updates.lexicon import ENGLISH
 from engine.recall.updates.question import read_question
 from engine.recall.updates.service import apply_updates
-from engine.recall.updates.similar import Similar, find_similar
 from engine.recall.updates.walk import Walk
-from engine.records import Document, Memory
 from engine.store.layout import VECTORS
 from engine.store.store import Store
 
@@ -94,7 +93,6 @@ class Search:
                     "embedding model", self.embedder.state
                 )
         indexes = await self.indexes.open(scope_set)
-        only = await self._ids_matching(scope_set, unindexed_conditions(request.filter))
         watch.lap("index")
         if not request.first or not any(indexes):
             return Recalled([], report)
@@ -120,17 +118,20 @@ class Search:
             watch.lap("updates")
 
         now = clock.now()
-        corpus = Corpus(indexes, request.filter, now, only, len(scope_set.scopes) - 1)
-        meaning = embedded.meaning if embedded else None
-        found = shortlist(corpus, question, meaning, max(SHORTLIST_SIZE, 2 * request.first))
-        report.passages = corpus.count
-        scores, similar = None, Similar()
+        candidates = await IndexSearch(
+            indexes=indexes,
+            above=len(scope_set.scopes) - 1,
+            request=request,
+            query=question,
+            meaning=embedded.meaning if embedded else None,
+            background=self.indexes.background,
+            now=now,
+        ).run(UnindexedFilter.of(self.store, scope_set, request.filter))
+        found, scores, similar = candidates.found, candidates.scores, candidates.similar
+        report.passages = candidates.passages
         if found:
             report.word_matches, report.embedded = found.word_matches, found.embedded
             report.candidates = len(found.windows)
-            scores = rank(found)
-            ranked = found.rows[scores.best_first()]
-            similar = find_similar(corpus, ranked, meaning, self.indexes.background)
         watch.lap("rank")
 
         deep = request.mode is RecallMode.DEEP
@@ -155,15 +156,6 @@ class Search:
         await apply_updates(walk, walked, hits, similar, found, self.update_model)
         watch.lap("updates")
         return Recalled(hits.answer(), report)
-
-    async def _ids_matching(self, scope_set: ScopeSet, conditions: Document) -> set[str] | None:
-        if not conditions:
-            return None
-        stages: list[Document] = [
-            {"$match": conditions | scope_set.query()},
-            {"$project": {"_id": 1}},
-        ]
-        return {found["_id"] for found in await self.store.aggregate(Memory.collection, stages)}
 
     async def _embed(
         self,

@@ -17,6 +17,7 @@ KEYS = "keys"
 LEASES = "leases"
 TOKENS = "tokens"
 VECTORS = "vectors"
+SEGMENTS = "index_segments"
 TRACES = "traces"
 WORKING_MEMORY = "working_memory"
 SCOPE_SETTINGS = "scope_settings"
@@ -48,6 +49,7 @@ def _of_records() -> Iterator[tuple[str, list[IndexModel]]]:
 
 _SCOPED = {
     VECTORS: _models(Index("scope"), Index("model")),
+    SEGMENTS: _models(Index("scope", "sort_key"), Index("scope", "memory_ids")),
     TRACES: _models(Index("scope", "sort_key"), Index("scope", "hits.memory_id")),
     **dict(_of_records()),
     SESSION_EVENTS: _models(Index("scope", "log_id", "sort_key")),

@@ -12,7 +12,7 @@ from engine.core.errors import NotFound
 from engine.records import Document, Memory, Record
 from engine.records.memory import unexpired
 from engine.store.driver import Database, Session
-from engine.store.layout import SCOPE_SETTINGS, SCOPED, SCOPES
+from engine.store.layout import SCOPE_SETTINGS, SCOPED, SCOPES, SEGMENTS
 
 R = TypeVar("R", bound=Record)
 Sort: TypeAlias = Sequence[tuple[str, int]]
@@ -129,6 +129,8 @@ class Transaction:
         await self._replace(cls.collection, tombstones, DeleteMany(self._scoped({"_id": ids})))
         if cls.history_collection:
             await self.delete(cls.history_collection, {"record_id": ids})
+        if cls is Memory:
+            await self.delete(SEGMENTS, {"memory_ids": ids})
 
     async def insert_documents(self, collection: str, documents: Sequence[Document]) -> None:
         self.has_written = True

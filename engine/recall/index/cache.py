@@ -6,16 +6,15 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 from engine.core.background import Background
 from engine.core.outages import is_outage
 from engine.core.scope import ScopeSet
-from engine.language.passages import split_passages
 from engine.models.embedder import Embedder
-from engine.recall import stored_vectors
-from engine.recall.index.analysis import analyze_passage
-from engine.recall.index.notes import names_of
-from engine.recall.index.scope_index import FIELDS, ScopeIndex
+from engine.recall.index.loading import IndexLoader, run_sized
+from engine.recall.index.scope_index import ScopeIndex
+from engine.recall.index.segment import SegmentBuilder
 from engine.records import Document, Memory
 from engine.store.layout import SCOPE_SETTINGS, VECTORS
 from engine.store.store import Store
@@ -23,9 +22,10 @@ from engine.tenancy.settings import SettingsStore
 
 logger = logging.getLogger(__name__)
 
-PAGE = 250
 LOADS_PER_CALL = 8
-YIELD_SECONDS = 0.001
+# The budget is too small if this many indexes were needed again so soon after their eviction.
+RELOADS, RELOAD_SECONDS = 3, 300
+REMEMBERED_EVICTIONS = 10_000
 
 
 @dataclass(eq=False)
@@ -55,7 +55,9 @@ class IndexCache:
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self._in_use: frozenset[str] = frozenset()
         self._background = Background()
-        self._yield_at = 0.0
+        self._loader = IndexLoader(store, scope_settings)
+        self._evicted_at: OrderedDict[int, float] = OrderedDict()
+        self._reloaded_at = deque([-inf] * RELOADS, RELOADS)
         self._dimensions = 0
         self.model: str | None = None
         self.background = 0.0
@@ -64,6 +66,12 @@ class IndexCache:
 
     async def stop(self) -> None:
         await self._background.stop()
+        await self._loader.stop()
+
+    @property
+    def is_short_of_memory(self) -> bool:
+        """The indexes in use do not fit the budget."""
+        return self.bytes > self._budget or time.monotonic() - self._reloaded_at[0] < RELOAD_SECONDS
 
     def use_model(self, embedder: Embedder) -> None:
         if embedder.identity != self.model:
@@ -73,6 +81,8 @@ class IndexCache:
 
     def on_commit(self, collection: str, document: Document) -> None:
         self._enqueue(collection, document, from_feed=False)
+        if collection == Memory.collection:
+            self._loader.on_commit(document)
 
     def on_document(self, collection: str, document: Document) -> None:
         self._enqueue(collection, document, from_feed=True)
@@ -103,14 +113,14 @@ class IndexCache:
             found = await self._store.aggregate(Memory.collection, stages)
             scopes = sorted({*scopes, *(document["_id"] for document in found)})
         self._in_use = frozenset(scopes)
-        indexes = []
+        entries = []
         for start in range(0, len(scopes), LOADS_PER_CALL):
             group = await self._entries_for(scopes[start : start + LOADS_PER_CALL])
             if busy := [self._queue_behind(entry) for entry in group if entry.worker]:
                 await asyncio.gather(*busy)
-            indexes += [entry.index for entry in group]
+            entries += group
         self._evict()
-        return indexes
+        return [entry.index for entry in entries]
 
     async def _entries_for(self, scopes: Sequence[str]) -> list[_Entry]:
         held = map(self._entries.get, scopes)
@@ -129,6 +139,8 @@ class IndexCache:
             if entry is None or not entry.index.is_built_with(settings.of(scope)):
                 if entry:
                     self._drop(entry)
+                if time.monotonic() - self._evicted_at.pop(hash(scope), -inf) < RELOAD_SECONDS:
+                    self._reloaded_at.append(time.monotonic())
                 index = ScopeIndex(self._dimensions, settings.of(scope))
                 entry = self._entries[scope] = _Entry(scope, index, self.model)
                 self._start(entry)
@@ -146,10 +158,13 @@ class IndexCache:
     async def _work(self, entry: _Entry) -> None:
         try:
             if not entry.loaded:
-                await self._load(entry)
+                # Writes that come meanwhile wait in `pending`, and revisions sort out the overlap.
+                await self._loader.load(entry.index, entry.scope, entry.model)
+                entry.loaded = True
             while entry.pending:
                 if isinstance(item := entry.pending.popleft(), tuple):
                     await self._apply(entry, *item)
+                    await self._loader.yield_if_due()
                 elif not item.done():
                     item.set_result(None)
         except Exception as error:
@@ -167,55 +182,34 @@ class IndexCache:
             entry.counted_bytes = size
             self._evict()
 
-    async def _load(self, entry: _Entry) -> None:
-        """Writes that come meanwhile wait in `pending`, and revisions sort out the overlap."""
-        here = {"scope": entry.scope}
-        await self._load_from(entry, Memory.collection, here, FIELDS, [("sort_key", 1)])
-        if entry.model and len(entry.index):
-            ours = here | {"model": entry.model}
-            await self._load_from(entry, VECTORS, ours, stored_vectors.INDEXED_FIELDS, None)
-        entry.loaded = True
-
-    async def _load_from(
-        self,
-        entry: _Entry,
-        collection: str,
-        query: Document,
-        fields: Sequence[str],
-        sort: list[tuple[str, int]] | None,
-    ) -> None:
-        cursor = self._store[collection].find(query, list(fields), sort=sort, batch_size=PAGE)
-        while page := await cursor.to_list(PAGE):
-            for document in page:
-                await self._apply(entry, collection, document, from_feed=False)
-
     async def _apply(
         self, entry: _Entry, collection: str, document: Document, from_feed: bool
     ) -> None:
         index, memory_id = entry.index, document["_id"]
         if collection == VECTORS:
             if document["model"] == entry.model:
-                vectors = stored_vectors.passage_vectors(document, index.vectors.shape[1])
-                index.set_vectors(memory_id, document["digest"], vectors)
+                async with index.lock:
+                    index.set_vectors([document])
         elif document.get("erased"):
             if from_feed:
                 entry.erased.discard(memory_id)
             elif index.revision_of(memory_id):
                 entry.erased.add(memory_id)
-            index.remove(memory_id)
+            async with index.lock:
+                index.remove(memory_id)
         elif document["revision"] > index.revision_of(memory_id) and memory_id not in entry.erased:
-            text, written = document["text"], index.day_of(document)
-            passages, names = [], names_of(document)
-            for passage in split_passages(text):
-                passages.append(analyze_passage(index.analyzer, text, passage, written, names))
-                await self._yield_if_due()
-            index.put(document, passages)
-        await self._yield_if_due()
+            await self._put(index, document)
+        if index.needs_compacting:
+            entry.index = await run_sized(index.size, index.compacted)
 
-    async def _yield_if_due(self) -> None:
-        if time.perf_counter() > self._yield_at:
-            await asyncio.sleep(0)
-            self._yield_at = time.perf_counter() + YIELD_SECONDS
+    async def _put(self, index: ScopeIndex, memory: Document) -> None:
+        builder = SegmentBuilder(index.settings)
+        await self._loader.add(builder, memory)
+        if not index.has_room(builder.size):
+            await run_sized(index.size, lambda: index.make_room(builder.size))
+        async with index.lock:
+            index.put(builder.build())
+        await run_sized(index.postings.rows_to_merge, index.postings.merge)
 
     def _evict(self) -> None:
         """The latest call's scopes stay, even where they alone exceed the budget."""
@@ -228,6 +222,9 @@ class IndexCache:
                 excess -= entry.counted_bytes
         for entry in evicted:
             self._drop(entry)
+            self._evicted_at[hash(entry.scope)] = time.monotonic()
+            if len(self._evicted_at) > REMEMBERED_EVICTIONS:
+                self._evicted_at.popitem(last=False)
 
     def _drop(self, entry: _Entry) -> None:
         if self._entries.get(entry.scope) is entry:

@@ -1,84 +1,135 @@
-"""The inverted index, in sorted segments that take writes without a rebuild."""
+"""The inverted index, in sorted blocks that take writes without a rebuild."""
 
-from array import array
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Rows: TypeAlias = NDArray[np.int32]
+Rows: TypeAlias = NDArray[np.signedinteger[Any]]
 
-UNSORTED_ENTRIES = 2**14
-# Bounds the pause that one merge causes.
-LARGEST_SEGMENT = 2**19
+# So that a row's number within its block takes two bytes.
+BLOCK_ROWS = 2**16
 
-NO_ROWS: Rows = np.empty(0, np.int32)
+NO_ROWS: Rows = np.empty(0, np.intp)
 
 
-class Segment(NamedTuple):
-    """Pairs of key and row, sorted by key for binary search."""
+@dataclass(frozen=True, slots=True)
+class Block:
+    """The postings of `size` adjacent rows. Those of `keys[n]` begin at `rows[starts[n]]`."""
 
-    keys: NDArray[np.int64]
-    rows: Rows
+    size: int
+    keys: NDArray[np.uint32]
+    starts: NDArray[np.uint32]
+    rows: NDArray[np.unsignedinteger[Any]]
+    first_row: int = 0
+    """What `rows` count from."""
 
     @staticmethod
-    def sorted(keys: NDArray[np.int64], rows: Rows) -> "Segment":
-        order = keys.argsort(kind="stable")
-        return Segment(keys[order], rows[order])
+    def row_type(size: int) -> type[np.unsignedinteger[Any]]:
+        return np.uint16 if size <= 2**16 else np.uint32
 
+    @staticmethod
+    def of(keys: NDArray[np.uint32], rows: NDArray[np.integer[Any]], size: int) -> "Block":
+        """From pairs in any order. A pair given twice is found twice."""
+        pairs = np.empty((len(keys), 2), "<u4")
+        pairs[:, 0], pairs[:, 1] = rows, keys
+        pairs.view("<u8").sort(axis=0)
+        edges = np.ones(len(keys) + 1, np.bool_)
+        np.not_equal(pairs[1:, 1], pairs[:-1, 1], out=edges[1:-1])
+        starts = edges.nonzero()[0]
+        rows_type = Block.row_type(size)
+        return Block(
+            size, pairs[starts[:-1], 1], starts.astype(np.uint32), pairs[:, 0].astype(rows_type)
+        )
 
-class Postings:
-    """Maps each key to the rows that have it. Writes are buffered, then merged into segments."""
-
-    def __init__(self) -> None:
-        self._segments: list[Segment] = []
-        self._keys, self._rows = array("q"), array("i")
+    @staticmethod
+    def join(blocks: Sequence["Block"]) -> "Block":
+        if len(blocks) == 1:
+            return blocks[0]
+        first = blocks[0].first_row
+        keys = np.concatenate([block._each_key() for block in blocks])
+        rows = np.concatenate([block.rows + np.uint32(block.first_row - first) for block in blocks])
+        return replace(Block.of(keys, rows, sum(block.size for block in blocks)), first_row=first)
 
     @property
     def bytes(self) -> int:
-        return 12 * len(self._keys) + sum(12 * len(each.keys) + 400 for each in self._segments)
+        return self.keys.nbytes + self.starts.nbytes + self.rows.nbytes + 500
 
-    def add(self, row: int, keys: Sequence[int]) -> None:
-        """Rows must be added in ascending order. A key given twice is found twice."""
-        self._keys.extend(keys)
-        self._rows.extend([row] * len(keys))
-        if len(self._keys) >= UNSORTED_ENTRIES:
-            self._flush()
+    def select(self, keep: NDArray[np.bool_]) -> "Block":
+        """Without the other rows, and numbered from 0."""
+        kept, numbers = keep.take(self.rows), keep.cumsum() - 1
+        return Block.of(self._each_key()[kept], numbers.take(self.rows[kept]), int(keep.sum()))
+
+    def ranges(self, sought: NDArray[np.uint32]) -> tuple[Rows, Rows]:
+        """Where each key's rows begin and end."""
+        begins, ends = self.keys.searchsorted(sought), self.keys.searchsorted(sought, "right")
+        return self.starts.take(begins).astype(np.intp), self.starts.take(ends).astype(np.intp)
+
+    def _each_key(self) -> NDArray[np.uint32]:
+        return self.keys.repeat(self.starts[1:] - self.starts[:-1])
+
+
+class Postings:
+    """Maps each key to the rows that have it."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+
+    @property
+    def bytes(self) -> int:
+        return sum(block.bytes for block in self.blocks)
+
+    def append(self, block: Block) -> None:
+        if block.size:
+            end = self.blocks[-1].first_row + self.blocks[-1].size if self.blocks else 0
+            self.blocks.append(replace(block, first_row=end))
 
     def find(self, keys: Sequence[int]) -> list[Rows]:
         """For each key, its rows in ascending order."""
-        self._flush()
-        sought = np.array(keys, np.int64)
+        sought = np.array(keys, np.uint32)
         parts: list[list[Rows]] = [[] for _ in keys]
-        for segment in self._segments:
-            starts = segment.keys.searchsorted(sought).tolist()
-            ends = segment.keys.searchsorted(sought, "right").tolist()
-            for found, start, end in zip(parts, starts, ends, strict=True):
-                if start < end:
-                    found.append(segment.rows[start:end])
+        for block in self.blocks if keys else ():
+            begins, ends = block.ranges(sought)
+            first = np.intp(block.first_row)
+            for found, begin, end in zip(parts, begins.tolist(), ends.tolist(), strict=True):
+                if begin < end:
+                    found.append(block.rows[begin:end] + first)
         return [np.concatenate(found) if found else NO_ROWS for found in parts]
 
-    def renumber(self, new_rows: Rows) -> None:
-        """Give row n the number `new_rows[n]`, or drop it where that is -1."""
-        self._flush()
-        for position, segment in enumerate(self._segments):
-            rows = new_rows[segment.rows]
-            self._segments[position] = Segment(segment.keys[rows >= 0], rows[rows >= 0])
-        self._segments = [segment for segment in self._segments if len(segment.keys)]
+    def find_any(self, keys: Sequence[int]) -> Rows:
+        """The rows of all the keys, in no order. For many rare keys this is the faster."""
+        sought, parts = np.sort(np.array(keys, np.uint32)), [NO_ROWS]
+        for block in self.blocks:
+            begins, ends = block.ranges(sought)
+            if (counts := ends - begins).any():
+                positions = ranges_of(begins, counts)
+                parts.append(block.rows.take(positions) + np.intp(block.first_row))
+        return np.concatenate(parts)
 
-    def _flush(self) -> None:
-        if not self._keys:
-            return
-        newest = Segment.sorted(np.array(self._keys, np.int64), np.array(self._rows, np.int32))
-        self._keys, self._rows = array("q"), array("i")
-        while self._segments:
-            size, before = len(newest.keys), self._segments[-1]
-            if len(before.keys) > 2 * size or len(before.keys) + size > LARGEST_SEGMENT:
-                break
-            self._segments.pop()
-            newest = Segment.sorted(
-                np.concatenate([before.keys, newest.keys]),
-                np.concatenate([before.rows, newest.rows]),
-            )
-        self._segments.append(newest)
+    @property
+    def rows_to_merge(self) -> int:
+        return sum(block.size for run in self._runs() if len(run) > 1 for block in run)
+
+    def merge(self) -> None:
+        """Changes no result, so it may run on another thread than the readers."""
+        self.blocks = [Block.join(run) for run in self._runs()]
+
+    def _runs(self) -> list[list[Block]]:
+        """Joined, each is full or over twice the size of the next, so that there are few."""
+        runs: list[list[Block]] = []
+        for block in self.blocks:
+            run, end = [block], block.first_row + block.size
+            while runs and end - (start := runs[-1][0].first_row) <= BLOCK_ROWS:
+                if run[0].first_row - start > 2 * (end - run[0].first_row):
+                    break
+                run = runs.pop() + run
+            runs.append(run)
+        return runs
+
+
+def ranges_of(begins: Rows, counts: Rows) -> Rows:
+    """`counts[0]` numbers from `begins[0]`, then `counts[1]` from `begins[1]`, and so on."""
+    numbers: Rows = (begins - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+    return numbers

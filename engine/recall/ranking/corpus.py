@@ -1,8 +1,10 @@
 """The rows that one recall searches: one or more indexes, concatenated and filtered."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from itertools import accumulate
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,22 +16,15 @@ from engine.recall.index import posting_keys
 from engine.recall.index.columns import NONE, Columns, milliseconds
 from engine.recall.index.postings import Rows
 from engine.recall.index.scope_index import ScopeIndex
-from engine.records import Document
 
-_INDEXED_CONDITIONS = {"kind", "key", "slot", "session", "speaker", "role", "tags", "sort_key"}
+LARGE = 30_000
+"""From this many rows on, a search is worth the cost of handing work to another thread."""
 
-
-def unindexed_conditions(memory_filter: MemoryFilter) -> Document:
-    """The conditions that only MongoDB can answer, such as those on metadata."""
-    return {
-        name: test
-        for name, test in memory_filter.stated().items()
-        if name not in _INDEXED_CONDITIONS
-    }
+_SCANS = ThreadPoolExecutor(thread_name_prefix="vector-scan")
 
 
 class Corpus:
-    """A filtered view of some indexes, valid only until the next `await`.
+    """A filtered view of some indexes, valid only while they do not change.
 
     Like `Columns`, its arrays end in a blank row.
     """
@@ -48,14 +43,14 @@ class Corpus:
         self._starts = [0, *accumulate(index.size + 1 for index in self._indexes)]
         self.size = self._starts.pop()
         self.threads = sum(len(index.threads) for index in self._indexes)
-        self.columns = self._join_columns()
-        self.existing = self.columns.alive & (self.columns.expires > milliseconds(now))
-        self.allowed = self.existing.copy()
-        self._apply_filter(memory_filter, now)
+        self.columns = cast("Columns", _JoinedColumns(self._indexes, self._starts))
+        self.existing, self.allowed = self.columns.alive.copy(), self.columns.alive.copy()
+        self._apply_validity(memory_filter, now)
+        self._apply_filter(memory_filter)
         if only is not None:
-            listed = [[*(each in only for each in index.ids), False] for index in self._indexes]
-            self.allowed &= np.concatenate(listed)
+            self.allowed &= self._marking(lambda index: index.rows_of(only))
         self.count = int(np.count_nonzero(self.allowed))
+        self._allows_all = self.count == self.size - len(self._indexes)
 
     def find(self, keys: Sequence[int | dict[Analyzer, int]]) -> list[Rows]:
         """For each key, the allowed rows that have it, in order and once per occurrence.
@@ -74,44 +69,66 @@ class Corpus:
                 np.concatenate([rows + at for rows, at in zip(parts, self._starts, strict=True)])
                 for parts in zip(*found, strict=True)
             ]
-        return [rows[self.allowed.take(rows)] for rows in joined]
+        return joined if self._allows_all else [rows[self.allowed.take(rows)] for rows in joined]
 
     def having_any(self, keys: Sequence[int]) -> NDArray[np.bool_]:
-        marked = np.zeros(self.size, np.bool_)
-        for rows in self.find(keys):
-            marked[rows] = True
-        return marked
+        return self._marking(lambda index: index.postings.find_any(keys)) & self.allowed
 
-    def cosines(self, queries: Sequence[Floats]) -> Floats:
-        cosines = np.zeros((len(queries), self.size), np.float32)
-        for index, start in zip(self._indexes, self._starts, strict=True):
-            # An index built before the model loaded has no vectors.
-            if index.vectors.shape[1] == len(queries[0]):
-                cosines[:, start : start + index.size] = index.cosines(queries)
-        return cosines
+    def start_cosines(self, queries: Sequence[Floats]) -> Callable[[], Floats]:
+        """Gives what returns them, a row for each query. A large scan runs meanwhile."""
+
+        def scan() -> Floats:
+            cosines = np.zeros((len(queries), self.size), np.float32)
+            for index, start in zip(self._indexes, self._starts, strict=True):
+                # An index built before the model loaded has no vectors.
+                if queries and index.dimensions == len(queries[0]):
+                    index.cosines(queries, cosines[:, start : start + index.size])
+            return cosines
+
+        return _SCANS.submit(scan).result if queries and self.size >= LARGE else scan
+
+    def thread_lengths(self) -> Floats:
+        """The length of the allowed rows in no thread, and then of those in each."""
+        columns = self.columns
+        if few_allowed := self.count < self.size // 2:
+            rows = np.flatnonzero(self.allowed)
+        else:
+            rows = np.flatnonzero(self.allowed != (columns.thread != NONE))
+        threads = columns.thread.take(rows) + 1
+        sums = np.bincount(threads, columns.length.take(rows), self.threads + 1).astype(np.float32)
+        if not few_allowed:
+            whole = np.concatenate([index.threads.lengths for index in self._indexes])
+            np.subtract(whole, sums[1:], out=sums[1:])
+        return sums
 
     def vectors(self, sorted_rows: Rows) -> Floats:
         """Of unit length, or zeros for a row that has none."""
-        width = max(index.vectors.shape[1] for index in self._indexes)
+        width = max(index.dimensions for index in self._indexes)
         vectors = np.zeros((len(sorted_rows), width), np.float32)
         for index, start in zip(self._indexes, self._starts, strict=True):
-            if index.vectors.shape[1] == width:
+            if index.dimensions == width:
                 first, last = sorted_rows.searchsorted([start, start + index.size])
-                vectors[first:last] = index.vectors[sorted_rows[first:last] - start]
+                vectors[first:last] = index.vectors.take(sorted_rows[first:last] - start, axis=0)
         vectors *= self.columns.scale.take(sorted_rows)[:, None]
         return vectors
 
-    def memory_ids(self, sorted_rows: Rows) -> list[str]:
-        parts = np.split(sorted_rows, sorted_rows.searchsorted(self._starts[1:]))
-        return [
-            index.ids[row - start]
-            for index, start, rows in zip(self._indexes, self._starts, parts, strict=True)
-            for row in rows.tolist()
-        ]
+    def values(self, column: str, rows: Rows) -> NDArray[Any]:
+        """For a few rows of a wide column, which this does not join."""
+        whole = [getattr(index.columns, column) for index in self._indexes]
+        values: NDArray[Any] = whole[0].take(rows, axis=0, mode="clip")
+        if len(whole) > 1:
+            parts = np.searchsorted(self._starts, rows, "right") - 1
+            for part in set(parts.tolist()) - {0}:
+                these = parts == part
+                values[these] = whole[part].take(rows[these] - self._starts[part], axis=0)
+        return values
+
+    def memory_ids(self, rows: Rows) -> list[str]:
+        return list(map(bytes.decode, self.values("id", rows).tolist()))
 
     def around(self, rows: Rows, radius: int) -> Rows:
         """A window for each row: `radius` messages before it, itself, and `radius` after it."""
-        windows = np.empty((len(rows), 2 * radius + 1), np.int32)
+        windows = np.empty((len(rows), 2 * radius + 1), np.intp)
         windows[:, radius] = rows
         for step in range(radius):
             windows[:, radius - step - 1] = self.columns.previous.take(windows[:, radius - step])
@@ -119,30 +136,28 @@ class Corpus:
         windows[~self.allowed.take(windows)] = NONE
         return windows
 
-    def _join_columns(self) -> Columns:
-        parts = [_used_part(index) for index in self._indexes]
-        if len(parts) == 1:
-            return parts[0]
-        joined = Columns.join(parts)
-        sizes = [part.capacity for part in parts]
-        first_threads = [0, *accumulate(len(index.threads) for index in self._indexes)][:-1]
-        for column, shifts in (
-            (joined.previous, self._starts),
-            (joined.next, self._starts),
-            (joined.thread, first_threads),
-        ):
-            column += np.repeat(np.array(shifts, np.int32), sizes) * (column != NONE)
-        return joined
+    def _marking(self, rows_of: Callable[[ScopeIndex], Rows]) -> NDArray[np.bool_]:
+        marked = np.zeros(self.size, np.bool_)
+        for index, start in zip(self._indexes, self._starts, strict=True):
+            marked[start:][rows_of(index)] = True
+        return marked
 
-    def _apply_filter(self, memory_filter: MemoryFilter, now: datetime) -> None:
-        columns = self.columns
-        if not memory_filter.any_validity:
-            moment = milliseconds(memory_filter.valid_at or now)
-            self.allowed &= (columns.valid_from <= moment) & (moment < columns.valid_to)
+    def _apply_validity(self, memory_filter: MemoryFilter, now: datetime) -> None:
+        present, moment = milliseconds(now), milliseconds(memory_filter.valid_at or now)
+        for index, start in zip(self._indexes, self._starts, strict=True):
+            if len(rows := index.temporary_rows()):
+                columns = index.columns
+                is_allowed = self.existing[start:][rows] = columns.expires.take(rows) > present
+                if not memory_filter.any_validity:
+                    is_allowed &= columns.valid_from.take(rows) <= moment
+                    is_allowed &= moment < columns.valid_to.take(rows)
+                self.allowed[start:][rows] = is_allowed
+
+    def _apply_filter(self, memory_filter: MemoryFilter) -> None:
         if memory_filter.since is not None:
-            self.allowed &= columns.occurred >= milliseconds(memory_filter.since)
+            self.allowed &= self.columns.occurred >= milliseconds(memory_filter.since)
         if memory_filter.until is not None:
-            self.allowed &= columns.occurred < milliseconds(memory_filter.until)
+            self.allowed &= self.columns.occurred < milliseconds(memory_filter.until)
         choices: list[tuple[str, Sequence[str] | None]] = [
             ("kind", memory_filter.kinds),
             ("key", memory_filter.keys),
@@ -153,10 +168,25 @@ class Corpus:
                 choices.append((name, [value]))
         for name, values in choices:
             if values is not None:
-                self.allowed &= self.having_any(
-                    [posting_keys.label(name, str(each)) for each in values]
-                )
+                keys = [posting_keys.label(name, str(each)) for each in values]
+                self.allowed = self.having_any(keys)
 
 
-def _used_part(index: ScopeIndex) -> Columns:
-    return index.columns.map(lambda column: column[: index.size + 1])
+class _JoinedColumns:
+    """Stands in for `Columns`, and joins each of the indexes' columns when it is first read."""
+
+    def __init__(self, indexes: Sequence[ScopeIndex], starts: Sequence[int]) -> None:
+        self._indexes = indexes
+        first_threads = [0, *accumulate(len(index.threads) for index in indexes[:-1])]
+        self._shifts = {"previous": starts, "next": starts, "thread": first_threads}
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        parts = [getattr(index.columns, name)[: index.size + 1] for index in self._indexes]
+        if name in self._shifts:
+            parts = [
+                part + (part != NONE) * np.int32(shift) if shift else part
+                for part, shift in zip(parts, self._shifts[name], strict=True)
+            ]
+        column: NDArray[Any] = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        setattr(self, name, column)
+        return column

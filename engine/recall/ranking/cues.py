@@ -44,7 +44,7 @@ def date_features(corpus: Corpus, query: ParsedQuery) -> Features:
     if not query.days:
         return {}
     columns = corpus.columns
-    dated = np.flatnonzero(columns.dates[:, 0, 1])
+    dated = np.flatnonzero(columns.dates[:, 0, 1] > 0)
     starts, ends = columns.dates[dated].transpose(2, 0, 1)
     overlap = np.zeros(starts.shape, np.int32)
     for start, end in query.days:
@@ -67,7 +67,8 @@ def _by_day(query: ParsedQuery, days: NDArray[np.int32]) -> tuple[Floats, Floats
         following = after[end - first : end - first + len(tail)]
         np.maximum(following, tail, out=following)
     after[within > 0] = 0
-    return within.take(days - first, mode="clip"), after.take(days - first, mode="clip")
+    at = days - np.intp(first)
+    return within.take(at, mode="clip"), after.take(at, mode="clip")
 
 
 def form_features(
@@ -88,7 +89,7 @@ def form_features(
     average = float(length.mean())
     is_message = ~standalone
     length_before = np.log1p(columns.length.take(before)) - average
-    is_dated = columns.dates[rows, 0, 1] > 0
+    is_dated = corpus.values("dates", rows)[:, 0, 1] > 0
     return {
         "form.after_long": length_before * is_message * (before != NONE),
         "form.first_person": np.maximum(text_stats[TextStat.FIRST_PERSON], standalone),

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from engine.models.embedder import Floats
 from engine.recall.index import posting_keys
-from engine.recall.index.columns import NONE
-from engine.recall.index.postings import Rows
+from engine.recall.index.columns import NEVER, NONE
+from engine.recall.index.postings import NO_ROWS, Rows
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.query import ParsedQuery, Term, keys_of
 
@@ -60,13 +60,12 @@ class LexicalScorer:
         self._terms = [terms[n] for n in kept]
         self._postings = [found[n] for n in kept]
         self._weights = weights[kept]
-        self._lengths = corpus.columns.length * corpus.allowed
-        self._average_length = max(float(self._lengths.sum()) / corpus.count, 1)
+        self._lengths, self._thread_lengths = corpus.columns.length, corpus.thread_lengths()
+        self._average_length = max(float(self._thread_lengths.sum()) / corpus.count, 1)
         scores = np.zeros(corpus.size, np.float32)
         for weight, (rows, counts) in zip(self._weights, self._postings, strict=True):
-            scores[rows] += weight * saturated_tf(
-                counts, self._lengths.take(rows) / self._average_length
-            )
+            tf = saturated_tf(counts, self._lengths.take(rows) / self._average_length)
+            np.add.at(scores, rows, weight * tf)
         # Words that only say when are no match by themselves.
         unmatched = float(idf(np.array(0), corpus.count)) * query.asks_only_when
         self._total = max(float(self._weights.sum()) + 2 * unmatched, 1e-9)
@@ -75,20 +74,22 @@ class LexicalScorer:
         self._absent = 0 if query.asks_only_when else float(absent)
         self.scores = max_normalize(scores, self._floor)
         """BM25 of every row, scaled so that the best is 1."""
-        self._titles = np.zeros(corpus.size, np.float32)
         titled = corpus.find([keys_of(term, posting_keys.title) for term in self._terms])
-        for weight, rows in zip(self._weights, titled, strict=True):
-            if len(rows):
-                self._titles[rows] += weight / self._total
+        self._titled = [np.unique(rows) for rows in titled] if any(map(len, titled)) else []
 
     def coverage(self, rows: Rows) -> Floats:
         """The weighted share of the query's terms that each row has."""
         return self._weighted_share(self._counts(rows) > 0)
 
-    def title_matches(self) -> tuple[NDArray[np.intp], Floats]:
+    def title_matches(self) -> tuple[Rows, Floats]:
         """The rows whose document's names have some of the terms, and their weighted share."""
-        rows = self._titles.nonzero()[0]
-        return rows, self._titles.take(rows)
+        rows = np.unique(np.concatenate(self._titled)) if self._titled else NO_ROWS
+        return rows, self._title_share(rows)
+
+    def _title_share(self, rows: Rows) -> Floats:
+        if not self._titled:
+            return np.zeros(len(rows), np.float32)
+        return self._weighted_share(np.array([_is_in(each, rows) for each in self._titled]))
 
     def features(
         self, windows: Rows, standalone: NDArray[np.bool_], answers: NDArray[np.bool_]
@@ -102,7 +103,7 @@ class LexicalScorer:
         has_term = counts[:, :, WIDE_RADIUS] > 0
         nearby = counts[:, :, near].sum(axis=2)
         window = self._window(nearby, windows[:, near], standalone)
-        session, introduces = self._sessions(rows)
+        session, introduces = self._sessions(rows, has_term)
         phrases = np.zeros(len(rows), np.float32)
         for found in self._corpus.find(self._query.phrases[:MAX_TERMS]):
             phrases += _is_in(found, rows)
@@ -111,7 +112,7 @@ class LexicalScorer:
             "words.match": own[:, WIDE_RADIUS],
             "words.coverage": self._weighted_share(has_term),
             "words.phrases": max_normalize(phrases, 1) * (not self._query.asks_only_when),
-            "words.title": self._titles.take(rows),
+            "words.title": self._title_share(rows),
             "words.absent": np.full(len(rows), self._absent),
             "words.related": self._related(rows, has_term),
             "words.first_mention": self._weighted_share(np.where(standalone, has_term, introduces))
@@ -129,12 +130,12 @@ class LexicalScorer:
 
     def _counts(self, rows: Rows) -> Floats:
         """How often each term (the first axis) occurs in each row."""
-        counts = np.empty((len(self._postings), *rows.shape), np.float32)
-        everywhere = np.zeros(self._corpus.size, np.float32)
-        for position, (term_rows, frequencies) in enumerate(self._postings):
-            everywhere[term_rows] = frequencies
-            everywhere.take(rows, out=counts[position])
-            everywhere[term_rows] = 0
+        counts = np.zeros((len(self._postings), *rows.shape), np.float32)
+        for into, (term_rows, frequencies) in zip(counts, self._postings, strict=True):
+            if len(term_rows):
+                at = term_rows.searchsorted(rows)
+                into[:] = frequencies.take(at, mode="clip")
+                into *= term_rows.take(at, mode="clip") == rows
         return counts
 
     def _weighted_share(self, has_term: NDArray[np.bool_]) -> Floats:
@@ -147,28 +148,34 @@ class LexicalScorer:
         lengths = (self._lengths.take(windows).sum(axis=1) / average).astype(np.float32)
         return max_normalize(self._weights @ saturated_tf(counts, lengths), self._floor)
 
-    def _sessions(self, rows: Rows) -> tuple[Floats, NDArray[np.bool_]]:
+    def _sessions(
+        self, rows: Rows, has_term: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
         """BM25 of each row's whole session, and the terms that the row is first to use in it."""
-        columns, slots = self._corpus.columns, self._corpus.threads + 1
-        lengths = np.bincount(columns.thread + 1, self._lengths, slots).astype(np.float32)
+        columns, lengths = self._corpus.columns, self._thread_lengths
         sessions = max(int(np.count_nonzero(lengths[1:])), 1)
-        lengths /= max(float(lengths[1:].sum()) / sessions, 1)
-        scores = np.zeros(slots, np.float32)
-        introduces = np.zeros((len(self._postings), len(rows)), np.bool_)
-        threads = columns.thread.take(rows) + 1
-        floor = max(MIN_BEST_SCORE, self._query.asks_only_when) * float(idf(np.array(1), sessions))
-        for position, (term_rows, frequencies) in enumerate(self._postings):
-            term_threads = columns.thread.take(term_rows) + 1
-            counts = np.bincount(term_threads, frequencies, slots).astype(np.float32)
+        average = max(float(lengths[1:].sum()) / sessions, 1)
+        scores, counts = np.zeros((2, len(lengths)), np.float32)
+        threads, occurred = columns.thread.take(rows) + 1, columns.occurred.take(rows)
+        # A number for each of the rows' threads, and 0 for the others.
+        numbers = np.zeros(len(lengths), np.int32)
+        numbers[threads] = np.arange(1, len(rows) + 1)
+        earliest = np.full((len(self._postings), len(rows) + 1), NEVER)
+        for term, firsts, (term_rows, frequencies) in zip(
+            self._terms, earliest, self._postings, strict=True
+        ):
+            term_threads = columns.thread.take(term_rows) + np.intp(1)
+            np.add.at(counts, term_threads, frequencies)
             counts[NONE + 1] = 0
-            weight = idf(np.array(np.count_nonzero(counts)), sessions)
-            scores += (
-                weight * self._query.terms[self._terms[position]] * saturated_tf(counts, lengths)
-            )
-            earliest = np.full(slots, np.iinfo(np.int64).max)
-            np.minimum.at(earliest, term_threads, columns.occurred.take(term_rows))
-            first = columns.occurred.take(rows) == earliest.take(threads)
-            introduces[position] = first & _is_in(term_rows, rows)
+            having = np.flatnonzero(counts > 0)
+            tf = saturated_tf(counts.take(having), lengths.take(having) / average)
+            scores[having] += idf(np.array(len(having)), sessions) * self._query.terms[term] * tf
+            counts[having] = 0
+            own = numbers.take(term_threads)
+            near = np.flatnonzero(own > 0)
+            np.minimum.at(firsts, own.take(near), columns.occurred.take(term_rows.take(near)))
+        floor = max(MIN_BEST_SCORE, self._query.asks_only_when) * float(idf(np.array(1), sessions))
+        introduces = has_term & (earliest[:, numbers.take(threads)] == occurred)
         return max_normalize(scores, floor).take(threads), introduces
 
     def _days(self, rows: Rows, standalone: NDArray[np.bool_]) -> Floats:

@@ -57,8 +57,14 @@ class MeaningScorer:
     """Scores every row of a corpus by its vector, and computes the candidates' features."""
 
     def __init__(
-        self, corpus: Corpus, query: ParsedQuery, vectors: QueryVectors, lexical: LexicalScorer
+        self,
+        corpus: Corpus,
+        query: ParsedQuery,
+        vectors: QueryVectors,
+        cosines: Floats,
+        lexical: LexicalScorer,
     ) -> None:
+        """`cosines` has a row for each of the vectors, and is written over."""
         self._corpus = corpus
         self.familiarity, known = _familiarity(
             corpus, vectors.familiarity, query.language, lexical.scores
@@ -67,12 +73,14 @@ class MeaningScorer:
         self.embedded = corpus.allowed & (corpus.columns.scale > 0)
         # Beside texts that the model knows, the vector of one that it does not know is noise.
         usable = self.embedded
-        if known.min() < self.familiarity / 2:
-            usable = usable & (known >= self.familiarity / 2).take(corpus.columns.language)
-        self._cosines = _cosines(corpus, vectors)
-        self.z_scores = _standardise(self._cosines, usable)
-        self._cosines *= usable
-        if len(others := np.flatnonzero((lexical.scores > 0) & ~usable).astype(np.int32)):
+        for language in np.flatnonzero(known < self.familiarity / 2).tolist():
+            usable = usable & (corpus.columns.language != language)
+        unusable = np.flatnonzero(~usable)
+        self._cosines = _rescaled(corpus, cosines, vectors.background)
+        self._cosines[unusable] = 0
+        self.z_scores = _standardise(self._cosines, corpus.size - len(unusable))
+        self.z_scores[unusable] = 0
+        if len(others := unusable[lexical.scores.take(unusable) > 0]):
             coverage = lexical.coverage(others)
             self.z_scores[others] = _Z_SCORE_OF_FULL_MATCH * coverage
             self._cosines[others] = _COSINE_OF_FULL_MATCH * coverage
@@ -116,7 +124,7 @@ def _familiarity(
         return 1, by_language
     languages, known = corpus.columns.language, by_language.copy()
     unclear, english, other = (
-        np.count_nonzero((languages == each) & corpus.allowed)
+        np.count_nonzero((languages == each.value) & corpus.allowed)
         for each in (Language.UNCLEAR, Language.ENGLISH, Language.OTHER_LATIN)
     )
     if language is not Language.ENGLISH and other > max(english + unclear / 2, 1):
@@ -131,22 +139,23 @@ def _familiarity(
     return (1 if english else float(known[Language.UNCLEAR])), known
 
 
-def _cosines(corpus: Corpus, query: QueryVectors) -> Floats:
-    """Rescaled so that unrelated texts score 0 with any model."""
-    cosines, *as_written = corpus.cosines(query.vectors)
-    if as_written:
+def _rescaled(corpus: Corpus, variants: Floats, background: float) -> Floats:
+    """So that unrelated texts score 0 with any model."""
+    cosines: Floats = variants[0]
+    if len(variants) > 1:
         # Average the variants, or the name alone would make every fact about a person similar.
-        cosines += (corpus.columns.thread == NONE) * (as_written[0] - cosines) / 2
-    rescaled: Floats = (cosines - query.background) / (1 - query.background)
-    return rescaled
+        standalone = np.flatnonzero(corpus.columns.thread == NONE)
+        cosines[standalone] = variants[:2, standalone].mean(axis=0)
+    cosines -= background
+    cosines /= 1 - background
+    return cosines
 
 
-def _standardise(cosines: Floats, embedded: NDArray[np.bool_]) -> Floats:
-    """The z-score of each cosine, or 0 for a row with no vector."""
-    known = cosines * embedded
-    count = int(np.count_nonzero(embedded)) + _PRIOR_ROWS
-    mean = float(known.sum()) / count
-    squares = float(np.square(known).sum()) + _PRIOR_ROWS * _PRIOR_DEVIATION**2
-    deviation = max(squares / count - mean**2, 1e-6) ** 0.5
-    z_scores: Floats = (known - mean) * (embedded / np.float32(deviation))
+def _standardise(cosines: Floats, embedded: int) -> Floats:
+    """The z-score of each cosine among the `embedded` ones. The others must be 0."""
+    count = embedded + _PRIOR_ROWS
+    mean = float(cosines.sum()) / count
+    squares = float(np.einsum("i,i", cosines, cosines)) + _PRIOR_ROWS * _PRIOR_DEVIATION**2
+    z_scores = cosines - np.float32(mean)
+    z_scores /= max(squares / count - mean**2, 1e-6) ** 0.5
     return z_scores

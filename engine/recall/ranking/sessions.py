@@ -51,6 +51,6 @@ def _latest(corpus: Corpus, messages: Mask) -> Mask:
     rows = np.flatnonzero(messages & (columns.text_stats[:, TextStat.SMALL_TALK] == 0))
     if not len(rows):
         return np.zeros_like(messages)
-    last = rows[columns.sort_key[rows].argmax()]
+    last = rows[corpus.values("sort_key", rows).argmax()]
     same: Mask = messages & (columns.thread == columns.thread[last])
     return same if columns.has_session[last] else same & (columns.day == columns.day[last])

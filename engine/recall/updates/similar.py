@@ -67,16 +67,14 @@ def find_similar(
     columns = corpus.columns
     ranked = ranked[~columns.by_assistant.take(ranked)]
     anchors = ranked[:ANCHORS]
-    is_change = columns.text_stats[:, TextStat.CHANGE] > 0
-    others = corpus.existing & ~columns.by_assistant & (is_change | ~corpus.allowed)
     following = np.array([_next_by_author(corpus, row) for row in anchors.tolist()], np.int32)
-    rows = np.concatenate([ranked, following, np.flatnonzero(others)[-MAX_CHANGES:]])
-    rows = np.unique(rows[rows != NONE]).astype(np.int32)
+    rows = np.concatenate([ranked, following, _latest_changes(corpus)])
+    rows = np.unique(rows[rows != NONE])
     vectors, ids = corpus.vectors(rows), corpus.memory_ids(rows)
     at = rows.searchsorted(anchors)
 
     cosines = (vectors[at] @ vectors.T - background) / (1 - background)
-    affinity = cosines + _CHANGE_BONUS * is_change.take(rows)
+    affinity = cosines + _CHANGE_BONUS * (columns.text_stats[rows, TextStat.CHANGE] > 0)
     affinity += _NEXT_BONUS * (following[:, None] == rows)
     follows = columns.occurred.take(anchors)[:, None] <= columns.occurred.take(rows)
     affinity *= follows
@@ -102,6 +100,17 @@ def find_similar(
         background=background,
         query=meaning.vectors[0] if meaning else None,
     )
+
+
+def _latest_changes(corpus: Corpus) -> Rows:
+    """With the rows that a filter hides. A large scope has enough of them near its end."""
+    columns = corpus.columns
+    for start in (max(corpus.size - 50 * MAX_CHANGES, 0), 0):
+        wanted = (columns.text_stats[start:, TextStat.CHANGE] > 0) | ~corpus.allowed[start:]
+        rows = np.flatnonzero(wanted & corpus.existing[start:] & ~columns.by_assistant[start:])
+        if not start or len(rows) >= MAX_CHANGES:
+            break
+    return rows[-MAX_CHANGES:] + start
 
 
 def _related(to_anchors: Floats, to_query: Floats) -> list[int]:

@@ -15,14 +15,16 @@ from engine.language.terms import Analyzer
 from engine.memories import MemoryDraft, MemoryFilter
 from engine.recall import RecallMode, RecallRequest
 from engine.recall.index import postings
-from engine.recall.index.analysis import analyze_passage
 from engine.recall.index.cache import IndexCache
 from engine.recall.index.scope_index import ScopeIndex
+from engine.recall.index.segment import SegmentBuilder
+from engine.recall.index.stored_segments import from_document, to_document
 from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.meaning import QueryVectors
 from engine.recall.ranking.query import parse_query
 from engine.recall.ranking.shortlist import shortlist
 from engine.recall.stored_vectors import digest
+from engine.tenancy.settings import ScopeSettings
 
 ANALYZER = Analyzer()
 WORDS = ["apple", "boat", "cloud", "drum", "engine", "fern?", "yesterday"]
@@ -44,14 +46,28 @@ def memory(chance, number):
     }
 
 
-def put(index, document):
-    text, spans = document["text"], split_passages(document["text"])
-    index.put(
-        document,
-        [analyze_passage(ANALYZER, text, s, document["occurred_at"].date()) for s in spans],
-    )
-    vectors = np.random.default_rng(abs(digest(text))).integers(1, 127, (len(spans), 4), np.int8)
-    index.set_vectors(document["_id"], digest(text), vectors)
+def segment(*documents):
+    builder = SegmentBuilder(ScopeSettings())
+    for document in documents:
+        list(builder.add(document))
+    return builder.build()
+
+
+def vectors(document):
+    text = document["text"]
+    shape = len(split_passages(text)), 4
+    values = np.random.default_rng(abs(digest(text))).integers(1, 127, shape, np.int8)
+    return {"_id": document["_id"], "digest": digest(text), "passages": values.tobytes()}
+
+
+def built(documents):
+    """As a load builds it, from segments that were stored."""
+    index = ScopeIndex(4)
+    for part in (documents[::2], documents[1::2]):
+        index.append(from_document(to_document(segment(*part))))
+    index.link_all()
+    index.set_vectors([vectors(document) for document in documents])
+    return index
 
 
 def features(*indexes):
@@ -69,8 +85,7 @@ def features(*indexes):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_writes_in_any_order_and_across_scopes(seed, monkeypatch):
-    monkeypatch.setattr(postings, "UNSORTED_ENTRIES", 64)
-    monkeypatch.setattr(postings, "LARGEST_SEGMENT", 1024)
+    monkeypatch.setattr(postings, "BLOCK_ROWS", 16)
     chance, changed, held = random.Random(seed), ScopeIndex(4), {}
     for _ in range(400):
         document = memory(chance, chance.randrange(40))
@@ -79,12 +94,14 @@ def test_writes_in_any_order_and_across_scopes(seed, monkeypatch):
             held.pop(document["_id"], None)
         else:
             held[document["_id"]] = document
-            put(changed, document)
+            changed.put(segment(document))
+            changed.set_vectors([vectors(document)])
+            changed.postings.merge()
+        if changed.needs_compacting:
+            changed = changed.compacted()
 
-    fresh, halves = ScopeIndex(4), [ScopeIndex(4), ScopeIndex(4)]
-    for document in sorted(held.values(), key=lambda each: each["sort_key"]):
-        put(fresh, document)
-        put(halves[document["session"] < "s3"], document)
+    fresh = built(list(held.values()))
+    halves = [built([d for d in held.values() if (d["session"] < "s3") == h]) for h in (0, 1)]
     assert features(changed) == pytest.approx(features(fresh), abs=1e-3)
     assert features(*halves) == pytest.approx(features(fresh), abs=1e-3)
     assert changed.size < 2 * fresh.size
@@ -150,3 +167,17 @@ async def test_what_the_index_missed_is_never_returned_and_a_reset_mends_it(engi
     assert await found("lemon") == ["a lime and a lemon"]
     engine.recall.search.indexes.on_reset()
     assert await found("lime") == ["a lime and a lemon"]
+
+
+async def test_status_says_when_indexes_evict_each_other(engine):
+    indexes = engine.recall.search.indexes
+    indexes._budget = 20_000
+
+    async def complaints(*names):
+        for name in names:
+            await indexes.open(ScopeSet((f"/{name}/",)))
+        attention = (await engine.monitor.status(ALL_RIGHTS)).attention
+        return [each for each in attention if "--index-budget-mb" in each]
+
+    assert not await complaints(*range(8), 7, 6, 7)
+    assert await complaints(0, 1, 2)

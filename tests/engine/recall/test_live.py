@@ -89,3 +89,27 @@ async def test_it_runs_only_for_its_own_scopes_and_once_for_a_burst(engine, runs
     await asyncio.wait([waiting])
     await busy.aclose()
     assert engine.live_recalls.subscribers == 0
+
+
+async def test_a_tenant_with_many_live_recalls_takes_turns_with_another(engine, monkeypatch):
+    order, run = [], Search.run
+
+    async def recorded(search, scope_set, *rest):
+        order.append(scope_set.scopes[-1])
+        return await run(search, scope_set, *rest)
+
+    monkeypatch.setattr(Search, "run", recorded)
+    request = RecallRequest("tea", mode=RecallMode.KEYWORD)
+    scopes = [*(["org", "busy", str(n % 10)] for n in range(40)), ["org", "quiet"]]
+    await engine.memories.remember(ALL_RIGHTS, ["org"], [MemoryDraft(text="tea")], wait=False)
+    for scope in scopes:
+        await engine.recall.recall(ALL_RIGHTS, scope, Reach.WITH_ANCESTORS, request)
+    order.clear()
+    streams = [
+        engine.live_recalls.follow(ALL_RIGHTS, scope, Reach.WITH_ANCESTORS, request)
+        for scope in scopes
+    ]
+    assert all(each.hits for each in await asyncio.gather(*map(anext, streams)))
+    assert order.index("/org/quiet/") < 3
+    for stream in streams:
+        await stream.aclose()

@@ -3,7 +3,7 @@ import zlib
 from pathlib import Path
 
 from engine.core.scope import ScopeSet, encode
-from engine.store.layout import SCOPED, TRACES, VECTORS
+from engine.store.layout import SCOPED, SEGMENTS, TRACES, VECTORS
 from tests.support.checks import eventually
 from tests.support.graph import Graph
 
@@ -90,7 +90,7 @@ def stored(database, scope):
     return {
         name: list(database[name].find(query, sort=[("sort_key", 1), ("revision", 1)]))
         for name in SCOPED
-        if name not in (VECTORS, TRACES)
+        if name not in (VECTORS, SEGMENTS, TRACES)
     }
 
 

@@ -11,7 +11,7 @@ from engine.core.errors import BadInput, LimitExceeded
 from engine.core.limits import Limits
 from engine.records import Record
 from engine.records.fields import Label, MemoryId, NotExported, Unique
-from engine.store.layout import SCOPED, TRACES, VECTORS
+from engine.store.layout import SCOPED, SEGMENTS, TRACES, VECTORS
 from engine.tenancy.settings import ScopeSettings
 from engine.transfer.documents import to_document, to_values
 from engine.transfer.ids import IdMap
@@ -100,7 +100,8 @@ def test_every_version_can_still_be_read(version):
 
 
 def test_every_collection_and_setting_is_exported_or_left_out_on_purpose():
-    assert {each.collection for each in LINE_TYPES.values()} == {*SCOPED} - {VECTORS, TRACES}
+    left_out = {VECTORS, SEGMENTS, TRACES}
+    assert {each.collection for each in LINE_TYPES.values()} == {*SCOPED} - left_out
     exported = {each.name for each in SETTINGS.fields.values()}
     assert exported == {each.name for each in fields(ScopeSettings)} - {"own"}
 

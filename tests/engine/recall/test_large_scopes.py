@@ -1,0 +1,84 @@
+"""What recall does differently in a large scope gives the same answers."""
+
+import asyncio
+
+import pytest
+
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
+from engine.memories import MemoryDraft, MemoryFilter
+from engine.memories.filters import MetadataCondition
+from engine.recall import RecallMode, RecallRequest, candidates
+from engine.recall.index import loading
+from engine.recall.ranking import corpus, shortlist
+from engine.recall.unindexed import UnindexedFilter
+
+THINGS = ["lemons", "a ladder", "paint", "train tickets", "a kettle", "socks"]
+
+
+def notes(count):
+    return [
+        MemoryDraft(
+            text=f"I bought {THINGS[n % 6]} at stall {n}.",
+            session=f"s{n // 5}",
+            metadata={"even": n % 2 == 0, "socks": n % 6 == 5, "n": n},
+        )
+        for n in range(count)
+    ]
+
+
+async def recall(engine, query, mode=RecallMode.BALANCED, **conditions):
+    tests = [MetadataCondition(path=[name], eq=value) for name, value in conditions.items()]
+    request = RecallRequest(query, MemoryFilter(metadata=tests or None), mode, first=3)
+    return (await engine.recall.recall(ALL_RIGHTS, ["a"], Reach.EXACT, request)).hits
+
+
+async def test_threads_and_sampling_change_no_hit_and_writes_go_on(engine, monkeypatch):
+    await engine.memories.remember(ALL_RIGHTS, ["a"], notes(60), wait=True)
+    monkeypatch.setattr(shortlist, "SEEDS", 8)
+    monkeypatch.setattr(candidates, "SHORTLIST_SIZE", 8)
+    expected = {hit.memory.id: hit.score for hit in await recall(engine, "citrus fruit")}
+    for module, name, value in (
+        (corpus, "LARGE", 0),
+        (candidates, "LARGE", 0),
+        (loading, "MAX_INLINE_ROWS", 0),
+        (shortlist, "_SAMPLE_STEP", 3),
+    ):
+        monkeypatch.setattr(module, name, value)
+    engine.recall.search.indexes.on_reset()
+    found = {hit.memory.id: hit.score for hit in await recall(engine, "citrus fruit")}
+    assert found == pytest.approx(expected, abs=1e-3)
+
+    paint = notes(240)[2::6]
+
+    async def write():
+        for _ in range(3):
+            added = await engine.memories.remember(ALL_RIGHTS, ["a"], paint, wait=False)
+            await recall(engine, "paint")
+            await engine.erasure.forget(ALL_RIGHTS, [memory.id for memory in added])
+
+    writing = asyncio.create_task(write())
+    while not writing.done():
+        assert "lemons" in (await recall(engine, "lemons", even=True))[0].memory.text
+    await writing
+
+
+async def test_a_filter_that_many_pass_is_not_listed_whole(engine, monkeypatch):
+    await engine.memories.remember(ALL_RIGHTS, ["a"], notes(120), wait=False)
+    for name, value in (("MAX_LISTED", 10), ("TESTED", (8, 30)), ("MIN_PASSING", 6)):
+        monkeypatch.setattr(candidates, name, value)
+    limits, matching = [], UnindexedFilter.matching
+    monkeypatch.setattr(
+        UnindexedFilter, "matching", lambda it, most=0: limits.append(most) or matching(it, most)
+    )
+
+    async def ask(query, **conditions):
+        limits.clear()
+        hits = await recall(engine, query, RecallMode.KEYWORD, **conditions)
+        return [hit.memory.metadata["n"] % 6 for hit in hits], 0 in limits
+
+    assert await ask("lemons or ladder", even=False) == ([1, 1, 1], False)
+    assert await ask("lemons", n=6) == ([0], False)
+    assert await ask("lemons", even=False) == ([], False)
+    # None of the best passes, so only the whole list can find these.
+    assert await ask("bought lemons ladder paint", socks=True) == ([5, 5, 5], True)

@@ -1,0 +1,114 @@
+"""An index loads from stored segments, which never outlive or misstate a memory."""
+
+import asyncio
+import json
+from hashlib import sha256
+
+import bson
+import pytest
+
+from engine.assembly import EngineSettings, open_engine
+from engine.core import clock
+from engine.core.rights import ALL_RIGHTS
+from engine.core.scope import Reach
+from engine.memories import MemoryDraft, MemoryPatch
+from engine.recall import RecallMode, RecallRequest, RecallSettings
+from engine.recall.index import loading, segment, stored_segments
+from engine.recall.index.segment import FIELDS, SegmentBuilder
+from engine.recall.index.stored_segments import StoredSegments
+from engine.store.layout import SEGMENTS
+from engine.tenancy.settings import ScopeSettings
+from tests.support.server import PROJECT
+
+SCOPE = ["a"]
+
+
+@pytest.fixture
+async def engine(mongo_uri, database_name, monkeypatch):
+    monkeypatch.setattr(loading, "SEGMENT_ROWS", 10)
+    monkeypatch.setattr(loading, "MIN_SAVED_ROWS", 5)
+    settings = EngineSettings(recall=RecallSettings("/no/model", update_model="none"))
+    async with open_engine(mongo_uri, database_name, settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def memories(engine):
+    """Thirty, in three segments that writing them has saved."""
+    drafts = [MemoryDraft(text=f"walking crate{n}", session="s") for n in range(30)]
+    stored = await engine.memories.remember(ALL_RIGHTS, SCOPE, drafts, wait=False)
+    while await engine.store[SEGMENTS].count_documents({}) < 3:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    return stored
+
+
+@pytest.fixture
+def reload(engine, monkeypatch):
+    """Loads the index afresh. Gives a query's hits, and how many passages were analyzed."""
+    analyzed, analyze = [], segment.analyze_passage
+    monkeypatch.setattr(segment, "analyze_passage", lambda *a: analyzed.append(a) or analyze(*a))
+
+    async def run(query):
+        engine.recall.search.indexes.on_reset()
+        analyzed.clear()
+        request = RecallRequest(query, mode=RecallMode.KEYWORD, first=100)
+        recalled = await engine.recall.recall(ALL_RIGHTS, SCOPE, Reach.EXACT, request)
+        return sorted(hit.memory.text for hit in recalled.hits), len(analyzed)
+
+    return run
+
+
+async def test_a_load_analyzes_only_what_has_changed(engine, memories, reload):
+    await engine.memories.revise(ALL_RIGHTS, memories[3].id, MemoryPatch(text="a barrel"), None)
+    await engine.memories.remember(ALL_RIGHTS, SCOPE, [MemoryDraft(text="barrels")], wait=False)
+    assert await reload("barrel crate3 crate4") == (["a barrel", "barrels", "walking crate4"], 2)
+
+
+async def test_erasure_takes_the_segment_and_a_load_saves_the_rest(engine, memories, reload):
+    erased = memories[3].id
+    await engine.memories.revise(ALL_RIGHTS, erased, MemoryPatch(text="a barrel"), None)
+    await engine.erasure.forget(ALL_RIGHTS, [erased])
+    left = await engine.store.documents(SEGMENTS, {})
+    assert len(left) == 2
+    assert not any(erased.encode() in bson.encode(each) for each in left)
+    assert await reload("barrel crate3 crate4") == (["walking crate4"], 9)
+    assert await reload("barrel crate3 crate4") == (["walking crate4"], 0)
+    await engine.erasure.forget_scope(ALL_RIGHTS, SCOPE)
+    assert not await engine.store.documents(SEGMENTS, {})
+
+
+async def test_what_was_erased_while_it_was_analyzed_is_not_saved(engine, memories):
+    builder = SegmentBuilder(ScopeSettings())
+    for document in await engine.store.documents("memories", {}, FIELDS):
+        list(builder.add(document))
+    await engine.erasure.forget(ALL_RIGHTS, [memories[0].id])
+    await StoredSegments(engine.store, "/a/", ScopeSettings()).save(builder.build())
+    assert await engine.store[SEGMENTS].count_documents({}) == 2
+
+
+async def test_segments_of_another_analysis_and_repeated_ones_are_replaced(
+    engine, memories, reload, monkeypatch
+):
+    twin = await engine.store[SEGMENTS].find_one() | {"_id": "twin"}
+    await engine.store[SEGMENTS].insert_one(twin)
+    assert await reload("walked") == (sorted(memory.text for memory in memories), 0)
+    await engine.scope_settings.configure(ALL_RIGHTS, SCOPE, {"stemming_language": "none"})
+    assert await reload("walked") == ([], 30)
+    monkeypatch.setattr(stored_segments, "ANALYSIS_VERSION", 0)
+    assert await reload("crate7") == (["walking crate7"], 30)
+    assert await engine.store[SEGMENTS].count_documents({}) == 3
+
+
+def test_a_change_of_the_analysis_raises_its_version():
+    builder = SegmentBuilder(ScopeSettings())
+    for path in sorted((PROJECT / "benchmarks/recall/histories").glob("*[0-9].jsonl")):
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines()):
+            given = json.loads(line)
+            own = {"_id": str(number), "revision": 1, "sort_key": f"{number:04x}", "metadata": ""}
+            occurred = {"occurred_at": clock.parse_time(given["occurredAt"])}
+            list(builder.add({"kind": "MESSAGE"} | given | own | occurred))
+    assert builder.size > 1000
+    stored = sha256(bson.encode(stored_segments.to_document(builder.build()))).hexdigest()[:12]
+    assert (stored_segments.ANALYSIS_VERSION, stored) == (1, "ba3d3c082b8b"), (
+        "Stored segments no longer match. Raise ANALYSIS_VERSION, and put both values here."
+    )
