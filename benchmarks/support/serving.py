@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -15,8 +16,8 @@ from tests.support.checks import eventually
 from tests.support.server import REVERIE, Server
 
 _RECALL = """
-query($scope: [String!]!, $query: String!, $mode: RecallMode!) {
-  recall(scope: $scope, query: $query, mode: $mode) {
+query($scope: [String!]!, $query: String!, $mode: RecallMode!, $filter: MemoryFilter) {
+  recall(scope: $scope, query: $query, mode: $mode, filter: $filter) {
     hits { score excerpt memory { id key } }
     report { passages embedded unavailable { reason } }
   }
@@ -34,12 +35,19 @@ def scratch_mongo(keep: Path | None = None) -> Iterator[str]:
 
 @contextmanager
 def serving(
-    uri: str, database: str, *flags: str, command: Sequence[str] = REVERIE
+    uri: str,
+    database: str,
+    *flags: str,
+    command: Sequence[str] = REVERIE,
+    checkout: Path | None = None,
 ) -> Iterator[Server]:
-    arguments = ["--mongo-uri", uri, "--database", database, *flags]
+    arguments, env = ["--mongo-uri", uri, "--database", database, *flags], None
+    if checkout:
+        # Without -P, the working directory's code would come before the checkout's.
+        command, env = [sys.executable, "-P", "-m", "server"], {"PYTHONPATH": str(checkout)}
     with (
         TemporaryDirectory() as folder,
-        closing(Server(arguments, Path(folder) / "log", None, command)) as server,
+        closing(Server(arguments, Path(folder) / "log", env, command)) as server,
     ):
         server.start()
         eventually(lambda: re.search("embedding model .* is ready", server.output()), 120)
@@ -50,13 +58,16 @@ class RecallClient:
     """Sends recalls over one kept-alive connection, and fails if any lane is unavailable."""
 
     def __init__(self, server: Server) -> None:
-        self._connection = HTTPConnection("127.0.0.1", server.port, timeout=300)
+        self._connection = HTTPConnection("127.0.0.1", server.port, timeout=900)
         self._used = time.monotonic()
 
-    def __call__(self, scope: Sequence[str], query: str, mode: str = "BALANCED") -> dict[str, Any]:
+    def __call__(
+        self, scope: Sequence[str], query: str, mode: str = "BALANCED", **conditions: object
+    ) -> dict[str, Any]:
         if time.monotonic() - self._used > 2:  # The server may have closed it by now.
             self._connection.close()
-        body = {"query": _RECALL, "variables": {"scope": scope, "query": query, "mode": mode}}
+        variables = {"scope": scope, "query": query, "mode": mode, "filter": conditions or None}
+        body = {"query": _RECALL, "variables": variables}
         headers = {"Content-Type": "application/json"}
         self._connection.request("POST", "/graphql", json.dumps(body).encode(), headers)
         answer = json.load(self._connection.getresponse())

@@ -1,18 +1,23 @@
 """Fills a database with large scopes directly, from messages that are embedded only once."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
+import click
 import pymongo
 
 from benchmarks.recall.offline import default_model
-from benchmarks.support.conversations import Conversation
+from benchmarks.support.conversations import FOLDERS, Conversation, read_folders
+from benchmarks.support.serving import serving
 from engine.core import clock, scope
 from engine.language.passages import split_passages
 from engine.records import Document, Entity, Memory, MemoryKind, new_id
 from engine.store.layout import VECTORS
 
+SIZES = {f"{size:,}": size for size in (1_000, 10_000, 100_000, 1_000_000)}
+"""By the name of the scope."""
 SHARES = {"half": 2, "a twentieth": 20, "a thousandth": 1000}
 """One memory in so many has this name as true in its metadata, and the entity `entity_of` it."""
 
@@ -73,3 +78,27 @@ def _memories(source: Sequence[tuple[str, Document]], sizes: dict[str, int]) -> 
                 occurred_at=occurred,
                 novelty=1,
             ).to_document()
+
+
+@click.command(help=__doc__)
+@FOLDERS
+@click.option("--mongo-uri", required=True, help="A replica set to write to.")
+@click.option("--database", default="scale", show_default=True)
+@click.option("--largest", default=1_000_000, show_default=True)
+@click.option("--checkout", type=Path, help="Another version, for which to make the database.")
+@click.option("--cache", type=Path, help="A folder to keep vectors in.")
+def main(
+    folders: list[Path],
+    mongo_uri: str,
+    database: str,
+    largest: int,
+    checkout: Path | None,
+    cache: Path | None,
+) -> None:
+    with serving(mongo_uri, database, checkout=checkout):
+        sizes = {name: size for name, size in SIZES.items() if size <= largest}
+    asyncio.run(seed(mongo_uri, database, read_folders(folders), sizes, cache))
+
+
+if __name__ == "__main__":
+    main()
