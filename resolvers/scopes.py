@@ -54,7 +54,7 @@ class ScopeMutation:
 
     @resolver(
         "Erases all that a scope and those below it hold, and counts the memories. "
-        "Repeat it if it was cut short. The root is refused."
+        "Writes there wait for it, and it finishes after a restart. The root is refused."
     )
     async def forget_scope(self, info: Info, scope: list[str]) -> ForgetPayload:
         engine, rights = info.context.engine, info.context.rights

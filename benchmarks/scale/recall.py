@@ -35,12 +35,15 @@ OURS, PLAIN = "Reverie", "No update model"
 PATIENT = "--max-operation-seconds", "900"
 
 
-def medians(queries: Iterator[str], rounds: int, works: Works) -> dict[str, float]:
+def medians(
+    queries: Iterator[str], rounds: int, works: Works, shuffle: bool = False
+) -> dict[str, float]:
     times, spaces = defaultdict(list), count(1)
     for query in islice(queries, rounds):
-        for name, work in works.items():
+        # The first to read a query's hits leaves them in caches for the others.
+        for name in random.sample(list(works), len(works)) if shuffle else works:
             # Other text to a cache of queries, and the same tokens to the model.
-            times[name].append(milliseconds(work, query + " " * (next(spaces) % len(works))))
+            times[name].append(milliseconds(works[name], query + " " * (next(spaces) % len(works))))
     return {name: median(values) for name, values in times.items()}
 
 
@@ -76,8 +79,8 @@ def filters(label: str, server: Server, name: str, timed: Callable) -> None:
     for share in SHARES:
         works[f"{share} by metadata"] = partial(ask, metadata=[{"path": [share], "eq": True}])
         works[f"{share} by entity"] = partial(ask, entityId=entity_of(share))
-    p50 = timed(works)
-    ratios = [f"{what} {each / p50['unfiltered']:.1f}" for what, each in p50.items()]
+    p50 = timed(works, shuffle=True)
+    ratios = [f"{what} {p50[what] / p50['unfiltered']:.1f}" for what in works]
     click.echo(f"  {label}, times {p50['unfiltered']:.0f} ms: {', '.join(ratios[1:])}")
 
 

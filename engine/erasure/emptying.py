@@ -26,7 +26,7 @@ class Emptying:
         self._first = next(iter(held.values()))
         self._scopes = ScopeSet(tuple(held)).query()
         self._room, self._room_bytes = BATCH, BATCH_BYTES
-        self.session = self._first._session
+        self.session = self._first.session
         self.memories = 0
         """How many it erased that had not expired."""
         self.has_more = False

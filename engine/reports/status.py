@@ -142,6 +142,8 @@ class Monitor:
             "The oplog holds less than an hour, so cursors expire quickly: enlarge it.": (
                 has_rolled_over and (window or 0) < SHORT_OPLOG_SECONDS
             ),
+            "The recall indexes in use do not fit in --index-budget-mb, so recalls wait for them "
+            "to load again: raise it.": self.indexes.is_short_of_memory,
             "Some jobs have failed: list them with `jobs`, then use `retryJobs`.": failed > 0,
             "Some jobs have waited for over five minutes.": await self._has_old_jobs(),
         }

@@ -33,7 +33,7 @@ class Transaction:
 
     def __init__(self, database: Database, session: Session, scope: str, clock: int) -> None:
         self._database = database
-        self._session = session
+        self.session = session
         self._clock = clock
         self._arrivals = count()
         self.scope = scope
@@ -84,7 +84,7 @@ class Transaction:
             limit=limit,
             batch_size=ONE_BATCH,
             hint=index_for(query),
-            session=self._session,
+            session=self.session,
         )
         return await cursor.to_list(None)
 
@@ -92,7 +92,7 @@ class Transaction:
         self, collection: str, query: Document, *stages: Document
     ) -> list[Document]:
         cursor = self._database[collection].aggregate(
-            [{"$match": self._scoped(query)}, *stages], session=self._session, batchSize=ONE_BATCH
+            [{"$match": self._scoped(query)}, *stages], session=self.session, batchSize=ONE_BATCH
         )
         return await cursor.to_list(None)
 
@@ -134,7 +134,7 @@ class Transaction:
 
     async def insert_documents(self, collection: str, documents: Sequence[Document]) -> None:
         self.has_written = True
-        await self._database[collection].insert_many(documents, session=self._session)
+        await self._database[collection].insert_many(documents, session=self.session)
         self.written += [(collection, document) for document in documents]
 
     async def put(self, collection: str, documents: Sequence[Document]) -> None:
@@ -149,7 +149,7 @@ class Transaction:
         """Change fields that are no part of a revision. The feed does not carry this."""
         self.has_written = True
         await self._database[collection].update_many(
-            self._scoped(query), update, hint=index_for(query), session=self._session
+            self._scoped(query), update, hint=index_for(query), session=self.session
         )
 
     async def set_fields(self, collection: str, fields_by_id: dict[str, Document]) -> None:
@@ -165,7 +165,7 @@ class Transaction:
     async def delete(self, collection: str, query: Document) -> None:
         self.has_written = True
         await self._database[collection].delete_many(
-            self._scoped(query), hint=index_for(query), session=self._session
+            self._scoped(query), hint=index_for(query), session=self.session
         )
 
     async def erase_settings(self) -> None:
@@ -198,7 +198,7 @@ class Transaction:
         if not requests:
             return 0
         self.has_written = True
-        result = await self._database[collection].bulk_write(requests, session=self._session)
+        result = await self._database[collection].bulk_write(requests, session=self.session)
         return result.matched_count
 
     def _document(self, record: Record) -> Document:

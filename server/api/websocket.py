@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from strawberry.exceptions import WebSocketDisconnected
 from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import (
     BaseGraphQLTransportWSHandler,
 )
@@ -44,6 +45,11 @@ class WebSocketHandler(BaseGraphQLTransportWSHandler[Caller, None]):
             await self.send_message(
                 {"id": message["id"], "type": "error", "payload": [error.formatted]}
             )
+
+    async def handle_task_exception(self, error: Exception) -> None:
+        # A subscriber that leaves in the middle of a send is no fault of the server.
+        if not isinstance(error, WebSocketDisconnected):
+            await super().handle_task_exception(error)
 
     def _cancel_operations(self) -> None:
         for operation in self.operations.values():

@@ -31,6 +31,7 @@ _OPTIONS = (
     f"--keyFile={KEY_FILE}",
     f"--bind_ip={HOST}",
     f"--wiredTigerCacheSizeGB={CACHE_GB}",
+    "--wiredTigerCollectionBlockCompressor=zstd",
     f"--oplogSize={OPLOG_MB}",
     "--quiet",
     "--slowOpSampleRate=0",

@@ -5,6 +5,7 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +19,7 @@ from engine.recall.index.segment import FIELDS, Segment, SegmentBuilder
 from engine.recall.index.stored_segments import StoredSegments
 from engine.records import Document, Memory
 from engine.store.layout import VECTORS
-from engine.store.store import Store
+from engine.store.store import Store, without_waiting
 from engine.tenancy.settings import SettingsStore
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ YIELD_SECONDS = 0.001
 # Work on more rows than this would hold up the event loop.
 MAX_INLINE_ROWS = 2000
 TRACKED_SCOPES = 256
+DELETED_AT_ONCE = 10
 
 
 async def run_sized(rows: int, work: Callable[[], T]) -> T:
@@ -62,7 +64,7 @@ class IndexLoader:
         ids = self._unsaved[scope] = self._unsaved.pop(scope, {})
         ids[memory_id] = None
         if len(ids) >= SEGMENT_ROWS:
-            self._background.spawn(_optional(self._save_written(scope, list(ids))))
+            self._later(partial(self._save_written, scope, list(ids)))
             del self._unsaved[scope]
         elif len(self._unsaved) > TRACKED_SCOPES:
             self._unsaved.popitem(last=False)
@@ -80,7 +82,7 @@ class IndexLoader:
         async for segment in self._analyze(stored, list(missing)):
             await self._append(index, segment)
             if segment.size >= MIN_SAVED_ROWS:
-                await _optional(stored.save(segment))
+                self._later(partial(stored.save, segment))
         await run_sized(index.size, index.postings.merge)
         await run_sized(index.size, index.link_all)
         if model:
@@ -112,8 +114,8 @@ class IndexLoader:
             for each in segment.revisions:
                 del missing[each]
             await self.yield_if_due()
-        for start in range(0, len(outdated), 10):
-            await _optional(stored.delete(outdated[start : start + 10]))
+        for start in range(0, len(outdated), DELETED_AT_ONCE):
+            self._later(partial(stored.delete, outdated[start : start + DELETED_AT_ONCE]))
 
     async def _append(self, index: ScopeIndex, segment: Segment) -> None:
         if not index.has_room(segment.size):
@@ -136,10 +138,23 @@ class IndexLoader:
             yield builder.build()
 
     async def _save_written(self, scope: str, ids: Sequence[str]) -> None:
-        async with self._saving:
-            stored = StoredSegments(self._store, scope, await self._scope_settings.in_force(scope))
-            async for segment in self._analyze(stored, ids):
-                await stored.save(segment)
+        stored = StoredSegments(self._store, scope, await self._scope_settings.in_force(scope))
+        async for segment in self._analyze(stored, ids):
+            await stored.save(segment)
+
+    def _later(self, write: Callable[[], Awaitable[None]]) -> None:
+        """No recall waits for it, and if it fails a later load is only slower."""
+
+        async def run() -> None:
+            try:
+                async with self._saving:
+                    await write()
+            except Exception as error:
+                if not is_outage(error):
+                    logger.exception("A segment of a recall index was not stored")
+
+        with without_waiting():
+            self._background.spawn(run())
 
     async def _pages(
         self, collection: str, query: Document, fields: Sequence[str], ordered: bool = False
@@ -154,12 +169,3 @@ class IndexLoader:
                 yield page
             finally:
                 page = await following
-
-
-async def _optional(saving: Awaitable[None]) -> None:
-    """A segment that is not saved only makes a later load slower."""
-    try:
-        await saving
-    except Exception as error:
-        if not is_outage(error):
-            logger.exception("A segment of a recall index was not saved")

@@ -32,13 +32,17 @@ async def engine(mongo_uri, database_name, monkeypatch):
         yield opened
 
 
+async def saved(engine):
+    await asyncio.gather(*engine.recall.search.indexes._loader._background._tasks)
+
+
 @pytest.fixture
 async def memories(engine):
     """Thirty, in three segments that writing them has saved."""
     drafts = [MemoryDraft(text=f"walking crate{n}", session="s") for n in range(30)]
     stored = await engine.memories.remember(ALL_RIGHTS, SCOPE, drafts, wait=False)
-    while await engine.store[SEGMENTS].count_documents({}) < 3:  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
+    await saved(engine)
+    assert await engine.store[SEGMENTS].count_documents({}) == 3
     return stored
 
 
@@ -53,6 +57,7 @@ def reload(engine, monkeypatch):
         analyzed.clear()
         request = RecallRequest(query, mode=RecallMode.KEYWORD, first=100)
         recalled = await engine.recall.recall(ALL_RIGHTS, SCOPE, Reach.EXACT, request)
+        await saved(engine)
         return sorted(hit.memory.text for hit in recalled.hits), len(analyzed)
 
     return run
