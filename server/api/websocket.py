@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from strawberry.exceptions import WebSocketDisconnected
+from strawberry.http.exceptions import WebSocketDisconnected
 from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import (
     BaseGraphQLTransportWSHandler,
 )

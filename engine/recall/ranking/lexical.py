@@ -105,7 +105,8 @@ class LexicalScorer:
         window = self._window(nearby, windows[:, near], standalone)
         session, introduces = self._sessions(rows, has_term)
         phrases = np.zeros(len(rows), np.float32)
-        for found in self._corpus.find(self._query.phrases[:MAX_TERMS]):
+        occurring = filter(len, self._corpus.find(self._query.phrases))
+        for found in sorted(occurring, key=len)[:MAX_TERMS]:
             phrases += _is_in(found, rows)
         best_share = max(float(self._weighted_share(has_term).max()), 2 * MIN_BEST_SCORE)
         return {
