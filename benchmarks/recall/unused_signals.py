@@ -45,7 +45,7 @@ async def _examples(
     row_of = {message["key"]: row for row, message in enumerate(messages)}
     stored = [await model.vectors({"_id": "", "scope": "", "text": m["text"]}) for m in messages]
     size = model.embedder.dimensions
-    vectors = unit(np.array([stored_vectors.passage_vectors(s, size)[0] for s in stored], "f"))
+    vectors = unit(np.array([stored_vectors.passage_vectors([s], size)[0] for s in stored], "f"))
     terms = Incidence(
         [set(ANALYZER.terms(ANALYZER.without_stop_words(words(m["text"])))) for m in messages]
     )

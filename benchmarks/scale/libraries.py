@@ -57,7 +57,7 @@ def compare_vectors(index: ScopeIndex, queries: Sequence[Floats]) -> None:
         return best(np.concatenate([block.astype("f") @ query for block in blocks]) * scale)
 
     def in_bytes(query: Floats) -> Any:
-        index.cosines([query], cosines := np.empty((1, index.size), np.float32))
+        index.cosines([query], 0, cosines := np.empty((1, index.size), np.float32))
         return best(cosines[0])
 
     def in_bits(query: Floats) -> Any:

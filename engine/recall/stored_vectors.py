@@ -1,6 +1,6 @@
 """A memory's vectors as a document: a byte a dimension for passages, and signs for some tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 import numpy as np
@@ -55,8 +55,9 @@ def pack(embedding: Embedding) -> tuple[bytes, bytes]:
     return vector.tobytes(), np.packbits(rarest > 0, axis=1).tobytes()
 
 
-def passage_vectors(document: Document, dimensions: int) -> NDArray[np.int8]:
-    return np.frombuffer(document["passages"], np.int8).reshape(-1, dimensions)
+def passage_vectors(documents: Iterable[Document], dimensions: int) -> NDArray[np.int8]:
+    packed = b"".join([document["passages"] for document in documents])
+    return np.frombuffer(packed, np.int8).reshape(-1, dimensions)
 
 
 def best_cosines(passages: Sequence[bytes], query_tokens: Floats) -> Floats:

@@ -64,8 +64,9 @@ class Block:
 
     def ranges(self, sought: NDArray[np.uint32]) -> tuple[Rows, Rows]:
         """Where each key's rows begin and end."""
-        begins, ends = self.keys.searchsorted(sought), self.keys.searchsorted(sought, "right")
-        return self.starts.take(begins).astype(np.intp), self.starts.take(ends).astype(np.intp)
+        at = self.keys.searchsorted(sought)
+        after = at + (self.keys.take(at, mode="clip") == sought)
+        return self.starts.take(at).astype(np.intp), self.starts.take(after).astype(np.intp)
 
     def _each_key(self) -> NDArray[np.uint32]:
         return self.keys.repeat(self.starts[1:] - self.starts[:-1])

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numkong
 import numpy as np
@@ -109,22 +110,21 @@ class ScopeIndex:
         firsts = np.flatnonzero(columns.passage.take(rows) == 0)
         begins, counts = rows.take(firsts), np.diff(firsts, append=len(rows))
         found = [by_id[each.decode()] for each in columns.id.take(begins).tolist()]
-        parts = [stored_vectors.passage_vectors(each, self.dimensions) for each in found]
         fits = columns.digest.take(begins) == [each["digest"] for each in found]
-        fits &= counts == [len(part) for part in parts]
+        fits &= counts * self.dimensions == [len(each["passages"]) for each in found]
         if fits.any():
-            vectors = np.concatenate([parts[n] for n in fits.nonzero()[0].tolist()])
+            vectors = stored_vectors.passage_vectors(compress(found, fits), self.dimensions)
             rows, wide = ranges_of(begins[fits], counts[fits]), vectors.astype(np.float32)
             self.vectors[rows], columns.scale[rows] = vectors, np.vecdot(wide, wide) ** -0.5
 
-    def cosines(self, queries: Sequence[Floats], out: Floats) -> None:
-        """`out` has a row for each query and a column for each passage."""
+    def cosines(self, queries: Sequence[Floats], first_row: int, out: Floats) -> None:
+        """`out` has a row for each query, and a column for each passage from `first_row` on."""
+        rows = slice(first_row, first_row + out.shape[1])
         for query, cosines in zip(queries, out, strict=True):
             factor = 127 / np.abs(query).max()
             rounded = np.rint(query * factor).astype(np.int8)
-            numkong.cdist(rounded[None], self.vectors[: self.size], "dot", out=cosines[None])
-            cosines *= self.columns.scale[: self.size]
-            cosines /= factor
+            numkong.cdist(rounded[None], self.vectors[rows], "dot", out=cosines[None])
+            cosines *= self.columns.scale[rows] / factor
 
     def has_standalone(self) -> bool:
         """Whether it holds anything but messages."""

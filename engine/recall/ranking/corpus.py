@@ -1,9 +1,11 @@
 """The rows that one recall searches: one or more indexes, concatenated and filtered."""
 
+import os
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -20,7 +22,8 @@ from engine.recall.index.scope_index import ScopeIndex
 LARGE = 30_000
 """From this many rows on, a search is worth the cost of handing work to another thread."""
 
-_SCANS = ThreadPoolExecutor(thread_name_prefix="vector-scan")
+_SCANNED = 2**16
+_SCANS = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "vector-scan")
 
 
 class Corpus:
@@ -76,16 +79,24 @@ class Corpus:
 
     def start_cosines(self, queries: Sequence[Floats]) -> Callable[[], Floats]:
         """Gives what returns them, a row for each query. A large scan runs meanwhile."""
+        cosines = np.zeros((len(queries), self.size), np.float32)
+        scans = [
+            partial(index.cosines, queries, row, cosines[:, start + row : start + end])
+            for index, start in zip(self._indexes, self._starts, strict=True)
+            # An index built before the model loaded has no vectors.
+            if queries and index.dimensions == len(queries[0])
+            for row, end in pairwise([*range(0, index.size, _SCANNED), index.size])
+        ]
+        ends: Sequence[Callable[[], None]] = scans
+        if self.size >= LARGE:
+            ends = [_SCANS.submit(scan).result for scan in scans]
 
-        def scan() -> Floats:
-            cosines = np.zeros((len(queries), self.size), np.float32)
-            for index, start in zip(self._indexes, self._starts, strict=True):
-                # An index built before the model loaded has no vectors.
-                if queries and index.dimensions == len(queries[0]):
-                    index.cosines(queries, cosines[:, start : start + index.size])
+        def finish() -> Floats:
+            for end in ends:
+                end()
             return cosines
 
-        return _SCANS.submit(scan).result if queries and self.size >= LARGE else scan
+        return finish
 
     def thread_lengths(self) -> Floats:
         """The length of the allowed rows in no thread, and then of those in each."""
