@@ -2,10 +2,13 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
+
+from engine.core.foreground import foreground
 
 T = TypeVar("T")
 
@@ -13,9 +16,10 @@ BULK_CHARACTERS = 4_000
 SWITCH_SECONDS = 0.0002
 
 _USUAL_SWITCH_SECONDS = sys.getswitchinterval()
+_BULK_NAME = "text-bulk"
 _sharing: set[object] = set()
 # The GIL lets only one run, and each further thread would be one more to wait for.
-_bulk = ThreadPoolExecutor(1, "text-bulk")
+_bulk = ThreadPoolExecutor(1, _BULK_NAME)
 
 
 async def run_on_text(work: Callable[[], T], characters: int) -> T:
@@ -24,6 +28,15 @@ async def run_on_text(work: Callable[[], T], characters: int) -> T:
         return await asyncio.to_thread(work)
     with sharing_the_gil():
         return await asyncio.get_running_loop().run_in_executor(_bulk, work)
+
+
+def pausable(items: Iterable[T]) -> Iterator[T]:
+    """In work on much text, lets short calls go ahead of each item."""
+    is_bulk = threading.current_thread().name.startswith(_BULK_NAME)
+    for item in items:
+        if is_bulk:
+            foreground.block()
+        yield item
 
 
 @contextmanager

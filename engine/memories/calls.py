@@ -1,12 +1,17 @@
-"""A `remember` call, and which calls can share a transaction."""
+"""`remember` calls: which go ahead of bulk work, and which can share a transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from engine.core.errors import Unavailable
+from engine.core.foreground import foreground
 from engine.memories.drafts import MemoryDraft
 from engine.records import MemoryKind
 
+SHORT_MEMORIES = 4
+SHORT_CHARACTERS = 2_000
 GROUP_MEMORIES = 100
 GROUP_CHARACTERS = 200_000
 
@@ -20,6 +25,30 @@ class RememberCall:
     wait: bool = False
     refusal: Unavailable | None = None
     """Raised if it would queue a job. A retry of a stored call queues none."""
+
+    @property
+    def is_short(self) -> bool:
+        characters = sum(len(draft.text) for draft in self.drafts)
+        return len(self.drafts) <= SHORT_MEMORIES and characters <= SHORT_CHARACTERS
+
+
+class CallsInProgress:
+    """Puts a short call in the foreground if it is its scope's only one. Many are bulk work."""
+
+    def __init__(self) -> None:
+        self._by_scope: Counter[str] = Counter()
+
+    @contextmanager
+    def of(self, scope: str, call: RememberCall) -> Iterator[None]:
+        goes_ahead = call.is_short and scope not in self._by_scope
+        self._by_scope[scope] += 1
+        try:
+            with foreground.call() if goes_ahead else nullcontext():
+                yield
+        finally:
+            self._by_scope[scope] -= 1
+            if not self._by_scope[scope]:
+                del self._by_scope[scope]
 
 
 def first_group(calls: Iterable[RememberCall]) -> int:

@@ -15,7 +15,7 @@ from engine.core.scope import Reach
 from engine.erasure import Erasure
 from engine.jobs import Job, Jobs
 from engine.memories.batch import KeysHeldByExpired, MemoryBatch
-from engine.memories.calls import RememberCall, first_group
+from engine.memories.calls import CallsInProgress, RememberCall, first_group
 from engine.memories.conflicts import drop_stale_conflicts
 from engine.memories.drafts import MemoryDraft, MemoryPatch, check_drafts
 from engine.memories.filters import MemoryFilter
@@ -52,6 +52,7 @@ class Memories:
         self._erasure = erasure
         self._scope_settings = scope_settings
         self._limits = limits
+        self._in_progress = CallsInProgress()
         self._groups = GroupCommit(store, first_group, self._prepare_group)
         self._before_save: list[Callable[[Changeset[Memory]], Awaitable[None]]] = []
 
@@ -75,7 +76,9 @@ class Memories:
             return []
         refusal = await self._jobs.refusal(target, wait=wait)
         call = RememberCall(drafts, idempotency_key, wait, refusal)
-        return await self._complete(target, partial(self._groups.write, target, call), wait=wait)
+        with self._in_progress.of(target, call):
+            write = partial(self._groups.write, target, call)
+            return await self._complete(target, write, wait=wait)
 
     async def write(
         self, scope: str, work: Callable[[MemoryBatch], Awaitable[list[Memory]]], *, wait: bool

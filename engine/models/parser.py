@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.core.settings import setting
+from engine.core.threads import pausable
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.models.parser_files import MODEL, find_model, installed_model
@@ -52,7 +53,7 @@ class Parser:
     def parse(self, texts: Sequence[str]) -> list["Doc"]:
         """One `Doc` for each text, with the text's offsets. Blocks, and is safe on any thread."""
         docs: list[Doc] = []
-        for batch in _batches([_bounded(text) for text in texts]):
+        for batch in pausable(_batches([_bounded(text) for text in texts])):
             self._limit_vocabulary(sum(map(len, batch)))
             with self._turn():
                 docs += self._pipeline.pipe(batch)

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from engine.jobs.tenants import TenantSemaphores
 from engine.language.passages import split_passages
 from engine.models.embedder import Embedder
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
+from engine.pipeline.embedding_lanes import EmbeddingLanes
 from engine.pipeline.reembedding import Reembedder
 from engine.recall import stored_vectors
 from engine.recall.stored_vectors import digest
@@ -20,8 +20,6 @@ from engine.store.transaction import Transaction
 
 LOADING_SECONDS = 30
 URGENT_PASSAGES = 8
-"""A write this small goes ahead of imports, if its tenant has no other that is doing so."""
-BATCHES_PER_TENANT = 4
 RECHECK_PASSAGES = 64
 """After each this many, it looks whether their memories have been erased."""
 
@@ -33,8 +31,7 @@ class EmbeddingJob:
         self._store = store
         self._loader = loader
         self._reembedder = reembedder
-        self._urgent = TenantSemaphores(1)
-        self._batches = TenantSemaphores(BATCHES_PER_TENANT)
+        self._lanes = EmbeddingLanes()
 
     async def ready(self) -> bool:
         embedder = await self._loader.wait(LOADING_SECONDS)
@@ -84,15 +81,13 @@ class EmbeddingJob:
             for memory in memories
             for start, end in split_passages(memory["text"])
         ]
-        is_small = len(passages) <= URGENT_PASSAGES
+        embed = self._lanes.few if len(passages) <= URGENT_PASSAGES else self._lanes.many
         packed: defaultdict[str, list[tuple[bytes, bytes]]] = defaultdict(list)
         unchecked = 0
         while passages:
             batch, passages = passages[: embedder.batch_size], passages[embedder.batch_size :]
             scope, texts = memories[0]["scope"], [text for _, text in batch]
-            urgent = is_small and not self._urgent.of(scope).locked()
-            async with (self._urgent if urgent else self._batches).of(scope):
-                embeddings = await embedder.documents(texts, urgent=urgent)
+            embeddings = await embed(embedder, scope, texts)
             for (memory_id, _), embedding in zip(batch, embeddings, strict=True):
                 packed[memory_id].append(stored_vectors.pack(embedding))
             unchecked += len(batch)

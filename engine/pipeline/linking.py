@@ -6,7 +6,7 @@ from functools import partial
 
 from engine.agent.reminders import Reminders
 from engine.core import clock
-from engine.core.threads import BULK_CHARACTERS, run_on_text
+from engine.core.threads import BULK_CHARACTERS, pausable, run_on_text
 from engine.episodes.forming import assign_to_episodes
 from engine.episodes.highlights import highlights_of
 from engine.graph.entity_resolution import likeliest_first
@@ -128,4 +128,4 @@ def _utterance(memory: Memory, settings: ScopeSettings) -> Utterance:
 
 def _anchors(utterances: Sequence[Utterance]) -> list[str]:
     texts = {text for each in utterances for text in (each.text, each.speaker) if text}
-    return list({anchor for text in texts for anchor in text_anchors(text)})
+    return list({anchor for text in pausable(texts) for anchor in text_anchors(text)})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from engine.core.limits import MAX_STATEMENTS
-from engine.core.threads import run_on_text
+from engine.core.threads import pausable, run_on_text
 from engine.language.authors import Author
 from engine.language.extraction.batch_names import TextNames, batch_names
 from engine.language.extraction.interface import (
@@ -70,13 +70,13 @@ def extract(
     parser: Parser, utterances: Sequence[Utterance], known: Sequence[KnownName] = ()
 ) -> list[Extraction]:
     """As `RuleExtractor.extract`, but it blocks."""
-    texts = list(map(_prepare, utterances, batch_names(utterances, known)))
+    texts = list(map(_prepare, pausable(utterances), batch_names(utterances, known)))
     own_names = {name_key(each.name): each.subject for text in texts for each in text.namings}
     for speaker in filter(None, (text.names.speaker for text in texts)):
         own_names.pop(name_key(speaker.name), None)
     docs = iter(parser.parse([each.text for text in texts for each in text.candidates]))
     extractions = []
-    for utterance, text in zip(utterances, texts, strict=True):
+    for utterance, text in zip(pausable(utterances), texts, strict=True):
         # Except to give their name, people do not speak of themselves by it.
         is_own = text.namings or text.myself is None or utterance.is_fact
         people = {key: each for key, each in own_names.items() if is_own or each != text.myself}
