@@ -1,5 +1,6 @@
 """The LINK job: finds the entities, relations, episodes and reminders that memories bear on."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -58,26 +59,18 @@ class Linker:
     async def run(self, scope: str, memory_ids: list[str]) -> None:
         """Extraction runs before the transaction, which skips memories that changed since."""
         these = {"scope": scope, "_id": {"$in": memory_ids}} | unexpired(clock.now())
-        memories = await self._store.find(Memory, these)
+        memories, settings = await asyncio.gather(
+            self._store.find(Memory, these), self._scope_settings.in_force(scope)
+        )
         if not memories:
             return
         memories.sort(key=lambda memory: memory.sort_key)
-        settings = await self._scope_settings.in_force(scope)
         read = {memory.id: _utterance(memory, settings) for memory in memories}
-        extractions: dict[str, Extraction] = {}
-        in_episodes = [m for m in memories if settings.form_episodes or m.needs_relinking]
-        characters = sum(len(memory.full_text) for memory in memories)
-        async with self._bulk.of(scope) if characters > BULK_CHARACTERS else nullcontext():
-            if settings.extract_entities:
-                # A summary would state old things again, as of its own later time.
-                stated = {m.id: read[m.id] for m in memories if not is_own_summary(m)}
-                anchors = await run_on_text(partial(_anchors, list(stated.values())), characters)
-                known = await self._known_names(scope, anchors)
-                found = await self._extractor.extract(list(stated.values()), known)
-                extractions = dict(zip(stated, found, strict=True))
-            highlights = await run_on_text(partial(highlights_of, in_episodes), characters)
         unmatched = [memory for memory in memories if not memory.needs_relinking]
-        topic_matches = await self._reminders.match_topics(scope, unmatched, settings)
+        (extractions, highlights), topic_matches = await asyncio.gather(
+            self._read(scope, memories, settings),
+            self._reminders.match_topics(scope, unmatched, settings),
+        )
 
         async def store_links(transaction: Transaction) -> None:
             # A memory that was reworded meanwhile has a job of its own.
@@ -104,6 +97,23 @@ class Linker:
             await self._reminders.fire_matched(transaction, topic_matches, fresh)
 
         await self._store.write(scope, store_links)
+
+    async def _read(
+        self, scope: str, memories: Sequence[Memory], settings: ScopeSettings
+    ) -> tuple[dict[str, Extraction], dict[str, tuple[str, float]]]:
+        """The memories' extractions and highlights."""
+        extractions: dict[str, Extraction] = {}
+        characters = sum(len(memory.full_text) for memory in memories)
+        async with self._bulk.of(scope) if characters > BULK_CHARACTERS else nullcontext():
+            if settings.extract_entities:
+                # A summary would state old things again, as of its own later time.
+                stated = {m.id: _utterance(m, settings) for m in memories if not is_own_summary(m)}
+                anchors = await run_on_text(partial(_anchors, list(stated.values())), characters)
+                known = await self._known_names(scope, anchors)
+                found = await self._extractor.extract(list(stated.values()), known)
+                extractions = dict(zip(stated, found, strict=True))
+            in_episodes = [m for m in memories if settings.form_episodes or m.needs_relinking]
+            return extractions, await run_on_text(partial(highlights_of, in_episodes), characters)
 
     async def _known_names(self, scope: str, anchors: list[str]) -> list[KnownName]:
         entities: dict[str, Entity] = {}
