@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,7 +21,7 @@ from benchmarks.support.serving import milliseconds
 from benchmarks.support.stalls import watch_stalls
 from tests.support.client import Api
 
-LONE_MESSAGES = 40
+LONE_MESSAGES = 100
 
 
 def messages_a_second(api: Api, messages: Sequence[dict[str, Any]], writers: int) -> float:
@@ -42,10 +42,14 @@ def messages_a_second(api: Api, messages: Sequence[dict[str, Any]], writers: int
     return len(messages) / seconds
 
 
-def lone_milliseconds(api: Api, messages: Sequence[dict[str, Any]]) -> float:
-    scope = new_scope()
-    with closing(Caller(api)) as caller:
-        return median(milliseconds(caller.remember, scope, each) for each in messages)
+def lone_milliseconds(apis: dict[str, Api], messages: Sequence[dict[str, Any]]) -> dict[str, float]:
+    scope, times = new_scope(), defaultdict(list)
+    with ExitStack() as stack:
+        callers = {name: stack.enter_context(closing(Caller(api))) for name, api in apis.items()}
+        for number, message in enumerate(messages):
+            for name in sorted(apis, reverse=number % 2 == 1):
+                times[name].append(milliseconds(callers[name].remember, scope, message))
+    return {name: median(each) for name, each in times.items()}
 
 
 @click.command(help=__doc__)
@@ -58,13 +62,13 @@ def main(
     file: Path, count: int, writers: int, rounds: int, url: str | None, baseline: Path | None
 ) -> None:
     messages = read_rows(file)[:count]
-    rates, lone, stalls = defaultdict(list), defaultdict(list), defaultdict(list)
+    rates, stalls = defaultdict(list), defaultdict(list)
     with servers(url, baseline) as apis:
         for api in apis.values():
             messages_a_second(api, messages[:8], writers)  # Waits for the models to load.
+        lone = lone_milliseconds(apis, messages[:LONE_MESSAGES])
         for number in range(rounds):
             for name in sorted(apis, reverse=number % 2 == 1):
-                lone[name].append(lone_milliseconds(apis[name], messages[:LONE_MESSAGES]))
                 with watch_stalls(apis[name].url) as watched:
                     rates[name].append(messages_a_second(apis[name], messages, writers))
                 stalls[name].append(watched.longest)
@@ -72,7 +76,7 @@ def main(
     for name, each in rates.items():
         click.echo(
             f"  {name:<9} {median(each):.0f} a second ({min(each):.0f} to {max(each):.0f}),"
-            f" longest stall {max(stalls[name]):.0f} ms; alone, {median(lone[name]):.0f} ms each"
+            f" longest stall {max(stalls[name]):.0f} ms; alone, {lone[name]:.0f} ms each"
         )
     if baseline:
         click.echo(f"  {'Ratio':<9} {median(rates['Reverie']) / median(rates['Baseline']):.1f}")

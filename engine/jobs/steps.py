@@ -4,7 +4,7 @@ from engine.jobs.job import JobKind
 from engine.records import Document, Memory
 from engine.store.store import Store
 
-STEP_SIZES = {JobKind.EMBED: (100, 20_000), JobKind.LINK: (100, 100_000)}
+STEP_SIZES = {JobKind.EMBED: (100, 20_000), JobKind.LINK: (200, 100_000)}
 """The most memories and bytes of text in a step. Other kinds bound their own work."""
 
 

@@ -20,8 +20,9 @@ from engine.store.transaction import Transaction
 
 LOADING_SECONDS = 30
 URGENT_PASSAGES = 8
+"""So few go ahead of imports."""
 RECHECK_PASSAGES = 64
-"""After each this many, it looks whether their memories have been erased."""
+"""How often a long step checks that its memories still exist."""
 
 
 class EmbeddingJob:
