@@ -1,10 +1,12 @@
 """Types for scopes and their counts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import strawberry
 
 from engine.core import scope
+from engine.records import Entity, Episode, Memory, Record, Relation
 from engine.reports.stats import ScopeCounts
 from engine.tenancy.tree import ChildScope
 from schema.connection import Paginator, PlainConnection
@@ -25,10 +27,23 @@ class MemoryHealth:
 @strawberry.type(description="What some scopes hold.")
 class Stats:
     sibling: strawberry.Private[Sibling[ScopeCounts]]
-    memories: int = described("Memories, whatever their valid time.")
-    entities: int = described("Entities.")
-    relations: int = described("Relations, whatever their valid time.")
-    episodes: int = described("Episodes.")
+
+    @resolver("Memories, whatever their valid time.")
+    async def memories(self, info: Info) -> int:
+        return await self._count(info, Memory)
+
+    @resolver("Entities.")
+    async def entities(self, info: Info) -> int:
+        return await self._count(info, Entity)
+
+    @resolver("Relations, whatever their valid time.")
+    async def relations(self, info: Info) -> int:
+        return await self._count(info, Relation)
+
+    @resolver("Episodes.")
+    async def episodes(self, info: Info) -> int:
+        return await self._count(info, Episode)
+
     pending_jobs: int = described("Jobs that are queued or running.")
     failed_jobs: int = described("Jobs that have used up their tries.")
 
@@ -37,6 +52,9 @@ class Stats:
         return from_attributes(
             MemoryHealth, await self.sibling.load("health", info.context.engine.stats.health)
         )
+
+    async def _count(self, info: Info, cls: type[Record]) -> int:
+        return await self.sibling.load(cls, partial(info.context.engine.stats.records, cls))
 
     @staticmethod
     def wrap(found: Sequence[ScopeCounts]) -> list["Stats"]:

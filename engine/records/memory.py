@@ -82,6 +82,7 @@ class Memory(TemporalRecord):
             having="claims.subject_id",
         ),
         Index("scope", "speaker", having="speaker"),
+        Index("scope", "tags", "sort_key", having="tags"),
         Index("scope", "key", having="key", unique=True),
         Index("scope", "fingerprint", having="fingerprint"),
         Index("scope", "slot", "valid_from", "arrival", having="slot"),
@@ -94,6 +95,9 @@ class Memory(TemporalRecord):
         Index("scope", "novelty", "sort_key"),
         Index("scope", "kind", "importance", "sort_key"),
         Index("expires_at", where={"expires_at": {"$gte": EARLIEST}}),
+        # These two give what a count of valid memories leaves out.
+        Index("scope", "valid_to", where={"valid_to": {"$gte": EARLIEST}}),
+        Index("scope", "valid_from", "valid_to", where={"valid_from": {"$gte": EARLIEST}}),
     )
     history_collection: ClassVar[str] = "memory_history"
 

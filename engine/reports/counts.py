@@ -1,9 +1,11 @@
 """The `memoryCounts` query: memories counted by time interval and group."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
+from functools import partial
 
 from pymongo.errors import OperationFailure
 
@@ -11,14 +13,18 @@ from engine.core import clock
 from engine.core.errors import BadInput, LimitExceeded
 from engine.core.limits import check_label
 from engine.core.rights import Rights
-from engine.core.scope import Reach, decode
+from engine.core.scope import Reach, ScopeSet, decode
 from engine.memories import Memories, MemoryFilter
 from engine.records import Document, Memory
+from engine.reports.histogram import BY_KIND, Calendar, Histogram, Tally
+from engine.store.counting import BY_EXPIRY, expired, less_expired
 from engine.store.store import Store
 from engine.tenancy.tree import child_of
 
 MAX_COUNTS = 10_000
 UNKNOWN_TIME_ZONE = 40485
+FEW_TO_READ = 5_000
+"""Up to this many memories are quicker to read than a `Histogram` is to plan."""
 
 
 class Interval(Enum):
@@ -51,7 +57,7 @@ class MemoryCount:
 
 
 class MemoryCounts:
-    """Counts the memories that match a filter, by interval and group, in one aggregation."""
+    """Counts the memories that match a filter, by interval and group."""
 
     def __init__(self, store: Store, memories: Memories) -> None:
         self._store = store
@@ -71,24 +77,10 @@ class MemoryCounts:
         check_label("timeZone", time_zone)
         by_child = grouping is Grouping.CHILD_SCOPE
         scope_set = rights.readable(scope, Reach.WITH_DESCENDANTS if by_child else reach)
-        query = scope_set.query() | (
-            await self._memories.resolve(rights, memory_filter)
-        ).conditions(clock.now())
-        stages: list[Document] = [{"$match": query}]
-        if grouping is Grouping.TAG:
-            stages.append({"$unwind": {"path": "$tags", "preserveNullAndEmptyArrays": True}})
-        group = child_of(scope_set.scopes[0]) if by_child else grouping and grouping.value
-        key = {
-            "start": interval and _start_of(interval, time_zone),
-            "group": {"$ifNull": [group, None]},
-        }
-        stages += [
-            {"$group": {"_id": key, "count": {"$sum": 1}}},
-            {"$sort": {"_id.start": 1, "_id.group": 1}},
-            {"$limit": MAX_COUNTS + 1},
-        ]
+        memory_filter = await self._memories.resolve(rights, memory_filter)
+        calendar = interval and Calendar(interval.value, time_zone)
         try:
-            found = await self._store.aggregate(Memory.collection, stages)
+            tally = await self._tally(scope_set, memory_filter, calendar, grouping)
         except OperationFailure as error:
             if error.code != UNKNOWN_TIME_ZONE:
                 raise
@@ -96,24 +88,64 @@ class MemoryCounts:
                 f"timeZone: expected a name such as Europe/Oslo or an offset such as +05:30, "
                 f"got {time_zone!r:.60}"
             ) from None
-        if len(found) > MAX_COUNTS:
+        if len(tally) > MAX_COUNTS:
             raise LimitExceeded(
                 f"interval: gives more than {MAX_COUNTS} counts; widen it, or narrow the filter"
             )
-        if by_child:
-            for each in found:
-                below = decode(each["_id"]["group"])[len(scope) :]
-                each["_id"]["group"] = next(iter(below), None)
-        return [
-            MemoryCount(each["_id"]["start"], each["_id"]["group"], each["count"]) for each in found
-        ]
+        counts = []
+        for (start, group), count in sorted(tally.items(), key=lambda item: _order(*item[0])):
+            name = next(iter(decode(group)[len(scope) :]), None) if by_child and group else group
+            counts.append(MemoryCount(start, name, count))
+        return counts
+
+    async def _tally(
+        self,
+        scope_set: ScopeSet,
+        memory_filter: MemoryFilter,
+        calendar: Calendar | None,
+        grouping: Grouping | None,
+    ) -> Tally:
+        store, now = self._store, clock.now()
+        scoped, stated = scope_set.query(), memory_filter.stated()
+        grouped = _grouping_stages(scope_set, calendar, grouping)
+        plain = [{"$match": scoped | memory_filter.conditions(now)}, *grouped]
+        is_indexed = Histogram.answers(stated) and grouping in (None, Grouping.KIND)
+        if not (is_indexed and memory_filter.any_validity):
+            return _to_tally(await store.aggregate(Memory.collection, plain))
+
+        few = await store.aggregate_if_few(Memory.collection, scoped, BY_KIND, FEW_TO_READ, plain)
+        if few is not None:
+            return _to_tally(few)
+
+        async def count_expired() -> Tally:
+            stages = [{"$match": scoped | stated | expired(now)}, *grouped]
+            return _to_tally(await store.aggregate(Memory.collection, stages, BY_EXPIRY))
+
+        if histogram := await Histogram.plan(store, scope_set, stated, calendar):
+            count_all = partial(histogram.count, by_kind=grouping is Grouping.KIND)
+            if (tally := await less_expired(count_all, count_expired)) is not None:
+                return tally
+        return _to_tally(await store.aggregate(Memory.collection, plain))
 
 
-def _start_of(interval: Interval, time_zone: str) -> Document:
-    truncated = {
-        "date": "$occurred_at",
-        "unit": interval.value,
-        "timezone": {"$literal": time_zone},
-        "startOfWeek": "monday",
+def _grouping_stages(
+    scope_set: ScopeSet, calendar: Calendar | None, grouping: Grouping | None
+) -> list[Document]:
+    stages: list[Document] = []
+    if grouping is Grouping.TAG:
+        stages.append({"$unwind": {"path": "$tags", "preserveNullAndEmptyArrays": True}})
+    by_child = grouping is Grouping.CHILD_SCOPE
+    group = child_of(scope_set.scopes[0]) if by_child else grouping and grouping.value
+    key = {
+        "start": calendar and calendar.start_of("$occurred_at"),
+        "group": {"$ifNull": [group, None]},
     }
-    return {"$max": [{"$dateTrunc": truncated}, clock.EARLIEST]}
+    return [*stages, {"$group": {"_id": key, "count": {"$sum": 1}}}, {"$limit": MAX_COUNTS + 1}]
+
+
+def _to_tally(found: Sequence[Document]) -> Tally:
+    return Counter({(each["_id"]["start"], each["_id"]["group"]): each["count"] for each in found})
+
+
+def _order(start: datetime | None, group: str | None) -> tuple[datetime, bool, str]:
+    return start or clock.EARLIEST, group is not None, group or ""

@@ -7,7 +7,7 @@ from engine.core import clock
 from engine.core.rights import Rights
 from engine.core.scope import Reach, ScopeSet
 from engine.jobs import JobState
-from engine.records import Document, Entity, Episode, Memory, Relation
+from engine.records import Document, Memory, Record
 from engine.records.memory import unexpired
 from engine.records.strength import WEAK, strength_expression
 from engine.store.layout import JOBS
@@ -29,13 +29,12 @@ class Health:
 
 @dataclass(frozen=True)
 class ScopeCounts:
-    """How many records and jobs of each kind a set of scopes holds."""
+    """A set of scopes and its jobs.
+
+    They are counted before any record is, so that "none pending" means that those counts are final.
+    """
 
     scope_set: ScopeSet
-    memories: int
-    entities: int
-    relations: int
-    episodes: int
     pending_jobs: int
     failed_jobs: int
 
@@ -47,10 +46,18 @@ class Stats:
         self._store = store
 
     async def of_scope(self, rights: Rights, scope: Sequence[str], reach: Reach) -> ScopeCounts:
-        return (await self._count([rights.readable(scope, reach)]))[0]
+        return (await self._count_jobs([rights.readable(scope, reach)]))[0]
 
     async def of_subtrees(self, children: Sequence[ChildScope]) -> list[ScopeCounts]:
-        return await self._count([ScopeSet((child.scope,), descendants=True) for child in children])
+        return await self._count_jobs(
+            [ScopeSet((child.scope,), descendants=True) for child in children]
+        )
+
+    async def records(self, cls: type[Record], counted: Sequence[ScopeCounts]) -> list[int]:
+        visible = unexpired(clock.now()) if cls is Memory else {}
+        return await self._store.count(
+            [CountQuery(cls.collection, each.scope_set.query() | visible) for each in counted]
+        )
 
     async def health(self, counted: Sequence[ScopeCounts]) -> list[Health]:
         now = clock.now()
@@ -72,23 +79,12 @@ class Stats:
         found = await self._store.each(Memory.collection, pipelines)
         return [Health(**each[0]) if each else Health() for each in found]
 
-    async def _count(self, scope_sets: Sequence[ScopeSet]) -> list[ScopeCounts]:
-        counted: dict[str, tuple[str, Document]] = {
-            "memories": (Memory.collection, unexpired(clock.now())),
-            "entities": (Entity.collection, {}),
-            "relations": (Relation.collection, {}),
-            "episodes": (Episode.collection, {}),
-            "pending_jobs": (JOBS, {"state": {"$ne": JobState.FAILED}}),
-            "failed_jobs": (JOBS, {"state": JobState.FAILED}),
-        }
-        # Jobs are counted first, so that "none pending" means that the other counts are final.
-        totals = {
-            name: await self._store.count(
-                [CountQuery(collection, s.query() | query) for s in scope_sets]
-            )
-            for name, (collection, query) in reversed(counted.items())
-        }
-        return [
-            ScopeCounts(scope_sets[n], **{name: totals[name][n] for name in totals})
-            for n in range(len(scope_sets))
-        ]
+    async def _count_jobs(self, scope_sets: Sequence[ScopeSet]) -> list[ScopeCounts]:
+        by_state: Document = {"$group": {"_id": "$state", "n": {"$sum": 1}}}
+        pipelines = [[{"$match": each.query()}, by_state] for each in scope_sets]
+        counts = []
+        for each, found in zip(scope_sets, await self._store.each(JOBS, pipelines), strict=True):
+            jobs = {state["_id"]: state["n"] for state in found}
+            failed = jobs.pop(JobState.FAILED, 0)
+            counts.append(ScopeCounts(each, sum(jobs.values()), failed))
+        return counts

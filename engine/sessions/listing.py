@@ -1,5 +1,6 @@
 """The `sessions` query, which derives sessions from their memories."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,8 +10,13 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.records import Document, Memory, MemoryKind
 from engine.records.memory import unexpired
-from engine.store.paging import Page, PageRequest
+from engine.sessions.latest import IN_SESSION, Latest, latest_sessions
+from engine.store.paging import CountQuery, Page, PageRequest, end_key
 from engine.store.store import Store
+
+_BY_SESSION = ("scope", "session", "sort_key", "expires_at")
+FEW_TO_GROUP = 20_000
+"""Up to this many memories are quicker to group than a page's sessions are to find and total."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +44,29 @@ class Sessions:
     async def page(
         self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
     ) -> Page[Session]:
-        """Aggregated from an index alone, without reading any memory."""
-        query = rights.readable(scope, reach).query() | {"session": {"$gte": ""}}
+        """The most recently active first."""
+        scopes, now = rights.readable(scope, reach).query(), clock.now()
+        query = scopes | IN_SESSION
         totals = {
             "n": {"$sum": 1},
             "first": {"$min": "$sort_key"},
             "sort_key": {"$max": "$sort_key"},
         }
         stages: list[Document] = [
-            {"$match": query | unexpired(clock.now())},
+            {"$match": query | unexpired(now)},
             {"$group": {"_id": {"scope": "$scope", "name": "$session"}, **totals}},
             *request.stages({}),
         ]
+        found = await self._store.aggregate_if_few(
+            Memory.collection, query, _BY_SESSION, FEW_TO_GROUP, stages
+        )
+        if found is None:
+            latest = await latest_sessions(self._store, scopes, request, now)
+            if latest is not None:
+                return Page(
+                    await self._total(latest[: request.first], now), len(latest) > request.first
+                )
+            found = await self._store.aggregate(Memory.collection, stages)
         sessions = [
             Session(
                 **each["_id"],
@@ -57,7 +74,7 @@ class Sessions:
                 started_at=clock.from_sortable(each["first"]),
                 sort_key=each["sort_key"],
             )
-            for each in await self._store.aggregate(Memory.collection, stages)
+            for each in found
         ]
         return Page.cut(sessions, request)
 
@@ -67,3 +84,17 @@ class Sessions:
         queries = [{"scope": each.scope, "session": each.name} | messages for each in sessions]
         pages = await self._store.pages(Memory, queries, PageRequest(1, descending=True))
         return [page.items for page in pages]
+
+    async def _total(self, latest: Sequence[Latest], now: datetime) -> list[Session]:
+        queries = [{"scope": each.scope, "session": each.name} | unexpired(now) for each in latest]
+        counts, firsts = await asyncio.gather(
+            self._store.count([CountQuery(Memory.collection, query) for query in queries]),
+            self._store.each(Memory.collection, [end_key(query, last=False) for query in queries]),
+        )
+        return [
+            Session(
+                each.scope, each.name, n, clock.from_sortable(first[0]["sort_key"]), each.sort_key
+            )
+            for each, n, first in zip(latest, counts, firsts, strict=True)
+            if n and first
+        ]

@@ -28,6 +28,12 @@ class PageRequest:
         ]
 
 
+def end_key(query: Document, *, last: bool) -> list[Document]:
+    """Stages for the first or the last sort key, which an index can give alone."""
+    first = PageRequest(0, descending=last).stages(query)
+    return [*first, {"$project": {"_id": 0, "sort_key": 1}}]
+
+
 @dataclass(frozen=True, slots=True)
 class CountQuery:
     """What to count for a list's total, should the caller ask for it."""

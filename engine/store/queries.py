@@ -1,8 +1,9 @@
 """Reads outside a transaction. They see what a majority has committed."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import bson
 
@@ -12,6 +13,14 @@ from engine.core.rights import Rights, Role
 from engine.records import Document, Record, RecordType, class_of
 from engine.records.memory import unexpired
 from engine.store import driver
+from engine.store.counting import (
+    BY_EXPIRY,
+    expired,
+    expired_of,
+    is_index_range,
+    less_expired,
+    terms,
+)
 from engine.store.paging import CountQuery, Page, PageRequest
 from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, index_for
 
@@ -20,6 +29,11 @@ R = TypeVar("R", bound=Record)
 # Some builds of MongoDB allow only 200 stages in a pipeline; three levels of this fit.
 _UNION_WIDTH = 60
 _COMMAND_BYTES = 4 * 2**20
+# MongoDB merges the index ranges of up to 200 values in order; more it sorts.
+_MERGED_SCOPES = 200
+
+FEW_TO_COUNT = 2_000
+"""Up to this many memories are counted in one command, testing the times of each."""
 
 
 class Queries:
@@ -91,13 +105,73 @@ class Queries:
             raise missing(cls, name, record_id)
         return rights.check_owned(record.scope)
 
-    async def aggregate(self, collection: str, stages: Sequence[Document]) -> list[Document]:
-        hint = index_for(stages[0].get("$match", {}))
+    async def aggregate(
+        self, collection: str, stages: Sequence[Document], index: Sequence[str] = ()
+    ) -> list[Document]:
+        """`index` has the fields of the index to use, where MongoDB might choose a worse one."""
+        hint = [(field, 1) for field in index] or index_for(stages[0].get("$match", {}))
         options: Document = {"hint": dict(hint)} if hint else {}
         cursor = self[collection].aggregate(
             list(stages), batchSize=ONE_BATCH, maxTimeMS=self.read_ms, **options
         )
         return await cursor.to_list(None)
+
+    async def aggregate_if_few(
+        self,
+        collection: str,
+        query: Document,
+        index: Sequence[str],
+        most: int,
+        stages: Sequence[Document],
+    ) -> list[Document] | None:
+        """Runs `stages` unless more than `most` match `query`, which `index` must answer alone."""
+        found = await self.aggregate(
+            collection,
+            [
+                {"$match": query},
+                {"$limit": most + 1},
+                {"$count": "n"},
+                # A count of none is no document.
+                {"$facet": {"more": [{"$match": {"n": {"$gt": most}}}]}},
+                {"$match": {"more": []}},
+                {"$lookup": {"from": collection, "pipeline": list(stages), "as": "results"}},
+            ],
+            index,
+        )
+        return found[0]["results"] if found else None
+
+    async def scopes_in(self, collection: str, condition: Any) -> list[str] | None:
+        """The scopes with records that meet a condition on `scope`, unless they are many.
+
+        Unlike a range of scopes, a list of them can be read in order of `sort_key` without
+        passing over other scopes' records.
+        """
+        if isinstance(condition, str):
+            return [condition]
+        stages: list[Document] = [
+            {"$match": {"scope": condition}},
+            {"$group": {"_id": "$scope"}},
+            {"$limit": _MERGED_SCOPES + 1},
+        ]
+        found = await self.aggregate(collection, stages)
+        return [each["_id"] for each in found] if len(found) <= _MERGED_SCOPES else None
+
+    async def key_after(
+        self, collection: str, index: Sequence[str], start: list[Any], end: list[Any], skip: int
+    ) -> list[Any] | None:
+        """The key of an index that lies `skip` keys after `start`, if it is before `end`."""
+        cursor = self[collection].find(
+            {},
+            {"_id": 0} | dict.fromkeys(index, 1),
+            hint=[(field, 1) for field in index],
+            min=dict(zip(index, start, strict=True)),
+            max=dict(zip(index, end, strict=True)),
+            skip=skip,
+            limit=1,
+            max_time_ms=self.read_ms,
+        )
+        found = await cursor.to_list(None)
+        return [found[0].get(field) for field in index] if found else None
 
     async def each(
         self, collection: str, pipelines: Sequence[Sequence[Document]]
@@ -164,11 +238,59 @@ class Queries:
 
     async def count(self, count_queries: Sequence[CountQuery]) -> list[int]:
         """The totals of lists from one collection."""
-        pipelines: list[list[Document]] = [
-            [{"$match": t.query}, {"$count": "n"}] for t in count_queries
-        ]
-        results = await self.each(count_queries[0].collection, pipelines) if count_queries else []
+        if not count_queries:
+            return []
+        collection, queries = count_queries[0].collection, [each.query for each in count_queries]
+        if not all(map(is_index_range, queries)):
+            return await self.count_each(collection, queries)
+        totals = await self.count_each(collection, queries, FEW_TO_COUNT + 1)
+        large = [n for n, total in enumerate(totals) if total > FEW_TO_COUNT]
+        if large:
+            counted = await self._count_large(collection, [queries[n] for n in large])
+            for n, total in zip(large, counted, strict=True):
+                totals[n] = total
+        return totals
+
+    async def count_each(
+        self, collection: str, queries: Sequence[Document], limit: int = 0
+    ) -> list[int]:
+        counting: list[Document] = [*([{"$limit": limit}] if limit else []), {"$count": "n"}]
+        results = await self.each(collection, [[{"$match": each}, *counting] for each in queries])
         return [found[0]["n"] if found else 0 for found in results]
+
+    async def _count_large(self, collection: str, queries: Sequence[Document]) -> list[int]:
+        parts = [
+            (n, sign, term)
+            for n, query in enumerate(queries)
+            for each in await self._by_scope(collection, query)
+            for sign, term in terms(each)
+        ]
+
+        async def count_all() -> Counter[int]:
+            counts = await self.count_each(collection, [term for _, _, term in parts])
+            totals: Counter[int] = Counter()
+            for (n, sign, _), count in zip(parts, counts, strict=True):
+                totals[n] += sign * count
+            return totals
+
+        async def count_expired() -> Counter[int]:
+            facets = {
+                str(n): [{"$match": expired_of(query)}, {"$count": "n"}]
+                for n, query in enumerate(queries)
+            }
+            stages: list[Document] = [{"$match": expired(clock.now())}, {"$facet": facets}]
+            [found] = await self.aggregate(collection, stages, BY_EXPIRY)
+            return Counter({int(n): each[0]["n"] for n, each in found.items() if each})
+
+        totals = await less_expired(count_all, count_expired)
+        if totals is None:
+            return await self.count_each(collection, queries)
+        return [totals[n] for n in range(len(queries))]
+
+    async def _by_scope(self, collection: str, query: Document) -> list[Document]:
+        """A span of time is one range of an index only within one scope."""
+        scopes = "sort_key" in query and await self.scopes_in(collection, query["scope"])
+        return [query | {"scope": scope} for scope in scopes] if scopes else [query]
 
 
 def missing(cls: type[Record], name: str, record_id: str) -> NotFound:
