@@ -44,8 +44,13 @@ class Stats:
     async def episodes(self, info: Info) -> int:
         return await self._count(info, Episode)
 
-    pending_jobs: int = described("Jobs that are queued or running.")
-    failed_jobs: int = described("Jobs that have used up their tries.")
+    @resolver("Jobs that are queued or running.")
+    def pending_jobs(self) -> int:
+        return self.sibling.item.pending_jobs
+
+    @resolver("Jobs that have used up their tries.")
+    def failed_jobs(self) -> int:
+        return self.sibling.item.failed_jobs
 
     @resolver("It reads every memory, so it is slower than the counts.")
     async def health(self, info: Info) -> MemoryHealth:
@@ -54,13 +59,12 @@ class Stats:
         )
 
     async def _count(self, info: Info, cls: type[Record]) -> int:
-        return await self.sibling.load(cls, partial(info.context.engine.stats.records, cls))
+        count = partial(info.context.engine.stats.records, cls)
+        return await self.sibling.load(cls.collection, count)
 
     @staticmethod
     def wrap(found: Sequence[ScopeCounts]) -> list["Stats"]:
-        return [
-            from_attributes(Stats, sibling.item, sibling=sibling) for sibling in as_siblings(found)
-        ]
+        return [Stats(sibling=sibling) for sibling in as_siblings(found)]
 
 
 @strawberry.type(description="A scope that holds something, itself or further down.")

@@ -197,6 +197,7 @@ PAGES = [
     'memories(scope: $scope, filter: {session: "s7"})',
     'memories(scope: $scope, filter: {keys: ["k7"]})',
     'memories(scope: $scope, filter: {slot: "home"})',
+    'memories(scope: $scope, filter: {tags: ["rare"]})',
     'memories(scope: $scope, filter: {entityId: "ent_0"})',
     'memories(scope: $scope, filter: {until: "2021-01-01", speaker: "Ana"})',
     'memoriesAsOf(scope: $scope, knownAt: "2999-01-01")',
@@ -229,7 +230,7 @@ def explain(large, database, selection):
     document = selection.replace("$scope", '["large", "child"]')
     with commands(database) as issued:
         large.api(f"{{ {document} }}")
-    wanted = ("find", "filter", "sort", "limit", "aggregate", "pipeline", "cursor")
+    wanted = ("find", "filter", "sort", "limit", "aggregate", "pipeline", "cursor", "hint")
     plans = [
         database.command(
             "explain",
