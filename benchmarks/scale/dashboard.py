@@ -1,4 +1,4 @@
-"""The dashboard's own queries over HTTP, in each scope that `benchmarks.recall.seeding` has filled.
+"""The dashboard's own queries over HTTP, in each scope that `benchmarks.scale.seed` has filled.
 
 Times are medians, in milliseconds. The servers take turns.
 """
@@ -13,12 +13,12 @@ from statistics import median
 import click
 
 from benchmarks.knowledge.servers import _serving
+from benchmarks.scale.seed import SIZES
 from benchmarks.support.calls import Caller
 from benchmarks.support.serving import milliseconds
 from engine.core import clock
 from tests.support.server import PROJECT
 
-SCOPES = ["1,000", "10,000", "100,000", "1,000,000"]
 PAGES = PROJECT / "server" / "api" / "static" / "dashboard"
 FILTERS = {
     "all": {},
@@ -34,7 +34,8 @@ MOST_BARS = 62
 
 def documents() -> dict[str, str]:
     """The page's queries by their names, read from its source."""
-    files = [path for path in PAGES.rglob("*.js") if "vendor" not in path.parts]
+    folders = ["shell", "parts", "views/activity", "views/memories", "views/mind", "views/timeline"]
+    files = [path for folder in folders for path in (PAGES / folder).glob("*.js")]
     source = "\n".join(path.read_text() for path in files)
     constants = {name: text for name, _, text in re.findall(r'const (\w+) = (["`])(.*?)\2', source)}
     found = {name: text for text, name in re.findall(r"`(query (\w+)[^`]*)`", source)}
@@ -108,7 +109,7 @@ def main(
             for server, (checkout, name) in versions.items()
         }
         callers = {name: stack.enter_context(closing(Caller(api))) for name, api in apis.items()}
-        for scope in SCOPES:
+        for scope in SIZES:
             seeded = [server for server, api in apis.items() if api.page([scope], first=1)["nodes"]]
             if "Reverie" in seeded:
                 rows = {server: dict(reads(callers[server], scope)) for server in seeded}
