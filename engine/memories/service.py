@@ -84,11 +84,12 @@ class Memories:
         self, scope: str, work: Callable[[MemoryBatch], Awaitable[list[Memory]]], *, wait: bool
     ) -> list[Memory]:
         """Store what `work` does to a batch, which may depend on what the transaction reads."""
-        settings = self._read_settings(scope)
 
         async def store_batch(transaction: Transaction) -> Written:
+            # Not sooner: the write may have waited for `forgetScope` to erase the settings.
+            settings = await self._scope_settings.in_force(scope)
             changeset = Changeset(transaction, Memory)
-            memories = await work(MemoryBatch(changeset, (await settings).retention))
+            memories = await work(MemoryBatch(changeset, settings.retention))
             return memories, await self.save(changeset, at_once=wait)
 
         return await self._complete(

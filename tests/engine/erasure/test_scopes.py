@@ -17,6 +17,7 @@ from engine.core.limits import Limits
 from engine.core.rights import ALL_RIGHTS
 from engine.erasure.scopes import SCOPES_AT_ONCE
 from engine.memories import MemoryDraft
+from engine.memories.blocks import BlockEdit
 from engine.models.parser import ParserSettings
 from engine.recall import RecallSettings
 from engine.records import RECORD_CLASSES
@@ -123,6 +124,19 @@ async def test_only_callers_writes_to_those_scopes_wait(engine, database, marker
         await asyncio.to_thread(eventually, lambda: database.reminders.find_one(fired))
     await engine.erasure.unfinished.end(erasure_id)
     await remember(engine, [marker, "b"])
+
+
+async def test_a_write_that_waited_has_none_of_the_erased_settings(engine, database, marker):
+    await engine.scope_settings.configure(ALL_RIGHTS, [marker], {"retention_seconds": 3600})
+    erasure_id = await engine.erasure.unfinished.begin(f"/{marker}/")
+    arguments = {"text": "Be brief", "edit": BlockEdit.APPEND, "if_revision": None}
+    writes = asyncio.gather(
+        engine.blocks.edit(ALL_RIGHTS, [marker], "style", **arguments), remember(engine, [marker])
+    )
+    await engine.erasure._scopes._finish(erasure_id, f"/{marker}/")
+    await writes
+    stored = database.memories.find({"scope": f"/{marker}/"})
+    assert [memory.get("expires_at") for memory in stored] == [None, None]
 
 
 async def test_a_server_that_was_overtaken_erases_nothing_new(engine, database, marker):
