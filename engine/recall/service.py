@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.core.errors import BadInput
+from engine.core.foreground import foreground
 from engine.core.limits import Limits
 from engine.core.rights import Rights
 from engine.core.scope import Reach
@@ -42,7 +43,8 @@ class Recall:
             raise BadInput("hyde: works by meaning, which the mode KEYWORD leaves out")
         if hyde:
             request = replace(request, hypothetical=await self.hyde.answer(request.query))
-        recalled = await self.search.run(scope_set, request)
+        with foreground.call():
+            recalled = await self.search.run(scope_set, request)
         if hyde and request.hypothetical is None:
             recalled.report.unavailable[Lane.HYDE] = "the LLM was slow or failed"
         if traced_in is not None:
