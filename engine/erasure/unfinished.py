@@ -39,6 +39,7 @@ class UnfinishedErasures:
         self._longest_wait_seconds = longest_wait_seconds
         self._known: list[Document] = []
         self._read_at = -inf
+        self._polling: asyncio.Task[None] | None = None
 
     async def begin(self, scope: str) -> str:
         await self._store.check_format()
@@ -76,21 +77,29 @@ class UnfinishedErasures:
     async def wait_for(self, scopes: Collection[str]) -> None:
         """Return when none of the scopes is being erased. It seldom needs to ask MongoDB."""
         deadline = time.monotonic() + self._longest_wait_seconds
-        await self._refresh(older_than=2 * POLL_SECONDS)
+        if time.monotonic() - self._read_at > 2 * POLL_SECONDS:
+            await self._refresh()
         while any(scope.startswith(each["scope"]) for each in self._known for scope in scopes):
             if time.monotonic() > deadline:
                 raise Unavailable(
                     "scope: forgetScope is still erasing it or a scope above it; try again shortly"
                 )
-            await asyncio.sleep(WAIT_SECONDS)
-            await self._refresh(older_than=WAIT_SECONDS)
+            # However many writes wait, they share one read, and wake in the order that they came.
+            if self._polling is None or self._polling.done():
+                self._polling = asyncio.create_task(self._poll())
+            await asyncio.wait([self._polling], timeout=POLL_SECONDS)
 
-    async def _refresh(self, older_than: float = 0) -> None:
-        if (began := time.monotonic()) - self._read_at >= older_than:
-            found = await self._store.documents(META, _ALL)
-            # Reads can end out of order.
-            if began >= self._read_at:
-                self._known, self._read_at = found, began
+    async def _poll(self) -> None:
+        await asyncio.sleep(WAIT_SECONDS)
+        with suppress(PyMongoError):
+            await self._refresh()
+
+    async def _refresh(self) -> None:
+        began = time.monotonic()
+        found = await self._store.documents(META, _ALL)
+        # Reads can end out of order.
+        if began >= self._read_at:
+            self._known, self._read_at = found, began
 
     async def _renew(self, erasure_id: str) -> None:
         while True:

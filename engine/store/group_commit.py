@@ -8,8 +8,8 @@ from typing import Generic, TypeAlias, TypeVar
 
 from engine.core.background import Background
 from engine.core.outages import is_outage
+from engine.store.store import Store, without_waiting
 from engine.store.transaction import Transaction
-from engine.store.writer import Writer
 
 C = TypeVar("C")
 R = TypeVar("R")
@@ -29,12 +29,12 @@ class GroupCommit(Generic[C, R]):
 
     def __init__(
         self,
-        writer: Writer,
+        store: Store,
         first_group: Callable[[Iterable[C]], int],
         prepare: Callable[[str, Sequence[C]], GroupWork[R]],
     ) -> None:
         """`first_group` says how many of the waiting calls can share a transaction: at least 1."""
-        self._writer = writer
+        self._store = store
         self._first_group = first_group
         self._prepare = prepare
         self._queues: dict[str, deque[_Queued[C, R]]] = {}
@@ -42,9 +42,12 @@ class GroupCommit(Generic[C, R]):
 
     async def write(self, scope: str, call: C) -> R:
         """A call that is cancelled before its transaction begins writes nothing."""
+        # Each call waits by itself, or it could join a group that an erasure is about to follow.
+        await self._store.wait_to_write([scope])
         if scope not in self._queues:
             self._queues[scope] = deque()
-            self._background.spawn(self._drain(scope))
+            with without_waiting():
+                self._background.spawn(self._drain(scope))
         queued: _Queued[C, R] = _Queued(call, asyncio.Future())
         self._queues[scope].append(queued)
         return await queued.outcome
@@ -74,7 +77,7 @@ class GroupCommit(Generic[C, R]):
             return self._prepare(scope, [each.call for each in group])
 
         try:
-            results = await self._writer.write_prepared(scope, take_group)
+            results = await self._store.write_prepared(scope, take_group)
         except Exception as error:
             if len(group) > 1 and not is_outage(error):
                 # Nothing was stored. Halve the group until the call at fault is alone.

@@ -69,9 +69,12 @@ class Store(Queries, Writer):
         """Have each write first await `wait(scopes)`, which may refuse it."""
         self._wait = wait
 
-    async def _lock(self, ordered: list[str]) -> ExitStack:
+    async def wait_to_write(self, scopes: Collection[str]) -> None:
         if self._wait and _must_wait.get():
-            await self._wait(ordered)
+            await self._wait(scopes)
+
+    async def _lock(self, ordered: list[str]) -> ExitStack:
+        await self.wait_to_write(ordered)
         return await super()._lock(ordered)
 
     async def _run(self, held: ExitStack, scopes: list[str], work: Work[T]) -> T:

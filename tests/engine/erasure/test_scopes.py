@@ -23,6 +23,7 @@ from engine.recall import RecallSettings
 from engine.records import RECORD_CLASSES
 from engine.store.batching import BATCH_BYTES
 from engine.store.layout import JOBS, META, SCOPE_SETTINGS, SCOPED, SCOPES, WORKING_MEMORY
+from tests.engine.memories.test_group_commit import Callers
 from tests.support.checks import collections_holding, eventually
 from tests.support.server import NO_PARSER
 
@@ -137,6 +138,31 @@ async def test_a_write_that_waited_has_none_of_the_erased_settings(engine, datab
     await writes
     stored = database.memories.find({"scope": f"/{marker}/"})
     assert [memory.get("expires_at") for memory in stored] == [None, None]
+
+
+async def test_a_later_write_does_not_join_an_earlier_ones_transaction(engine, database, marker):
+    await remember(engine, [marker], "old")
+    callers, scope = Callers(engine, [marker]), f"/{marker}/"
+    # The usual wait is too short for the erasure on a busy machine.
+    engine.erasure.unfinished._longest_wait_seconds = 30
+    async with callers.behind_a_writer():
+        await callers.queue("before")
+        erasure_id = await engine.erasure.unfinished.begin(scope)
+        await callers.queue("after")
+        callers.tasks.append(asyncio.create_task(engine.erasure._scopes._finish(erasure_id, scope)))
+    assert [memory["text"] for memory in await callers.stored()] == ["after"]
+
+
+async def test_waiting_writes_share_their_reads(engine, marker, monkeypatch):
+    unfinished, reads = engine.erasure.unfinished, []
+    erasure_id, documents = await unfinished.begin(f"/{marker}/"), engine.store.documents
+    monkeypatch.setattr(engine.store, "documents", lambda *a: reads.append(a[0]) or documents(*a))
+    async with unfinished.keep_lease(erasure_id):
+        writes = (remember(engine, [marker, str(n)]) for n in range(MANY))
+        outcomes = await asyncio.gather(*writes, return_exceptions=True)
+    await unfinished.end(erasure_id)
+    assert {*map(type, outcomes)} == {Unavailable}
+    assert 0 < reads.count(META) < MANY
 
 
 async def test_a_server_that_was_overtaken_erases_nothing_new(engine, database, marker):
