@@ -179,7 +179,8 @@ class MemoryBatch:
         if memory.slot is not None and memory.valid_from is not None:
             duplicate = self._slots[memory.slot].valid_at(memory.valid_from)
         else:
-            same = self._by_fingerprint[fingerprint]
+            # An earlier draft may have reworded one.
+            same = (m for m in self._by_fingerprint[fingerprint] if m.fingerprint == fingerprint)
             duplicate = next((each for each in same if not _is_true_again(memory, each)), None)
         if (
             duplicate is None

@@ -138,6 +138,15 @@ async def test_calls_that_meet_in_one_memory_act_as_if_they_came_apart(callers):
     assert len(await callers.stored()) == 3
 
 
+async def test_a_repeat_passes_over_a_memory_that_its_group_has_reworded(callers):
+    await callers.remember("Tea", key="drink")
+    [other] = await callers.remember("Tea", key="crop")
+    async with callers.behind_a_writer():
+        await callers.queue("Coffee", key="drink")
+        await callers.queue("Tea")
+    assert callers.outcomes[1][0].id == other.id
+
+
 async def test_a_call_that_joins_a_group_has_the_settings_made_before_it(callers):
     tenant, callers.scope = callers.scope, [*callers.scope, "child"]
     async with callers.behind_a_writer():
