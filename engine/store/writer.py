@@ -41,6 +41,9 @@ CommitListener: TypeAlias = Callable[[str, Document], None]
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 20
+FIRST_PAUSE_SECONDS = 0.015
+LONGEST_PAUSE_SECONDS = 0.1
+"""With longer ones, a writer would seldom hit a gap between another server's transactions."""
 
 
 class FormatTooNew(Unavailable):
@@ -121,7 +124,7 @@ class Writer:
             raise FormatTooNew
 
     async def _retry(self, scopes: list[str], work: Work[T], deadline: float) -> T:
-        began = time.monotonic()
+        began, pause = time.monotonic(), FIRST_PAUSE_SECONDS
         while True:
             try:
                 return await self._attempt(scopes, work, deadline)
@@ -140,7 +143,8 @@ class Writer:
             except _GuardRace:
                 if time.monotonic() > deadline:
                     raise Unavailable("the scope is busy; try again") from None
-            await asyncio.sleep(random.uniform(0.001, 0.015))
+            await asyncio.sleep(random.uniform(0.001, pause))
+            pause = min(pause * 1.25, LONGEST_PAUSE_SECONDS)
 
     async def _attempt(self, scopes: list[str], work: Work[T], deadline: float) -> T:
         session = new_session(self.database)
