@@ -3,10 +3,13 @@
 import asyncio
 import json
 from contextlib import aclosing
+from datetime import timedelta
 
 # Strawberry fails if it meets pydantic half imported, as the parser's thread can leave it.
 import pydantic.main  # noqa: F401
 import pytest
+from starlette.websockets import WebSocket
+from strawberry.asgi import ASGIWebSocketAdapter, GraphQL
 
 from engine.core.rights import ALL_RIGHTS
 from engine.memories.drafts import MemoryDraft
@@ -15,6 +18,7 @@ from server.api.connections import Caller
 from server.api.execution import MAX_PARALLEL_ROOTS
 from server.api.executor import ApiSchema
 from server.api.metrics import Metrics
+from server.api.websocket import WebSocketHandler
 from server.core.settings import ApiLimits
 from tests.support.documents import introspections, numbered
 
@@ -83,3 +87,26 @@ async def test_a_subscription_keeps_nothing_for_each_event(engine, schema, calle
         executor = results.ag_frame.f_locals["executor"]
         assert len(executor._relevant_sub_fields) == 1
         assert len(executor._plans) == 2
+
+
+@pytest.mark.parametrize(("failure", "is_logged"), [(OSError, False), (ValueError, True)])
+async def test_a_failed_send_is_logged_unless_the_client_has_left(
+    schema, caller, caplog, failure, is_logged
+):
+    """A real client cannot be made to leave between the server's last read and its send."""
+    received, request = asyncio.Queue(), {"id": "1", "payload": {"query": "{ __typename }"}}
+    received.put_nowait({"type": "websocket.connect"})
+    for message in ({"type": "connection_init"}, {"type": "subscribe", **request}):
+        received.put_nowait({"type": "websocket.receive", "text": json.dumps(message)})
+
+    async def send(event):
+        if '"next"' in event.get("text", ""):
+            received.put_nowait({"type": "websocket.disconnect", "code": 1006})
+            raise failure
+
+    socket, view = WebSocket({"type": "websocket"}, received.get, send), GraphQL(schema)
+    await socket.accept()
+    adapter = ASGIWebSocketAdapter(view, socket, socket)
+    async with asyncio.timeout(30):
+        await WebSocketHandler(view, adapter, caller, None, schema, timedelta(minutes=1)).handle()
+    assert ("Exception in worker task" in caplog.text) is is_logged
