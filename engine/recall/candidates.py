@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -27,6 +28,9 @@ MAX_LISTED = 1000
 # How many of the best are tested against a filter, at first and then if too few passed.
 TESTED = 300, 1500
 MIN_PASSING = 30
+
+# Not asyncio's own threads, which the short work of every request needs.
+_SEARCHES = ThreadPoolExecutor(4, "index-search")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +66,7 @@ class IndexSearch:
         if self._rows < LARGE:
             return self._search(only)
         async with self._unchanging():
-            return await asyncio.to_thread(self._search, only)
+            return await self._compute(partial(self._search, only))
 
     @property
     def _rows(self) -> int:
@@ -74,10 +78,13 @@ class IndexSearch:
 
     @asynccontextmanager
     async def _unchanging(self) -> AsyncIterator[None]:
+        """A scope's own searches take turns, so that it cannot take every thread."""
         async with AsyncExitStack() as locks:
-            # Ancestors last, so that none is held while this waits: other tenants share them.
-            for index in reversed(self.indexes):
-                await locks.enter_async_context(index.lock)
+            for index in reversed(self.indexes[self.above :]):
+                await locks.enter_async_context(index.lock.exclusive())
+            # Last, so that none is held while this waits: other tenants search them too.
+            for index in reversed(self.indexes[: self.above]):
+                await locks.enter_async_context(index.lock.shared())
             yield
 
     def _search(self, only: Collection[str] | None) -> Candidates:
@@ -105,7 +112,15 @@ class IndexSearch:
         return None
 
     async def _compute(self, work: Callable[[], T]) -> T:
-        return work() if self._rows < LARGE else await asyncio.to_thread(work)
+        if self._rows < LARGE:
+            return work()
+        running = asyncio.wrap_future(_SEARCHES.submit(work))
+        try:
+            return await asyncio.shield(running)
+        except asyncio.CancelledError:
+            # A thread cannot be stopped, and the indexes must stay locked while it reads them.
+            await asyncio.wait([running])
+            raise
 
     def _scored_among(self, corpus: Corpus, first_pass: FirstPass, rows: Rows) -> Candidates:
         rows = first_pass.best_among(rows, self._shortlist_size)

@@ -188,14 +188,14 @@ class IndexCache:
         index, memory_id = entry.index, document["_id"]
         if collection == VECTORS:
             if document["model"] == entry.model:
-                async with index.lock:
+                async with index.lock.exclusive():
                     index.set_vectors([document])
         elif document.get("erased"):
             if from_feed:
                 entry.erased.discard(memory_id)
             elif index.revision_of(memory_id):
                 entry.erased.add(memory_id)
-            async with index.lock:
+            async with index.lock.exclusive():
                 index.remove(memory_id)
         elif document["revision"] > index.revision_of(memory_id) and memory_id not in entry.erased:
             await self._put(index, document)
@@ -207,7 +207,7 @@ class IndexCache:
         await self._loader.add(builder, memory)
         if not index.has_room(builder.size):
             await run_sized(index.size, lambda: index.make_room(builder.size))
-        async with index.lock:
+        async with index.lock.exclusive():
             index.put(builder.build())
         await run_sized(index.postings.rows_to_merge, index.postings.merge)
 

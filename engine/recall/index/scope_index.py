@@ -1,6 +1,5 @@
 """One scope's search index, and how memories are added to it and removed."""
 
-import asyncio
 from collections.abc import Collection, Sequence
 from itertools import compress
 
@@ -12,6 +11,7 @@ from engine.models.embedder import Floats
 from engine.recall import stored_vectors
 from engine.recall.index import posting_keys
 from engine.recall.index.columns import NEVER, NONE, ROW_BYTES, Columns
+from engine.recall.index.lock import IndexLock
 from engine.recall.index.postings import Postings, Rows, ranges_of
 from engine.recall.index.segment import Segment
 from engine.recall.index.threads import Threads
@@ -33,7 +33,7 @@ class ScopeIndex:
         self.postings = Postings()
         self.threads = Threads()
         self.vectors = np.zeros((1, dimensions), np.int8)
-        self.lock = asyncio.Lock()
+        self.lock = IndexLock()
         """Held to change it, and to read it on another thread than the event loop's."""
         self._dead = 0
 

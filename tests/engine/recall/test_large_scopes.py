@@ -1,6 +1,7 @@
 """What recall does differently in a large scope gives the same answers."""
 
 import asyncio
+import threading
 
 import pytest
 
@@ -82,3 +83,52 @@ async def test_a_filter_that_many_pass_is_not_listed_whole(engine, monkeypatch):
     assert await ask("lemons", even=False) == ([], False)
     # None of the best passes, so only the whole list can find these.
     assert await ask("bought lemons ladder paint", socks=True) == ([5, 5, 5], True)
+
+
+@pytest.fixture
+async def held_search(engine, monkeypatch):
+    """A recall in the scope "a", whose thread goes on only when the event is set."""
+    for scope in ([], ["a"], ["b"]):
+        await engine.memories.remember(ALL_RIGHTS, scope, notes(1), wait=False)
+    loop, began, go_on = asyncio.get_running_loop(), asyncio.Event(), threading.Event()
+    rank = candidates.rank
+
+    def held(found):
+        monkeypatch.setattr(candidates, "rank", rank)
+        loop.call_soon_threadsafe(began.set)
+        go_on.wait()
+        return rank(found)
+
+    monkeypatch.setattr(candidates, "LARGE", 0)
+    monkeypatch.setattr(candidates, "rank", held)
+    search = asyncio.create_task(lemons(engine, "a"))
+    await began.wait()
+    yield search, go_on
+    go_on.set()
+    await asyncio.wait([search])
+
+
+async def lemons(engine, scope):
+    request = RecallRequest("lemons", mode=RecallMode.KEYWORD)
+    recalled = await engine.recall.recall(ALL_RIGHTS, [scope], Reach.WITH_ANCESTORS, request)
+    return len(recalled.hits)
+
+
+async def test_tenants_search_the_scope_above_them_at_the_same_time(engine, held_search):
+    assert await asyncio.wait_for(lemons(engine, "b"), 10) == 2
+
+
+@pytest.mark.parametrize("written", [[], ["a"]])
+async def test_an_index_changes_only_once_a_cancelled_search_has_left_it(
+    engine, held_search, written
+):
+    search, go_on = held_search
+    indexes = await engine.recall.search.indexes.open(
+        ALL_RIGHTS.readable(["a"], Reach.WITH_ANCESTORS)
+    )
+    search.cancel()
+    for _ in range(2):
+        await engine.memories.remember(ALL_RIGHTS, written, notes(1), wait=False)
+    assert [index.size for index in indexes] == [1, 1]
+    go_on.set()
+    assert await lemons(engine, "a") == 4
