@@ -93,7 +93,9 @@ class IndexSearch:
         return self._scored(corpus, found)
 
     async def _test_the_best(self, unindexed: UnindexedFilter) -> Candidates | None:
-        """None if too few of them pass."""
+        """None if too few of them pass, or the query needs the last session among all that do."""
+        if self.query.asks_last_session:
+            return None
         async with self._unchanging():
             corpus = Corpus(self.indexes, self.request.filter, self.now, None, self.above)
             if not corpus.count:
@@ -106,8 +108,9 @@ class IndexSearch:
                 passing |= await unindexed.matching_among([i for i in ids if i not in tested])
                 tested.update(ids)
                 if len(passing) >= max(MIN_PASSING, 2 * self.request.first) or len(rows) < count:
-                    rows = rows[np.array([each in passing for each in ids], np.bool_)]
-                    score = partial(self._scored_among, corpus, first_pass, rows)
+                    passes = np.array([each in passing for each in ids], np.bool_)
+                    corpus.disallow(rows[~passes])
+                    score = partial(self._scored_among, corpus, first_pass, rows[passes])
                     return await self._compute(score)
         return None
 

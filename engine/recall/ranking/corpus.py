@@ -55,6 +55,10 @@ class Corpus:
         self.count = int(np.count_nonzero(self.allowed))
         self._allows_all = self.count == self.size - len(self._indexes)
 
+    def disallow(self, rows: Rows) -> None:
+        """For those that turn out to fail the filter. `count` still has them."""
+        self.allowed[rows] = self._allows_all = False
+
     def find(self, keys: Sequence[int | dict[Analyzer, int]]) -> list[Rows]:
         """For each key, the allowed rows that have it, in order and once per occurrence.
 

@@ -85,6 +85,26 @@ async def test_a_filter_that_many_pass_is_not_listed_whole(engine, monkeypatch):
     assert await ask("bought lemons ladder paint", socks=True) == ([5, 5, 5], True)
 
 
+async def test_the_last_session_is_the_last_that_a_filter_passes(engine, monkeypatch):
+    drafts = notes(30)
+    for n, draft in enumerate(drafts):
+        draft.metadata = {"early": n < 25}
+    await engine.memories.remember(ALL_RIGHTS, ["a"], drafts, wait=False)
+    monkeypatch.setattr(candidates, "MAX_LISTED", 10)
+    hits = await recall(engine, "What did we talk about last time?", RecallMode.KEYWORD, early=True)
+    assert [hit.memory.session for hit in hits] == ["s4"] * 3
+
+
+async def test_a_filter_that_many_pass_hides_no_replacement(engine, monkeypatch):
+    old, new = (f"The team meeting is in room {n}." for n in (4, 9))
+    drafts = [MemoryDraft(text=old, metadata={"even": True}), *notes(12), MemoryDraft(text=new)]
+    await engine.memories.remember(ALL_RIGHTS, ["a"], drafts, wait=True)
+    for most in (1000, 2):
+        monkeypatch.setattr(candidates, "MAX_LISTED", most)
+        hit, *_ = await recall(engine, "Which room is the team meeting in?", even=True)
+        assert (hit.memory.text, hit.superseded_by and hit.superseded_by.text) == (old, new), most
+
+
 @pytest.fixture
 async def held_search(engine, monkeypatch):
     """A recall in the scope "a", whose thread goes on only when the event is set."""
