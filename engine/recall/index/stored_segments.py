@@ -67,7 +67,13 @@ class StoredSegments:
 
     async def delete(self, ids: Sequence[str]) -> None:
         these = {"_id": {"$in": list(ids)}}
-        await self.store.write(self.scope, lambda transaction: transaction.delete(SEGMENTS, these))
+
+        async def delete(transaction: Transaction) -> None:
+            # Any write would bring back the guard of a scope that has been forgotten since.
+            if await transaction.ids(SEGMENTS, these, limit=1):
+                await transaction.delete(SEGMENTS, these)
+
+        await self.store.write(self.scope, delete)
 
 
 def to_document(segment: Segment) -> Document:

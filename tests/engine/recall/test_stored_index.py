@@ -16,7 +16,7 @@ from engine.recall import RecallMode, RecallRequest, RecallSettings
 from engine.recall.index import loading, segment, stored_segments
 from engine.recall.index.segment import FIELDS, SegmentBuilder
 from engine.recall.index.stored_segments import StoredSegments
-from engine.store.layout import SEGMENTS
+from engine.store.layout import SCOPES, SEGMENTS
 from engine.tenancy.settings import ScopeSettings
 from tests.support.server import PROJECT
 
@@ -89,6 +89,13 @@ async def test_what_was_erased_while_it_was_analyzed_is_not_saved(engine, memori
     await engine.erasure.forget(ALL_RIGHTS, [memories[0].id])
     await StoredSegments(engine.store, "/a/", ScopeSettings()).save(builder.build())
     assert await engine.store[SEGMENTS].count_documents({}) == 2
+
+
+async def test_a_late_deletion_of_segments_leaves_a_forgotten_scope_forgotten(engine, memories):
+    ids = await engine.store[SEGMENTS].distinct("_id")
+    await engine.erasure.forget_scope(ALL_RIGHTS, SCOPE)
+    await StoredSegments(engine.store, "/a/", ScopeSettings()).delete(ids)
+    assert not await engine.store.documents(SCOPES, {"scope": "/a/"})
 
 
 async def test_segments_of_another_analysis_and_repeated_ones_are_replaced(
