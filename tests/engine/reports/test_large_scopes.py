@@ -78,7 +78,7 @@ def varied():
             valid_from=pick([None] * 4 + [PAST, FUTURE]),
             valid_to=pick([None] * 4 + [PAST, FUTURE]),
         )
-    for moment in [clock.EARLIEST, clock.LATEST.replace(microsecond=999_000)]:
+    for moment in [clock.EARLIEST, clock.EPOCH, clock.LATEST.replace(microsecond=999_000)]:
         for n in range(60):
             inward = timedelta(days=n if moment == clock.EARLIEST else -n)
             yield memory(f"/year/{moment.year}/", moment + inward)
@@ -167,6 +167,7 @@ async def test_a_chart_is_that_of_the_plain_aggregation(store, monkeypatch, zone
         ([], BELOW, Interval.YEAR, around(days=900)),
         (*SPANS[0], None, {}),
         (["year", "1"], BELOW, Interval.WEEK, {}),
+        (["year", "1970"], BELOW, Interval.WEEK, {}),
         (["year", "9999"], BELOW, Interval.MONTH, {}),
     ]
 
