@@ -1,6 +1,7 @@
 """The rows that one recall searches: one or more indexes, concatenated and filtered."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -140,6 +141,20 @@ class Corpus:
 
     def memory_ids(self, rows: Rows) -> list[str]:
         return list(map(bytes.decode, self.values("id", rows).tolist()))
+
+    def latest(self, sorted_rows: Rows, count: int) -> Rows:
+        """The last `count` by scope and then by time, in whatever order they were indexed."""
+        if len(sorted_rows) <= count:
+            return sorted_rows
+        part = bisect_right(self._starts, sorted_rows[-count]) - 1
+        index, start = self._indexes[part], self._starts[part]
+        first, last = sorted_rows.searchsorted([start, start + index.size])
+        rows, later_scopes = sorted_rows[first:last] - start, sorted_rows[last:]
+        count -= len(later_scopes)
+        occurred = index.columns.occurred.take(rows)
+        rows = rows[occurred >= np.partition(occurred, -count)[-count]]
+        rows = rows[index.columns.sort_key.take(rows).argsort(kind="stable")[-count:]]
+        return np.concatenate([rows + start, later_scopes])
 
     def around(self, rows: Rows, radius: int) -> Rows:
         """A window for each row: `radius` messages before it, itself, and `radius` after it."""

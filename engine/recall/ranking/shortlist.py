@@ -122,7 +122,8 @@ class FirstPass:
         """The best rows, at most one for each memory."""
         direct, eligible, seeds = self._direct, self._eligible, max(SEEDS, count)
         rows = np.flatnonzero(eligible & (direct >= _lower_bound(direct, eligible, seeds)))
-        rows = _distinct(self._corpus.around(_top_k(rows, direct.take(rows), seeds), NEAR_RADIUS))
+        rows = _top_k(self._corpus, rows, direct.take(rows), seeds)
+        rows = _distinct(self._corpus.around(rows, NEAR_RADIUS))
         return self.best_among(rows[eligible.take(rows)], count)
 
     def best_among(self, rows: Rows, count: int) -> Rows:
@@ -132,7 +133,7 @@ class FirstPass:
         standalone = columns.thread.take(rows) == NONE
         support[standalone] = SELF_SUPPORT * _ROUGH_NEIGHBOURS.sum() * own.take(rows[standalone])
         lengths = _ROUGH_LENGTH * np.log1p(columns.length.take(rows))
-        return _top_k(rows, self._direct.take(rows) + support + lengths, count)
+        return _top_k(self._corpus, rows, self._direct.take(rows) + support + lengths, count)
 
     def shortlist(self, rows: Rows) -> Shortlist:
         corpus, query, lexical, meaning = self._corpus, self._query, self._lexical, self._meaning
@@ -190,12 +191,12 @@ def _distinct(rows: Rows) -> Rows:
     return ordered[np.diff(ordered, prepend=NONE) > 0]
 
 
-def _top_k(rows: Rows, scores: NDArray[np.floating], count: int) -> Rows:
-    """The `count` best rows. A tie for last place goes to the latest added."""
+def _top_k(corpus: Corpus, rows: Rows, scores: NDArray[np.floating], count: int) -> Rows:
+    """The `count` best rows. A tie for last place goes to the latest."""
     if len(rows) > count:
         cut = np.partition(scores, -count)[-count]
-        above = rows[scores > cut]
-        rows = np.concatenate([above, rows[scores == cut][len(above) - count :]])
+        above, tied = rows[scores > cut], np.sort(rows[scores == cut], kind="stable")
+        rows = np.concatenate([above, corpus.latest(tied, count - len(above))])
     return rows
 
 

@@ -12,10 +12,11 @@ from engine.core import clock
 from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.memories import MemoryDraft, MemoryPatch
-from engine.recall import RecallMode, RecallRequest, RecallSettings
+from engine.recall import RecallMode, RecallRequest, RecallSettings, candidates
 from engine.recall.index import loading, segment, stored_segments
 from engine.recall.index.segment import FIELDS, SegmentBuilder
 from engine.recall.index.stored_segments import StoredSegments
+from engine.recall.ranking import shortlist
 from engine.store.layout import SCOPES, SEGMENTS
 from engine.tenancy.settings import ScopeSettings
 from tests.support.server import PROJECT
@@ -52,10 +53,10 @@ def reload(engine, monkeypatch):
     analyzed, analyze = [], segment.analyze_passage
     monkeypatch.setattr(segment, "analyze_passage", lambda *a: analyzed.append(a) or analyze(*a))
 
-    async def run(query):
+    async def run(query, first=100):
         engine.recall.search.indexes.on_reset()
         analyzed.clear()
-        request = RecallRequest(query, mode=RecallMode.KEYWORD, first=100)
+        request = RecallRequest(query, mode=RecallMode.KEYWORD, first=first)
         recalled = await engine.recall.recall(ALL_RIGHTS, SCOPE, Reach.EXACT, request)
         await saved(engine)
         return sorted(hit.memory.text for hit in recalled.hits), len(analyzed)
@@ -124,3 +125,15 @@ def test_a_change_of_the_analysis_raises_its_version():
     assert (stored_segments.ANALYSIS_VERSION, stored) == (1, "ba3d3c082b8b"), (
         "Stored segments no longer match. Raise ANALYSIS_VERSION, and put both values here."
     )
+
+
+async def test_the_latest_win_a_tie_though_a_load_adds_older_ones_last(
+    engine, memories, reload, monkeypatch
+):
+    monkeypatch.setattr(shortlist, "SEEDS", 6)
+    monkeypatch.setattr(candidates, "SHORTLIST_SIZE", 6)
+    drafts = [MemoryDraft(text=f"shipped crate{n}") for n in range(30)]
+    oldest, *_ = await engine.memories.remember(ALL_RIGHTS, SCOPE, drafts, wait=False)
+    await saved(engine)
+    await engine.erasure.forget(ALL_RIGHTS, [oldest.id])
+    assert await reload("shipped", first=3) == ([f"shipped crate{n}" for n in (27, 28, 29)], 9)
