@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.models.embedder import Floats
 from engine.recall.index.analysis import TextStat
@@ -103,14 +104,23 @@ def find_similar(
 
 
 def _latest_changes(corpus: Corpus) -> Rows:
-    """With the rows that a filter hides. A large scope has enough of them near its end."""
+    """A large scope has enough of them near its end."""
+    start, occurred = max(corpus.size - 50 * MAX_CHANGES, 0), corpus.columns.occurred
+    rows = corpus.latest(np.flatnonzero(_are_changes(corpus, np.s_[start:])) + start, MAX_CHANGES)
+    if len(rows) < MAX_CHANGES:
+        before = np.flatnonzero(_are_changes(corpus, np.s_[:start]))
+    else:
+        # An import can add older memories last, and so does a load if their segment is gone.
+        before = np.flatnonzero(occurred[:start] > occurred.take(rows).min())
+        before = before[_are_changes(corpus, before)]
+    return corpus.latest(np.concatenate([before, np.sort(rows)]), MAX_CHANGES)
+
+
+def _are_changes(corpus: Corpus, rows: Rows | slice) -> NDArray[np.bool_]:
+    """With the rows that a filter hides."""
     columns = corpus.columns
-    for start in (max(corpus.size - 50 * MAX_CHANGES, 0), 0):
-        wanted = (columns.text_stats[start:, TextStat.CHANGE] > 0) | ~corpus.allowed[start:]
-        rows = np.flatnonzero(wanted & corpus.existing[start:] & ~columns.by_assistant[start:])
-        if not start or len(rows) >= MAX_CHANGES:
-            break
-    return rows[-MAX_CHANGES:] + start
+    wanted: NDArray[np.bool_] = columns.text_stats[rows, TextStat.CHANGE] > 0
+    return (wanted | ~corpus.allowed[rows]) & corpus.existing[rows] & ~columns.by_assistant[rows]
 
 
 def _related(to_anchors: Floats, to_query: Floats) -> list[int]:

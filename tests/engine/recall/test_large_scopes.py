@@ -2,6 +2,8 @@
 
 import asyncio
 import threading
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -13,6 +15,7 @@ from engine.recall import RecallMode, RecallRequest, candidates
 from engine.recall.index import loading
 from engine.recall.ranking import corpus, shortlist
 from engine.recall.unindexed import UnindexedFilter
+from engine.recall.updates import similar
 
 THINGS = ["lemons", "a ladder", "paint", "train tickets", "a kettle", "socks"]
 
@@ -103,6 +106,20 @@ async def test_a_filter_that_many_pass_hides_no_replacement(engine, monkeypatch)
         monkeypatch.setattr(candidates, "MAX_LISTED", most)
         hit, *_ = await recall(engine, "Which room is the team meeting in?", even=True)
         assert (hit.memory.text, hit.superseded_by and hit.superseded_by.text) == (old, new), most
+
+
+@pytest.mark.parametrize("count", [6, 60])
+async def test_older_memories_that_are_indexed_later_hide_no_replacement(
+    engine, monkeypatch, count
+):
+    monkeypatch.setattr(similar, "MAX_CHANGES", 1)
+    old, new = (f"The team meeting is in room {n}." for n in (4, 9))
+    drafts = [MemoryDraft(text=old, metadata={"chosen": True}), MemoryDraft(text=new)]
+    older = [replace(each, occurred_at=datetime(2020, 1, 1, tzinfo=UTC)) for each in notes(count)]
+    for batch in (drafts, older):
+        await engine.memories.remember(ALL_RIGHTS, ["a"], batch, wait=True)
+        [hit] = await recall(engine, "Which room is the team meeting in?", chosen=True)
+        assert (hit.memory.text, hit.superseded_by and hit.superseded_by.text) == (old, new)
 
 
 @pytest.fixture
