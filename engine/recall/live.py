@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
 from engine.core import clock
+from engine.core.foreground import foreground
 from engine.core.limits import Limits
 from engine.core.outages import is_outage
 from engine.core.rights import Rights
@@ -126,6 +127,7 @@ class LiveRecalls:
                 lock = self._turns.setdefault(each, asyncio.Lock())
                 await lock.acquire()
                 held.callback(lock.release)
+            await foreground.wait()
             async with self._runs:
                 ending = asyncio.get_running_loop().call_later(TURN_SECONDS, held.close)
                 held.callback(ending.cancel)

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from engine.core import clock
+from engine.core.foreground import foreground
 from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.memories import MemoryDraft
@@ -113,3 +114,18 @@ async def test_a_tenant_with_many_live_recalls_takes_turns_with_another(engine, 
     assert order.index("/org/quiet/") < 3
     for stream in streams:
         await stream.aclose()
+
+
+async def test_a_short_call_goes_ahead_of_a_live_recall(engine, runs, monkeypatch):
+    monkeypatch.setattr("engine.core.foreground.LONGEST_PAUSE_SECONDS", 60)
+    monkeypatch.setattr(foreground, "_earned", 60)
+    await engine.memories.remember(ALL_RIGHTS, ["a"], [MemoryDraft(text="plain")], wait=False)
+    live, plain = (RecallRequest(query, mode=RecallMode.KEYWORD) for query in ("live", "plain"))
+    stream = engine.live_recalls.follow(ALL_RIGHTS, ["a"], Reach.EXACT, live)
+    with foreground.call():
+        first = asyncio.ensure_future(anext(stream))
+        for _ in range(3):
+            await engine.recall.recall(ALL_RIGHTS, ["a"], Reach.EXACT, plain)
+    await first
+    assert runs == ["plain", "plain", "plain", "live"]
+    await stream.aclose()
