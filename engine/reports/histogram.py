@@ -181,7 +181,9 @@ async def _intervals(
         [begin, min(begin + 30 * _MINUTE_MS, end - 1), max(end - 60 * _MINUTE_MS, begin), end - 1]
         for begin, end in pairwise(edges)
     ]
-    distinct = {"$map": {"input": "$$times", "in": calendar.start_of({"$toDate": "$$this"})}}
+    # Times near the epoch are sent as 32-bit numbers, which `$toDate` refuses.
+    date = {"$toDate": {"$toLong": "$$this"}}
+    distinct = {"$map": {"input": "$$times", "in": calendar.start_of(date)}}
     starts = await _evaluate(
         store, {"$map": {"input": samples, "as": "times", "in": {"$setUnion": distinct}}}
     )
