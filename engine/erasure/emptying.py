@@ -7,14 +7,13 @@ from engine.core.scope import ScopeSet
 from engine.records import RECORD_CLASSES, Document, Memory, Record
 from engine.store.batching import BATCH, BATCH_BYTES, SIZE
 from engine.store.driver import Database
-from engine.store.layout import SCOPE_SETTINGS, SCOPED, SCOPES, VECTORS
+from engine.store.layout import SCOPE_SETTINGS, SCOPED, SCOPES, SEGMENTS, VECTORS
 from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Transaction, index_for
 
 SAMPLE = 8
 
-_NOT_RECORDS = [
-    name for name in SCOPED if name not in {SCOPE_SETTINGS, *(c.collection for c in RECORD_CLASSES)}
-]
+_ERASED_APART = {SEGMENTS, SCOPE_SETTINGS, *(cls.collection for cls in RECORD_CLASSES)}
+_OTHERS = [name for name in SCOPED if name not in _ERASED_APART]
 
 
 class Emptying:
@@ -33,19 +32,26 @@ class Emptying:
 
     async def run(self) -> None:
         """Derived records go before memories, and settings and guards only with the last batch."""
+        # First, or one batch of memories could take hundreds of segments with it.
+        await self._delete_some(SEGMENTS)
+        if self.has_more:
+            return
         for cls in reversed(RECORD_CLASSES):
             if ids := await self._take(cls.collection):
                 await self._erase(cls, {"_id": {"$in": ids}})
             if self.has_more:
                 return
-        for collection in _NOT_RECORDS:
-            if ids := await self._take(collection):
-                await self._delete(collection, {"_id": {"$in": ids}})
+        for collection in _OTHERS:
+            await self._delete_some(collection)
             if self.has_more:
                 return
         for settings in await self._find(SCOPE_SETTINGS, {}, {"scope": 1}):
             await self._held[settings["scope"]].erase_settings()
         await self._delete(SCOPES, {})
+
+    async def _delete_some(self, collection: str) -> None:
+        if ids := await self._take(collection):
+            await self._delete(collection, {"_id": {"$in": ids}})
 
     async def _take(self, collection: str) -> list[str]:
         """The ids of as many documents as there is room for."""

@@ -151,6 +151,8 @@ class Erasure:
         ids, more = await next_memories(transaction, query)
         if not ids:
             return 0, False
+        if await transaction.thin_segments(ids):
+            return 0, True
         these = {"_id": {"$in": ids}}
         named = {"$and": [these, query, unexpired(transaction.now)]}
         count = len(await transaction.ids(Memory.collection, named))

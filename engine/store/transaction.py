@@ -20,6 +20,8 @@ Sort: TypeAlias = Sequence[tuple[str, int]]
 ONE_BATCH = 1_000_000
 """A batch size that leaves only MongoDB's 16 MB bound, so that results need no further command."""
 WITHOUT_FACETS = {"facets": 0}
+SEGMENTS_AT_ONCE = 25
+"""Each has a thousand index keys, so hundreds in one transaction overfill MongoDB's cache."""
 
 
 def index_for(query: Document) -> Sort | None:
@@ -130,7 +132,14 @@ class Transaction:
         if cls.history_collection:
             await self.delete(cls.history_collection, {"record_id": ids})
         if cls is Memory:
-            await self.delete(SEGMENTS, {"memory_ids": ids})
+            await self._delete_segments(await self._segments_holding(ids["$in"]))
+
+    async def thin_segments(self, memory_ids: list[str]) -> bool:
+        """If too many segments hold these memories to go with them, delete some and say so."""
+        found = await self._segments_holding(memory_ids, SEGMENTS_AT_ONCE + 1)
+        if too_many := len(found) > SEGMENTS_AT_ONCE:
+            await self._delete_segments(found)
+        return too_many
 
     async def insert_documents(self, collection: str, documents: Sequence[Document]) -> None:
         self.has_written = True
@@ -184,6 +193,21 @@ class Transaction:
         await self.delete(SCOPE_SETTINGS, {})
         await self.delete(SCOPES, {})
         return True
+
+    async def _segments_holding(self, memory_ids: list[str], limit: int = 0) -> list[str]:
+        cursor = self._database[SEGMENTS].find(
+            self._scoped({"memory_ids": {"$in": memory_ids}}),
+            {"_id": 1},
+            limit=limit,
+            # MongoDB would try the other index too, which reads every segment of the scope.
+            hint=[("scope", 1), ("memory_ids", 1)],
+            session=self.session,
+        )
+        return [segment["_id"] for segment in await cursor.to_list(None)]
+
+    async def _delete_segments(self, ids: list[str]) -> None:
+        if ids:
+            await self.delete(SEGMENTS, {"_id": {"$in": ids}})
 
     async def _replace(self, collection: str, documents: list[Document], *then: DeleteMany) -> None:
         guarded = [

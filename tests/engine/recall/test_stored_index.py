@@ -3,6 +3,7 @@
 import asyncio
 import json
 from hashlib import sha256
+from itertools import pairwise
 
 import bson
 import pytest
@@ -81,6 +82,30 @@ async def test_erasure_takes_the_segment_and_a_load_saves_the_rest(engine, memor
     assert await reload("barrel crate3 crate4") == (["walking crate4"], 0)
     await engine.erasure.forget_scope(ALL_RIGHTS, SCOPE)
     assert not await engine.store.documents(SEGMENTS, {})
+
+
+@pytest.mark.parametrize("whole_scope", [False, True])
+async def test_an_erasure_deletes_few_segments_in_each_transaction(
+    engine, memories, monkeypatch, whole_scope
+):
+    """Hundreds of them are more than MongoDB's cache lets one transaction delete."""
+    stored, write = engine.store[SEGMENTS], engine.store._attempt
+    twin = await stored.find_one() | {"rows": bytes(400_000)}
+    await stored.insert_many([twin | {"_id": f"twin{n}"} for n in range(120)])
+    left = [123]
+
+    async def counted(*arguments):
+        result = await write(*arguments)
+        left.append(await stored.count_documents({}))
+        return result
+
+    monkeypatch.setattr(engine.store, "_attempt", counted)
+    if whole_scope:
+        assert await engine.erasure.forget_scope(ALL_RIGHTS, SCOPE) == 30
+    else:
+        assert await engine.erasure.forget(ALL_RIGHTS, [each.id for each in memories[::10]]) == 3
+    assert left[-1] == 0
+    assert max(before - after for before, after in pairwise(left)) <= 50
 
 
 async def test_what_was_erased_while_it_was_analyzed_is_not_saved(engine, memories):
