@@ -96,7 +96,8 @@ def _speaker_called(name: str, indexes: Sequence[ScopeIndex]) -> int:
         addressing, introducing = _live_rows(index, keys)
         columns = index.columns
         votes.update(columns.speaker[introducing].tolist() * MIN_VOTES)
-        for row in addressing[-50:].tolist():
+        latest = columns.sort_key.take(addressing).argsort(kind="stable")[-50:]
+        for row in addressing.take(latest).tolist():
             beside = columns.speaker[[columns.previous[row], columns.next[row]]].tolist()
             votes.update(set(beside) - {int(columns.speaker[row]), 0})
     for speaker, count in votes.most_common(1):

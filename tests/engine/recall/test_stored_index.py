@@ -14,10 +14,12 @@ from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.memories import MemoryDraft, MemoryPatch
 from engine.recall import RecallMode, RecallRequest, RecallSettings, candidates
-from engine.recall.index import loading, segment, stored_segments
+from engine.recall.index import loading, posting_keys, segment, stored_segments
+from engine.recall.index.scope_index import ScopeIndex
 from engine.recall.index.segment import FIELDS, SegmentBuilder
 from engine.recall.index.stored_segments import StoredSegments
 from engine.recall.ranking import shortlist
+from engine.recall.ranking.speakers import find_speakers
 from engine.store.layout import SCOPES, SEGMENTS
 from engine.tenancy.settings import ScopeSettings
 from tests.support.server import PROJECT
@@ -162,3 +164,17 @@ async def test_the_latest_win_a_tie_though_a_load_adds_older_ones_last(
     await saved(engine)
     await engine.erasure.forget(ALL_RIGHTS, [oldest.id])
     assert await reload("shipped", first=3) == ([f"shipped crate{n}" for n in (27, 28, 29)], 9)
+
+
+def test_a_nickname_goes_by_the_latest_greetings_though_a_load_adds_older_ones_last():
+    index, builder = ScopeIndex(0), SegmentBuilder(ScopeSettings())
+    for start, greeted in ((200, "Melanie"), (0, "Melvin")):
+        for number in range(start, start + 100):
+            speaker, text = (greeted, "Hello.") if number % 2 else ("Ana", "Hi Mel!")
+            said = {"kind": "MESSAGE", "session": greeted, "speaker": speaker, "text": text}
+            own = {"_id": str(number), "revision": 1, "sort_key": f"{number:04x}"}
+            list(builder.add(said | own | {"occurred_at": clock.EPOCH}))
+    index.append(builder.build())
+    index.link_all()
+    [named] = find_speakers("Where does Mel live?", index.analyzer, [index])
+    assert named.key == posting_keys.label("speaker or role", "Melanie")
