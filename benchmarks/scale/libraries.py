@@ -15,7 +15,6 @@ import click
 import numkong
 import numpy as np
 import tantivy
-from usearch.index import Index
 
 from benchmarks.recall.offline import ANALYZER, default_model
 from benchmarks.support.conversations import FOLDERS, read_folders
@@ -48,6 +47,9 @@ def best(scores: Floats, count: int = 10) -> Any:
 
 
 def compare_vectors(index: ScopeIndex, queries: Sequence[Floats]) -> None:
+    # It makes NumKong's symbols global, and importing ONNX Runtime after that crashes.
+    from usearch.index import Index
+
     vectors, scale = index.vectors[: index.size], index.columns.scale[: index.size]
     signs, blocks = np.packbits(vectors > 0, axis=1), np.array_split(vectors, index.size // 512)
     graph = Index(ndim=index.dimensions, metric="cos", dtype="i8")
