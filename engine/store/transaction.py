@@ -78,6 +78,7 @@ class Transaction:
         projection: Document | None = None,
         sort: Sort | None = None,
         limit: int = 0,
+        hint: Sort | None = None,
     ) -> list[Document]:
         cursor = self._database[collection].find(
             self._scoped(query),
@@ -85,7 +86,7 @@ class Transaction:
             sort=sort,
             limit=limit,
             batch_size=ONE_BATCH,
-            hint=index_for(query),
+            hint=hint or index_for(query),
             session=self.session,
         )
         return await cursor.to_list(None)
@@ -195,15 +196,11 @@ class Transaction:
         return True
 
     async def _segments_holding(self, memory_ids: list[str], limit: int = 0) -> list[str]:
-        cursor = self._database[SEGMENTS].find(
-            self._scoped({"memory_ids": {"$in": memory_ids}}),
-            {"_id": 1},
-            limit=limit,
-            # MongoDB would try the other index too, which reads every segment of the scope.
-            hint=[("scope", 1), ("memory_ids", 1)],
-            session=self.session,
-        )
-        return [segment["_id"] for segment in await cursor.to_list(None)]
+        # MongoDB would try the other index too, which reads every segment of the scope.
+        hint = [("scope", 1), ("memory_ids", 1)]
+        holding = {"memory_ids": {"$in": memory_ids}}
+        found = await self.documents(SEGMENTS, holding, {"_id": 1}, limit=limit, hint=hint)
+        return [segment["_id"] for segment in found]
 
     async def _delete_segments(self, ids: list[str]) -> None:
         if ids:
