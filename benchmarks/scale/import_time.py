@@ -12,7 +12,7 @@ from benchmarks.knowledge.servers import finish_jobs, new_scope, server_options,
 from benchmarks.support.files import FILE, read_rows
 from tests.support.client import Api
 
-_WARM_UP = [{"role": "user", "text": "I live in Bern, and I work with Ada Byron."}]
+WARM_UP = [{"role": "user", "text": "I live in Bern, and I work with Ada Byron."}]
 
 
 def seconds_to_import(api: Api, messages: Sequence[dict[str, Any]]) -> float:
@@ -29,7 +29,7 @@ def seconds_to_import(api: Api, messages: Sequence[dict[str, Any]]) -> float:
 def main(files: list[Path], rounds: int, url: str | None, baseline: Path | None) -> None:
     with servers(url, baseline) as apis:
         for api in apis.values():
-            seconds_to_import(api, _WARM_UP)  # Waits for the models to load.
+            seconds_to_import(api, WARM_UP)  # Waits for the models to load.
         for path in files:
             messages = read_rows(path)
             seconds: dict[str, list[float]] = {name: [] for name in apis}

@@ -19,6 +19,7 @@ import psutil
 from pymongo import MongoClient
 
 from benchmarks.knowledge.servers import finish_jobs, new_scope, store
+from benchmarks.scale.import_time import WARM_UP
 from benchmarks.support.conversations import FOLDER, Conversation, read_folder
 from server.embedded.supervisor import running_uri
 from tests.support.server import PROJECT, Server
@@ -29,7 +30,6 @@ DATABASE = "importing"
 MESSAGE_BYTES = 2048
 SAMPLE = 200
 SESSION_LENGTH = 10
-_WARM_UP = [{"role": "user", "text": "I live in Bern, and I work with Ada Byron."}]
 
 
 def text_bytes(messages: Messages) -> int:
@@ -90,7 +90,7 @@ def measure(checkout: Path, history: Messages, sample: Messages) -> None:
             closing(Server(flags, Path(folder, "log"), env, command)) as server,
             MongoClient(server.start() and running_uri(data)) as mongo,
         ):
-            import_all(server, _WARM_UP)  # Waits for the models to load.
+            import_all(server, WARM_UP)  # Waits for the models to load.
             empty, before, began = disk_bytes(mongo), cpu_seconds(server), time.perf_counter()
             import_all(server, history)
             wall = time.perf_counter() - began
