@@ -1,6 +1,7 @@
 """The Query, Mutation and Subscription types, each combined from the other modules' classes."""
 
 import strawberry
+from graphql import DirectiveLocation, GraphQLDirective
 from strawberry.schema.config import StrawberryConfig
 
 from resolvers.access import AccessMutation, AccessQuery
@@ -20,6 +21,17 @@ from resolvers.session_logs import SessionLogMutation, SessionLogQuery
 from resolvers.status import StatusQuery
 from schema.record import NODE_TYPES
 from schema.scalars import SCALARS
+
+# Those of the October 2021 specification. graphql-core adds experimental ones to its directives,
+# and a client that does not know one can refuse the whole introspection.
+_KNOWN_LOCATIONS = {
+    DirectiveLocation[name]
+    for name in """
+        QUERY MUTATION SUBSCRIPTION FIELD FRAGMENT_DEFINITION FRAGMENT_SPREAD INLINE_FRAGMENT
+        VARIABLE_DEFINITION SCHEMA SCALAR OBJECT FIELD_DEFINITION ARGUMENT_DEFINITION INTERFACE
+        UNION ENUM ENUM_VALUE INPUT_OBJECT INPUT_FIELD_DEFINITION
+    """.split()  # noqa: SIM905
+}
 
 
 @strawberry.type(description="Reads. A scope is a path of up to 8 segments; `[]` is the root.")
@@ -72,3 +84,10 @@ class RootSchema(strawberry.Schema):
     def __init__(self) -> None:
         config = StrawberryConfig(scalar_map=SCALARS)
         super().__init__(Query, Mutation, Subscription, types=NODE_TYPES.values(), config=config)
+        self._schema.directives = tuple(map(_at_known_locations, self._schema.directives))
+
+
+def _at_known_locations(directive: GraphQLDirective) -> GraphQLDirective:
+    options = directive.to_kwargs()
+    options["locations"] = tuple(each for each in directive.locations if each in _KNOWN_LOCATIONS)
+    return GraphQLDirective(**options)

@@ -8,6 +8,7 @@ from graphql import (
     GraphQLError,
     GraphQLSchema,
     GraphQLType,
+    NameNode,
     OperationDefinitionNode,
     OperationType,
     OverlappingFieldsCanBeMergedRule,
@@ -93,10 +94,17 @@ class _Parser(Parser):
 
     def parse_field(self) -> FieldNode:
         start = self._lexer.token.start
-        node = super().parse_field()
+        node = _respelled(super().parse_field())
         if (end := self._lexer.last_token.end) - start <= MAX_COMPARED_LENGTH:
             self._siblings[id(node)] = self._lexer.source.body[start:end]
         return node
+
+
+def _respelled(field: FieldNode) -> FieldNode:
+    """graphql-js 15 introspects `specifiedByURL` by the name that it had as a draft."""
+    if field.name.value != "specifiedByUrl":
+        return field
+    return replace(field, alias=field.alias or field.name, name=NameNode(value="specifiedByURL"))
 
 
 class _BoundedOverlapRule(OverlappingFieldsCanBeMergedRule):
