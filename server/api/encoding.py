@@ -49,6 +49,18 @@ class LargeData(dict[str, Any]):
         return EncodedData(self, "".join([chunk async for chunk in self.chunks(self)]))
 
 
+def encode_message(message: Any) -> str:
+    """A result, or a socket's message. It reuses the JSON of a result that subscribers share."""
+    payload = message.get("payload", message)
+    shared = payload.get("data") if type(payload) is dict and len(payload) == 1 else None
+    if type(shared) is not EncodedData:
+        return encode(message)
+    result = f'{{"data":{shared.json}}}'
+    if payload is message:
+        return result
+    return f'{{"id":{encode(message["id"])},"type":"next","payload":{result}}}'
+
+
 def is_large(size: AnswerSize) -> bool:
     return size.total > LARGE_BYTES
 

@@ -1,7 +1,6 @@
 """GraphQL over HTTP, WebSocket and server-sent events."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any, cast
@@ -9,23 +8,27 @@ from typing import Any, cast
 from cross_web import HTTPException
 from pymongo.errors import PyMongoError
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
-from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.http.parse_content_type import parse_content_type
+from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.types.graphql import OperationType
 from strawberry.types.unset import UNSET, UnsetType
 
 from engine.assembly import Engine
 from engine.core.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
+from server.api.accept import JSON, Accepted, negotiate
 from server.api.auth import Authenticator
 from server.api.connections import TRY_AGAIN_LATER, Caller, OpenConnections
-from server.api.encoding import EncodedData, LargeData, encode
+from server.api.encoding import encode_message
 from server.api.errors import DATABASE_UNAVAILABLE, error_response
 from server.api.executor import ApiSchema
+from server.api.operations import Operation
 from server.api.pages import graphiql_page
-from server.api.streaming import ClosableStream
+from server.api.responses import event_stream, json_response
 from server.api.websocket import WebSocketHandler
 from server.core.settings import ServerSettings
 
@@ -35,8 +38,9 @@ class _SocketClosed(Exception):
 
 
 class GraphQLEndpoint(GraphQL[Caller, None]):
-    """The ASGI app at /graphql: authenticates a request or socket, then has Strawberry run it."""
+    """The ASGI app at /graphql: authenticates a request or socket, and runs what it asks."""
 
+    schema: ApiSchema
     graphql_transport_ws_handler_class = WebSocketHandler
 
     def __init__(
@@ -51,7 +55,7 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
             schema,
             max_subscriptions_per_connection=settings.limits.max_subscriptions_per_socket,
             allowed_origins=settings.origins,
-            subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL],
+            subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL],
             connection_init_wait_timeout=timedelta(seconds=30),
         )
         self._engine = engine
@@ -80,17 +84,42 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
     async def _serve_http(self, request: Request) -> Response:
         if self.should_render_graphql_ide(self.request_adapter_class(request)):
             return graphiql_page()
+        accepted = negotiate(request.headers.getlist("accept"))
         try:
-            caller = request.state.caller = Caller(self._engine, request)
-            caller.rights = await self._auth.authenticate(request.headers)
-            self._check_size(int(request.headers.get("content-length", 0)))
-            return await self.run(request, caller)
+            response = await self._answer(request, accepted)
         except HTTPException as error:
-            return error_response(BadInput(error.reason), error.status_code)
+            response = error_response(BadInput(error.reason), error.status_code, accepted.json_type)
         except ClientDisconnect:
             raise
         except Exception as error:
-            return error_response(error)
+            response = error_response(error, media_type=accepted.json_type)
+        response.headers["Vary"] = "Accept"
+        # Queries come by GET too, and no cache may keep text that can be erased.
+        response.headers.setdefault("Cache-Control", "no-store")
+        if response.status_code == 405:
+            response.headers["Allow"] = "POST" if request.method == "GET" else "GET, POST"
+        return response
+
+    async def _answer(self, request: Request, accepted: Accepted) -> Response:
+        caller = Caller(self._engine, request)
+        caller.rights = await self._auth.authenticate(request.headers)
+        self._check_size(int(request.headers.get("content-length", 0)))
+        _check_method_and_type(request, accepted)
+        asked = await self.parse_http_body(self.request_adapter_class(request))
+        assert not isinstance(asked, list), "decode_json refuses batches"
+
+        allowed = {OperationType.QUERY}
+        if request.method == "POST":
+            allowed.add(OperationType.MUTATION)
+        if accepted.allows_stream:
+            allowed.add(OperationType.SUBSCRIPTION)
+        prepared = await self.schema.prepare(
+            asked.query, asked.variables, caller, asked.operation_name, allowed
+        )
+        kind = prepared.kind if isinstance(prepared, Operation) else None
+        if accepted.prefers_stream or kind is OperationType.SUBSCRIPTION:
+            return event_stream(await self.schema.results_of(prepared), caller, self._connections)
+        return json_response(await self.schema.result_of(prepared), accepted.json_type)
 
     async def on_ws_connect(self, context: Caller) -> UnsetType:
         given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
@@ -107,22 +136,6 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
             raise _SocketClosed from None
         return cast("UnsetType", UNSET)
 
-    def create_response(self, response_data: Any, sub_response: Response) -> Response:
-        if isinstance(data := response_data.get("data"), LargeData):
-            return StreamingResponse(data.chunks(response_data), media_type="application/json")
-        return super().create_response(response_data, sub_response)
-
-    async def create_streaming_response(
-        self,
-        request: Request | WebSocket,
-        stream: Callable[[], AsyncIterator[str]],
-        sub_response: Response,
-        headers: Mapping[str, str],
-    ) -> Response:
-        return ClosableStream(
-            cast("Any", stream()), headers, request.state.caller, self._connections
-        )
-
     def decode_json(self, data: str | bytes) -> object:
         """Strawberry assumes a JSON object, and catches only JSONDecodeError."""
         try:
@@ -134,15 +147,7 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
         return decoded
 
     def encode_json(self, data: Any) -> str:
-        """Reuse the JSON of a result that subscribers share."""
-        payload = data.get("payload", data)
-        shared = payload.get("data") if type(payload) is dict and len(payload) == 1 else None
-        if type(shared) is not EncodedData:
-            return encode(data)
-        result = f'{{"data":{shared.json}}}'
-        if payload is data:
-            return result
-        return f'{{"id":{encode(data["id"])},"type":"next","payload":{result}}}'
+        return encode_message(data)
 
     def _limit_body(self, receive: Receive) -> Receive:
         """A chunked body states no length, so it is counted as it comes."""
@@ -160,3 +165,12 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
     def _check_size(self, size: int) -> None:
         if size > (limit := self._engine.limits.max_body_bytes):
             raise LimitExceeded(f"the request body is larger than {limit} bytes")
+
+
+def _check_method_and_type(request: Request, accepted: Accepted) -> None:
+    if request.method not in ("GET", "POST"):
+        raise HTTPException(405, "GraphQL only supports GET and POST requests.")
+    given, _ = parse_content_type(request.headers.get("content-type", ""))
+    if request.method == "POST" and JSON not in given:
+        status = 400 if accepted.json_type == JSON else 415
+        raise HTTPException(status, f"Content-Type: expected {JSON}, got {given!r:.100}")

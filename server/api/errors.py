@@ -13,9 +13,11 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
-from engine.core.errors import BadInput, ReverieError, Unavailable
+from engine.core.errors import BadInput, LimitExceeded, ReverieError, Unavailable
 from engine.core.outages import is_out_of_space, is_outage
 from engine.store.disk import Disk
+from server.api.accept import JSON
+from server.api.quotas import RateExceeded
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +55,18 @@ class InvalidOperation(Exception):
 
     def __init__(self, errors: list[GraphQLError]) -> None:
         self.errors = errors
+
+
+class MutationByGet(BadInput):
+    """Any page can make a browser send a GET, so a GET never writes."""
+
+
+@dataclass
+class Refusal(PreExecutionError):
+    """The result of an operation that was refused before any of it ran."""
+
+    status: int = 400
+    """For callers that accept `application/graphql-response+json`."""
 
 
 def format_error(error: BaseException) -> GraphQLError:
@@ -103,7 +117,7 @@ def _shorten(message: str) -> str:
     return message if len(message) <= 2 * half else f"{message[:half]} … {message[-half:]}"
 
 
-def error_response(error: Exception, status: int | None = None) -> Response:
+def error_response(error: Exception, status: int | None = None, media_type: str = JSON) -> Response:
     """The HTTP response for a request that is refused before any operation runs."""
     shown = format_error(error)
     status = status or _STATUS.get((shown.extensions or {})["code"], 500)
@@ -111,7 +125,7 @@ def error_response(error: Exception, status: int | None = None) -> Response:
         json.dumps({"errors": [shown.formatted]}),
         status,
         {"WWW-Authenticate": "Bearer"} if status == 401 else None,
-        media_type="application/json",
+        media_type=media_type,
     )
 
 
@@ -125,3 +139,18 @@ def error_result(error: Exception) -> PreExecutionError:
     """The result of an operation that failed as a whole."""
     errors = error.errors if isinstance(error, InvalidOperation) else [error]
     return PreExecutionError(data=None, errors=[format_error(each) for each in errors])
+
+
+def refusal(error: Exception) -> Refusal:
+    errors = error_result(error).errors or []
+    code = (errors[0].extensions or {})["code"]
+    if isinstance(error, MutationByGet):
+        status = 405
+    elif isinstance(error, RateExceeded):
+        status = 429
+    elif code == LimitExceeded.code:
+        # 413 is for the body's size alone.
+        status = 400
+    else:
+        status = _STATUS.get(code, 500)
+    return Refusal(None, errors, status=status)

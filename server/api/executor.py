@@ -15,7 +15,7 @@ from engine.core.errors import BadInput, Unavailable
 from resolvers.roots import RootSchema
 from server.api.connections import Caller
 from server.api.encoding import LargeData, is_large
-from server.api.errors import error_result, format_result
+from server.api.errors import MutationByGet, Refusal, error_result, format_result, refusal
 from server.api.metrics import Metrics
 from server.api.operations import Operation, OperationBuilder
 from server.api.quotas import Quotas
@@ -47,10 +47,10 @@ class ApiSchema(RootSchema):
         operation_extensions: dict[str, Any] | None = None,
     ) -> ExecutionResult:
         allowed = set(allowed_operation_types or OperationType) - {OperationType.SUBSCRIPTION}
-        prepared = await self._prepare(
+        prepared = await self.prepare(
             query, variable_values, context_value, operation_name, allowed
         )
-        return await self._run(prepared) if isinstance(prepared, Operation) else prepared
+        return await self.result_of(prepared)
 
     async def stream(
         self,
@@ -63,42 +63,46 @@ class ApiSchema(RootSchema):
         allowed_operation_types: Iterable[OperationType] | None = None,
     ) -> AsyncGenerator[ExecutionResult]:
         allowed = {*(allowed_operation_types or OperationType), OperationType.SUBSCRIPTION}
-        prepared = await self._prepare(
+        prepared = await self.prepare(
             query, variable_values, context_value, operation_name, allowed
         )
-        if not isinstance(prepared, Operation):
-            return _stream_of(prepared)
-        if prepared.kind is OperationType.SUBSCRIPTION:
-            return self._subscriptions.run(prepared)
-        result = await self._run(prepared)
-        if isinstance(result.data, LargeData):
-            result.data = await result.data.encoded()
-        return _stream_of(result)
+        return await self.results_of(prepared)
 
-    async def _prepare(
+    async def prepare(
         self,
         query: object,
         variables: object,
         caller: Caller,
         name: object,
         allowed: set[OperationType],
-    ) -> Operation | ExecutionResult:
+    ) -> Operation | Refusal:
         """The operation, or the result that refuses it."""
         try:
             context = caller.new_context()
             self.quotas.count_request(context.rights.key_id)
             operation = await self._builder.build(query, variables, name, context)
             if operation.kind not in allowed:
-                raise BadInput(
-                    "a mutation must be sent by POST"
-                    if operation.kind is OperationType.MUTATION
-                    else "a subscription needs a WebSocket, or Accept: text/event-stream"
-                )
+                if operation.kind is OperationType.MUTATION:
+                    raise MutationByGet("a mutation must be sent by POST")
+                raise BadInput("a subscription needs a WebSocket, or Accept: text/event-stream")
         except Exception as error:
-            refused = error_result(error)
+            refused = refusal(error)
             self._metrics.count("refused", "", refused)
             return refused
         return operation
+
+    async def result_of(self, prepared: Operation | Refusal) -> ExecutionResult:
+        """Run a query or a mutation."""
+        return await self._run(prepared) if isinstance(prepared, Operation) else prepared
+
+    async def results_of(self, prepared: Operation | Refusal) -> AsyncGenerator[ExecutionResult]:
+        """Run an operation of any kind, for a transport that streams."""
+        if isinstance(prepared, Operation) and prepared.kind is OperationType.SUBSCRIPTION:
+            return self._subscriptions.run(prepared)
+        result = await self.result_of(prepared)
+        if isinstance(result.data, LargeData):
+            result.data = await result.data.encoded()
+        return _stream_of(result)
 
     async def _run(self, operation: Operation) -> ExecutionResult:
         started = time.perf_counter()

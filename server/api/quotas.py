@@ -9,6 +9,10 @@ from engine.core.errors import LimitExceeded
 from server.core.settings import ApiLimits
 
 
+class RateExceeded(LimitExceeded):
+    """Unlike input over a limit, the same request succeeds later."""
+
+
 class Quotas:
     """Limits each key's request rate and subscriptions. A token counts towards its key."""
 
@@ -22,7 +26,7 @@ class Quotas:
         now, limit = time.monotonic(), self._limits.max_requests_per_minute
         drained_at = max(self._drained_at.get(key_id, now), now) + 60 / limit
         if (wait := drained_at - now - 60) > 1e-6:
-            raise LimitExceeded(
+            raise RateExceeded(
                 f"this key may make {limit} requests a minute; try again in {wait:.3f} seconds"
             )
         self._drained_at[key_id] = drained_at

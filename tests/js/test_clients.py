@@ -1,51 +1,91 @@
-"""The feed as other people's clients see it: npm packages, and the commands in the docs."""
+"""The API as other people's clients see it: npm packages, and the commands in the docs."""
 
 import json
-import os
 import re
-import shutil
+import secrets
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.support.server import PROJECT, REVERIE, clean_environment
+from tests.js.project import KEY, Project, require
+from tests.support.server import PROJECT, REVERIE
 
-HERE = Path(__file__).parent
-KEY = "a-key-for-the-npm-clients"
+DATABASE = f"test_{secrets.token_hex(6)}"
+
+TYPED_QUERY = """
+import { Client, fetchExchange } from "@urql/core";
+import { graphql } from "./gql";
+
+const Latest = graphql(`
+  query Latest($scope: [String!]!) {
+    memories(scope: $scope) { nodes { kind occurredAt speaker } changesCursor }
+  }
+`);
+const client = new Client({ url: "/graphql", exchanges: [fetchExchange] });
+const { memories } = (await client.query(Latest, { scope: ["a"] })).data!;
+const [memory] = memories.nodes;
+export const strings: string[] = [memory.occurredAt, memories.changesCursor];
+memory.kind === "FACT";
+// @ts-expect-error
+memory.kind === "NO_SUCH_KIND";
+// @ts-expect-error
+memory.speaker.length;
+// @ts-expect-error
+memory.text;
+// @ts-expect-error
+memory.occurredAt.getTime();
+// @ts-expect-error
+client.query(Latest, { scope: 1 });
+"""
 
 
-def require(program):
-    if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+@pytest.fixture(scope="module")
+def keyed(packages, start_module_server):
+    return start_module_server(database=DATABASE, env={"REVERIE_ADMIN_KEY": KEY})
 
 
 @pytest.fixture
-def packages():
-    require("npm")
-    pinned, installed = HERE / "package-lock.json", HERE / "node_modules" / ".package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < pinned.stat().st_mtime:
-        install = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
-        subprocess.run([*install, "--no-update-notifier"], cwd=HERE, check=True)
+def project(keyed, tmp_path):
+    return Project(tmp_path, keyed)
 
 
-@pytest.mark.usefixtures("packages")
-def test_graphql_ws_graphql_sse_and_the_apollo_recipe(start_server, mongo_uri, database_name):
-    server = start_server(env={"REVERIE_ADMIN_KEY": KEY})
-    environment = clean_environment(
-        GRAPHQL_URL=f"{server.url}/graphql",
-        GRAPHQL_KEY=KEY,
+@pytest.mark.parametrize("script", ["transports", "urql", "audit", "introspection"])
+def test_a_client(project, script):
+    project.test(script)
+
+
+def test_code_generator_gives_the_same_sound_types_from_the_url_and_the_file(project):
+    project.write("src/latest.ts", TYPED_QUERY)
+    generate = ["node_modules/@graphql-codegen/cli/cjs/bin.js", "--errors-only"]
+    project.node(*generate)
+    options = ["--strict", "--noEmit", "--skipLibCheck", "--module", "preserve"]
+    project.node("node_modules/typescript/bin/tsc", *options, "src/latest.ts")
+    from_url = (project.folder / "src/gql/graphql.ts").read_text()
+
+    project.write(
+        "others.js",
+        """import config from "./codegen.js";
+        const everyOption = { descriptions: true, specifiedByUrl: true, oneOf: true,
+          directiveIsRepeatable: true, schemaDescription: true, inputValueDeprecation: true };
+        const [[url, options]] = Object.entries(config.schema);
+        const output = (schema) => ({ schema, preset: "client" });
+        export default { ...config, schema: undefined, generates: {
+          "file/": output("schema.graphql"),
+          "options/": output({ [url]: { ...options, ...everyOption } }),
+        } };""",
+    )
+    project.node(*generate, "--config", "others.js")
+    for other in ("file", "options"):
+        assert (project.folder / other / "graphql.ts").read_text() == from_url
+
+
+def test_the_apollo_recipe(project, mongo_uri):
+    project.test(
+        "apollo",
         RESET_CURSORS=json.dumps([*REVERIE, "cursors", "reset"]),
         REVERIE_MONGO_URI=mongo_uri,
-        REVERIE_DATABASE=database_name,
+        REVERIE_DATABASE=DATABASE,
     )
-    # One after the other, since the second ends all cursors.
-    for script in ("transports.test.js", "apollo.test.js"):
-        result = subprocess.run(
-            ["node", script], cwd=HERE, env=environment, capture_output=True, text=True, timeout=200
-        )
-        assert result.returncode == 0, result.stdout + result.stderr
-        assert re.search(r"pass [1-9]", result.stdout), result.stdout
 
 
 def test_the_curl_command_in_the_docs_follows_the_feed(server, api, scope):
