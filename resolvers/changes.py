@@ -19,9 +19,10 @@ class ChangeSubscription:
 
     @subscription(
         "Each change once, in commit order. Give `after` to resume, or `snapshot` to "
-        "begin with what exists, but not both. `session` narrows memories, episodes and session "
-        "logs, and `kinds` narrows memories, erasures included. Without `types`, you get the types "
-        "that all your other filters apply to."
+        "begin with what exists, but not both. `ids` narrows every type; `session` narrows "
+        "memories, episodes and session logs; `kinds`, `speaker` and `tags` (all of them) narrow "
+        "memories. Filters hold for erasures too. Without `types`, you get the types that all your "
+        "other filters apply to."
     )
     async def changes(
         self,
@@ -33,14 +34,21 @@ class ChangeSubscription:
         kinds: list[MemoryKind] | None = None,
         after: Cursor | None = None,
         snapshot: bool = False,
+        ids: list[strawberry.ID] | None = None,
+        speaker: str | None = None,
+        tags: list[str] | None = None,
     ) -> AsyncGenerator[Change]:
+        info.context.engine.limits.check_batch("ids", ids or ())
         changes = info.context.engine.feed.follow(
             info.context.rights,
             scope,
             reach=reach,
             types=types,
+            ids=ids,
             session=session,
             kinds=kinds,
+            speaker=speaker,
+            tags=tags or (),
             after=after,
             snapshot=snapshot,
         )

@@ -17,7 +17,9 @@ strawberry.enum(
     ChangeKind,
     description="SNAPSHOT is a record that existed as the subscription began. CHECKPOINT is only a "
     "cursor: all before it has been sent. The first checkpoint follows the snapshot or catch-up "
-    "and covers every write acknowledged before subscribing; others come at most 15 seconds apart.",
+    "and covers every write acknowledged before subscribing; others come at most 15 seconds apart. "
+    "REMOVED is a revision that took a memory out of this subscription's `speaker` or `tags`; one "
+    "that brings it in is UPDATED.",
 )
 
 
@@ -57,8 +59,8 @@ class Change:
         return cast("strawberry.ID | None", self.change.record_id)
 
     @resolver(
-        "The record as this change left it, with its links as they are now. Null in "
-        "DELETED and CHECKPOINT, and when that content has since been erased or has expired."
+        "The record as this change left it, with its links as they are now. Null in DELETED, "
+        "REMOVED and CHECKPOINT, and when that content has since been erased or has expired."
     )
     def node(self) -> ScopedRecord | None:
         return to_node(self.change.record)

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from operator import attrgetter
 
-from engine.feed.change import Change, ChangeFilter
+from engine.feed.change import Change
+from engine.feed.filter import ChangeFilter
 from engine.feed.position import Position
 
 _FOUND_AT_ONCE = 32

@@ -7,8 +7,9 @@ from pymongo.errors import OperationFailure
 
 from engine.core.errors import CursorExpired
 from engine.core.outages import retry_outages
-from engine.feed.change import CLASS_BY_COLLECTION, Change, ChangeFilter
+from engine.feed.change import CLASS_BY_COLLECTION, Change
 from engine.feed.cursors import history_lost
+from engine.feed.filter import ChangeFilter
 from engine.feed.position import Position
 from engine.feed.reader import FULL_DOCUMENTS, HISTORY_LOST, OplogReader, to_change
 from engine.feed.tail import Tail

@@ -1,22 +1,20 @@
-"""One event of the feed, and the filter that a subscription applies to it."""
+"""One event of the feed."""
 
-from collections.abc import Collection, Hashable
-from dataclasses import dataclass, field, fields
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
 
 import bson
 
 from engine.core import clock
-from engine.core.scope import ScopeSet
 from engine.feed.position import Position
-from engine.records import RECORD_CLASSES, Document, MemoryKind, Record, RecordType
+from engine.records import RECORD_CLASSES, Document, Entity, Memory, Record, RecordType
+from engine.records.memory import hash_labels
 from engine.records.record import hash_session
 
 CLASS_BY_COLLECTION = {cls.collection: cls for cls in RECORD_CLASSES}
-IN_SESSIONS = frozenset(
-    RecordType(cls) for cls in RECORD_CLASSES if any(f.name == "session" for f in fields(cls))
-)
+_HASH_BYTES = 56
 
 
 class ChangeKind(Enum):
@@ -27,6 +25,7 @@ class ChangeKind(Enum):
     CREATED = "CREATED"
     UPDATED = "UPDATED"
     DELETED = "DELETED"
+    REMOVED = "REMOVED"
 
 
 @dataclass(slots=True, weakref_slot=True)
@@ -66,6 +65,12 @@ class Change:
     record_id: str | None = None
     memory_kind: str | None = None
     session_hash: str | None = None
+    merged_ids: Sequence[str] | None = ()
+    """The other ids that lead to the record. None where an older server did not store them."""
+    label_hashes: Sequence[bytes] | None = ()
+    """Of a memory's speaker and tags. None in an older server's tombstone."""
+    previous_label_hashes: Sequence[bytes] | None = ()
+    """The same, before an update. None where an older server made it."""
     size: int = 0
     visibility: Visibility = field(default_factory=Visibility)
     state: Record | None = None
@@ -78,14 +83,15 @@ class Change:
     @property
     def identity(self) -> Hashable:
         """Equal for events that show the same, and holds no content. None in a snapshot."""
-        return self.cursor and (self.cursor, self.scope, self.record is None)
+        # Filters make UPDATED for some of what is REMOVED for others, and both may lack a record.
+        return self.cursor and (self.cursor, self.scope, self.state is None, self.record is None)
 
     @staticmethod
     def of(
         kind: ChangeKind, cls: type[Record], document: Document, visibility: Visibility
     ) -> "Change":
         erased = "erased" in document
-        return Change(
+        change = Change(
             ChangeKind.DELETED if erased else kind,
             at=document.get("updated_at"),
             scope=document["scope"],
@@ -93,57 +99,25 @@ class Change:
             record_id=document["_id"],
             memory_kind=document.get("kind"),
             session_hash=document.get("session_hash") or hash_session(document.get("session")),
+            merged_ids=document.get("merged_ids", None if erased and cls is Entity else ()),
             # Near enough to its bytes in memory; parsed JSON is several times its text.
             size=1500 + len(bson.encode(document)) + 3 * len(document.get("metadata", "")),
             visibility=visibility,
             state=None if erased else cls.from_document(document),
         )
+        if cls is Memory:
+            change._read_labels(document)
+        return change
 
-
-@dataclass(frozen=True, slots=True)
-class ChangeFilter:
-    """The scopes, types, session and kinds that a subscription asked for."""
-
-    scope_set: ScopeSet
-    types: frozenset[RecordType]
-    session: str | None
-    session_hash: str | None
-    kinds: frozenset[MemoryKind] | None
-
-    @staticmethod
-    def of(
-        scope_set: ScopeSet,
-        types: Collection[RecordType] | None,
-        session: str | None,
-        kinds: Collection[MemoryKind] | None,
-    ) -> "ChangeFilter":
-        """With no types named, it takes those that all the other conditions apply to."""
-        if types is None and kinds is not None:
-            types = [RecordType.MEMORY]
-        elif types is None:
-            types = list(RecordType) if session is None else IN_SESSIONS
-        narrowed = None if kinds is None else frozenset(kinds)
-        return ChangeFilter(scope_set, frozenset(types), session, hash_session(session), narrowed)
-
-    def matches(self, change: Change) -> bool:
-        record_type = change.record_type
-        if (
-            record_type not in self.types
-            or change.scope is None
-            or change.scope not in self.scope_set
-        ):
-            return False
-        if self.session_hash not in (None, change.session_hash) and record_type in IN_SESSIONS:
-            return False
-        if self.kinds is None or record_type is not RecordType.MEMORY:
-            return True
-        return change.memory_kind in self.kinds
-
-    def query(self, record_type: RecordType) -> Document:
-        """The same conditions, for stored records of one type."""
-        query = self.scope_set.query()
-        if self.session is not None and record_type in IN_SESSIONS:
-            query["session"] = self.session
-        if self.kinds is not None and record_type is RecordType.MEMORY:
-            query["kind"] = {"$in": list(self.kinds)}
-        return query
+    def _read_labels(self, document: Document) -> None:
+        if not isinstance(self.state, Memory):
+            self.label_hashes = document.get("label_hashes")
+            return
+        self.label_hashes = hash_labels(self.state.speaker, self.state.tags)
+        self.size += _HASH_BYTES * len(self.label_hashes)
+        if self.kind is ChangeKind.UPDATED:
+            previous = document.get("previous", {})
+            is_known = previous.get("revision") == self.state.revision - 1
+            self.previous_label_hashes = (
+                previous.get("label_hashes", self.label_hashes) if is_known else None
+            )

@@ -10,15 +10,16 @@ from bson import Timestamp
 
 from engine.core.background import Background
 from engine.core.errors import BadCursor, BadInput
-from engine.core.limits import check_label
+from engine.core.limits import check_label, check_labels
 from engine.core.outages import retry_outages
 from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.feed import position as positions
 from engine.feed.catch_up import CatchUp
-from engine.feed.change import Change, ChangeFilter, ChangeKind
+from engine.feed.change import Change, ChangeKind
 from engine.feed.committed_time import CommittedTime
 from engine.feed.cursors import START_AGAIN
+from engine.feed.filter import ChangeFilter
 from engine.feed.position import Position
 from engine.feed.settings import FeedSettings
 from engine.feed.snapshot import Snapshots
@@ -85,15 +86,30 @@ class Feed:
         *,
         reach: Reach = Reach.EXACT,
         types: Collection[RecordType] | None = None,
+        ids: Collection[str] | None = None,
         session: str | None = None,
         kinds: Collection[MemoryKind] | None = None,
+        speaker: str | None = None,
+        tags: Collection[str] = (),
         after: str | None = None,
         snapshot: bool = False,
     ) -> AsyncGenerator[Change]:
         if snapshot and after is not None:
             raise BadInput("after: cannot be combined with snapshot: true")
         check_label("session", session)
-        wanted = ChangeFilter.of(rights.readable(scope, reach), types, session, kinds)
+        check_label("speaker", speaker)
+        check_labels("tags", list(tags))
+        for position, record_id in enumerate(ids or ()):
+            check_label(f"ids[{position}]", record_id)
+        wanted = ChangeFilter.of(
+            rights.readable(scope, reach),
+            types=types,
+            ids=ids,
+            session=session,
+            kinds=kinds,
+            speaker=speaker,
+            tags=tags,
+        )
         subscriber = Subscriber(wanted)
         self._subscribers.add(subscriber)
         try:
@@ -172,7 +188,7 @@ class Feed:
         if subscriber.unread_from is not None or len(changes) > SENT_WITHOUT_YIELDING:
             await self._yield_to_loop()
             subscriber.check()
-        return changes
+        return subscriber.wanted.mark_removals(changes)
 
     async def _yield_to_loop(self) -> None:
         """Sending may never suspend, so send one page per loop iteration to let requests run."""

@@ -13,14 +13,15 @@ from engine.core import clock
 from engine.core.errors import CursorExpired
 from engine.core.outages import retry_outages
 from engine.feed import position as positions
-from engine.feed.change import Change, ChangeFilter, ChangeKind
+from engine.feed.change import Change, ChangeKind
 from engine.feed.cursors import START_AGAIN
+from engine.feed.filter import ChangeFilter
 from engine.feed.position import Position
 from engine.feed.tail import Tail
 from engine.records import RECORD_CLASSES, Document, Record, RecordType
 from engine.records.memory import unexpired
 from engine.store.store import Store
-from engine.store.transaction import WITHOUT_FACETS
+from engine.store.transaction import WITHOUT_FACETS, index_for
 
 PAGE = 100
 READS_AT_ONCE = 4
@@ -90,6 +91,8 @@ class Snapshots:
             "singleBatch": True,
             "readConcern": {"level": "snapshot", "atClusterTime": at},
         }
+        if index := index_for(options["filter"]):
+            command["hint"] = dict(index)
         database = self._store.database
         try:
             async with self._reads:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from engine.core.errors import ReverieError
 from engine.core.scope import lineage
-from engine.feed.change import Change, ChangeFilter
+from engine.feed.change import Change
+from engine.feed.filter import ChangeFilter
 from engine.feed.position import Position
 
 

@@ -1,9 +1,10 @@
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Annotated, ClassVar, TypeAlias, TypedDict
+from typing import Annotated, ClassVar, Self, TypeAlias, TypedDict
 
 from engine.core.clock import EARLIEST, sortable
 from engine.core.limits import MAX_MENTIONS, MAX_STATEMENTS
@@ -253,6 +254,22 @@ class Memory(TemporalRecord):
             "fingerprint": self.fingerprint,
             "facets": facets(self.metadata),
         }
+
+    def trace_of(self, previous: Self) -> Document:
+        """It names its revision, because an older server copies it into the next one unchanged."""
+        trace: Document = {"revision": previous.revision}
+        if (previous.speaker, previous.tags) != (self.speaker, self.tags):
+            trace["label_hashes"] = hash_labels(previous.speaker, previous.tags)
+        return {"previous": trace}
+
+    def tombstone(self) -> Document:
+        return super().tombstone() | {"label_hashes": hash_labels(self.speaker, self.tags)}
+
+
+def hash_labels(speaker: str | None, tags: Iterable[str]) -> list[bytes]:
+    """Lets the feed route a change by speaker and tags without keeping their names."""
+    labels = [f"tag {tag}" for tag in tags] + ([] if speaker is None else [f"speaker {speaker}"])
+    return [blake2b(label.encode(), digest_size=12).digest() for label in labels]
 
 
 def unexpired(moment: datetime) -> Document:

@@ -81,6 +81,10 @@ class Record(Stored):
             values["metadata"] = json.loads(values["metadata"])
         return cls(**values)
 
+    def trace_of(self, previous: Self) -> Document:
+        """What the feed needs to know of the revision before, to be stored with this one."""
+        return {}
+
     def tombstone(self) -> Document:
         """What the feed needs to announce an erasure, and no content."""
         return {
@@ -90,4 +94,5 @@ class Record(Stored):
             "erased": True,
             "kind": getattr(self, "kind", None),
             "session_hash": hash_session(getattr(self, "session", None)),
+            "merged_ids": getattr(self, "merged_ids", []),
         }

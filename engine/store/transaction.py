@@ -114,7 +114,8 @@ class Transaction:
         cls = type(changes[0][0])
         for stored, following in changes:
             following.revision, following.updated_at = stored.revision + 1, self.now
-        await self._replace(cls.collection, [self._document(following) for _, following in changes])
+        documents = [self._document(new) | new.trace_of(stored) for stored, new in changes]
+        await self._replace(cls.collection, documents)
         if cls.history_collection:
             history = [self._past_revision(stored) for stored, _ in changes]
             await self.insert_documents(cls.history_collection, history)
