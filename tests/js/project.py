@@ -38,8 +38,7 @@ class Project:
         (folder / "node_modules").symlink_to(HERE / "node_modules")
         shutil.copy(PROJECT / "schema/schema.graphql", folder)
         self.write("package.json", '{"type": "module"}')
-        # Each block of code in the guide has its file's name on the first line.
-        for name, code in re.findall(r"```\w+\n// (\S+)\n(.*?)```", GUIDE.read_text(), re.S):
+        for name, code in re.findall(r"In `(\S+)`:\n\n```\w+\n(.*?)```", GUIDE.read_text(), re.S):
             self.write(name, code)
 
     def write(self, name, text):
