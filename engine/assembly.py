@@ -206,14 +206,15 @@ async def _open(
             on_exit(service.stop)
             service.start()
 
+        keys = Keys(store)
         yield Engine(
             limits=limits,
             store=store,
             feed=feed,
             jobs=jobs,
             erasure=erasure,
-            keys=Keys(store),
-            scopes=Scopes(store),
+            keys=keys,
+            scopes=Scopes(store, erasure, keys),
             scope_settings=scope_settings,
             memories=memories,
             blocks=Blocks(memories, limits),

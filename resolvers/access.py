@@ -9,6 +9,7 @@ from schema.access import KEYS, CreateKeyPayload, CreateTokenPayload, Key, Role,
 from schema.connection import PlainConnection
 from schema.context import Info
 from schema.fields import from_attributes, resolver
+from schema.paging import Paging, paged
 
 
 @strawberry.type
@@ -20,12 +21,10 @@ class AccessQuery:
         rights = info.context.rights
         return from_attributes(Viewer, rights, scope=decode(rights.scope))
 
-    @resolver("The keys for the caller's scope and those below, oldest first. It needs ADMIN.")
-    async def keys(
-        self, info: Info, first: int = 20, after: str | None = None
-    ) -> PlainConnection[Key]:
+    @paged("The keys for the caller's scope and those below, oldest first. It needs ADMIN.")
+    async def keys(self, info: Info, paging: Paging) -> PlainConnection[Key]:
         engine, rights = info.context.engine, info.context.rights
-        return await KEYS.page(info, first, after, partial(engine.keys.page, rights))
+        return await KEYS.page(info, paging, partial(engine.keys.page, rights))
 
 
 @strawberry.type

@@ -10,6 +10,7 @@ from schema.conversation import SESSIONS, Interval, MemoryCount, MemoryGrouping,
 from schema.episode import EPISODES, Episode
 from schema.fields import from_attributes, resolver
 from schema.memory_inputs import MemoryFilter, to_filter
+from schema.paging import Paging, paged
 from schema.record import Reach
 
 
@@ -17,36 +18,40 @@ from schema.record import Reach
 class ConversationQuery:
     """Queries that group memories: by episode, by session or into counts."""
 
-    @resolver("Episodes, the latest to begin first.")
+    @paged("Episodes, the latest to begin first.")
     async def episodes(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
         session: str | None = None,
-        first: int = 20,
-        after: str | None = None,
     ) -> Connection[Episode]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.episodes.page, rights, scope, reach, session)
-        return await EPISODES.page(info, first, after, fetch)
+        return await EPISODES.page(info, paging, fetch)
 
-    @resolver("Sessions, the most recently active first.")
+    @paged("Sessions, the most recently active first.")
     async def sessions(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
-        first: int = 20,
-        after: str | None = None,
     ) -> PlainConnection[Session]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.sessions.page, rights, scope, reach)
-        return await SESSIONS.page(info, first, after, fetch)
+        return await SESSIONS.page(info, paging, fetch)
+
+    @resolver("The session of this name; null if no memory is in it.")
+    async def session(self, info: Info, scope: list[str], name: str) -> Session | None:
+        found = await info.context.engine.sessions.get(info.context.rights, scope, name)
+        return None if found is None else Session.wrap([found])[0]
 
     @resolver(
-        "Counts memories by when they occurred and by group, in that order. `timeZone` is an IANA "
-        "name or an offset. More than 10,000 counts are refused."
+        "Counts memories by when they occurred and by group, in that order. `groupBy` alone lists "
+        "a scope's speakers, roles or tags. `timeZone` is an IANA name or an offset. More than "
+        "10,000 counts are refused; `first` gives only so many, the largest first."
     )
     async def memory_counts(
         self,
@@ -57,6 +62,7 @@ class ConversationQuery:
         interval: Interval | None = None,
         time_zone: str = "UTC",
         group_by: MemoryGrouping | None = None,
+        first: int | None = None,
     ) -> list[MemoryCount]:
         counts = await info.context.engine.counts.count(
             info.context.rights,
@@ -66,5 +72,6 @@ class ConversationQuery:
             interval=interval,
             time_zone=time_zone,
             grouping=group_by,
+            first=first,
         )
         return [from_attributes(MemoryCount, count) for count in counts]

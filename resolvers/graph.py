@@ -9,9 +9,7 @@ from engine.graph import EntityDraft, RelationDraft, RelationFilter
 from schema.connection import Connection, PlainConnection
 from schema.context import Info
 from schema.entity import (
-    ENTITIES,
     PAST_RELATIONS,
-    RELATIONS,
     Entity,
     Relation,
     RelationRevision,
@@ -19,64 +17,81 @@ from schema.entity import (
 )
 from schema.entity_inputs import EntityInput, EntityPatch, RelationInput
 from schema.fields import provided_fields, resolver
-from schema.record import Reach
+from schema.paging import Paging, paged
+from schema.record import ENTITIES, RELATIONS, Reach
 
 
 @strawberry.type
 class GraphQuery:
     """Queries that list entities and relations, and search the graph."""
 
-    @resolver("Entities by name. `name` finds those whose name or an alias begins with it.")
+    @paged(
+        "Entities by name. `name` finds those whose name or an alias begins with it. Each word of "
+        "`search` must begin some word of the name or an alias, whatever the case or accents."
+    )
     async def entities(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
         name: str | None = None,
         type: str | None = None,
-        first: int = 20,
-        after: str | None = None,
+        search: str | None = None,
     ) -> Connection[Entity]:
         engine, rights = info.context.engine, info.context.rights
-        fetch = partial(engine.entities.page, rights, scope, reach, name, type)
-        return await ENTITIES.page(info, first, after, fetch)
+        fetch = partial(engine.entities.page, rights, scope, reach, name, search, type)
+        return await ENTITIES.page(info, paging, fetch)
 
-    @resolver("The relations that hold at `validAt`, by default now; the latest stored first.")
+    @paged(
+        "The relations that hold at `validAt`, by default now, and meet all the other conditions; "
+        "the latest stored first. Either end of a `mentioned_with` counts as its subject or object."
+    )
     async def relations(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
         predicate: str | None = None,
         valid_at: datetime | None = None,
         any_validity: bool = False,
-        first: int = 20,
-        after: str | None = None,
+        subject_id: strawberry.ID | None = None,
+        object_id: strawberry.ID | None = None,
+        predicates: list[str] | None = None,
+        exclude_predicates: list[str] | None = None,
     ) -> Connection[Relation]:
         engine, rights = info.context.engine, info.context.rights
-        relation_filter = RelationFilter(predicate, valid_at, any_validity)
+        relation_filter = RelationFilter(
+            subject_id, object_id, predicate, predicates, exclude_predicates, valid_at, any_validity
+        )
         fetch = partial(engine.relations.page, rights, scope, reach, relation_filter)
-        return await RELATIONS.page(info, first, after, fetch)
+        return await RELATIONS.page(info, paging, fetch)
 
-    @resolver(
+    @paged(
         "The revisions that were current at `knownAt`, less what has been erased since. "
         "Here `validAt` defaults to `knownAt`."
     )
     async def relations_as_of(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         known_at: datetime,
         predicate: str | None = None,
         valid_at: datetime | None = None,
         any_validity: bool = False,
-        first: int = 20,
-        after: str | None = None,
+        subject_id: strawberry.ID | None = None,
+        object_id: strawberry.ID | None = None,
+        predicates: list[str] | None = None,
+        exclude_predicates: list[str] | None = None,
     ) -> PlainConnection[RelationRevision]:
         engine, rights = info.context.engine, info.context.rights
-        relation_filter = RelationFilter(predicate, valid_at, any_validity)
+        relation_filter = RelationFilter(
+            subject_id, object_id, predicate, predicates, exclude_predicates, valid_at, any_validity
+        )
         fetch = partial(engine.relations.page_as_of, rights, scope, known_at, relation_filter)
-        return await PAST_RELATIONS.page(info, first, after, fetch)
+        return await PAST_RELATIONS.page(info, paging, fetch)
 
     @resolver(
         "What lies within `depth` steps (at most 4) of an entity, or without `around` the scope's "

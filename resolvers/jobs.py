@@ -8,6 +8,7 @@ from schema.connection import PlainConnection
 from schema.context import Info
 from schema.fields import resolver
 from schema.job import JOBS, Job, JobState, RetryJobsPayload
+from schema.paging import Paging, paged
 from schema.record import Reach
 
 
@@ -15,19 +16,18 @@ from schema.record import Reach
 class JobQuery:
     """The query that lists unfinished jobs."""
 
-    @resolver("Jobs that have not yet succeeded, oldest first.")
+    @paged("Jobs that have not yet succeeded, oldest first.")
     async def jobs(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
         state: JobState | None = None,
-        first: int = 20,
-        after: str | None = None,
     ) -> PlainConnection[Job]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.jobs.page, rights, scope, reach, state)
-        return await JOBS.page(info, first, after, fetch)
+        return await JOBS.page(info, paging, fetch)
 
 
 @strawberry.type

@@ -7,17 +7,18 @@ import strawberry
 
 from schema.connection import Connection, PlainConnection
 from schema.context import Info
+from schema.erasure import ForgetPayload
 from schema.fields import resolver
 from schema.memory import (
     NEWEST_MEMORIES,
     OLDEST_MEMORIES,
     PAST_MEMORIES,
-    ForgetPayload,
     Memory,
     MemoryRevision,
     RememberPayload,
 )
 from schema.memory_inputs import MemoryFilter, MemoryInput, MemoryPatch, to_filter
+from schema.paging import Paging, paged
 from schema.record import Order, Reach
 
 
@@ -25,38 +26,36 @@ from schema.record import Order, Reach
 class MemoryQuery:
     """Queries that list memories, now or as known at an earlier time."""
 
-    @resolver("Memories by when they occurred, and then by when they arrived.")
+    @paged("Memories by when they occurred, and then by when they arrived.")
     async def memories(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
         filter: MemoryFilter | None = None,
         order: Order = Order.NEWEST_FIRST,
-        first: int = 20,
-        after: str | None = None,
     ) -> Connection[Memory]:
         engine, rights = info.context.engine, info.context.rights
         paginator = NEWEST_MEMORIES if order is Order.NEWEST_FIRST else OLDEST_MEMORIES
         fetch = partial(engine.memories.page, rights, scope, reach, to_filter(filter))
-        return await paginator.page(info, first, after, fetch)
+        return await paginator.page(info, paging, fetch)
 
-    @resolver(
+    @paged(
         "The revisions that were current at `knownAt`, newest first, less what has been erased "
         "since. Here `filter.validAt` defaults to `knownAt`."
     )
     async def memories_as_of(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         known_at: datetime,
         filter: MemoryFilter | None = None,
-        first: int = 20,
-        after: str | None = None,
     ) -> PlainConnection[MemoryRevision]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.memories.page_as_of, rights, scope, known_at, to_filter(filter))
-        return await PAST_MEMORIES.page(info, first, after, fetch)
+        return await PAST_MEMORIES.page(info, paging, fetch)
 
 
 @strawberry.type
@@ -104,5 +103,5 @@ class MemoryMutation:
     ) -> ForgetPayload:
         engine, rights = info.context.engine, info.context.rights
         filter.refuse_null_or_unset(info)
-        count = await engine.memories.forget_matching(rights, scope, reach, to_filter(filter))
-        return ForgetPayload(count=count)
+        erased = await engine.memories.forget_matching(rights, scope, reach, to_filter(filter))
+        return ForgetPayload.of(erased)

@@ -11,6 +11,7 @@ from schema.connection import PlainConnection
 from schema.context import Info
 from schema.fields import resolver, subscription
 from schema.memory_inputs import MemoryFilter, to_filter
+from schema.paging import Paging, paged
 from schema.recall import TRACES, Recall, RecallMode, RecallTrace
 from schema.record import Reach
 
@@ -44,20 +45,17 @@ class RecallQuery:
             await engine.recall.recall(rights, scope, reach, request, trace=trace, hyde=hyde)
         )
 
-    @resolver(
-        "The recalls that were made with `trace`, newest first. A scope keeps its last 1,000."
-    )
+    @paged("The recalls that were made with `trace`, newest first. A scope keeps its last 1,000.")
     async def recall_traces(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
-        first: int = 20,
-        after: str | None = None,
     ) -> PlainConnection[RecallTrace]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.traces.page, rights, scope, reach)
-        return await TRACES.page(info, first, after, fetch)
+        return await TRACES.page(info, paging, fetch)
 
 
 @strawberry.type

@@ -3,10 +3,10 @@
 import strawberry
 
 from schema.context import Info
+from schema.erasure import ForgetPayload
 from schema.fields import resolver
-from schema.memory import ForgetPayload
 from schema.provenance import Provenance, ProvenanceDirection
-from schema.record import Node, to_node
+from schema.record import Node, to_node, to_nodes
 
 
 @strawberry.type
@@ -17,6 +17,14 @@ class RecordQuery:
     async def node(self, info: Info, id: strawberry.ID) -> Node | None:
         engine, rights = info.context.engine, info.context.rights
         return to_node(await engine.store.node(rights, id))
+
+    @resolver("The record for each id, in the same order, with null where there is none.")
+    async def nodes(self, info: Info, ids: list[strawberry.ID]) -> list[Node | None]:
+        engine, rights = info.context.engine, info.context.rights
+        engine.limits.check_batch("ids", ids)
+        found = await engine.store.nodes(rights, ids)
+        wrapped = iter(to_nodes([*filter(None, found)]))
+        return [None if each is None else next(wrapped) for each in found]
 
     @resolver("Traces a record back to its source memories, or a memory to its derived records.")
     async def provenance(
@@ -41,4 +49,4 @@ class RecordMutation:
     )
     async def forget(self, info: Info, ids: list[strawberry.ID]) -> ForgetPayload:
         engine, rights = info.context.engine, info.context.rights
-        return ForgetPayload(count=await engine.erasure.forget(rights, ids))
+        return ForgetPayload.of(await engine.erasure.forget(rights, ids))

@@ -8,6 +8,7 @@ from engine.agent.reminders import ReminderDraft
 from schema.connection import Connection
 from schema.context import Info
 from schema.fields import provided_fields, resolver
+from schema.paging import Paging, paged
 from schema.record import Reach
 from schema.reminder import REMINDERS, Reminder, ReminderInput, ReminderState
 
@@ -16,19 +17,18 @@ from schema.reminder import REMINDERS, Reminder, ReminderInput, ReminderState
 class ReminderQuery:
     """The query that lists reminders."""
 
-    @resolver("Reminders, the latest made first.")
+    @paged("Reminders, the latest made first.")
     async def reminders(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
         state: ReminderState | None = None,
-        first: int = 20,
-        after: str | None = None,
     ) -> Connection[Reminder]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.reminders.page, rights, scope, reach, state)
-        return await REMINDERS.page(info, first, after, fetch)
+        return await REMINDERS.page(info, paging, fetch)
 
 
 @strawberry.type

@@ -6,8 +6,9 @@ import strawberry
 
 from schema.connection import PlainConnection
 from schema.context import Info
+from schema.erasure import ForgetPayload
 from schema.fields import provided_fields, resolver
-from schema.memory import ForgetPayload
+from schema.paging import Paging, paged
 from schema.record import Reach
 from schema.scope import SCOPES, Scope, Stats
 from schema.scope_settings import ScopeSettings, ScopeSettingsPatch
@@ -22,12 +23,10 @@ class ScopeQuery:
         engine, rights = info.context.engine, info.context.rights
         return Stats.wrap([await engine.stats.of_scope(rights, scope, reach)])[0]
 
-    @resolver("The scopes directly under one, by name. `[]` is the root.")
-    async def scopes(
-        self, info: Info, scope: list[str], first: int = 20, after: str | None = None
-    ) -> PlainConnection[Scope]:
+    @paged("The scopes directly under one, by name. `[]` is the root.")
+    async def scopes(self, info: Info, paging: Paging, scope: list[str]) -> PlainConnection[Scope]:
         engine, rights = info.context.engine, info.context.rights
-        return await SCOPES.page(info, first, after, partial(engine.scopes.children, rights, scope))
+        return await SCOPES.page(info, paging, partial(engine.scopes.children, rights, scope))
 
     @resolver("The settings in force in a scope.")
     async def scope_settings(self, info: Info, scope: list[str]) -> ScopeSettings:
@@ -54,8 +53,11 @@ class ScopeMutation:
 
     @resolver(
         "Erases all that a scope and those below it hold, and counts the memories. "
-        "Writes there wait for it, and it finishes after a restart. The root is refused."
+        "Writes there wait for it, and it finishes after a restart. The root is refused. "
+        "`revokeKeys`, which needs ADMIN, also ends the keys and tokens confined to those scopes."
     )
-    async def forget_scope(self, info: Info, scope: list[str]) -> ForgetPayload:
+    async def forget_scope(
+        self, info: Info, scope: list[str], revoke_keys: bool = False
+    ) -> ForgetPayload:
         engine, rights = info.context.engine, info.context.rights
-        return ForgetPayload(count=await engine.erasure.forget_scope(rights, scope))
+        return ForgetPayload.of(await engine.scopes.forget(rights, scope, revoke_keys=revoke_keys))

@@ -8,6 +8,7 @@ from engine.sessions import append as drafts
 from schema.connection import Connection
 from schema.context import Info
 from schema.fields import provided_fields, resolver
+from schema.paging import Paging, paged
 from schema.record import Reach
 from schema.session_log import (
     SESSION_LOGS,
@@ -29,18 +30,17 @@ class SessionLogQuery:
         log = await info.context.engine.session_logs.get(info.context.rights, scope, session)
         return None if log is None else SessionLog.of(log)
 
-    @resolver("Session logs, the latest to begin first.")
+    @paged("Session logs, the latest to begin first.")
     async def session_logs(
         self,
         info: Info,
+        paging: Paging,
         scope: list[str],
         reach: Reach = Reach.EXACT,
-        first: int = 20,
-        after: str | None = None,
     ) -> Connection[SessionLog]:
         engine, rights = info.context.engine, info.context.rights
         fetch = partial(engine.session_logs.page, rights, scope, reach)
-        return await SESSION_LOGS.page(info, first, after, fetch)
+        return await SESSION_LOGS.page(info, paging, fetch)
 
     @resolver("A scope's shared state; null if none was ever set.")
     async def scope_state(self, info: Info, scope: list[str]) -> ScopeState | None:

@@ -28,7 +28,9 @@ strawberry.enum(
 @strawberry.type(description="How many memories fall in one interval and group.")
 class MemoryCount:
     start: datetime | None = described("When the interval begins; null if none was asked for.")
-    group: str | None = described("The kind, tag, speaker or child; null for those with none.")
+    group: str | None = described(
+        "The kind, tag, speaker, role or child; null for those with none."
+    )
     count: int = described("Never 0: empty intervals are left out.")
 
 

@@ -10,8 +10,9 @@ from engine import graph, records
 from schema.connection import Connection, Paginator, PlainConnection
 from schema.context import Info
 from schema.fields import described, from_attributes, resolver
-from schema.memory import NEWEST_MEMORIES, Memory
-from schema.record import ScopedRecord
+from schema.memory import NEWEST_MEMORIES, OLDEST_MEMORIES, Memory
+from schema.paging import Paging, paged
+from schema.record import RELATIONS, ScopedRecord
 from schema.scalars import JSON
 
 
@@ -28,27 +29,25 @@ class Entity(ScopedRecord):
     metadata: JSON = described("The caller's own JSON object.")
     mention_count: int = described("How many memories mention it.")
 
-    @resolver("The memories that mention it, newest first, whatever their valid time.")
-    async def memories(
-        self, info: Info, first: int = 20, after: str | None = None
-    ) -> Connection[Memory]:
+    @paged("The memories that mention it, newest first, whatever their valid time.")
+    async def memories(self, info: Info, paging: Paging) -> Connection[Memory]:
         fetch = partial(info.context.engine.entities.mentions, info.context.rights)
-        return await NEWEST_MEMORIES.nested_page(
-            info, self.sibling, "memories", first, after, fetch
-        )
+        return await NEWEST_MEMORIES.nested_page(info, self.sibling, "memories", paging, fetch)
 
-    @resolver("The relations to and from it that hold at `validAt`, by default now; newest first.")
+    @paged("The relations to and from it that hold at `validAt`, by default now; newest first.")
     async def relations(
         self,
         info: Info,
-        first: int = 20,
-        after: str | None = None,
+        paging: Paging,
         valid_at: datetime | None = None,
+        predicates: list[str] | None = None,
+        exclude_predicates: list[str] | None = None,
     ) -> Connection["Relation"]:
-        fetch = partial(info.context.engine.relations.of_entities, info.context.rights, valid_at)
-        return await RELATIONS.nested_page(
-            info, self.sibling, ("relations", valid_at), first, after, fetch
+        wanted = graph.RelationFilter(
+            predicates=predicates, exclude_predicates=exclude_predicates, valid_at=valid_at
         )
+        fetch = partial(info.context.engine.relations.of_entities, info.context.rights, wanted)
+        return await RELATIONS.nested_page(info, self.sibling, repr(wanted), paging, fetch)
 
 
 @strawberry.type(description="A statement that joins two entities.")
@@ -71,9 +70,13 @@ class Relation(ScopedRecord):
 
     @resolver("The memories that it was derived from, oldest first.")
     async def sources(self, info: Info, first: int = 20) -> list[Memory]:
-        engine = info.context.engine
-        engine.limits.check_page(first)
-        return await self.linked(("sources", first), partial(engine.relations.sources, first=first))
+        fetch = info.context.engine.relations.sources
+        return await self.first_linked(info, "sources", first, fetch)
+
+    @paged("All of `sources`, oldest first.")
+    async def sources_connection(self, info: Info, paging: Paging) -> Connection[Memory]:
+        fetch = info.context.engine.relations.sources
+        return await OLDEST_MEMORIES.nested_page(info, self.sibling, "sources", paging, fetch)
 
     @resolver(
         "The words that it rests on, from its latest source. Null if it has none, as when a "
@@ -124,8 +127,6 @@ class Subgraph:
         return Subgraph(entities=entities, relations=relations, truncated=found.truncated)
 
 
-ENTITIES: Paginator[Connection[Entity]] = Paginator("entities", Connection, Entity.wrap)
-RELATIONS: Paginator[Connection[Relation]] = Paginator("relations", Connection, Relation.wrap, True)
 PAST_RELATIONS: Paginator[PlainConnection[RelationRevision]] = Paginator(
     "relationsAsOf", PlainConnection, RelationRevision.wrap, True
 )

@@ -10,7 +10,8 @@ from schema.context import Info
 from schema.entity import Entity
 from schema.fields import described, resolver
 from schema.memory import OLDEST_MEMORIES, Memory
-from schema.record import ScopedRecord
+from schema.paging import Paging, paged
+from schema.record import ENTITIES, ScopedRecord
 
 
 @strawberry.type(
@@ -29,14 +30,10 @@ class Episode(ScopedRecord):
     ended_at: datetime = described("When its last message occurred.")
     message_count: int = described("How many messages it has.")
 
-    @resolver("Its messages, oldest first.")
-    async def memories(
-        self, info: Info, first: int = 20, after: str | None = None
-    ) -> Connection[Memory]:
+    @paged("Its messages, oldest first.")
+    async def memories(self, info: Info, paging: Paging) -> Connection[Memory]:
         fetch = partial(info.context.engine.episodes.messages, info.context.rights)
-        return await OLDEST_MEMORIES.nested_page(
-            info, self.sibling, "memories", first, after, fetch
-        )
+        return await OLDEST_MEMORIES.nested_page(info, self.sibling, "memories", paging, fetch)
 
     @resolver("What its messages mention, most often first.")
     async def entities(self, info: Info, first: int = 20) -> list[Entity]:
@@ -44,6 +41,11 @@ class Episode(ScopedRecord):
         engine.limits.check_page(first)
         fetch = partial(engine.episodes.entities, rights, first=first)
         return await self.linked(("entities", first), fetch)
+
+    @paged("All of `entities`, by name.")
+    async def entities_connection(self, info: Info, paging: Paging) -> Connection[Entity]:
+        fetch = partial(info.context.engine.episodes.entity_pages, info.context.rights)
+        return await ENTITIES.nested_page(info, self.sibling, "entities", paging, fetch)
 
 
 EPISODES: Paginator[Connection[Episode]] = Paginator("episodes", Connection, Episode.wrap, True)

@@ -10,10 +10,12 @@ import strawberry
 from engine import records
 from engine.agent import procedures
 from engine.core import clock
+from engine.store.paging import PageRequest
 from schema.connection import Connection, Paginator, PlainConnection
 from schema.context import Info
 from schema.fields import described, from_attributes, resolver
-from schema.record import ScopedRecord
+from schema.paging import Paging, paged
+from schema.record import ENTITIES, RELATIONS, ScopedRecord
 from schema.scalars import JSON
 
 if TYPE_CHECKING:
@@ -88,6 +90,9 @@ class Memory(ScopedRecord):
         "How many more times the same thing was remembered. It rises without a new revision."
     )
 
+    source_ids: list[strawberry.ID] = described(
+        "The ids of the memories that it was derived from. In a change, those that it had then."
+    )
     uses: int = described("How often it was marked as used. It rises without a new revision.")
     novelty: float | None = described(
         "From 0, where an earlier memory has all its words, to 1. Null until consolidation."
@@ -118,40 +123,78 @@ class Memory(ScopedRecord):
     async def conflicts(self, info: Info, first: int = 20) -> list["Memory"]:
         return await self.linked_by_ids(info, "conflict_ids", records.Memory, first)
 
+    @paged("All of `conflicts`, oldest first.")
+    async def conflicts_connection(self, info: Info, paging: Paging) -> Connection["Memory"]:
+        return await self.page_by_ids(info, "conflict_ids", records.Memory, OLDEST_MEMORIES, paging)
+
     @resolver("The memories that it was derived from.")
     async def sources(self, info: Info, first: int = 20) -> list["Memory"]:
         return await self.linked_by_ids(info, "source_ids", records.Memory, first)
 
+    @paged("All of `sources`, oldest first.")
+    async def sources_connection(self, info: Info, paging: Paging) -> Connection["Memory"]:
+        return await self.page_by_ids(info, "source_ids", records.Memory, OLDEST_MEMORIES, paging)
+
     @resolver("The memories that were derived from it, oldest first.")
     async def derived(self, info: Info, first: int = 20) -> list["Memory"]:
-        engine = info.context.engine
-        engine.limits.check_page(first)
-        fetch = partial(engine.provenance.derived_memories, first=first)
-        return await self.linked(("derived", first), fetch)
+        fetch = info.context.engine.provenance.derived_memories
+        return await self.first_linked(info, "derived", first, fetch)
+
+    @paged("All of `derived`, oldest first.")
+    async def derived_connection(self, info: Info, paging: Paging) -> Connection["Memory"]:
+        fetch = info.context.engine.provenance.derived_memories
+        return await OLDEST_MEMORIES.nested_page(info, self.sibling, "derived", paging, fetch)
 
     @resolver("What it mentions, its speaker first.")
     async def entities(self, info: Info, first: int = 20) -> list[LazyEntity]:
         return await self.linked_by_ids(info, "entity_ids", records.Entity, first)
 
+    @paged("All of `entities`, by name.")
+    async def entities_connection(self, info: Info, paging: Paging) -> Connection[LazyEntity]:
+        return await self.page_by_ids(info, "entity_ids", records.Entity, ENTITIES, paging)
+
     @resolver("The relations that it is a source of.")
     async def relations(self, info: Info, first: int = 20) -> list[LazyRelation]:
         return await self.linked_by_ids(info, "relation_ids", records.Relation, first)
 
+    @paged("All of `relations`, the latest stored first.")
+    async def relations_connection(self, info: Info, paging: Paging) -> Connection[LazyRelation]:
+        return await self.page_by_ids(info, "relation_ids", records.Relation, RELATIONS, paging)
+
     @resolver("The episode that a message is part of.")
     async def episode(self, info: Info) -> LazyEpisode | None:
-        fetch = partial(info.context.engine.episodes.containing, info.context.rights)
-        return next(iter(await self.linked("episode", fetch)), None)
+        return await self._episode(info)
+
+    @resolver("The id of its `episode`.")
+    async def episode_id(self, info: Info) -> strawberry.ID | None:
+        episode = await self._episode(info)
+        return None if episode is None else episode.id
 
     @resolver("The revisions before this one, newest first.")
     async def history(self, info: Info, first: int = 20) -> list[MemoryRevision]:
-        fetch = partial(info.context.engine.memories.history, first=first)
-        found = await self.sibling.load(("history", first), fetch)
-        return MemoryRevision.wrap(found)
+        engine = info.context.engine
+        engine.limits.check_page(first)
+        fetch = partial(engine.memories.history, request=PageRequest(first, descending=True))
+        return MemoryRevision.wrap((await self.sibling.load(("history", first), fetch)).items)
+
+    @paged("All of `history`, newest first.")
+    async def history_connection(
+        self, info: Info, paging: Paging
+    ) -> PlainConnection[MemoryRevision]:
+        fetch = info.context.engine.memories.history
+        return await _HISTORY.nested_page(info, self.sibling, "history", paging, fetch)
+
+    async def _episode(self, info: Info) -> "Episode | None":
+        fetch = partial(info.context.engine.episodes.containing, info.context.rights)
+        return next(iter(await self.linked("episode", fetch)), None)
 
 
 OLDEST_MEMORIES: Paginator[Connection[Memory]] = Paginator("memories", Connection, Memory.wrap)
 NEWEST_MEMORIES: Paginator[Connection[Memory]] = Paginator(
     "memories", Connection, Memory.wrap, True
+)
+_HISTORY: Paginator[PlainConnection[MemoryRevision]] = Paginator(
+    "history", PlainConnection, MemoryRevision.wrap, True, key="revision", key_type=int
 )
 PAST_MEMORIES: Paginator[PlainConnection[MemoryRevision]] = Paginator(
     "memoriesAsOf", PlainConnection, MemoryRevision.wrap, True
@@ -161,8 +204,3 @@ PAST_MEMORIES: Paginator[PlainConnection[MemoryRevision]] = Paginator(
 @strawberry.type(description="The outcome of `remember`.")
 class RememberPayload:
     memories: list[Memory] = described("One for each input, in the same order.")
-
-
-@strawberry.type(description="The outcome of an erasure.")
-class ForgetPayload:
-    count: int = described("How many were erased, not counting what went with them.")

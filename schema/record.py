@@ -10,12 +10,16 @@ import strawberry
 
 from engine import records
 from engine.core import scope
+from engine.store.paging import Page, PageRequest
+from schema.connection import C, Connection, Paginator
 from schema.context import Info
 from schema.fields import described, from_attributes, resolver
+from schema.paging import Paging
 from schema.siblings import Sibling, as_siblings, wrap_groups
 
 Fetch: TypeAlias = Callable[[Sequence[Any]], Awaitable[Sequence[Sequence[records.Record]]]]
 """Given some records, reads a list of linked records for each."""
+FetchPages: TypeAlias = Callable[[Sequence[Any], PageRequest], Awaitable[Sequence[Page[Any]]]]
 
 NODE_TYPES: dict[type[records.Record], type["ScopedRecord"]] = {}
 """Filled as the types are defined, so that they can link to each other without import cycles."""
@@ -73,6 +77,27 @@ class ScopedRecord(Node):
         fetch = partial(engine.store.linked, rights, field=field, cls=cls, first=first)
         return await self.linked((field, first), fetch)
 
+    async def first_linked(self, info: Info, key: str, first: int, fetch: FetchPages) -> list[Any]:
+        """The start of a list that can also be paged, oldest first."""
+        info.context.engine.limits.check_page(first)
+
+        async def fetch_items(siblings: Sequence[Any]) -> list[list[records.Record]]:
+            return [page.items for page in await fetch(siblings, PageRequest(first))]
+
+        return await self.linked((key, first), fetch_items)
+
+    async def page_by_ids(
+        self,
+        info: Info,
+        field: str,
+        cls: type[records.Record],
+        paginator: Paginator[C],
+        paging: Paging,
+    ) -> C:
+        """A page of the records whose ids are in this record's `field`."""
+        fetch = partial(info.context.engine.store.linked_pages, field, cls)
+        return await paginator.nested_page(info, self.sibling, field, paging, fetch)
+
     @classmethod
     def wrap(cls, found: Sequence[records.Record]) -> list[Self]:
         return [
@@ -95,3 +120,8 @@ def to_nodes(found: Sequence[records.Record]) -> list[ScopedRecord]:
 
 def to_node(record: records.Record | None) -> ScopedRecord | None:
     return None if record is None else NODE_TYPES[type(record)].of(record)
+
+
+# Memories list these too, and are defined before them.
+ENTITIES: Paginator[Connection[Any]] = Paginator("entities", Connection, to_nodes)
+RELATIONS: Paginator[Connection[Any]] = Paginator("relations", Connection, to_nodes, True)

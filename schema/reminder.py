@@ -8,7 +8,8 @@ from engine import records
 from schema.connection import Connection, Paginator
 from schema.context import Info
 from schema.fields import described, optional, resolver
-from schema.memory import Memory
+from schema.memory import OLDEST_MEMORIES, Memory
+from schema.paging import Paging, paged
 from schema.record import ScopedRecord
 
 ReminderState = records.ReminderState
@@ -28,6 +29,10 @@ class Reminder(ScopedRecord):
     @resolver("The memories that it came from.")
     async def sources(self, info: Info, first: int = 20) -> list[Memory]:
         return await self.linked_by_ids(info, "source_ids", records.Memory, first)
+
+    @paged("All of `sources`, oldest first.")
+    async def sources_connection(self, info: Info, paging: Paging) -> Connection[Memory]:
+        return await self.page_by_ids(info, "source_ids", records.Memory, OLDEST_MEMORIES, paging)
 
 
 REMINDERS: Paginator[Connection[Reminder]] = Paginator("reminders", Connection, Reminder.wrap, True)

@@ -10,6 +10,7 @@ from engine import records
 from schema.connection import Connection, Paginator, PlainConnection
 from schema.context import Info
 from schema.fields import described, from_attributes, optional, resolver
+from schema.paging import Paging, paged
 from schema.record import Order, ScopedRecord
 from schema.scalars import JSON
 
@@ -56,18 +57,17 @@ class SessionLog(ScopedRecord):
         engine, rights = info.context.engine, info.context.rights
         return await self.linked("states", partial(engine.session_logs.scope_states, rights))
 
-    @resolver("This revision's events, by when they occurred and then by position.")
+    @paged("This revision's events, by when they occurred and then by position.")
     async def events(
         self,
         info: Info,
+        paging: Paging,
         since: datetime | None = None,
         order: Order = Order.OLDEST_FIRST,
-        first: int = 20,
-        after: str | None = None,
     ) -> PlainConnection[SessionEvent]:
         fetch = partial(info.context.engine.session_logs.events, since)
         key = ("events", since, order)
-        return await _EVENTS[order].nested_page(info, self.sibling, key, first, after, fetch)
+        return await _EVENTS[order].nested_page(info, self.sibling, key, paging, fetch)
 
 
 SESSION_LOGS: Paginator[Connection[SessionLog]] = Paginator(

@@ -36,6 +36,7 @@ class Rights:
     """The key that grants these rights, or that minted the token which does."""
     expires_at: datetime | None = field(default=None, compare=False)
     """Set for a token, and only for a token."""
+    token_id: str | None = field(default=None, compare=False)
 
     def require(self, role: Role) -> None:
         if not self.role.includes(role):

@@ -64,18 +64,28 @@ class Episodes:
         self, rights: Rights, episodes: Sequence[Episode], first: int
     ) -> list[list[Entity]]:
         """What each episode mentions, most often first."""
+        most_often: list[Document] = [{"$sort": {"n": -1, "_id": 1}}, {"$limit": first + 1}]
+        ids = await self._mentioned(rights, episodes, most_often)
+        return await self._store.get_groups(rights, Entity, [each[:first] for each in ids])
+
+    async def entity_pages(
+        self, rights: Rights, episodes: Sequence[Episode], request: PageRequest
+    ) -> list[Page[Entity]]:
+        """By name, since counts change between one page and the next."""
+        ids = await self._mentioned(rights, episodes, [])
+        return await self._store.pages_by_ids(Entity, episodes, ids, request)
+
+    async def _mentioned(
+        self, rights: Rights, episodes: Sequence[Episode], then: list[Document]
+    ) -> list[list[str]]:
         counting: list[Document] = [
             {"$unwind": "$entity_ids"},
             {"$group": {"_id": "$entity_ids", "n": {"$sum": 1}}},
-            {"$sort": {"n": -1, "_id": 1}},
-            {"$limit": first + 1},
         ]
-        pipelines = [
-            [{"$match": query}, *counting] for query in await self._members(rights, episodes)
-        ]
+        members = await self._members(rights, episodes)
+        pipelines = [[{"$match": query}, *counting, *then] for query in members]
         counted = await self._store.each(Memory.collection, pipelines)
-        ids = [[document["_id"] for document in each[:first]] for each in counted]
-        return await self._store.get_groups(rights, Entity, ids)
+        return [[document["_id"] for document in each] for each in counted]
 
     async def _members(self, rights: Rights, episodes: Sequence[Episode]) -> list[Document]:
         readable = unexpired(clock.now())

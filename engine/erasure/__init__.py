@@ -1,5 +1,6 @@
 """Forgetting: complete, in bounded transactions, and safe to repeat when cut short."""
 
-from engine.erasure.service import Cleanup, Erasure, erase_records
+from engine.erasure.erased import Erased
+from engine.erasure.service import Cleanup, Erasure, erase_records, scope_to_forget
 
-__all__ = ["Cleanup", "Erasure", "erase_records"]
+__all__ = ["Cleanup", "Erased", "Erasure", "erase_records", "scope_to_forget"]

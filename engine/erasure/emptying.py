@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from engine.core.scope import ScopeSet
+from engine.erasure.erased import Erased
 from engine.records import RECORD_CLASSES, Document, Memory, Record
 from engine.store.batching import BATCH, BATCH_BYTES, SIZE
 from engine.store.driver import Database
@@ -26,9 +27,13 @@ class Emptying:
         self._scopes = ScopeSet(tuple(held)).query()
         self._room, self._room_bytes = BATCH, BATCH_BYTES
         self.session = self._first.session
-        self.memories = 0
-        """How many it erased that had not expired."""
+        self._memories = 0
         self.has_more = False
+
+    @property
+    def erased(self) -> Erased:
+        """It counts the memories that had not expired."""
+        return Erased.by(self._held.values(), self._memories)
 
     async def run(self) -> None:
         """Derived records go before memories, and settings and guards only with the last batch."""
@@ -80,7 +85,7 @@ class Emptying:
         for scope, records in by_scope.items():
             transaction = self._held[scope]
             await transaction.erase(records)
-            self.memories += sum(
+            self._memories += sum(
                 isinstance(each, Memory) and not each.is_expired(transaction.now)
                 for each in records
             )

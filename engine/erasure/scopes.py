@@ -8,6 +8,7 @@ from engine.core.background import Background
 from engine.core.outages import is_outage
 from engine.core.scope import ScopeSet, beyond
 from engine.erasure.emptying import Emptying
+from engine.erasure.erased import Erased
 from engine.erasure.unfinished import POLL_SECONDS, UnfinishedErasures
 from engine.store.batching import BATCH
 from engine.store.layout import JOBS, SCOPES
@@ -37,8 +38,8 @@ class ScopeErasure:
     async def stop(self) -> None:
         await self._background.stop()
 
-    async def erase(self, scope: str) -> int:
-        """How many memories this call erased. If it fails, some server goes on with it."""
+    async def erase(self, scope: str) -> Erased:
+        """What this call erased; it counts memories. If it fails, some server goes on with it."""
         return await self._finish(await self._unfinished.begin(scope), scope)
 
     async def _resume_abandoned(self) -> None:
@@ -53,16 +54,15 @@ class ScopeErasure:
             if not is_outage(error):
                 logger.exception("A forgetScope failed and will be resumed again")
 
-    async def _finish(self, erasure_id: str, scope: str) -> int:
-        count, has_scopes = 0, True
+    async def _finish(self, erasure_id: str, scope: str) -> Erased:
+        erased, has_scopes = Erased(), True
         async with self._unfinished.keep_lease(erasure_id):
             # A job that was running may store more, so go on until a pass finds no scope.
             while has_scopes:
                 await self._drop_jobs(erasure_id, scope)
-                erased, has_scopes = await self._empty_scopes(erasure_id, scope)
-                count += erased
+                has_scopes = await self._empty_scopes(erasure_id, scope, erased)
         await self._unfinished.end(erasure_id)
-        return count
+        return erased
 
     async def _drop_jobs(self, erasure_id: str, scope: str) -> None:
         below = ScopeSet((scope,), descendants=True).query()
@@ -72,9 +72,9 @@ class ScopeErasure:
             these = {"_id": {"$in": [job["_id"] for job in jobs]}}
             await self._store[JOBS].delete_many(these, hint="_id_")
 
-    async def _empty_scopes(self, erasure_id: str, top: str) -> tuple[int, bool]:
-        """One pass: how many memories it erased, and whether another is needed."""
-        count, has_scopes, before, width = 0, False, beyond(top), SCOPES_AT_ONCE
+    async def _empty_scopes(self, erasure_id: str, top: str, erased: Erased) -> bool:
+        """One pass, which adds to `erased`. Returns whether another is needed."""
+        has_scopes, before, width = False, beyond(top), SCOPES_AT_ONCE
         # A scope sorts before those below it, which its settings govern, so go backwards.
         while guards := await self._store.documents(
             SCOPES, {"scope": {"$gte": top, "$lt": before}}, ["scope"], [("scope", -1)], width
@@ -84,14 +84,16 @@ class ScopeErasure:
                 with without_waiting():
                     step = await self._store.write_across(scopes, partial(self._step, erasure_id))
             except _Ended:
-                return count, False
-            count, has_scopes = count + step.memories, True
+                erased.truncated = True
+                return False
+            erased.add(step.erased)
+            has_scopes = True
             if step.has_more:
                 # Each guard costs a command, so hold few scopes where they are large.
                 width = max(width // 2, 1)
             else:
                 before, width = scopes[-1], min(width * 2, SCOPES_AT_ONCE)
-        return count, has_scopes
+        return has_scopes
 
     async def _step(self, erasure_id: str, held: Mapping[str, Transaction]) -> Emptying:
         emptying = Emptying(self._store.database, held)

@@ -14,6 +14,7 @@ from engine.core.limits import Limits
 from engine.core.outages import is_outage
 from engine.core.rights import Rights, Role
 from engine.core.scope import ROOT, ScopeSet
+from engine.erasure.erased import Erased
 from engine.erasure.scopes import ScopeErasure
 from engine.erasure.selection import next_memories
 from engine.erasure.unfinished import UnfinishedErasures
@@ -77,7 +78,7 @@ class Erasure:
         await self._scopes.stop()
         await self._background.stop()
 
-    async def forget(self, rights: Rights, ids: Sequence[str]) -> int:
+    async def forget(self, rights: Rights, ids: Sequence[str]) -> Erased:
         rights.require(Role.WRITE)
         self._limits.check_batch("ids", ids)
         named: defaultdict[tuple[type[Record], str], list[str]] = defaultdict(list)
@@ -91,21 +92,19 @@ class Erasure:
                 for found in await self._store.aggregate(cls.collection, stages):
                     if rights.can_read(found["scope"]):
                         named[cls, rights.check_owned(found["scope"])].append(found["_id"])
-        count = 0
+        erased = Erased()
         for (cls, scope), record_ids in named.items():
-            count += await self._run(scope, partial(self._erasers[cls], record_ids))
-        return count
+            erased.add(await self._run(scope, partial(self._erasers[cls], record_ids)))
+        return erased
 
-    async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> int:
-        if (target := rights.writable(scope)) == ROOT:
-            raise BadInput("scope: the root cannot be forgotten; name a scope below it")
-        return await self._scopes.erase(target)
+    async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> Erased:
+        return await self._scopes.erase(scope_to_forget(rights, scope))
 
-    async def erase_matching(self, scope_set: ScopeSet, query: Document) -> int:
-        count = 0
+    async def erase_matching(self, scope_set: ScopeSet, query: Document) -> Erased:
+        erased = Erased()
         for scope in await self._scopes_with(scope_set, query):
-            count += await self._run(scope, partial(self._erase_memories, query))
-        return count
+            erased.add(await self._run(scope, partial(self._erase_memories, query)))
+        return erased
 
     async def erase_expired(self, scope: str, query: Document) -> None:
         await self._run(scope, lambda tx: self._erase_memories(query | _expired(tx.now), tx))
@@ -125,17 +124,18 @@ class Erasure:
         found = await self._store.aggregate(Memory.collection, stages)
         return sorted(document["_id"] for document in found)
 
-    async def _run(self, scope: str, step: _Step) -> int:
-        async def step_and_release(transaction: Transaction) -> tuple[int, bool, str | None]:
+    async def _run(self, scope: str, step: _Step) -> Erased:
+        async def step_and_release(transaction: Transaction) -> tuple[Erased, bool, str | None]:
             count, more = await step(transaction)
             emptied = not more and await transaction.release_if_empty()
-            return count, more, transaction.next_arrival("") if emptied else None
+            emptied_at = transaction.next_arrival("") if emptied else None
+            return Erased.by([transaction], count), more, emptied_at
 
-        total, more = 0, True
+        total, more = Erased(), True
         while more:
             with without_waiting():
-                count, more, emptied_at = await self._store.write(scope, step_and_release)
-            total += count
+                erased, more, emptied_at = await self._store.write(scope, step_and_release)
+            total.add(erased)
             if emptied_at is not None:
                 await self._jobs.discard(scope, emptied_at)
         return total
@@ -174,6 +174,12 @@ class Erasure:
         # The relations that they state now last longer too.
         extended = [m.id for m in changeset.records if m.relation_ids and m != changeset.stored(m)]
         await self._jobs.enqueue(transaction, {JobKind.LINK: extended})
+
+
+def scope_to_forget(rights: Rights, scope: Sequence[str]) -> str:
+    if (target := rights.writable(scope)) == ROOT:
+        raise BadInput("scope: the root cannot be forgotten; name a scope below it")
+    return target
 
 
 async def erase_records(

@@ -12,8 +12,8 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.graph import entity_resolution
 from engine.graph.merging import merge_step
-from engine.language.names import name_key
-from engine.records import Entity, Memory
+from engine.language.names import name_key, name_words
+from engine.records import Document, Entity, Memory
 from engine.records.entity import type_key
 from engine.records.memory import unexpired
 from engine.records.metadata import check_metadata
@@ -109,14 +109,18 @@ class Entities:
         scope: Sequence[str],
         reach: Reach,
         name: str | None,
+        search: str | None,
         entity_type: str | None,
         request: PageRequest,
     ) -> Page[Entity]:
         query = rights.readable(scope, reach).query()
         if name and not name.isspace():
             check_label("name", name)
-            start = name_key(name)
-            query["name_keys"] = {"$elemMatch": {"$gte": start, "$lt": f"{start}\U0010ffff"}}
+            query["name_keys"] = _any_begins_with(name_key(name))
+        if search and not search.isspace():
+            check_label("search", search)
+            tests = [_any_begins_with(word) for word in name_words([search])]
+            query["name_words"] = {"$all": tests}
         if entity_type is not None:
             query["type_key"] = type_key(entity_type)
         return (await self._store.pages(Entity, [query], request))[0]
@@ -138,6 +142,10 @@ class Entities:
         check_label(f"{prefix}.type", values.get("type"))
         check_labels(f"{prefix}.aliases", values.get("aliases") or [])
         check_metadata(f"{prefix}.metadata", values.get("metadata"), self._limits)
+
+
+def _any_begins_with(start: str) -> Document:
+    return {"$elemMatch": {"$gte": start, "$lt": f"{start}\U0010ffff"}}
 
 
 def _match_draft(draft: EntityDraft, same_name: list[Entity]) -> Entity | None:

@@ -10,11 +10,12 @@ from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.graph.quotes import quoted_sources
+from engine.graph.relation_filter import RelationFilter
 from engine.graph.relation_resolution import RelationResolver, Triple, ordered_ends
 from engine.graph.revalidation import Revalidation
-from engine.records import Document, Entity, Memory, Relation
+from engine.records import Entity, Memory, Relation
 from engine.records.memory import unexpired
-from engine.records.validity import check_validity, valid_at
+from engine.records.validity import check_validity
 from engine.store.changeset import Changeset
 from engine.store.paging import Page, PageRequest
 from engine.store.queries import missing
@@ -33,19 +34,6 @@ class RelationDraft:
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     source_ids: list[str] | None = None
-
-
-@dataclass(frozen=True)
-class RelationFilter:
-    """Selects relations by predicate and valid time."""
-
-    predicate: str | None
-    valid_at: datetime | None
-    any_validity: bool
-
-    def conditions(self, now: datetime) -> Document:
-        query = {} if self.any_validity else valid_at(self.valid_at or now)
-        return query if self.predicate is None else query | {"predicate": self.predicate}
 
 
 class Relations:
@@ -113,7 +101,8 @@ class Relations:
         relation_filter: RelationFilter,
         request: PageRequest,
     ) -> Page[Relation]:
-        query = rights.readable(scope, reach).query() | relation_filter.conditions(clock.now())
+        query = rights.readable(scope, reach).query()
+        query |= await relation_filter.conditions(self._store, rights, clock.now())
         return (await self._store.pages(Relation, [query], request))[0]
 
     async def page_as_of(
@@ -124,23 +113,30 @@ class Relations:
         relation_filter: RelationFilter,
         request: PageRequest,
     ) -> Page[Relation]:
-        query = rights.readable(scope).query() | relation_filter.conditions(known_at)
+        query = rights.readable(scope).query()
+        query |= await relation_filter.conditions(self._store, rights, known_at)
         return await self._store.page_as_of(Relation, query, known_at, request)
 
     async def of_entities(
-        self, rights: Rights, at: datetime | None, entities: Sequence[Entity], request: PageRequest
+        self,
+        rights: Rights,
+        relation_filter: RelationFilter,
+        entities: Sequence[Entity],
+        request: PageRequest,
     ) -> list[Page[Relation]]:
-        valid = valid_at(at or clock.now())
+        wanted = await relation_filter.conditions(self._store, rights, clock.now())
         queries = [
-            {"scope": entity.scope, "ends": entity.id} | valid
+            {"scope": entity.scope, "ends": entity.id} | wanted
             for entity in await self._store.refresh(rights, entities)
         ]
         return await self._store.pages(Relation, queries, request)
 
-    async def sources(self, relations: Sequence[Relation], first: int) -> list[list[Memory]]:
+    async def sources(
+        self, relations: Sequence[Relation], request: PageRequest
+    ) -> list[Page[Memory]]:
         readable = unexpired(clock.now())
         queries = [{"scope": each.scope, "relation_ids": each.id} | readable for each in relations]
-        return [page.items for page in await self._store.pages(Memory, queries, PageRequest(first))]
+        return await self._store.pages(Memory, queries, request)
 
     async def quotes(self, relations: Sequence[Relation]) -> list[str | None]:
         """The words of each one's latest source that has any."""

@@ -21,7 +21,7 @@ from engine.jobs.settings import JobSettings
 from engine.jobs.worker import Worker
 from engine.records import Document, new_id
 from engine.store.layout import JOBS
-from engine.store.paging import Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 
@@ -144,8 +144,7 @@ class Jobs:
         request: PageRequest,
     ) -> Page[Job]:
         query = rights.readable(scope, reach).query() | ({"state": state} if state else {})
-        found = await self._store.aggregate(JOBS, request.stages(query))
-        return Page.cut([Job.from_document(document) for document in found], request)
+        return await self._store.page_of(ListQuery(JOBS, query), request, Job.from_document)
 
     async def retry(
         self, rights: Rights, scope: Sequence[str], reach: Reach, ids: Sequence[str] | None

@@ -1,7 +1,9 @@
 """Keys for comparing and looking up names. They are stored, so a change needs a migration."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
+from engine.language import folding
 from engine.language.tokens import Token, TokenKind, normalize, tokenize
 
 _MAX_ANCHOR_LENGTH = 40
@@ -11,6 +13,11 @@ def name_key(name: str) -> str:
     """Equal for names that differ only in case, width or spacing. Accents stay distinct."""
     # Folding can leave a letter and its accent apart, so they are composed again.
     return " ".join(normalize(normalize(name).casefold()).split())
+
+
+def name_words(names: Iterable[str]) -> list[str]:
+    """The distinct words of some names, without case or accents."""
+    return sorted({word for name in names for word in folding.words(name)})
 
 
 def name_anchor(name: str) -> str:

@@ -12,7 +12,7 @@ from engine.core.errors import BadInput
 from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
-from engine.erasure import Erasure
+from engine.erasure import Erased, Erasure
 from engine.jobs import Job, Jobs
 from engine.memories.batch import KeysHeldByExpired, MemoryBatch
 from engine.memories.calls import CallsInProgress, RememberCall, first_group
@@ -26,10 +26,10 @@ from engine.records import Document, Entity, Memory
 from engine.records.memory import unexpired
 from engine.store.changeset import Changeset
 from engine.store.group_commit import GroupCommit, GroupWork
-from engine.store.paging import Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.queries import missing
 from engine.store.store import Store
-from engine.store.transaction import WITHOUT_FACETS, Transaction
+from engine.store.transaction import Transaction
 from engine.tenancy.settings import ScopeSettings, SettingsStore
 
 Drafts: TypeAlias = Sequence[MemoryDraft]
@@ -170,7 +170,7 @@ class Memories:
 
     async def forget_matching(
         self, rights: Rights, scope: Sequence[str], reach: Reach, memory_filter: MemoryFilter
-    ) -> int:
+    ) -> Erased:
         scope_set = rights.writable_set(scope, reach)
         query = (await self.resolve(rights, memory_filter)).stated()
         if not query:
@@ -207,16 +207,10 @@ class Memories:
         query |= (await self.resolve(rights, memory_filter)).conditions(clock.now())
         return await self._store.page_as_of(Memory, query, known_at, request)
 
-    async def history(self, memories: Sequence[Memory], first: int) -> list[list[Memory]]:
-        """The earlier revisions of each memory, newest first."""
-        self._limits.check_page(first)
-        request = PageRequest(first, descending=True)
-        pipelines = [
-            [*request.stages(_earlier_than(memory), "revision"), {"$project": WITHOUT_FACETS}]
-            for memory in memories
-        ]
-        found = await self._store.each(Memory.history_collection, pipelines)
-        return [[Memory.from_document(d) for d in documents[:first]] for documents in found]
+    async def history(self, memories: Sequence[Memory], request: PageRequest) -> list[Page[Memory]]:
+        """The earlier revisions of each memory. Their sort key is the revision."""
+        lists = [ListQuery(Memory.history_collection, _earlier_than(each)) for each in memories]
+        return await self._store.pages_of(lists, request, Memory.from_document, "revision")
 
     async def resolve(self, rights: Rights, memory_filter: MemoryFilter) -> MemoryFilter:
         """Check a filter, and follow its entity if that has been merged into another."""

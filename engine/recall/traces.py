@@ -10,7 +10,7 @@ from engine.recall.results import Recalled, RecallMode, RecallReport, RecallRequ
 from engine.records import Document, Memory, new_id
 from engine.records.document import known_fields
 from engine.store.layout import TRACES
-from engine.store.paging import Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 
@@ -96,8 +96,7 @@ class Traces:
         self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
     ) -> Page[Trace]:
         query = rights.readable(scope, reach).query()
-        found = await self._store.aggregate(TRACES, request.stages(query))
-        return Page.cut([Trace.from_document(document) for document in found], request)
+        return await self._store.page_of(ListQuery(TRACES, query), request, Trace.from_document)
 
 
 async def erase_traces(transaction: Transaction, erased: list[Memory]) -> None:

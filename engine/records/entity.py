@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeAlias
 
-from engine.language.names import name_anchor, name_key
+from engine.language.names import name_anchor, name_key, name_words
 from engine.records.document import Document
 from engine.records.fields import (
     Count,
@@ -29,6 +29,7 @@ class Entity(Record):
         *PAGED,
         Index("scope", "name_key", "type_key", having="name_key", unique=True),
         Index("scope", "name_keys"),
+        Index("scope", "name_words"),
         Index("scope", "anchors"),
         Index("scope", "mention_count"),
         Index("scope", "is_user", where={"is_user": True}),
@@ -86,6 +87,7 @@ class Entity(Record):
             "name_key": name_key(self.name),
             "type_key": type_key(self.type),
             "name_keys": [name_key(name) for name in self.names],
+            "name_words": name_words(self.names),
             "anchors": [name_anchor(name) for name in self.names],
         }
 

@@ -11,7 +11,7 @@ from pymongo.errors import OperationFailure
 
 from engine.core import clock
 from engine.core.errors import BadInput, LimitExceeded
-from engine.core.limits import check_label
+from engine.core.limits import check_label, check_range
 from engine.core.rights import Rights
 from engine.core.scope import Reach, ScopeSet, decode
 from engine.memories import Memories, MemoryFilter
@@ -45,6 +45,7 @@ class Grouping(Enum):
     TAG = "$tags"
     SPEAKER = "$speaker"
     CHILD_SCOPE = "$scope"
+    ROLE = "$role"
 
 
 @dataclass(frozen=True)
@@ -73,14 +74,18 @@ class MemoryCounts:
         interval: Interval | None,
         time_zone: str,
         grouping: Grouping | None,
+        first: int | None = None,
     ) -> list[MemoryCount]:
+        """In order of time and group; or with `first`, only that many, the largest first."""
         check_label("timeZone", time_zone)
+        if first is not None:
+            check_range("first", first, 1, MAX_COUNTS)
         by_child = grouping is Grouping.CHILD_SCOPE
         scope_set = rights.readable(scope, Reach.WITH_DESCENDANTS if by_child else reach)
         memory_filter = await self._memories.resolve(rights, memory_filter)
         calendar = interval and Calendar(interval.value, time_zone)
         try:
-            tally = await self._tally(scope_set, memory_filter, calendar, grouping)
+            tally = await self._tally(scope_set, memory_filter, calendar, grouping, first)
         except OperationFailure as error:
             if error.code != UNKNOWN_TIME_ZONE:
                 raise
@@ -89,11 +94,15 @@ class MemoryCounts:
                 f"got {time_zone!r:.60}"
             ) from None
         if len(tally) > MAX_COUNTS:
+            argument, advice = ("interval", "widen it") if interval else ("groupBy", "give `first`")
             raise LimitExceeded(
-                f"interval: gives more than {MAX_COUNTS} counts; widen it, or narrow the filter"
+                f"{argument}: gives more than {MAX_COUNTS} counts; {advice}, or narrow the filter"
             )
+        ordered = sorted(tally.items(), key=lambda item: _order(*item[0]))
+        if first is not None:
+            ordered = sorted(ordered, key=lambda item: -item[1])[:first]
         counts = []
-        for (start, group), count in sorted(tally.items(), key=lambda item: _order(*item[0])):
+        for (start, group), count in ordered:
             name = next(iter(decode(group)[len(scope) :]), None) if by_child and group else group
             counts.append(MemoryCount(start, name, count))
         return counts
@@ -104,11 +113,15 @@ class MemoryCounts:
         memory_filter: MemoryFilter,
         calendar: Calendar | None,
         grouping: Grouping | None,
+        first: int | None,
     ) -> Tally:
         store, now = self._store, clock.now()
         scoped, stated = scope_set.query(), memory_filter.stated()
         grouped = _grouping_stages(scope_set, calendar, grouping)
         plain = [{"$match": scoped | memory_filter.conditions(now)}, *grouped]
+        if first is not None:
+            plain.append({"$sort": {"count": -1, "_id": 1}})
+        plain.append({"$limit": first or MAX_COUNTS + 1})
         is_indexed = Histogram.answers(stated) and grouping in (None, Grouping.KIND)
         if not (is_indexed and memory_filter.any_validity):
             return _to_tally(await store.aggregate(Memory.collection, plain))
@@ -140,7 +153,7 @@ def _grouping_stages(
         "start": calendar and calendar.start_of("$occurred_at"),
         "group": {"$ifNull": [group, None]},
     }
-    return [*stages, {"$group": {"_id": key, "count": {"$sum": 1}}}, {"$limit": MAX_COUNTS + 1}]
+    return [*stages, {"$group": {"_id": key, "count": {"$sum": 1}}}]
 
 
 def _to_tally(found: Sequence[Document]) -> Tally:

@@ -11,7 +11,7 @@ from engine.core.rights import Rights
 from engine.episodes import Episodes
 from engine.records import Document, Entity, Episode, Memory, Record, Relation
 from engine.records.memory import unexpired
-from engine.store.paging import PageRequest
+from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
 
 MAX_DEPTH = 8
@@ -70,10 +70,12 @@ class Provenance:
             frontier = list(seen.values())[before:]
         return Lineage(list(seen.values())[1:], links, truncated)
 
-    async def derived_memories(self, memories: Sequence[Memory], first: int) -> list[list[Memory]]:
+    async def derived_memories(
+        self, memories: Sequence[Memory], request: PageRequest
+    ) -> list[Page[Memory]]:
         readable = unexpired(clock.now())
         queries = [{"scope": each.scope, "source_ids": each.id} | readable for each in memories]
-        return [page.items for page in await self._store.pages(Memory, queries, PageRequest(first))]
+        return await self._store.pages(Memory, queries, request)
 
     async def _sources(
         self, rights: Rights, frontier: list[Record], limit: int

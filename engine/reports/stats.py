@@ -11,7 +11,7 @@ from engine.records import Document, Memory, Record
 from engine.records.memory import unexpired
 from engine.records.strength import WEAK, strength_expression
 from engine.store.layout import JOBS
-from engine.store.paging import CountQuery
+from engine.store.paging import ListQuery
 from engine.store.store import Store
 from engine.tenancy.tree import ChildScope
 
@@ -56,7 +56,7 @@ class Stats:
     async def records(self, cls: type[Record], counted: Sequence[ScopeCounts]) -> list[int]:
         visible = unexpired(clock.now()) if cls is Memory else {}
         return await self._store.count(
-            [CountQuery(cls.collection, each.scope_set.query() | visible) for each in counted]
+            [ListQuery(cls.collection, each.scope_set.query() | visible) for each in counted]
         )
 
     async def health(self, counted: Sequence[ScopeCounts]) -> list[Health]:

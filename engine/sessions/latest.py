@@ -1,6 +1,7 @@
 """Finds the sessions of one page without grouping every memory of a large scope."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple, TypeAlias
 
@@ -30,12 +31,13 @@ class Latest(NamedTuple):
 async def latest_sessions(
     store: Store, scopes: Document, request: PageRequest, now: datetime
 ) -> list[Latest] | None:
-    """A page's sessions and any next one, latest first, or None if there is no quick way."""
+    """A page's sessions and any next one, in order, or None if there is no quick way."""
     listed = await store.scopes_in(Memory.collection, scopes["scope"])
     within = scopes if listed is None else {"scope": {"$in": listed}}
-    found = await _walk_back(store, within, request, now)
-    if len(found) > request.first:
-        return found
+    if request.descending:
+        found = await _walk_back(store, within, request, now)
+        if len(found) > request.first:
+            return found
     return None if listed is None else await _from_each_session(store, listed, request, now)
 
 
@@ -44,7 +46,7 @@ async def _walk_back(
 ) -> list[Latest]:
     """Those that end among the memories just before the cursor: quick if sessions are short."""
     wanted = request.first + 1
-    walk = PageRequest(wanted * WALKED_PER_SESSION, request.after, descending=True)
+    walk = replace(request, first=wanted * WALKED_PER_SESSION)
     names = {"scope": "$scope", "name": "$session"}
     stages: list[Document] = [
         *walk.stages(scopes),
@@ -60,7 +62,8 @@ async def _walk_back(
     ]
     if request.after is None:
         return found
-    return await _before_cursor(store, ((each.scope, each.name) for each in found), request, now)
+    ends = await ends_of(store, ((each.scope, each.name) for each in found), now)
+    return _on_page(ends, request)
 
 
 async def _from_each_session(
@@ -78,7 +81,7 @@ async def _from_each_session(
     }
     if len(expiring) > _MOST_EXPIRING:
         return None
-    page = PageRequest(request.first + len(expiring), request.after, descending=True)
+    page = replace(request, first=request.first + len(expiring))
     pipelines: list[list[Document]] = [
         [
             {"$match": {"scope": scope} | IN_SESSION},
@@ -94,22 +97,23 @@ async def _from_each_session(
         for each in last
         if (scope, each["_id"]) not in expiring
     ]
-    found += await _before_cursor(store, expiring, request, now)
-    return sorted(found, reverse=True)[: request.first + 1]
+    return _on_page([*found, *await ends_of(store, expiring, now)], request)
 
 
-async def _before_cursor(
-    store: Store, sessions: Iterable[_Name], request: PageRequest, now: datetime
-) -> list[Latest]:
-    """Those of the sessions that end before the cursor, latest first."""
+async def ends_of(store: Store, sessions: Iterable[_Name], now: datetime) -> list[Latest]:
+    """Where each of the sessions ends, if it has any memory."""
     names = list(sessions)
     pipelines = [
         end_key({"scope": scope, "session": name} | unexpired(now), last=True)
         for scope, name in names
     ]
-    found = [
+    return [
         Latest(last[0]["sort_key"], *name)
         for name, last in zip(names, await store.each(Memory.collection, pipelines), strict=True)
-        if last and (request.after is None or last[0]["sort_key"] < request.after)
+        if last
     ]
-    return sorted(found, reverse=True)
+
+
+def _on_page(sessions: list[Latest], request: PageRequest) -> list[Latest]:
+    covered = (each for each in sessions if request.covers(each.sort_key))
+    return sorted(covered, reverse=request.descending)[: request.first + 1]

@@ -1,4 +1,4 @@
-"""The `sessions` query, which derives sessions from their memories."""
+"""The `sessions` and `session` queries, which derive sessions from their memories."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.core import clock
+from engine.core.limits import check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
-from engine.records import Document, Memory, MemoryKind
+from engine.records import Memory, MemoryKind
 from engine.records.memory import unexpired
-from engine.sessions.latest import IN_SESSION, Latest, latest_sessions
-from engine.store.paging import CountQuery, Page, PageRequest, end_key
+from engine.sessions.latest import IN_SESSION, Latest, ends_of, latest_sessions
+from engine.store.paging import ListQuery, Page, PageRequest, end_key
 from engine.store.store import Store
 
 _BY_SESSION = ("scope", "session", "sort_key", "expires_at")
@@ -44,7 +45,7 @@ class Sessions:
     async def page(
         self, rights: Rights, scope: Sequence[str], reach: Reach, request: PageRequest
     ) -> Page[Session]:
-        """The most recently active first."""
+        """In the order of their latest memories."""
         scopes, now = rights.readable(scope, reach).query(), clock.now()
         query = scopes | IN_SESSION
         totals = {
@@ -52,20 +53,17 @@ class Sessions:
             "first": {"$min": "$sort_key"},
             "sort_key": {"$max": "$sort_key"},
         }
-        stages: list[Document] = [
-            {"$match": query | unexpired(now)},
-            {"$group": {"_id": {"scope": "$scope", "name": "$session"}, **totals}},
-            *request.stages({}),
-        ]
+        group = {"$group": {"_id": {"scope": "$scope", "name": "$session"}, **totals}}
+        whole = ListQuery(Memory.collection, query | unexpired(now), [group])
+        stages = whole.page(request)
         found = await self._store.aggregate_if_few(
             Memory.collection, query, _BY_SESSION, FEW_TO_GROUP, stages
         )
         if found is None:
             latest = await latest_sessions(self._store, scopes, request, now)
             if latest is not None:
-                return Page(
-                    await self._total(latest[: request.first], now), len(latest) > request.first
-                )
+                items = await self._total(latest[: request.first], now)
+                return Page(items, len(latest) > request.first, whole)
             found = await self._store.aggregate(Memory.collection, stages)
         sessions = [
             Session(
@@ -76,7 +74,13 @@ class Sessions:
             )
             for each in found
         ]
-        return Page.cut(sessions, request)
+        return Page.cut(sessions, request, whole)
+
+    async def get(self, rights: Rights, scope: Sequence[str], name: str) -> Session | None:
+        check_label("name", name)
+        [target], now = rights.readable(scope).scopes, clock.now()
+        found = await self._total(await ends_of(self._store, [(target, name)], now), now)
+        return next(iter(found), None)
 
     async def last_messages(self, sessions: Sequence[Session]) -> list[list[Memory]]:
         """For each session, a list with its latest message, or an empty list."""
@@ -88,7 +92,7 @@ class Sessions:
     async def _total(self, latest: Sequence[Latest], now: datetime) -> list[Session]:
         queries = [{"scope": each.scope, "session": each.name} | unexpired(now) for each in latest]
         counts, firsts = await asyncio.gather(
-            self._store.count([CountQuery(Memory.collection, query) for query in queries]),
+            self._store.count([ListQuery(Memory.collection, query) for query in queries]),
             self._store.each(Memory.collection, [end_key(query, last=False) for query in queries]),
         )
         return [

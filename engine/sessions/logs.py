@@ -14,7 +14,7 @@ from engine.records import Document, ScopeState, SessionEvent, SessionLog
 from engine.sessions.append import Append
 from engine.store.batching import BATCH, sized, take_batch
 from engine.store.layout import SESSION_EVENTS
-from engine.store.paging import Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.store import Store
 from engine.store.transaction import Transaction
 
@@ -61,17 +61,12 @@ class SessionLogs:
     ) -> list[Page[SessionEvent]]:
         """Each log's events as of the given revision of that log."""
         recent: Document = {"sort_key": {"$gte": sortable(since)}} if since else {}
-        pipelines = [
-            request.stages(
-                {"scope": log.scope, "log_id": log.id, "position": {"$lt": log.event_count}}
-                | recent
-            )
+        queries = [
+            {"scope": log.scope, "log_id": log.id, "position": {"$lt": log.event_count}} | recent
             for log in logs
         ]
-        return [
-            Page.cut([SessionEvent.from_document(each) for each in found], request)
-            for found in await self._store.each(SESSION_EVENTS, pipelines)
-        ]
+        lists = [ListQuery(SESSION_EVENTS, query) for query in queries]
+        return await self._store.pages_of(lists, request, SessionEvent.from_document)
 
     async def scope_state(self, rights: Rights, scope: Sequence[str]) -> ScopeState | None:
         return next(iter(await self._store.find(ScopeState, rights.readable(scope).query())), None)

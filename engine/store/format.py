@@ -12,12 +12,13 @@ from pymongo.errors import DuplicateKeyError, NetworkTimeout
 from engine.core.errors import UnusableDatabase
 from engine.store.driver import Database
 from engine.store.format_2 import TO_FORMAT_2
+from engine.store.format_3 import TO_FORMAT_3
 from engine.store.layout import FORMAT, INDEXES, META
 from engine.store.migrations import Migration, Migrator, read_format
 
 logger = logging.getLogger(__name__)
 
-MIGRATIONS: Sequence[Migration] = (TO_FORMAT_2,)
+MIGRATIONS: Sequence[Migration] = (TO_FORMAT_2, TO_FORMAT_3)
 """The first turns format 1 into 2, and so on. Never change one that has been released."""
 
 FORMAT_VERSION = len(MIGRATIONS) + 1

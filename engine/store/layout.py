@@ -65,7 +65,10 @@ INDEXES: dict[str, list[IndexModel]] = {
     ),
     KEYS: _models(Index("digest", unique=True), Index("scope", "sort_key")),
     LEASES: [IndexModel("kept_until", expireAfterSeconds=0)],
-    TOKENS: [IndexModel("expires_at", expireAfterSeconds=0)],
+    TOKENS: [
+        IndexModel("expires_at", expireAfterSeconds=0),
+        *_models(Index("revoked", where={"revoked": True})),
+    ],
     **_SCOPED,
 }
 

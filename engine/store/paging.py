@@ -1,7 +1,8 @@
 """Keyset pages over `sort_key`, which stay exact while records arrive and leave."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from engine.records import Document
 
@@ -10,22 +11,37 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class PageRequest:
-    """How many items to read, from where, and in which direction."""
+    """How many items to read, between which sort keys, and in which direction."""
 
     first: int
-    after: str | None = None
-    """The sort key of the last record of the previous page."""
+    after: Any = None
+    """The page begins past this key, in its direction."""
     descending: bool = False
+    before: Any = None
+    """The page ends short of this key."""
+
+    def reversed(self) -> "PageRequest":
+        """The same stretch of the list, read from its other end."""
+        return PageRequest(self.first, self.before, not self.descending, self.after)
+
+    def covers(self, key: str) -> bool:
+        low, high = self._bounds
+        return (low is None or low < key) and (high is None or key < high)
 
     def stages(self, query: Document, key: str = "sort_key") -> list[Document]:
         """One record more than the page is read, to learn whether another page follows."""
-        if self.after is not None:
-            query = {"$and": [query, {key: {"$lt" if self.descending else "$gt": self.after}}]}
+        bounds = zip(("$gt", "$lt"), self._bounds, strict=True)
+        if between := {test: bound for test, bound in bounds if bound is not None}:
+            query = {"$and": [query, {key: between}]}
         return [
             {"$match": query},
             {"$sort": {key: -1 if self.descending else 1}},
             {"$limit": self.first + 1},
         ]
+
+    @property
+    def _bounds(self) -> tuple[Any, Any]:
+        return (self.before, self.after) if self.descending else (self.after, self.before)
 
 
 def end_key(query: Document, *, last: bool) -> list[Document]:
@@ -35,11 +51,21 @@ def end_key(query: Document, *, last: bool) -> list[Document]:
 
 
 @dataclass(frozen=True, slots=True)
-class CountQuery:
-    """What to count for a list's total, should the caller ask for it."""
+class ListQuery:
+    """All the items of a list: what matches `query`, passed through `stages`."""
 
     collection: str
     query: Document
+    stages: Sequence[Document] = ()
+
+    @property
+    def pipeline(self) -> list[Document]:
+        return [{"$match": self.query}, *self.stages]
+
+    def page(self, request: PageRequest, key: str = "sort_key") -> list[Document]:
+        if self.stages:
+            return [*self.pipeline, *request.stages({}, key)]
+        return request.stages(self.query, key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +74,9 @@ class Page(Generic[T]):
 
     items: list[T]
     has_next: bool
-    count_query: CountQuery | None = None
+    list_query: ListQuery
+    """What to count for the list's total, should the caller ask for it."""
 
     @staticmethod
-    def cut(
-        found: list[T], request: PageRequest, count_query: CountQuery | None = None
-    ) -> "Page[T]":
-        return Page(found[: request.first], len(found) > request.first, count_query)
+    def cut(found: list[T], request: PageRequest, list_query: ListQuery) -> "Page[T]":
+        return Page(found[: request.first], len(found) > request.first, list_query)

@@ -1,7 +1,7 @@
 """Reads outside a transaction. They see what a majority has committed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -21,10 +21,11 @@ from engine.store.counting import (
     less_expired,
     terms,
 )
-from engine.store.paging import CountQuery, Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.transaction import ONE_BATCH, WITHOUT_FACETS, Sort, index_for
 
 R = TypeVar("R", bound=Record)
+T = TypeVar("T")
 
 # Some builds of MongoDB allow only 200 stages in a pipeline; three levels of this fit.
 _UNION_WIDTH = 60
@@ -79,8 +80,14 @@ class Queries:
         return {each: r for r in found if rights.can_read(r.scope) for each in r.ids}
 
     async def node(self, rights: Rights, record_id: str) -> Record | None:
-        cls = class_of(record_id)
-        return (await self.get(rights, cls, [record_id])).get(record_id) if cls else None
+        return (await self.nodes(rights, [record_id]))[0]
+
+    async def nodes(self, rights: Rights, ids: Sequence[str]) -> list[Record | None]:
+        """The record for each id, whatever its type, with a command for each type."""
+        found: dict[str, Record] = {}
+        for cls in filter(None, {*map(class_of, ids)}):
+            found |= await self.get(rights, cls, (each for each in ids if class_of(each) is cls))
+        return [found.get(each) for each in ids]
 
     async def refresh(self, rights: Rights, records: Sequence[R]) -> list[R]:
         """Each record as it is now: one from the feed may have been revised or merged since."""
@@ -196,22 +203,58 @@ class Queries:
     async def pages(
         self, cls: type[R], queries: Sequence[Document], request: PageRequest
     ) -> list[Page[R]]:
-        pipelines = [[*request.stages(query), {"$project": WITHOUT_FACETS}] for query in queries]
+        lists = [ListQuery(cls.collection, query) for query in queries]
+        return await self.pages_of(lists, request, cls.from_document)
+
+    async def pages_of(
+        self,
+        lists: Sequence[ListQuery],
+        request: PageRequest,
+        read: Callable[[Document], T],
+        key: str = "sort_key",
+    ) -> list[Page[T]]:
+        """The same page of several lists from one collection, in one command."""
+        if not lists:
+            return []
+        pipelines = [[*each.page(request, key), {"$project": WITHOUT_FACETS}] for each in lists]
+        found = await self.each(lists[0].collection, pipelines)
         return [
-            Page.cut(
-                [cls.from_document(d) for d in found], request, CountQuery(cls.collection, query)
-            )
-            for query, found in zip(
-                queries, await self.each(cls.collection, pipelines), strict=True
-            )
+            Page.cut([*map(read, documents)], request, each)
+            for each, documents in zip(lists, found, strict=True)
         ]
+
+    async def page_of(
+        self, list_query: ListQuery, request: PageRequest, read: Callable[[Document], T]
+    ) -> Page[T]:
+        return (await self.pages_of([list_query], request, read))[0]
+
+    async def pages_by_ids(
+        self,
+        cls: type[R],
+        owners: Sequence[Record],
+        groups: Sequence[list[str]],
+        request: PageRequest,
+    ) -> list[Page[R]]:
+        """Of each group of ids, a page of the records that its owner's scope has."""
+        readable = unexpired(clock.now())
+        lists = [
+            ListQuery(
+                cls.collection,
+                {"_id": {"$in": ids}},
+                # The limit keeps MongoDB from walking the scope's index in place of the ids.
+                [{"$limit": len(ids) + 1}, {"$match": {"scope": owner.scope} | readable}],
+            )
+            for owner, ids in zip(owners, groups, strict=True)
+        ]
+        return await self.pages_of(lists, request, cls.from_document)
 
     async def page_as_of(
         self, cls: type[R], query: Document, known_at: datetime, request: PageRequest
     ) -> Page[R]:
         """Of each record, the revision that was current at a past moment."""
         stored_by_then = query | {"updated_at": {"$lte": known_at}}
-        past = request.stages(stored_by_then | {"superseded_at": {"$gt": known_at}})
+        superseded = stored_by_then | {"superseded_at": {"$gt": known_at}}
+        past = request.stages(superseded)
         stages: list[Document] = [
             *request.stages(stored_by_then),
             {"$unionWith": {"coll": cls.history_collection, "pipeline": past}},
@@ -221,7 +264,12 @@ class Queries:
         found = await self.aggregate(cls.collection, stages)
         # One that is superseded between the two reads is in both.
         records = {record.id: record for record in map(cls.from_document, found)}
-        return Page(list(records.values())[: request.first], len(found) > request.first)
+        once_each: list[Document] = [
+            {"$unionWith": {"coll": cls.history_collection, "pipeline": [{"$match": superseded}]}},
+            {"$group": {"_id": {"$ifNull": ["$record_id", "$_id"]}}},
+        ]
+        whole = ListQuery(cls.collection, stored_by_then, once_each)
+        return Page(list(records.values())[: request.first], len(found) > request.first, whole)
 
     async def linked(
         self, rights: Rights, records: Sequence[Record], field: str, cls: type[R], first: int
@@ -230,17 +278,26 @@ class Queries:
         ids = [each[:first] for each in await self._current_links(records, field)]
         return await self.get_groups(rights, cls, ids)
 
+    async def linked_pages(
+        self, field: str, cls: type[R], records: Sequence[Record], request: PageRequest
+    ) -> list[Page[R]]:
+        """Like `linked`, in pages, and in the order of the records' own type."""
+        ids = await self._current_links(records, field)
+        return await self.pages_by_ids(cls, records, ids, request)
+
     async def get_groups(
         self, rights: Rights, cls: type[R], groups: Sequence[Sequence[str]]
     ) -> list[list[R]]:
         found = await self.get(rights, cls, (each for ids in groups for each in ids))
         return [[found[each] for each in ids if each in found] for ids in groups]
 
-    async def count(self, count_queries: Sequence[CountQuery]) -> list[int]:
+    async def count(self, lists: Sequence[ListQuery]) -> list[int]:
         """The totals of lists from one collection."""
-        if not count_queries:
+        if not lists:
             return []
-        collection, queries = count_queries[0].collection, [each.query for each in count_queries]
+        collection, queries = lists[0].collection, [each.query for each in lists]
+        if any(each.stages for each in lists):
+            return await self._count_results(collection, [each.pipeline for each in lists])
         if not all(map(is_index_range, queries)):
             return await self.count_each(collection, queries)
         totals = await self.count_each(collection, queries, FEW_TO_COUNT + 1)
@@ -254,8 +311,13 @@ class Queries:
     async def count_each(
         self, collection: str, queries: Sequence[Document], limit: int = 0
     ) -> list[int]:
-        counting: list[Document] = [*([{"$limit": limit}] if limit else []), {"$count": "n"}]
-        results = await self.each(collection, [[{"$match": each}, *counting] for each in queries])
+        most: list[Document] = [{"$limit": limit}] if limit else []
+        return await self._count_results(collection, [[{"$match": q}, *most] for q in queries])
+
+    async def _count_results(
+        self, collection: str, pipelines: Sequence[list[Document]]
+    ) -> list[int]:
+        results = await self.each(collection, [[*each, {"$count": "n"}] for each in pipelines])
         return [found[0]["n"] if found else 0 for found in results]
 
     async def _count_large(self, collection: str, queries: Sequence[Document]) -> list[int]:

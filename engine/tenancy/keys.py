@@ -2,11 +2,14 @@
 
 import secrets
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Self
+
+from pymongo import ReplaceOne
 
 from engine.core import clock
 from engine.core.errors import Forbidden, NotFound, Unauthenticated
@@ -16,7 +19,7 @@ from engine.core.scope import ScopeSet
 from engine.records import Document, new_id
 from engine.records.document import Stored
 from engine.store.layout import KEYS, TOKENS
-from engine.store.paging import Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.store import Store
 
 ADMIN_KEY_ID = "admin"
@@ -85,19 +88,38 @@ class Keys:
         return key, secret
 
     async def page(self, rights: Rights, request: PageRequest) -> Page[Key]:
-        found = await self._store.aggregate(KEYS, request.stages(_managed_by(rights)))
-        return Page.cut([Key.from_document(document) for document in found], request)
+        keys = ListQuery(KEYS, _managed_by(rights))
+        return await self._store.page_of(keys, request, Key.from_document)
 
     async def revoke(self, rights: Rights, key_id: str) -> Key:
         """The key stays on record, so that revoking the last one does not open the server."""
         stored = await self._store[KEYS].find_one({"_id": key_id} | _managed_by(rights))
         if stored is None:
             raise NotFound(f"id: there is no key {key_id!r:.60}")
-        if stored["revoked_at"] is None:
-            stored["revoked_at"] = clock.now()
-            # A whole replacement, since that is what the feed carries to every server.
-            await self._store[KEYS].replace_one({"_id": key_id}, stored)
+        await self._revoke([stored])
         return Key.from_document(stored)
+
+    @asynccontextmanager
+    async def revoking_within(self, rights: Rights, scope: str) -> AsyncIterator[None]:
+        """Ends the keys and tokens of a scope and those below it, so that they write no more.
+
+        The caller's own key goes only after the block, so that it can repeat a call that failed.
+        """
+        _managed_by(rights)
+        within = ScopeSet((scope,), descendants=True).query()
+        keys = await self._store.documents(KEYS, within | {"revoked_at": None})
+        await self._revoke([each for each in keys if each["_id"] != rights.key_id])
+        await self._store[TOKENS].update_many(within, {"$set": {"revoked": True}})
+        yield
+        await self._revoke([each for each in keys if each["_id"] == rights.key_id])
+
+    async def _revoke(self, keys: Sequence[Document]) -> None:
+        live = [each for each in keys if each["revoked_at"] is None]
+        for key in live:
+            key["revoked_at"] = clock.now()
+        if live:
+            # Whole replacements, since those are what the feed carries to every server.
+            await self._store[KEYS].bulk_write([ReplaceOne({"_id": k["_id"]}, k) for k in live])
 
     async def mint(
         self,
@@ -127,7 +149,7 @@ class Keys:
     async def verify(self, secret: str) -> Rights:
         """Asks the database each time, so that a revocation applies on every server at once."""
         if is_token(secret):
-            live = {"_id": _digest(secret), "expires_at": {"$gt": clock.now()}}
+            live = {"_id": _digest(secret), "expires_at": {"$gt": clock.now()}, "revoked": None}
             found = await self._store[TOKENS].find_one(live)
             if found is None or await self.revoked_among([found["key_id"]]):
                 raise Unauthenticated("the token is unknown, has expired or has been revoked")
@@ -143,11 +165,17 @@ class Keys:
             found["reads_ancestors"],
             found["key_id" if is_token(secret) else "_id"],
             found.get("expires_at"),
+            found["_id"] if is_token(secret) else None,
         )
 
     async def revoked_among(self, key_ids: Collection[str]) -> set[str]:
         query = {"_id": {"$in": list(key_ids)}, "revoked_at": {"$ne": None}}
         return set(await self._store[KEYS].distinct("_id", query))
+
+    async def revoked_tokens(self) -> set[str]:
+        """Those that were ended with their scope, until they expire."""
+        found = await self._store.documents(TOKENS, {"revoked": True}, ["_id"])
+        return {each["_id"] for each in found}
 
     async def any_exist(self, *, usable: bool = False) -> bool:
         return await self._store[KEYS].find_one({"revoked_at": None} if usable else {}) is not None

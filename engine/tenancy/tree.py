@@ -1,14 +1,17 @@
 """The tree of scopes."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from engine.core.rights import Rights
 from engine.core.scope import Reach, beyond
+from engine.erasure import Erased, Erasure, scope_to_forget
 from engine.records import Document
 from engine.store.layout import SCOPES
-from engine.store.paging import Page, PageRequest
+from engine.store.paging import ListQuery, Page, PageRequest
 from engine.store.store import Store
+from engine.tenancy.keys import Keys
 
 
 @dataclass(frozen=True)
@@ -24,23 +27,31 @@ class ChildScope:
 
 
 class Scopes:
-    """Lists the scopes that hold something."""
+    """Lists the scopes that hold something, and forgets one with its keys."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, erasure: Erasure, keys: Keys) -> None:
         self._store = store
+        self._erasure = erasure
+        self._keys = keys
+
+    async def forget(self, rights: Rights, scope: Sequence[str], *, revoke_keys: bool) -> Erased:
+        target = scope_to_forget(rights, scope)
+        async with self._keys.revoking_within(rights, target) if revoke_keys else nullcontext():
+            return await self._erasure.forget_scope(rights, scope)
 
     async def children(
         self, rights: Rights, scope: Sequence[str], request: PageRequest
     ) -> Page[ChildScope]:
         """The scopes one level down that hold something, themselves or further below."""
         parent = rights.readable(scope, Reach.WITH_DESCENDANTS).scopes[0]
-        stages: list[Document] = [
-            {"$match": {"scope": {"$gt": parent, "$lt": beyond(parent)}}},
-            {"$group": {"_id": child_of(parent), "deepest": {"$max": "$scope"}}},
-            *request.stages({}, "_id"),
-        ]
-        found = await self._store.aggregate(SCOPES, stages)
-        return Page.cut([ChildScope(d["_id"], d["deepest"] != d["_id"]) for d in found], request)
+        children = ListQuery(
+            SCOPES,
+            {"scope": {"$gt": parent, "$lt": beyond(parent)}},
+            [{"$group": {"_id": child_of(parent), "deepest": {"$max": "$scope"}}}],
+        )
+        found = await self._store.aggregate(SCOPES, children.page(request, "_id"))
+        items = [ChildScope(each["_id"], each["deepest"] != each["_id"]) for each in found]
+        return Page.cut(items, request, children)
 
 
 def child_of(parent: str) -> Document:

@@ -77,7 +77,7 @@ class Authenticator:
         return rights
 
     async def recheck(self) -> None:
-        """Disconnect expired tokens, and any revoked key that the feed did not report."""
+        """Disconnect ended tokens, and any revoked key that the feed did not report."""
         now = clock.now()
         self._connections.disconnect(
             lambda rights: bool(rights.expires_at and rights.expires_at <= now)
@@ -86,6 +86,8 @@ class Authenticator:
         if in_use := self._connections.key_ids() - {OPEN, ADMIN_KEY_ID}:
             revoked = await self._keys.revoked_among(in_use)
             self._connections.disconnect(lambda rights: rights.key_id in revoked)
+        if tokens := await self._keys.revoked_tokens():
+            self._connections.disconnect(lambda rights: rights.token_id in tokens)
 
     def on_document(self, collection: str, document: Document) -> None:
         if collection == KEYS:

@@ -10,6 +10,7 @@ from graphql import (
     InlineFragmentNode,
     IntValueNode,
     ListValueNode,
+    NullValueNode,
     SelectionSetNode,
     VariableNode,
     get_named_type,
@@ -20,6 +21,7 @@ from graphql import (
 from engine.core.errors import LimitExceeded
 from engine.core.limits import MAX_LIST_LENGTH
 from engine.graph.traversal import RELATIONS_PER_ENTITY
+from schema.paging import DEFAULT_PAGE
 from server.api.execution import BoundedExecutor
 from server.api.variables import VALUES_PER_ITEM, ValueSize, variables_in
 from server.core.settings import ApiLimits
@@ -30,7 +32,8 @@ OBJECTS_PER_ITEM = 4
 """Times the longest allowed list, this bounds the input objects in a field's variables."""
 BODIES_PER_FIELD = 4
 """Times the largest request, this bounds their text. A batch may share one large metadata."""
-_SIZING_ARGUMENTS = ("first", "memories")
+_SIZING_ARGUMENTS = ("last", "first", "memories")
+"""The first of these that has a value gives the length of a field's lists."""
 _PER_ITEM = {("Subgraph", "relations"): RELATIONS_PER_ENTITY}
 
 
@@ -131,9 +134,14 @@ class _CostCounter:
                 )
 
     def _size(self, node: FieldNode, field: GraphQLField) -> int | None:
-        name = next((each for each in _SIZING_ARGUMENTS if each in field.args), None)
-        if name is None:
-            return None
+        is_list = is_list_type(get_nullable_type(field.type))
+        for name in (*_SIZING_ARGUMENTS, "ids") if is_list else _SIZING_ARGUMENTS:
+            if name in field.args and (size := self._length(node, field, name)) is not None:
+                return size
+        # A connection takes a null `first` as the default.
+        return DEFAULT_PAGE if "last" in field.args else None
+
+    def _length(self, node: FieldNode, field: GraphQLField, name: str) -> int | None:
         given = next((a.value for a in node.arguments or () if a.name.value == name), None)
         value = field.args[name].default_value
         if isinstance(given, VariableNode):
@@ -142,6 +150,10 @@ class _CostCounter:
             value = int(given.value)
         elif isinstance(given, ListValueNode):
             value = given.values
+        elif isinstance(given, NullValueNode):
+            value = None
+        if value is None:
+            return None
         if isinstance(value, list | tuple):
             return len(value)
         return max(value, 0) if isinstance(value, int) else 1

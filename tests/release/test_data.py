@@ -94,6 +94,15 @@ def test_the_database_gives_the_same_answers(release, unlinked):
     assert_none(wrong_answers(unlinked.api, files.read(release / "answers.json")))
 
 
+def test_its_entities_are_found_by_word(release, unlinked):
+    document = """query($search: String) {
+      entities(scope: [], reach: WITH_DESCENDANTS, search: $search, first: 100)
+      { nodes { id } } }"""
+    for entity in stored.collections(release / "database")["entities"]:
+        found = unlinked.api(document, search=entity["name"].split()[-1])
+        assert {"id": entity["_id"]} in found["nodes"]
+
+
 def test_the_database_gives_the_same_export(release, unlinked):
     assert_none(export_differences(release, unlinked.api))
 

@@ -81,7 +81,7 @@ async def test_it_is_cheap_and_takes_jobs_first_and_settings_last(
     await asyncio.gather(*(remember(engine, [marker, str(n)]) for n in range(MANY)))
     commands.clear()
     with database.watch(DELETES) as stream:
-        assert await engine.erasure.forget_scope(ALL_RIGHTS, [marker]) == MANY
+        assert (await engine.erasure.forget_scope(ALL_RIGHTS, [marker])).count == MANY
         names = [event["ns"]["coll"] for event in deletes_until_the_end(stream)]
     order = [
         name for name, _ in groupby(names) if name in (JOBS, "memories", SCOPE_SETTINGS, SCOPES)
@@ -179,7 +179,7 @@ async def test_two_calls_at_once_count_each_memory_once(engine, database, marker
     for n in range(5):
         await remember(engine, [marker, "a", str(n)])
     calls = (engine.erasure.forget_scope(ALL_RIGHTS, each) for each in ([marker], [marker, "a"]))
-    assert sum(await asyncio.gather(*calls)) == 5
+    assert sum(erased.count for erased in await asyncio.gather(*calls)) == 5
     assert collections_holding(database, marker) == []
 
 

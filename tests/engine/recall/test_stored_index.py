@@ -103,9 +103,11 @@ async def test_an_erasure_deletes_few_segments_in_each_transaction(
 
     monkeypatch.setattr(engine.store, "_attempt", counted)
     if whole_scope:
-        assert await engine.erasure.forget_scope(ALL_RIGHTS, SCOPE) == 30
+        assert (await engine.erasure.forget_scope(ALL_RIGHTS, SCOPE)).count == 30
     else:
-        assert await engine.erasure.forget(ALL_RIGHTS, [each.id for each in memories[::10]]) == 3
+        assert (
+            await engine.erasure.forget(ALL_RIGHTS, [each.id for each in memories[::10]])
+        ).count == 3
     assert left[-1] == 0
     assert max(before - after for before, after in pairwise(left)) <= 50
 

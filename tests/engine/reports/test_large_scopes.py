@@ -26,7 +26,7 @@ from engine.sessions.listing import Sessions
 from engine.store import driver, queries
 from engine.store.counting import less_expired
 from engine.store.layout import FORMAT, INDEXES, META
-from engine.store.paging import CountQuery, PageRequest
+from engine.store.paging import ListQuery, PageRequest
 from engine.store.store import Store
 from engine.tenancy.tree import ChildScope
 
@@ -134,7 +134,7 @@ def chart(store, scope, reach, interval, zone="UTC", grouping=Grouping.KIND, **c
 
 def total_query(scope, reach, **conditions):
     selected = ROOT.readable(scope, reach).query()
-    return CountQuery("memories", selected | MemoryFilter(**conditions).conditions(clock.now()))
+    return ListQuery("memories", selected | MemoryFilter(**conditions).conditions(clock.now()))
 
 
 @pytest.mark.parametrize("validity", [{"any_validity": True}, {}, {"valid_at": FUTURE}])
@@ -193,7 +193,10 @@ async def test_a_large_chart_refuses_what_a_small_one_does(store, monkeypatch):
     ("scope", "reach", "first"),
     [(*SPANS[0], 25), (*SPANS[1], 3), (*SPANS[2], 30), (["long"], BELOW, 1)],
 )
-async def test_pages_of_sessions_are_those_of_all_the_memories(store, stored, scope, reach, first):
+@pytest.mark.parametrize("descending", [True, False])
+async def test_pages_of_sessions_are_those_of_all_the_memories(
+    store, stored, scope, reach, first, descending
+):
     keys, scopes = defaultdict(list), ROOT.readable(scope, reach)
     for each in stored[1]:
         if each.scope in scopes and each.session and not each.is_expired(clock.now()):
@@ -202,19 +205,28 @@ async def test_pages_of_sessions_are_those_of_all_the_memories(store, stored, sc
 
     found, more = [], True
     while more:
-        request = PageRequest(first, found[-1][0] if found else None, descending=True)
+        request = PageRequest(first, found[-1][0] if found else None, descending)
         page = await Sessions(store).page(ROOT, scope, reach, request)
         found += [(s.sort_key, s.scope, s.name, s.memory_count, s.started_at) for s in page.items]
         more = page.has_next
         assert len(page.items) == first or (page.items and not more)
-    assert found == sorted(expected, reverse=True)
+    assert found == sorted(expected, reverse=descending)
+    assert await store.count([page.list_query]) == [len(expected)]
+    up_to_third = PageRequest(first, None, descending, before=found[:3][-1][0])
+    page = await Sessions(store).page(ROOT, scope, reach, up_to_third)
+    assert [each.sort_key for each in page.items] == [each[0] for each in found[:3][:-1][:first]]
 
 
 async def test_more_scopes_than_can_be_merged_give_the_same_answers(store, monkeypatch):
+    async def sessions(request):
+        page = await Sessions(store).page(ROOT, ["a"], BELOW, request)
+        return page.items, page.has_next
+
     async def answers():
         return [
-            await Sessions(store).page(ROOT, ["a"], BELOW, PageRequest(3, descending=True)),
-            await Sessions(store).page(ROOT, ["a"], BELOW, PageRequest(500, descending=True)),
+            await sessions(PageRequest(3, descending=True)),
+            await sessions(PageRequest(500, descending=True)),
+            await sessions(PageRequest(3)),
             await chart(store, ["a"], BELOW, Interval.YEAR),
             await store.count([total_query(["a"], BELOW, since=CLOCK_CHANGES["Europe/Oslo"])]),
         ]

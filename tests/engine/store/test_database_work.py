@@ -96,7 +96,11 @@ def test_commands_depend_on_a_querys_shape_and_not_on_its_pages(profiled, mongo,
     profiled.remember(scope, *messages(100))
     selection = """memories(scope: $scope, first: $first) { totalCount nodes {
       sources(first: 1) { id } derived(first: 1) { id } history(first: 1) { text }
-      episode { entities(first: 3) { name } memories(first: 2) { totalCount nodes { id } } }
+      episodeId sourceIds historyConnection(last: 1) { totalCount }
+      entitiesConnection(last: 2) { totalCount nodes { name } }
+      relationsConnection(first: 1) { nodes { sourcesConnection(last: 1) { totalCount } } }
+      episode { entities(first: 3) { name } memories(first: 2) { totalCount nodes { id } }
+        entitiesConnection(first: 1) { totalCount } }
       entities(first: 3) {
         memories(first: 2) { totalCount nodes { episode { title } } }
         relations(first: 3) {
@@ -201,10 +205,15 @@ PAGES = [
     'memories(scope: $scope, filter: {entityId: "ent_0"})',
     'memories(scope: $scope, filter: {until: "2021-01-01", speaker: "Ana"})',
     'memoriesAsOf(scope: $scope, knownAt: "2999-01-01")',
+    "memories(scope: $scope, last: 20)",
     "entities(scope: $scope)",
+    'entities(scope: $scope, search: "499")',
+    'entities(scope: $scope, search: "name 499")',
     'entities(scope: $scope, name: "name 499")',
     "relations(scope: $scope)",
     'relations(scope: $scope, predicate: "rare")',
+    'relations(scope: $scope, predicates: ["rare", "rarer"])',
+    'relations(scope: $scope, objectId: "ent_0")',
     'relationsAsOf(scope: $scope, knownAt: "2999-01-01")',
     "episodes(scope: $scope)",
     'episodes(scope: $scope, session: "s7")',
@@ -215,6 +224,8 @@ NESTED = [
     "relations(scope: $scope) { nodes { sources(first: 1) { id } subject { id } } }",
     "episodes(scope: $scope) { nodes { memories(first: 1) { nodes { id } } } }",
     "memories(scope: $scope) { nodes { episode { id } derived { id } history { text } } }",
+    "memories(scope: $scope) { nodes { entitiesConnection(last: 1) { nodes { id } } } }",
+    'session(scope: $scope, name: "s7") { memoryCount }',
 ]
 SUMS = [
     "memories(scope: $scope) { totalCount }",

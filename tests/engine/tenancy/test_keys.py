@@ -188,3 +188,47 @@ def test_shared_state_above_a_key_is_neither_written_nor_read(locked, scope):
             confined(document, scope=user, shared=scope)
         states = confined(document, scope=user, shared=user)["log"]["scopeStates"]
         assert [state["scope"] for state in states] == seen
+
+
+def forget_with_keys(api, scope):
+    document = "mutation($s: [String!]!) { forgetScope(scope: $s, revokeKeys: true) { count } }"
+    return api(document, s=scope)["count"]
+
+
+def test_forget_scope_revokes_the_keys_and_tokens_within_it_only_when_asked(locked, scope):
+    alice, backend = [*scope, "alice"], client_with(locked, scope, "ADMIN")
+    inside = [client_with(locked, path, "WRITE") for path in (alice, [*alice, "phone"])]
+    inside.append(locked.client(mint(backend, alice, ttl=3600)))
+    outside = [backend, client_with(locked, [*scope, "alice2"], "READ")]
+    outside.append(locked.client(mint(backend, scope)))
+    backend.forget_scope(alice)
+    backend.remember(alice, "tea")
+    feeds = [each.follow([*alice, "phone"]) for each in inside]
+
+    assert forget_with_keys(backend, alice) == 1
+    for client, feed in zip(inside, feeds, strict=True):
+        with refused("UNAUTHENTICATED"):
+            client("{ viewer { role } }")
+        assert_shut_out(feed)
+    assert all(each("{ viewer { role } }") for each in outside)
+
+
+def test_a_key_can_forget_its_own_scope_and_itself(locked, scope):
+    own = client_with(locked, scope, "ADMIN")
+    own.remember(scope, "tea")
+    assert forget_with_keys(own, scope) == 1
+    with refused("UNAUTHENTICATED"):
+        own.texts(scope)
+
+
+def test_a_refused_forget_scope_revokes_and_erases_nothing(locked, scope):
+    writer = client_with(locked, scope, "WRITE")
+    writer.remember(scope, "tea")
+    for client, path, code in [
+        (writer, scope, "FORBIDDEN"),
+        (locked.client(mint(locked.api, scope, role="ADMIN")), scope, "FORBIDDEN"),
+        (locked.api, [], "BAD_INPUT"),
+    ]:
+        with refused(code):
+            forget_with_keys(client, path)
+    assert writer.texts(scope) == ["tea"]

@@ -88,7 +88,9 @@ def stored(database, scope):
     """Every document in and below a scope that a restore does not make anew."""
     query = ScopeSet((encode(scope),), descendants=True).query()
     return {
-        name: list(database[name].find(query, sort=[("sort_key", 1), ("revision", 1)]))
+        name: list(
+            database[name].find(query, {"previous": 0}, sort=[("sort_key", 1), ("revision", 1)])
+        )
         for name in SCOPED
         if name not in (VECTORS, SEGMENTS, TRACES)
     }
