@@ -1,108 +1,59 @@
 """An agent's loop around Reverie. Run it with `uv run python examples/agent_loop.py`.
 
+It talks to the server at REVERIE_URL, by default the one that `reverie serve` starts.
 `answer` stands where your model goes; it only quotes its prompt, so that this needs none.
 """
 
-import os
-from typing import Any
+from reverie import Client
 
-import httpx
-
-URL = os.environ.get("REVERIE_URL", "http://127.0.0.1:8000")
 SCOPE, SESSION, WINDOW = ["example", "ana"], "monday", 150
-
-
-def call(operation: str, **variables: object) -> Any:
-    """Run an operation in the scope, and return its data."""
-    body = {"query": operation, "variables": {"scope": SCOPE, **variables}}
-    result = httpx.post(f"{URL}/graphql", json=body, timeout=90).json()
-    if "errors" in result:
-        raise RuntimeError(result["errors"][0]["message"])
-    return result["data"]
+MESSAGES = [
+    "I live in Oslo, and I work at Acme.",
+    "I prefer aisle seats.",
+    "We decided to go to Japan in May.",
+    "Please book the flight to Tokyo.",
+]
 
 
 def answer(prompt: str, message: str) -> str:
     return f"I read {len(prompt.splitlines())} lines of memory to answer: {message}"
 
 
-def set_up() -> None:
-    call("""mutation($scope: [String!]!) {
-      editBlock(scope: $scope, name: "persona", text: "You are a careful travel agent.") { id }
-      remind(scope: $scope, reminder: {
-        key: "visa", text: "Check whether Ana needs a visa.", onTopic: "Japan"
-      }) { id }
-      rememberProcedure(scope: $scope, procedure: {
-        key: "book", goal: "Book a flight", steps: ["Confirm the dates", "Pick a seat", "Pay"]
-      }) { id }
-    }""")
+def set_up(memory: Client) -> None:
+    memory.edit_block("persona", "You are a careful travel agent.", scope=SCOPE)
+    memory.remind("Check whether Ana needs a visa.", scope=SCOPE, on_topic="Japan", key="visa")
+    steps = ["Confirm the dates", "Pick a seat", "Pay"]
+    memory.remember_procedure("Book a flight", steps, scope=SCOPE, key="book")
 
 
-def say(key: str, speaker: str, role: str, text: str) -> None:
-    call(
-        """mutation($scope: [String!]!, $message: MemoryInput!) {
-          remember(scope: $scope, memories: [$message]) { memories { id } }
-        }""",
-        message={"key": key, "session": SESSION, "speaker": speaker, "role": role, "text": text},
-    )
+def take_turn(memory: Client, message: str) -> None:
+    # Stored first, so that a reminder that it fires is in this turn's context.
+    memory.remember(message, scope=SCOPE, session=SESSION, speaker="Ana", role="user")
+    context = memory.context(message, scope=SCOPE, session=SESSION, max_tokens=600)
+    reply = answer(context.text, message)
+    memory.remember(reply, scope=SCOPE, session=SESSION, speaker="Agent", role="assistant")
+    memory.mark_used([each.id for each in context.memories], scope=SCOPE, session=SESSION)
+    memory.compact_session(SESSION, scope=SCOPE, max_tokens=WINDOW)
 
 
-def take_turn(number: int, message: str) -> None:
-    say(f"{SESSION}:{number}:in", "Ana", "user", message)
-    context = call(
-        """query($scope: [String!]!, $query: String!, $session: String!) {
-          context(scope: $scope, query: $query, session: $session, maxTokens: 600) {
-            text memories { id }
-          }
-        }""",
-        query=message,
-        session=SESSION,
-    )["context"]
-    say(f"{SESSION}:{number}:out", "Agent", "assistant", answer(context["text"], message))
-    call(
-        """mutation($scope: [String!]!, $ids: [ID!]!, $session: String!, $window: Int!) {
-          markUsed(scope: $scope, ids: $ids, session: $session) { id }
-          compactSession(scope: $scope, session: $session, maxTokens: $window) { tokens }
-        }""",
-        ids=[memory["id"] for memory in context["memories"]],
-        session=SESSION,
-        window=WINDOW,
-    )
+def book_the_flight(memory: Client) -> None:
+    [best] = memory.procedures("book a flight", scope=SCOPE, first=1)
+    assert best.procedure is not None
+    print("Steps:", ", ".join(best.procedure.steps))
+    memory.record_outcome(best.id, success=True)
+    memory.give_feedback(best.id, "CONFIRM")
+    memory.edit_block("user", "Flies to Tokyo.", scope=SCOPE, edit="APPEND")
 
 
-def book_the_flight() -> None:
-    [best] = call("""query($scope: [String!]!) {
-      procedures(scope: $scope, intent: "book a flight", first: 1) { id procedure { steps } }
-    }""")["procedures"]
-    print("Steps:", ", ".join(best["procedure"]["steps"]))
-    call(
-        """mutation($scope: [String!]!, $id: ID!) {
-          recordOutcome(id: $id, success: true) { id }
-          giveFeedback(id: $id, feedback: CONFIRM) { id }
-          editBlock(scope: $scope, name: "user", text: "Flies to Tokyo.", edit: APPEND) { id }
-        }""",
-        id=best["id"],
-    )
-
-
-def rest_and_wake() -> None:
-    call("""mutation($scope: [String!]!) {
-      consolidate(scope: $scope) { promoted }
-      archiveMemories(scope: $scope) { count }
-    }""")
-    briefing = call("query($scope: [String!]!) { context(scope: $scope, maxTokens: 400) { text } }")
-    print(briefing["context"]["text"])
+def between_sessions(memory: Client) -> None:
+    memory.consolidate(scope=SCOPE)
+    print(memory.context(scope=SCOPE, max_tokens=400).text)
 
 
 if __name__ == "__main__":
-    set_up()
-    for turn, said in enumerate(
-        [
-            "I live in Oslo, and I work at Acme.",
-            "I prefer aisle seats.",
-            "We decided to go to Japan in May.",
-            "Please book the flight to Tokyo.",
-        ]
-    ):
-        take_turn(turn, said)
-    book_the_flight()
-    rest_and_wake()
+    with Client() as memory:
+        set_up(memory)
+        for message in MESSAGES:
+            take_turn(memory, message)
+        book_the_flight(memory)
+        between_sessions(memory)

@@ -66,7 +66,9 @@ def read(cls: type[T], data: Mapping[str, Any]) -> T:
         title = data["__typename"]
         chosen = _RECORDS.get(title, Record)
         data = {name.removeprefix(f"{title}_"): value for name, value in data.items()}
-    model: T = chosen(**{name: _value(h, data[camel(name)]) for name, h in _hints(chosen).items()})
+    # A field that an older server lacks keeps its default.
+    fields = ((name, camel(name), hint) for name, hint in _hints(chosen).items())
+    model: T = chosen(**{name: _value(h, data[key]) for name, key, h in fields if key in data})
     return model
 
 

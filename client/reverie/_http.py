@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 
+from reverie._deadline import seconds_left
 from reverie.errors import BadInput, ReverieError, Unavailable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -41,12 +42,18 @@ class Endpoint:
         is_local = _is_loopback(self.url.host)
         return {
             "headers": {"Content-Type": "application/json"} | authorization,
-            "timeout": httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
+            "timeout": _timeouts(timeout),
             # Each watch holds a connection, and must not leave calls waiting for one.
             "limits": httpx.Limits(max_connections=None, max_keepalive_connections=20),
             # A proxy from the environment would reach its own loopback, not this machine's.
             "trust_env": not is_local or self.url.scheme == "https",
         }
+
+    def time_for_request(self, timeout: float) -> httpx.Timeout:
+        """The client's timeout, or what an adapter's deadline leaves of it."""
+        if (left := seconds_left()) <= 0:
+            raise Unavailable(f"no answer from {self.url}: timed out")
+        return _timeouts(min(timeout, left))
 
     def data_of(self, status: int, body: bytes) -> dict[str, Any]:
         """The data of a GraphQL result, or its first error raised."""
@@ -100,7 +107,14 @@ class Backoff:
         if not (isinstance(error, Unavailable) and is_safe and left > 0):
             raise error
         self._pause = min(2 * self._pause, 5)
-        return min(left, random.uniform(self._pause / 2, self._pause))
+        pause = min(left, random.uniform(self._pause / 2, self._pause))
+        if pause >= seconds_left():
+            raise error
+        return pause
+
+
+def _timeouts(seconds: float) -> httpx.Timeout:
+    return httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
 
 
 def _error(code: str | None, message: str) -> ReverieError:

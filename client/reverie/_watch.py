@@ -7,13 +7,26 @@ from typing import Any
 
 import httpx
 
+from reverie._calls.call import SPAN, Operation, given
+from reverie._calls.older_servers import lacks_a_field, without_later_fields
+from reverie._calls.shapes import one
 from reverie._conversion import read
-from reverie._documents import CHANGES
 from reverie._http import CONNECT_SECONDS, Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.inputs import MemoryKind, Reach, RecordType, Scope
 from reverie.models import Change
 
+CHANGES = Operation(
+    "subscription",
+    "changes",
+    one(Change),
+    **SPAN,
+    types="[RecordType!]",
+    session="String",
+    kinds="[MemoryKind!]",
+    after="Cursor",
+    snapshot="Boolean",
+)
 HEADERS = {"Accept": "text/event-stream"}
 # The server sends a checkpoint at least every 15 seconds, so this much silence is a dead link.
 TIMEOUT = httpx.Timeout(45, connect=CONNECT_SECONDS)
@@ -43,7 +56,7 @@ def watch(
     It subscribes when the first change is asked for. To begin at a known place, give `after` a
     change's `cursor` or a page's `changes_cursor`, or ask for a `snapshot`.
     """
-    variables = {"scope": scope, "reach": reach, "types": types, "session": session, "kinds": kinds}
+    variables = given(scope=scope, reach=reach, types=types, session=session, kinds=kinds)
     return Request(variables | {"after": after, "snapshot": snapshot}, checkpoints)
 
 
@@ -52,6 +65,7 @@ class Watch:
 
     def __init__(self, wanted: Request, endpoint: Endpoint, retry_seconds: float) -> None:
         self._variables = dict(wanted.variables)
+        self._document = CHANGES.document(self._variables)
         self._checkpoints = wanted.checkpoints
         self._endpoint = endpoint
         self._backoff = Backoff(retry_seconds)
@@ -65,7 +79,8 @@ class Watch:
         """The options of the next request."""
         self._unread.clear()
         self._unconfirmed = set(self._shown)
-        return {"content": encode(CHANGES, self._variables), "headers": HEADERS, "timeout": TIMEOUT}
+        content = encode(self._document, self._variables)
+        return {"content": content, "headers": HEADERS, "timeout": TIMEOUT}
 
     def receive(self, chunk: bytes) -> Iterator[Change]:
         """The server writes each result on one line."""
@@ -79,6 +94,12 @@ class Watch:
                 yield from self._deliver(read(Change, data["changes"]))
 
     def pause_after(self, error: ReverieError) -> float:
+        if (
+            lacks_a_field(error)
+            and (less := without_later_fields(self._document)) != self._document
+        ):
+            self._document = less
+            return 0
         # During a restart a gateway may answer anything, which has no code.
         if error.code is None and self._has_received:
             error = Unavailable(str(error))

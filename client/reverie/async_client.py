@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import httpx
 
 from reverie import _calls, _watch
-from reverie._calls import Call, as_method
+from reverie._calls.call import Call, as_method
 from reverie._http import Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.models import Change
@@ -58,27 +58,53 @@ class AsyncClient:
     async def __aexit__(self, *exception: object) -> None:
         await self.aclose()
 
-    remember = _awaitable(_calls.remember)
-    remember_many = _awaitable(_calls.remember_many)
-    revise = _awaitable(_calls.revise)
-    edit_block = _awaitable(_calls.edit_block)
-    forget = _awaitable(_calls.forget)
-    forget_memories = _awaitable(_calls.forget_memories)
-    forget_scope = _awaitable(_calls.forget_scope)
-    recall = _awaitable(_calls.recall)
-    context = _awaitable(_calls.context)
-    get = _awaitable(_calls.get)
-    memories = _awaitable(_calls.memories)
-    entities = _awaitable(_calls.entities)
-    graph = _awaitable(_calls.graph)
-    stats = _awaitable(_calls.stats)
-    scopes = _awaitable(_calls.scopes)
-    append_events = _awaitable(_calls.append_events)
-    session_log = _awaitable(_calls.session_log)
-    session_logs = _awaitable(_calls.session_logs)
-    session_events = _awaitable(_calls.session_events)
-    scope_state = _awaitable(_calls.scope_state)
-    execute = _awaitable(_calls.execute)
+    remember = _awaitable(_calls.memories.remember)
+    remember_many = _awaitable(_calls.memories.remember_many)
+    revise = _awaitable(_calls.memories.revise)
+    edit_block = _awaitable(_calls.memories.edit_block)
+    forget = _awaitable(_calls.memories.forget)
+    forget_memories = _awaitable(_calls.memories.forget_memories)
+    get = _awaitable(_calls.memories.get)
+    memories = _awaitable(_calls.memories.memories)
+
+    recall = _awaitable(_calls.prompts.recall)
+    context = _awaitable(_calls.prompts.context)
+    profile = _awaitable(_calls.prompts.profile)
+    session_window = _awaitable(_calls.prompts.session_window)
+    compact_session = _awaitable(_calls.prompts.compact_session)
+
+    entities = _awaitable(_calls.graph.entities)
+    relations = _awaitable(_calls.graph.relations)
+    graph = _awaitable(_calls.graph.graph)
+    episodes = _awaitable(_calls.graph.episodes)
+    upsert_entity = _awaitable(_calls.graph.upsert_entity)
+    relate = _awaitable(_calls.graph.relate)
+    end_relation = _awaitable(_calls.graph.end_relation)
+
+    remind = _awaitable(_calls.reminders.remind)
+    reminders = _awaitable(_calls.reminders.reminders)
+    fire_event = _awaitable(_calls.reminders.fire_event)
+
+    remember_procedure = _awaitable(_calls.learning.remember_procedure)
+    procedures = _awaitable(_calls.learning.procedures)
+    record_outcome = _awaitable(_calls.learning.record_outcome)
+    give_feedback = _awaitable(_calls.learning.give_feedback)
+    mark_used = _awaitable(_calls.learning.mark_used)
+    consolidate = _awaitable(_calls.learning.consolidate)
+    resolve_conflict = _awaitable(_calls.learning.resolve_conflict)
+
+    stats = _awaitable(_calls.scopes.stats)
+    scopes = _awaitable(_calls.scopes.scopes)
+    forget_scope = _awaitable(_calls.scopes.forget_scope)
+    create_token = _awaitable(_calls.scopes.create_token)
+
+    append_events = _awaitable(_calls.sessions.append_events)
+    session_log = _awaitable(_calls.sessions.session_log)
+    session_logs = _awaitable(_calls.sessions.session_logs)
+    session_events = _awaitable(_calls.sessions.session_events)
+    scope_state = _awaitable(_calls.sessions.scope_state)
+
+    execute = _awaitable(_calls.call.execute)
     watch = _following(_watch.watch)
 
     async def _send(self, call: Call[T]) -> T:
@@ -89,6 +115,8 @@ class AsyncClient:
                     response = await self._http.post(self._endpoint.url, content=body)
                 return call.read(self._endpoint.data_of(response.status_code, response.content))
             except ReverieError as error:
+                if simpler := call.for_older_server(error):
+                    return await self._send(simpler)
                 await asyncio.sleep(backoff.pause_after(error, repeatable=call.repeatable))
 
     async def _follow(self, wanted: _watch.Request) -> AsyncGenerator[Change]:

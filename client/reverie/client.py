@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import httpx
 
 from reverie import _calls, _watch
-from reverie._calls import Call, as_method
+from reverie._calls.call import Call, as_method
 from reverie._http import Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.models import Change
@@ -48,7 +48,7 @@ class Client:
         retry_seconds: float = 20,
     ) -> None:
         self._endpoint = Endpoint(url, key)
-        self._retry_seconds = retry_seconds
+        self._timeout, self._retry_seconds = timeout, retry_seconds
         self._http = httpx.Client(**self._endpoint.http_options(timeout))
 
     def close(self) -> None:
@@ -60,37 +60,66 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    remember = _blocking(_calls.remember)
-    remember_many = _blocking(_calls.remember_many)
-    revise = _blocking(_calls.revise)
-    edit_block = _blocking(_calls.edit_block)
-    forget = _blocking(_calls.forget)
-    forget_memories = _blocking(_calls.forget_memories)
-    forget_scope = _blocking(_calls.forget_scope)
-    recall = _blocking(_calls.recall)
-    context = _blocking(_calls.context)
-    get = _blocking(_calls.get)
-    memories = _blocking(_calls.memories)
-    entities = _blocking(_calls.entities)
-    graph = _blocking(_calls.graph)
-    stats = _blocking(_calls.stats)
-    scopes = _blocking(_calls.scopes)
-    append_events = _blocking(_calls.append_events)
-    session_log = _blocking(_calls.session_log)
-    session_logs = _blocking(_calls.session_logs)
-    session_events = _blocking(_calls.session_events)
-    scope_state = _blocking(_calls.scope_state)
-    execute = _blocking(_calls.execute)
+    remember = _blocking(_calls.memories.remember)
+    remember_many = _blocking(_calls.memories.remember_many)
+    revise = _blocking(_calls.memories.revise)
+    edit_block = _blocking(_calls.memories.edit_block)
+    forget = _blocking(_calls.memories.forget)
+    forget_memories = _blocking(_calls.memories.forget_memories)
+    get = _blocking(_calls.memories.get)
+    memories = _blocking(_calls.memories.memories)
+
+    recall = _blocking(_calls.prompts.recall)
+    context = _blocking(_calls.prompts.context)
+    profile = _blocking(_calls.prompts.profile)
+    session_window = _blocking(_calls.prompts.session_window)
+    compact_session = _blocking(_calls.prompts.compact_session)
+
+    entities = _blocking(_calls.graph.entities)
+    relations = _blocking(_calls.graph.relations)
+    graph = _blocking(_calls.graph.graph)
+    episodes = _blocking(_calls.graph.episodes)
+    upsert_entity = _blocking(_calls.graph.upsert_entity)
+    relate = _blocking(_calls.graph.relate)
+    end_relation = _blocking(_calls.graph.end_relation)
+
+    remind = _blocking(_calls.reminders.remind)
+    reminders = _blocking(_calls.reminders.reminders)
+    fire_event = _blocking(_calls.reminders.fire_event)
+
+    remember_procedure = _blocking(_calls.learning.remember_procedure)
+    procedures = _blocking(_calls.learning.procedures)
+    record_outcome = _blocking(_calls.learning.record_outcome)
+    give_feedback = _blocking(_calls.learning.give_feedback)
+    mark_used = _blocking(_calls.learning.mark_used)
+    consolidate = _blocking(_calls.learning.consolidate)
+    resolve_conflict = _blocking(_calls.learning.resolve_conflict)
+
+    stats = _blocking(_calls.scopes.stats)
+    scopes = _blocking(_calls.scopes.scopes)
+    forget_scope = _blocking(_calls.scopes.forget_scope)
+    create_token = _blocking(_calls.scopes.create_token)
+
+    append_events = _blocking(_calls.sessions.append_events)
+    session_log = _blocking(_calls.sessions.session_log)
+    session_logs = _blocking(_calls.sessions.session_logs)
+    session_events = _blocking(_calls.sessions.session_events)
+    scope_state = _blocking(_calls.sessions.scope_state)
+
+    execute = _blocking(_calls.call.execute)
     watch = _following(_watch.watch)
 
     def _send(self, call: Call[T]) -> T:
         body, backoff = encode(call.document, call.variables), Backoff(self._retry_seconds)
         while True:
+            timeout = self._endpoint.time_for_request(self._timeout)
             try:
                 with self._endpoint.connection_errors():
-                    response = self._http.post(self._endpoint.url, content=body)
+                    response = self._http.post(self._endpoint.url, content=body, timeout=timeout)
                 return call.read(self._endpoint.data_of(response.status_code, response.content))
             except ReverieError as error:
+                if simpler := call.for_older_server(error):
+                    return self._send(simpler)
                 time.sleep(backoff.pause_after(error, repeatable=call.repeatable))
 
     def _follow(self, wanted: _watch.Request) -> Generator[Change]:

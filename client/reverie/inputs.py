@@ -11,6 +11,9 @@ Reach: TypeAlias = Literal["EXACT", "WITH_ANCESTORS", "WITH_DESCENDANTS"]
 Order: TypeAlias = Literal["NEWEST_FIRST", "OLDEST_FIRST"]
 RecallMode: TypeAlias = Literal["KEYWORD", "BALANCED", "DEEP"]
 BlockEdit: TypeAlias = Literal["REPLACE", "APPEND", "PREPEND"]
+Feedback: TypeAlias = Literal["CONFIRM", "CORRECT", "WRONG", "IRRELEVANT"]
+ReminderState: TypeAlias = Literal["WAITING", "FIRED"]
+Role: TypeAlias = Literal["READ", "WRITE", "ADMIN"]
 MemoryKind: TypeAlias = Literal["MESSAGE", "FACT", "PROCEDURE", "DOCUMENT", "SUMMARY", "BLOCK"]
 RecordType: TypeAlias = Literal[
     "MEMORY", "ENTITY", "RELATION", "EPISODE", "REMINDER", "SESSION_LOG", "SCOPE_STATE"

@@ -1,7 +1,11 @@
+import asyncio
 import re
+from contextlib import ExitStack
 
 import pytest
 
+from reverie import AsyncClient, Client
+from tests.client.awaiting import Awaiting
 from tests.client.relay import Relay
 from tests.support.server import PROJECT
 
@@ -26,3 +30,22 @@ def blocks_of():
         return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
     return read
+
+
+@pytest.fixture(params=["blocking", "async"])
+def connect(request):
+    with ExitStack() as stack:
+
+        def make(*args, **kwargs):
+            if request.param == "blocking":
+                return stack.enter_context(Client(*args, **kwargs))
+            client = Awaiting(stack.enter_context(asyncio.Runner()), AsyncClient(*args, **kwargs))
+            stack.callback(client.close)
+            return client
+
+        yield make
+
+
+@pytest.fixture
+def client(connect):
+    return connect()

@@ -4,6 +4,7 @@ import select
 import socket
 import socketserver
 import threading
+import time
 from contextlib import suppress
 
 
@@ -16,6 +17,8 @@ class Relay(socketserver.ThreadingTCPServer):
         self.cuts = []
         """Words, in order: an answer is cut off where the first appears, and that one is spent."""
         self.on_cut = lambda: None
+        self.delay = 0
+        """Seconds for which each request is held back."""
         self.is_closing = False
 
     def __enter__(self):
@@ -40,7 +43,9 @@ class _Connection(socketserver.BaseRequestHandler):
                     if not (chunk := source.recv(2**20)):
                         return
                     if source is client:
-                        relay.requests += chunk.startswith(b"POST ")
+                        if chunk.startswith(b"POST "):
+                            relay.requests += 1
+                            time.sleep(relay.delay)
                         server.sendall(chunk)
                     elif relay.cuts and relay.cuts[0] in chunk:
                         client.sendall(chunk.partition(relay.cuts.pop(0))[0])

@@ -1,78 +1,34 @@
 """Each test runs on the blocking client and on the async one."""
 
-import asyncio
 import inspect
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
 from dataclasses import is_dataclass
 from datetime import UTC, datetime
 from itertools import islice, takewhile
-from typing import get_args, get_type_hints
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 from graphql import build_schema, parse, validate
 
 import reverie
 from engine.core import errors as server_errors
-from reverie import AsyncClient, Client, _documents, inputs, models
+from reverie import AsyncClient, Client, _calls, _watch, inputs, models
+from reverie._calls.call import Operation
 from reverie._conversion import camel
 from tests.support.server import PROJECT, clean_environment
 
 SCHEMA = build_schema((PROJECT / "schema" / "schema.graphql").read_text())
 
 
-class Awaiting:
-    """An AsyncClient behind blocking calls."""
-
-    def __init__(self, runner, client):
-        self._run, self._client = runner.run, client
-        self._watches = []
-
-    def __getattr__(self, name):
-        return lambda *args, **kwargs: self._run(getattr(self._client, name)(*args, **kwargs))
-
-    def watch(self, **arguments):
-        self._watches.append(changes := self._client.watch(**arguments))
-        return iter(lambda: self._run(_next(changes)), None)
-
-    def close(self):
-        for changes in self._watches:
-            self._run(_close(changes))
-        self.aclose()
-
-
-async def _next(changes):
-    return await anext(changes)
-
-
-async def _close(changes):
-    await changes.aclose()
-
-
-@pytest.fixture(params=["blocking", "async"])
-def connect(request):
-    with ExitStack() as stack:
-
-        def make(*args, **kwargs):
-            if request.param == "blocking":
-                return stack.enter_context(Client(*args, **kwargs))
-            client = Awaiting(stack.enter_context(asyncio.Runner()), AsyncClient(*args, **kwargs))
-            stack.callback(client.close)
-            return client
-
-        yield make
-
-
-@pytest.fixture
-def client(connect):
-    return connect()
-
-
 def test_every_operation_is_valid():
+    modules = [_watch, *(getattr(_calls, name) for name in _calls.__all__)]
     operations = {
-        name: text for name, text in vars(_documents).items() if name.isupper() and name[0] != "_"
+        name: each.document(each.types)
+        for module in modules
+        for name, each in vars(module).items()
+        if isinstance(each, Operation)
     }
     assert {"REMEMBER", "CHANGES"} <= operations.keys()
     for name, text in operations.items():
@@ -80,13 +36,13 @@ def test_every_operation_is_valid():
 
 
 def test_inputs_records_and_errors_are_the_servers():
-    for name in ("MemoryKind", "RecordType", "Reach", "Order", "RecallMode", "BlockEdit"):
+    for name in [name for name, each in vars(inputs).items() if get_origin(each) is Literal]:
         assert set(get_args(getattr(inputs, name))) == set(SCHEMA.type_map[name].values)
     typed = {name: cls for name, cls in vars(inputs).items() if hasattr(cls, "__required_keys__")}
     for name in typed.keys() - {"MemoryFields"}:
         assert set(map(camel, get_type_hints(typed[name]))) == set(SCHEMA.type_map[name].fields)
     for record in SCHEMA.get_possible_types(SCHEMA.type_map["ScopedRecord"]):
-        assert f"... on {record.name} " in _documents.CHANGES
+        assert f"... on {record.name} " in _watch.CHANGES.document({})
     assert {name for name, each in vars(models).items() if is_dataclass(each)} <= {*reverie.__all__}
     for error in server_errors.ReverieError.__subclasses__():
         assert getattr(reverie, error.__name__).code == error.code
@@ -210,6 +166,15 @@ def test_keys(connect, locked, scope, monkeypatch):
     client = connect(f"{locked.url}/graphql")
     with pytest.raises(reverie.Forbidden):
         client.remember("x", scope=scope)
+    token = client.create_token(scope=[*scope, "ana"], ttl_seconds=60)
+    assert token.secret not in repr(token)
+    viewer = connect(locked.url, key=token.secret).execute("{ viewer { scope role expiresAt } }")[
+        "viewer"
+    ]
+    assert (viewer["scope"], viewer["role"]) == ([*scope, "ana"], "READ")
+    assert datetime.fromisoformat(viewer["expiresAt"]) == token.expires_at
+    with pytest.raises(reverie.Forbidden):
+        client.create_token(scope=scope, role="WRITE")
     changes = client.watch(scope=scope, checkpoints=True)
     assert next(changes).kind == "CHECKPOINT"
     locked.api("mutation($id: ID!) { revokeKey(id: $id) { id } }", id=key_id)
@@ -263,11 +228,7 @@ def test_a_snapshot_that_is_cut_short_is_completed(connect, relay, api, scope):
 def test_a_watch_gives_each_type_its_model(client, scope):
     client.remember("I work at Acme.", scope=scope, speaker="Ana")
     client.append_events("s", scope=scope, scope_states=[{"scope": scope, "set": {"a": 1}}])
-    client.execute(
-        "mutation($scope: [String!]!) {"
-        ' remind(scope: $scope, reminder: {text: "Call", onEvent: "x"}) { id } }',
-        {"scope": scope},
-    )
+    client.remind("Call", scope=scope, on_event="x")
     changes = client.watch(scope=scope, snapshot=True, checkpoints=True)
     nodes = {change.type: change.node for change in takewhile(lambda c: c.node, changes)}
     assert {name: type(node).__name__ for name, node in nodes.items()} == {
@@ -278,6 +239,23 @@ def test_a_watch_gives_each_type_its_model(client, scope):
 
 
 def test_the_manual(blocks_of, capsys):
-    for block in blocks_of("start/python") + blocks_of("reference/client"):
+    first, _loop = blocks_of("start/python")
+    for block in [first, *blocks_of("reference/client")]:
         exec(block, {})
     assert capsys.readouterr().out == "Ana is allergic to peanuts.\nCREATED Ben plays the cello.\n"
+
+
+def test_the_manuals_loop(blocks_of, api, scope):
+    prompts, names = [], {"model": lambda system, message: prompts.append(system) or "Noted."}
+    exec(blocks_of("start/python")[1], names)
+    with names["memory"]:
+        assert names["chat"](scope[0], "monday", "I'm allergic to peanuts.") == "Noted."
+        names["chat"](scope[0], "friday", "What should I not eat?")
+    assert ["allergic to peanuts" in prompt for prompt in prompts] == [False, True]
+    said, *_ = stored = api.page(scope, order="OLDEST_FIRST")["nodes"]
+    assert [each["text"] for each in stored][1:] == ["Noted.", "What should I not eat?", "Noted."]
+    assert api.node(said["id"], "uses role session") == {
+        "uses": 1,
+        "role": "user",
+        "session": "monday",
+    }

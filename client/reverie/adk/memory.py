@@ -11,7 +11,7 @@ from google.genai import types
 
 from reverie._bulk import cut_query, cut_text, forget_keys, remember_all
 from reverie.adk._ingested import SEGMENT, IngestedEvents
-from reverie.adk._service import Service, to_time
+from reverie.adk._service import Service, to_time, within_timeout
 from reverie.errors import BadInput
 from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
 from reverie.models import Hit, Memory
@@ -23,6 +23,7 @@ _MEMORY_ID = "mem_"
 class ReverieMemoryService(Service, BaseMemoryService):
     """Keeps a user's memories in the scope `[*scope, app_name, user_id]`.
 
+    `timeout` is the most seconds that one call takes, with all its requests and retries.
     `uri` and `agents_dir` are what `services.yaml` passes.
     """
 
@@ -35,10 +36,11 @@ class ReverieMemoryService(Service, BaseMemoryService):
         max_results: int = 10,
         min_relevance: float | None = None,
         mode: RecallMode = "BALANCED",
+        timeout: float | None = None,
         uri: str | None = None,
         agents_dir: str | None = None,
     ) -> None:
-        super().__init__(url, key, scope, uri)
+        super().__init__(url, key, scope, timeout, uri)
         self._max_results = max_results
         self._min_relevance = min_relevance
         self._mode = mode
@@ -51,6 +53,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
             session_id=session.id,
         )
 
+    @within_timeout
     async def add_events_to_memory(
         self,
         *,
@@ -63,6 +66,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
         scope = self._scope(app_name, user_id)
         await to_thread(self._ingest, scope, session_id or None, list(events), custom_metadata)
 
+    @within_timeout
     async def add_memory(
         self,
         *,
@@ -75,6 +79,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
         latest = {fact["key"] or n: fact for n, fact in enumerate(facts)}
         await to_thread(self._add, self._scope(app_name, user_id), latest.values())
 
+    @within_timeout
     async def search_memory(
         self, *, app_name: str, user_id: str, query: str
     ) -> SearchMemoryResponse:
@@ -91,6 +96,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
         )
         return SearchMemoryResponse(memories=[_entry(hit) for hit in hits])
 
+    @within_timeout
     async def delete_memory(
         self, *, app_name: str, user_id: str, memory_id: str | None = None
     ) -> None:

@@ -14,7 +14,7 @@ from google.adk.sessions.base_session_service import GetSessionConfig, ListSessi
 from reverie._bulk import PAGE, every
 from reverie.adk._digests import append_digest
 from reverie.adk._serial import SerialRunner
-from reverie.adk._service import Service, to_time
+from reverie.adk._service import Service, to_time, within_timeout
 from reverie.adk._state import Delta, merged, without_temp
 from reverie.errors import Conflict, NotFound
 from reverie.inputs import Scope, ScopeStatePatch, SessionEventInput
@@ -24,6 +24,7 @@ from reverie.models import SessionEvent, SessionLog
 class ReverieSessionService(Service, BaseSessionService):
     """Keeps each session as a log in the scope `[*scope, app_name, user_id]`.
 
+    `timeout` is the most seconds that one call takes, with all its requests and retries.
     `uri` and `agents_dir` are what `services.yaml` passes.
     """
 
@@ -33,12 +34,14 @@ class ReverieSessionService(Service, BaseSessionService):
         *,
         key: str | None = None,
         scope: Scope = (),
+        timeout: float | None = None,
         uri: str | None = None,
         agents_dir: str | None = None,
     ) -> None:
-        super().__init__(url, key, scope, uri)
+        super().__init__(url, key, scope, timeout, uri)
         self._appends = SerialRunner()
 
+    @within_timeout
     async def create_session(
         self,
         *,
@@ -63,6 +66,7 @@ class ReverieSessionService(Service, BaseSessionService):
             raise AlreadyExistsError(f"Session with id {name} already exists.") from None
         return _session(appended.log, [])
 
+    @within_timeout
     async def get_session(
         self,
         *,
@@ -78,6 +82,7 @@ class ReverieSessionService(Service, BaseSessionService):
         except NotFound:
             return None
 
+    @within_timeout
     async def list_sessions(
         self, *, app_name: str, user_id: str | None = None
     ) -> ListSessionsResponse:
@@ -91,10 +96,12 @@ class ReverieSessionService(Service, BaseSessionService):
         sessions.sort(key=lambda session: (session.last_update_time, session.user_id, session.id))
         return ListSessionsResponse(sessions=sessions)
 
+    @within_timeout
     async def delete_session(self, *, app_name: str, user_id: str, session_id: str) -> None:
         if log := await self._log(app_name, user_id, session_id):
             await to_thread(self._client.forget, log.id)
 
+    @within_timeout
     async def get_user_state(self, *, app_name: str, user_id: str) -> dict[str, Any]:
         shared = await to_thread(self._client.scope_state, scope=self._scope(app_name, user_id))
         return shared.state if shared else {}
@@ -102,6 +109,7 @@ class ReverieSessionService(Service, BaseSessionService):
     async def append_event(self, session: Session, event: Event) -> Event:
         return (await self.append_events(session, [event]))[0]
 
+    @within_timeout
     async def append_events(self, session: Session, events: list[Event]) -> list[Event]:
         if whole := [event for event in events if not event.partial]:
             await self._appends.run(session, partial(self._append, session, whole))

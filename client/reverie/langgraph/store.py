@@ -21,6 +21,7 @@ from langgraph.store.base import (
 
 from reverie._bulk import PAGE, cut_query, cut_text, every, forget_keys, remember_all
 from reverie._conversion import listed
+from reverie._deadline import client_options, deadline
 from reverie.client import Client
 from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
 from reverie.langgraph._filters import conditions, matches
@@ -36,6 +37,7 @@ class ReverieStore(BaseStore):
     """Keeps each item as a memory in the scope `[*scope, *namespace]`, with its value as metadata.
 
     `fields` are the paths that a search reads where `put` names none; by default, all of a value.
+    `timeout` is the most seconds that one call takes, with all its requests and retries.
     """
 
     def __init__(
@@ -46,8 +48,10 @@ class ReverieStore(BaseStore):
         scope: Scope = (),
         fields: Sequence[str] | None = None,
         mode: RecallMode = "BALANCED",
+        timeout: float | None = None,
     ) -> None:
-        self._client = Client(url, key=key)
+        self._client = Client(url, key=key, **client_options(timeout))
+        self._timeout = timeout
         self._root: list[str] = listed(scope)
         self._fields = fields
         self._mode = mode
@@ -63,6 +67,15 @@ class ReverieStore(BaseStore):
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """As in LangGraph's own stores, reads do not see the batch's writes."""
+        with deadline(self._timeout):
+            return self._batch(ops)
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        """On a thread, so that one store serves any event loop."""
+        with deadline(self._timeout):
+            return await to_thread(self.batch, list(ops))
+
+    def _batch(self, ops: Iterable[Op]) -> list[Result]:
         results: list[Result] = []
         puts: defaultdict[Namespace, dict[str, PutOp]] = defaultdict(dict)
         for op in ops:
@@ -79,10 +92,6 @@ class ReverieStore(BaseStore):
             deleted = [key for key, op in by_key.items() if op.value is None]
             forget_keys(self._client, scope, deleted, tags=[ITEM])
         return results
-
-    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        """On a thread, so that one store serves any event loop."""
-        return await to_thread(self.batch, list(ops))
 
     def _read(self, op: GetOp | SearchOp | ListNamespacesOp) -> Result:
         if isinstance(op, GetOp):
