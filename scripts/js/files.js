@@ -7,7 +7,7 @@ export const PROJECT = resolve(HERE, "../..");
 
 /**
  * The absolute paths of the JavaScript and TypeScript files below a folder, except those that are
- * installed, built or in a hidden folder.
+ * installed, built, generated or in a hidden folder.
  * @param {string} folder
  * @returns {string[]}
  */
@@ -15,6 +15,6 @@ export function sourceFiles(folder) {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (!entry.isDirectory()) return /\.[cm]?[jt]sx?$/.test(entry.name) ? [path] : [];
-    return /^(\..*|node_modules|dist)$/.test(entry.name) ? [] : sourceFiles(path);
+    return /^(\..*|node_modules|dist|generated)$/.test(entry.name) ? [] : sourceFiles(path);
   });
 }

@@ -1,0 +1,103 @@
+// Only the server can tell what a filter matches, or what a profile holds. So the feed says when
+// something has changed, and the data is then read again.
+import { Client } from "../client.js";
+import { ReverieError, Unavailable } from "../errors.js";
+import { changeKinds } from "../generated/documents.js";
+import type { ChangeKindsResult, ChangeKindsVariables } from "../generated/types.js";
+import { after, onAbort, sleep } from "../transport/time.js";
+import type { Run } from "./live.js";
+
+const LEAST_PAUSE_MS = 50;
+const RETRY_MS = 1000;
+// The feed has no event for a memory whose `validFrom` arrives.
+const LONGEST_WAIT_MS = 30_000;
+
+export interface Rereading<T> {
+  /** The changes that may affect the data. */
+  changes: ChangeKindsVariables;
+  read(): Promise<T>;
+  /** The times at which a part of the data ends, with no change on the feed. */
+  endings(data: T): (string | null)[];
+}
+
+/** `ended` rejects when it cannot go on. `reread` asks for a read, as for a further page. */
+export function keepCurrent<T>(client: Client, run: Run<T>, how: Rereading<T>) {
+  const { signal } = run;
+  let isStale = false;
+  let isFollowing = false;
+  let hasRead = false;
+  let wake = () => {};
+  const reread = () => {
+    isStale = true;
+    wake();
+  };
+
+  // Each connection begins with a read, so it needs no cursor and none can expire.
+  async function follow() {
+    const results = Client.transportOf(client).follow(changeKinds, {
+      variables: () => how.changes,
+      signal,
+      retryMs: Infinity,
+      onConnect() {
+        isFollowing = true;
+        reread();
+      },
+      onRetry(error) {
+        isFollowing = false;
+        if (error instanceof Unavailable) run.interrupted(error);
+        // Where a proxy lets no WebSocket through, there is still something to show.
+        if (!hasRead) reread();
+      },
+    });
+    for await (const data of results) {
+      if ((data as ChangeKindsResult).changes.kind !== "CHECKPOINT") reread();
+    }
+  }
+
+  async function readOnce() {
+    const began = Date.now();
+    const wasFollowing = isFollowing;
+    const data = await how.read();
+    hasRead = true;
+    run.show(data, wasFollowing && isFollowing ? "live" : "reconnecting");
+    const waits = how.endings(data).map((time) => Date.parse(time ?? "") - began);
+    const wait = waits.reduce((least, ms) => (ms > 0 && ms < least ? ms : least), LONGEST_WAIT_MS);
+    const took = Date.now() - began;
+    const cancel = after(wait - took + LEAST_PAUSE_MS, reread);
+    try {
+      // A burst of changes gives one read, and a steady flow leaves the server time for others.
+      await sleep(Math.max(LEAST_PAUSE_MS, Math.min(took, RETRY_MS)), signal);
+      await staleness();
+    } finally {
+      cancel();
+    }
+  }
+
+  async function staleness() {
+    while (!isStale) {
+      signal.throwIfAborted();
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+  }
+
+  async function readWhenStale() {
+    await staleness();
+    for (;;) {
+      isStale = false;
+      try {
+        await readOnce();
+      } catch (error) {
+        // During a restart a gateway may answer anything, which has no code.
+        const isGateway = hasRead && error instanceof ReverieError && !error.code;
+        if (!(error instanceof Unavailable || isGateway)) throw error;
+        run.interrupted(error as ReverieError);
+        await sleep(RETRY_MS, signal);
+      }
+    }
+  }
+
+  onAbort(signal, () => wake());
+  return { reread, ended: Promise.all([follow(), readWhenStale()]) };
+}
