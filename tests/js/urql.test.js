@@ -110,9 +110,12 @@ for (const connector of ["connect", "connectWithSocket"]) {
     await eventually(second.texts, ["three"]);
   });
 
-  test(`${connector} gets the code of a refused subscription`, async () => {
-    const { changes, ends } = follow(guide[connector](url, key), { scope: [], after: "junk" });
-    await eventually(() => ends, ["BAD_CURSOR"]);
-    assert.deepEqual(changes, []);
+  test(`${connector} gets the code of a refused subscription, each time`, async () => {
+    const client = guide[connector](url, key);
+    for (const _ of ["first", "again"]) {
+      const { changes, ends } = follow(client, { scope: [], after: "junk" });
+      await eventually(() => ends, ["BAD_CURSOR"]);
+      assert.deepEqual(changes, []);
+    }
   });
 }
