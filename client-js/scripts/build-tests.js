@@ -4,12 +4,12 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const folder = fileURLToPath(new URL("../test", import.meta.url));
+const shared = { absWorkingDir: folder, outdir: "dist", bundle: true };
 await build({
-  absWorkingDir: folder,
+  ...shared,
   entryPoints: readdirSync(folder).filter((name) => name.endsWith(".test.ts")),
-  outdir: "dist",
-  bundle: true,
   format: "esm",
   platform: "node",
   packages: "external",
 });
+await build({ ...shared, entryPoints: ["hooks-page.tsx"], jsx: "automatic" });

@@ -5,6 +5,7 @@ import pytest
 from filelock import FileLock
 
 from tests.client_js.programs import INSTALL, PACKAGE, run
+from tests.server.api.static.conftest import chromium  # noqa: F401
 from tests.support.server import PROJECT
 
 

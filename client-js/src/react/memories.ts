@@ -91,5 +91,6 @@ function changesOf({ scope, reach, filter }: MemoriesOptions): ChangeKindsVariab
   const span = { scope, reach: reach ?? undefined };
   // A memory is linked to an entity with no new revision of its own.
   if (filter?.entityId) return { ...span, types: ["MEMORY", "ENTITY"] };
-  return { ...span, types: ["MEMORY"], session: filter?.session, kinds: filter?.kinds };
+  const { session, kinds, speaker, tags } = filter ?? {};
+  return { ...span, types: ["MEMORY"], session, kinds, speaker, tags };
 }
