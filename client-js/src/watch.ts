@@ -18,6 +18,8 @@ export async function* watch(transport: Transport, options: WatchOptions): Async
   const wanted = variablesFor(changes, given);
   // A snapshot has no cursors, so one that is cut short is taken again and compared.
   const shown = new Map<string | null, { revision: number | undefined; ending: Change }>();
+  // Under these filters, a record that is missing the second time may still exist.
+  const missing = given.speaker || given.tags?.length ? "REMOVED" : "DELETED";
   let unconfirmed = new Map(shown);
   const variables = () => {
     unconfirmed = new Map(shown);
@@ -30,7 +32,7 @@ export async function* watch(transport: Transport, options: WatchOptions): Async
     if (change.kind === "SNAPSHOT") {
       const earlier = shown.get(change.recordId);
       const revision = change.node?.revision;
-      const ending: Change = { ...change, kind: "DELETED", at: null, node: null };
+      const ending: Change = { ...change, kind: missing, at: null, node: null };
       shown.set(change.recordId, { revision, ending });
       unconfirmed.delete(change.recordId);
       if (!earlier || earlier.revision !== revision) yield change;

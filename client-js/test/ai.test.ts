@@ -47,7 +47,7 @@ for (const [way, ask] of Object.entries(ways)) {
     test("steps, retries and a resent history store each message once", async () => {
       const looking: Step = { text: "Let me look.", call: ["recall", { query: "tea" }] };
       const turn: Step[] = [{ fault: "busy" }, looking, { fault: "busy" }, { text: "Tea?" }];
-      const { scope, model, prompts, said } = agent([
+      const { scope, model, prompts } = agent([
         ...turn,
         ...turn,
         { text: "Sure?" },
@@ -63,7 +63,7 @@ for (const [way, ask] of Object.entries(ways)) {
         await ask({ ...call, messages });
       }
       const texts = ["yes", "Let me look.", "Tea?", "yes", "Sure?", "yes", "Ok"];
-      assert.deepEqual(textsOf(await stored(scope)), texts, `${await said()}`);
+      assert.deepEqual(textsOf(await stored(scope)), texts);
     });
 
     test("an outage costs the call its memory, and not its answer", async (t) => {
@@ -80,16 +80,17 @@ for (const [way, ask] of Object.entries(ways)) {
   });
 }
 
-test("a turnId tells the same words apart, and a session does too", async () => {
-  const { scope, model, said } = agent([]);
-  for (const turnId of ["1", "2", "2"]) {
-    await generateText({ model, prompt: "yes", providerOptions: { reverie: { turnId } } });
+test("with no history, the same words are a repeat only if nothing came between", async () => {
+  const { scope, model } = agent([]);
+  for (const prompt of ["Rome", "Rome", "Oslo", "Rome", "Rome"])
+    await generateText({ model, prompt });
+  assert.deepEqual(textsOf(await stored(scope)), ["Rome", "Oslo", "Rome"]);
+
+  for (const turnId of ["1", "2", "1"]) {
+    await generateText({ model, prompt: "Rome", providerOptions: { reverie: { turnId } } });
   }
-  assert.deepEqual(await said(), ["user: yes", "user: yes"]);
-  for (const session of ["a", "b"]) {
-    await generateText({ model: agent([], { scope, session }).model, prompt: "yes" });
-  }
-  assert.equal((await said()).length, 4);
+  await generateText({ model: agent([], { scope, session: "other" }).model, prompt: "Rome" });
+  assert.equal((await stored(scope)).length, 6);
 });
 
 test("of an aborted or broken stream, only the question is kept", async () => {

@@ -83,6 +83,19 @@ for (const transport of ["sse", "websocket"] as const) {
       assert.equal(rest[28]?.recordId, gone.id);
     });
 
+    test("a memory that leaves the filter is removed", async (t) => {
+      const { scope, feed } = await watching(t, {}, { tags: ["open"], speaker: "Ana" });
+      await write(scope, "unwanted");
+      const { id } = await client.remember("task", {
+        scope,
+        tags: ["open"],
+        speaker: "Ana",
+        wait: false,
+      });
+      await client.revise(id, { tags: [] });
+      assert.deepEqual(await lines(feed, 2), ["CREATED task", "REMOVED"]);
+    });
+
     test("a silent connection is replaced", async (t) => {
       const { relay, scope, feed } = await watching(t, { silenceMs: 1500 });
       await write(scope, "before");

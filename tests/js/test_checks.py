@@ -76,6 +76,19 @@ def test_a_field_that_leaves_the_schema_fails_the_dashboard_and_graphiql(check, 
     assert {line.split("/")[3] for line in lines} == {"dashboard", "graphiql"}
 
 
+def test_a_field_that_leaves_the_schema_fails_the_typescript_client(check, tmp_path):
+    client = PROJECT / "client-js"
+    if not (client / "node_modules").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs `npm --prefix client-js ci`.")
+    for folder in ("scripts", "src/graphql"):
+        shutil.copytree(client / folder, tmp_path / "client-js" / folder)
+    for name in ("node_modules", "package.json"):
+        (tmp_path / "client-js" / name).symlink_to(client / name)
+    schema = tmp_path / "schema/schema.graphql"
+    schema.write_text(schema.read_text().replace("  excerpt:", "  passage:"))
+    assert 'field "excerpt"' in check("../../client-js/scripts/generate.js", {})[1]
+
+
 def test_new_files_are_checked_and_the_exempt_ones_that_they_import_are_not(check):
     imports = 'import { request } from "./api/http.js";\n\n'
     files = {

@@ -4,7 +4,7 @@ import { BadInput, Forbidden, ReverieError, Unauthenticated, Unavailable } from 
 import type { ContextVariables } from "../generated/types.js";
 import { within } from "../transport/time.js";
 import { cutQuery } from "./text.js";
-import { type Params, type Said, saidAfter, type Turn, textOf, turnOf } from "./turn.js";
+import { following, type Params, type Said, saidAfter, type Turn, textOf, turnOf } from "./turn.js";
 
 const PREFACE =
   "What follows comes from your long-term memory. Use it where it helps. " +
@@ -31,27 +31,39 @@ export function memoryMiddleware(
   const { speaker, remember = true, timeoutMs = 5000, onError = warn, ...reading } = options;
   const { scope, session } = reading;
   // A turn's later steps get its first step's context, which keeps a provider's cache valid.
-  let latest: { id: string; context: string } | undefined;
+  let latest: { promptId: string; turn: Turn; context: string } | undefined;
+  const turns = new WeakMap<Params, Turn>();
 
   function inTime<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) {
     const late = () => new Unavailable(`no answer from Reverie in ${timeoutMs} ms`);
     return within(timeoutMs, late, signal, work);
   }
 
-  async function contextOf({ id, asked, isContinued }: Turn, abortSignal?: AbortSignal) {
-    if (isContinued && latest?.id === id) return latest.context;
-    const query = cutQuery(asked.map(({ text }) => text).join("\n")) || null;
-    let context = "";
-    try {
-      const read = (signal: AbortSignal) => client.context(query, { ...reading, signal });
-      context = (await inTime(abortSignal, read)).text;
-    } catch (error) {
-      if (!(error instanceof ReverieError)) throw error;
-      if (MISCONFIGURED.some((each) => error instanceof each)) throw error;
-      await onError(error);
+  async function read(given: Turn, signal: AbortSignal) {
+    const query = cutQuery(given.asked.map(({ text }) => text).join("\n")) || null;
+    const filter = { session, role: "user" };
+    const [{ text }, page] = await Promise.all([
+      client.context(query, { ...reading, signal }),
+      remember && given.isBare ? client.memories({ scope, filter, first: 1, signal }) : null,
+    ]);
+    return { context: text, turn: page?.nodes[0] ? await following(page.nodes[0], given) : given };
+  }
+
+  async function prepare(params: Params) {
+    const given = await turnOf(params, session);
+    if (given.isContinued && latest?.promptId === given.id) {
+      return { ...latest, turn: { ...latest.turn, isContinued: true } };
     }
-    latest = { id, context };
-    return context;
+    const prepared = await inTime(params.abortSignal, (signal) => read(given, signal)).catch(
+      async (error) => {
+        const isMisconfigured = MISCONFIGURED.some((each) => error instanceof each);
+        if (isMisconfigured || !(error instanceof ReverieError)) throw error;
+        await onError(error);
+        return { context: "", turn: given };
+      },
+    );
+    latest = { promptId: given.id, ...prepared };
+    return prepared;
   }
 
   async function store(messages: Said[]) {
@@ -75,12 +87,16 @@ export function memoryMiddleware(
     specificationVersion: "v3",
 
     async transformParams({ params }) {
-      const context = await contextOf(await turnOf(params, session), params.abortSignal);
-      return context ? withSystemMessage(params, `${PREFACE}\n\n${context}`) : params;
+      const { context, turn } = await prepare(params);
+      const changed = context
+        ? withSystemMessage(params, `${PREFACE}\n\n${context}`)
+        : { ...params };
+      turns.set(changed, turn);
+      return changed;
     },
 
     async wrapGenerate({ doGenerate, params }) {
-      const turn = await turnOf(params, session);
+      const turn = turns.get(params) as Turn;
       const result = await doGenerate();
       const reply = UNFINISHED.includes(result.finishReason.unified) ? "" : textOf(result.content);
       await store([...unstored(turn), await saidAfter(turn.id, "assistant", reply)]);
@@ -88,7 +104,7 @@ export function memoryMiddleware(
     },
 
     async wrapStream({ doStream, params }) {
-      const turn = await turnOf(params, session);
+      const turn = turns.get(params) as Turn;
       const result = await doStream();
       // Nothing tells of a stream that its reader abandons, so the question is stored at once.
       const storing = store(unstored(turn));

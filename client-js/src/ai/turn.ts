@@ -1,9 +1,9 @@
 import type { LanguageModelMiddleware } from "ai";
 import { hex } from "../inputs.js";
+import type { Memory } from "../types.js";
 import { cutText } from "./text.js";
 
-export type ModelCall = Parameters<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>[0];
-export type Params = ModelCall["params"];
+export type Params = Parameters<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>[0]["params"];
 type Message = Params["prompt"][number];
 
 export interface Said {
@@ -15,12 +15,14 @@ export interface Said {
 
 /** The part of a prompt that is new: the user's last messages, and the tool calls since. */
 export interface Turn {
-  /** The same in every step of the turn. */
+  /** The key of the user's last message, which is the same in every step of the turn. */
   id: string;
   /** What the user said since the assistant last spoke. */
   asked: Said[];
   /** Whether an earlier step has answered with a tool call. */
   isContinued: boolean;
+  /** Whether it came with neither a history nor a `turnId` to tell it from an earlier turn. */
+  isBare: boolean;
 }
 
 export async function turnOf({ prompt, providerOptions }: Params, session: unknown): Promise<Turn> {
@@ -32,18 +34,33 @@ export async function turnOf({ prompt, providerOptions }: Params, session: unkno
 
   const named = providerOptions?.reverie?.turnId;
   const earlier = messages.slice(0, start).map((each) => [each.role, textOf(each.content)]);
-  let id = await digest([session, named ?? earlier.filter(([, text]) => text)]);
-  const asked: Said[] = [];
-  for (const { content } of messages.slice(start, end)) {
-    const said = await saidAfter(id, "user", textOf(content));
-    id = said.key;
-    if (said.text) asked.push(said);
-  }
-  return { id, asked, isContinued: messages.slice(end).some(usesTool) };
+  const before = await digest([session, named ?? earlier.filter(([, text]) => text)]);
+  const texts = messages.slice(start, end).map(({ content }) => textOf(content));
+  return {
+    ...(await askedAfter(before, texts)),
+    isContinued: messages.slice(end).some(usesTool),
+    isBare: start === 0 && named == null,
+  };
 }
 
-export async function saidAfter(id: string, role: Said["role"], text: string): Promise<Said> {
-  return { key: `ai:${await digest([id, role, text])}`, role, text: cutText(text) };
+/** A bare turn follows the user's latest stored message, or else is a repeat of it. */
+export async function following(latest: Memory, turn: Turn): Promise<Turn> {
+  const texts = turn.asked.map(({ text }) => text);
+  const unstored = texts.slice(texts.lastIndexOf(latest.text) + 1);
+  return { ...turn, ...(await askedAfter(latest.key ?? latest.id, unstored)) };
+}
+
+async function askedAfter(id: string, texts: string[]): Promise<Pick<Turn, "id" | "asked">> {
+  const asked: Said[] = [];
+  for (const text of texts.filter(cutText)) {
+    asked.push(await saidAfter(asked.at(-1)?.key ?? id, "user", text));
+  }
+  return { id: asked.at(-1)?.key ?? id, asked };
+}
+
+export async function saidAfter(id: string, role: Said["role"], whole: string): Promise<Said> {
+  const text = cutText(whole);
+  return { key: `ai:${await digest([id, role, text])}`, role, text };
 }
 
 /** Files, reasoning and tool calls are left out. */
