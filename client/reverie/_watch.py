@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from reverie._calls.call import SPAN, Operation, given
+from reverie._calls.call import SPAN, Call, Operation, given
 from reverie._calls.older_servers import lacks_a_field, without_later_fields
 from reverie._calls.shapes import one
 from reverie._conversion import read
@@ -24,6 +24,9 @@ CHANGES = Operation(
     types="[RecordType!]",
     session="String",
     kinds="[MemoryKind!]",
+    ids="[ID!]",
+    speaker="String",
+    tags="[String!]",
     after="Cursor",
     snapshot="Boolean",
 )
@@ -47,6 +50,9 @@ def watch(
     types: Sequence[RecordType] | None = None,
     session: str | None = None,
     kinds: Sequence[MemoryKind] | None = None,
+    ids: Sequence[str] | None = None,
+    speaker: str | None = None,
+    tags: Sequence[str] | None = None,
     after: str | None = None,
     snapshot: bool = False,
     checkpoints: bool = False,
@@ -55,8 +61,11 @@ def watch(
 
     It subscribes when the first change is asked for. To begin at a known place, give `after` a
     change's `cursor` or a page's `changes_cursor`, or ask for a `snapshot`.
+
+    A memory that a revision takes out of `speaker` or `tags` comes as REMOVED.
     """
     variables = given(scope=scope, reach=reach, types=types, session=session, kinds=kinds)
+    variables |= given(ids=ids, speaker=speaker, tags=tags)
     return Request(variables | {"after": after, "snapshot": snapshot}, checkpoints)
 
 
@@ -82,8 +91,8 @@ class Watch:
         content = encode(self._document, self._variables)
         return {"content": content, "headers": HEADERS, "timeout": TIMEOUT}
 
-    def receive(self, chunk: bytes) -> Iterator[Change]:
-        """The server writes each result on one line."""
+    def receive(self, chunk: bytes) -> Iterator[Change | Call[Change]]:
+        """Each is a change, or a call whose result is one. The server writes one to a line."""
         self._unread += chunk
         if b"\n" not in chunk:
             return
@@ -105,7 +114,7 @@ class Watch:
             error = Unavailable(str(error))
         return self._backoff.pause_after(error)
 
-    def _deliver(self, change: Change) -> Iterator[Change]:
+    def _deliver(self, change: Change) -> Iterator[Change | Call[Change]]:
         self._has_received, self._backoff = True, Backoff(math.inf)
         if change.kind == "SNAPSHOT":
             revision = change.node.revision if change.node else None
@@ -115,12 +124,25 @@ class Watch:
             if earlier is None or earlier[0] != revision:
                 yield change
             return
-        gone = [self._shown[record_id][1] for record_id in self._unconfirmed]
+        for record_id in self._unconfirmed:
+            yield self._why_missing(self._shown[record_id][1])
+            # Only now: if the call fails, the next snapshot must find it missing again.
+            del self._shown[record_id]
         self._shown, self._unconfirmed = {}, set()
         self._variables |= {"after": change.cursor, "snapshot": False}
-        yield from (replace(each, kind="DELETED") for each in gone)
         if self._checkpoints or change.kind != "CHECKPOINT":
             yield change
+
+    def _why_missing(self, shown: Change) -> Change | Call[Change]:
+        """A memory that the second snapshot lacks may have only left the filter."""
+        has_labels = self._variables.get("tags") or "speaker" in self._variables
+        if shown.type != "MEMORY" or not has_labels:
+            return replace(shown, kind="DELETED")
+        return Call(
+            "query exists($id: ID!) { node(id: $id) { id } }",
+            {"id": shown.record_id},
+            lambda data: replace(shown, kind="REMOVED" if data["node"] else "DELETED"),
+        )
 
 
 def is_stream(response: httpx.Response) -> bool:

@@ -129,8 +129,8 @@ class AsyncClient:
                         if not _watch.is_stream(response):
                             endpoint.data_of(response.status_code, await response.aread())
                         async for chunk in response.aiter_bytes():
-                            for change in watch.receive(chunk):
-                                yield change
+                            for each in watch.receive(chunk):
+                                yield await self._send(each) if isinstance(each, Call) else each
                 raise Unavailable(f"{endpoint.url} ended the subscription")
             except ReverieError as error:
                 await asyncio.sleep(watch.pause_after(error))

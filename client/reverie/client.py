@@ -134,7 +134,8 @@ class Client:
                     if not _watch.is_stream(response):
                         endpoint.data_of(response.status_code, response.read())
                     for chunk in response.iter_bytes():
-                        yield from watch.receive(chunk)
+                        for each in watch.receive(chunk):
+                            yield self._send(each) if isinstance(each, Call) else each
                 raise Unavailable(f"{endpoint.url} ended the subscription")
             except ReverieError as error:
                 time.sleep(watch.pause_after(error))

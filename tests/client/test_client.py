@@ -225,6 +225,40 @@ def test_a_snapshot_that_is_cut_short_is_completed(connect, relay, api, scope):
     ]
 
 
+def test_a_watch_follows_ids_a_speaker_or_tags(client, api, scope):
+    start = api.page(scope)["changesCursor"]
+    said = [{"text": "one", "speaker": "Ana", "tags": ["a"]}, {"text": "two", "speaker": "Ben"}]
+    one, two = client.remember_many(said, scope=scope, wait=False)
+    client.revise(one.id, tags=None)
+    client.revise(two.id, tags=["a"])
+
+    def seen(**wanted):
+        changes = client.watch(scope=scope, after=start, checkpoints=True, **wanted)
+        return [(c.kind, c.record_id) for c in takewhile(lambda c: c.record_id, changes)]
+
+    assert seen(tags=["a"]) == [("CREATED", one.id), ("REMOVED", one.id), ("UPDATED", two.id)]
+    assert seen(speaker="Ana") == [("CREATED", one.id), ("UPDATED", one.id)]
+    assert seen(ids=[two.id]) == [("CREATED", two.id), ("UPDATED", two.id)]
+
+
+@pytest.mark.parametrize("cuts", [[], [b'{"node":']], ids=["answered", "look-up lost"])
+def test_a_cut_snapshot_tells_what_left_the_filter_from_what_was_erased(
+    connect, relay, api, scope, cuts
+):
+    texts = ("stays", "erased", "leaves", "unseen")
+    stored = api.remember(scope, *({"text": text, "tags": ["a"]} for text in texts), wait=False)
+    _, erased, leaves, unseen = (each["id"] for each in stored)
+    relay.cuts += [b"unseen", *cuts]
+    client = connect(relay.url, retry_seconds=0)
+    changes = client.watch(scope=scope, tags=["a"], snapshot=True, checkpoints=True)
+    assert [change.node.text for change in islice(changes, 3)] == ["stays", "erased", "leaves"]
+    api.forget(erased)
+    api.revise(leaves, tags=[])
+    rest = [(c.kind, c.record_id) for c in takewhile(lambda c: c.record_id, changes)]
+    assert sorted(rest) == [("DELETED", erased), ("REMOVED", leaves), ("SNAPSHOT", unseen)]
+    assert relay.cuts == []
+
+
 def test_a_watch_gives_each_type_its_model(client, scope):
     client.remember("I work at Acme.", scope=scope, speaker="Ana")
     client.append_events("s", scope=scope, scope_states=[{"scope": scope, "set": {"a": 1}}])

@@ -65,7 +65,7 @@ class Token:
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """One item from `watch`: a record's creation, update, deletion or snapshot, or a checkpoint."""
+    """One item from `watch`: a snapshot of a record, a change to it, or a checkpoint."""
 
     kind: str
     cursor: str | None
