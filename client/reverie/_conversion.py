@@ -1,6 +1,6 @@
 """From a model's annotations to its GraphQL selection, and from the answer back to the model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import is_dataclass
 from datetime import datetime
 from functools import cache
@@ -36,17 +36,19 @@ def listed(given: Iterable[Any]) -> list[Any]:
     return [given] if isinstance(given, str | Mapping) else list(given)
 
 
-def selection(cls: type) -> str:
+def selection(cls: type, omit: Collection[str] = ()) -> str:
+    """Fields with a name in `omit` are left out at every depth."""
     if cls is not Record:
-        return f"{{ {' '.join(_field(name, hint) for name, hint in _hints(cls).items())} }}"
+        fields = (_field(n, hint, omit) for n, hint in _hints(cls).items() if n not in omit)
+        return f"{{ {' '.join(fields)} }}"
     # Two types may not answer under one name with different types, so theirs get a prefix.
     common = _hints(Record)
     fragments = [
         f"... on {title} {{ "
         + " ".join(
-            f"{title}_{camel(name)}: {_field(name, hint)}"
+            f"{title}_{camel(name)}: {_field(name, hint, omit)}"
             for name, hint in _hints(record).items()
-            if name not in common
+            if name not in common and name not in omit
         )
         + " }"
         for title, record in _RECORDS.items()
@@ -66,7 +68,7 @@ def read(cls: type[T], data: Mapping[str, Any]) -> T:
         title = data["__typename"]
         chosen = _RECORDS.get(title, Record)
         data = {name.removeprefix(f"{title}_"): value for name, value in data.items()}
-    # A field that an older server lacks keeps its default.
+    # A field that was not asked for keeps its default.
     fields = ((name, camel(name), hint) for name, hint in _hints(chosen).items())
     model: T = chosen(**{name: _value(h, data[key]) for name, key, h in fields if key in data})
     return model
@@ -91,9 +93,9 @@ def _bare(hint: Any) -> Any:
     return _bare(get_args(hint)[0]) if get_origin(hint) in (list, UnionType) else hint
 
 
-def _field(name: str, hint: Any) -> str:
+def _field(name: str, hint: Any, omit: Collection[str]) -> str:
     is_model = isinstance(hint, type) and is_dataclass(hint)
-    return f"{camel(name)} {selection(hint)}" if is_model else camel(name)
+    return f"{camel(name)} {selection(hint, omit)}" if is_model else camel(name)
 
 
 def _value(hint: Any, value: Any) -> Any:

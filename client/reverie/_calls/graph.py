@@ -1,13 +1,27 @@
 """Entities, relations and episodes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from reverie._calls.call import PAGED, SCOPE, SPAN, Call, Operation, given
-from reverie._calls.shapes import one, page
+from reverie._calls.shapes import Shape, one, page
+from reverie._conversion import read, selection
 from reverie.inputs import Reach, Scope
 from reverie.models import Entity, Episode, Page, Relation, Subgraph
+
+
+def _read_graph(data: Mapping[str, Any]) -> Subgraph:
+    """Its relations' ends are among its entities, so they are not fetched again for each."""
+    found = read(Subgraph, data)
+    by_id = {entity.id: entity for entity in found.entities}
+    joined = [
+        replace(each, subject=by_id.get(each.subject_id), object=by_id.get(each.object_id))
+        for each in found.relations
+    ]
+    return replace(found, relations=joined)
+
 
 ENTITIES = Operation(
     "query", "entities", page(Entity), **SPAN, **PAGED, name="String", type="String"
@@ -25,7 +39,7 @@ RELATIONS = Operation(
 GRAPH = Operation(
     "query",
     "graph",
-    one(Subgraph),
+    Shape(selection(Subgraph, omit=("subject", "object")), _read_graph),
     **SCOPE,
     around="ID",
     depth="Int",

@@ -1,6 +1,6 @@
 """The forms that a field's value takes: what to select for each, and how to read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
@@ -23,8 +23,8 @@ class Shape(Generic[T]):
 COUNT: Shape[int] = Shape("{ count }", itemgetter("count"))
 
 
-def one(cls: type[T]) -> Shape[T]:
-    return Shape(selection(cls), partial(read, cls))
+def one(cls: type[T], omit: Collection[str] = ()) -> Shape[T]:
+    return Shape(selection(cls, omit), partial(read, cls))
 
 
 def maybe(cls: type[T]) -> Shape[T | None]:

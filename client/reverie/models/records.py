@@ -71,7 +71,7 @@ class Relation(Record):
     weight: int
     valid_from: datetime | None
     valid_to: datetime | None
-    # These three change with no new revision, so two reads of one revision stay equal.
+    # These three change with no new revision, so they are not compared, and `watch` omits them.
     subject: Entity | None = field(default=None, compare=False)
     object: Entity | None = field(default=None, compare=False)
     quote: str | None = field(default=None, compare=False)
