@@ -60,6 +60,22 @@ def test_stating_and_ending_a_relation(client, scope):
         client.relate(ana.id, "advises", source.id, scope=scope)
 
 
+def test_finding_entities_and_relations(client, scope):
+    ana, ben = (client.upsert_entity(name, scope=scope) for name in ("Ana Berg", "Ben Ek"))
+    assert client.entities(scope=scope, search="berg").nodes == [ana]
+    assert client.entities(scope=scope, name="berg").nodes == []
+    trusts = client.relate(ana.id, "trusts", ben.id, scope=scope)
+    owes = client.relate(ben.id, "owes", ana.id, scope=scope)
+    for wanted, expected in (
+        ({"subject_id": ana.id}, [trusts]),
+        ({"object_id": ana.id}, [owes]),
+        ({"predicates": ["trusts", "fears"]}, [trusts]),
+        ({"predicates": []}, []),
+        ({"exclude_predicates": ["trusts"]}, [owes]),
+    ):
+        assert client.relations(scope=scope, **wanted).nodes == expected
+
+
 def test_reminders(client, scope):
     due = datetime(2999, 1, 1, tzinfo=UTC)
     waiting = client.remind("Renew.", scope=scope, at=due, key="renew")

@@ -182,6 +182,16 @@ def test_keys(connect, locked, scope, monkeypatch):
         list(changes)
 
 
+def test_erasing_a_scope_revokes_its_keys_only_if_asked(connect, locked, scope):
+    admin = connect(locked.url, key="an-admin-key")
+    user = connect(locked.url, key=locked.api.create_key(scope, "WRITE")[1])
+    admin.forget_scope(scope=scope)
+    user.remember("x", scope=scope, wait=False)
+    assert admin.forget_scope(scope=scope, revoke_keys=True) == 1
+    with pytest.raises(reverie.Unauthenticated):
+        user.stats(scope=scope)
+
+
 def test_a_write_whose_answer_is_lost_happens_once(connect, relay, api, scope):
     client = connect(relay.url)
     relay.lose_answers(2)

@@ -24,7 +24,14 @@ def _read_graph(data: Mapping[str, Any]) -> Subgraph:
 
 
 ENTITIES = Operation(
-    "query", "entities", page(Entity), **SPAN, **PAGED, name="String", type="String"
+    "query",
+    "entities",
+    page(Entity),
+    **SPAN,
+    **PAGED,
+    name="String",
+    search="String",
+    type="String",
 )
 RELATIONS = Operation(
     "query",
@@ -32,7 +39,11 @@ RELATIONS = Operation(
     page(Relation),
     **SPAN,
     **PAGED,
+    subjectId="ID",
+    objectId="ID",
     predicate="String",
+    predicates="[String!]",
+    excludePredicates="[String!]",
     validAt="DateTime",
     anyValidity="Boolean",
 )
@@ -57,19 +68,26 @@ def entities(
     scope: Scope,
     reach: Reach = "EXACT",
     name: str | None = None,
+    search: str | None = None,
     type: str | None = None,
     first: int = 20,
     after: str | None = None,
 ) -> Call[Page[Entity]]:
-    """A page of entities, by name."""
-    return ENTITIES(scope=scope, reach=reach, name=name, type=type, first=first, after=after)
+    """A page of entities, by name. `name` is a prefix, and `search` finds any word of a name."""
+    return ENTITIES(
+        scope=scope, reach=reach, name=name, search=search, type=type, first=first, after=after
+    )
 
 
 def relations(
     *,
     scope: Scope,
     reach: Reach = "EXACT",
+    subject_id: str | None = None,
+    object_id: str | None = None,
     predicate: str | None = None,
+    predicates: Sequence[str] | None = None,
+    exclude_predicates: Sequence[str] | None = None,
     valid_at: datetime | None = None,
     any_validity: bool = False,
     first: int = 20,
@@ -79,7 +97,11 @@ def relations(
     return RELATIONS(
         scope=scope,
         reach=reach,
+        subject_id=subject_id,
+        object_id=object_id,
         predicate=predicate,
+        predicates=predicates,
+        exclude_predicates=exclude_predicates,
         valid_at=valid_at,
         any_validity=any_validity,
         first=first,

@@ -7,7 +7,7 @@ from reverie.models import ChildScope, Page, Stats, Token
 
 STATS = Operation("query", "stats", one(Stats), **SPAN)
 SCOPES = Operation("query", "scopes", page(ChildScope), **SCOPE, **PAGED)
-FORGET_SCOPE = Operation("mutation", "forgetScope", COUNT, **SCOPE)
+FORGET_SCOPE = Operation("mutation", "forgetScope", COUNT, **SCOPE, revokeKeys="Boolean")
 CREATE_TOKEN = Operation(
     "mutation",
     "createToken",
@@ -29,9 +29,12 @@ def scopes(*, scope: Scope, first: int = 20, after: str | None = None) -> Call[P
     return SCOPES(scope=scope, first=first, after=after)
 
 
-def forget_scope(*, scope: Scope) -> Call[int]:
-    """Erase all that a scope and those below it hold. Returns how many memories went."""
-    return FORGET_SCOPE(scope=scope, repeatable=True)
+def forget_scope(*, scope: Scope, revoke_keys: bool = False) -> Call[int]:
+    """Erase all that a scope and those below it hold. Returns how many memories went.
+
+    `revoke_keys` also ends the keys and tokens that are confined to those scopes.
+    """
+    return FORGET_SCOPE(scope=scope, revoke_keys=revoke_keys or None, repeatable=True)
 
 
 def create_token(
