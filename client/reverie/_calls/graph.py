@@ -1,16 +1,37 @@
 """Entities, relations and episodes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from reverie._calls.call import PAGED, SCOPE, SPAN, Call, Operation, given
-from reverie._calls.shapes import one, page
+from reverie._calls.shapes import Shape, one, page
+from reverie._conversion import read, selection
 from reverie.inputs import Reach, Scope
 from reverie.models import Entity, Episode, Page, Relation, Subgraph
 
+
+def _read_graph(data: Mapping[str, Any]) -> Subgraph:
+    """Its relations' ends are among its entities, so they are not fetched again for each."""
+    found = read(Subgraph, data)
+    by_id = {entity.id: entity for entity in found.entities}
+    joined = [
+        replace(each, subject=by_id.get(each.subject_id), object=by_id.get(each.object_id))
+        for each in found.relations
+    ]
+    return replace(found, relations=joined)
+
+
 ENTITIES = Operation(
-    "query", "entities", page(Entity), **SPAN, **PAGED, name="String", type="String"
+    "query",
+    "entities",
+    page(Entity),
+    **SPAN,
+    **PAGED,
+    name="String",
+    search="String",
+    type="String",
 )
 RELATIONS = Operation(
     "query",
@@ -18,14 +39,18 @@ RELATIONS = Operation(
     page(Relation),
     **SPAN,
     **PAGED,
+    subjectId="ID",
+    objectId="ID",
     predicate="String",
+    predicates="[String!]",
+    excludePredicates="[String!]",
     validAt="DateTime",
     anyValidity="Boolean",
 )
 GRAPH = Operation(
     "query",
     "graph",
-    one(Subgraph),
+    Shape(selection(Subgraph, omit=("subject", "object")), _read_graph),
     **SCOPE,
     around="ID",
     depth="Int",
@@ -43,19 +68,26 @@ def entities(
     scope: Scope,
     reach: Reach = "EXACT",
     name: str | None = None,
+    search: str | None = None,
     type: str | None = None,
     first: int = 20,
     after: str | None = None,
 ) -> Call[Page[Entity]]:
-    """A page of entities, by name."""
-    return ENTITIES(scope=scope, reach=reach, name=name, type=type, first=first, after=after)
+    """A page of entities, by name. `name` is a prefix, and `search` finds any word of a name."""
+    return ENTITIES(
+        scope=scope, reach=reach, name=name, search=search, type=type, first=first, after=after
+    )
 
 
 def relations(
     *,
     scope: Scope,
     reach: Reach = "EXACT",
+    subject_id: str | None = None,
+    object_id: str | None = None,
     predicate: str | None = None,
+    predicates: Sequence[str] | None = None,
+    exclude_predicates: Sequence[str] | None = None,
     valid_at: datetime | None = None,
     any_validity: bool = False,
     first: int = 20,
@@ -65,7 +97,11 @@ def relations(
     return RELATIONS(
         scope=scope,
         reach=reach,
+        subject_id=subject_id,
+        object_id=object_id,
         predicate=predicate,
+        predicates=predicates,
+        exclude_predicates=exclude_predicates,
         valid_at=valid_at,
         any_validity=any_validity,
         first=first,
