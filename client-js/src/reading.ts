@@ -4,13 +4,21 @@ import type { Page, ScopedRecord } from "./types.js";
 interface Connection<T> {
   nodes: readonly T[];
   pageInfo: Place;
+  totalCount?: number;
   changesCursor?: string;
 }
 
-export function readPage<T>({ nodes, pageInfo, changesCursor }: Connection<T>): Page<T> {
+export function readPage<T>({
+  nodes,
+  pageInfo,
+  totalCount,
+  changesCursor,
+}: Connection<T>): Page<T> {
   return {
     nodes,
     nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+    previousCursor: pageInfo.hasPreviousPage ? pageInfo.startCursor : null,
+    totalCount: totalCount ?? null,
     changesCursor: changesCursor ?? null,
   };
 }

@@ -65,6 +65,10 @@ export interface Page<T> {
   readonly nodes: readonly T[];
   /** Pass it as `after` for the next page. Null on the last. */
   readonly nextCursor: string | null;
+  /** Pass it as `before`, with `last`, for the previous page. Null on the first. */
+  readonly previousCursor: string | null;
+  /** How many match, over all pages. Null unless the option `totalCount` asked for it. */
+  readonly totalCount: number | null;
   /** For a list of records: pass it as `after` to `watch`, to keep the list current. */
   readonly changesCursor: string | null;
 }

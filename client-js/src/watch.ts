@@ -1,8 +1,10 @@
 import { variablesFor } from "./document.js";
-import { changes } from "./generated/documents.js";
+import { changes, node } from "./generated/documents.js";
 import type { ChangesResult, ChangesVariables } from "./generated/types.js";
 import { readRecord } from "./reading.js";
 import type { Following, Transport } from "./transport/index.js";
+import { isOutage } from "./transport/retries.js";
+import { sleep } from "./transport/time.js";
 import type { Change } from "./types.js";
 
 export interface WatchOptions
@@ -18,8 +20,6 @@ export async function* watch(transport: Transport, options: WatchOptions): Async
   const wanted = variablesFor(changes, given);
   // A snapshot has no cursors, so one that is cut short is taken again and compared.
   const shown = new Map<string | null, { revision: number | undefined; ending: Change }>();
-  // Under these filters, a record that is missing the second time may still exist.
-  const missing = given.speaker || given.tags?.length ? "REMOVED" : "DELETED";
   let unconfirmed = new Map(shown);
   const variables = () => {
     unconfirmed = new Map(shown);
@@ -32,16 +32,33 @@ export async function* watch(transport: Transport, options: WatchOptions): Async
     if (change.kind === "SNAPSHOT") {
       const earlier = shown.get(change.recordId);
       const revision = change.node?.revision;
-      const ending: Change = { ...change, kind: missing, at: null, node: null };
+      const ending: Change = { ...change, kind: "DELETED", at: null, node: null };
       shown.set(change.recordId, { revision, ending });
       unconfirmed.delete(change.recordId);
       if (!earlier || earlier.revision !== revision) yield change;
       continue;
     }
     Object.assign(wanted, { after: change.cursor, snapshot: false });
-    for (const { ending } of unconfirmed.values()) yield ending;
+    for (const { ending } of unconfirmed.values()) {
+      // Under these filters, a memory that the second snapshot lacks may have only left them.
+      const mayExist = given.speaker || given.tags?.length;
+      const isRemoved = mayExist && (await exists(transport, ending.recordId, signal));
+      yield isRemoved ? { ...ending, kind: "REMOVED" } : ending;
+    }
     shown.clear();
     unconfirmed.clear();
     if (checkpoints || change.kind !== "CHECKPOINT") yield change;
+  }
+}
+
+/** Like the watch itself, it outlasts any outage. */
+async function exists(transport: Transport, id: string | null, signal?: AbortSignal) {
+  for (;;) {
+    try {
+      return (await transport.call(node, { id }, true, signal)).node !== null;
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      await sleep(1000, signal);
+    }
   }
 }

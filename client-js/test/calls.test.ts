@@ -17,6 +17,14 @@ test("memories are written, read, revised and erased", async () => {
   const rest = await client.memories({ scope, after: page.nextCursor });
   assert.deepEqual(textsOf(page.nodes), ["Ana sings.", "Ana sails."]);
   assert.deepEqual([textsOf(rest.nodes), rest.nextCursor], [[nuts.text], null]);
+  const back = await client.memories({
+    scope,
+    last: 1,
+    before: rest.previousCursor,
+    totalCount: true,
+  });
+  assert.deepEqual([textsOf(back.nodes), back.totalCount], [["Ana sails."], 3]);
+  assert.deepEqual([page.previousCursor, page.totalCount], [null, null]);
 
   const revised = await client.revise(nuts.id, { tags: ["health"], ifRevision: 1 });
   assert.deepEqual([revised.text, revised.tags], [nuts.text, ["health"]]);
@@ -28,13 +36,14 @@ test("memories are written, read, revised and erased", async () => {
   assert.match((await client.context(null, { scope })).text, /Vegetarian\. Tall\./);
   assert.deepEqual(textsOf((await client.profile({ scope })).blocks), ["Vegetarian.\nTall."]);
 
-  assert.equal((await client.forget(nuts.id)).count, 1);
+  const { count, ids, truncated } = await client.forget(nuts.id);
+  assert.deepEqual([count, ids.includes(nuts.id), truncated], [1, true, false]);
   assert.equal(await client.get(nuts.id), null);
   assert.equal((await client.forgetMemories({ scope, filter: { tags: ["music"] } })).count, 1);
   await client.remember("Below.", { scope: [...scope, "a/b"], wait: false });
   assert.deepEqual((await client.scopes({ scope })).nodes[0]?.path, [...scope, "a/b"]);
   assert.equal((await client.stats({ scope })).memories, 2);
-  assert.equal((await client.forgetScope({ scope })).count, 3);
+  assert.equal((await client.forgetScope({ scope, revokeKeys: true })).count, 3);
 });
 
 test("the graph", async () => {
@@ -44,7 +53,9 @@ test("the graph", async () => {
   const lives = await client.relate(ana.id, "lives_in", oslo.id, { scope, exclusive: true });
   assert.equal(lives.object?.name, "Oslo");
   assert.equal((await client.entities({ scope, name: "Chris" })).nodes[0]?.id, oslo.id);
-  assert.deepEqual((await client.relations({ scope })).nodes, [lives]);
+  assert.equal((await client.entities({ scope, search: "berg" })).nodes[0]?.id, ana.id);
+  assert.deepEqual((await client.relations({ scope, subjectId: ana.id })).nodes, [lives]);
+  assert.deepEqual((await client.relations({ scope, excludePredicates: "lives_in" })).nodes, []);
   assert.equal((await client.graph({ scope, around: ana.id })).relations[0]?.id, lives.id);
   assert.ok((await client.endRelation(lives.id)).validTo);
   assert.deepEqual((await client.relations({ scope })).nodes, []);

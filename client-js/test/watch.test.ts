@@ -96,6 +96,25 @@ for (const transport of ["sse", "websocket"] as const) {
       assert.deepEqual(await lines(feed, 2), ["CREATED task", "REMOVED"]);
     });
 
+    test("an interrupted snapshot tells what left the filter from what was erased", async (t) => {
+      const { relay, scope, feed } = await watching(t, {}, { snapshot: true, tags: ["open"] });
+      const tasks = numbered(30).map((text) => ({ text, tags: ["open"] }));
+      const [gone, closed] = await client.rememberMany(tasks, { scope, wait: false });
+      assert.ok(gone && closed);
+      relay.bytesLeft = 6000;
+      await take(feed, 2);
+      await eventually(() => relay.bytesLeft, 0);
+      relay.stop();
+      await client.forget(gone.id);
+      await client.revise(closed.id, { tags: [] });
+      await relay.start();
+      const last = (await take(feed, 30)).slice(28).map(({ kind, recordId }) => [kind, recordId]);
+      assert.deepEqual(last, [
+        ["DELETED", gone.id],
+        ["REMOVED", closed.id],
+      ]);
+    });
+
     test("a silent connection is replaced", async (t) => {
       const { relay, scope, feed } = await watching(t, { silenceMs: 1500 });
       await write(scope, "before");

@@ -70,7 +70,7 @@ def in_year(year, **fields):
 
 async def test_a_list_pages_and_keeps_the_servers_order(page, api, scope):
     stored = api.remember(scope, *map(in_year, range(2001, 2025, 2)), wait=False)
-    options = {"scope": scope, "first": 4}
+    options = {"scope": scope, "first": 4, "totalCount": True}
     await mount(page, ("memories", options), ("memories", options | {"order": "OLDEST_FIRST"}))
     await shows(page, ["2023", "2021", "2019", "2017"], ["2001", "2003", "2005", "2007"])
 
@@ -83,8 +83,10 @@ async def test_a_list_pages_and_keeps_the_servers_order(page, api, scope):
     for count, has_more in (8, True), (12, False):
         await page.evaluate("page.shown[0].loadMore(), page.shown[0].loadMore()")
         await shows(page, api_texts(api, scope)[:count], oldest)
-        paging = await page.evaluate("[page.shown[0].hasMore, page.shown[0].loadingMore]")
-        assert paging == [has_more, False]
+        paging = await page.evaluate(
+            "page.shown.map((s) => [s.hasMore, s.loadingMore, s.totalCount])"
+        )
+        assert paging[0] == [has_more, False, 12]
 
 
 def api_texts(api, scope):
@@ -115,6 +117,16 @@ async def test_what_stops_matching_leaves_a_list(page, api, scope):
     await becomes(page, "page.shown[2].texts", ["Bern"], seconds=20)
     api.forget_scope(scope)
     await shows(page, [], [], [], [])
+
+
+async def test_a_list_by_entity_follows_the_links_that_come_later(page, api, scope):
+    entity = await page.evaluate("scope => page.client.upsertEntity('Oslo', { scope })", scope)
+    await mount(
+        page, ("memories", {"scope": scope, "first": 5, "filter": {"entityId": entity["id"]}})
+    )
+    await shows(page, [])
+    api.remember(scope, "Ana flew to Oslo.", "Ben stayed.", wait=False)
+    await becomes(page, "page.shown[0].texts", ["Ana flew to Oslo."], seconds=20)
 
 
 async def test_one_scopes_data_is_never_shown_under_another(page, api, scope):
@@ -176,17 +188,15 @@ async def test_states_before_an_answer_and_after_a_refusal(page, api, scope):
         page,
         ("memories", options),
         ("recall", options | {"query": "tea"}),
-        ("profile", options | {"scope": "another"}),
         ("memories", None),
         ("recall", options | {"query": " "}),
         ("memories", options | {"first": float("nan")}),
     )
     others = [[False, None, "closed", []]] * 2 + [[False, "BAD_INPUT", "closed", []]]
-    await becomes(page, STATE, [[True, None, "connecting", []]] * 3 + others)
+    await becomes(page, STATE, [[True, None, "connecting", []]] * 2 + others)
 
     brief = token(2)
     await page.evaluate("secret => give(secret)", brief)
-    others.insert(0, [False, "FORBIDDEN", "closed", []])
     await becomes(page, "asked", 2)
     await page.evaluate("secret => give(secret)", brief)
     await becomes(page, STATE, [[False, "UNAUTHENTICATED", "closed", []]] * 2 + others)
@@ -195,3 +205,6 @@ async def test_states_before_an_answer_and_after_a_refusal(page, api, scope):
     await becomes(page, "asked", 3)
     await page.evaluate("secret => give(secret)", token(600))
     await becomes(page, STATE, [[False, None, "live", ["Tea"]]] * 2 + others)
+
+    await mount(page, ("profile", options | {"scope": "another"}))
+    await becomes(page, f"{STATE}[0]", [False, "FORBIDDEN", "closed", []])

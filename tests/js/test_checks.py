@@ -100,5 +100,7 @@ def test_new_files_are_checked_and_the_exempt_ones_that_they_import_are_not(chec
     }
     biome, tsc = "\n".join(check("lint.js", files)).split("tsc failed:\n")
     assert [name for name in [*files, "http.js"] if f"/{name}" in biome] == ["lint.js", "spaced.ts"]
-    failed = {line.partition("(")[0].rpartition("/")[2] for line in tsc.splitlines() if line}
+    # The copy has no packages for tests/js, so its files' imports fail too.
+    paths = [line.partition("(")[0] for line in tsc.splitlines() if DASHBOARD in line]
+    failed = {path.rpartition("/")[2] for path in paths}
     assert failed == {"untyped.js", "mistyped.ts"}

@@ -108,6 +108,7 @@ export function memoryMiddleware(
       const result = await doStream();
       // Nothing tells of a stream that its reader abandons, so the question is stored at once.
       const storing = store(unstored(turn));
+      // If `onError` throws, that surfaces where this is awaited.
       storing.catch(() => {});
       const texts = new Map<string, string>();
       let hasFailed = false;

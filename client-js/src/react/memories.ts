@@ -10,12 +10,14 @@ const LARGEST_PAGE = 100;
 
 export type MemoriesOptions = Pick<
   MemoriesVariables,
-  "scope" | "reach" | "filter" | "order" | "first"
+  "scope" | "reach" | "filter" | "order" | "first" | "totalCount"
 >;
 
 interface List {
   /** The first `first` memories, and as many again after each `loadMore`. */
   memories: readonly Memory[];
+  /** How many match. Null unless the option `totalCount` asked for it. */
+  totalCount: number | null;
   hasMore: boolean;
   loadingMore: boolean;
   loadMore(): void;
@@ -23,7 +25,13 @@ interface List {
 
 export interface LiveMemories extends LiveState, List {}
 
-const EMPTY: List = { memories: [], hasMore: false, loadingMore: false, loadMore() {} };
+const EMPTY: List = {
+  memories: [],
+  totalCount: null,
+  hasMore: false,
+  loadingMore: false,
+  loadMore() {},
+};
 
 /** A list of memories, in the server's order, that stays current. Null options ask for nothing. */
 export function useMemories(client: Client, options: MemoriesOptions | null): LiveMemories {
@@ -41,15 +49,13 @@ function sourceOf(client: Client, options: MemoriesOptions): Source<List> {
     // A memory that moves between two pages' reads could be in both.
     const found = new Map<string, Memory>();
     let after: string | null = null;
+    let totalCount: number | null = null;
     do {
       const size = Math.min(count - found.size, pageSize);
       try {
-        const page: Page<Memory> = await client.memories({
-          ...options,
-          first: size,
-          after,
-          signal,
-        });
+        const paging = { first: size, after, totalCount: options.totalCount && !after };
+        const page: Page<Memory> = await client.memories({ ...options, ...paging, signal });
+        totalCount ??= page.totalCount;
         for (const memory of page.nodes) found.set(memory.id, memory);
         after = page.nextCursor;
       } catch (error) {
@@ -59,7 +65,7 @@ function sourceOf(client: Client, options: MemoriesOptions): Source<List> {
         return readList(count, signal);
       }
     } while (after && found.size < count);
-    return { memories: [...found.values()], hasMore: after !== null };
+    return { memories: [...found.values()], totalCount, hasMore: after !== null };
   }
 
   return (run) => {

@@ -1,9 +1,10 @@
 // Only the server can tell what a filter matches, or what a profile holds. So the feed says when
 // something has changed, and the data is then read again.
 import { Client } from "../client.js";
-import { ReverieError, Unavailable } from "../errors.js";
+import { Unavailable } from "../errors.js";
 import { changeKinds } from "../generated/documents.js";
 import type { ChangeKindsResult, ChangeKindsVariables } from "../generated/types.js";
+import { isOutage } from "../transport/retries.js";
 import { after, onAbort, sleep } from "../transport/time.js";
 import type { Run } from "./live.js";
 
@@ -89,10 +90,8 @@ export function keepCurrent<T>(client: Client, run: Run<T>, how: Rereading<T>) {
       try {
         await readOnce();
       } catch (error) {
-        // During a restart a gateway may answer anything, which has no code.
-        const isGateway = hasRead && error instanceof ReverieError && !error.code;
-        if (!(error instanceof Unavailable || isGateway)) throw error;
-        run.interrupted(error as ReverieError);
+        if (!isOutage(error) || !(hasRead || error.code)) throw error;
+        run.interrupted(error);
         await sleep(RETRY_MS, signal);
       }
     }

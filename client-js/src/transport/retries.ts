@@ -1,4 +1,4 @@
-import { Unauthenticated, Unavailable } from "../errors.js";
+import { ReverieError, Unauthenticated, Unavailable } from "../errors.js";
 
 const LONGEST_PAUSE_MS = 5000;
 const harmless = new WeakSet<Error>();
@@ -7,6 +7,11 @@ const harmless = new WeakSet<Error>();
 export function notCarriedOut<E extends Error>(error: E): E {
   harmless.add(error);
   return error;
+}
+
+/** For a server that has answered before. In a restart a gateway may say anything, with no code. */
+export function isOutage(error: unknown): error is ReverieError {
+  return error instanceof Unavailable || (error instanceof ReverieError && !error.code);
 }
 
 /** Growing pauses between tries, up to a limit on their total time. */
