@@ -84,6 +84,7 @@ def test_the_agent_loop(fresh):
         "guides/agents",
         "guides/keys",
         "guides/sessions",
+        "reference/api",
     ],
 )
 def test_a_pages_operations(fresh, page):
