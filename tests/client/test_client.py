@@ -182,6 +182,16 @@ def test_keys(connect, locked, scope, monkeypatch):
         list(changes)
 
 
+def test_erasing_a_scope_revokes_its_keys_only_if_asked(connect, locked, scope):
+    admin = connect(locked.url, key="an-admin-key")
+    user = connect(locked.url, key=locked.api.create_key(scope, "WRITE")[1])
+    admin.forget_scope(scope=scope)
+    user.remember("x", scope=scope, wait=False)
+    assert admin.forget_scope(scope=scope, revoke_keys=True) == 1
+    with pytest.raises(reverie.Unauthenticated):
+        user.stats(scope=scope)
+
+
 def test_a_write_whose_answer_is_lost_happens_once(connect, relay, api, scope):
     client = connect(relay.url)
     relay.lose_answers(2)
@@ -223,6 +233,40 @@ def test_a_snapshot_that_is_cut_short_is_completed(connect, relay, api, scope):
         ("DELETED", stored[1]["id"], None),
         ("CHECKPOINT", None, None),
     ]
+
+
+def test_a_watch_follows_ids_a_speaker_or_tags(client, api, scope):
+    start = api.page(scope)["changesCursor"]
+    said = [{"text": "one", "speaker": "Ana", "tags": ["a"]}, {"text": "two", "speaker": "Ben"}]
+    one, two = client.remember_many(said, scope=scope, wait=False)
+    client.revise(one.id, tags=None)
+    client.revise(two.id, tags=["a"])
+
+    def seen(**wanted):
+        changes = client.watch(scope=scope, after=start, checkpoints=True, **wanted)
+        return [(c.kind, c.record_id) for c in takewhile(lambda c: c.record_id, changes)]
+
+    assert seen(tags=["a"]) == [("CREATED", one.id), ("REMOVED", one.id), ("UPDATED", two.id)]
+    assert seen(speaker="Ana") == [("CREATED", one.id), ("UPDATED", one.id)]
+    assert seen(ids=[two.id]) == [("CREATED", two.id), ("UPDATED", two.id)]
+
+
+@pytest.mark.parametrize("cuts", [[], [b'{"node":']], ids=["answered", "look-up lost"])
+def test_a_cut_snapshot_tells_what_left_the_filter_from_what_was_erased(
+    connect, relay, api, scope, cuts
+):
+    texts = ("stays", "erased", "leaves", "unseen")
+    stored = api.remember(scope, *({"text": text, "tags": ["a"]} for text in texts), wait=False)
+    _, erased, leaves, unseen = (each["id"] for each in stored)
+    relay.cuts += [b"unseen", *cuts]
+    client = connect(relay.url, retry_seconds=0)
+    changes = client.watch(scope=scope, tags=["a"], snapshot=True, checkpoints=True)
+    assert [change.node.text for change in islice(changes, 3)] == ["stays", "erased", "leaves"]
+    api.forget(erased)
+    api.revise(leaves, tags=[])
+    rest = [(c.kind, c.record_id) for c in takewhile(lambda c: c.record_id, changes)]
+    assert sorted(rest) == [("DELETED", erased), ("REMOVED", leaves), ("SNAPSHOT", unseen)]
+    assert relay.cuts == []
 
 
 def test_a_watch_gives_each_type_its_model(client, scope):
