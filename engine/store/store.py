@@ -13,7 +13,7 @@ from engine.core.outages import is_out_of_space
 from engine.store import driver
 from engine.store.cluster_time import committed_time
 from engine.store.format import prepare
-from engine.store.queries import Queries
+from engine.store.lists import Lists
 from engine.store.writer import Work, Writer
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ def without_waiting() -> Iterator[None]:
         _must_wait.reset(token)
 
 
-class Store(Queries, Writer):
+class Store(Lists, Writer):
     """An open, migrated database, through which every service reads and writes."""
 
     def __init__(self, database: driver.Database, *, sharded: bool, version: str = "") -> None:

@@ -15,6 +15,7 @@ from engine.core import clock
 from engine.core.errors import Unavailable
 from engine.core.limits import Limits
 from engine.core.rights import ALL_RIGHTS
+from engine.erasure import Erased
 from engine.erasure.scopes import SCOPES_AT_ONCE
 from engine.memories import MemoryDraft
 from engine.memories.blocks import BlockEdit
@@ -171,7 +172,8 @@ async def test_a_server_that_was_overtaken_erases_nothing_new(engine, database, 
     await engine.erasure.unfinished.end(erasure_id)
     await remember(engine, [marker], "new")
 
-    assert await engine.erasure._scopes._finish(erasure_id, f"/{marker}/") == 0
+    erased = await engine.erasure._scopes._finish(erasure_id, f"/{marker}/")
+    assert erased == Erased(count=0, ids=[], truncated=True)
     assert {JOBS, "memories", SCOPES} <= {*collections_holding(database, marker)}
 
 

@@ -23,7 +23,7 @@ from engine.reports.counts import Grouping, Interval, MemoryCounts
 from engine.reports.stats import Stats
 from engine.sessions import latest, listing
 from engine.sessions.listing import Sessions
-from engine.store import driver, queries
+from engine.store import driver, lists, queries
 from engine.store.counting import less_expired
 from engine.store.layout import FORMAT, INDEXES, META
 from engine.store.paging import ListQuery, PageRequest
@@ -105,7 +105,7 @@ def stored(mongo):
 
 @pytest.fixture
 async def store(stored, mongo_uri, monkeypatch):
-    monkeypatch.setattr(queries, "FEW_TO_COUNT", 10)
+    monkeypatch.setattr(lists, "FEW_TO_COUNT", 10)
     monkeypatch.setattr(counts, "FEW_TO_READ", 10)
     monkeypatch.setattr(histogram, "LONG_RUN", 100)
     monkeypatch.setattr(listing, "FEW_TO_GROUP", 10)
@@ -149,7 +149,7 @@ async def test_totals_are_those_of_the_plain_query(store, stored, validity):
     ]
     wanted = [total_query(*span, **each, **validity) for span, each in product(SPANS, filters)]
     expected = [stored[0].memories.count_documents(each.query) for each in wanted]
-    assert min(expected) > queries.FEW_TO_COUNT
+    assert min(expected) > lists.FEW_TO_COUNT
     assert await store.count([total_query(["none"], BELOW), *wanted]) == [0, *expected]
 
 

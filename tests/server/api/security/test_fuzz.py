@@ -54,13 +54,13 @@ class ValidArguments(Visitor):
             return None
         if name == "scope":
             value = parse_value(json.dumps(choose([OWN] * 9 + OUTSIDE)))
-        elif name in ("first", "depth", "maxLength", "ttlSeconds"):
+        elif name in ("first", "last", "depth", "maxLength", "ttlSeconds"):
             value = IntValueNode(value=str(self.random.randint(0, 4)))
         elif name in ("id", "around") or name.endswith("Id"):
             value = StringValueNode(value=choose(self.ids))
         elif name == "ids" or name.endswith("Ids"):
             value = ListValueNode(values=(StringValueNode(value=choose(self.ids)),))
-        elif name == "after":
+        elif name in ("after", "before", "revokeKeys"):  # The last would end the test's own key.
             return self.REMOVE
         else:
             return None
