@@ -1,8 +1,10 @@
 import { variablesFor } from "./document.js";
-import { changes } from "./generated/documents.js";
+import { changes, node } from "./generated/documents.js";
 import type { ChangesResult, ChangesVariables } from "./generated/types.js";
 import { readRecord } from "./reading.js";
 import type { Following, Transport } from "./transport/index.js";
+import { isOutage } from "./transport/retries.js";
+import { sleep } from "./transport/time.js";
 import type { Change } from "./types.js";
 
 export interface WatchOptions
@@ -37,9 +39,26 @@ export async function* watch(transport: Transport, options: WatchOptions): Async
       continue;
     }
     Object.assign(wanted, { after: change.cursor, snapshot: false });
-    for (const { ending } of unconfirmed.values()) yield ending;
+    for (const { ending } of unconfirmed.values()) {
+      // Under these filters, a memory that the second snapshot lacks may have only left them.
+      const mayExist = given.speaker || given.tags?.length;
+      const isRemoved = mayExist && (await exists(transport, ending.recordId, signal));
+      yield isRemoved ? { ...ending, kind: "REMOVED" } : ending;
+    }
     shown.clear();
     unconfirmed.clear();
     if (checkpoints || change.kind !== "CHECKPOINT") yield change;
+  }
+}
+
+/** Like the watch itself, it outlasts any outage. */
+async function exists(transport: Transport, id: string | null, signal?: AbortSignal) {
+  for (;;) {
+    try {
+      return (await transport.call(node, { id }, true, signal)).node !== null;
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      await sleep(1000, signal);
+    }
   }
 }
