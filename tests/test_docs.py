@@ -60,6 +60,11 @@ def test_the_readme(fresh, tmp_path):
     assert later["excerpt"] == earlier["supersededBy"]["text"] == "I moved to Berlin."
 
 
+@pytest.mark.parametrize(("language", "page"), [("python", "python"), ("ts", "typescript")])
+def test_the_readmes_loops_are_those_that_the_clients_tests_run(language, page):
+    assert blocks("README.md", language) == [blocks(f"docs/start/{page}.md", language)[1]]
+
+
 def test_the_agent_loop(fresh):
     printed = subprocess.check_output(
         [sys.executable, PROJECT / "examples" / "agent_loop.py"],

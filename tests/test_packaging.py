@@ -22,7 +22,9 @@ def repository(tmp_path_factory):
     if not (shutil.which("uv") and shutil.which("git")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs uv and git on PATH.")
     copy = tmp_path_factory.mktemp("packaging") / "reverie"
-    shutil.copytree(PROJECT, copy, ignore=shutil.ignore_patterns(".*", "node_modules"))
+    shutil.copytree(
+        PROJECT, copy, ignore=shutil.ignore_patterns(".*", "node_modules", "dist", "generated")
+    )
     shutil.copy(PROJECT / ".gitignore", copy)
     # Neither the user's settings nor a calling hook's GIT_DIR may apply to this repository.
     env = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull}
