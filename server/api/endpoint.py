@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from cross_web import HTTPException
 from pymongo.errors import PyMongoError
+from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
-from strawberry.http.parse_content_type import parse_content_type
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types.graphql import OperationType
 from strawberry.types.unset import UNSET, UnsetType
@@ -67,6 +67,7 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
             with suppress(WebSocketDisconnect, OSError):
                 await self._serve_websocket(WebSocket(scope, receive, send))
             return
+        _keep_media_type(MutableHeaders(scope=scope))
         with suppress(ClientDisconnect):
             response = await self._serve_http(Request(scope, self._limit_body(receive)))
             await response(scope, receive, send)
@@ -88,11 +89,11 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
         try:
             response = await self._answer(request, accepted)
         except HTTPException as error:
-            response = error_response(BadInput(error.reason), error.status_code, accepted.json_type)
+            response = error_response(BadInput(error.reason), error.status_code)
         except ClientDisconnect:
             raise
         except Exception as error:
-            response = error_response(error, media_type=accepted.json_type)
+            response = error_response(error)
         response.headers["Vary"] = "Accept"
         # Queries come by GET too, and no cache may keep text that can be erased.
         response.headers.setdefault("Cache-Control", "no-store")
@@ -167,10 +168,16 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
             raise LimitExceeded(f"the request body is larger than {limit} bytes")
 
 
+def _keep_media_type(headers: MutableHeaders) -> None:
+    """Strawberry minds its case, and fails on some parameters, of which none matters here."""
+    if given := headers.get("content-type"):
+        headers["content-type"] = given.partition(";")[0].strip().lower()
+
+
 def _check_method_and_type(request: Request, accepted: Accepted) -> None:
     if request.method not in ("GET", "POST"):
         raise HTTPException(405, "GraphQL only supports GET and POST requests.")
-    given, _ = parse_content_type(request.headers.get("content-type", ""))
+    given = request.headers.get("content-type", "")
     if request.method == "POST" and JSON not in given:
         status = 400 if accepted.json_type == JSON else 415
         raise HTTPException(status, f"Content-Type: expected {JSON}, got {given!r:.100}")

@@ -117,15 +117,18 @@ def _shorten(message: str) -> str:
     return message if len(message) <= 2 * half else f"{message[:half]} … {message[-half:]}"
 
 
-def error_response(error: Exception, status: int | None = None, media_type: str = JSON) -> Response:
-    """The HTTP response for a request that is refused before any operation runs."""
+def error_response(error: Exception, status: int | None = None) -> Response:
+    """The HTTP response for a request that is refused before any operation is read.
+
+    It is plain JSON for every caller, since under the newer type Apollo Client hides the status.
+    """
     shown = format_error(error)
     status = status or _STATUS.get((shown.extensions or {})["code"], 500)
     return Response(
         json.dumps({"errors": [shown.formatted]}),
         status,
         {"WWW-Authenticate": "Bearer"} if status == 401 else None,
-        media_type=media_type,
+        media_type=JSON,
     )
 
 

@@ -44,4 +44,5 @@ def event_stream(
     with_pings = merge_stream_with_heartbeat(
         events, lambda: ": ping\n\n", SSE_HEARTBEAT_INTERVAL, send_initial_heartbeat=False
     )
-    return ClosableStream(with_pings(), SSETransport.headers, caller, connections)
+    headers = {**SSETransport.headers, "Cache-Control": "no-cache, no-store, no-transform"}
+    return ClosableStream(with_pings(), headers, caller, connections)

@@ -49,12 +49,15 @@ def project(keyed, tmp_path):
     return Project(tmp_path, keyed)
 
 
-@pytest.mark.parametrize("script", ["transports", "urql", "audit", "introspection"])
+@pytest.mark.parametrize(
+    "script", ["transports", "urql", "audit", "introspection", "apollo-errors"]
+)
 def test_a_client(project, script):
     project.test(script)
 
 
 def test_code_generator_gives_the_same_sound_types_from_the_url_and_the_file(project):
+    project.write("package.json", "{}")  # As `npm init` leaves it.
     project.write("src/latest.ts", TYPED_QUERY)
     generate = ["node_modules/@graphql-codegen/cli/cjs/bin.js", "--errors-only"]
     project.node(*generate)
@@ -63,8 +66,8 @@ def test_code_generator_gives_the_same_sound_types_from_the_url_and_the_file(pro
     from_url = (project.folder / "src/gql/graphql.ts").read_text()
 
     project.write(
-        "others.js",
-        """import config from "./codegen.js";
+        "others.ts",
+        """import config from "./codegen.ts";
         const everyOption = { descriptions: true, specifiedByUrl: true, oneOf: true,
           directiveIsRepeatable: true, schemaDescription: true, inputValueDeprecation: true };
         const [[url, options]] = Object.entries(config.schema);
@@ -74,7 +77,7 @@ def test_code_generator_gives_the_same_sound_types_from_the_url_and_the_file(pro
           "options/": output({ [url]: { ...options, ...everyOption } }),
         } };""",
     )
-    project.node(*generate, "--config", "others.js")
+    project.node(*generate, "--config", "others.ts")
     for other in ("file", "options"):
         assert (project.folder / other / "graphql.ts").read_text() == from_url
 

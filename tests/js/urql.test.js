@@ -105,9 +105,12 @@ for (const connector of ["connect", "connectWithSocket"]) {
 
     await remember(scope, { text: "three" });
     const after = first.changes.at(-1)?.cursor;
-    const second = follow(guide[connector](url, key), { scope, after });
-    t.after(second.unsubscribe);
-    await eventually(second.texts, ["three"]);
+    const client = guide[connector](url, key);
+    for (const _ of ["alone", "beside another with the same variables"]) {
+      const resumed = follow(client, { scope, after });
+      t.after(resumed.unsubscribe);
+      await eventually(resumed.texts, ["three"]);
+    }
   });
 
   test(`${connector} gets the code of a refused subscription, each time`, async () => {

@@ -113,7 +113,10 @@ def test_a_refusals_status_follows_the_media_type(api, case):
     )
     assert (plain.status_code, plain.headers["content-type"]) == (plain_status, JSON)
     assert ("data" in plain.json()) == (plain_status == 200)
-    assert (newer.status_code, newer.headers["content-type"]) == (status, RESPONSE)
+    assert (newer.status_code, newer.headers["content-type"]) == (
+        status,
+        RESPONSE if plain_status == 200 else JSON,
+    )
     assert newer.json() == {"errors": plain.json()["errors"]}
     assert code_of(newer) == code
     assert ("POST" in newer.headers.get("allow", "")) == (status == 405)
@@ -141,6 +144,19 @@ def test_a_large_answer_has_the_type_too(api, scope):
 def test_no_cache_may_keep_an_answer(api):
     headers = api.http.get("/graphql", params={"query": QUERY}).headers
     assert (headers["cache-control"], headers["vary"]) == ("no-store", "Accept")
+    assert "no-store" in post(api, STREAM, QUERY).headers["cache-control"]
+
+
+@pytest.mark.parametrize(
+    "given", ["Application/JSON", f"{JSON} ; charset=utf-8", f"{JSON};a*=x;a*0=z"]
+)
+def test_a_content_types_case_and_parameters_make_no_difference(api, given):
+    headers, asked = {"Content-Type": given}, {"query": QUERY}
+    for response in (
+        api.http.post("/graphql", content=json.dumps(asked), headers=headers),
+        api.http.get("/graphql", params=asked, headers=headers),
+    ):
+        assert response.json() == {"data": {"__typename": "Query"}}
 
 
 def test_keys_rates_and_sizes_have_their_own_statuses(start_server):
@@ -155,5 +171,6 @@ def test_keys_rates_and_sizes_have_their_own_statuses(start_server):
     ):
         responses = [post(api, accept, query) for accept in (JSON, RESPONSE)]
         assert [each.status_code for each in responses] == statuses
-        assert [each.headers["content-type"] for each in responses] == [JSON, RESPONSE]
+        newer = RESPONSE if statuses[0] == 200 else JSON
+        assert [each.headers["content-type"] for each in responses] == [JSON, newer]
         assert [code_of(each) for each in responses] == [code, code]
