@@ -1,7 +1,7 @@
 // Runs Biome and tsc on each JavaScript and TypeScript file that exempt.txt does not list.
 // With --write, Biome first fixes what it can.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { HERE, PROJECT, sourceFiles } from "./files.js";
@@ -12,8 +12,7 @@ const exempt = new Set(
     .filter((line) => line && !line.startsWith("#"))
     .map((line) => resolve(PROJECT, line)),
 );
-const found = sourceFiles(PROJECT);
-const files = found.filter((file) => !exempt.has(file));
+const files = sourceFiles(PROJECT).filter((file) => !exempt.has(file));
 
 /**
  * @param {string} program its path in node_modules
@@ -55,7 +54,7 @@ function tsc() {
   }
 }
 
-const missing = [...exempt].filter((file) => !found.includes(file));
+const missing = [...exempt].filter((file) => !existsSync(file));
 const problems = missing.length
   ? missing.map((file) => `exempt.txt lists ${file}, which does not exist.`)
   : [...biome(), ...tsc()];

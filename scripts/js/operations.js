@@ -1,14 +1,13 @@
 // Validates the GraphQL in the dashboard and GraphiQL against schema/schema.graphql.
 // Every string that looks like GraphQL must be a valid operation or be interpolated into one.
 import { readFileSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, relative } from "node:path";
 import { buildSchema, parse, validate } from "graphql";
-import { PROJECT, sourceFiles } from "./files.js";
+import { PROJECT, STATIC, sourceFiles } from "./files.js";
 import { evaluate, program } from "./strings.js";
 
 /** @typedef {import("./strings.js").Path} Path */
 
-const STATIC = join(PROJECT, "server/api/static");
 // A selection set, or an operation's keyword before an interpolation. `$` stands for each of those.
 const GRAPHQL = /\{\s*([\w.#$]|$)|^\s*(query|mutation|subscription)\b[\s\w]*[($]/;
 
@@ -52,10 +51,7 @@ function check(path) {
   return { node: path.node, parts, errors };
 }
 
-const results = sourceFiles(STATIC)
-  .filter((file) => !relative(STATIC, file).split(sep).includes("vendor"))
-  .flatMap(candidates)
-  .map(check);
+const results = sourceFiles(STATIC).flatMap(candidates).map(check);
 // A fragment or a list of fields is valid or not only within the operations that use it.
 const operations = results.filter(({ node }) => !results.some(({ parts }) => parts.has(node)));
 const problems = operations.flatMap(({ node: { loc }, errors }) =>

@@ -23,7 +23,7 @@ def packages():
 @pytest.fixture
 def check(packages, tmp_path):
     skipped = shutil.ignore_patterns("node_modules", "*.py", "__pycache__")
-    for folder in ("schema", "scripts", "server/api/static", "tests/js"):
+    for folder in ("schema", "scripts", "server/api/static", "tests/js", "client-js/src"):
         shutil.copytree(PROJECT / folder, tmp_path / folder, ignore=skipped)
     (tmp_path / "scripts/js/node_modules").symlink_to(packages)
 
@@ -80,8 +80,7 @@ def test_a_field_that_leaves_the_schema_fails_the_typescript_client(check, tmp_p
     client = PROJECT / "client-js"
     if not (client / "node_modules").exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs `npm --prefix client-js ci`.")
-    for folder in ("scripts", "src/graphql"):
-        shutil.copytree(client / folder, tmp_path / "client-js" / folder)
+    shutil.copytree(client / "scripts", tmp_path / "client-js/scripts")
     for name in ("node_modules", "package.json"):
         (tmp_path / "client-js" / name).symlink_to(client / name)
     schema = tmp_path / "schema/schema.graphql"
@@ -90,17 +89,30 @@ def test_a_field_that_leaves_the_schema_fails_the_typescript_client(check, tmp_p
 
 
 def test_new_files_are_checked_and_the_exempt_ones_that_they_import_are_not(check):
-    imports = 'import { request } from "./api/http.js";\n\n'
+    imports = 'import { clip } from "./format.js";\n\n'
     files = {
-        "sound.js": imports + 'await request("{ viewer { role } }");',
+        "sound.js": imports + 'clip("text", 2);',
         "lint.js": "debugger;",
         "spaced.ts": "export const  one = 1;",
-        "untyped.js": imports + "export const ask = (query) => request(query);",
+        "untyped.js": imports + "export const cut = (text) => clip(text, 2);",
         "mistyped.ts": 'export const one: number = "1";',
+        "hook.js": 'import { useId } from "./vendor/preact.js";\n\nuseId().toFixed();',
+        "key.js": 'import { randomKey } from "./vendor/client.js";\n\nrandomKey().toFixed();',
     }
     biome, tsc = "\n".join(check("lint.js", files)).split("tsc failed:\n")
-    assert [name for name in [*files, "http.js"] if f"/{name}" in biome] == ["lint.js", "spaced.ts"]
+    assert [name for name in [*files, "format.js"] if f"/{name}" in biome] == [
+        "lint.js",
+        "spaced.ts",
+    ]
     # The copy has no packages for tests/js, so its files' imports fail too.
     paths = [line.partition("(")[0] for line in tsc.splitlines() if DASHBOARD in line]
     failed = {path.rpartition("/")[2] for path in paths}
-    assert failed == {"untyped.js", "mistyped.ts"}
+    assert failed == {"untyped.js", "mistyped.ts", "hook.js", "key.js"}
+
+
+def test_a_change_to_the_client_asks_for_a_new_bundle(check, tmp_path):
+    source = tmp_path / "client-js/src/transport/http.ts"
+    source.write_text(f"{source.read_text()}export const added = 1;\n")
+    *changed, advice = check("vendored.js", {})
+    assert "client-js/src/transport/http.ts changed after the dashboard bundled it." in changed
+    assert advice.endswith("npm --prefix scripts/vendor run refresh")

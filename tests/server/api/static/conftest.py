@@ -2,11 +2,15 @@
 
 import os
 import shutil
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
+
+from tests.js.project import HERE as NPM_PROJECT
+from tests.js.project import install_packages
+from tests.server.api.static.browsing import Network, status
 
 # The headless shell draws no browser around the page, which saves a third of the work.
 BROWSERS = (
@@ -17,6 +21,14 @@ BROWSERS = (
     "google-chrome-stable",
 )
 TIMEOUT_MS = 30_000
+# A theme changes only colours, so one of the two needs no other rules.
+SERIOUS_FINDINGS = """async (onlyColours) => {
+  const rules = onlyColours ? { runOnly: ["color-contrast", "link-in-text-block"] } : {};
+  const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], ...rules });
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -71,3 +83,44 @@ async def page(window):
         if page.url.startswith("http"):
             await page.evaluate("localStorage.clear()")
     assert faults == []
+
+
+@pytest.fixture
+def visit(page, server, scope):
+    """Opens the dashboard on the test's scope, with these URL parameters."""
+
+    async def open_view(**query):
+        await page.goto(f"{server.url}/?{urlencode({'scope': scope} | query, doseq=True)}")
+        await expect(status(page, "Connection")).to_have_text("Live")
+
+    return open_view
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def network(page):
+    between = Network()
+    await page.route("**/graphql", between.carry)
+    yield between
+    between.restore()
+    await page.unroute_all(behavior="ignoreErrors")
+
+
+@pytest.fixture(scope="session")
+def axe_source(tmp_path_factory):
+    install_packages(tmp_path_factory.getbasetemp().parent / "npm-clients.lock")
+    return (NPM_PROJECT / "node_modules/axe-core/axe.min.js").read_text()
+
+
+@pytest.fixture
+def audit(page, axe_source):
+    """Fails on what axe-core finds serious or critical in the page as it is, light or dark."""
+
+    async def run():
+        if not await page.evaluate("'axe' in window"):
+            await page.evaluate(axe_source)
+        for theme in ("dark", "light"):
+            await page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+            await expect(page.locator("html")).to_have_attribute("data-theme", theme)
+            assert await page.evaluate(SERIOUS_FINDINGS, theme == "dark") == [], theme
+
+    return run

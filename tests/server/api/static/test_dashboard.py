@@ -3,11 +3,13 @@
 import shlex
 import time
 from itertools import pairwise
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import httpx
 import pytest
 from playwright.async_api import expect
+
+from tests.server.api.static.browsing import button, items, said, switch_to
 
 MARKUP = "<img src=x onerror=\"document.title='taken'\"><b>bold</b> &amp;"
 SETTLED_EDGES = """!cy.animated() && cy.edges('[label != ""]')
@@ -18,31 +20,6 @@ SETTLED_EDGES = """!cy.animated() && cy.edges('[label != ""]')
 def server(start_module_server):
     """The shared one has more scopes than fit the first page of the tree."""
     return start_module_server()
-
-
-@pytest.fixture
-def visit(page, server, scope):
-    async def open_view(**query):
-        await page.goto(f"{server.url}/?{urlencode({'scope': scope} | query, doseq=True)}")
-        await expect(page.get_by_role("status", name="Connection")).to_have_text("Live")
-
-    return open_view
-
-
-def items(page, name):
-    return page.get_by_role("list", name=name, exact=True).get_by_role("listitem")
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-async def switch_to(page, view):
-    await page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
-
-
-def said(text, day, session="talk"):
-    return {"text": text, "speaker": "Ana", "session": session, "occurredAt": day}
 
 
 async def test_an_empty_scope_shows_a_command_that_works_and_then_follows_changes(
@@ -104,7 +81,7 @@ async def test_adding_editing_and_forgetting_by_keyboard(page, visit, api, scope
     await button(dialog, "Save").press("Enter")
     await expect(dialog.get_by_role("alert")).to_contain_text("changed while you were editing")
     assert api.texts(scope) == ["Bo lives in Turin."]
-    await button(dialog, "Save").press("Enter")
+    await button(dialog, "Overwrite with mine").press("Enter")
     await expect(page.locator("dialog")).to_have_count(0)
     await expect(details).to_contain_text("Revision 2")
     assert api.node(memory["id"], "text tags") == {

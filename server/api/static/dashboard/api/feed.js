@@ -1,16 +1,13 @@
 // The page's one `changes` subscription. It selects no content: views read what they show, so
 // a bulk import costs little, and erased text is never left behind in a log.
-import { signal } from "../vendor/preact.js";
-import { subscribe } from "./socket.js";
+import { isLostCursor, subscribe } from "./client.js";
+import { connection } from "./state.js";
 
 const CHANGES = `subscription Changes($scope: [String!]!, $reach: Reach!, $after: Cursor) {
   changes(scope: $scope, reach: $reach, after: $after) { kind cursor at type recordId }
 }`;
 const KEPT_PER_TYPE = 25;
 const FRESH_MS = 4000;
-
-/** `state` is connecting, live, reconnecting or stopped; `error` says why it is not live. */
-export const connection = signal({ state: "connecting" });
 
 const listeners = new Set();
 const recent = new Map();
@@ -19,6 +16,7 @@ let received = 0;
 /** Follows a scope until the returned function is called. */
 export function followChanges({ scope, reach }) {
   let after = null;
+  let wasLive = false;
   recent.clear();
   connection.value = { state: "connecting" };
   return subscribe(CHANGES, () => ({ scope, reach, after }), {
@@ -26,31 +24,33 @@ export function followChanges({ scope, reach }) {
       after = change.cursor;
       if (change.kind !== "CHECKPOINT") {
         keep(change);
-        announce(change.type);
+        announce(change.type, change.kind === "DELETED");
       } else if (connection.peek().state !== "live") {
         // All later writes will be announced, so what is read from here on cannot go stale.
         connection.value = { state: "live" };
+        wasLive = true;
         announce();
       }
     },
     interrupted(error, willRetry) {
-      if (["CURSOR_EXPIRED", "BAD_CURSOR"].includes(error.code)) {
+      if (isLostCursor(error)) {
         after = null;
         recent.clear();
       }
-      connection.value = { state: willRetry ? "reconnecting" : "stopped", error };
+      const retrying = wasLive ? "reconnecting" : "unreachable";
+      connection.value = { state: willRetry ? retrying : "stopped", error };
     },
   });
 }
 
-/** The listener gets the type of record that changed, or nothing if any may have. */
+/** The listener gets the type of record that changed, or nothing if any may have, and whether it was erased. */
 export function onChange(listener) {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
 
-export function announce(type) {
-  for (const listener of listeners) listener(type);
+export function announce(type, isErasure) {
+  for (const listener of listeners) listener(type, isErasure);
 }
 
 /** The latest changes of one type, or of all; newest first. */

@@ -1,8 +1,9 @@
 // What the caller's key allows.
-import { computed, signal } from "../vendor/preact.js";
-import { locked, request } from "./http.js";
+import { computed } from "../vendor/preact.js";
+import { locked, request } from "./client.js";
+import { viewer } from "./state.js";
 
-export const viewer = signal(null);
+export { viewer };
 export const canWrite = computed(() => viewer.value.role !== "READ");
 export const isOperator = computed(
   () => viewer.value.role === "ADMIN" && !viewer.value.scope.length,

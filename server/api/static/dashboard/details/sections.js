@@ -1,5 +1,6 @@
 // What the detail panes are made of. Each part is left out when it has nothing to show.
 import { hasEnded, isStated, statement, validity } from "../format.js";
+import { showJson } from "../json.js";
 import { MemoryList, RecordLink } from "../parts/memory.js";
 import { Link } from "../route.js";
 import { html } from "../vendor/preact.js";
@@ -30,7 +31,7 @@ export function Properties({ values }) {
 
 export function Metadata({ metadata }) {
   return html`<${Section} title="Metadata" items=${Object.keys(metadata)}>
-    <pre>${JSON.stringify(metadata, null, 2)}</pre>
+    <pre>${showJson(metadata)}</pre>
   <//>`;
 }
 

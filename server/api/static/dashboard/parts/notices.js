@@ -1,10 +1,9 @@
+import { plainWords } from "../errors.js";
 import { html } from "../vendor/preact.js";
 
 export function Problem({ error }) {
   if (!error) return null;
-  return html`<p class="problem" role="alert">
-    ${error.message[0].toUpperCase() + error.message.slice(1)}
-  </p>`;
+  return html`<p class="problem" role="alert">${plainWords(error)}</p>`;
 }
 
 export function Empty({ children }) {

@@ -1,31 +1,27 @@
-import { html, useState } from "../vendor/preact.js";
+import { html, useRef } from "../vendor/preact.js";
 
-/** The way to the current page of a list. It starts again when `inputs` change. */
-export function usePages(inputs) {
-  const list = JSON.stringify(inputs);
-  const [trail, setTrail] = useState({});
-  const cursors = trail.list === list ? trail.cursors : [];
-  return {
-    cursors,
-    after: cursors.at(-1) ?? null,
-    turnTo: (cursors) => setTrail({ list, cursors }),
+export function Pager({ pages: { page, turnTo }, pageInfo }) {
+  const hadMore = useRef(false);
+  if (pageInfo) hadMore.current = pageInfo.hasNextPage;
+  if (page === 1 && !hadMore.current) return null;
+  // A disabled button would lose the focus.
+  const turn = (name, to) => {
+    function onClick(event) {
+      if (!to) return;
+      event.currentTarget.closest(".card")?.querySelector(".scroll")?.scrollTo(0, 0);
+      turnTo(to);
+    }
+    return html`<button type="button" key=${name} aria-disabled=${!to} onClick=${onClick}>${name}</button>`;
   };
-}
-
-export function Pager({ pages: { cursors, after, turnTo }, pageInfo }) {
-  if (!cursors.length && !pageInfo?.hasNextPage) return null;
-  const turn = (to) => (event) => {
-    event.currentTarget.closest(".card")?.querySelector(".scroll")?.scrollTo(0, 0);
-    turnTo(to);
-  };
-  // Until the next page has loaded, `pageInfo` is still that of the one before.
-  const next = pageInfo?.endCursor === after ? cursors : [...cursors, pageInfo?.endCursor];
+  const { hasNextPage, hasPreviousPage, startCursor, endCursor } = pageInfo ?? {};
+  const previous =
+    page > 2 && hasPreviousPage && startCursor ? { page: page - 1, before: startCursor } : {};
   return html`
     <div class="pager">
-      <span class="muted">Page ${cursors.length + 1}</span>
-      ${cursors.length > 1 && html`<button onClick=${turn([])}>First</button>`}
-      <button disabled=${!cursors.length} onClick=${turn(cursors.slice(0, -1))}>Previous</button>
-      <button disabled=${!pageInfo?.hasNextPage} onClick=${turn(next)}>Next</button>
+      <span class="muted">Page ${page}</span>
+      ${page > 2 && turn("First", {})}
+      ${turn("Previous", (page === 2 || (page > 2 && pageInfo)) && previous)}
+      ${turn("Next", hasNextPage && endCursor && { page: page + 1, after: endCursor })}
     </div>
   `;
 }

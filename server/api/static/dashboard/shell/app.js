@@ -1,4 +1,4 @@
-import { key, locked } from "../api/http.js";
+import { key, locked } from "../api/client.js";
 import { identify, viewer } from "../api/viewer.js";
 import { Problem } from "../parts/notices.js";
 import { html, useEffect, useState } from "../vendor/preact.js";

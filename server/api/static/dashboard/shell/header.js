@@ -1,9 +1,17 @@
-import { connection } from "../api/feed.js";
+import { connection, failedReads } from "../api/state.js";
 import { canWrite, viewer } from "../api/viewer.js";
-import { capitalized } from "../format.js";
 import { Link, go, toScope } from "../route.js";
 import { html } from "../vendor/preact.js";
 import { addMemory } from "../views/memories/dialogs.js";
+
+const STATES = {
+  connecting: "Connecting",
+  live: "Live",
+  failing: "Not up to date",
+  unreachable: "No live updates",
+  reconnecting: "Reconnecting",
+  stopped: "Stopped",
+};
 
 export function reaches() {
   const { scope, readsAncestors } = viewer.value;
@@ -16,7 +24,8 @@ export function reaches() {
 }
 
 export function Header({ span: { scope, reach } }) {
-  const { state, error } = connection.value;
+  const { state: feed, error } = connection.value;
+  const state = feed === "live" && failedReads.value ? "failing" : feed;
   const crumbs = scope.map((name, index) => {
     const isWithinKey = index + 1 >= viewer.value.scope.length;
     const crumb = isWithinKey
@@ -34,7 +43,7 @@ export function Header({ span: { scope, reach } }) {
         aria-label="Connection"
         title=${error?.message}
       >
-        ${capitalized(state)}
+        ${STATES[state]}
       </span>
       <div class="actions">
         <select

@@ -1,4 +1,4 @@
-import { key } from "../api/http.js";
+import { key } from "../api/client.js";
 import { identify } from "../api/viewer.js";
 import { Problem } from "../parts/notices.js";
 import { useSubmit } from "../parts/submit.js";

@@ -1,15 +1,16 @@
 import { COUNTING, useQuery } from "../api/live.js";
 import { compact, counted } from "../format.js";
 import { Problem } from "../parts/notices.js";
-import { Pager, usePages } from "../parts/pager.js";
+import { Pager } from "../parts/pager.js";
+import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../parts/pages.js";
 import { Link, go, toScope } from "../route.js";
 import { html, useState } from "../vendor/preact.js";
 
 const TOTAL = `query Total($scope: [String!]!) { stats(scope: $scope, reach: WITH_DESCENDANTS) { memories } }`;
-const CHILDREN = `query Children($scope: [String!]!, $after: String) {
-  scopes(scope: $scope, first: 30, after: $after) {
+const CHILDREN = `query Children($scope: [String!]!, ${PAGE_VARIABLES}) {
+  scopes(scope: $scope, ${PAGE_ARGUMENTS}) {
     nodes { path name hasChildren stats { memories } }
-    pageInfo { hasNextPage endCursor }
+    ${PAGE_INFO}
   }
 }`;
 // The feed covers only the selected scope, so the others' counts are polled.
@@ -46,8 +47,8 @@ function Jump({ root }) {
 }
 
 function Children({ parent, selected }) {
-  const pages = usePages(parent);
-  const { data, error } = useQuery(CHILDREN, { scope: parent, after: pages.after }, REFRESH);
+  const pages = usePages(parent, { size: 30 });
+  const { data, error } = useQuery(CHILDREN, { scope: parent, ...pages.variables }, REFRESH);
   return html`
     <${Problem} error=${error} />
     <ul>

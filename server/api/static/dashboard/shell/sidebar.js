@@ -1,4 +1,4 @@
-import { key } from "../api/http.js";
+import { key } from "../api/client.js";
 import { viewer } from "../api/viewer.js";
 import { words } from "../format.js";
 import { html } from "../vendor/preact.js";

@@ -1,4 +1,4 @@
-import { endpoint, key } from "../api/http.js";
+import { endpoint, key } from "../api/client.js";
 import { canWrite } from "../api/viewer.js";
 import { html } from "../vendor/preact.js";
 import { addMemory } from "../views/memories/dialogs.js";

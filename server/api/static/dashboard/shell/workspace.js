@@ -1,14 +1,16 @@
+import { isPassing } from "../api/client.js";
 import { followChanges } from "../api/feed.js";
 import { useQuery } from "../api/live.js";
 import { viewer } from "../api/viewer.js";
 import { DetailPane } from "../details/pane.js";
 import { capitalized, compact } from "../format.js";
+import { DialogHost } from "../parts/dialog-host.js";
 import { Problem } from "../parts/notices.js";
+import { Status } from "../parts/status.js";
 import { Link, param, params, toView } from "../route.js";
 import { html, useEffect } from "../vendor/preact.js";
 import { Activity } from "../views/activity/view.js";
 import { Graph } from "../views/graph/view.js";
-import { MemoryDialogs } from "../views/memories/dialogs.js";
 import { Memories } from "../views/memories/view.js";
 import { Mind } from "../views/mind/view.js";
 import { Overview } from "../views/overview.js";
@@ -21,6 +23,7 @@ import { Welcome } from "./welcome.js";
 const STATS = `query Stats($scope: [String!]!, $reach: Reach!) {
   stats(scope: $scope, reach: $reach) { memories entities relations episodes }
 }`;
+// A view may also have a `label`, and `isOffered`, a function that says whether this key may use it.
 const VIEWS = new Map([
   ["overview", { View: Overview }],
   ["memories", { View: Memories, count: "memories" }],
@@ -48,21 +51,23 @@ export function Workspace() {
         <${Header} span=${span} />
         <${Content} key=${identity} span=${span} />
       </div>
-      <${MemoryDialogs} />
+      <${DialogHost} />
+      <${Status} />
     </div>
   `;
 }
 
 function Content({ span }) {
-  const { data, error } = useQuery(STATS, span);
-  const current = VIEWS.has(param("view")) ? param("view") : "memories";
-  const { View } = VIEWS.get(current);
+  const { data, error } = useQuery(STATS, span, { holdsText: false });
+  const offered = new Map([...VIEWS].filter(([, { isOffered }]) => isOffered?.() ?? true));
+  const current = offered.has(param("view")) ? param("view") : "memories";
+  const { View, label } = VIEWS.get(current);
   useEffect(() => {
-    document.title = [capitalized(current), ...span.scope.slice(-1), "Reverie"].join(" · ");
+    document.title = [label ?? capitalized(current), ...span.scope.slice(-1), "Reverie"].join(" · ");
   }, [current]);
 
   function body() {
-    if (error && error.code !== "UNAVAILABLE") return html`<${Problem} error=${error} />`;
+    if (error && !isPassing(error)) return html`<${Problem} error=${error} />`;
     const isEmpty = data && !data.stats.memories && !data.stats.entities;
     if (isEmpty && ["overview", "memories"].includes(current))
       return html`<${Welcome} span=${span} />`;
@@ -71,13 +76,13 @@ function Content({ span }) {
 
   return html`
     <nav class="tabs" aria-label="Views">
-      ${[...VIEWS].map(
-        ([name, { count }]) => html`
+      ${[...offered].map(
+        ([name, { count, label }]) => html`
           <${Link}
             to=${toView(name === "memories" ? null : name)}
             aria-current=${name === current && "page"}
           >
-            ${capitalized(name)}
+            ${label ?? capitalized(name)}
             ${data && count && html`<span class="count" title=${count}>${compact(data.stats[count])}</span>`}
           <//>
         `,

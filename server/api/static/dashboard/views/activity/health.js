@@ -1,4 +1,4 @@
-import { connection } from "../../api/feed.js";
+import { connection } from "../../api/state.js";
 import { useLive } from "../../api/live.js";
 import { isOperator } from "../../api/viewer.js";
 import { capitalized, counted, number, words } from "../../format.js";
@@ -49,10 +49,13 @@ async function loadHealth(ask) {
   const state = (name) => (name === "ok" ? "OK" : capitalized(name));
   const figures = { Database: state(ready.database), Feed: state(ready.feed) };
   if (ready.status !== "ok") return { attention: ["The server is not ready."], figures };
-  if (!isOperator.value) return { attention: [], figures };
+  const isCutOff = !["live", "connecting"].includes(connection.peek().state);
+  const attention = isCutOff ? ["This page gets no live updates. Its WebSocket may be blocked."] : [];
+  if (isCutOff) figures.Feed = "Not connected";
+  if (!isOperator.value) return { attention, figures };
   const { status } = await ask(STATUS);
   return {
-    attention: status.attention,
+    attention: [...attention, ...status.attention],
     figures: {
       ...figures,
       "Feed lag": duration(status.feedLagSeconds),

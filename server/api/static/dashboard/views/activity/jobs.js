@@ -1,7 +1,6 @@
-import { announce } from "../../api/feed.js";
-import { request } from "../../api/http.js";
 import { COUNTING, useQuery } from "../../api/live.js";
 import { canWrite } from "../../api/viewer.js";
+import { write } from "../../api/write.js";
 import { capitalized, counted, number, path } from "../../format.js";
 import { Pending, Problem } from "../../parts/notices.js";
 import { useSubmit } from "../../parts/submit.js";
@@ -19,7 +18,7 @@ const WORK = { EMBED: "Vectors", LINK: "Entities and episodes", OBSERVE: "Readin
 
 export function Jobs({ span }) {
   const { data, error } = useQuery(JOBS, span, { ...COUNTING, everyMs: 3000 });
-  const retry = useSubmit(() => request(RETRY, span).then(() => announce()));
+  const retry = useSubmit(() => write(RETRY, span));
   if (!data) return html`<section class="card"><${Pending} error=${error} /></section>`;
   const { pendingJobs, failedJobs } = data.stats;
   const jobs = [

@@ -57,11 +57,13 @@ function Matches({ scope, name }) {
 export function GraphCard({ scope }) {
   const [shape, setShape] = useState("map");
   const [validAt, expanded] = [param("at"), params("expand").slice(-EXPANSIONS)];
-  const { data, error } = useLive(
+  const { data, error, isLoading } = useLive(
     (ask) => loadGraph(ask, { scope, validAt }, expanded),
     [scope, validAt, expanded],
     {
       types: ["ENTITY", "RELATION"],
+      // The map moves from one state to the next, and is dimmed meanwhile.
+      keepsLast: true,
     },
   );
 
@@ -78,7 +80,7 @@ export function GraphCard({ scope }) {
     data &&
     `${counted(data.entities.length, "entity", "entities")}, ${counted(data.relations.length, "relation")}`;
   return html`
-    <section class="card fill graph">
+    <section class="card fill graph" aria-busy=${isLoading}>
       <header>
         <h2>
           Graph <span class="muted">${size}${data?.truncated && "; click an entity for more"}</span>

@@ -1,14 +1,19 @@
-// Adding, editing and forgetting. The dialogs outlive the views, so a change never costs a draft.
-import { announce } from "../../api/feed.js";
-import { request } from "../../api/http.js";
+// Adding, editing and forgetting.
+import { request } from "../../api/client.js";
 import { capitalized, clip, path } from "../../format.js";
-import { FormDialog } from "../../parts/dialog.js";
+import { parseJson, showJson } from "../../json.js";
+import { openDialog } from "../../parts/dialog-host.js";
+import { Field } from "../../parts/field.js";
+import { FormDialog } from "../../parts/form-dialog.js";
 import { KINDS } from "../../parts/memory.js";
-import { go } from "../../route.js";
-import { html, signal, useEffect, useRef } from "../../vendor/preact.js";
+import { go, param } from "../../route.js";
+import { html } from "../../vendor/preact.js";
 
-const REMEMBER = `mutation Remember($scope: [String!]!, $memory: MemoryInput!) {
-  remember(scope: $scope, memories: [$memory], wait: false) { memories { id } }
+const REMEMBER = `mutation Remember($scope: [String!]!, $memory: MemoryInput!, $idempotencyKey: String) {
+  remember(scope: $scope, memories: [$memory], wait: false, idempotencyKey: $idempotencyKey) { memories { id } }
+}`;
+const CURRENT = `query Current($id: ID!) {
+  node(id: $id) { ... on Memory { revision text tags importance metadata } }
 }`;
 const REVISE = `mutation Revise($id: ID!, $patch: MemoryPatch!, $ifRevision: Int) {
   revise(id: $id, patch: $patch, ifRevision: $ifRevision) { id }
@@ -18,22 +23,9 @@ const FORGET = "mutation Forget($id: ID!) { forget(ids: [$id]) { count } }";
 // A block needs a name, which `editBlock` gives it.
 const UNNAMED_KINDS = KINDS.filter((kind) => kind !== "BLOCK");
 
-const shown = signal(null);
-const close = () => (shown.value = null);
-
-export function MemoryDialogs() {
-  useEffect(() => close, []);
-  return shown.value;
-}
-
-export const addMemory = (scope) => (shown.value = html`<${Add} scope=${scope} />`);
-export const editMemory = (memory) => (shown.value = html`<${Edit} memory=${memory} />`);
-export const forgetMemory = (memory) => (shown.value = html`<${Forget} memory=${memory} />`);
-
-async function write(mutation, variables) {
-  await request(mutation, variables);
-  announce();
-}
+export const addMemory = (scope) => openDialog(html`<${Add} scope=${scope} />`);
+export const editMemory = (memory) => openDialog(html`<${Edit} memory=${memory} />`);
+export const forgetMemory = (memory) => openDialog(html`<${Forget} memory=${memory} />`);
 
 const splitTags = (text) =>
   text
@@ -42,7 +34,7 @@ const splitTags = (text) =>
     .filter(Boolean);
 
 function Add({ scope }) {
-  function remember({ text, tags, ...optional }) {
+  function remember({ text, tags, ...optional }, { write }) {
     const given = Object.entries(optional).map(([name, value]) => [
       name,
       value.trim() || undefined,
@@ -53,91 +45,87 @@ function Add({ scope }) {
     });
   }
   return html`
-    <${FormDialog} title="Add a memory" verb="Remember" action=${remember} onClose=${close}>
+    <${FormDialog} title="Add a memory" verb="Remember" done="Memory added." action=${remember}>
       <p class="muted">To <bdi>${path(scope)}</bdi></p>
-      <label>Text<textarea name="text" rows="5" dir="auto" required /></label>
+      <${Field} name="text" label="Text" as="textarea" rows="5" dir="auto" required />
       <div class="pair">
-        <label>
-          Kind
-          <select name="kind">
-            <option value="">Automatic</option>
-            ${UNNAMED_KINDS.map((kind) => html`<option value=${kind}>${capitalized(kind)}</option>`)}
-          </select>
-        </label>
-        <label>Tags<input name="tags" placeholder="one, another" /></label>
-        <label>Speaker<input name="speaker" /></label>
-        <label>Session<input name="session" /></label>
+        <${Field} name="kind" label="Kind" as="select">
+          <option value="">Automatic</option>
+          ${UNNAMED_KINDS.map((kind) => html`<option value=${kind}>${capitalized(kind)}</option>`)}
+        <//>
+        <${Field} name="tags" label="Tags" placeholder="one, another" />
+        <${Field} name="speaker" label="Speaker" />
+        <${Field} name="session" label="Session" />
       </div>
     <//>
   `;
 }
+
+const asTyped = (memory) => ({
+  text: memory.text,
+  tags: memory.tags.join(", "),
+  importance: String(memory.importance),
+  metadata: showJson(memory.metadata),
+});
 
 function Edit({ memory }) {
-  const ifRevision = useRef(memory.revision);
-  const before = {
-    text: memory.text,
-    tags: memory.tags.join(", "),
-    importance: String(memory.importance),
-    metadata: JSON.stringify(memory.metadata, null, 2),
-  };
+  const { id } = memory;
+  const before = asTyped(memory);
   const parsers = { text: String, tags: splitTags, importance: Number, metadata: parseMetadata };
 
-  async function revise(fields) {
-    // A form rewrites line breaks and cannot hold a tag with a comma, so only what was edited is sent.
-    const edited = Object.entries(fields).filter(
-      ([name, value]) => value !== before[name].replace(/\r\n?/g, "\n"),
-    );
-    if (!edited.length) return;
-    const patch = Object.fromEntries(edited.map(([name, value]) => [name, parsers[name](value)]));
-    try {
-      await write(REVISE, { id: memory.id, patch, ifRevision: ifRevision.current });
-    } catch (error) {
-      if (error.code !== "CONFLICT") throw error;
-      ifRevision.current = null;
-      throw new Error(
-        "This memory changed while you were editing. Save again to write over that change.",
-      );
-    }
+  // A form rewrites line breaks and cannot hold a tag with a comma, so only what was edited is sent.
+  const patchOf = (fields) =>
+    Object.entries(fields)
+      .filter(([name, value]) => value !== before[name].replace(/\r\n?/g, "\n"))
+      .map(([name, value]) => [name, parsers[name](value)]);
+
+  async function revise(fields, { write, ifRevision }) {
+    const patch = patchOf(fields);
+    if (!patch.length) return "Nothing was changed.";
+    await write(REVISE, { id, patch: Object.fromEntries(patch), ifRevision });
   }
+
+  async function readTheirs(fields) {
+    const { node } = await request(CURRENT, { id });
+    if (!node) throw new Error("This memory has been forgotten.");
+    const changed = Object.entries(asTyped(node)).filter(
+      ([name, value]) => name === "text" || value !== before[name],
+    );
+    return {
+      revision: node.revision,
+      isSame: patchOf(fields).every(([name, value]) => showJson(value) === showJson(node[name])),
+      version: html`<dl class="properties">
+        ${changed.map(([name, value]) => html`<dt>${capitalized(name)}</dt><dd class="text" dir="auto">${clip(value, 2000)}</dd>`)}
+      </dl>`,
+    };
+  }
+
+  const field = (name) => ({ name, label: capitalized(name), defaultValue: before[name] });
   return html`
-    <${FormDialog} title="Edit the memory" verb="Save" action=${revise} onClose=${close}>
-      <label
-        >Text<textarea name="text" rows="6" dir="auto" required defaultValue=${before.text} />
-      </label>
+    <${FormDialog}
+      title="Edit the memory"
+      verb="Save"
+      done="Memory saved."
+      action=${revise}
+      revision=${memory.revision}
+      readTheirs=${readTheirs}
+    >
+      <${Field} ...${field("text")} as="textarea" rows="6" dir="auto" required />
       <div class="pair">
-        <label
-          >Tags<input name="tags" placeholder="one, another" defaultValue=${before.tags}
-        /></label>
-        <label
-          >Importance<input
-            name="importance"
-            type="number"
-            min="0"
-            max="1"
-            step="any"
-            required
-            defaultValue=${before.importance}
-        /></label>
+        <${Field} ...${field("tags")} placeholder="one, another" />
+        <${Field} ...${field("importance")} type="number" min="0" max="1" step="any" required />
       </div>
-      <label
-        >Metadata<textarea name="metadata" class="code" rows="3" defaultValue=${before.metadata} />
-      </label>
+      <${Field} ...${field("metadata")} as="textarea" class="code" rows="3" />
     <//>
   `;
 }
 
-function parseMetadata(text) {
-  try {
-    return JSON.parse(text.trim() || "{}");
-  } catch (error) {
-    throw new Error(`Metadata must be JSON: ${error.message}`);
-  }
-}
+const parseMetadata = (text) => parseJson(text.trim() || "{}", "metadata");
 
 function Forget({ memory }) {
-  async function forget() {
+  async function forget(_, { write }) {
     await write(FORGET, { id: memory.id });
-    go({ open: null }, { replace: true });
+    if (param("open") === memory.id) go({ open: null }, { replace: true });
   }
   return html`
     <${FormDialog}
@@ -145,7 +133,7 @@ function Forget({ memory }) {
       verb="Forget"
       isDestructive
       action=${forget}
-      onClose=${close}
+      done="Memory forgotten."
     >
       <blockquote class="text" dir="auto">${clip(memory.text, 300)}</blockquote>
       <p class="muted">

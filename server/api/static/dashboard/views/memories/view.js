@@ -2,15 +2,16 @@ import { COUNTING, useQuery } from "../../api/live.js";
 import { counted } from "../../format.js";
 import { MemoryList, ROW_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
-import { Pager, usePages } from "../../parts/pager.js";
+import { Pager } from "../../parts/pager.js";
+import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../../parts/pages.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
 import { Filters, filterInUrl } from "./filters.js";
 
-const PAGE = `query Memories($scope: [String!]!, $reach: Reach!, $filter: MemoryFilter, $order: Order!, $after: String) {
-  memories(scope: $scope, reach: $reach, filter: $filter, order: $order, first: 50, after: $after) {
+const PAGE = `query Memories($scope: [String!]!, $reach: Reach!, $filter: MemoryFilter, $order: Order!, ${PAGE_VARIABLES}) {
+  memories(scope: $scope, reach: $reach, filter: $filter, order: $order, ${PAGE_ARGUMENTS}) {
     nodes { ${ROW_FIELDS} }
-    pageInfo { hasNextPage endCursor }
+    ${PAGE_INFO}
   }
 }`;
 // Apart from the page, which is quick to read however many there are to count.
@@ -22,8 +23,8 @@ export function Memories({ span }) {
   const filter = filterInUrl();
   const order = param("order") === "OLDEST_FIRST" ? "OLDEST_FIRST" : "NEWEST_FIRST";
   const refresh = { types: filter.entityId ? ["MEMORY", "ENTITY"] : ["MEMORY"] };
-  const pages = usePages([filter, order]);
-  const { data, error } = useQuery(PAGE, { ...span, filter, order, after: pages.after }, refresh);
+  const pages = usePages([filter, order], { size: 50, inUrl: true });
+  const { data, error } = useQuery(PAGE, { ...span, filter, order, ...pages.variables }, refresh);
   const total = useQuery(TOTAL, { ...span, filter }, { ...COUNTING, ...refresh }).data?.memories
     .totalCount;
 

@@ -1,6 +1,5 @@
-import { announce } from "../../api/feed.js";
-import { request } from "../../api/http.js";
 import { canWrite } from "../../api/viewer.js";
+import { write } from "../../api/write.js";
 import { number } from "../../format.js";
 import { Empty, Pending, Problem } from "../../parts/notices.js";
 import { useSubmit } from "../../parts/submit.js";
@@ -24,7 +23,7 @@ export function ListCard({ title, page, error, empty, children }) {
 
 /** A button that runs one mutation, for those who may write. */
 export function Action({ mutation, variables, children }) {
-  const { submit, error } = useSubmit(() => request(mutation, variables).then(() => announce()));
+  const { submit, error } = useSubmit(() => write(mutation, variables));
   if (!canWrite.value) return null;
   return html`<form onSubmit=${submit}><button>${children}</button><${Problem} error=${error} /></form>`;
 }

@@ -1,10 +1,10 @@
-import { subscribe } from "../../api/socket.js";
+import { useSubscription } from "../../api/subscription.js";
 import { capitalized, counted, number } from "../../format.js";
 import { Choice, SettlingInput } from "../../parts/controls.js";
 import { BYLINE_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { go, param } from "../../route.js";
-import { html, useEffect, useState } from "../../vendor/preact.js";
+import { html } from "../../vendor/preact.js";
 import { Hits, Legend } from "./hits.js";
 
 const LIVE_RECALL = `subscription Recall($scope: [String!]!, $reach: Reach!, $query: String!, $mode: RecallMode!, $first: Int!) {
@@ -41,7 +41,8 @@ export function Question() {
 
 export function Answers({ span, mode, first }) {
   const query = param("q")?.trim();
-  const { recall, answered, error } = useLiveRecall({ ...span, query, mode, first });
+  const { data, error } = useSubscription(LIVE_RECALL, query ? { ...span, query, mode, first } : null);
+  const recall = data?.liveRecall;
   if (!query)
     return html`<${Empty}
       >Ask what an agent would ask. The hits are ranked again as memories arrive.<//
@@ -52,29 +53,11 @@ export function Answers({ span, mode, first }) {
   return html`
     ${report.unavailable.map(({ lane, reason }) => html`<p class="warning">Ranked without ${lane.toLowerCase()}: ${reason}</p>`)}
     <div class="scroll">
-      ${hits.length ? html`<${Hits} hits=${hits} query=${answered} scope=${span.scope} />` : html`<${Empty}>Nothing answers that yet.<//>`}
+      ${hits.length ? html`<${Hits} hits=${hits} query=${query} scope=${span.scope} />` : html`<${Empty}>Nothing answers that yet.<//>`}
     </div>
     <footer>
       <${Legend} hits=${hits} />
       <span>${effort}</span>
     </footer>
   `;
-}
-
-function useLiveRecall(variables) {
-  const [state, setState] = useState({});
-  useEffect(() => {
-    if (!variables.query) return setState({});
-    let hasAnswered = false;
-    return subscribe(LIVE_RECALL, () => variables, {
-      next({ liveRecall }) {
-        hasAnswered = true;
-        setState({ recall: liveRecall, answered: variables.query });
-      },
-      interrupted(error, willRetry) {
-        if (!willRetry || !hasAnswered) setState({ error });
-      },
-    });
-  }, [JSON.stringify(variables)]);
-  return state;
 }

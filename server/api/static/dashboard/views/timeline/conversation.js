@@ -2,23 +2,24 @@ import { useQuery } from "../../api/live.js";
 import { clip, clock, day } from "../../format.js";
 import { Kind, ROW_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
-import { Pager, usePages } from "../../parts/pager.js";
+import { Pager } from "../../parts/pager.js";
+import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../../parts/pages.js";
 import { Link } from "../../route.js";
 import { html } from "../../vendor/preact.js";
 
-const PAGE = `nodes { ${ROW_FIELDS} } pageInfo { hasNextPage endCursor }`;
-const EPISODE = `query Episode($id: ID!, $after: String) {
-  node(id: $id) { ... on Episode { title summary memories(first: 100, after: $after) { ${PAGE} } } }
+const PAGE = `nodes { ${ROW_FIELDS} } ${PAGE_INFO}`;
+const EPISODE = `query Episode($id: ID!, ${PAGE_VARIABLES}) {
+  node(id: $id) { ... on Episode { title summary memories(${PAGE_ARGUMENTS}) { ${PAGE} } } }
 }`;
-const SESSION = `query Session($scope: [String!]!, $name: String!, $after: String) {
-  memories(scope: $scope, filter: { session: $name, anyValidity: true }, order: OLDEST_FIRST, first: 100, after: $after) { ${PAGE} }
+const SESSION = `query Session($scope: [String!]!, $name: String!, ${PAGE_VARIABLES}) {
+  memories(scope: $scope, filter: { session: $name, anyValidity: true }, order: OLDEST_FIRST, ${PAGE_ARGUMENTS}) { ${PAGE} }
 }`;
 
 export function EpisodeConversation({ id }) {
-  const pages = usePages(id);
+  const pages = usePages(id, { size: 100 });
   const { data, error } = useQuery(
     EPISODE,
-    { id, after: pages.after },
+    { id, ...pages.variables },
     { types: ["EPISODE", "MEMORY"] },
   );
   if (!data) return html`<${Pending} error=${error} />`;
@@ -27,10 +28,10 @@ export function EpisodeConversation({ id }) {
 }
 
 export function SessionConversation({ scope, name }) {
-  const pages = usePages([scope, name]);
+  const pages = usePages([scope, name], { size: 100 });
   const { data, error } = useQuery(
     SESSION,
-    { scope, name, after: pages.after },
+    { scope, name, ...pages.variables },
     { types: ["MEMORY"] },
   );
   if (!data) return html`<${Pending} error=${error} />`;

@@ -2,21 +2,22 @@ import { useQuery } from "../../api/live.js";
 import { clip, counted, moment } from "../../format.js";
 import { Choice } from "../../parts/controls.js";
 import { Empty, Pending } from "../../parts/notices.js";
-import { Pager, usePages } from "../../parts/pager.js";
+import { Pager } from "../../parts/pager.js";
+import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../../parts/pages.js";
 import { Link, go, param, params, toView } from "../../route.js";
 import { html } from "../../vendor/preact.js";
 import { EpisodeConversation, SessionConversation } from "./conversation.js";
 
-const EPISODES = `query Episodes($scope: [String!]!, $reach: Reach!, $after: String) {
-  page: episodes(scope: $scope, reach: $reach, after: $after) {
+const EPISODES = `query Episodes($scope: [String!]!, $reach: Reach!, ${PAGE_VARIABLES}) {
+  page: episodes(scope: $scope, reach: $reach, ${PAGE_ARGUMENTS}) {
     nodes { id scope title startedAt messageCount entities(first: 5) { name } }
-    pageInfo { hasNextPage endCursor }
+    ${PAGE_INFO}
   }
 }`;
-const SESSIONS = `query Sessions($scope: [String!]!, $reach: Reach!, $after: String) {
-  page: sessions(scope: $scope, reach: $reach, after: $after) {
+const SESSIONS = `query Sessions($scope: [String!]!, $reach: Reach!, ${PAGE_VARIABLES}) {
+  page: sessions(scope: $scope, reach: $reach, ${PAGE_ARGUMENTS}) {
     nodes { scope name lastActiveAt memoryCount lastMessage { text } }
-    pageInfo { hasNextPage endCursor }
+    ${PAGE_INFO}
   }
 }`;
 
@@ -62,8 +63,8 @@ export function Timeline({ span }) {
 
 function Stops({ span, by }) {
   const { document, toStop, types } = LISTS[by];
-  const pages = usePages(by);
-  const { data, error } = useQuery(document, { ...span, after: pages.after }, { types });
+  const pages = usePages(by, { size: 20 });
+  const { data, error } = useQuery(document, { ...span, ...pages.variables }, { types });
   const stops = data?.page.nodes.map(toStop);
   const chosen =
     (param("episode") &&

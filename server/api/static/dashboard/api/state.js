@@ -1,0 +1,24 @@
+// Who is looking, and whether what they see is current.
+import { signal } from "../vendor/preact.js";
+
+/** @typedef {{ role: "READ" | "WRITE" | "ADMIN", scope: string[], readsAncestors: boolean }} Viewer */
+/** @typedef {"connecting" | "live" | "unreachable" | "reconnecting" | "stopped"} FeedState */
+
+/** It is known before any view is shown. */
+export const viewer = signal(/** @type {Viewer} */ (/** @type {unknown} */ (null)));
+
+/** The feed is `unreachable` if it has never been live; `error` says why it is not live. */
+export const connection = signal(
+  /** @type {{ state: FeedState, error?: Error }} */ ({ state: "connecting" }),
+);
+
+/** How many of the page's reads the server or the network has failed, and not yet answered. */
+export const failedReads = signal(0);
+
+/** Counts a read as failed until the returned function is called. */
+export function countFailedRead() {
+  failedReads.value = failedReads.peek() + 1;
+  return () => {
+    failedReads.value = failedReads.peek() - 1;
+  };
+}
