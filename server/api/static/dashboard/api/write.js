@@ -16,7 +16,7 @@ export async function write(mutation, variables) {
     return await request(mutation, variables);
   } catch (cause) {
     if (!isPassing(cause)) throw cause;
-    const advice = "idempotencyKey" in variables ? " Trying again makes no second copy." : "";
+    const advice = "idempotencyKey" in variables ? " Sending it again unchanged is safe." : "";
     throw new Unconfirmed(`The server did not confirm this, so it may have been done.${advice}`, {
       cause,
     });
