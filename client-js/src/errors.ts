@@ -27,6 +27,8 @@ export class Conflict extends ReverieError {
 export class LimitExceeded extends ReverieError {
   override name = "LimitExceeded";
   override code = "LIMIT_EXCEEDED";
+  /** For the limit on rate, how long until the key may make another request. Otherwise null. */
+  retryAfterSeconds: number | null = null;
 }
 
 /** The key or token is missing, unknown, expired or revoked. */

@@ -3,7 +3,7 @@ import { changes, node } from "./generated/documents.js";
 import type { ChangesResult, ChangesVariables } from "./generated/types.js";
 import { readRecord } from "./reading.js";
 import type { Following, Transport } from "./transport/index.js";
-import { isOutage } from "./transport/retries.js";
+import { isTemporary, leastPauseMs } from "./transport/retries.js";
 import { sleep } from "./transport/time.js";
 import type { Change } from "./types.js";
 
@@ -57,8 +57,8 @@ async function exists(transport: Transport, id: string | null, signal?: AbortSig
     try {
       return (await transport.call(node, { id }, true, signal)).node !== null;
     } catch (error) {
-      if (!isOutage(error)) throw error;
-      await sleep(1000, signal);
+      if (!isTemporary(error)) throw error;
+      await sleep(1000 + leastPauseMs(error), signal);
     }
   }
 }

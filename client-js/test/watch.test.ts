@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { type Change, Client, type ClientOptions, type WatchOptions } from "reverie-client";
-import { client, eventually, newScope, startRelay } from "./support.js";
+import { client, eventually, newScope, startRelay, url } from "./support.js";
 
 type Feed = AsyncGenerator<Change, void>;
 
@@ -160,6 +160,59 @@ for (const transport of ["sse", "websocket"] as const) {
     });
   });
 }
+
+test("a slow reader renews a token that another call got, and that has expired too", async (t) => {
+  const scope = newScope();
+  const token = async (ttlSeconds: number) =>
+    (await client.createToken({ scope, ttlSeconds })).secret;
+  const expiry = (key: string) =>
+    eventually(
+      () => new Client({ url, key }).stats({ scope }).catch(({ code }) => code),
+      "UNAUTHENTICATED",
+    );
+  await write(scope, "one");
+  const tokens = [await token(600), await token(3), await token(2)] as const;
+  const left = [...tokens];
+  const watcher = new Client({ url, transport: "websocket", key: () => left.pop() ?? "" });
+  const feed = watcher.watch({ scope, types: ["MEMORY"], snapshot: true, signal: t.signal });
+  t.after(() => feed.return());
+  assert.deepEqual(await lines(feed, 1), ["SNAPSHOT one"]);
+  await expiry(tokens[2]);
+  // On a slow machine the second token has expired already, and this call gets the third.
+  await watcher.stats({ scope });
+  await expiry(tokens[1]);
+  await write(scope, "two");
+  assert.match(`${await lines(feed, 1)}`, / two$/);
+  assert.deepEqual(left, []);
+});
+
+test("once connected, it waits out a rate limit and a fault in the server", async (t) => {
+  const [relay, scope] = [await startRelay(t), newScope()];
+  const rate = { code: "LIMIT_EXCEEDED", retryAfterSeconds: 0.01 };
+  const refusals: object[] = [rate];
+  const watcher = new Client({
+    url: relay.url,
+    async fetch(...request) {
+      const extensions = refusals.shift();
+      return extensions
+        ? Response.json({ errors: [{ message: "no", extensions }] })
+        : fetch(...request);
+    },
+  });
+  await assert.rejects(watcher.watch({ scope }).next(), rate);
+
+  const feed = watcher.watch({ scope, types: ["MEMORY"], checkpoints: true });
+  await take(feed, 1);
+  refusals.push(rate, { code: "INTERNAL" });
+  relay.cut();
+  await write(scope, "after");
+  assert.ok((await lines(feed, 2)).includes("CREATED after"));
+  assert.equal(refusals.length, 0);
+
+  refusals.push({ code: "LIMIT_EXCEEDED" });
+  relay.cut();
+  await assert.rejects(take(feed, 9), { code: "LIMIT_EXCEEDED", retryAfterSeconds: null });
+});
 
 test("more watches than a socket may have share a few", async (t) => {
   const [relay, scope] = [await startRelay(t), newScope()];

@@ -75,9 +75,12 @@ def format_error(error: BaseException) -> GraphQLError:
     while isinstance(cause, GraphQLError) and cause.original_error is not None:
         cause = cause.original_error
     located = error if isinstance(error, GraphQLError) else GraphQLError(str(error))
-    message, extensions = located.message, {}
+    message = located.message
+    extensions: dict[str, object] = {}
     if isinstance(cause, ReverieError):
         extensions["code"] = cause.code
+        if isinstance(cause, RateExceeded):
+            extensions["retryAfterSeconds"] = cause.retry_after_seconds
         if isinstance(cause, Unavailable) and _is_disk_full():
             message += ". MongoDB's disk is full; free some space"
     elif isinstance(cause, GraphQLError):

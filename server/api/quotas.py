@@ -1,5 +1,6 @@
 """What each key may use of one server."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,14 @@ from server.core.settings import ApiLimits
 
 class RateExceeded(LimitExceeded):
     """Unlike input over a limit, the same request succeeds later."""
+
+    def __init__(self, limit: int, wait: float) -> None:
+        # Rounded up, so that a caller who waits exactly this long is not refused again.
+        self.retry_after_seconds = math.ceil(wait * 1000) / 1000
+        super().__init__(
+            f"this key may make {limit} requests a minute; "
+            f"try again in {self.retry_after_seconds:.3f} seconds"
+        )
 
 
 class Quotas:
@@ -26,9 +35,7 @@ class Quotas:
         now, limit = time.monotonic(), self._limits.max_requests_per_minute
         drained_at = max(self._drained_at.get(key_id, now), now) + 60 / limit
         if (wait := drained_at - now - 60) > 1e-6:
-            raise RateExceeded(
-                f"this key may make {limit} requests a minute; try again in {wait:.3f} seconds"
-            )
+            raise RateExceeded(limit, wait)
         self._drained_at[key_id] = drained_at
 
     @contextmanager

@@ -208,3 +208,41 @@ async def test_states_before_an_answer_and_after_a_refusal(page, api, scope):
 
     await mount(page, ("profile", options | {"scope": "another"}))
     await becomes(page, f"{STATE}[0]", [False, "FORBIDDEN", "closed", []])
+
+
+async def test_hooks_keep_their_data_through_a_rate_limit_and_a_fault(page, api, scope):
+    api.remember(scope, "Tea", wait=False)
+    await page.evaluate(
+        """url => {
+          window.sizes = new Set();
+          page.client = new page.Client({ url, fetch: async (url, init) => {
+            sizes.add(JSON.parse(init.body).variables.first);
+            const errors = [{ message: "no", extensions: window.refusal }];
+            return window.refusal ? Response.json({ errors }) : fetch(url, init);
+          } });
+        }""",
+        api.url,
+    )
+    await mount(
+        page, ("memories", {"scope": scope, "first": 1}), ("profile", {"scope": scope, "first": 1})
+    )
+    await shows(page, ["Tea"], ["Tea"])
+
+    async def refused(extensions, action):
+        before = await page.evaluate("page.shown[0].texts")
+        await page.evaluate("extensions => { window.refusal = extensions }", extensions)
+        await action()
+        await becomes(page, f"{STATE}[0]", [False, None, "reconnecting", before])
+        await page.evaluate("window.refusal = null")
+
+    async def add():
+        api.remember(scope, "Jam", wait=False)
+
+    await refused({"code": "INTERNAL"}, add)
+    await becomes(page, "page.shown.map((s) => s.connection)", ["live", "live"])
+    await page.evaluate("sizes.clear()")
+    rate = {"code": "LIMIT_EXCEEDED", "retryAfterSeconds": 0.01}
+    await refused(rate, lambda: page.evaluate("page.shown[0].loadMore()"))
+    await becomes(page, f"{STATE}[0]", [False, None, "live", ["Jam", "Tea"]])
+    # The rate limit was not taken for a limit on a page's size.
+    assert await page.evaluate("[...sizes]") == [2]

@@ -12,7 +12,7 @@ export type Connection = "connecting" | "live" | "reconnecting" | "closed";
 export interface LiveState {
   /** There is no data yet, and no error. */
   loading: boolean;
-  /** Why there is no data. After `Unavailable` the hook keeps trying. */
+  /** Why there is no data. Unless the connection is `closed`, the hook keeps trying. */
   error: ReverieError | undefined;
   connection: Connection;
   /** Starts again, as after an error that closed it. */

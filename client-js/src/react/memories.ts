@@ -1,6 +1,7 @@
 import type { Client } from "../client.js";
 import { LimitExceeded } from "../errors.js";
 import type { ChangeKindsVariables, MemoriesVariables } from "../generated/types.js";
+import { isRateLimit } from "../transport/retries.js";
 import type { Memory, Page } from "../types.js";
 import { type LiveState, type Source, useLive } from "./live.js";
 import { keepCurrent } from "./rereading.js";
@@ -59,7 +60,7 @@ function sourceOf(client: Client, options: MemoriesOptions): Source<List> {
         for (const memory of page.nodes) found.set(memory.id, memory);
         after = page.nextCursor;
       } catch (error) {
-        if (!(error instanceof LimitExceeded && size > first)) throw error;
+        if (!(error instanceof LimitExceeded && size > first) || isRateLimit(error)) throw error;
         // This server's pages are smaller than the default.
         pageSize = first;
         return readList(count, signal);

@@ -1,8 +1,8 @@
 import { Client } from "../client.js";
 import { variablesFor } from "../document.js";
-import { Unavailable } from "../errors.js";
 import { liveRecall } from "../generated/documents.js";
 import type { LiveRecallResult, LiveRecallVariables } from "../generated/types.js";
+import { isTemporary } from "../transport/retries.js";
 import type { Hit } from "../types.js";
 import { type LiveState, type Source, useLive } from "./live.js";
 
@@ -31,7 +31,7 @@ function sourceOf(client: Client, given: LiveRecallVariables): Source<readonly H
       variables: () => variablesFor(liveRecall, given),
       signal: run.signal,
       retryMs: Infinity,
-      onRetry: (error) => error instanceof Unavailable && run.interrupted(error),
+      onRetry: (error) => isTemporary(error) && run.interrupted(error),
     });
     for await (const data of results) run.show((data as LiveRecallResult).liveRecall.hits, "live");
   };

@@ -1,10 +1,9 @@
 // Only the server can tell what a filter matches, or what a profile holds. So the feed says when
 // something has changed, and the data is then read again.
 import { Client } from "../client.js";
-import { Unavailable } from "../errors.js";
 import { changeKinds } from "../generated/documents.js";
 import type { ChangeKindsResult, ChangeKindsVariables } from "../generated/types.js";
-import { isOutage } from "../transport/retries.js";
+import { isRateLimit, isTemporary, leastPauseMs } from "../transport/retries.js";
 import { after, onAbort, sleep } from "../transport/time.js";
 import type { Run } from "./live.js";
 
@@ -45,7 +44,7 @@ export function keepCurrent<T>(client: Client, run: Run<T>, how: Rereading<T>) {
       },
       onRetry(error) {
         isFollowing = false;
-        if (error instanceof Unavailable) run.interrupted(error);
+        if (isTemporary(error)) run.interrupted(error);
         // Where a proxy lets no WebSocket through, there is still something to show.
         if (!hasRead) reread();
       },
@@ -85,14 +84,17 @@ export function keepCurrent<T>(client: Client, run: Run<T>, how: Rereading<T>) {
 
   async function readWhenStale() {
     await staleness();
-    for (;;) {
+    for (let pauseMs = RETRY_MS; ; ) {
       isStale = false;
       try {
         await readOnce();
+        pauseMs = RETRY_MS;
       } catch (error) {
-        if (!isOutage(error) || !(hasRead || error.code)) throw error;
+        if (!isTemporary(error) || !(hasRead || error.code)) throw error;
         run.interrupted(error);
-        await sleep(RETRY_MS, signal);
+        await sleep(Math.max(pauseMs, leastPauseMs(error)), signal);
+        // A long list takes several requests, so it needs the allowance to build up.
+        if (isRateLimit(error)) pauseMs = Math.min(2 * pauseMs, LONGEST_WAIT_MS);
       }
     }
   }

@@ -9,7 +9,7 @@ export type Key = string | (() => string | Promise<string>);
 export interface Credential {
   headers: Record<string, string>;
   /** Says that the server refused it, so that the next request gets another. */
-  discard(): void;
+  discard(refusal: Error): void;
 }
 
 /** Keeps the current key. Requests that need a new one at the same time share one renewal. */
@@ -17,7 +17,9 @@ export class Credentials {
   readonly canRenew: boolean;
   readonly #key: Key;
   readonly #timeoutMs: number;
+  readonly #refused = new WeakMap<Error, number>();
   #current: Promise<Credential> | undefined;
+  #asked = 0;
 
   constructor(key: Key, timeoutMs: number) {
     this.canRenew = typeof key === "function";
@@ -28,13 +30,24 @@ export class Credentials {
 
   get(): Promise<Credential> {
     if (this.#current) return this.#current;
-    const discard = () => {
+    const number = ++this.#asked;
+    const drop = () => {
       if (this.#current === current) this.#current = undefined;
     };
+    const discard = (refusal: Error) => {
+      this.#refused.set(refusal, number);
+      drop();
+    };
     const current = this.#ask().then((key) => ({ headers: headersOf(key), discard }));
-    current.catch(discard);
+    current.catch(drop);
     this.#current = current;
     return current;
+  }
+
+  /** A test of whether a later refusal is of a credential that had been asked for by now. */
+  heldNow(): (refusal: Error) => boolean {
+    const asked = this.#asked;
+    return (refusal) => (this.#refused.get(refusal) ?? Infinity) <= asked;
   }
 
   async #ask(): Promise<string> {

@@ -74,7 +74,7 @@ async function read({ url }: Settings, credential: Credential, response: Respons
     return dataOf(parseOrNull(await response.text()), url, response.status);
   } catch (error) {
     if (!(error instanceof Unauthenticated)) throw error;
-    credential.discard();
+    credential.discard(error);
     throw response.status === 401 ? notCarriedOut(error) : error;
   }
 }

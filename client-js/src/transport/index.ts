@@ -2,7 +2,7 @@ import { ReverieError, Unavailable } from "../errors.js";
 import { stringify } from "../json.js";
 import { eventStream, post } from "./http.js";
 import type { Data } from "./results.js";
-import { Retries } from "./retries.js";
+import { isTemporary, Retries } from "./retries.js";
 import { type ClientOptions, type Settings, settingsOf } from "./settings.js";
 import { Sockets } from "./sockets.js";
 import { sleep } from "./time.js";
@@ -37,7 +37,7 @@ export class Transport {
     signal?: AbortSignal,
   ): Promise<Data> {
     const body = stringify({ query, variables });
-    const retries = this.#retries(this.#settings.retryMs);
+    const retries = new Retries(this.#settings.retryMs, this.#settings.credentials);
     for (;;) {
       signal?.throwIfAborted();
       try {
@@ -86,7 +86,10 @@ export class Transport {
       : this.#sockets.stream(body, signal);
   }
 
+  /** A subscription that has no time limit also waits out a rate limit or a fault in the server. */
   #retries(limitMs: number): Retries {
-    return new Retries(limitMs, this.#settings.credentials.canRenew);
+    const isRetried = (error: unknown) => isTemporary(error) && error.code !== null;
+    const { credentials } = this.#settings;
+    return new Retries(limitMs, credentials, limitMs === Infinity ? isRetried : undefined);
   }
 }

@@ -17,7 +17,7 @@ const CODE_OF_STATUS: Record<number, string> = {
 
 interface Result {
   data?: unknown;
-  errors?: { message?: unknown; extensions?: { code?: unknown } }[];
+  errors?: { message?: unknown; extensions?: { code?: unknown; retryAfterSeconds?: unknown } }[];
 }
 
 export function parseOrNull(text: string): unknown {
@@ -33,7 +33,11 @@ export function dataOf(result: unknown, url: string, status = 200): Data {
   const { data, errors: listed } = (result ?? {}) as Result;
   const first = listed?.[0];
   if (typeof first?.message === "string" && typeof first.extensions?.code === "string") {
-    throw errorOf(first.extensions.code, first.message);
+    const { code, retryAfterSeconds } = first.extensions;
+    const error = errorOf(code, first.message);
+    throw typeof retryAfterSeconds === "number"
+      ? Object.assign(error, { retryAfterSeconds })
+      : error;
   }
   const isData = data && typeof data === "object" && !Array.isArray(data);
   if (isData && Object.keys(data).length && !listed?.length) return data as Data;

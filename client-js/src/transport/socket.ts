@@ -108,8 +108,9 @@ export class Socket {
 
   #errorOf(code: number): Error {
     if (code === 4401 || code === 4403) {
-      this.credential.discard();
-      return new Unauthenticated("the key or token is missing, unknown, expired or revoked");
+      const error = new Unauthenticated("the key or token is missing, unknown, expired or revoked");
+      this.credential.discard(error);
+      return error;
     }
     return code === 1009
       ? new LimitExceeded("a subscription is larger than the server allows")

@@ -210,4 +210,8 @@ def test_subscriptions_and_requests_are_limited_for_each_key(start_server, scope
     api.follow(scope)
 
     assert "20 requests a minute" in str([api.post("{ __typename }") for _ in range(25)][-3:])
+    (error,) = next(filter(None, (api.post("{ __typename }").get("errors") for _ in range(25))))
+    wait = error["extensions"]["retryAfterSeconds"]
+    assert 0 < wait <= 60 / 20
+    assert error["message"].endswith(f"try again in {wait:.3f} seconds")
     assert server.api("{ __typename }") == "Query"
