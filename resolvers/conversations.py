@@ -51,7 +51,8 @@ class ConversationQuery:
     @resolver(
         "Counts memories by when they occurred and by group, in that order. `groupBy` alone lists "
         "a scope's speakers, roles or tags. `timeZone` is an IANA name or an offset. More than "
-        "10,000 counts are refused; `first` gives only so many, the largest first."
+        "10,000 counts are refused; `first` gives so many of the largest, "
+        "and leaves out the null group."
     )
     async def memory_counts(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import strawberry
 
@@ -91,7 +91,8 @@ class Memory(ScopedRecord):
     )
 
     source_ids: list[strawberry.ID] = described(
-        "The ids of the memories that it was derived from. In a change, those that it had then."
+        "The ids of the memories that it was derived from. In a change or a cache, some may name "
+        "memories that have gone since."
     )
     uses: int = described("How often it was marked as used. It rises without a new revision.")
     novelty: float | None = described(
@@ -163,12 +164,16 @@ class Memory(ScopedRecord):
 
     @resolver("The episode that a message is part of.")
     async def episode(self, info: Info) -> LazyEpisode | None:
-        return await self._episode(info)
+        fetch = partial(info.context.engine.episodes.containing, info.context.rights)
+        return next(iter(await self.linked("episode", fetch)), None)
 
-    @resolver("The id of its `episode`.")
+    @resolver(
+        "The id of its episode. Like other links it changes with no revision, so it is null in "
+        "a change that is sent before the message is linked."
+    )
     async def episode_id(self, info: Info) -> strawberry.ID | None:
-        episode = await self._episode(info)
-        return None if episode is None else episode.id
+        fetch = partial(info.context.engine.episodes.ids_of, info.context.rights)
+        return cast("strawberry.ID | None", await self.sibling.load("episode_id", fetch))
 
     @resolver("The revisions before this one, newest first.")
     async def history(self, info: Info, first: int = 20) -> list[MemoryRevision]:
@@ -183,10 +188,6 @@ class Memory(ScopedRecord):
     ) -> PlainConnection[MemoryRevision]:
         fetch = info.context.engine.memories.history
         return await _HISTORY.nested_page(info, self.sibling, "history", paging, fetch)
-
-    async def _episode(self, info: Info) -> "Episode | None":
-        fetch = partial(info.context.engine.episodes.containing, info.context.rights)
-        return next(iter(await self.linked("episode", fetch)), None)
 
 
 OLDEST_MEMORIES: Paginator[Connection[Memory]] = Paginator("memories", Connection, Memory.wrap)

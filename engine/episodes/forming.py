@@ -7,12 +7,13 @@ from datetime import datetime
 
 from engine.core.clock import EARLIEST, EPOCH, LATEST, MILLISECOND
 from engine.episodes.grouping import MAX_GAP, MAX_QUOTES, MessageGroup, merge_groups, quote_of
+from engine.episodes.membership import id_for_messages, mark_messages
 from engine.records import Document, Episode, Memory
 from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
 
-_UNASSIGNED = {"placed_at": None, "highlight": "", "salience": 0.0}
+_UNASSIGNED = {"placed_at": None, "episode_id": None, "highlight": "", "salience": 0.0}
 
 
 async def assign_to_episodes(
@@ -49,7 +50,6 @@ async def assign_to_episodes(
             (reworded if stays else arriving).append(replace(message, **fields[message.id]))
     await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in reworded})
     await _rebuild_around(transaction, reworded, redact=False)
-    await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in arriving})
 
     changeset = Changeset(transaction, Episode)
     for session, in_session in _by_session(arriving).items():
@@ -63,7 +63,13 @@ async def assign_to_episodes(
             [*map(MessageGroup.of_episode, near), *map(MessageGroup.of_message, in_session)]
         ):
             episode = group.write(changeset, session)
-            await changeset.erase([other for other in group.episodes if other is not episode])
+            if joined := [other for other in group.episodes if other is not episode]:
+                await changeset.erase(joined)
+                await mark_messages(transaction, episode)
+            for message in in_session:
+                if group.started_at <= message.occurred_at <= group.ended_at:
+                    fields[message.id]["episode_id"] = id_for_messages(episode)
+    await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in arriving})
     await changeset.save()
 
 
@@ -120,7 +126,7 @@ async def _rebuild(changeset: Changeset[Episode], episode: Episode) -> None:
             Memory, within, [("salience", -1), ("sort_key", 1)], MAX_QUOTES
         )
         group.quotes = [quote_of(message) for message in best]
-        group.write(changeset, episode.session)
+        await mark_messages(transaction, group.write(changeset, episode.session))
 
 
 async def _overlapping(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.core import clock
 from engine.core.rights import Rights
 from engine.core.scope import Reach
-from engine.records import Document, Entity, Episode, Memory
+from engine.records import Document, Entity, Episode, Memory, MemoryKind
 from engine.records.memory import unexpired
 from engine.store.paging import Page, PageRequest
 from engine.store.store import Store
@@ -54,6 +54,13 @@ class Episodes:
             if documents and documents[0]["started_at"] <= message.occurred_at
         }
         return [episodes.get(memory.id, []) for memory in memories]
+
+    async def ids_of(self, rights: Rights, memories: Sequence[Memory]) -> list[str | None]:
+        """Each memory's episode. It reads only for messages that do not name theirs."""
+        unknown = [m for m in memories if m.kind is MemoryKind.MESSAGE and m.episode_id is None]
+        found = zip(unknown, await self.containing(rights, unknown) if unknown else [], strict=True)
+        ids = {memory.id: episode.id for memory, episodes in found for episode in episodes}
+        return [memory.episode_id or ids.get(memory.id) for memory in memories]
 
     async def messages(
         self, rights: Rights, episodes: Sequence[Episode], request: PageRequest

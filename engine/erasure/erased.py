@@ -20,7 +20,8 @@ class Erased:
     @staticmethod
     def by(transactions: Iterable[Transaction], count: int) -> "Erased":
         written = (document for each in transactions for _, document in each.written)
-        return Erased(count, [document["_id"] for document in written if "erased" in document])
+        tombstones = (document for document in written if "erased" in document)
+        return Erased(count, [each for t in tombstones for each in (t["_id"], *t["merged_ids"])])
 
     def add(self, other: "Erased") -> None:
         """Add a transaction's part only once it has committed, since it may run again."""

@@ -1,8 +1,9 @@
 """Erases a scope and all below it, and finishes what a stopped server left."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
+from typing import TypeAlias
 
 from engine.core.background import Background
 from engine.core.outages import is_outage
@@ -18,6 +19,9 @@ from engine.store.transaction import Transaction
 logger = logging.getLogger(__name__)
 
 SCOPES_AT_ONCE = 32
+
+OnBegun: TypeAlias = Callable[[], Awaitable[None]]
+"""Awaited once the erasure is on record, before anything is erased."""
 
 
 class _Ended(Exception):
@@ -38,9 +42,12 @@ class ScopeErasure:
     async def stop(self) -> None:
         await self._background.stop()
 
-    async def erase(self, scope: str) -> Erased:
+    async def erase(self, scope: str, on_begun: OnBegun | None) -> Erased:
         """What this call erased; it counts memories. If it fails, some server goes on with it."""
-        return await self._finish(await self._unfinished.begin(scope), scope)
+        erasure_id = await self._unfinished.begin(scope)
+        if on_begun:
+            await on_begun()
+        return await self._finish(erasure_id, scope)
 
     async def _resume_abandoned(self) -> None:
         for erasure_id, scope in (await self._unfinished.take_abandoned()).items():

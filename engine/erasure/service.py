@@ -15,7 +15,7 @@ from engine.core.outages import is_outage
 from engine.core.rights import Rights, Role
 from engine.core.scope import ROOT, ScopeSet
 from engine.erasure.erased import Erased
-from engine.erasure.scopes import ScopeErasure
+from engine.erasure.scopes import OnBegun, ScopeErasure
 from engine.erasure.selection import next_memories
 from engine.erasure.unfinished import UnfinishedErasures
 from engine.jobs import JobKind, Jobs
@@ -97,8 +97,10 @@ class Erasure:
             erased.add(await self._run(scope, partial(self._erasers[cls], record_ids)))
         return erased
 
-    async def forget_scope(self, rights: Rights, scope: Sequence[str]) -> Erased:
-        return await self._scopes.erase(scope_to_forget(rights, scope))
+    async def forget_scope(
+        self, rights: Rights, scope: Sequence[str], on_begun: OnBegun | None = None
+    ) -> Erased:
+        return await self._scopes.erase(scope_to_forget(rights, scope), on_begun)
 
     async def erase_matching(self, scope_set: ScopeSet, query: Document) -> Erased:
         erased = Erased()

@@ -12,7 +12,8 @@ from engine.core.rights import Rights
 from engine.core.scope import Reach
 from engine.graph import entity_resolution
 from engine.graph.merging import merge_step
-from engine.language.names import name_key, name_words
+from engine.language.folding import words
+from engine.language.names import name_key
 from engine.records import Document, Entity, Memory
 from engine.records.entity import type_key
 from engine.records.memory import unexpired
@@ -119,7 +120,7 @@ class Entities:
             query["name_keys"] = _any_begins_with(name_key(name))
         if search and not search.isspace():
             check_label("search", search)
-            tests = [_any_begins_with(word) for word in name_words([search])]
+            tests = [_any_begins_with(word) for word in sorted({*words(search)})]
             query["name_words"] = {"$all": tests}
         if entity_type is not None:
             query["type_key"] = type_key(entity_type)

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+import regex
+
 from engine.language import folding
 from engine.language.tokens import Token, TokenKind, normalize, tokenize
 
 _MAX_ANCHOR_LENGTH = 40
+_PUNCTUATION = regex.compile(r"[\p{P}ʼ]")
 
 
 def name_key(name: str) -> str:
@@ -16,8 +19,9 @@ def name_key(name: str) -> str:
 
 
 def name_words(names: Iterable[str]) -> list[str]:
-    """The distinct words of some names, without case or accents."""
-    return sorted({word for name in names for word in folding.words(name)})
+    """The words of some names, without case or accents. O'Brien gives o, brien and obrien."""
+    spellings = (each for name in names for each in (name, _PUNCTUATION.sub("", name)))
+    return sorted({word for each in spellings for word in folding.words(each)})
 
 
 def name_anchor(name: str) -> str:

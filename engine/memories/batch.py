@@ -220,7 +220,7 @@ def _restatement(original: Memory, copy: Memory) -> Memory:
     copy.sort_key = sortable(copy.occurred_at) + copy.arrival
     copy.restates = original.restates or original.id
     copy.entity_ids, copy.relation_ids, copy.cited_by, copy.claims = [], [], [], []
-    copy.linked_as = copy.placed_at = None
+    copy.linked_as = copy.placed_at = copy.episode_id = None
     copy.conflict_ids, copy.receipts, copy.novelty = [], [], None
     copy.reinforcements = len(copy.restated_at)
     return copy

@@ -24,6 +24,7 @@ from engine.records.fields import (
     MaxItems,
     MemoryId,
     Metadata,
+    NotExported,
     Receipts,
     RelationId,
     Text,
@@ -149,6 +150,8 @@ class Memory(TemporalRecord):
     """The relations for which a caller named it as a source. Relinking keeps these."""
     placed_at: datetime | None = field(default=None, compare=False)
     """The time under which an episode counts this message."""
+    episode_id: NotExported[str | None] = field(default=None, compare=False)
+    """None also for some messages that are in one: see `engine/episodes/membership.py`."""
     highlight: Annotated[str, Constraint(max_length=4000)] = field(default="", compare=False)
     salience: Annotated[float, Constraint(ge=0, le=10**6)] = field(default=0.0, compare=False)
     uses: Count = field(default=0, compare=False)

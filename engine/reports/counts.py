@@ -76,7 +76,7 @@ class MemoryCounts:
         grouping: Grouping | None,
         first: int | None = None,
     ) -> list[MemoryCount]:
-        """In order of time and group; or with `first`, only that many, the largest first."""
+        """By time and group; or with `first`, that many of the largest, less the ungrouped."""
         check_label("timeZone", time_zone)
         if first is not None:
             check_range("first", first, 1, MAX_COUNTS)
@@ -120,6 +120,9 @@ class MemoryCounts:
         grouped = _grouping_stages(scope_set, calendar, grouping)
         plain = [{"$match": scoped | memory_filter.conditions(now)}, *grouped]
         if first is not None:
+            if grouping is not None:
+                own = scope_set.scopes if grouping is Grouping.CHILD_SCOPE else ()
+                plain.append({"$match": {"_id.group": {"$nin": [None, *own]}}})
             plain.append({"$sort": {"count": -1, "_id": 1}})
         plain.append({"$limit": first or MAX_COUNTS + 1})
         is_indexed = Histogram.answers(stated) and grouping in (None, Grouping.KIND)

@@ -2,8 +2,7 @@
 
 import secrets
 import time
-from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -99,19 +98,13 @@ class Keys:
         await self._revoke([stored])
         return Key.from_document(stored)
 
-    @asynccontextmanager
-    async def revoking_within(self, rights: Rights, scope: str) -> AsyncIterator[None]:
-        """Ends the keys and tokens of a scope and those below it, so that they write no more.
-
-        The caller's own key goes only after the block, so that it can repeat a call that failed.
-        """
+    async def revoke_within(self, rights: Rights, scope: str, *, own_too: bool) -> None:
+        """Ends the keys and tokens of a scope and those below it."""
         _managed_by(rights)
         within = ScopeSet((scope,), descendants=True).query()
         keys = await self._store.documents(KEYS, within | {"revoked_at": None})
-        await self._revoke([each for each in keys if each["_id"] != rights.key_id])
+        await self._revoke([each for each in keys if own_too or each["_id"] != rights.key_id])
         await self._store[TOKENS].update_many(within, {"$set": {"revoked": True}})
-        yield
-        await self._revoke([each for each in keys if each["_id"] == rights.key_id])
 
     async def _revoke(self, keys: Sequence[Document]) -> None:
         live = [each for each in keys if each["revoked_at"] is None]

@@ -1,8 +1,8 @@
 """The tree of scopes."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from engine.core.rights import Rights
 from engine.core.scope import Reach, beyond
@@ -36,8 +36,12 @@ class Scopes:
 
     async def forget(self, rights: Rights, scope: Sequence[str], *, revoke_keys: bool) -> Erased:
         target = scope_to_forget(rights, scope)
-        async with self._keys.revoking_within(rights, target) if revoke_keys else nullcontext():
+        if not revoke_keys:
             return await self._erasure.forget_scope(rights, scope)
+        revoke = partial(self._keys.revoke_within, rights, target)
+        # The caller keeps its key until the erasure is sure to finish, so that it can try again.
+        await revoke(own_too=False)
+        return await self._erasure.forget_scope(rights, scope, partial(revoke, own_too=True))
 
     async def children(
         self, rights: Rights, scope: Sequence[str], request: PageRequest

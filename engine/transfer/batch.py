@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.episodes.grouping import MAX_QUOTES, quote_of
+from engine.episodes.membership import mark_messages
 from engine.jobs import JobKind, Jobs
 from engine.records import Document, Episode, Memory
 from engine.store.transaction import Transaction
@@ -108,7 +109,9 @@ async def _with_messages(transaction: Transaction, document: Document) -> Docume
         )
         values = vars(episode) | {"quotes": [quote_of(message) for message in best]}
         values |= {"started_at": found["first"], "ended_at": found["last"]}
-        return to_document(
+        filled = to_document(
             line_types.EPISODE, episode.scope, values | {"message_count": found["n"]}
         )
+        await mark_messages(transaction, Episode.from_document(filled))
+        return filled
     return None

@@ -134,8 +134,7 @@ class _CostCounter:
                 )
 
     def _size(self, node: FieldNode, field: GraphQLField) -> int | None:
-        is_list = is_list_type(get_nullable_type(field.type))
-        for name in (*_SIZING_ARGUMENTS, "ids") if is_list else _SIZING_ARGUMENTS:
+        for name in ("ids",) if node.name.value == "nodes" else _SIZING_ARGUMENTS:
             if name in field.args and (size := self._length(node, field, name)) is not None:
                 return size
         # A connection takes a null `first` as the default.

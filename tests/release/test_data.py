@@ -232,3 +232,12 @@ def test_a_lost_field_or_document_is_noticed(release, unlinked):
     finally:
         for document in (first, second):
             reminders.replace_one({"_id": document["_id"]}, document)
+
+
+def test_a_relink_gives_messages_their_episodes_id(opened):
+    placed = list(opened.database.memories.find({"placed_at": {"$ne": None}}))
+    assert placed
+    for memory in placed:
+        assert {"id": memory["episode_id"]} == opened.api.node(memory["_id"], "episode { id }")[
+            "episode"
+        ]

@@ -29,6 +29,12 @@ def test_the_ids_are_those_that_the_feed_reports_deleted(api, scope, call):
     assert (payload["truncated"], again) == (False, {"ids": [], "truncated": False})
 
 
+def test_an_entity_goes_with_the_ids_that_were_merged_into_it(api, scope):
+    kept, merged = Graph(api, scope).ids("Robert", "Bob")
+    Graph(api, scope).merge(kept, merged)
+    assert api(f'mutation {{ forget(ids: "{merged}") {{ ids }} }}')["ids"] == [kept, merged]
+
+
 @pytest.mark.parametrize(("limit", "truncated"), [(3, True), (4, False)])
 async def test_ids_stop_at_the_limit(engine, monkeypatch, limit, truncated):
     monkeypatch.setattr(erased, "MAX_IDS", limit)

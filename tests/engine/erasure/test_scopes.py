@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from itertools import groupby
+from unittest.mock import AsyncMock
 
 import pytest
 from pymongo.client_session import ClientSession
@@ -12,9 +13,9 @@ from pymongo.client_session import ClientSession
 from engine.agent.reminders.service import ReminderDraft
 from engine.assembly import EngineSettings, open_engine
 from engine.core import clock
-from engine.core.errors import Unavailable
+from engine.core.errors import Unauthenticated, Unavailable
 from engine.core.limits import Limits
-from engine.core.rights import ALL_RIGHTS
+from engine.core.rights import ALL_RIGHTS, Role
 from engine.erasure import Erased
 from engine.erasure.scopes import SCOPES_AT_ONCE
 from engine.memories import MemoryDraft
@@ -183,6 +184,25 @@ async def test_two_calls_at_once_count_each_memory_once(engine, database, marker
     calls = (engine.erasure.forget_scope(ALL_RIGHTS, each) for each in ([marker], [marker, "a"]))
     assert sum(erased.count for erased in await asyncio.gather(*calls)) == 5
     assert collections_holding(database, marker) == []
+
+
+async def test_the_callers_key_is_revoked_even_if_another_server_must_finish(
+    engine, database, marker, monkeypatch
+):
+    await remember(engine, [marker])
+    _, secret = await engine.keys.create(
+        ALL_RIGHTS, Role.ADMIN, [marker], reads_ancestors=False, name=None
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            engine.erasure._scopes, "_finish", AsyncMock(side_effect=Unavailable("stopped"))
+        )
+        with pytest.raises(Unavailable):
+            await engine.scopes.forget(await engine.keys.verify(secret), [marker], revoke_keys=True)
+    with pytest.raises(Unauthenticated):
+        await engine.keys.verify(secret)
+    database[META].update_many({"scope": f"/{marker}/"}, {"$set": {"until": clock.now()}})
+    await asyncio.to_thread(eventually, lambda: collections_holding(database, marker) == ["keys"])
 
 
 async def test_a_running_server_finishes_what_another_left(engine, database, marker):

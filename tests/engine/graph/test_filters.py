@@ -36,6 +36,8 @@ def found(graph, **arguments):
         ("be", ["Berlin Neukölln", "Maya Becker-Lund"]),
         ("Neukolln", ["Berlin Neukölln"]),
         ("oystein brien", ["Øystein O'Brien"]),
+        ("obrien", ["Øystein O'Brien"]),
+        ("o’brien", ["Øystein O'Brien"]),
         ("петр", ["Мария Петрова"]),
         ("大学", ["北京大学"]),
         ("Becker Berlin", []),

@@ -116,6 +116,16 @@ def test_commands_depend_on_a_querys_shape_and_not_on_its_pages(profiled, mongo,
     assert 10 < counts[0] == counts[1]
 
 
+def test_ids_of_episodes_and_sources_take_no_command(profiled, mongo, scope):
+    profiled.remember(scope, *messages(3), "A fact")
+    with commands(mongo[DATABASE]) as issued:
+        page = Graph(profiled, scope).query(
+            "memories(scope: $scope) { nodes { episodeId sourceIds } }"
+        )
+    assert [bool(each["episodeId"]) for each in page["nodes"]] == [False, True, True, True]
+    assert len(issued) == 1
+
+
 def test_appending_to_a_long_episode_reads_no_more_than_to_a_short_one(profiled, mongo, scope):
     read = []
     for name, length in (("short", 10), ("long", 5000)):

@@ -36,6 +36,12 @@ def test_nodes_is_bounded_by_its_ids(api):
         api(nested, ids=["x"] * 500)
 
 
+def test_other_fields_ids_do_not_raise_their_worst_case(api, scope):
+    ends = "entities { relations { nodes { subject { name } object { name } } } }"
+    selection = f"markUsed(scope: $scope, ids: $ids) {{ {ends} }}"
+    assert Graph(api, scope).query(selection, "$ids: [ID!]!", "mutation", ids=["x"] * 500) == []
+
+
 def test_only_a_placed_message_has_an_episode_id(api, scope):
     [fact] = api.remember(scope, "Likes tea")
     assert api.node(fact["id"], "episodeId sourceIds") == {"episodeId": None, "sourceIds": []}
@@ -64,7 +70,9 @@ def test_a_session_by_name_is_the_one_in_the_list(api, scope):
         ("groupBy: ROLE", [(None, 1), ("assistant", 1), ("user", 2)]),
         ("groupBy: SPEAKER", [(None, 2), ("Ana", 1), ("Bo", 1)]),
         ("groupBy: TAG", [(None, 1), ("a", 1), ("b", 1), ("z", 3)]),
-        ("groupBy: TAG, first: 3", [("z", 3), (None, 1), ("a", 1)]),
+        ("groupBy: TAG, first: 3", [("z", 3), ("a", 1), ("b", 1)]),
+        ("groupBy: SPEAKER, first: 1", [("Ana", 1)]),
+        ("groupBy: CHILD_SCOPE, first: 1", []),
         ("groupBy: KIND, first: 1, filter: {anyValidity: true}", [("MESSAGE", 3)]),
     ],
 )
