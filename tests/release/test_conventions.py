@@ -5,11 +5,14 @@ import hashlib
 import json
 import subprocess
 import zlib
+from importlib import import_module
+from typing import get_type_hints
 
 from click.testing import CliRunner
 
 from reverie.langgraph import ReverieStore
 from server.cli.main import main
+from tests.release import files
 from tests.support.server import REVERIE, Server, clean_environment
 
 
@@ -83,6 +86,23 @@ def test_a_langgraph_item_keeps_its_place(api, scope):
         "tags": ["langgraph", "langgraph:searchable"],
         "metadata": {"city": "Oslo"},
     }
+
+
+def test_a_client_class_keeps_its_module():
+    """Pickles and LangGraph's `allowed_msgpack_modules` name a class by it."""
+    homes = {}
+    for title in files.read(files.RELEASES[0] / "python-client.json"):
+        if " > " in title or "." not in title:
+            continue
+        path, _, name = title.rpartition(".")
+        module = import_module(path)
+        # `reverie` and the adapters' packages only export what their modules define.
+        is_exported = path in ("reverie", "reverie.adk", "reverie.langgraph")
+        if not is_exported and isinstance(cls := getattr(module, name), type):
+            get_type_hints(cls)
+            homes[title] = f"{cls.__module__}.{cls.__qualname__}"
+    assert {"reverie.models.Memory", "reverie.errors.NotFound"} <= homes.keys()
+    assert {title: now for title, now in homes.items() if now != title} == {}
 
 
 def test_the_probes(api):
