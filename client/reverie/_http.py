@@ -51,9 +51,13 @@ class Endpoint:
 
     def time_for_request(self, timeout: float) -> httpx.Timeout:
         """The client's timeout, or what an adapter's deadline leaves of it."""
+        return _timeouts(min(timeout, self.time_left()))
+
+    def time_left(self) -> float:
+        """Raises `Unavailable` once an adapter's deadline has passed."""
         if (left := seconds_left()) <= 0:
             raise Unavailable(f"no answer from {self.url}: timed out")
-        return _timeouts(min(timeout, left))
+        return left
 
     def data_of(self, status: int, body: bytes) -> dict[str, Any]:
         """The data of a GraphQL result, or its first error raised."""

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Generator
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import httpx
 
 from reverie import _calls, _watch
 from reverie._calls.call import Call, as_method
+from reverie._deadline import in_time
 from reverie._http import Backoff, Endpoint, encode
 from reverie.errors import ReverieError, Unavailable
 from reverie.models import Change
@@ -114,13 +116,23 @@ class Client:
         while True:
             timeout = self._endpoint.time_for_request(self._timeout)
             try:
-                with self._endpoint.connection_errors():
-                    response = self._http.post(self._endpoint.url, content=body, timeout=timeout)
-                return call.read(self._endpoint.data_of(response.status_code, response.content))
+                return call.read(in_time(partial(self._post, body, timeout)))
             except ReverieError as error:
                 if simpler := call.for_older_server(error):
                     return self._send(simpler)
                 time.sleep(backoff.pause_after(error, repeatable=call.repeatable))
+
+    def _post(self, body: bytes, timeout: httpx.Timeout) -> dict[str, Any]:
+        endpoint, answer = self._endpoint, bytearray()
+        with (
+            endpoint.connection_errors(),
+            self._http.stream("POST", endpoint.url, content=body, timeout=timeout) as response,
+        ):
+            for chunk in response.iter_bytes():
+                # Or an answer that nobody waits for could hold its thread for ever.
+                endpoint.time_left()
+                answer += chunk
+        return endpoint.data_of(response.status_code, bytes(answer))
 
     def _follow(self, wanted: _watch.Request) -> Generator[Change]:
         endpoint = self._endpoint

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,6 +15,7 @@ from langgraph.store.base import GetOp
 from reverie import BadInput, Unavailable
 from reverie.adk import ReverieMemoryService, ReverieSessionService
 from reverie.langgraph import ReverieStore
+from tests.client.dripping import ENDLESS_BODY, ENDLESS_HEADER, GIVE_UP_SECONDS, dripping
 
 ANA = {"app_name": "app", "user_id": "ana"}
 HELLO = types.Content(role="user", parts=[types.Part(text="Hello")])
@@ -52,6 +53,21 @@ async def fail_together(*calls):
         assert "timed out" in str(error)
 
 
+async def fail_in_every_adapter(url):
+    memory = ReverieMemoryService(url, timeout=0.1)
+    sessions = ReverieSessionService(url, timeout=0.1)
+    session = Session(id="s", **ANA)
+    with ReverieStore(url, timeout=0.1) as store:
+        await fail_together(
+            store.aget(("a",), "k"),
+            memory.search_memory(**ANA, query="hello"),
+            sessions.get_session(**ANA, session_id="s"),
+            *(sessions.append_event(session, Event(author="user")) for _ in range(2)),
+        )
+    await memory.close()
+    await sessions.close()
+
+
 async def test_every_call_of_the_memory_service_gives_up_without_a_retry(silent):
     memory = ReverieMemoryService(silent.url, timeout=0.1)
     events = [Event(author="user", content=HELLO)]
@@ -83,11 +99,29 @@ async def test_every_call_of_the_session_service_gives_up_without_a_retry(silent
 
 async def test_the_wait_for_a_thread_counts(silent):
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
-    with ReverieStore(silent.url, timeout=0.2) as store:
-        busy = asyncio.get_running_loop().run_in_executor(None, time.sleep, 0.4)
-        await fail_together(*(store.aget(("a",), "k") for _ in range(3)))
-        await busy
+    release = threading.Event()
+    busy = asyncio.get_running_loop().run_in_executor(None, release.wait, GIVE_UP_SECONDS)
+    await fail_in_every_adapter(silent.url)
+    release.set()
+    assert await busy
     assert silent.connections() == 0
+
+
+@pytest.mark.parametrize("start", [ENDLESS_HEADER, ENDLESS_BODY], ids=["header", "body"])
+def test_an_answer_that_never_ends_is_given_up(start):
+    with dripping(start) as (url, ends):
+        with ReverieStore(url, timeout=0.1) as store, pytest.raises(Unavailable, match="timed out"):
+            store.get(("a",), "k")
+        # This also waits for the loop's threads, so none of them may be left reading.
+        asyncio.run(fail_in_every_adapter(url))
+        assert "gave up" not in ends.queue
+
+
+def test_a_body_that_was_given_up_is_not_read_on():
+    with dripping(ENDLESS_BODY) as (url, ends), ReverieStore(url, timeout=0.5) as store:
+        with pytest.raises(Unavailable, match="timed out"):
+            store.get(("a",), "k")
+        assert ends.get(timeout=GIVE_UP_SECONDS) == "dropped"
 
 
 def test_the_requests_of_a_call_share_the_time(relay, scope):

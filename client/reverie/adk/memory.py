@@ -1,4 +1,3 @@
-from asyncio import to_thread
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
@@ -10,6 +9,7 @@ from google.adk.sessions import Session
 from google.genai import types
 
 from reverie._bulk import cut_query, cut_text, forget_keys, remember_all
+from reverie._deadline import on_thread
 from reverie.adk._ingested import SEGMENT, IngestedEvents
 from reverie.adk._service import Service, to_time, within_timeout
 from reverie.errors import BadInput
@@ -64,7 +64,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
         custom_metadata: Mapping[str, object] | None = None,
     ) -> None:
         scope = self._scope(app_name, user_id)
-        await to_thread(self._ingest, scope, session_id or None, list(events), custom_metadata)
+        await on_thread(self._ingest, scope, session_id or None, list(events), custom_metadata)
 
     @within_timeout
     async def add_memory(
@@ -77,7 +77,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
     ) -> None:
         facts = [_fact(n, entry, custom_metadata or {}) for n, entry in enumerate(memories)]
         latest = {fact["key"] or n: fact for n, fact in enumerate(facts)}
-        await to_thread(self._add, self._scope(app_name, user_id), latest.values())
+        await on_thread(self._add, self._scope(app_name, user_id), latest.values())
 
     @within_timeout
     async def search_memory(
@@ -85,7 +85,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
     ) -> SearchMemoryResponse:
         if not (query := cut_query(query)):
             return SearchMemoryResponse()
-        hits = await to_thread(
+        hits = await on_thread(
             self._client.recall,
             query,
             scope=self._scope(app_name, user_id),
@@ -101,7 +101,7 @@ class ReverieMemoryService(Service, BaseMemoryService):
         self, *, app_name: str, user_id: str, memory_id: str | None = None
     ) -> None:
         if memory_id:
-            await to_thread(self._delete, self._scope(app_name, user_id), memory_id)
+            await on_thread(self._delete, self._scope(app_name, user_id), memory_id)
 
     def _ingest(
         self,

@@ -1,5 +1,4 @@
 import json
-from asyncio import to_thread
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from google.adk.sessions import BaseSessionService, Session
 from google.adk.sessions.base_session_service import GetSessionConfig, ListSessionsResponse
 
 from reverie._bulk import PAGE, every
+from reverie._deadline import on_thread
 from reverie.adk._digests import append_digest
 from reverie.adk._serial import SerialRunner
 from reverie.adk._service import Service, to_time, within_timeout
@@ -54,7 +54,7 @@ class ReverieSessionService(Service, BaseSessionService):
         scope, delta = self._scope(app_name, user_id), Delta()
         delta.add(state or {})
         try:
-            appended = await to_thread(
+            appended = await on_thread(
                 self._client.append_events,
                 name,
                 scope=scope,
@@ -78,7 +78,7 @@ class ReverieSessionService(Service, BaseSessionService):
         if (log := await self._log(app_name, user_id, session_id)) is None:
             return None
         try:
-            return _session(log, await to_thread(self._events, log, config or GetSessionConfig()))
+            return _session(log, await on_thread(self._events, log, config or GetSessionConfig()))
         except NotFound:
             return None
 
@@ -91,7 +91,7 @@ class ReverieSessionService(Service, BaseSessionService):
             fetch = partial(self._client.session_logs, scope=scope, reach="WITH_DESCENDANTS")
         else:
             fetch = partial(self._client.session_logs, scope=self._scope(app_name, user_id))
-        logs = await to_thread(lambda: list(every(fetch)))
+        logs = await on_thread(lambda: list(every(fetch)))
         sessions = [_session(log, []) for log in logs if len(log.scope) == len(self._prefix) + 2]
         sessions.sort(key=lambda session: (session.last_update_time, session.user_id, session.id))
         return ListSessionsResponse(sessions=sessions)
@@ -99,11 +99,11 @@ class ReverieSessionService(Service, BaseSessionService):
     @within_timeout
     async def delete_session(self, *, app_name: str, user_id: str, session_id: str) -> None:
         if log := await self._log(app_name, user_id, session_id):
-            await to_thread(self._client.forget, log.id)
+            await on_thread(self._client.forget, log.id)
 
     @within_timeout
     async def get_user_state(self, *, app_name: str, user_id: str) -> dict[str, Any]:
-        shared = await to_thread(self._client.scope_state, scope=self._scope(app_name, user_id))
+        shared = await on_thread(self._client.scope_state, scope=self._scope(app_name, user_id))
         return shared.state if shared else {}
 
     async def append_event(self, session: Session, event: Event) -> Event:
@@ -133,7 +133,7 @@ class ReverieSessionService(Service, BaseSessionService):
         try:
             marker = await self._marker_of(session)
             log_id, _, revision = marker.partition("@")
-            appended = await to_thread(
+            appended = await on_thread(
                 self._client.append_events,
                 session.id,
                 inputs,
@@ -166,7 +166,7 @@ class ReverieSessionService(Service, BaseSessionService):
     async def _log(self, app_name: str, user_id: str, session_id: str) -> SessionLog | None:
         if not (name := session_id.strip()):
             return None
-        return await to_thread(self._client.session_log, name, scope=self._scope(app_name, user_id))
+        return await on_thread(self._client.session_log, name, scope=self._scope(app_name, user_id))
 
     def _events(self, log: SessionLog, config: GetSessionConfig) -> list[Event]:
         most, after = config.num_recent_events, config.after_timestamp

@@ -1,4 +1,3 @@
-from asyncio import to_thread
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -21,7 +20,7 @@ from langgraph.store.base import (
 
 from reverie._bulk import PAGE, cut_query, cut_text, every, forget_keys, remember_all
 from reverie._conversion import listed
-from reverie._deadline import client_options, deadline
+from reverie._deadline import client_options, deadline, on_thread
 from reverie.client import Client
 from reverie.inputs import MemoryFilter, MemoryInput, RecallMode, Scope
 from reverie.langgraph._filters import conditions, matches
@@ -73,7 +72,7 @@ class ReverieStore(BaseStore):
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         """On a thread, so that one store serves any event loop."""
         with deadline(self._timeout):
-            return await to_thread(self.batch, list(ops))
+            return await on_thread(self.batch, list(ops))
 
     def _batch(self, ops: Iterable[Op]) -> list[Result]:
         results: list[Result] = []
