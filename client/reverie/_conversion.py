@@ -59,7 +59,8 @@ def selection(cls: type, omit: Collection[str] = ()) -> str:
 
 def page_selection(cls: type) -> str:
     cursor = "changesCursor" if issubclass(cls, Record) else ""
-    return f"{{ nodes {selection(cls)} pageInfo {{ hasNextPage endCursor }} {cursor} }}"
+    place = "pageInfo { hasNextPage endCursor hasPreviousPage startCursor }"
+    return f"{{ nodes {selection(cls)} {place} {cursor} }}"
 
 
 def read(cls: type[T], data: Mapping[str, Any]) -> T:
@@ -80,6 +81,8 @@ def read_page(cls: type[T], data: Mapping[str, Any]) -> Page[T]:
         nodes=[read(cls, node) for node in data["nodes"]],
         next_cursor=place["endCursor"] if place["hasNextPage"] else None,
         changes_cursor=data.get("changesCursor"),
+        previous_cursor=place["startCursor"] if place["hasPreviousPage"] else None,
+        total_count=data.get("totalCount"),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import httpx
 
 from reverie._calls.call import SPAN, Call, Operation, given
+from reverie._calls.older_servers import lacks_a_field, without_later_fields
 from reverie._calls.shapes import one
 from reverie._conversion import read
 from reverie._http import CONNECT_SECONDS, Backoff, Endpoint, encode
@@ -103,6 +104,12 @@ class Watch:
                 yield from self._deliver(read(Change, data["changes"]))
 
     def pause_after(self, error: ReverieError) -> float:
+        if (
+            lacks_a_field(error)
+            and (less := without_later_fields(self._document)) != self._document
+        ):
+            self._document = less
+            return 0
         # During a restart a gateway may answer anything, which has no code.
         if error.code is None and self._has_received:
             error = Unavailable(str(error))

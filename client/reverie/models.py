@@ -55,6 +55,9 @@ class Memory(Record):
     expires_at: datetime | None
     procedure: Procedure | None = None
     """None unless its kind is PROCEDURE."""
+    # Not compared, so that a memory still equals its copy from a 0.1.0 pickle or server.
+    source_ids: list[str] | None = field(default=None, compare=False)
+    """The memories that it was derived from. None only from a 0.1.0 server."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -273,3 +276,7 @@ class Page(Generic[T]):
     """Pass it as `after` for the next page. None on the last."""
     changes_cursor: str | None
     """For a list of records: pass it as `after` to `watch`, to keep the list current."""
+    previous_cursor: str | None = None
+    """Pass it as `before`, with `last`, for the previous page. None on the first."""
+    total_count: int | None = None
+    """How many match, over all pages. None unless `total_count=True` asked for it."""

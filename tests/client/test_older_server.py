@@ -62,12 +62,22 @@ def test_what_was_released_works_without_the_later_fields(client, scope):
     assert client.relations(scope=scope, predicate="works_at").nodes == [job]
     changes = client.watch(scope=scope, snapshot=True, checkpoints=True)
     assert job in [change.node for change in takewhile(lambda c: c.node, changes)]
-    assert client.forget_scope(scope=scope) == 1
+    assert (said.source_ids, client.get(said.id)) == (None, said)
+    assert client.memories(scope=scope).nodes == [said]
+    assert client.revise(said.id, tags=["job"]).tags == ["job"]
+    assert client.edit_block("persona", "Be brief.", scope=scope).text == "Be brief."
+    log = client.append_events("s", [{"data": 1}], scope=scope).log
+    assert client.session_logs(scope=scope).nodes == [log]
+    assert [event.data for event in client.session_events(log.id).nodes] == [1]
+    assert client.scopes(scope=scope).nodes == []
+    assert client.forget_scope(scope=scope) == 2
 
 
 def test_what_came_later_is_refused_and_never_dropped(client, scope):
     with pytest.raises(reverie.BadInput, match="Unknown argument 'tags'"):
         next(client.watch(scope=scope, tags=["a"]))
+    with pytest.raises(reverie.BadInput, match="Unknown argument 'last'"):
+        client.memories(scope=scope, last=1)
     with pytest.raises(reverie.BadInput, match="Profile"):
         client.profile(scope=scope)
     with pytest.raises(reverie.BadInput, match="quote"):

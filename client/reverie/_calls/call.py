@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, Self, TypeVar
 
 from reverie._calls.older_servers import lacks_a_field, without_later_fields
-from reverie._calls.shapes import Shape
+from reverie._calls.shapes import Shape, counted
 from reverie._conversion import camel_keys
 from reverie.errors import ReverieError
 
@@ -17,7 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 SCOPE = {"scope": "[String!]!"}
 SPAN = SCOPE | {"reach": "Reach"}
-PAGED = {"first": "Int", "after": "String"}
+PAGED = {"first": "Int", "after": "String", "last": "Int", "before": "String"}
 
 
 @dataclass(frozen=True)
@@ -45,24 +45,36 @@ class Operation(Generic[T]):
         self._kind, self._field, self._shape = kind, field, shape
         self.types = types
 
-    def __call__(self, *, repeatable: bool = False, **arguments: Any) -> Call[T]:
+    def __call__(
+        self, *, repeatable: bool = False, total_count: bool = False, **arguments: Any
+    ) -> Call[T]:
         """A query is always repeatable, and a mutation only where its caller says so."""
         variables = given(**arguments)
         return Call(
-            self.document(variables),
+            self.document(variables, total_count),
             variables,
             lambda data: self._shape.read(data[self._field]),
             repeatable=repeatable or self._kind == "query",
             may_ask_for_less=True,
         )
 
-    def document(self, variables: Mapping[str, Any]) -> str:
-        """An argument that is not given is not named, for an older server may not have it."""
-        used = {name: t for name, t in self.types.items() if name in variables or t.endswith("!")}
-        declared = ", ".join(f"${name}: {each}" for name, each in used.items())
-        passed = ", ".join(f"{name}: ${name}" for name in used)
-        field = f"{self._field}({passed}) {self._shape.selection}"
+    def document(self, variables: Mapping[str, Any], total_count: bool = False) -> str:
+        selection = counted(self._shape.selection, total_count)
+        declared, field = field_of(self._field, selection, self.types, variables)
         return f"{self._kind} {self._field}({declared}) {{ {field} }}"
+
+
+def field_of(
+    name: str, selection: str, types: Mapping[str, str], variables: Mapping[str, Any]
+) -> tuple[str, str]:
+    """The declarations of a field's variables, and the field.
+
+    An argument that is not given is not named, for an older server may not have it.
+    """
+    used = {key: t for key, t in types.items() if key in variables or t.endswith("!")}
+    declared = ", ".join(f"${key}: {each}" for key, each in used.items())
+    passed = ", ".join(f"{key}: ${key}" for key in used)
+    return declared, f"{name}({passed}) {selection}"
 
 
 def given(**fields: Any) -> dict[str, Any]:

@@ -72,10 +72,22 @@ def entities(
     type: str | None = None,
     first: int = 20,
     after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[Entity]]:
     """A page of entities, by name. `name` is a prefix, and `search` finds any word of a name."""
     return ENTITIES(
-        scope=scope, reach=reach, name=name, search=search, type=type, first=first, after=after
+        scope=scope,
+        reach=reach,
+        name=name,
+        search=search,
+        type=type,
+        first=first,
+        after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
     )
 
 
@@ -92,6 +104,9 @@ def relations(
     any_validity: bool = False,
     first: int = 20,
     after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[Relation]]:
     """A page of the relations that hold at `valid_at`, by default now; the latest stored first."""
     return RELATIONS(
@@ -106,6 +121,9 @@ def relations(
         any_validity=any_validity,
         first=first,
         after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
     )
 
 
@@ -128,9 +146,21 @@ def episodes(
     session: str | None = None,
     first: int = 20,
     after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[Episode]]:
     """A page of episodes, the latest to begin first."""
-    return EPISODES(scope=scope, reach=reach, session=session, first=first, after=after)
+    return EPISODES(
+        scope=scope,
+        reach=reach,
+        session=session,
+        first=first,
+        after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
+    )
 
 
 def upsert_entity(

@@ -59,7 +59,9 @@ def remember(
     """Store one memory. With `wait`, its vector and entities are made before this returns."""
     memory: MemoryInput = {"text": text, **fields}
     call = remember_many([memory], scope=scope, wait=wait, idempotency_key=idempotency_key)
-    return Call(call.document, call.variables, lambda data: call.read(data)[0])
+    return Call(
+        call.document, call.variables, lambda data: call.read(data)[0], may_ask_for_less=True
+    )
 
 
 def remember_many(
@@ -130,6 +132,9 @@ def memories(
     order: Order = "NEWEST_FIRST",
     first: int = 20,
     after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[Memory]]:
     """A page of memories, by when they occurred."""
     return MEMORIES(
@@ -139,4 +144,7 @@ def memories(
         order=order,
         first=first,
         after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
     )

@@ -6,7 +6,11 @@ from reverie._conversion import selection
 from reverie.errors import BadInput, ReverieError
 from reverie.models import Memory
 
-_LATER = {"quote": "quote", "supersededBy": f"supersededBy {selection(Memory)}"}
+_LATER = {
+    "quote": "quote",
+    "sourceIds": "sourceIds",
+    "supersededBy": f"supersededBy {selection(Memory)}",
+}
 _SELECTED = re.compile(rf" (\w+: )?({'|'.join(map(re.escape, _LATER.values()))})(?= )")
 _REFUSALS = tuple(f"Cannot query field '{name}'" for name in _LATER)
 

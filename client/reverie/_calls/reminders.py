@@ -37,9 +37,21 @@ def reminders(
     state: ReminderState | None = None,
     first: int = 20,
     after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[Reminder]]:
     """A page of reminders, the latest made first."""
-    return REMINDERS(scope=scope, reach=reach, state=state, first=first, after=after)
+    return REMINDERS(
+        scope=scope,
+        reach=reach,
+        state=state,
+        first=first,
+        after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
+    )
 
 
 def fire_event(name: str, *, scope: Scope) -> Call[list[Reminder]]:

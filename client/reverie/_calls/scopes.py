@@ -24,9 +24,24 @@ def stats(*, scope: Scope, reach: Reach = "EXACT") -> Call[Stats]:
     return STATS(scope=scope, reach=reach)
 
 
-def scopes(*, scope: Scope, first: int = 20, after: str | None = None) -> Call[Page[ChildScope]]:
+def scopes(
+    *,
+    scope: Scope,
+    first: int = 20,
+    after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
+) -> Call[Page[ChildScope]]:
     """A page of the scopes one level below this one."""
-    return SCOPES(scope=scope, first=first, after=after)
+    return SCOPES(
+        scope=scope,
+        first=first,
+        after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
+    )
 
 
 def forget_scope(*, scope: Scope, revoke_keys: bool = False) -> Call[int]:

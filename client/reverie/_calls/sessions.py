@@ -4,8 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from reverie._calls.call import PAGED, SCOPE, SPAN, Call, Operation, given, new_idempotency_key
-from reverie._calls.shapes import maybe, one, page
+from reverie._calls.call import (
+    PAGED,
+    SCOPE,
+    SPAN,
+    Call,
+    Operation,
+    field_of,
+    given,
+    new_idempotency_key,
+)
+from reverie._calls.shapes import counted, maybe, one, page
 from reverie._conversion import camel_keys, listed, page_selection, read_page
 from reverie.errors import NotFound
 from reverie.inputs import (
@@ -40,12 +49,7 @@ APPEND_EVENTS = Operation(
 SESSION_LOG = Operation("query", "sessionLog", maybe(SessionLog), **SCOPE, session="String!")
 SESSION_LOGS = Operation("query", "sessionLogs", page(SessionLog), **SPAN, **PAGED)
 SCOPE_STATE = Operation("query", "scopeState", maybe(ScopeState), **SCOPE)
-_SESSION_EVENTS = (
-    "query sessionEvents($id: ID!, $since: DateTime, $order: Order, $first: Int, $after: String) {"
-    " node(id: $id) { ... on SessionLog {"
-    " events(since: $since, order: $order, first: $first, after: $after)"
-    f" {page_selection(SessionEvent)} }} }} }}"
-)
+_EVENTS = PAGED | {"since": "DateTime", "order": "Order"}
 
 
 def append_events(
@@ -79,10 +83,25 @@ def session_log(session: str, *, scope: Scope) -> Call[SessionLog | None]:
 
 
 def session_logs(
-    *, scope: Scope, reach: Reach = "EXACT", first: int = 20, after: str | None = None
+    *,
+    scope: Scope,
+    reach: Reach = "EXACT",
+    first: int = 20,
+    after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[SessionLog]]:
     """A page of session logs, the latest to begin first."""
-    return SESSION_LOGS(scope=scope, reach=reach, first=first, after=after)
+    return SESSION_LOGS(
+        scope=scope,
+        reach=reach,
+        first=first,
+        after=after,
+        last=last,
+        before=before,
+        total_count=total_count,
+    )
 
 
 def session_events(
@@ -92,6 +111,9 @@ def session_events(
     order: Order = "OLDEST_FIRST",
     first: int = 20,
     after: str | None = None,
+    last: int | None = None,
+    before: str | None = None,
+    total_count: bool = False,
 ) -> Call[Page[SessionEvent]]:
     """A page of a log's events, by when they occurred."""
 
@@ -100,8 +122,13 @@ def session_events(
             raise NotFound(f"log_id: there is no session log {log_id!r}")
         return read_page(SessionEvent, data["node"]["events"])
 
-    variables = given(id=log_id, since=since, order=order, first=first, after=after)
-    return Call(_SESSION_EVENTS, variables, read_events)
+    variables = given(
+        id=log_id, since=since, order=order, first=first, after=after, last=last, before=before
+    )
+    selection = counted(page_selection(SessionEvent), total_count)
+    declared, events = field_of("events", selection, _EVENTS, variables)
+    node = f"node(id: $id) {{ ... on SessionLog {{ {events} }} }}"
+    return Call(f"query sessionEvents($id: ID!, {declared}) {{ {node} }}", variables, read_events)
 
 
 def scope_state(*, scope: Scope) -> Call[ScopeState | None]:

@@ -39,5 +39,10 @@ def page(cls: type[T]) -> Shape[Page[T]]:
     return Shape(page_selection(cls), partial(read_page, cls))
 
 
+def counted(page_fields: str, total_count: bool) -> str:
+    """Only on request, since counting reads all that match."""
+    return page_fields.replace("{", "{ totalCount", 1) if total_count else page_fields
+
+
 def inside(field: str, shape: Shape[T]) -> Shape[T]:
     return Shape(f"{{ {field} {shape.selection} }}", lambda data: shape.read(data[field]))
