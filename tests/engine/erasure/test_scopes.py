@@ -203,6 +203,7 @@ async def test_the_callers_key_is_revoked_even_if_another_server_must_finish(
         await engine.keys.verify(secret)
     database[META].update_many({"scope": f"/{marker}/"}, {"$set": {"until": clock.now()}})
     await asyncio.to_thread(eventually, lambda: collections_holding(database, marker) == ["keys"])
+    database.keys.delete_many({})  # Or this module's servers would ask for one.
 
 
 async def test_a_running_server_finishes_what_another_left(engine, database, marker):

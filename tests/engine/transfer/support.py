@@ -87,9 +87,13 @@ def settle(api, scope):
 def stored(database, scope):
     """Every document in and below a scope that a restore does not make anew."""
     query = ScopeSet((encode(scope),), descendants=True).query()
+
+    def unexported(name):
+        return {"previous": 0} | ({"episode_id": 0} if name == "memory_history" else {})
+
     return {
         name: list(
-            database[name].find(query, {"previous": 0}, sort=[("sort_key", 1), ("revision", 1)])
+            database[name].find(query, unexported(name), sort=[("sort_key", 1), ("revision", 1)])
         )
         for name in SCOPED
         if name not in (VECTORS, SEGMENTS, TRACES)
