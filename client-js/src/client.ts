@@ -12,6 +12,9 @@ import type { CallOptions, InputOptions, Options, Page } from "./types.js";
 import { type WatchOptions, watch } from "./watch.js";
 
 type RememberOptions = Options<api.RememberVariables, "memories">;
+/** A memory's episode costs the server a further read, so lists and the feed go without it. */
+type FullRecord =
+  Exclude<types.ScopedRecord, api.Memory> | (api.Memory & { readonly episodeId: string | null });
 type Ids = string | Iterable<string>;
 
 /** A Reverie server. Each method is the GraphQL field of its name, which the schema describes. */
@@ -22,7 +25,7 @@ export class Client {
     this.#transport = new Transport(options);
   }
 
-  /** @internal For the hooks, which hold subscriptions of their own. */
+  /** @internal For the hooks and the middleware, which retry in their own ways. */
   static transportOf(client: Client): Transport {
     return client.#transport;
   }
@@ -32,7 +35,7 @@ export class Client {
     text: string,
     options: RememberOptions & Omit<api.MemoryInput, "text">,
   ): Promise<api.Memory> {
-    const { scope, wait, idempotencyKey, signal, ...fields } = options;
+    const { scope, wait, idempotencyKey, signal, ...fields } = { ...options };
     const call = { scope, wait, idempotencyKey, signal };
     return (await this.rememberMany([{ ...fields, text }], call))[0] as api.Memory;
   }
@@ -55,7 +58,7 @@ export class Client {
     id: string,
     options: api.MemoryPatch & Options<api.ReviseVariables, "id" | "patch">,
   ): Promise<api.Memory> {
-    const { ifRevision, signal, ...patch } = options;
+    const { ifRevision, signal, ...patch } = { ...options };
     // A repeat would conflict with the revision that its first try made.
     return this.#send(documents.revise, { id, patch, ifRevision, signal }, ifRevision == null);
   }
@@ -66,7 +69,7 @@ export class Client {
     text: string,
     options: Options<api.EditBlockVariables, "name" | "text">,
   ): Promise<api.Memory> {
-    const repeatable = (options.edit ?? "REPLACE") === "REPLACE" && options.ifRevision == null;
+    const repeatable = (options?.edit ?? "REPLACE") === "REPLACE" && options?.ifRevision == null;
     return this.#send(documents.editBlock, { ...options, name, text }, repeatable);
   }
 
@@ -77,7 +80,7 @@ export class Client {
 
   /** Erases the memories that match. A condition that is null or undefined is refused. */
   async forgetMemories(options: Options<api.ForgetMemoriesVariables>): Promise<types.Forgotten> {
-    refuseUndefined("filter", options.filter);
+    refuseUndefined("filter", options?.filter);
     return this.#send(documents.forgetMemories, options);
   }
 
@@ -124,8 +127,9 @@ export class Client {
   }
 
   /** A record of any type, or null if there is none that the key may read. */
-  get(id: string, options?: CallOptions): Promise<types.ScopedRecord | null> {
-    return this.#send(documents.node, { ...options, id }).then(readRecord);
+  async get(id: string, options?: CallOptions): Promise<FullRecord | null> {
+    const node = await this.#send(documents.node, { ...options, id });
+    return node?.__typename === "Memory" ? node : (readRecord(node) as FullRecord | null);
   }
 
   /** A page of memories, by when they occurred. */
@@ -156,8 +160,9 @@ export class Client {
   /** Makes an entity, or adds to the one of that name and type. */
   async upsertEntity(
     name: string,
-    { scope, signal, ...fields }: InputOptions<api.EntityInput, "name">,
+    options: InputOptions<api.EntityInput, "name">,
   ): Promise<api.Entity> {
+    const { scope, signal, ...fields } = { ...options };
     return this.#send(documents.upsertEntity, { scope, signal, entity: { ...fields, name } });
   }
 
@@ -168,7 +173,7 @@ export class Client {
     objectId: string,
     options: InputOptions<api.RelationInput, "subjectId" | "predicate" | "objectId">,
   ): Promise<api.NamedRelation> {
-    const { scope, signal, ...fields } = options;
+    const { scope, signal, ...fields } = { ...options };
     const relation = { ...fields, subjectId, predicate, objectId };
     return this.#send(documents.relate, { scope, signal, relation });
   }
@@ -184,8 +189,9 @@ export class Client {
   /** Sets a reminder, with one of `at`, `onEvent` and `onTopic`. A `key` makes a retry safe. */
   async remind(
     text: string,
-    { scope, signal, ...fields }: InputOptions<api.ReminderInput, "text">,
+    options: InputOptions<api.ReminderInput, "text">,
   ): Promise<api.Reminder> {
+    const { scope, signal, ...fields } = { ...options };
     const reminder = { ...fields, text };
     return this.#send(documents.remind, { scope, signal, reminder }, reminder.key != null);
   }
@@ -208,8 +214,9 @@ export class Client {
   async rememberProcedure(
     goal: string,
     steps: readonly string[],
-    { scope, signal, ...fields }: InputOptions<api.ProcedureInput, "goal" | "steps">,
+    options: InputOptions<api.ProcedureInput, "goal" | "steps">,
   ): Promise<api.Memory> {
+    const { scope, signal, ...fields } = { ...options };
     const variables = { scope, signal, procedure: { ...fields, goal, steps } };
     return this.#send(documents.rememberProcedure, variables, fields.key != null);
   }
@@ -251,7 +258,7 @@ export class Client {
   async consolidate(
     options: Options<api.ConsolidateVariables>,
   ): Promise<types.ConsolidationReport> {
-    return this.#send(documents.consolidate, options, options.dryRun === true);
+    return this.#send(documents.consolidate, options, options?.dryRun === true);
   }
 
   /** Settles a fact's conflicts in its favour. The others end now, unless `keepOthers`. */
@@ -283,7 +290,7 @@ export class Client {
     events: Iterable<api.SessionEventInput>,
     options: Options<api.AppendEventsVariables, "session" | "events">,
   ): Promise<types.Appended> {
-    const idempotencyKey = options.idempotencyKey || randomKey();
+    const idempotencyKey = options?.idempotencyKey || randomKey();
     const variables = { ...options, session, events: listed(events), idempotencyKey };
     return this.#send(documents.appendEvents, variables);
   }

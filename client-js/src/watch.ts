@@ -16,7 +16,7 @@ export interface WatchOptions
 
 /** Follows `changes` across connections, so that each change is delivered once. */
 export async function* watch(transport: Transport, options: WatchOptions): AsyncGenerator<Change> {
-  const { signal, onConnect, onRetry, checkpoints, ...given } = options;
+  const { signal, onConnect, onRetry, checkpoints, ...given } = { ...options };
   const wanted = variablesFor(changes, given);
   // A snapshot has no cursors, so one that is cut short is taken again and compared.
   const shown = new Map<string | null, { revision: number | undefined; ending: Change }>();

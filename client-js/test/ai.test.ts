@@ -1,8 +1,14 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { generateText, type ModelMessage, stepCountIs, streamText, wrapLanguageModel } from "ai";
-import { Client, Forbidden } from "reverie-client";
-import { type MemoryMiddlewareOptions, memoryMiddleware, memoryTools } from "reverie-client/ai";
+import { Client, Forbidden, type Scope } from "reverie-client";
+import {
+  type MemoryMiddlewareOptions,
+  type MemoryTools,
+  type MemoryToolsOptions,
+  memoryMiddleware,
+  memoryTools,
+} from "reverie-client/ai";
 import { type Step, scripted } from "./models.js";
 import { client, eventually, newScope, startRelay, stored, textsOf, url } from "./support.js";
 
@@ -17,6 +23,23 @@ function agent(steps: Step[], options: Partial<MemoryMiddlewareOptions> = {}, th
     said: async () => (await stored(scope)).map(({ role, text }) => `${role}: ${text}`),
   };
 }
+
+/** A client that gets a gateway's error for some requests. `earlier` counts those so far. */
+function refusing(when: (body: string, earlier: number) => boolean, retryMs = 0) {
+  const refused: string[] = [];
+  const flaky = new Client({
+    url,
+    retryMs,
+    async fetch(address, init) {
+      if (!when(`${JSON.parse(`${init.body}`).query}`, refused.length)) return fetch(address, init);
+      refused.push(`${init.body}`);
+      return new Response("", { status: 503 });
+    },
+  });
+  return { flaky, refused };
+}
+
+const named = (turnId: string) => ({ providerOptions: { reverie: { turnId } } });
 
 type Call = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
 const user = (content: string): ModelMessage => ({ role: "user", content });
@@ -44,53 +67,149 @@ for (const [way, ask] of Object.entries(ways)) {
       assert.deepEqual(labels, ["MESSAGE s Ana", "MESSAGE s null"]);
     });
 
-    test("steps, retries and a resent history store each message once", async () => {
-      const looking: Step = { text: "Let me look.", call: ["recall", { query: "tea" }] };
+    const looking: Step = { text: "Let me look.", call: ["recall", { query: "tea" }] };
+    const withTools = (scope: Scope) => ({
+      tools: memoryTools(client, { scope }),
+      stopWhen: stepCountIs(3),
+    });
+
+    test("a call's steps and retries store each message once", async () => {
       const turn: Step[] = [{ fault: "busy" }, looking, { fault: "busy" }, { text: "Tea?" }];
+      const { scope, model, prompts } = agent([...turn, { text: "Ok" }]);
+      const call = { model, ...withTools(scope) };
+      await ask({ ...call, messages: [user("yes")] });
+      assert.equal(prompts()[3]?.length, 3, "its own question is not fed back as context");
+      await ask({ ...call, messages: [user("yes"), assistant("Tea?"), user("yes")] });
+      assert.deepEqual(textsOf(await stored(scope)), ["yes", "Let me look.", "Tea?", "yes", "Ok"]);
+    });
+
+    test("a question that could not be stored is sent again", async () => {
+      const perStep = way === "stream" ? 2 : 1;
+      const { flaky } = refusing((body, n) => body.includes("mutation") && n < perStep);
+      const steps = [looking, { text: "None." }];
+      const { scope, model } = agent(steps, { onError() {} }, flaky);
+      await ask({ model, prompt: "Any tea?", ...withTools(scope) });
+      assert.deepEqual(textsOf(await stored(scope)), ["Any tea?", "Let me look.", "None."]);
+    });
+
+    test("with a turnId, a new reply replaces all the steps of one it is not shown", async () => {
       const { scope, model, prompts } = agent([
-        ...turn,
-        ...turn,
-        { text: "Sure?" },
-        { text: "Ok" },
+        looking,
+        { text: "Call it Tom." },
+        { text: "Felix." },
       ]);
-      const call = { model, tools: memoryTools(client, { scope }), stopWhen: stepCountIs(3) };
-      const messages = [user("yes")];
-      await ask({ ...call, messages, system: "It is 10:00." });
-      assert.equal(prompts()[3]?.length, 4, "its own question is not fed back as context");
-      await ask({ ...call, messages, system: "It is 10:01." });
-      for (const reply of ["Tea?", "Sure?"]) {
-        messages.push(assistant(reply), user("yes"));
-        await ask({ ...call, messages });
-      }
-      const texts = ["yes", "Let me look.", "Tea?", "yes", "Sure?", "yes", "Ok"];
-      assert.deepEqual(textsOf(await stored(scope)), texts);
+      const call = { model, prompt: "Name my cat", ...withTools(scope), ...named("1") };
+      await ask(call);
+      assert.deepEqual(textsOf(await stored(scope)), ["Name my cat", "Let me look.\nCall it Tom."]);
+      await ask(call);
+      assert.deepEqual(
+        prompts()[2]?.map(({ role }) => role),
+        ["user"],
+      );
+      assert.deepEqual(textsOf(await stored(scope)), ["Name my cat", "Felix."]);
     });
 
     test("an outage costs the call its memory, and not its answer", async (t) => {
-      const [relay, onError] = [await startRelay(t), t.mock.fn((error: Error) => void error)];
-      relay.stop();
-      const down = new Client({ url: relay.url });
-      const { model, prompts } = agent([{ text: "Hello." }], { timeoutMs: 50, onError }, down);
+      const { flaky, refused } = refusing(() => true, Infinity);
+      const onError = t.mock.fn((error: Error) => void error);
+      const { model, prompts } = agent([{ text: "Hello." }], { timeoutMs: 300, onError }, flaky);
       assert.equal(await ask({ model, prompt: "Hi" }), "Hello.");
       assert.equal(prompts()[0]?.length, 1);
       const names = onError.mock.calls.map((call) => call.arguments[0].name);
-      assert.deepEqual(new Set(names), new Set(["Unavailable"]));
-      assert.equal(names.length, way === "stream" ? 3 : 2);
+      assert.deepEqual(names, Array(way === "stream" ? 3 : 2).fill("Unavailable"));
+      const writes = refused.filter((body) => body.includes("mutation"));
+      assert.equal(writes.length, names.length - 1, "no write is retried");
+    });
+
+    test("a silent server is waited for within one deadline", async () => {
+      const silent = new Client({ url, fetch: () => new Promise(() => {}) });
+      let allowed = 0;
+      const onError = ({ message }: Error) => {
+        allowed += Number(/in (\d+) ms/.exec(message)?.[1]);
+      };
+      await ask({ model: agent([], { timeoutMs: 100, onError }, silent).model, prompt: "Hi" });
+      assert.ok(allowed < 110, `${allowed} ms`);
     });
   });
 }
 
-test("with no history, the same words are a repeat only if nothing came between", async () => {
-  const { scope, model } = agent([]);
-  for (const prompt of ["Rome", "Rome", "Oslo", "Rome", "Rome"])
-    await generateText({ model, prompt });
-  assert.deepEqual(textsOf(await stored(scope)), ["Rome", "Oslo", "Rome"]);
-
-  for (const turnId of ["1", "2", "1"]) {
-    await generateText({ model, prompt: "Rome", providerOptions: { reverie: { turnId } } });
+test("words that are said again are stored again", async () => {
+  const { flaky } = refusing((body) => body.includes("query"));
+  const cases: [Partial<MemoryMiddlewareOptions>, ModelMessage[], Client?][] = [
+    [{}, [user("yes")]],
+    [{}, [assistant("Noted."), user("yes")]],
+    [{ session: null }, [user("Hi"), assistant("Hello"), user("yes")]],
+    [{ onError() {} }, [user("yes")], flaky],
+  ];
+  for (const [options, messages, through] of cases) {
+    const { scope, model } = agent([{ text: "Noted." }, { text: "Noted." }], options, through);
+    await generateText({ model, messages });
+    await generateText({ model, messages });
+    assert.deepEqual(textsOf(await stored(scope)), ["yes", "Noted.", "yes", "Noted."]);
   }
-  await generateText({ model: agent([], { scope, session: "other" }).model, prompt: "Rome" });
-  assert.equal((await stored(scope)).length, 6);
+});
+
+test("unanswered words are a retry, unless their speaker, session or turnId differs", async () => {
+  const scope = newScope();
+  const turns: [string, string | null, string?][] = [
+    ["Ana", "s"],
+    ["Ana", "s"],
+    ["Ben", "s"],
+    ["Ben", null],
+    ["Ben", "s", "1"],
+    ["Ben", "s", "1"],
+    ["Ana", "s", "1"],
+  ];
+  for (const [speaker, session, turnId] of turns) {
+    const { model } = agent([], { scope, speaker, session });
+    await generateText({ model, prompt: "I am vegan.", ...(turnId && named(turnId)) });
+  }
+  const labels = (await stored(scope)).map(({ speaker, session }) => `${speaker} ${session}`);
+  assert.deepEqual(labels, ["Ana s", "Ben s", "Ben null", "Ben s", "Ana s"]);
+});
+
+test("a step that another middleware takes over does not repeat the question", async () => {
+  const first = agent([{ text: "Let me look.", call: ["recall", { query: "tea" }] }]);
+  const { scope } = first;
+  await generateText({
+    model: first.model,
+    prepareStep: ({ stepNumber }) =>
+      stepNumber ? { model: agent([{ text: "None." }], { scope }).model } : {},
+    tools: memoryTools(client, { scope }),
+    stopWhen: stepCountIs(2),
+    prompt: "Any tea?",
+  });
+  assert.deepEqual(textsOf(await stored(scope)), ["Any tea?", "Let me look.", "None."]);
+});
+
+test("the context repeats neither the prompt's history nor a rejected reply", async () => {
+  const rejected = "Name your cat Tom:\n```js\ncat.name =\n\n  'Tom';\n```\nA fine name for a cat.";
+  const { scope, model, prompts } = agent([{ text: "A cat!" }, { text: rejected }]);
+  await client.remember("My last cat had the name Mog.", { scope, role: "user", session: "old" });
+  const messages = [user("My new cat has no name yet.")];
+  await generateText({ model, messages });
+  messages.push(assistant("A cat!"), user("What name should my cat have?"));
+  await generateText({ model, messages });
+  const recalled = () => client.context("What name should my cat have?", { scope });
+  await eventually(async () => /no name yet.*Tom/s.test((await recalled()).text));
+  await generateText({ model, messages });
+  const context = `${prompts()[2]?.[0]?.content}`;
+  assert.match(context, /Mog/);
+  assert.doesNotMatch(context, /Tom|no name yet|A cat!|should my cat|Latest turns/);
+});
+
+test("what the forget tool has erased is not in the later steps", async () => {
+  const scope = newScope();
+  const { id } = await client.remember("My PIN is 4711.", { scope, session: "s", wait: false });
+  const { model, prompts } = agent([{ call: ["erase", { id }] }, { text: "Done." }], { scope });
+  const { forget }: MemoryTools = memoryTools(client, { scope });
+  const prompt = "Forget my PIN";
+  await generateText({ model, tools: { erase: forget }, stopWhen: stepCountIs(2), prompt });
+  assert.deepEqual(
+    prompts().map((each) => JSON.stringify(each).includes("4711")),
+    [true, false],
+  );
+  assert.deepEqual(textsOf(await stored(scope)), [prompt, "Done."]);
 });
 
 test("of an aborted or broken stream, only the question is kept", async () => {
@@ -135,6 +254,45 @@ test("a message that is longer than a query, or has half a character, still work
   const long = "🙂".repeat(21_000);
   await generateText({ model, prompt: `\ud83d${long}` });
   assert.deepEqual(textsOf(await stored(scope)), [`\ufffd${long}`, "Ok"]);
+  await generateText({ model, prompt: "\u0085" });
+
+  const text = `Tea${" ".repeat(2 ** 20)}and more`;
+  const { id } = (await using({ scope })("remember", { text })).output;
+  assert.equal(Object(await client.get(id)).text, text.slice(0, 2 ** 20));
+});
+
+const using = (options: MemoryToolsOptions) => async (tool: string, input: object) => {
+  const model = scripted({ call: [tool, input] });
+  const { content } = await generateText({
+    model,
+    tools: memoryTools(client, options),
+    prompt: "Go",
+  });
+  return Object(content.at(-1));
+};
+
+test("the tools work within their filter, and leave blocks alone", async () => {
+  const scope = newScope();
+  const filter = { tags: ["public"], metadata: [{ path: ["app", "id"], eq: 7 }] };
+  const use = using({ scope, filter });
+  const text = "Cleo likes tea.";
+  const outside = await client.remember(text, { scope, tags: ["public"], wait: false });
+  const { id } = (await use("remember", { text })).output;
+  assert.equal((await use("remember", { text })).output.id, id);
+  const found = (await use("recall", { query: "tea ".repeat(6000) })).output;
+  assert.deepEqual(
+    found.map((each: { id: string }) => each.id),
+    [id],
+  );
+
+  const block = await client.editBlock("persona", "Never give refunds.", { scope });
+  assert.deepEqual((await using({ scope })("forget", block)).output, { forgotten: false });
+  assert.deepEqual((await use("forget", outside)).output, { forgotten: false });
+  assert.deepEqual((await use("forget", { id })).output, { forgotten: true });
+  assert.deepEqual(
+    (await stored(scope)).map((each) => each.id),
+    [outside.id, block.id],
+  );
 });
 
 test("the tools work in their own scope, whatever the model sends", async () => {
@@ -142,12 +300,7 @@ test("the tools work in their own scope, whatever the model sends", async () => 
   const scope = [...parent, "ana"];
   const foreign = await client.remember("Ben likes tea.", { scope: other });
   const shared = await client.remember("The office has a kettle.", { scope: parent });
-  async function use(tool: string, input: object) {
-    const model = scripted({ call: [tool, input] });
-    const tools = memoryTools(client, { scope });
-    const { content } = await generateText({ model, tools, prompt: "Go" });
-    return Object(content.at(-1));
-  }
+  const use = using({ scope });
 
   const { id } = (await use("remember", { text: "Ana likes tea.", scope: other })).output;
   assert.deepEqual(textsOf(await stored(scope)), ["Ana likes tea."]);

@@ -28,7 +28,7 @@ test("memories are written, read, revised and erased", async () => {
 
   const revised = await client.revise(nuts.id, { tags: ["health"], ifRevision: 1 });
   assert.deepEqual([revised.text, revised.tags], [nuts.text, ["health"]]);
-  assert.deepEqual(await client.get(nuts.id), revised);
+  assert.deepEqual(await client.get(nuts.id), { ...revised, episodeId: null });
   assert.deepEqual((await client.revise(nuts.id, { tags: null })).tags, []);
 
   await client.editBlock("user", "Vegetarian.", { scope });
@@ -88,7 +88,13 @@ test("sessions", async () => {
     turns.map((text) => ({ text, session, role: "user" })),
     { scope },
   );
-  assert.equal((await client.episodes({ scope, session })).nodes[0]?.messageCount, 12);
+  const [[episode], [message]] = [
+    (await client.episodes({ scope, session })).nodes,
+    await stored(scope),
+  ];
+  assert.ok(episode && message && !("episodeId" in message));
+  assert.equal(episode.messageCount, 12);
+  assert.deepEqual(await client.get(message.id), { ...message, episodeId: episode.id });
   assert.ok((await client.sessionWindow(session, { scope, maxTokens: 160 })).needsCompaction);
   assert.equal((await client.compactSession(session, { scope, maxTokens: 160 })).turnsOmitted, 0);
 
@@ -165,6 +171,21 @@ test("what would be sent as something else is refused", async () => {
   // @ts-expect-error The option is misspelled.
   await assert.rejects(client.recall("A", { scope, filtr: {} }), /filtr: there is no such option/);
   assert.deepEqual(textsOf(await stored(scope)), ["Kept"]);
+});
+
+test("a method without its arguments rejects with BadInput", async () => {
+  const names = Object.getOwnPropertyNames(Client.prototype).filter(
+    (each) => each !== "constructor",
+  );
+  for (const name of names) {
+    for (const given of [[], [null, null, null, null]]) {
+      const called = Object(client)[name](...given);
+      await assert.rejects(name === "watch" ? called.next() : called, BadInput, name);
+    }
+  }
+  for (const name of ["remember", "remind", "upsertEntity", "recall"]) {
+    await assert.rejects(Object(client)[name]("x"), { code: "BAD_INPUT", message: /scope/ });
+  }
 });
 
 test("settings are checked, and no secret is quoted", async () => {

@@ -3,7 +3,8 @@ import type { Client } from "../client.js";
 import { BadInput } from "../errors.js";
 import type { RecallVariables } from "../generated/types.js";
 import { listed } from "../inputs.js";
-import { cutQuery } from "./text.js";
+import { memoryWithin, passes } from "./filter.js";
+import { cutQuery, cutText } from "./text.js";
 
 export type MemoryToolsOptions = Omit<RecallVariables, "query">;
 
@@ -25,7 +26,8 @@ export type MemoryTools = {
 
 /** Tools with which a model searches, adds to and erases from one scope, and no other. */
 export function memoryTools(client: Client, options: MemoryToolsOptions): MemoryTools {
-  const scope = listed(options.scope);
+  const { scope: given, filter } = { ...options };
+  const scope = listed(given);
   return {
     recall: tool({
       description: "Search your long-term memory of the user and of earlier conversations.",
@@ -46,7 +48,9 @@ export function memoryTools(client: Client, options: MemoryToolsOptions): Memory
       description: "Store one fact that will matter in later conversations.",
       inputSchema: oneString("text", "The fact, as a sentence that makes sense alone."),
       async execute({ text }, { abortSignal: signal }) {
-        return { id: (await client.remember(text, { scope, signal })).id };
+        const cut = cutText(text);
+        const fields = filter && (await memoryWithin(filter, cut));
+        return { id: (await client.remember(cut, { ...fields, scope, signal })).id };
       },
     }),
 
@@ -58,6 +62,9 @@ export function memoryTools(client: Client, options: MemoryToolsOptions): Memory
         const found = await client.get(id, { signal });
         const isOwn = JSON.stringify(found?.scope) === JSON.stringify(scope);
         if (found?.__typename !== "Memory" || !isOwn) return { forgotten: false };
+        // A block is pinned by the app, and often holds the model's instructions.
+        if (found.kind === "BLOCK") return { forgotten: false };
+        if (filter && !(await passes(client, found, filter, signal))) return { forgotten: false };
         await client.forget(found.id, { signal });
         return { forgotten: true };
       },

@@ -1,81 +1,66 @@
 import type { LanguageModelMiddleware } from "ai";
-import { hex } from "../inputs.js";
-import type { Memory } from "../types.js";
-import { cutText } from "./text.js";
+import { cutText, digest } from "./text.js";
 
 export type Params = Parameters<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>[0]["params"];
 type Message = Params["prompt"][number];
 
-export interface Said {
-  /** The same wherever the same words follow the same conversation, so a repeat stores nothing. */
-  key: string;
-  role: "user" | "assistant";
-  text: string;
-}
-
-/** The part of a prompt that is new: the user's last messages, and the tool calls since. */
+/** What one step's prompt says of the user's last messages, and of the steps since. */
 export interface Turn {
-  /** The key of the user's last message, which is the same in every step of the turn. */
+  /** The same in every step, and for the same request again. Two real turns can share it. */
   id: string;
+  /** Whether the caller gave a `turnId`, so that no other turn has this `id`. */
+  isNamed: boolean;
+  /** The texts of the messages before it. */
+  history: string[];
   /** What the user said since the assistant last spoke. */
-  asked: Said[];
-  /** Whether an earlier step has answered with a tool call. */
-  isContinued: boolean;
-  /** Whether it came with neither a history nor a `turnId` to tell it from an earlier turn. */
-  isBare: boolean;
+  asked: string[];
+  /** The texts of its earlier steps. */
+  answered: string[];
+  /** The latest tool call of its earlier steps. */
+  toolCallId: string | undefined;
+  /** How many memories the `forget` tool has erased in them. */
+  forgotten: number;
 }
 
-export async function turnOf({ prompt, providerOptions }: Params, session: unknown): Promise<Turn> {
-  // Instructions often hold the time, and would make each retry look new.
+export async function turnOf({ prompt, providerOptions }: Params, owner: unknown): Promise<Turn> {
+  // Instructions often hold the time, and would make the same request look new.
   const messages = prompt.filter(({ role }) => role !== "system");
   const end = messages.map(({ role }) => role).lastIndexOf("user") + 1;
   let start = end;
   while (messages[start - 1]?.role === "user") start--;
 
   const named = providerOptions?.reverie?.turnId;
-  const earlier = messages.slice(0, start).map((each) => [each.role, textOf(each.content)]);
-  const before = await digest([session, named ?? earlier.filter(([, text]) => text)]);
-  const texts = messages.slice(start, end).map(({ content }) => textOf(content));
+  const history = textsOf(messages.slice(0, start));
+  const asked = textsOf(messages.slice(start, end));
+  const parts = messages.slice(end).flatMap(({ content }): readonly Part[] => Object(content));
   return {
-    ...(await askedAfter(before, texts)),
-    isContinued: messages.slice(end).some(usesTool),
-    isBare: start === 0 && named == null,
+    id: await digest([owner, named ?? history, asked]),
+    isNamed: named != null,
+    history,
+    asked,
+    answered: textsOf(messages.slice(end)),
+    toolCallId: lastToolCallId(parts),
+    // By its answer, since the caller may give the tool any name.
+    forgotten: parts.filter((part) => Object(part).output?.value?.forgotten === true).length,
   };
 }
 
-/** A bare turn follows the user's latest stored message, or else is a repeat of it. */
-export async function following(latest: Memory, turn: Turn): Promise<Turn> {
-  const texts = turn.asked.map(({ text }) => text);
-  const unstored = texts.slice(texts.lastIndexOf(latest.text) + 1);
-  return { ...turn, ...(await askedAfter(latest.key ?? latest.id, unstored)) };
-}
-
-async function askedAfter(id: string, texts: string[]): Promise<Pick<Turn, "id" | "asked">> {
-  const asked: Said[] = [];
-  for (const text of texts.filter(cutText)) {
-    asked.push(await saidAfter(asked.at(-1)?.key ?? id, "user", text));
-  }
-  return { id: asked.at(-1)?.key ?? id, asked };
-}
-
-export async function saidAfter(id: string, role: Said["role"], whole: string): Promise<Said> {
-  const text = cutText(whole);
-  return { key: `ai:${await digest([id, role, text])}`, role, text };
+export interface Part {
+  type: string;
+  text?: string;
+  toolCallId?: string;
 }
 
 /** Files, reasoning and tool calls are left out. */
-export function textOf(content: string | readonly { type: string }[]): string {
+export function textOf(content: string | readonly Part[]): string {
   if (typeof content === "string") return content;
-  return content
-    .flatMap((part) => (part.type === "text" && "text" in part ? part.text : []))
-    .join("\n");
+  return content.flatMap(({ type, text }) => (type === "text" ? (text ?? []) : [])).join("\n");
 }
 
-function usesTool({ content }: Message): boolean {
-  return Array.isArray(content) && content.some(({ type }) => type.startsWith("tool-"));
+export function lastToolCallId(parts: readonly Part[]): string | undefined {
+  return parts.filter(({ type }) => type === "tool-call").at(-1)?.toolCallId;
 }
 
-async function digest(value: unknown): Promise<string> {
-  const bytes = new TextEncoder().encode(JSON.stringify(value));
-  return hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes), 0, 16));
+function textsOf(messages: Message[]): string[] {
+  return messages.map(({ content }) => cutText(textOf(content))).filter(Boolean);
 }

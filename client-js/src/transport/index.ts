@@ -30,14 +30,24 @@ export class Transport {
   }
 
   /** `repeatable` says whether it may be sent again when it is not known to have failed. */
-  async call(
+  call(query: string, variables: object, repeatable: boolean, signal?: AbortSignal): Promise<Data> {
+    return this.#call(query, variables, repeatable, this.#settings.retryMs, signal);
+  }
+
+  /** For a server that has just failed: it renews a token, but does not wait out an outage. */
+  callWithoutWaiting(query: string, variables: object, signal?: AbortSignal): Promise<Data> {
+    return this.#call(query, variables, false, 0, signal);
+  }
+
+  async #call(
     query: string,
     variables: object,
     repeatable: boolean,
+    retryMs: number,
     signal?: AbortSignal,
   ): Promise<Data> {
     const body = stringify({ query, variables });
-    const retries = new Retries(this.#settings.retryMs, this.#settings.credentials);
+    const retries = new Retries(retryMs, this.#settings.credentials);
     for (;;) {
       signal?.throwIfAborted();
       try {
