@@ -3,7 +3,7 @@ import { changes, node } from "./generated/documents.js";
 import type { ChangesResult, ChangesVariables } from "./generated/types.js";
 import { readRecord } from "./reading.js";
 import type { Following, Transport } from "./transport/index.js";
-import { isOutage } from "./transport/retries.js";
+import { isTemporary, leastPauseMs } from "./transport/retries.js";
 import { sleep } from "./transport/time.js";
 import type { Change } from "./types.js";
 
@@ -16,7 +16,7 @@ export interface WatchOptions
 
 /** Follows `changes` across connections, so that each change is delivered once. */
 export async function* watch(transport: Transport, options: WatchOptions): AsyncGenerator<Change> {
-  const { signal, onConnect, onRetry, checkpoints, ...given } = options;
+  const { signal, onConnect, onRetry, checkpoints, ...given } = { ...options };
   const wanted = variablesFor(changes, given);
   // A snapshot has no cursors, so one that is cut short is taken again and compared.
   const shown = new Map<string | null, { revision: number | undefined; ending: Change }>();
@@ -57,8 +57,8 @@ async function exists(transport: Transport, id: string | null, signal?: AbortSig
     try {
       return (await transport.call(node, { id }, true, signal)).node !== null;
     } catch (error) {
-      if (!isOutage(error)) throw error;
-      await sleep(1000, signal);
+      if (!isTemporary(error)) throw error;
+      await sleep(1000 + leastPauseMs(error), signal);
     }
   }
 }

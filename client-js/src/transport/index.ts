@@ -2,7 +2,7 @@ import { ReverieError, Unavailable } from "../errors.js";
 import { stringify } from "../json.js";
 import { eventStream, post } from "./http.js";
 import type { Data } from "./results.js";
-import { Retries } from "./retries.js";
+import { isTemporary, Retries } from "./retries.js";
 import { type ClientOptions, type Settings, settingsOf } from "./settings.js";
 import { Sockets } from "./sockets.js";
 import { sleep } from "./time.js";
@@ -30,14 +30,24 @@ export class Transport {
   }
 
   /** `repeatable` says whether it may be sent again when it is not known to have failed. */
-  async call(
+  call(query: string, variables: object, repeatable: boolean, signal?: AbortSignal): Promise<Data> {
+    return this.#call(query, variables, repeatable, this.#settings.retryMs, signal);
+  }
+
+  /** For a server that has just failed: it renews a token, but does not wait out an outage. */
+  callWithoutWaiting(query: string, variables: object, signal?: AbortSignal): Promise<Data> {
+    return this.#call(query, variables, false, 0, signal);
+  }
+
+  async #call(
     query: string,
     variables: object,
     repeatable: boolean,
+    retryMs: number,
     signal?: AbortSignal,
   ): Promise<Data> {
     const body = stringify({ query, variables });
-    const retries = this.#retries(this.#settings.retryMs);
+    const retries = new Retries(retryMs, this.#settings.credentials);
     for (;;) {
       signal?.throwIfAborted();
       try {
@@ -86,7 +96,10 @@ export class Transport {
       : this.#sockets.stream(body, signal);
   }
 
+  /** A subscription that has no time limit also waits out a rate limit or a fault in the server. */
   #retries(limitMs: number): Retries {
-    return new Retries(limitMs, this.#settings.credentials.canRenew);
+    const isRetried = (error: unknown) => isTemporary(error) && error.code !== null;
+    const { credentials } = this.#settings;
+    return new Retries(limitMs, credentials, limitMs === Infinity ? isRetried : undefined);
   }
 }
