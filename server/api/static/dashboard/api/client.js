@@ -1,6 +1,6 @@
 // Queries, mutations and subscriptions, through the TypeScript client.
 import { storedSignal } from "../storage.js";
-import { ReverieError, Transport } from "../vendor/client.js";
+import { isTemporary, ReverieError, Transport } from "../vendor/client.js";
 import { computed, signal } from "../vendor/preact.js";
 
 const SILENCE_MS = 20_000;
@@ -56,7 +56,7 @@ export function subscribe(document, variables, { next, interrupted }) {
     } catch (caught) {
       if (signal.aborted) return;
       const error = noted(caught);
-      const willRetry = isPassing(error) || isLostCursor(error);
+      const willRetry = isTemporary(error) || isLostCursor(error);
       interrupted(error, willRetry);
       if (willRetry) setTimeout(follow, isLostCursor(error) ? 250 : RESUBSCRIBE_MS);
     }
@@ -66,13 +66,6 @@ export function subscribe(document, variables, { next, interrupted }) {
   return () => ended.abort();
 }
 
-/**
- * Whether the fault is the server's or the network's, so that the same call may work later.
- * @param {unknown} error
- */
-export const isPassing = (error) =>
-  error instanceof ReverieError && [null, "UNAVAILABLE", "INTERNAL"].includes(error.code);
-
 /** @param {ReverieError} error */
 export const isLostCursor = ({ code }) => code === "CURSOR_EXPIRED" || code === "BAD_CURSOR";
 
@@ -81,7 +74,7 @@ function noted(caught) {
   const error = caught instanceof ReverieError ? caught : new ReverieError(String(caught));
   if (error.code === "UNAUTHENTICATED") locked.value = true;
   // The client's own messages name the address, and are meant for programmers.
-  if (isPassing(error) && error.message.includes(endpoint)) {
+  if (isTemporary(error) && error.message.includes(endpoint)) {
     error.message = "The server cannot be reached.";
   }
   return error;

@@ -1,7 +1,7 @@
 // Reads that keep themselves current.
-import { stringify } from "../vendor/client.js";
+import { isTemporary, stringify } from "../vendor/client.js";
 import { useEffect, useState } from "../vendor/preact.js";
-import { isPassing, request } from "./client.js";
+import { request } from "./client.js";
 import { onChange } from "./feed.js";
 import { countFailedRead } from "./state.js";
 
@@ -59,7 +59,7 @@ export function useLive(load, inputs, options) {
         (error) => ({ error }),
       );
       if (ended.signal.aborted) return;
-      const isOutage = isPassing(error);
+      const isOutage = isTemporary(error);
       // An answer to a read that began before an erasure may still hold the text.
       const mayHoldErased = erasures !== erasuresBefore;
       if (error || !(mayHoldErased && isHidden)) {
@@ -101,7 +101,7 @@ export function useLive(load, inputs, options) {
   const isCurrent = result.wanted === wanted;
   const data = isCurrent || keepsLast ? result.data : undefined;
   const error = isCurrent ? result.error : undefined;
-  const hasFailed = isPassing(error);
+  const hasFailed = isTemporary(error);
   useEffect(() => (hasFailed ? countFailedRead() : undefined), [hasFailed]);
   return { data, error, isLoading: !isCurrent || !(data || error) };
 }

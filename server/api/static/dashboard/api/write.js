@@ -1,4 +1,5 @@
-import { isPassing, request } from "./client.js";
+import { isTemporary, LimitExceeded } from "../vendor/client.js";
+import { request } from "./client.js";
 import { announce } from "./feed.js";
 
 /** No answer came, so the write may or may not have happened. */
@@ -15,7 +16,7 @@ export async function write(mutation, variables) {
   try {
     return await request(mutation, variables);
   } catch (cause) {
-    if (!isPassing(cause)) throw cause;
+    if (!isTemporary(cause) || cause instanceof LimitExceeded) throw cause;
     const advice = "idempotencyKey" in variables ? " Sending it again unchanged is safe." : "";
     throw new Unconfirmed(`The server did not confirm this, so it may have been done.${advice}`, {
       cause,

@@ -1,4 +1,3 @@
-import { isPassing } from "../api/client.js";
 import { followChanges } from "../api/feed.js";
 import { useQuery } from "../api/live.js";
 import { viewer } from "../api/viewer.js";
@@ -8,6 +7,7 @@ import { DialogHost } from "../parts/dialog-host.js";
 import { Problem } from "../parts/notices.js";
 import { Status } from "../parts/status.js";
 import { Link, param, params, toView } from "../route.js";
+import { isTemporary } from "../vendor/client.js";
 import { html, useEffect } from "../vendor/preact.js";
 import { Activity } from "../views/activity/view.js";
 import { Graph } from "../views/graph/view.js";
@@ -67,7 +67,7 @@ function Content({ span }) {
   }, [current]);
 
   function body() {
-    if (error && !isPassing(error)) return html`<${Problem} error=${error} />`;
+    if (error && !isTemporary(error)) return html`<${Problem} error=${error} />`;
     const isEmpty = data && !data.stats.memories && !data.stats.entities;
     if (isEmpty && ["overview", "memories"].includes(current))
       return html`<${Welcome} span=${span} />`;
