@@ -18,6 +18,7 @@ COMMANDS = {
     "sync": "server.cli.sync:sync_command",
     "export": "server.cli.export:export_command",
     "recall": "server.cli.recall:recall_command",
+    "forget": "server.cli.forget:forget_command",
     "watch": "server.cli.watch:watch_command",
     "status": "server.cli.status:status_command",
     "keys": "server.cli.keys:keys_command",

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -61,6 +61,15 @@ def api_options(command: Command) -> Command:
     return with_api
 
 
+def not_blank(
+    _context: click.Context, _parameter: click.Parameter, value: str | tuple[str, ...] | None
+) -> object:
+    """An unset shell variable must not stand for a default, such as the current folder."""
+    if not all(each.strip() for each in ([value] if isinstance(value, str) else value or ())):
+        raise click.BadParameter("cannot be blank")
+    return value
+
+
 scope_option = click.option(
     "--scope",
     multiple=True,
@@ -77,10 +86,12 @@ class EnumChoice(click.Choice[str]):
         return str(choice).lower().replace("_", "-")
 
 
-def reach_option(default: str) -> Callable[[Command], Command]:
+def reach_option(
+    default: str, choices: Sequence[str] = ("EXACT", "WITH_ANCESTORS", "WITH_DESCENDANTS")
+) -> Callable[[Command], Command]:
     return click.option(
         "--reach",
-        type=EnumChoice(["EXACT", "WITH_ANCESTORS", "WITH_DESCENDANTS"]),
+        type=EnumChoice(choices),
         default=default,
         show_default=True,
         help="Which scopes to cover besides the one named.",

@@ -14,6 +14,7 @@ _FIELDS = {
     "Episode": "session title summary startedAt endedAt",
     "Reminder": "text state",
 }
+RECORD_TYPES = list(_FIELDS)
 
 
 def node_selection(served_types: list[str]) -> str:
@@ -36,6 +37,13 @@ def describe(change: Json, scope: list[str]) -> str:
     time = f"{change['at'][:19]}Z" if change["at"] else "-"
     parts = [plain(part) for part in (time, change["kind"], change["type"].lower(), *details)]
     return "  ".join(filter(None, parts))
+
+
+def describe_record(node: Json, scope: list[str]) -> str:
+    """The node has its `__typename` and `scope`, besides the `node_selection`."""
+    place = f" in {scope_name(node['scope'])}" if node["scope"] != scope else ""
+    summary = plain(_summary(node["__typename"].upper(), node), _SUMMARY_CHARACTERS)
+    return plain(f"{node['id']}{place}: {summary}")
 
 
 def _summary(record_type: str, node: Json) -> str:

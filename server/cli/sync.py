@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from server.cli.options import api_options, scope_option
+from server.cli.options import api_options, not_blank, scope_option
 from server.cli.progress import progress_bar
 from server.cli.terminal import exit_if_stdout_closed, note, show
 from server.core.text import plain
@@ -13,21 +13,14 @@ from server.sync.syncer import Syncer
 from server.sync.watch import watch_folder
 
 
-def _not_blank(_context: click.Context, _parameter: click.Parameter, value: str | None) -> object:
-    # An unset shell variable must not stand for the current folder.
-    if value is not None and not value.strip():
-        raise click.BadParameter("cannot be blank")
-    return value
-
-
 @click.command("sync")
-@click.argument("directory", metavar="DIR", callback=_not_blank)
+@click.argument("directory", metavar="DIR", callback=not_blank)
 @scope_option
 @click.option("--watch", is_flag=True, help="Sync again after every change, until Ctrl-C.")
 @click.option(
     "--name",
     metavar="NAME",
-    callback=_not_blank,
+    callback=not_blank,
     help="What the scope knows the folder by. The default is the folder's own name.",
 )
 @click.option(

@@ -31,6 +31,18 @@ def note(message: str) -> None:
     _write(sys.stderr, plain(message))
 
 
+def can_ask() -> bool:
+    """Whether a person can both see a question and answer it."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def confirm(question: str) -> bool:
+    """Not click's, which turns Ctrl-C into an ordinary error and writes to standard output."""
+    sys.stderr.write(f"{question} [y/N] ")
+    sys.stderr.flush()
+    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
+
+
 def exit_if_stdout_closed() -> None:
     """End the command if its reader has gone, without waiting for a write to fail."""
     if sys.platform != "win32" and sys.stdout:
