@@ -22,7 +22,7 @@ def play(api: ApiClient) -> Iterator[ScriptLine]:
             author = {"role": "assistant"} if line.is_reply else {"role": "user", "speaker": USER}
             message_id = _remember(api, said | author)
             if line.fact:
-                fact = {"text": line.fact, "slot": line.slot, "occurredAt": occurred_at}
+                fact = {"text": line.fact, "occurredAt": occurred_at}
                 _remember(api, fact | {"sourceIds": [message_id], "importance": 0.8})
             yield line
 

@@ -1,4 +1,7 @@
-"""The sample conversation. Its people and its workplaces are made up."""
+"""The sample conversation. Its people and its workplaces are made up.
+
+Wren's home is only ever said in messages, so the move shows what the server works out by itself.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +15,6 @@ class ScriptLine:
     """The assistant's, rather than the user's."""
     fact: str | None = None
     """What an agent would note down on hearing it."""
-    slot: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,7 @@ SESSIONS = (
         "introductions",
         days_ago=84,
         lines=(
-            ScriptLine(
-                "Hello! I live in Edinburgh, above a very loud bakery.",
-                fact="Wren lives in Edinburgh.",
-                slot="home",
-            ),
+            ScriptLine("Hello! I live in Edinburgh, above a very loud bakery."),
             ScriptLine("Good to meet you. What fills your days?", is_reply=True),
             ScriptLine("I work at Tidewater Maps. We chart the sea floor."),
             ScriptLine("We have a cat named Biscuit, who sleeps on the charts."),
@@ -72,11 +70,7 @@ SESSIONS = (
         "the move",
         days_ago=19,
         lines=(
-            ScriptLine(
-                "I just moved to Lisbon! The new flat looks over the river.",
-                fact="Wren lives in Lisbon.",
-                slot="home",
-            ),
+            ScriptLine("I just moved to Lisbon! The new flat looks over the river."),
             ScriptLine("Noted, and welcome home. How did the cat take it?", is_reply=True),
             ScriptLine("Biscuit complained for two days, then found the sunny windowsill."),
             ScriptLine("My neighbor Ines brought us custard tarts."),

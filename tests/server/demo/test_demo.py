@@ -2,13 +2,23 @@ import asyncio
 import re
 import socket
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
 from playwright.async_api import expect
 
+from server.demo.script import QUESTION, SCOPE
 from tests.support.checks import eventually
+from tests.support.client import Api
 from tests.support.server import REVERIE, clean_environment
+
+PROFILE = """query($scope: [String!]!) {
+  profile(scope: $scope) { relations { predicate object { name } } }
+}"""
+RECALL = """query($scope: [String!]!, $query: String!) {
+  recall(scope: $scope, query: $query) { hits { excerpt supersededBy { text } } }
+}"""
 
 
 @pytest.fixture
@@ -25,17 +35,27 @@ async def test_the_demo_makes_its_points_and_leaves_nothing_behind(page, tmp_pat
         stdout=subprocess.PIPE,
     )
     try:
-        await page.goto(re.search(r"http\S+", (await demo.stdout.readline()).decode())[0])
+        address = re.search(r"http\S+", (await demo.stdout.readline()).decode())[0]
+        await page.goto(address)
         started = psutil.Process(demo.pid).children(recursive=True)
         assert list(temporary.glob("reverie-demo-*/*"))
         hits = page.get_by_role("list", name="Hits").get_by_role("listitem")
-        await expect(hits.first).to_contain_text("Wren lives in Lisbon.")
+        await expect(hits.first).to_contain_text("I just moved to Lisbon!")
         await expect(page.get_by_role("link", name="Timeline 5")).to_be_visible()
         await page.get_by_role("button", name="List").click()
         homes = page.get_by_role("list", name="Relations").get_by_text("Wren lives in")
         await expect(homes).to_have_text(["Wren lives in Lisbon"])
         await page.get_by_role("slider").fill("50")
         await expect(homes).to_have_text(["Wren lives in Edinburgh"])
+        with closing(Api(address.partition("/?")[0])) as api:
+            relations = api(PROFILE, scope=SCOPE)["relations"]
+            old = api(RECALL, scope=SCOPE, query=QUESTION)["hits"][1]
+        assert [r["object"]["name"] for r in relations if r["predicate"] == "lives_in"] == [
+            "Lisbon",
+            "Lyon",
+        ]
+        assert "Edinburgh" in old["excerpt"]
+        assert "Lisbon" in old["supersededBy"]["text"]
     finally:
         demo.terminate()
         await demo.communicate()
