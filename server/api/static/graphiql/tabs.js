@@ -1,6 +1,4 @@
 const remember = `# Press play, then try the other tabs.
-# If the server has a key, each tab's Headers
-# need {"Authorization": "Bearer KEY"}.
 mutation Remember {
   remember(
     scope: ["demo"]
