@@ -148,7 +148,7 @@ async def test_checkpoints_do_not_push_changes_away(page, server, api, scope):
         upstream, checkpoints = socket.connect_to_server(), []
 
         def forward(message):
-            if "CHECKPOINT" in message:
+            if '"node":null' in message.replace(" ", ""):
                 checkpoints.append(message)
             for each in [message, *checkpoints[:1] * 60]:
                 socket.send(each)
