@@ -75,18 +75,18 @@ export class Client {
 
   /** Erases records of any type, with what was derived from them. */
   async forget(ids: Ids, options?: CallOptions): Promise<types.Forgotten> {
-    return this.#send(documents.forget, { ...options, ids: listed(ids) });
+    return this.#erase(documents.forget, { ...options, ids: listed(ids) });
   }
 
   /** Erases the memories that match. A condition that is null or undefined is refused. */
   async forgetMemories(options: Options<api.ForgetMemoriesVariables>): Promise<types.Forgotten> {
     refuseUndefined("filter", options?.filter);
-    return this.#send(documents.forgetMemories, options);
+    return this.#erase(documents.forgetMemories, options);
   }
 
   /** Erases all that a scope and those below it hold. */
   forgetScope(options: Options<api.ForgetScopeVariables>): Promise<types.Forgotten> {
-    return this.#send(documents.forgetScope, options);
+    return this.#erase(documents.forgetScope, options);
   }
 
   /** The memories that best answer a query, best first. */
@@ -344,6 +344,18 @@ export class Client {
   }
 
   /** The value of an operation's one field. */
+  /** A repeat does not list what an earlier try erased, so its `ids` may be incomplete. */
+  async #erase<Variables>(
+    document: Document<Record<string, types.Forgotten>, Variables>,
+    options: NoInfer<Variables> & CallOptions,
+  ): Promise<types.Forgotten> {
+    const { signal, ...given } = { ...options };
+    const variables = variablesFor(document, given);
+    const { data, isRepeat } = await this.#transport.callAndTellRepeat(document, variables, signal);
+    const forgotten = Object.values(data)[0] as types.Forgotten;
+    return isRepeat ? { ...forgotten, truncated: true } : forgotten;
+  }
+
   async #send<Data, Variables>(
     document: Document<Data, Variables>,
     options: NoInfer<Variables> & CallOptions,

@@ -54,6 +54,12 @@ test("after a lost answer, only what is safe is sent again", async () => {
   assert.deepEqual(textsOf((await client.reminders({ scope })).nodes), ["Keyed", "Keyless"]);
 });
 
+test("an erasure that was repeated says that its ids are incomplete", async () => {
+  const { id } = await client.remember("A fact", { scope: newScope(), wait: false });
+  assert.deepEqual(await losingAnAnswer().forget(id), { count: 0, ids: [], truncated: true });
+  assert.equal((await client.forget(id)).truncated, false);
+});
+
 test("any call is sent again if it could not connect, for as long as retryMs", async (t) => {
   const [relay, scope] = [await startRelay(t), newScope()];
   relay.stop();

@@ -2,7 +2,7 @@ import { ReverieError, Unavailable } from "../errors.js";
 import { stringify } from "../json.js";
 import { eventStream, post } from "./http.js";
 import type { Data } from "./results.js";
-import { isTemporary, Retries } from "./retries.js";
+import { isTemporary, mayHaveBeenCarriedOut, Retries } from "./retries.js";
 import { type ClientOptions, type Settings, settingsOf } from "./settings.js";
 import { Sockets } from "./sockets.js";
 import { sleep } from "./time.js";
@@ -34,6 +34,22 @@ export class Transport {
     return this.#call(query, variables, repeatable, this.#settings.retryMs, signal);
   }
 
+  /** A repeatable call that also says whether an earlier try may have done some of its work. */
+  async callAndTellRepeat(query: string, variables: object, signal?: AbortSignal) {
+    let isRepeat = false;
+    const data = await this.#call(
+      query,
+      variables,
+      true,
+      this.#settings.retryMs,
+      signal,
+      (error) => {
+        isRepeat ||= mayHaveBeenCarriedOut(error);
+      },
+    );
+    return { data, isRepeat };
+  }
+
   /** For a server that has just failed: it renews a token, but does not wait out an outage. */
   callWithoutWaiting(query: string, variables: object, signal?: AbortSignal): Promise<Data> {
     return this.#call(query, variables, false, 0, signal);
@@ -45,6 +61,7 @@ export class Transport {
     repeatable: boolean,
     retryMs: number,
     signal?: AbortSignal,
+    onFailure?: (error: unknown) => void,
   ): Promise<Data> {
     const body = stringify({ query, variables });
     const retries = new Retries(retryMs, this.#settings.credentials);
@@ -53,6 +70,7 @@ export class Transport {
       try {
         return await post(this.#settings, body, signal);
       } catch (error) {
+        onFailure?.(error);
         await sleep(retries.pauseAfter(error, repeatable), signal);
       }
     }

@@ -12,6 +12,10 @@ export function notCarriedOut<E extends Error>(error: E): E {
   return error;
 }
 
+export function mayHaveBeenCarriedOut(error: unknown): boolean {
+  return !harmless.has(error as Error);
+}
+
 export function isRateLimit(
   error: unknown,
 ): error is LimitExceeded & { retryAfterSeconds: number } {
@@ -59,7 +63,7 @@ export class Retries {
   pauseAfter(error: unknown, repeatable = true): number {
     const wasHeld = this.#wasHeld;
     this.#wasHeld = undefined;
-    if (!(repeatable || harmless.has(error as Error))) throw error;
+    if (!repeatable && mayHaveBeenCarriedOut(error)) throw error;
     if (error instanceof Unauthenticated && this.#credentials.canRenew) {
       // A token that another call got before the last refusal may only have expired as well.
       if (wasHeld && !wasHeld(error)) throw error;
