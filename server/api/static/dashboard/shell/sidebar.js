@@ -31,7 +31,7 @@ export function Sidebar({ selected }) {
           <option value="light">Light</option>
           <option value="dark">Dark</option>
         </select>
-        <a href="graphql" target="_blank">GraphiQL</a>
+        <a href="graphql" target="_blank" rel="opener">GraphiQL</a>
       </footer>
     </div>
   `;

@@ -10,12 +10,16 @@ import { Link, param, params, toView } from "../route.js";
 import { isTemporary } from "../vendor/client.js";
 import { html, useEffect } from "../vendor/preact.js";
 import { Activity } from "../views/activity/view.js";
+import { Context } from "../views/context/view.js";
 import { Graph } from "../views/graph/view.js";
+import { Keys } from "../views/keys/view.js";
 import { Memories } from "../views/memories/view.js";
 import { Mind } from "../views/mind/view.js";
 import { Overview } from "../views/overview.js";
+import { Profile } from "../views/profile/view.js";
 import { Recall } from "../views/recall/view.js";
 import { Timeline } from "../views/timeline/view.js";
+import { Transfer } from "../views/transfer/view.js";
 import { Header, reaches } from "./header.js";
 import { Sidebar } from "./sidebar.js";
 import { Welcome } from "./welcome.js";
@@ -26,12 +30,16 @@ const STATS = `query Stats($scope: [String!]!, $reach: Reach!) {
 // A view may also have a `label`, and `isOffered`, a function that says whether this key may use it.
 const VIEWS = new Map([
   ["overview", { View: Overview }],
+  ["profile", { View: Profile }],
   ["memories", { View: Memories, count: "memories" }],
   ["recall", { View: Recall }],
+  ["context", { View: Context }],
   ["graph", { View: Graph, count: "entities" }],
   ["timeline", { View: Timeline, count: "episodes" }],
   ["mind", { View: Mind }],
   ["activity", { View: Activity }],
+  ["transfer", { View: Transfer, label: "Export" }],
+  ["keys", { View: Keys, isOffered: () => viewer.value.role === "ADMIN" && !viewer.value.expiresAt }],
 ]);
 
 /** Each view is given a `span`: the scope and the reach that its reads cover. */
