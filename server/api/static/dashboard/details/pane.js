@@ -2,8 +2,9 @@ import { useQuery } from "../api/live.js";
 import { Empty, Pending } from "../parts/notices.js";
 import { go } from "../route.js";
 import { html, useEffect, useRef } from "../vendor/preact.js";
-import { ENTITY_FIELDS, EntityDetail, RELATION_FIELDS, RelationDetail } from "./graph.js";
+import { ENTITY_FIELDS, EntityDetail } from "./entity.js";
 import { MEMORY_FIELDS, MemoryDetail } from "./memory.js";
+import { RELATION_FIELDS, RelationDetail } from "./relation.js";
 
 const RECORD = `query Record($id: ID!) {
   node(id: $id) {

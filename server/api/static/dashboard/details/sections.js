@@ -42,12 +42,16 @@ export function MemorySection({ title, memories }) {
 }
 
 export function EntitySection({ title = "Entities", entities }) {
+  return html`<${Section} title=${title} items=${entities}
+    ><${EntityChips} entities=${entities}
+  /><//>`;
+}
+
+export function EntityChips({ entities }) {
   return html`
-    <${Section} title=${title} items=${entities}>
-      <div class="chips">
-        ${entities.map(({ id, name }) => html`<${Link} class="chip" dir="auto" to=${{ open: id }}>${name}<//>`)}
-      </div>
-    <//>
+    <div class="chips">
+      ${entities.map(({ id, name }) => html`<${Link} class="chip" dir="auto" to=${{ open: id }}>${name}<//>`)}
+    </div>
   `;
 }
 
@@ -57,7 +61,7 @@ export function RelationSection({ relations }) {
   /><//>`;
 }
 
-export function RelationList({ relations }) {
+export function RelationList({ relations, Actions }) {
   const statedFirst = relations.toSorted((a, b) => isStated(b) - isStated(a));
   return html`
     <ul class="rows" aria-label="Relations">
@@ -68,6 +72,7 @@ export function RelationList({ relations }) {
               <p class=${`text ${hasEnded(relation) ? "muted" : ""}`}>${statement(relation)}</p>
               <div class="byline">${validity(relation)}</div>
             <//>
+            ${Actions && html`<${Actions} relation=${relation} />`}
           </li>
         `,
       )}

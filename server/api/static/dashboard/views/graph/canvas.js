@@ -2,7 +2,7 @@ import { Problem } from "../../parts/notices.js";
 import { theme } from "../../shell/theme.js";
 import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
 
-export function Canvas({ graph, selected, onSelect }) {
+export function Canvas({ graph, selected, onSelect, onDrawn }) {
   const container = useRef();
   const [drawing, setDrawing] = useState();
   const [error, setError] = useState();
@@ -10,7 +10,8 @@ export function Canvas({ graph, selected, onSelect }) {
   useEffect(() => {
     // Cytoscape is most of the dashboard's weight, so only this view loads it.
     import("./drawing.js").then(
-      ({ Drawing }) => container.current && setDrawing(new Drawing(container.current, onSelect)),
+      ({ Drawing }) =>
+        container.current && setDrawing(new Drawing(container.current, onSelect, onDrawn)),
       () => setError({ message: "The graph's renderer did not load. Reload the page." }),
     );
   }, []);

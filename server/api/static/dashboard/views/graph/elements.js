@@ -1,31 +1,27 @@
-import { clip, isStated, words } from "../../format.js";
-
-/** Cytoscape's data by id, nodes first. */
-export function elementsOf({ entities, relations }) {
+/** Cytoscape's elements by id, nodes first. */
+export function elementsOf({ entities, nodes, edges }) {
   const elements = new Map();
-  for (const { id, name, type, mentionCount } of entities) {
-    const size = Math.min(12 + 4 * Math.log2(1 + mentionCount), 40);
-    elements.set(id, { id, label: clip(name, 28), type: type ?? "", size });
+  for (const [id, { x, y, label, w, h }] of nodes) {
+    const data = { id, label, w, h, type: entities.get(id)?.type ?? "" };
+    elements.set(id, { data, position: { x, y }, classes: elements.size ? [] : ["centre"] });
   }
-  const drawable = relations.filter(
-    ({ subject, object }) => elements.has(subject?.id) && elements.has(object?.id),
-  );
-  for (const edge of withoutIdleMentions(drawable)) {
-    const label = isStated(edge) ? clip(words(edge.predicate), 24) : "";
-    elements.set(edge.id, { id: edge.id, source: edge.subject.id, target: edge.object.id, label });
+  for (const [id, { link, verb, bend }] of edges) {
+    const { source, target } = link;
+    const [from, to] = [nodes.get(source), nodes.get(target)];
+    const [dx, dy] = [to.x - from.x, to.y - from.y];
+    // Cytoscape sets a label at the bend, which it takes as along and across the direct line.
+    const { x, y } = bend ?? { x: from.x + dx / 2, y: from.y + dy / 2 };
+    const data = {
+      id,
+      source,
+      target,
+      label: verb?.label ?? "",
+      along: ((x - from.x) * dx + (y - from.y) * dy) / (dx * dx + dy * dy),
+      across: ((y - from.y) * dx - (x - from.x) * dy) / Math.hypot(dx, dy),
+      labelX: verb ? verb.x - x : 0,
+      labelY: verb ? verb.y - y : 0,
+    };
+    elements.set(id, { data, classes: link.verb ? ["stated"] : [] });
   }
   return elements;
-}
-
-/** A mention says nothing new of two entities that statements join within two steps. */
-function withoutIdleMentions(relations) {
-  const near = new Map();
-  const nearTo = ({ id }) => near.get(id) ?? near.set(id, new Set([id])).get(id);
-  for (const { subject, object } of relations.filter(isStated)) {
-    nearTo(subject).add(object.id);
-    nearTo(object).add(subject.id);
-  }
-  const areJoined = ({ subject, object }) =>
-    [...nearTo(subject)].some((id) => nearTo(object).has(id));
-  return relations.filter((relation) => isStated(relation) || !areJoined(relation));
 }

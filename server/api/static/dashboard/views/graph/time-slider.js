@@ -5,7 +5,7 @@ import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
 const EXTENT = `query Extent($scope: [String!]!) {
   oldest: memories(scope: $scope, filter: { anyValidity: true }, order: OLDEST_FIRST, first: 1) { nodes { occurredAt } }
   newest: memories(scope: $scope, filter: { anyValidity: true }, first: 1) { nodes { occurredAt } }
-  relations(scope: $scope, anyValidity: true, first: 100) { nodes { validFrom validTo } }
+  relations(scope: $scope, anyValidity: true, excludePredicates: ["mentioned_with"], first: 100) { nodes { validFrom validTo } }
 }`;
 const STEPS = 100;
 // Browsers limit how often the URL may change.

@@ -1,0 +1,158 @@
+// Where things go on the map. A layout by forces needs more room than a screen has, and shrinking
+// it makes the text too small. This places the most telling things first, until no room is left.
+import { placeFan } from "./fan.js";
+import { lettered, NAME, VERB } from "./lettering.js";
+import { linksAt, linksOf, otherEnd } from "./links.js";
+import { between, overlap, Space } from "./space.js";
+
+/**
+ * @typedef {import("./links.js").Link} Link
+ * @typedef {import("./load.js").Graph} Graph
+ * @typedef {import("./space.js").Point} Point
+ * @typedef {import("./space.js").Box & { label: string }} Text
+ */
+
+const GRID = 12;
+const MOST_TRIED = 80;
+const LONGEST_LINE = 300;
+const GAP = { joined: 12, apart: 26, aroundVerb: 12 };
+
+export class Plan {
+  /** @type {Map<string, Text>} the centre first */
+  nodes = new Map();
+  /** @type {Map<string, { link: Link, verb?: Text, bend?: Point }>} */
+  edges = new Map();
+
+  /** @param {Graph} graph @param {Space} space */
+  constructor(graph, space) {
+    this.entities = new Map(graph.entities.map((entity) => [entity.id, entity]));
+    this.space = space;
+  }
+
+  /** @param {string} id */
+  nameOf(id) {
+    return this.entities.get(id)?.name ?? "";
+  }
+
+  /** @param {string} id @param {Text} box */
+  addNode(id, box) {
+    this.nodes.set(id, box);
+    this.space.boxes.push(box);
+  }
+
+  /** @param {Link} link @param {Text} [verb] @param {Point} [bend] */
+  addEdge(link, verb, bend) {
+    const [from, to] = [this.nodes.get(link.source), this.nodes.get(link.target)];
+    if (!from || !to) return;
+    this.edges.set(link.id, { link, verb, bend });
+    this.space.lines.push([from, bend ?? to], [bend ?? to, to]);
+    if (verb) this.space.boxes.push(verb);
+  }
+}
+
+/**
+ * The map is about the graph's main entity, unless that leaves no room for the neighbours of the
+ * one that was last asked for.
+ * @param {Graph} graph
+ * @param {number} width
+ * @param {number} height
+ */
+export function planMap(graph, width, height) {
+  const { main, focus } = graph;
+  const links = linksOf(graph.relations);
+  const plan = planAround(main, graph, links, new Space(width, height));
+  if (!focus || focus === main) return plan;
+  const isShown = plan.nodes.has(focus) && linksAt(links, focus).every(({ id }) => plan.edges.has(id));
+  return isShown ? plan : planAround(focus, graph, links, new Space(width, height));
+}
+
+/** @param {string} centre @param {Graph} graph @param {Link[]} links @param {Space} space */
+function planAround(centre, graph, links, space) {
+  const plan = new Plan(graph, space);
+  placeFan(plan, centre, linksAt(links, centre));
+  const grid = gridOver(space);
+  // A neighbour of the centre that got no row would seem unrelated to it anywhere else.
+  const tried = new Set([centre, ...linksAt(links, centre).map((link) => otherEnd(link, centre))]);
+  const isLinked = new Set(links.flatMap(({ source, target }) => [source, target]));
+  const starts = [
+    ...links.map(({ source }) => source),
+    // Nothing says that the others were known at an earlier time.
+    ...(graph.isPast ? [] : plan.entities.keys()),
+  ];
+
+  /** @param {Link} link */
+  const leadsOn = ({ source, target }) =>
+    (plan.nodes.has(source) && !tried.has(target)) || (plan.nodes.has(target) && !tried.has(source));
+  while (tried.size < MOST_TRIED) {
+    const link = linksAt(links, graph.focus ?? centre).find(leadsOn) ?? links.find(leadsOn);
+    const id = link
+      ? [link.source, link.target].find((end) => !tried.has(end))
+      : starts.find((each) => !tried.has(each));
+    if (!id) break;
+    tried.add(id);
+    if (link) placeBeside(plan, id, link, grid);
+    else placeApart(plan, id, grid, isLinked.has(id));
+    for (const each of linksAt(links, id)) join(plan, each);
+  }
+  for (const link of links) join(plan, link);
+  return plan;
+}
+
+/** @param {Plan} plan @param {string} id @param {Link} link @param {Point[]} grid */
+function placeBeside(plan, id, link, grid) {
+  const { space } = plan;
+  const anchor = plan.nodes.get(otherEnd(link, id));
+  if (!anchor) return;
+  const [name, verb] = [lettered(plan.nameOf(id), NAME), lettered(link.verb, VERB)];
+  for (const point of nearest(grid, anchor, LONGEST_LINE)) {
+    const box = { ...name, ...point };
+    if (overlap(box, anchor, GAP.apart) || !space.isFree(box, GAP.joined)) continue;
+    const label = link.verb ? { ...verb, ...between(anchor, box) } : undefined;
+    const isCramped =
+      label &&
+      (!space.isFree(label, 2) || [box, anchor].some((end) => overlap(label, end, GAP.aroundVerb)));
+    if (isCramped || !space.isClear(anchor, box)) continue;
+    plan.addNode(id, box);
+    return plan.addEdge(link, label);
+  }
+}
+
+/** @param {Plan} plan @param {string} id @param {Point[]} grid @param {boolean} hasLinks */
+function placeApart(plan, id, grid, hasLinks) {
+  const name = lettered(plan.nameOf(id), NAME);
+  const gap = hasLinks ? 2 * GAP.apart : GAP.apart;
+  const point = grid.find((each) => plan.space.isFree({ ...name, ...each }, gap));
+  if (point) plan.addNode(id, { ...name, ...point });
+}
+
+/**
+ * Adds a line between two entities that are already placed. A statement is always drawn, with its
+ * verb where that fits, and a mention only where it is in the way of nothing.
+ * @param {Plan} plan
+ * @param {Link} link
+ */
+function join(plan, link) {
+  const [from, to] = [plan.nodes.get(link.source), plan.nodes.get(link.target)];
+  if (!from || !to || plan.edges.has(link.id)) return;
+  if (!link.verb) return plan.space.isClear(from, to) ? plan.addEdge(link) : undefined;
+  const label = { ...lettered(link.verb, VERB), ...between(from, to) };
+  plan.addEdge(link, plan.space.holds(label, 2) ? label : undefined);
+}
+
+/** @param {Space} space @returns {Point[]} in reading order */
+function gridOver({ width, height }) {
+  const points = [];
+  for (let y = -height / 2; y < height / 2; y += GRID) {
+    for (let x = -width / 2; x < width / 2; x += GRID) points.push({ x, y });
+  }
+  return points;
+}
+
+/** @param {Point[]} points @param {Point} to @param {number} within */
+function nearest(points, to, within) {
+  return points
+    .map((point) => ({ point, distance: Math.hypot(point.x - to.x, point.y - to.y) }))
+    .filter(({ distance }) => distance <= within)
+    .sort((a, b) => a.distance - b.distance)
+    .map(({ point }) => point);
+}
