@@ -169,9 +169,16 @@ class GraphMutation:
         draft = RelationDraft(**provided_fields(relation))
         return Relation.of(await engine.relations.relate(rights, scope, draft))
 
-    @resolver("Records that a relation stopped being true, by default now. It stays in the past.")
+    @resolver(
+        "Records that a relation stopped being true, by default now. It stays in the past. "
+        "`sourceId` is a memory that says so, which then supersedes those that stated it."
+    )
     async def end_relation(
-        self, info: Info, id: strawberry.ID, at: datetime | None = None
+        self,
+        info: Info,
+        id: strawberry.ID,
+        at: datetime | None = None,
+        source_id: strawberry.ID | None = None,
     ) -> Relation:
         engine, rights = info.context.engine, info.context.rights
-        return Relation.of(await engine.relations.end(rights, id, at))
+        return Relation.of(await engine.relations.end(rights, id, at, source_id))

@@ -72,7 +72,9 @@ class Relations:
 
         return await self._store.write(target, store_relation)
 
-    async def end(self, rights: Rights, relation_id: str, at: datetime | None) -> Relation:
+    async def end(
+        self, rights: Rights, relation_id: str, at: datetime | None, source_id: str | None = None
+    ) -> Relation:
         scope = await self._store.scope_to_change(rights, Relation, "id", relation_id)
 
         async def store_end(transaction: Transaction) -> Relation:
@@ -83,8 +85,13 @@ class Relations:
             # Repeating "end it now" must not move the end.
             end = at or min(now, relation.stated_valid_to or now)
             check_validity("at", relation.valid_from, end)
+            if source_id is not None:
+                await transaction.require_memories("sourceId", [source_id])
+                relation.ended_by = source_id
+            elif end != relation.valid_to:
+                relation.ended_by = None
             relation.stated_valid_to = relation.valid_to = end
-            relation.asserted, relation.ended_by = True, None
+            relation.asserted = True
             revalidation = Revalidation(changeset)
             revalidation.add_relation(relation)
             await revalidation.run()

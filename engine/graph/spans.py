@@ -96,14 +96,19 @@ def _begin(event: Stated | Asserted) -> Span:
     if isinstance(event, Stated):
         return Span(event.object_id, event.at, event.until, event.terms)
     relation = event.relation
-    return Span(relation.object_id, event.at, relation.stated_valid_to, asserted=relation)
+    end = relation.stated_valid_to
+    ended_by = relation.ended_by if end and end == relation.valid_to else None
+    return Span(relation.object_id, event.at, end, asserted=relation, ended_by=ended_by)
 
 
 def _replace(spans: Iterable[Span], event: Stated | Asserted) -> None:
     for span in spans:
         if _is_cut_short(span, event.at):
+            if isinstance(event, Stated):
+                span.ended_by = event.memory_id
+            elif span.end != event.at:
+                span.ended_by = None
             span.replaced_at = event.at
-            span.ended_by = event.memory_id if isinstance(event, Stated) else None
 
 
 def _end_matching(event: Ended, latest: dict[str, Span]) -> None:

@@ -1,0 +1,201 @@
+// Adding, ending, correcting and forgetting a relation.
+import { request } from "../../api/client.js";
+import { plainWords } from "../../errors.js";
+import { clip, counted, day, path } from "../../format.js";
+import { openDialog } from "../../parts/dialog-host.js";
+import { Field } from "../../parts/field.js";
+import { FormDialog } from "../../parts/form-dialog.js";
+import { notify } from "../../parts/status.js";
+import { go, param } from "../../route.js";
+import { randomKey } from "../../vendor/client.js";
+import { html, useState } from "../../vendor/preact.js";
+import { dayOf, momentOf } from "./days.js";
+import { readTriple, TripleFields } from "./fields.js";
+import { sentence } from "./wording.js";
+import { add, end, forget, isNote, RELATION } from "./writes.js";
+
+/**
+ * @typedef {import("./writes.js").Relation} Relation
+ * @typedef {Record<string, string>} Fields
+ */
+
+const FIELD_FOR = { at: "until", name: "object" };
+
+/** @param {{ scope: string[], subject?: { id: string, name: string } }} about */
+export const addRelation = (about) => openDialog(html`<${Add} ...${about} />`);
+/** @param {{ id: string }} relation */
+export const endRelation = ({ id }) => openFor(id, End);
+/** @param {{ id: string }} relation */
+export const correctRelation = ({ id }) => openFor(id, Correct);
+/** @param {{ id: string }} relation */
+export const forgetRelation = ({ id }) => openFor(id, Forget);
+
+let isOpening = false;
+
+/**
+ * @param {string} id
+ * @param {(props: { relation: Relation }) => unknown} Dialog
+ */
+async function openFor(id, Dialog) {
+  if (isOpening) return;
+  isOpening = true;
+  const slow = setTimeout(notify, 300, "Loading…");
+  try {
+    const { node } = await request(RELATION, { id });
+    notify(node ? "" : "This has been forgotten.");
+    if (node) openDialog(html`<${Dialog} relation=${node} />`);
+  } catch (error) {
+    notify(plainWords(/** @type {Error} */ (error)));
+  } finally {
+    clearTimeout(slow);
+    isOpening = false;
+  }
+}
+
+/** What stays the same on each try, so that a retry repeats the first. */
+const useTry = () => useState(() => ({ key: randomKey(), now: new Date() }))[0];
+
+/** @param {Parameters<typeof addRelation>[0]} props */
+function Add({ scope, subject }) {
+  const { key, now } = useTry();
+  const [chosen] = useState({ subject });
+  /** @param {Fields} fields */
+  async function save(fields) {
+    const validFrom = momentOf(fields.from ?? "", now);
+    const validTo = fields.until ? momentOf(fields.until, now, validFrom) : null;
+    if (validTo && validTo < validFrom) throw new Error("until: cannot be before the start");
+    await add({ ...(await readTriple(scope, fields, chosen)), validFrom, validTo }, key);
+  }
+  return html`
+    <${FormDialog} title="Add a relation" verb="Add" done="Relation added." action=${save} fieldFor=${FIELD_FOR}>
+      <p class="muted">To <bdi>${path(scope)}</bdi>. It is also stored as a fact, for recall to find.</p>
+      <${TripleFields} scope=${scope} chosen=${chosen} />
+      <div class="pair">
+        <${Field} name="from" label="True from" type="date" max="9999-12-31" defaultValue=${dayOf(now)} required />
+        <${Field} name="until" label="Until, if it ends" type="date" max="9999-12-31" />
+      </div>
+    <//>
+  `;
+}
+
+/** @param {{ relation: Relation }} props */
+function End({ relation }) {
+  const { key, now } = useTry();
+  /** @param {Fields} fields */
+  const save = (fields) => end(relation, untilOf(fields, relation, now), key);
+  return html`
+    <${FormDialog} title="End this" verb="End" done="Ended." action=${save} fieldFor=${FIELD_FOR}>
+      <blockquote class="text" dir="auto">${sentence(relation)}</blockquote>
+      <${WhenWrong} relation=${relation} now=${now} />
+      <p class="muted">
+        A fact that says so is stored. The words that said otherwise stay, marked as outdated.
+      </p>
+    <//>
+  `;
+}
+
+/** @param {{ relation: Relation }} props */
+function Correct({ relation }) {
+  const { key, now } = useTry();
+  const [chosen] = useState({ ...relation });
+  /** @param {Fields} fields */
+  async function save(fields) {
+    const until = untilOf(fields, relation, now);
+    const next = await readTriple(relation.scope, fields, chosen);
+    const isSameKind = next.predicate === relation.predicate;
+    if (
+      isSameKind &&
+      next.subject.id === relation.subject.id &&
+      next.object.id === relation.object.id
+    ) {
+      throw new Error("object: is the same as before");
+    }
+    const exclusive = isSameKind ? relation.exclusive : next.exclusive;
+    const validFrom = until ?? relation.validFrom ?? (exclusive ? now.toISOString() : null);
+    const hasRoom =
+      relation.validTo && !(validFrom && new Date(relation.validTo) <= new Date(validFrom));
+    const validTo = hasRoom ? relation.validTo : null;
+    await end(relation, until, key, { ...next, exclusive, validFrom, validTo });
+  }
+  return html`
+    <${FormDialog} title="Correct this" verb="Correct" done="Corrected." action=${save} fieldFor=${FIELD_FOR}>
+      <blockquote class="text" dir="auto">${sentence(relation)}</blockquote>
+      <${TripleFields} scope=${relation.scope} chosen=${chosen} />
+      <${WhenWrong} relation=${relation} now=${now} />
+      <p class="muted">
+        The correction is stored as a fact. The words that said otherwise stay, marked as outdated.
+      </p>
+    <//>
+  `;
+}
+
+/** @param {{ relation: Relation, now: Date }} props */
+function WhenWrong({ relation: { validFrom, validTo }, now }) {
+  const [wasTrue, setWasTrue] = useState(true);
+  const last = Math.min(Date.parse(validTo ?? "") || Infinity, now.getTime());
+  const suggested = new Date(Math.max(last, Date.parse(validFrom ?? "") || 0));
+  /** @param {boolean} value @param {string} label */
+  const option = (value, label) => html`
+    <label class="option">
+      <input type="radio" name="wasTrue" value=${value} checked=${wasTrue === value} onChange=${() => setWasTrue(value)} />
+      ${label}
+    </label>
+  `;
+  return html`
+    <fieldset class="options">
+      <legend>Was it ever true?</legend>
+      ${option(true, "It was true, and then it changed")} ${option(false, "It was never true")}
+    </fieldset>
+    ${wasTrue && html`<${Field} name="until" label="True until" type="date" max="9999-12-31" defaultValue=${dayOf(suggested)} required />`}
+  `;
+}
+
+/**
+ * @param {Fields} fields
+ * @param {Relation} relation
+ * @param {Date} now
+ */
+function untilOf({ until }, { validFrom, validTo }, now) {
+  if (!until) return null;
+  const moment = momentOf(until, now, validFrom);
+  if (validFrom && new Date(moment) < new Date(validFrom)) {
+    throw new Error(`until: cannot be before it began, on ${day(validFrom)}`);
+  }
+  return validTo && dayOf(validTo) === until && new Date(validTo) <= now ? validTo : moment;
+}
+
+/** @param {{ relation: Relation }} props */
+function Forget({ relation }) {
+  const { sources, weight } = relation;
+  const said = sources.filter((each) => !isNote(each));
+  const count = weight - (sources.length - said.length);
+  const [withSources, setWithSources] = useState(relation.predicate !== "mentioned_with");
+  async function erase() {
+    await forget(relation, withSources && said.length > 0);
+    if (param("open") === relation.id) go({ open: null }, { replace: true });
+  }
+  const offer = html`
+    <label class="option">
+      <input type="checkbox" checked=${withSources} onChange=${() => setWithSources(!withSources)} />
+      Also erase the ${count === 1 ? "memory" : counted(count, "memory", "memories")} that said it
+    </label>
+    <ul class="said" aria-label="Memories that said it" tabindex="0">
+      ${said.map(({ id, text, occurredAt }) => html`<li key=${id}><span class="muted">${day(occurredAt)}</span> <bdi>${clip(text, 300)}</bdi></li>`)}
+      ${count > said.length && html`<li class="muted">and ${count - said.length} more</li>`}
+    </ul>
+    <p class="muted" role="status">
+      ${
+        withSources
+          ? "All else that they say goes too. Other memories that speak of it, such as a reply, stay."
+          : "An agent can still recall these words, and take them for true. To keep them marked as outdated, use End."
+      }
+    </p>
+  `;
+  return html`
+    <${FormDialog} title="Forget this?" verb="Forget" isDestructive done="Forgotten." action=${erase}>
+      <blockquote class="text" dir="auto">${sentence(relation)}</blockquote>
+      ${said.length > 0 && offer}
+      <p class="muted">What it replaced may be true again. This cannot be undone.</p>
+    <//>
+  `;
+}

@@ -1,0 +1,86 @@
+// Relations as sentences. Those that extraction reads are worded so that it finds the same again.
+import { words } from "../../format.js";
+
+/** @typedef {{ subject: { name: string }, predicate: string, object: { name: string } }} Triple */
+
+/** @param {string} names */
+const kin = (names) =>
+  Object.fromEntries(
+    names.split(" ").map((name) => {
+      const article = /^[aeiou]/.test(name) ? "an" : "a";
+      return [`has_${name}`, `has ${article} ${name},`];
+    }),
+  );
+
+/**
+ * The predicates that extraction gives, by topic, with the words between subject and object.
+ * @type {Record<string, Record<string, string>>}
+ */
+export const TOPICS = {
+  Instructions: { instructs: "asks:" },
+  Health: { allergic_to: "is allergic to", has_condition: "has", takes_medication: "takes" },
+  Diet: { follows_diet: "eats", avoids: "avoids" },
+  Home: {
+    lives_in: "lives in",
+    based_in: "is based in",
+    has_home: "has a home:",
+    comes_from: "comes from",
+    born_in: "was born in",
+  },
+  Work: {
+    works_at: "works at",
+    works_as: "works as",
+    reports_to: "reports to",
+    works_on: "works on",
+    works_with: "works with",
+  },
+  Family: {
+    married_to: "is married to",
+    ...kin("partner daughter son child mother father sister brother grandmother grandfather"),
+    ...kin("aunt uncle cousin niece nephew relative"),
+  },
+  Pets: kin("pet"),
+  Traits: { has_trait: "is described as" },
+  Study: {
+    studies_at: "studies at",
+    studies: "studies",
+    graduated_from: "graduated from",
+    speaks: "speaks",
+  },
+  Tastes: { likes: "likes", dislikes: "dislikes" },
+  Habits: { has_habit: "has a habit:", member_of: "is a member of" },
+  Belongings: { owns: "owns", uses: "uses" },
+  Friends: kin("friend roommate neighbor"),
+  Plans: { plans: "plans" },
+};
+export const OTHER_TOPIC = "Other";
+
+export const KNOWN = new Map(
+  Object.entries(TOPICS).flatMap(([topic, verbs]) =>
+    Object.entries(verbs).map(([predicate, verb]) => [predicate, { topic, verb }]),
+  ),
+);
+
+/** @param {string} predicate */
+export const topicOf = (predicate) => KNOWN.get(predicate)?.topic ?? OTHER_TOPIC;
+
+/** @param {string} predicate */
+export const verbOf = (predicate) => KNOWN.get(predicate)?.verb ?? words(predicate);
+
+/** @param {{ name: string }} entity */
+export const nameOf = ({ name }) => (name === "user" ? "The user" : name);
+
+/** @param {Triple} relation */
+export const sentence = ({ subject, predicate, object }) =>
+  `${nameOf(subject)} ${verbOf(predicate)} ${object.name}`;
+
+/** @param {Triple} relation */
+export function noLonger({ subject, predicate, object }) {
+  const verb = verbOf(predicate);
+  const negated = /^is /.test(verb) ? verb.replace("is ", "is no longer ") : `no longer ${verb}`;
+  return `${nameOf(subject)} ${negated} ${object.name}`;
+}
+
+/** @param {Triple} relation */
+export const never = (relation) =>
+  `It was never true that ${sentence(relation).replace(/^The user /, "the user ")}`;
