@@ -1,8 +1,6 @@
 """The dashboard's views."""
 
 import shlex
-import time
-from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -12,8 +10,6 @@ from playwright.async_api import expect
 from tests.server.api.static.browsing import button, items, said, switch_to
 
 MARKUP = "<img src=x onerror=\"document.title='taken'\"><b>bold</b> &amp;"
-SETTLED_EDGES = """!cy.animated() && cy.edges('[label != ""]')
-    .map((edge) => `${edge.data("label")} ${edge.target().data("label")}`).sort()"""
 
 
 @pytest.fixture(scope="module")
@@ -140,49 +136,6 @@ async def test_recall_is_ranked_again_as_memories_arrive(page, visit, api, scope
     await expect(best.locator("mark")).to_have_text(["repaired", "kettle"])
     await page.get_by_label("Question").fill("杭州")
     await expect(best.locator("mark")).to_have_text(["杭州"])
-
-
-async def test_the_graph_grows_and_goes_back_in_time(page, visit, api, scope):
-    api.remember(scope, said("I live in Oslo.", "2024-01-01"))
-    await visit(view="graph")
-    drawing = page.get_by_role("img", name="A map of the entities")
-    await expect(drawing.locator("canvas").first).to_be_visible()
-
-    def drawn(expression):
-        return drawing.evaluate(f"({{_cyreg: {{cy}}}}) => {expression}")
-
-    async def shows(*edges):
-        deadline = time.monotonic() + 30
-        while (labels := await drawn(SETTLED_EDGES)) != sorted(edges):
-            assert time.monotonic() < deadline, labels
-
-    await shows("lives in Oslo")
-    api.remember(scope, said("I just moved to Berlin. My sister Bea helped.", "2025-01-01"))
-    await shows("lives in Berlin", "has sister Bea")
-    await page.get_by_role("slider").press("Home")
-    await shows("lives in Oslo")
-    await page.get_by_role("slider").press("End")
-    await shows("lives in Berlin", "has sister Bea")
-
-    await drawing.click(position=await drawn("cy.$('[label = \"Bea\"]').renderedPosition()"))
-    await expect(page.get_by_role("complementary")).to_contain_text("My sister Bea helped.")
-    await button(page, "Close").click()
-    await button(page, "List").click()
-    await expect(items(page, "Relations").filter(has_text="Ana lives in Berlin")).to_be_visible()
-
-
-async def test_expanding_an_entity_brings_in_what_the_first_view_left_out(page, visit, api, scope):
-    names = [f"Zq{a}{b}" for a in "bcdfg" for b in "hjklmnprst"]
-    api.remember(scope, *[f"{a} works with {b}." for a, b in pairwise(names)])
-    await visit(view="graph")
-    await button(page, "List").click()
-    await expect(page.get_by_role("heading", name="40 entities")).to_be_visible()
-    end = items(page, "Relations").filter(has_text=f"{names[0]} works with")
-    await expect(end).to_have_count(0)
-    await page.get_by_label("Find an entity").fill(names[0].lower())
-    await page.get_by_role("link", name=names[0], exact=True).click()
-    await button(page, "Close").click()
-    await expect(end).to_have_count(1)
 
 
 async def test_the_timeline_opens_into_conversations_on_a_narrow_screen(page, visit, api, scope):

@@ -63,10 +63,13 @@ export function EntityDetail({ record: entity }) {
   </button>`;
 
   /** @param {Relation[]} relations */
-  const stated = (relations) => html`<${RelationList} relations=${relations} Actions=${RelationActions} />`;
+  const stated = (relations) =>
+    html`<${RelationList} relations=${relations} Actions=${RelationActions} />`;
   /** @param {Relation[]} relations */
   function companions(relations) {
-    const others = relations.flatMap(({ subject, object }) => (subject?.id === id ? object : subject) ?? []);
+    const others = relations.flatMap(
+      ({ subject, object }) => (subject?.id === id ? object : subject) ?? [],
+    );
     return html`<${EntityChips} entities=${others} />`;
   }
   /** @param {unknown[]} memories */

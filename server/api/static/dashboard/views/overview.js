@@ -12,6 +12,7 @@ const LATEST = `query Latest($scope: [String!]!, $reach: Reach!) {
 export function Overview({ span }) {
   const { data, error } = useQuery(LATEST, span, { types: ["MEMORY"] });
   return html`
+    <${GraphCard} scope=${span.scope} />
     <section class="card latest">
       <header><h2>Latest memories</h2></header>
       <div class="scroll">
@@ -26,7 +27,6 @@ export function Overview({ span }) {
         }
       </div>
     </section>
-    <${GraphCard} scope=${span.scope} />
     <section class="card">
       <header>
         <h2>Live recall</h2>

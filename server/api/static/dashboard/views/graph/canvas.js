@@ -2,7 +2,7 @@ import { Problem } from "../../parts/notices.js";
 import { theme } from "../../shell/theme.js";
 import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
 
-export function Canvas({ graph, selected, onSelect, onDrawn }) {
+export function Canvas({ graph, selected, onSelect, onDrawn, onReady }) {
   const container = useRef();
   const [drawing, setDrawing] = useState();
   const [error, setError] = useState();
@@ -15,7 +15,13 @@ export function Canvas({ graph, selected, onSelect, onDrawn }) {
       () => setError({ message: "The graph's renderer did not load. Reload the page." }),
     );
   }, []);
-  useEffect(() => () => drawing?.destroy(), [drawing]);
+  useEffect(() => {
+    onReady(drawing);
+    return () => {
+      onReady(undefined);
+      drawing?.destroy();
+    };
+  }, [drawing]);
   useEffect(() => drawing?.restyle(), [drawing, theme.value]);
   useEffect(() => drawing?.show(graph, selected), [drawing, graph, selected]);
 
@@ -28,11 +34,16 @@ export function Canvas({ graph, selected, onSelect, onDrawn }) {
         role="img"
         aria-label="A map of the entities. The List button gives it as text."
       />
-      <div class="choice zoom">
-        <button aria-label="Zoom in" onClick=${() => drawing?.zoom(1.3)}>+</button>
-        <button aria-label="Zoom out" onClick=${() => drawing?.zoom(1 / 1.3)}>−</button>
-        <button onClick=${() => drawing?.fit()}>Fit</button>
-      </div>
+    </div>
+  `;
+}
+
+export function Zoom({ drawing }) {
+  return html`
+    <div class="choice wide-only">
+      <button aria-label="Zoom in" onClick=${() => drawing?.zoom(1.3)}>+</button>
+      <button aria-label="Zoom out" onClick=${() => drawing?.zoom(1 / 1.3)}>−</button>
+      <button onClick=${() => drawing?.fit()}>Fit</button>
     </div>
   `;
 }

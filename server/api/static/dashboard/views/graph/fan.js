@@ -3,13 +3,13 @@ import { CENTRE, lettered, NAME, VERB } from "./lettering.js";
 import { otherEnd } from "./links.js";
 
 const TWO_SIDES_FROM = 600;
-const ROW = { least: NAME.height + 3, most: 46 };
+const ROW = { least: NAME.height + 3, roomy: 32, most: 46 };
 const SPREAD = { least: 20, most: 70 };
 /** The line that shows before and after a verb. */
 const [LEAD, ARROW] = [6, 16];
 
 /**
- * Places the centre, and as many of its links as there are rows for, from the first.
+ * Places the centre, and as many of its links as there are rows for. Says whether room is left.
  * @param {import("./placing.js").Plan} plan
  * @param {string} centre
  * @param {import("./links.js").Link[]} links
@@ -18,11 +18,13 @@ export function placeFan(plan, centre, links) {
   const { width, height } = plan.space;
   const sides = width < TWO_SIDES_FROM ? [1] : [1, -1];
   const isNarrow = sides.length === 1;
-  const rows = links
+  const rows = varied(links)
     .slice(0, sides.length * Math.floor(height / ROW.least))
-    .map((link) => ({ link, verb: lettered(link.verb, VERB, width * 0.28) }))
+    .map((link) => ({ link, verb: lettered(link.verb, VERB, width * 0.29) }))
     // Like goes with like, and a new home takes the old one's row.
-    .sort(({ link: a }, { link: b }) => Number(!a.verb) - Number(!b.verb) || compare(a.verb, b.verb));
+    .sort(
+      ({ link: a }, { link: b }) => Number(!a.verb) - Number(!b.verb) || compare(a.verb, b.verb),
+    );
 
   const name = lettered(plan.nameOf(centre), CENTRE, rows.length ? width * 0.26 : width);
   const hub = { ...name, x: isNarrow && rows.length ? (name.w - width) / 2 : 0, y: 0 };
@@ -45,6 +47,24 @@ export function placeFan(plan, centre, links) {
       plan.addEdge(link, link.verb ? label : undefined, bend);
     });
   });
+  return step >= ROW.roomy;
+}
+
+/**
+ * One of each kind of statement before a second of any, so that an allergy outlasts a fourth liking.
+ * @param {import("./links.js").Link[]} links
+ */
+function varied(links) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return links
+    .map((link) => {
+      const turn = counts.get(link.verb) ?? 0;
+      counts.set(link.verb, turn + 1);
+      return { link, turn: link.verb ? turn : links.length };
+    })
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ link }) => link);
 }
 
 const { compare } = new Intl.Collator();

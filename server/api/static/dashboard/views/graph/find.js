@@ -6,11 +6,12 @@ import { searchEntities } from "./search.js";
 
 const EXPANSIONS = 6;
 
+/** @returns {string[]} */
 export const expandedIds = () => params("expand").slice(-EXPANSIONS);
 
 /** @param {string} id */
 export const toEntity = (id) => ({
-  expand: [...params("expand").filter((each) => each !== id), id].slice(-EXPANSIONS),
+  expand: [...expandedIds().filter((each) => each !== id), id].slice(-EXPANSIONS),
   open: id,
 });
 

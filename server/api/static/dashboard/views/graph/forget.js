@@ -1,8 +1,9 @@
 // Erasing an entity.
 import { openDialog } from "../../parts/dialog-host.js";
 import { FormDialog } from "../../parts/form-dialog.js";
-import { go, param, params } from "../../route.js";
+import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
+import { expandedIds } from "./find.js";
 import { summary } from "./search.js";
 
 const FORGET = "mutation ForgetEntity($id: ID!) { forget(ids: [$id]) { count } }";
@@ -13,7 +14,7 @@ export function forgetEntity(entity) {
   /** @param {unknown} _ @param {import("../../parts/form-dialog.js").Attempt} attempt */
   async function forget(_, { write }) {
     await write(FORGET, { id });
-    const expand = params("expand").filter((each) => each !== id);
+    const expand = expandedIds().filter((each) => each !== id);
     go({ expand, ...(param("open") === id && { open: null }) }, { replace: true });
   }
   openDialog(html`

@@ -48,7 +48,8 @@ export async function loadGraph(ask, variables, expanded) {
   const neighbours = (around) =>
     ask(AROUND, { ...variables, around }).then(
       ({ graph }) => graph,
-      (error) => (error instanceof NotFound ? { entities: [], relations: [] } : Promise.reject(error)),
+      (error) =>
+        error instanceof NotFound ? { entities: [], relations: [] } : Promise.reject(error),
     );
   const [whole, expansions] = await Promise.all([
     ask(WHOLE, variables),

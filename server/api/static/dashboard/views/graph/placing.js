@@ -3,7 +3,7 @@
 import { placeFan } from "./fan.js";
 import { lettered, NAME, VERB } from "./lettering.js";
 import { linksAt, linksOf, otherEnd } from "./links.js";
-import { between, overlap, Space } from "./space.js";
+import { between, boundsOf, overlap, Space } from "./space.js";
 
 /**
  * @typedef {import("./links.js").Link} Link
@@ -62,36 +62,40 @@ export function planMap(graph, width, height) {
   const links = linksOf(graph.relations);
   const plan = planAround(main, graph, links, new Space(width, height));
   if (!focus || focus === main) return plan;
-  const isShown = plan.nodes.has(focus) && linksAt(links, focus).every(({ id }) => plan.edges.has(id));
+  const isShown =
+    plan.nodes.has(focus) && linksAt(links, focus).every(({ id }) => plan.edges.has(id));
   return isShown ? plan : planAround(focus, graph, links, new Space(width, height));
 }
 
 /** @param {string} centre @param {Graph} graph @param {Link[]} links @param {Space} space */
 function planAround(centre, graph, links, space) {
   const plan = new Plan(graph, space);
-  placeFan(plan, centre, linksAt(links, centre));
+  const isRoomy = placeFan(plan, centre, linksAt(links, centre));
   const grid = gridOver(space);
+  const fan = boundsOf([...plan.nodes.values()]);
   // A neighbour of the centre that got no row would seem unrelated to it anywhere else.
   const tried = new Set([centre, ...linksAt(links, centre).map((link) => otherEnd(link, centre))]);
-  const isLinked = new Set(links.flatMap(({ source, target }) => [source, target]));
+  // A full map takes only statements.
+  const wanted = isRoomy ? links : links.filter(({ verb }) => verb);
   const starts = [
-    ...links.map(({ source }) => source),
+    ...wanted.map(({ source }) => source),
     // Nothing says that the others were known at an earlier time.
-    ...(graph.isPast ? [] : plan.entities.keys()),
+    ...(isRoomy && !graph.isPast ? plan.entities.keys() : []),
   ];
 
   /** @param {Link} link */
   const leadsOn = ({ source, target }) =>
-    (plan.nodes.has(source) && !tried.has(target)) || (plan.nodes.has(target) && !tried.has(source));
+    (plan.nodes.has(source) && !tried.has(target)) ||
+    (plan.nodes.has(target) && !tried.has(source));
   while (tried.size < MOST_TRIED) {
-    const link = linksAt(links, graph.focus ?? centre).find(leadsOn) ?? links.find(leadsOn);
+    const link = linksAt(links, graph.focus ?? centre).find(leadsOn) ?? wanted.find(leadsOn);
     const id = link
       ? [link.source, link.target].find((end) => !tried.has(end))
       : starts.find((each) => !tried.has(each));
     if (!id) break;
     tried.add(id);
     if (link) placeBeside(plan, id, link, grid);
-    else placeApart(plan, id, grid, isLinked.has(id));
+    else placeApart(plan, id, grid, fan);
     for (const each of linksAt(links, id)) join(plan, each);
   }
   for (const link of links) join(plan, link);
@@ -117,12 +121,13 @@ function placeBeside(plan, id, link, grid) {
   }
 }
 
-/** @param {Plan} plan @param {string} id @param {Point[]} grid @param {boolean} hasLinks */
-function placeApart(plan, id, grid, hasLinks) {
+/** @param {Plan} plan @param {string} id @param {Point[]} grid @param {import("./space.js").Box} fan */
+function placeApart(plan, id, grid, fan) {
   const name = lettered(plan.nameOf(id), NAME);
-  const gap = hasLinks ? 2 * GAP.apart : GAP.apart;
-  const point = grid.find((each) => plan.space.isFree({ ...name, ...each }, gap));
-  if (point) plan.addNode(id, { ...name, ...point });
+  const box = grid
+    .map((point) => ({ ...name, ...point }))
+    .find((each) => !overlap(each, fan, GAP.apart) && plan.space.isFree(each, GAP.apart));
+  if (box) plan.addNode(id, box);
 }
 
 /**

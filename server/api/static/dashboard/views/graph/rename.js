@@ -47,7 +47,8 @@ function Rename({ entity }) {
     const alike = patch.name && others.find((other) => !isToldApart(other, entity, patch));
     if (alike) throw refuse(alike);
     await write(REVISE, { id, patch, ifRevision }).catch((error) => {
-      const holder = error instanceof Conflict && others.find(({ id }) => error.message.includes(id));
+      const holder =
+        error instanceof Conflict && others.find(({ id }) => error.message.includes(id));
       throw holder ? refuse(holder) : error;
     });
   }

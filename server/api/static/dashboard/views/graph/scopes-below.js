@@ -31,7 +31,8 @@ export function ScopesBelow({ scope, isAll }) {
       })}
     </ul>
   `;
-  if (!isAll) return html`<div class="toolbar muted">The scopes below hold ${count}, such as in ${links}</div>`;
+  if (!isAll)
+    return html`<div class="toolbar muted">The scopes below hold ${count}, such as in ${links}</div>`;
   return html`
     <div class="scroll graphs-below">
       <${Empty}>

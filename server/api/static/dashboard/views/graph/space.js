@@ -57,3 +57,12 @@ export function between(a, b) {
   const share = (1 + hidden(a) - hidden(b)) / 2;
   return { x: a.x + share * dx, y: a.y + share * dy };
 }
+
+/** The least box that holds these. @param {Box[]} boxes @returns {Box} */
+export function boundsOf(boxes) {
+  const xs = boxes.flatMap(({ x, w }) => [x - w / 2, x + w / 2]);
+  const ys = boxes.flatMap(({ y, h }) => [y - h / 2, y + h / 2]);
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  const [w, h] = [Math.max(...xs) - left, Math.max(...ys) - top];
+  return { x: left + w / 2, y: top + h / 2, w, h };
+}

@@ -5,7 +5,7 @@ import { Choice } from "../../parts/controls.js";
 import { Pending } from "../../parts/notices.js";
 import { Link, go, param } from "../../route.js";
 import { html, useState } from "../../vendor/preact.js";
-import { Canvas } from "./canvas.js";
+import { Canvas, Zoom } from "./canvas.js";
 import { FindEntity, expandedIds, toEntity } from "./find.js";
 import { loadGraph } from "./load.js";
 import { ScopesBelow } from "./scopes-below.js";
@@ -20,6 +20,7 @@ export function Graph({ span }) {
 
 export function GraphCard({ scope, pointsBelow }) {
   const [shape, setShape] = useState("map");
+  const [drawing, setDrawing] = useState();
   const [drawn, setDrawn] = useState();
   const [validAt, expanded] = [param("at"), expandedIds()];
   const { data, error, isLoading } = useLive(
@@ -43,6 +44,7 @@ export function GraphCard({ scope, pointsBelow }) {
       selected=${param("open")}
       onSelect=${select}
       onDrawn=${setDrawn}
+      onReady=${setDrawing}
     />`;
   }
 
@@ -55,6 +57,7 @@ export function GraphCard({ scope, pointsBelow }) {
       <header>
         <h2>Graph <span class="muted">${size}</span></h2>
         ${expanded.length > 0 && html`<${Link} to=${{ expand: null }}>Collapse<//>`}
+        ${drawing && html`<${Zoom} drawing=${drawing} />`}
         <${Choice}
           label="Shape"
           options=${[
