@@ -1,3 +1,5 @@
+import { between } from "./space.js";
+
 /** Cytoscape's elements by id, nodes first. */
 export function elementsOf({ entities, nodes, edges }) {
   const elements = new Map();
@@ -10,7 +12,8 @@ export function elementsOf({ entities, nodes, edges }) {
     const [from, to] = [nodes.get(source), nodes.get(target)];
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     // Cytoscape sets a label at the bend, which it takes as along and across the direct line.
-    const { x, y } = bend ?? { x: from.x + dx / 2, y: from.y + dy / 2 };
+    const isBent = bend && dy !== 0;
+    const { x, y } = isBent ? bend : between(from, to);
     const data = {
       id,
       source,
@@ -21,7 +24,8 @@ export function elementsOf({ entities, nodes, edges }) {
       labelX: verb ? verb.x - x : 0,
       labelY: verb ? verb.y - y : 0,
     };
-    elements.set(id, { data, classes: link.verb ? ["stated"] : [] });
+    const classes = [link.verb && "stated", isBent && "bent"].filter(Boolean);
+    elements.set(id, { data, classes });
   }
   return elements;
 }

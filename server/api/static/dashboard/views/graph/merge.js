@@ -60,7 +60,7 @@ function Merge({ entity, suggested }) {
   const named = ({ name }) => html`<b><bdi>${name}</bdi></b>`;
   return html`
     <${FormDialog} title="Merge two entities" verb="Merge" done="Entities merged." isDestructive action=${merge}>
-      <p class="text">Merge ${named(entity)} with another entity that is the same person or thing.</p>
+      <p class="naming">Merge ${named(entity)} with another entity that is the same person or thing.</p>
       <${Field} name="other" label="The other entity" as=${Combobox} required value=${text}
         source=${others} onChoose=${choose} onType=${type} onEnter=${chooseBest} />
       ${
@@ -69,7 +69,7 @@ function Merge({ entity, suggested }) {
           ${option(other)}${option(entity)}
         <//>`
       }
-      <p class="text" role="status">
+      <p class="naming" role="status">
         ${
           kept && merged
             ? html`${named(kept)} takes over the mentions and relations of ${named(merged)}, and is

@@ -77,11 +77,13 @@ function planAround(centre, graph, links, space) {
   const tried = new Set([centre, ...linksAt(links, centre).map((link) => otherEnd(link, centre))]);
   // A full map takes only statements.
   const wanted = isRoomy ? links : links.filter(({ verb }) => verb);
-  const starts = [
+  const others = [
     ...wanted.map(({ source }) => source),
     // Nothing says that the others were known at an earlier time.
     ...(isRoomy && !graph.isPast ? plan.entities.keys() : []),
   ];
+  // A map about an entity that was asked for has only what is joined to it.
+  const starts = centre === graph.main ? others : [];
 
   /** @param {Link} link */
   const leadsOn = ({ source, target }) =>

@@ -30,13 +30,16 @@ export function styleSheet() {
     "node.chosen": { "border-width": 3, "border-opacity": 1, "border-color": colour("accent") },
     edge: {
       width: 1,
+      "curve-style": "straight",
+      "line-color": colour("muted"),
+      "line-opacity": 0.35,
+    },
+    "edge.bent": {
       "curve-style": "round-segments",
       "edge-distances": "node-position",
       "segment-weights": "data(along)",
       "segment-distances": "data(across)",
       "segment-radii": 12,
-      "line-color": colour("muted"),
-      "line-opacity": 0.35,
     },
     "edge.stated": {
       "line-opacity": 0.7,
