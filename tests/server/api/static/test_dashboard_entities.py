@@ -52,6 +52,8 @@ async def test_entities_are_renamed_merged_and_forgotten(page, visit, api, scope
     await dialog.get_by_label("Name", exact=True).fill("<b>Thomas</b>")
     await dialog.get_by_label("Type").fill("person")
     await dialog.get_by_label("Also called").fill("Becker, T.\n")
+    api.remember(scope, "Yesterday Tommy called.")
+    await expect(pane(page)).to_contain_text("1 memory")
     await button(dialog, "Save").click()
     await expect(name).to_have_text("<b>Thomas</b>")
     assert stored()["<b>Thomas</b>"] == ("person", ["Becker, T.", "Tommy"])

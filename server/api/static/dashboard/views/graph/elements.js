@@ -12,7 +12,7 @@ export function elementsOf({ entities, nodes, edges }) {
     const [from, to] = [nodes.get(source), nodes.get(target)];
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     // Cytoscape sets a label at the bend, which it takes as along and across the direct line.
-    const isBent = bend && dy !== 0;
+    const isBent = bend && Math.abs((bend.y - from.y) * dx - (bend.x - from.x) * dy) > 1;
     const { x, y } = isBent ? bend : between(from, to);
     const data = {
       id,

@@ -96,21 +96,24 @@ function planAround(centre, graph, links, space) {
       : starts.find((each) => !tried.has(each));
     if (!id) break;
     tried.add(id);
-    if (link) placeBeside(plan, id, link, grid);
+    if (link) placeBeside(plan, id, link, grid, links);
     else placeApart(plan, id, grid, fan);
-    for (const each of linksAt(links, id)) join(plan, each);
+    for (const each of linksAt(links, id)) join(plan, each, grid);
   }
-  for (const link of links) join(plan, link);
+  for (const link of links) join(plan, link, grid);
   return plan;
 }
 
-/** @param {Plan} plan @param {string} id @param {Link} link @param {Point[]} grid */
-function placeBeside(plan, id, link, grid) {
+/** @param {Plan} plan @param {string} id @param {Link} link @param {Point[]} grid @param {Link[]} links */
+function placeBeside(plan, id, link, grid, links) {
   const { space } = plan;
   const anchor = plan.nodes.get(otherEnd(link, id));
   if (!anchor) return;
   const [name, verb] = [lettered(plan.nameOf(id), NAME), lettered(link.verb, VERB)];
-  for (const point of nearest(grid, anchor, LONGEST_LINE)) {
+  const related = linksAt(links, id)
+    .filter((each) => each.verb || each === link)
+    .flatMap((each) => plan.nodes.get(otherEnd(each, id)) ?? []);
+  for (const point of nearest(grid, boundsOf(related), LONGEST_LINE)) {
     const box = { ...name, ...point };
     if (overlap(box, anchor, GAP.apart) || !space.isFree(box, GAP.joined)) continue;
     const label = link.verb ? { ...verb, ...between(anchor, box) } : undefined;
@@ -133,17 +136,25 @@ function placeApart(plan, id, grid, fan) {
 }
 
 /**
- * Adds a line between two entities that are already placed. A statement is always drawn, with its
- * verb where that fits, and a mention only where it is in the way of nothing.
+ * Adds a line between two entities that are already placed. A statement goes round what is in its
+ * way, if it can, and a mention is then left out.
  * @param {Plan} plan
  * @param {Link} link
+ * @param {Point[]} grid
  */
-function join(plan, link) {
+function join(plan, link, grid) {
+  const { space } = plan;
   const [from, to] = [plan.nodes.get(link.source), plan.nodes.get(link.target)];
   if (!from || !to || plan.edges.has(link.id)) return;
-  if (!link.verb) return plan.space.isClear(from, to) ? plan.addEdge(link) : undefined;
-  const label = { ...lettered(link.verb, VERB), ...between(from, to) };
-  plan.addEdge(link, plan.space.holds(label, 2) ? label : undefined);
+  if (!link.verb) return space.isClear(from, to) ? plan.addEdge(link) : undefined;
+  const direct = { ...lettered(link.verb, VERB), ...between(from, to) };
+  if (space.isClear(from, to) && space.holds(direct, 2)) return plan.addEdge(link, direct);
+  const bend = nearest(grid, direct, LONGEST_LINE)
+    .map((point) => ({ ...direct, ...point }))
+    .find(
+      (at) => space.isFree(at, GAP.aroundVerb) && space.isClear(from, at) && space.isClear(at, to),
+    );
+  plan.addEdge(link, bend ?? (space.holds(direct, 2) ? direct : undefined), bend);
 }
 
 /** @param {Space} space @returns {Point[]} in reading order */

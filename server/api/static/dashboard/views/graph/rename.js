@@ -46,17 +46,26 @@ function Rename({ entity }) {
     // The server allows a namesake whose type is only a guess, which would leave two lookalikes.
     const alike = patch.name && others.find((other) => !isToldApart(other, entity, patch));
     if (alike) throw refuse(alike);
-    await write(REVISE, { id, patch, ifRevision }).catch((error) => {
+    // Each new mention is a revision too, which is no reason to refuse an edit.
+    const now = await current();
+    const isUntouched = namesOf(now) === namesOf(entity);
+    const revision = isUntouched ? now.revision : ifRevision;
+    await write(REVISE, { id, patch, ifRevision: revision }).catch((error) => {
       const holder =
         error instanceof Conflict && others.find(({ id }) => error.message.includes(id));
       throw holder ? refuse(holder) : error;
     });
   }
 
-  /** @param {Fields} fields */
-  async function readTheirs(fields) {
+  async function current() {
     const { node } = await request(CURRENT, { id });
     if (node?.id !== id) throw new Error("This entity has been forgotten, or merged into another.");
+    return node;
+  }
+
+  /** @param {Fields} fields */
+  async function readTheirs(fields) {
+    const node = await current();
     const values = { Name: node.name, Type: node.type, "Also called": node.aliases.join(", ") };
     return {
       revision: node.revision,
@@ -102,6 +111,9 @@ function Rename({ entity }) {
     <//>
   `;
 }
+
+/** @param {Found} entity */
+const namesOf = ({ name, type, aliases }) => [name, type, ...aliases].join("\n");
 
 /** @param {string} text */
 const lines = (text) => text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
