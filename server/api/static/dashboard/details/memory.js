@@ -4,24 +4,12 @@ import { Kind, ROW_FIELDS } from "../parts/memory.js";
 import { Link, toView } from "../route.js";
 import { html, useState } from "../vendor/preact.js";
 import { editMemory, forgetMemory } from "../views/memories/dialogs.js";
-import {
-  EntitySection,
-  MemorySection,
-  Metadata,
-  Properties,
-  RelationSection,
-  STATEMENT_FIELDS,
-  Section,
-} from "./sections.js";
+import { MemoryLinks, NextInSlot } from "../views/memories/links.js";
+import { Metadata, Properties } from "./sections.js";
 
 export const MEMORY_FIELDS = `
   ${ROW_FIELDS} key slot session metadata importance confidence validFrom expiresAt updatedAt reinforcements
-  sources { ${ROW_FIELDS} }
-  derived { ${ROW_FIELDS} }
-  entities(first: 50) { id name }
-  stated: relations { ${STATEMENT_FIELDS} }
-  episode { id title }
-  history { revision updatedAt text tags validFrom validTo }`;
+  archived episode { id title }`;
 
 const SHOWN_AT_FIRST = 2000;
 
@@ -35,7 +23,7 @@ export function MemoryDetail({ record: memory }) {
     Session: memory.session,
     Episode:
       episode &&
-      html`<${Link} to=${toView("timeline", { episode: episode.id })}>${episode.title}<//>`,
+      html`<${Link} to=${toView("timeline", { episode: episode.id, message: memory.id })}>${episode.title}<//>`,
     Occurred: moment(memory.occurredAt),
     True: (memory.validFrom || memory.validTo) && validity(memory),
     Expires: memory.expiresAt && moment(memory.expiresAt),
@@ -56,19 +44,16 @@ export function MemoryDetail({ record: memory }) {
   return html`
     <div class="lead"><${LongText} text=${memory.text} /></div>
     ${canWrite.value && actions}
+    ${memory.slot && memory.validTo && html`<${NextInSlot} memory=${memory} />`}
     <${Properties} values=${properties} />
-    <${EntitySection} entities=${memory.entities} />
-    <${RelationSection} relations=${memory.stated} />
-    <${MemorySection} title="Sources" memories=${memory.sources} />
-    <${MemorySection} title="Derived from it" memories=${memory.derived} />
-    <${Section} title="Earlier revisions" items=${memory.history}>
-      <ol class="revisions">
-        ${memory.history.map((each) => html`<${Revision} key=${each.revision} ...${each} />`)}
-      </ol>
-    <//>
+    <${MemoryLinks} id=${memory.id} showRevisions=${showRevisions} />
     <${Metadata} metadata=${memory.metadata} />
   `;
 }
+
+const showRevisions = (history) => html`<ol class="revisions">
+  ${history.map((each) => html`<${Revision} key=${each.revision} ...${each} />`)}
+</ol>`;
 
 function Revision({ revision, updatedAt, text, tags, ...span }) {
   const notes = [

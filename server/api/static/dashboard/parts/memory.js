@@ -8,12 +8,13 @@ export const KINDS = ["MESSAGE", "FACT", "PROCEDURE", "DOCUMENT", "SUMMARY", "BL
 export const BYLINE_FIELDS = "id revision scope kind speaker role tags occurredAt validTo";
 export const ROW_FIELDS = `${BYLINE_FIELDS} text`;
 
-export function MemoryList({ memories, scope, label }) {
+export function MemoryList({ memories, scope, label, before }) {
   return html`
     <ul class="rows" aria-label=${label}>
       ${memories.map(
         (memory) => html`
           <li key=${memory.id} class=${justChanged(memory.id) ? "fresh" : ""}>
+            ${before?.(memory)}
             <${RecordLink} id=${memory.id}>
               <${Byline} memory=${memory} scope=${scope} />
               <p class=${`text clamped ${hasEnded(memory) ? "muted" : ""}`} dir="auto">

@@ -3,8 +3,9 @@ import { compact, counted } from "../format.js";
 import { Problem } from "../parts/notices.js";
 import { Pager } from "../parts/pager.js";
 import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../parts/pages.js";
-import { Link, go, toScope } from "../route.js";
+import { Link, toScope } from "../route.js";
 import { html, useState } from "../vendor/preact.js";
+import { GoTo } from "./go-to.js";
 
 const TOTAL = `query Total($scope: [String!]!) { stats(scope: $scope, reach: WITH_DESCENDANTS) { memories } }`;
 const CHILDREN = `query Children($scope: [String!]!, ${PAGE_VARIABLES}) {
@@ -21,29 +22,13 @@ export function ScopeTree({ root, selected }) {
   const name = root.join(" / ") || "All scopes";
   return html`
     <nav class="tree" aria-label="Scopes">
-      <${Jump} root=${root} />
+      <${GoTo} />
       <div class="branch">
         <${ScopeLink} path=${root} name=${name} stats=${data?.stats} selected=${selected} />
       </div>
       <${Children} parent=${root} selected=${selected} />
     </nav>
   `;
-}
-
-/** For a scope among thousands, and for one that holds nothing yet. */
-function Jump({ root }) {
-  function jump({ key, target, isComposing }) {
-    if (key !== "Enter" || isComposing) return;
-    const below = target.value.split("/").map((name) => name.trim());
-    go(toScope([...root, ...below.filter(Boolean)]));
-    target.value = "";
-  }
-  return html`<input
-    aria-label="Go to a scope"
-    placeholder="Go to acme/alice"
-    enterkeyhint="go"
-    onKeyDown=${jump}
-  />`;
 }
 
 function Children({ parent, selected }) {

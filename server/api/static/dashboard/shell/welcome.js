@@ -7,7 +7,7 @@ export function Welcome({ span: { scope } }) {
   const ways = html`
     <button class="primary" onClick=${() => addMemory(scope)}>Add a first memory</button>
     <h3>Or send one from a terminal</h3>
-    <pre tabindex="0">${curl(scope)}</pre>
+    <pre tabindex="0">${curl(scope.length ? scope : ["alice"])}</pre>
     <h3>Or watch a sample conversation, on a server of its own</h3>
     <pre>reverie demo</pre>
   `;

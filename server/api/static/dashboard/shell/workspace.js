@@ -26,6 +26,7 @@ import { Welcome } from "./welcome.js";
 
 const STATS = `query Stats($scope: [String!]!, $reach: Reach!) {
   stats(scope: $scope, reach: $reach) { memories entities relations episodes }
+  own: stats(scope: $scope, reach: EXACT) { entities }
 }`;
 // A view may also have a `label`, and `isOffered`, a function that says whether this key may use it.
 const VIEWS = new Map([
@@ -74,6 +75,9 @@ function Content({ span }) {
     document.title = [label ?? capitalized(current), ...span.scope.slice(-1), "Reverie"].join(" · ");
   }, [current]);
 
+  // A graph is of one scope, whatever the reach.
+  const counts = data && { ...data.stats, entities: data.own.entities };
+
   function body() {
     if (error && !isTemporary(error)) return html`<${Problem} error=${error} />`;
     const isEmpty = data && !data.stats.memories && !data.stats.entities;
@@ -91,7 +95,7 @@ function Content({ span }) {
             aria-current=${name === current && "page"}
           >
             ${label ?? capitalized(name)}
-            ${data && count && html`<span class="count" title=${count}>${compact(data.stats[count])}</span>`}
+            ${counts?.[count] > 0 && html`<span class="count" title=${count}>${compact(counts[count])}</span>`}
           <//>
         `,
       )}

@@ -1,6 +1,6 @@
 // Adding, editing and forgetting.
 import { request } from "../../api/client.js";
-import { capitalized, clip, path } from "../../format.js";
+import { capitalized, clip, moment, path } from "../../format.js";
 import { parseJson, showJson } from "../../json.js";
 import { openDialog } from "../../parts/dialog-host.js";
 import { Field } from "../../parts/field.js";
@@ -8,15 +8,21 @@ import { FormDialog } from "../../parts/form-dialog.js";
 import { KINDS } from "../../parts/memory.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
+import { rewrite } from "./rewrite.js";
+import { useScopeChoice } from "./scope-field.js";
+import { NewTimes, StoredTimes, TIME_LABELS } from "./time-fields.js";
+import { asLocal, checkTimes, withOffset } from "./times.js";
 
 const REMEMBER = `mutation Remember($scope: [String!]!, $memory: MemoryInput!, $idempotencyKey: String) {
-  remember(scope: $scope, memories: [$memory], wait: false, idempotencyKey: $idempotencyKey) { memories { id } }
+  remember(scope: $scope, memories: [$memory], wait: false, idempotencyKey: $idempotencyKey) {
+    memories { reinforcements }
+  }
 }`;
 const CURRENT = `query Current($id: ID!) {
-  node(id: $id) { ... on Memory { revision text tags importance metadata } }
+  node(id: $id) { ... on Memory { revision text tags importance metadata occurredAt validFrom validTo expiresAt } }
 }`;
 const REVISE = `mutation Revise($id: ID!, $patch: MemoryPatch!, $ifRevision: Int) {
-  revise(id: $id, patch: $patch, ifRevision: $ifRevision) { id }
+  revise(id: $id, patch: $patch, ifRevision: $ifRevision) { validTo }
 }`;
 const FORGET = "mutation Forget($id: ID!) { forget(ids: [$id]) { count } }";
 
@@ -33,20 +39,26 @@ const splitTags = (text) =>
     .map((tag) => tag.trim())
     .filter(Boolean);
 
-function Add({ scope }) {
-  function remember({ text, tags, ...optional }, { write }) {
-    const given = Object.entries(optional).map(([name, value]) => [
-      name,
-      value.trim() || undefined,
-    ]);
-    return write(REMEMBER, {
+function Add({ scope: selected }) {
+  const choice = useScopeChoice();
+  async function remember({ text, tags, scope: typed, ...optional }, { write }) {
+    const scope = selected.length ? selected : choice.scopeFor(typed);
+    const given = Object.entries(optional)
+      .filter(([, value]) => value.trim())
+      .map(([name, value]) => [name, name in TIME_LABELS ? withOffset(value) : value.trim()]);
+    checkTimes(optional);
+    const answer = await write(REMEMBER, {
       scope,
       memory: { text, tags: splitTags(tags), ...Object.fromEntries(given) },
     });
+    if (answer.remember.memories[0]?.reinforcements) {
+      return "This was already remembered, so it counts as a repeat. Edit that memory to change it.";
+    }
+    if (!selected.length) return `Memory added to ${path(scope)}.`;
   }
   return html`
     <${FormDialog} title="Add a memory" verb="Remember" done="Memory added." action=${remember}>
-      <p class="muted">To <bdi>${path(scope)}</bdi></p>
+      ${selected.length ? html`<p class="muted">To <bdi>${path(selected)}</bdi></p>` : choice.fields}
       <${Field} name="text" label="Text" as="textarea" rows="5" dir="auto" required />
       <div class="pair">
         <${Field} name="kind" label="Kind" as="select">
@@ -57,6 +69,7 @@ function Add({ scope }) {
         <${Field} name="speaker" label="Speaker" />
         <${Field} name="session" label="Session" />
       </div>
+      <${NewTimes} />
     <//>
   `;
 }
@@ -66,6 +79,7 @@ const asTyped = (memory) => ({
   tags: memory.tags.join(", "),
   importance: String(memory.importance),
   metadata: showJson(memory.metadata),
+  ...Object.fromEntries(Object.keys(TIME_LABELS).map((name) => [name, asLocal(memory[name])])),
 });
 
 function Edit({ memory }) {
@@ -77,12 +91,20 @@ function Edit({ memory }) {
   const patchOf = (fields) =>
     Object.entries(fields)
       .filter(([name, value]) => value !== before[name].replace(/\r\n?/g, "\n"))
-      .map(([name, value]) => [name, parsers[name](value)]);
+      .map(([name, value]) => [name, (parsers[name] ?? parseTime)(value)]);
 
   async function revise(fields, { write, ifRevision }) {
     const patch = patchOf(fields);
     if (!patch.length) return "Nothing was changed.";
-    await write(REVISE, { id, patch: Object.fromEntries(patch), ifRevision });
+    const changes = Object.fromEntries(patch);
+    checkTimes({ validFrom: memory.validFrom, ...changes });
+    const { validTo } =
+      changes.occurredAt || changes.validFrom
+        ? await rewrite(id, patch, { write, ifRevision })
+        : (await write(REVISE, { id, patch: changes, ifRevision })).revise;
+    if ("validTo" in changes && validTo && asLocal(validTo) !== fields.validTo) {
+      return `Memory saved. It ends on ${moment(validTo)}, when the next in its slot begins.`;
+    }
   }
 
   async function readTheirs(fields) {
@@ -93,9 +115,13 @@ function Edit({ memory }) {
     );
     return {
       revision: node.revision,
-      isSame: patchOf(fields).every(([name, value]) => showJson(value) === showJson(node[name])),
+      isSame: patchOf(fields).every(([name, value]) =>
+        name in TIME_LABELS
+          ? asLocal(value) === asLocal(node[name])
+          : showJson(value) === showJson(node[name]),
+      ),
       version: html`<dl class="properties">
-        ${changed.map(([name, value]) => html`<dt>${capitalized(name)}</dt><dd class="text" dir="auto">${clip(value, 2000)}</dd>`)}
+        ${changed.map(([name, value]) => html`<dt>${TIME_LABELS[name] ?? capitalized(name)}</dt><dd class="text" dir="auto">${shown(name, value)}</dd>`)}
       </dl>`,
     };
   }
@@ -116,10 +142,13 @@ function Edit({ memory }) {
         <${Field} ...${field("importance")} type="number" min="0" max="1" step="any" required />
       </div>
       <${Field} ...${field("metadata")} as="textarea" class="code" rows="3" />
+      <${StoredTimes} memory=${memory} typed=${before} />
     <//>
   `;
 }
 
+const shown = (name, value) => (name in TIME_LABELS ? (value ? moment(value) : "Not set") : clip(value, 2000));
+const parseTime = (local) => (local ? withOffset(local) : null);
 const parseMetadata = (text) => parseJson(text.trim() || "{}", "metadata");
 
 function Forget({ memory }) {

@@ -1,11 +1,12 @@
 import { useQuery } from "../../api/live.js";
 import { capitalized } from "../../format.js";
-import { SettlingInput } from "../../parts/controls.js";
 import { KINDS } from "../../parts/memory.js";
 import { Link, go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
+import { DateFilter, OtherZone, endInUrl } from "./date-filter.js";
+import { LabelFilter } from "./label-filter.js";
 
-const NAMES = ["kind", "speaker", "session", "tag", "from", "to", "entity", "valid"];
+const NAMES = ["kind", "speaker", "role", "session", "tag", "since", "until", "from", "to", "entity", "valid"];
 const ENTITY = "query EntityName($id: ID!) { node(id: $id) { ... on Entity { name } } }";
 
 /** The URL's filter, as a MemoryFilter. */
@@ -13,28 +14,27 @@ export function filterInUrl() {
   return {
     kinds: KINDS.includes(param("kind")) ? [param("kind")] : undefined,
     speaker: param("speaker"),
+    role: param("role"),
     session: param("session"),
     tags: param("tag") && [param("tag")],
     entityId: param("entity"),
-    since: midnight(param("from"), 0),
-    until: midnight(param("to"), 1),
+    since: endInUrl("since"),
+    until: endInUrl("until"),
     anyValidity: param("valid") !== "now",
   };
 }
 
-function midnight(date, daysLater) {
-  const time = new Date(`${date}T00:00`);
-  return Number.isNaN(time.setDate(time.getDate() + daysLater)) ? undefined : time.toISOString();
+export const isFiltered = () => NAMES.some(param);
+
+/** Whether the URL has no condition that `filterInUrl` had to leave out. */
+export function isReadable() {
+  const { kinds, since, until } = filterInUrl();
+  const read = { kind: kinds, since, from: since, until, to: until };
+  return Object.entries(read).every(([name, value]) => value || !param(name));
 }
 
-export function Filters() {
+export function Filters({ span }) {
   const set = (name) => (value) => go({ [name]: value }, { replace: true });
-  const field = (name, attributes) =>
-    html`<${SettlingInput} value=${param(name)} onSettle=${set(name)} ...${attributes} />`;
-  const text = (name) =>
-    field(name, { placeholder: capitalized(name), "aria-label": capitalized(name) });
-  const date = (name) =>
-    html`<label>${capitalized(name)}${field(name, { type: "date", max: "9998-12-31" })}</label>`;
   const cleared = Object.fromEntries(NAMES.map((name) => [name, null]));
   return html`
     <div class="toolbar filters" role="search" aria-label="Filters">
@@ -46,7 +46,10 @@ export function Filters() {
         <option value="">Any kind</option>
         ${KINDS.map((kind) => html`<option value=${kind}>${capitalized(kind)}</option>`)}
       </select>
-      ${text("speaker")}${text("session")}${text("tag")}${date("from")}${date("to")}
+      <${LabelFilter} span=${span} names=${["speaker", "role"]} label="Speaker or role" />
+      <${LabelFilter} span=${span} names=${["session"]} label="Session" />
+      <${LabelFilter} span=${span} names=${["tag"]} label="Tag" />
+      <${DateFilter} name="since" /><${DateFilter} name="until" />
       <label>
         <input
           type="checkbox"
@@ -56,7 +59,8 @@ export function Filters() {
         True now
       </label>
       ${param("entity") && html`<${Mentioning} id=${param("entity")} />`}
-      ${NAMES.some(param) && html`<${Link} to=${cleared}>Clear filters<//>`}
+      ${isFiltered() && html`<${Link} to=${cleared}>Clear filters<//>`}
+      <${OtherZone} />
     </div>
   `;
 }

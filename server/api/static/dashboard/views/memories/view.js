@@ -1,4 +1,5 @@
 import { COUNTING, useQuery } from "../../api/live.js";
+import { canWrite } from "../../api/viewer.js";
 import { counted } from "../../format.js";
 import { MemoryList, ROW_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
@@ -6,7 +7,8 @@ import { Pager } from "../../parts/pager.js";
 import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../../parts/pages.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
-import { Filters, filterInUrl } from "./filters.js";
+import { Filters, filterInUrl, isFiltered, isReadable } from "./filters.js";
+import { EraseButtons, SelectionBar, useSelection } from "./selection.js";
 
 const PAGE = `query Memories($scope: [String!]!, $reach: Reach!, $filter: MemoryFilter, $order: Order!, ${PAGE_VARIABLES}) {
   memories(scope: $scope, reach: $reach, filter: $filter, order: $order, ${PAGE_ARGUMENTS}) {
@@ -27,6 +29,8 @@ export function Memories({ span }) {
   const { data, error } = useQuery(PAGE, { ...span, filter, order, ...pages.variables }, refresh);
   const total = useQuery(TOTAL, { ...span, filter }, { ...COUNTING, ...refresh }).data?.memories
     .totalCount;
+  const selection = useSelection(filter);
+  const erasing = { span, filter, total, selection, isFiltered: isFiltered(), isReadable: isReadable() };
 
   function list() {
     if (!data) return html`<${Pending} error=${error} />`;
@@ -35,14 +39,16 @@ export function Memories({ span }) {
       label="Memories"
       memories=${data.memories.nodes}
       scope=${span.scope}
+      before=${selection.tickFor}
     />`;
   }
 
   return html`
-    <${Filters} />
+    <${Filters} span=${span} />
     <section class="card fill">
       <header>
         <h2>${total === undefined ? "Memories" : counted(total, "memory", "memories")}</h2>
+        ${canWrite.value && html`<${EraseButtons} ...${erasing} />`}
         <select
           aria-label="Order"
           value=${order}
@@ -52,6 +58,7 @@ export function Memories({ span }) {
           <option value="OLDEST_FIRST">Oldest first</option>
         </select>
       </header>
+      <${SelectionBar} selection=${selection} shown=${data?.memories.nodes} />
       <div class="scroll">${list()}</div>
       <${Pager} pages=${pages} pageInfo=${data?.memories.pageInfo} />
     </section>
