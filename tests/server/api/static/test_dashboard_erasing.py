@@ -6,19 +6,23 @@ from tests.server.api.static.browsing import button, items, status
 
 
 async def test_a_selection_is_counted_and_forgotten(page, visit, audit, api, scope):
-    gone, *_ = api.remember(scope, "gone already", "secret 1", "secret 2", "kept", wait=False)
+    secrets = [f"secret {n}" for n in range(50)]
+    gone, *_ = api.remember(scope, "gone already", *secrets, "kept", wait=False)
     await visit()
     dialog = page.get_by_role("dialog")
-    await expect(items(page, "Memories")).to_have_count(4)
+    await expect(items(page, "Memories")).to_have_count(50)
     await button(page, "Select").click()
     await page.get_by_label("This page").check()
     await page.get_by_role("checkbox", name="kept").uncheck()
+    await button(page.get_by_role("main"), "Next").click()
+    await expect(items(page, "Memories")).to_have_count(2)
+    await page.get_by_label("This page").check()
     api.forget(gone["id"])
     await button(page, "Forget selected…").press("Enter")
-    await expect(dialog).to_contain_text("erases the 2 memories")
+    await expect(dialog).to_contain_text("erases the 50 memories")
     await audit()
     await button(dialog, "Forget").press("Enter")
-    await expect(status(page, "Last action")).to_have_text("Forgot 2 memories.")
+    await expect(status(page, "Last action")).to_have_text("Forgot 50 memories.")
     await expect(page.locator("main :focus, main:focus")).to_have_count(1)
     await expect(page.locator("body")).not_to_contain_text("secret")
     assert api.texts(scope) == ["kept"]

@@ -82,7 +82,7 @@ async def test_a_date_filter_means_the_same_in_every_zone(page, visit, api, scop
         await page.reload()
         await expect(texts).to_have_text(["early"])
         await expect(page.get_by_label("To", exact=True)).to_have_value("2025-03-01")
-        await expect(page.get_by_role("search")).to_contain_text("Here: since Feb 28, 2025, 7:00")
+        await expect(page.get_by_role("search")).to_contain_text("yours: since Feb 28, 2025, 7:00")
         await visit(**{"from": "2025-03-01"})
         await expect(texts).to_have_text(["late"])
 

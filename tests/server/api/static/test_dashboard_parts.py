@@ -130,6 +130,8 @@ async def test_an_edit_keeps_large_numbers_and_overwrites_only_when_told_to(
     }
 
     await button(details, "Forget").press("Enter")
+    await expect(button(dialog, "Cancel")).to_be_focused()
+    await audit()
     await button(dialog, "Forget").press("Enter")
     await expect(page.get_by_role("main")).to_be_focused()
 

@@ -55,5 +55,5 @@ export function OtherZone() {
   );
   if (isLocal) return null;
   const ends = names.map((name) => `${name} ${moment(endInUrl(name))}`);
-  return html`<p class="muted other-zone">These days are another time zone's. Here: ${ends.join(", ")}.</p>`;
+  return html`<p class="muted other-zone">These dates were chosen in another time zone. In yours: ${ends.join(", ")}.</p>`;
 }

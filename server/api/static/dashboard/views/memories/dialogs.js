@@ -42,7 +42,7 @@ const splitTags = (text) =>
 function Add({ scope: selected }) {
   const choice = useScopeChoice();
   async function remember({ text, tags, scope: typed, ...optional }, { write }) {
-    const scope = selected.length ? selected : choice.scopeFor(typed);
+    const scope = selected.length ? selected : await choice.scopeFor(typed);
     const given = Object.entries(optional)
       .filter(([, value]) => value.trim())
       .map(([name, value]) => [name, name in TIME_LABELS ? withOffset(value) : value.trim()]);

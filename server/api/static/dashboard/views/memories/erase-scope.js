@@ -5,7 +5,6 @@ import { viewer } from "../../api/state.js";
 import { counted, path } from "../../format.js";
 import { openDialog } from "../../parts/dialog-host.js";
 import { Field } from "../../parts/field.js";
-import { go, toScope } from "../../route.js";
 import { html } from "../../vendor/preact.js";
 import { EraseDialog, memories } from "./erase-dialog.js";
 
@@ -35,7 +34,6 @@ export function forgetScope(scope) {
   async function erase(_, fields, { write }) {
     const revokeKeys = Boolean(fields.revokeKeys);
     const { count } = (await write(FORGET, { scope, revokeKeys })).forgetScope;
-    go(toScope(scope), { replace: true });
     return `Forgot the scope and its ${memories(count)}.${revokeKeys ? " Its keys are revoked." : ""}`;
   }
   /** @param {{ total: number, entities: number, relations: number, episodes: number }} held */

@@ -12,11 +12,17 @@ export function useScopeChoice() {
   const chosen = useRef(/** @type {Found | null} */ (null));
 
   /** @param {string | undefined} typed */
-  function scopeFor(typed = "") {
+  async function scopeFor(typed = "") {
     if (isRoot) return [];
     // A suggestion's own path is right even where a name holds a slash.
-    const path = chosen.current?.value === typed ? chosen.current.path : typedPath(typed);
+    if (chosen.current?.value === typed) return chosen.current.path;
+    const path = typedPath(typed);
     if (!path.length) throw new Error("scope: must be chosen");
+    // `maya` more likely means acme/maya than a new scope.
+    const [best] = await findScopes(typed, new AbortController().signal);
+    if (best && best.value !== path.join("/")) {
+      throw new Error(`scope: is new, but ${best.value} exists. Choose either from the list`);
+    }
     return path;
   }
 
