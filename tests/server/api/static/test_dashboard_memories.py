@@ -44,7 +44,10 @@ async def test_dates_and_a_slot_keep_the_users_day(page, visit, audit, api, scop
         await button(dialog, "Remember").click()
         await expect(items(page, "Replaced by")).to_contain_text(["Rome"])
         [rome] = api.page(scope)["nodes"]
-        assert api.node(rome["id"], "occurredOn slot") == {"occurredOn": "2025-03-01", "slot": "home"}
+        assert api.node(rome["id"], "occurredOn slot") == {
+            "occurredOn": "2025-03-01",
+            "slot": "home",
+        }
 
         # A memory with a key is written again, which must not pass over another writer either.
         await fill("Edit", occurredAt="2023-05-05T23:00", validTo="2026-01-01T00:00")

@@ -34,7 +34,7 @@ export function Memories({ span }) {
 
   function list() {
     if (!data) return html`<${Pending} error=${error} />`;
-    if (!data.memories.nodes.length) return html`<${Empty}>No memory matches.<//>`;
+    if (!data.memories.nodes.length) return html`<${Empty}>${pages.page > 1 ? "Nothing is left on this page." : "No memory matches."}<//>`;
     return html`<${MemoryList}
       label="Memories"
       memories=${data.memories.nodes}
