@@ -135,7 +135,6 @@ async def test_recall_is_ranked_again_as_memories_arrive(page, visit, api, scope
     await page.get_by_label("Question").fill("Who repairs the kettles?")
     best = items(page, "Hits").first
     await expect(best.locator("mark")).to_have_text(["kettle"])
-    await expect(best.get_by_role("img", name="words")).to_be_visible()
     api.remember(scope, "Ana repaired our kettle.")
     await expect(best.locator("mark")).to_have_text(["repaired", "kettle"])
     await page.get_by_label("Question").fill("杭州")

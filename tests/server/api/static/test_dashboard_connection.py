@@ -43,7 +43,7 @@ async def test_it_resumes_after_a_restart_and_reloads_when_its_cursor_has_expire
         *REVERIE, "cursors", "reset", *flags, env=clean_environment()
     )
     assert await reset.wait() == 0
-    await expect(page.get_by_text("Nothing has changed since")).to_be_visible()
+    await expect(page.get_by_text("Changes appear here")).to_be_visible()
     assert any("CURSOR_EXPIRED" in frame for frame in heard)
     await expect(connection).to_have_text("Live")
     server.api.remember([], "after the reset")

@@ -25,10 +25,11 @@ const transport = computed(
  * @returns {Promise<Data>}
  */
 export async function request(document, variables = {}, signal = undefined) {
+  const sentKey = key.peek();
   try {
     return /** @type {Data} */ (await transport.peek().call(document, variables, false, signal));
   } catch (error) {
-    throw noted(error);
+    throw noted(error, sentKey);
   }
 }
 
@@ -69,10 +70,13 @@ export function subscribe(document, variables, { next, interrupted }) {
 /** @param {ReverieError} error */
 export const isLostCursor = ({ code }) => code === "CURSOR_EXPIRED" || code === "BAD_CURSOR";
 
-/** @param {unknown} caught */
-function noted(caught) {
+/**
+ * @param {unknown} caught
+ * @param {string} [sentKey] a late refusal of an earlier key does not lock the page
+ */
+function noted(caught, sentKey = key.peek()) {
   const error = caught instanceof ReverieError ? caught : new ReverieError(String(caught));
-  if (error.code === "UNAUTHENTICATED") locked.value = true;
+  if (error.code === "UNAUTHENTICATED" && sentKey === key.peek()) locked.value = true;
   // The client's own messages name the address, and are meant for programmers.
   if (isTemporary(error) && error.message.includes(endpoint)) {
     error.message = "The server cannot be reached.";

@@ -1,10 +1,11 @@
 // The page's one `changes` subscription. It selects no content: views read what they show, so
 // a bulk import costs little, and erased text is never left behind in a log.
 import { isLostCursor, subscribe } from "./client.js";
-import { connection } from "./state.js";
+import { covers } from "./span.js";
+import { connection, watchedSince } from "./state.js";
 
 const CHANGES = `subscription Changes($scope: [String!]!, $reach: Reach!, $after: Cursor) {
-  changes(scope: $scope, reach: $reach, after: $after) { kind cursor at type recordId }
+  changes(scope: $scope, reach: $reach, after: $after) { kind cursor at scope type recordId node { revision } }
 }`;
 const KEPT_PER_TYPE = 25;
 const FRESH_MS = 4000;
@@ -17,7 +18,7 @@ let received = 0;
 export function followChanges({ scope, reach }) {
   let after = null;
   let wasLive = false;
-  recent.clear();
+  watchedSince.value = undefined;
   connection.value = { state: "connecting" };
   return subscribe(CHANGES, () => ({ scope, reach, after }), {
     next({ changes: change }) {
@@ -28,6 +29,7 @@ export function followChanges({ scope, reach }) {
       } else if (connection.peek().state !== "live") {
         // All later writes will be announced, so what is read from here on cannot go stale.
         connection.value = { state: "live" };
+        watchedSince.value ??= Date.now();
         wasLive = true;
         announce();
       }
@@ -35,6 +37,7 @@ export function followChanges({ scope, reach }) {
     interrupted(error, willRetry) {
       if (isLostCursor(error)) {
         after = null;
+        watchedSince.value = undefined;
         recent.clear();
       }
       const retrying = wasLive ? "reconnecting" : "unreachable";
@@ -53,10 +56,13 @@ export function announce(type, isErasure) {
   for (const listener of listeners) listener(type, isErasure);
 }
 
-/** The latest changes of one type, or of all; newest first. */
-export function recentChanges(type) {
+/** The latest changes within a span, of one type or of all; newest first. */
+export function recentChanges(span, type) {
   const changes = type ? (recent.get(type) ?? []) : [...recent.values()].flat();
-  return changes.toSorted((a, b) => b.number - a.number).slice(0, KEPT_PER_TYPE);
+  return changes
+    .filter(({ scope }) => covers(span, scope))
+    .sort((a, b) => b.number - a.number)
+    .slice(0, KEPT_PER_TYPE);
 }
 
 export function justChanged(memoryId) {

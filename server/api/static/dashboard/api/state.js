@@ -12,6 +12,9 @@ export const connection = signal(
   /** @type {{ state: FeedState, error?: Error }} */ ({ state: "connecting" }),
 );
 
+/** Since when the feed has missed no change to the scopes that it now follows. */
+export const watchedSince = signal(/** @type {number | undefined} */ (undefined));
+
 /** How many of the page's reads the server or the network has failed, and not yet answered. */
 export const failedReads = signal(0);
 

@@ -24,7 +24,7 @@ import { notify } from "./status.js";
  * @property {string} title
  * @property {string} verb
  * @property {string} done the status message, unless `action` returns one
- * @property {(fields: Fields, attempt: Attempt) => Promise<unknown>} action
+ * @property {(fields: Fields, attempt: Attempt) => Promise<any>} action
  * @property {boolean} [isDestructive]
  * @property {Record<string, string>} [fieldFor] fields by the API's names, where they differ
  * @property {number} [revision] that of the record being edited

@@ -12,10 +12,10 @@ export const PAGE_INFO = "pageInfo { hasNextPage hasPreviousPage startCursor end
 /**
  * Goes back to the first page when `inputs` change. One list of a view may keep its page in the URL.
  * @param {unknown} inputs
- * @param {{ size: number, inUrl?: boolean }} options
+ * @param {{ size: number, inUrl?: boolean, start?: Place }} options
  */
-export function usePages(inputs, { size, inUrl = false }) {
-  const [kept, keep] = useState(/** @type {Place} */ ({}));
+export function usePages(inputs, { size, inUrl = false, start = {} }) {
+  const [kept, keep] = useState(start);
   const stored = inUrl ? placeInUrl() : kept;
   /** @type {(place: Place, options?: { replace: boolean }) => void} */
   const turnTo = (place, options) =>

@@ -51,7 +51,7 @@ async function loadHealth(ask) {
   if (ready.status !== "ok") return { attention: ["The server is not ready."], figures };
   const isCutOff = !["live", "connecting"].includes(connection.peek().state);
   const attention = isCutOff ? ["This page gets no live updates. Its WebSocket may be blocked."] : [];
-  if (isCutOff) figures.Feed = "Not connected";
+  if (connection.peek().state !== "live") figures.Feed = isCutOff ? "Not connected" : "Connecting";
   if (!isOperator.value) return { attention, figures };
   const { status } = await ask(STATUS);
   return {

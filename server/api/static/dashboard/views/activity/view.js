@@ -17,6 +17,6 @@ export function Activity({ span, stats }) {
       )}
     </dl>
     <div class="stack"><${Chart} span=${span} /><${Health} /><${Jobs} span=${span} /></div>
-    <${Changes} />
+    <${Changes} span=${span} />
   `;
 }

@@ -5,11 +5,13 @@ import { BYLINE_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
-import { Hits, Legend } from "./hits.js";
+import { Hits } from "./hits.js";
+import { Reading, recallSpan } from "./reading.js";
+import { isWeak } from "./reasons.js";
 
 const LIVE_RECALL = `subscription Recall($scope: [String!]!, $reach: Reach!, $query: String!, $mode: RecallMode!, $first: Int!) {
   liveRecall(scope: $scope, reach: $reach, query: $query, mode: $mode, first: $first) {
-    hits { relevance excerpt supersededBy { id } signals { name contribution } memory { ${BYLINE_FIELDS} } }
+    hits { relevance excerpt supersededBy { id text occurredAt } signals { name contribution } memory { ${BYLINE_FIELDS} } }
     report { milliseconds passages unavailable { lane reason } }
   }
 }`;
@@ -39,25 +41,29 @@ export function Question() {
   />`;
 }
 
-export function Answers({ span, mode, first }) {
+export function Answers({ span: shown, mode, first }) {
+  const span = recallSpan(shown);
   const query = param("q")?.trim();
   const { data, error } = useSubscription(LIVE_RECALL, query ? { ...span, query, mode, first } : null);
-  const recall = data?.liveRecall;
-  if (!query)
-    return html`<${Empty}
-      >Ask what an agent would ask. The hits are ranked again as memories arrive.<//
-    >`;
-  if (!recall) return html`<${Pending} error=${error} />`;
-  const { hits, report } = recall;
-  const effort = `${counted(report.passages, "passage")} in ${number(Math.ceil(report.milliseconds))} ms`;
+  const { hits, report } = data?.liveRecall ?? {};
+
+  function body() {
+    if (!query)
+      return html`<${Empty}
+        >Ask what an agent would ask. The hits are ranked again as memories arrive.<//
+      >`;
+    if (!hits) return html`<${Pending} error=${error} />`;
+    if (!hits.length) return html`<${Empty}>Nothing answers that yet.<//>`;
+    return html`
+      ${hits.every(isWeak) && html`<p class="closest muted">Nothing matches well. These come closest.</p>`}
+      <${Hits} hits=${hits} query=${query} scope=${span.scope} />
+    `;
+  }
+
+  const effort = report && `${counted(report.passages, "passage")} in ${number(Math.ceil(report.milliseconds))} ms`;
   return html`
-    ${report.unavailable.map(({ lane, reason }) => html`<p class="warning">Ranked without ${lane.toLowerCase()}: ${reason}</p>`)}
-    <div class="scroll">
-      ${hits.length ? html`<${Hits} hits=${hits} query=${query} scope=${span.scope} />` : html`<${Empty}>Nothing answers that yet.<//>`}
-    </div>
-    <footer>
-      <${Legend} hits=${hits} />
-      <span>${effort}</span>
-    </footer>
+    <${Reading} span=${span} effort=${effort} />
+    ${report?.unavailable.map(({ lane, reason }) => html`<p class="warning">Ranked without ${lane.toLowerCase()}: ${reason}</p>`)}
+    <div class="scroll">${body()}</div>
   `;
 }

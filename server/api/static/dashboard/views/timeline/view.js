@@ -5,8 +5,9 @@ import { Empty, Pending } from "../../parts/notices.js";
 import { Pager } from "../../parts/pager.js";
 import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../../parts/pages.js";
 import { Link, go, param, params, toView } from "../../route.js";
-import { html } from "../../vendor/preact.js";
+import { html, useRef, useState } from "../../vendor/preact.js";
 import { EpisodeConversation, SessionConversation } from "./conversation.js";
+import { AtMessage } from "./message.js";
 
 const EPISODES = `query Episodes($scope: [String!]!, $reach: Reach!, ${PAGE_VARIABLES}) {
   page: episodes(scope: $scope, reach: $reach, ${PAGE_ARGUMENTS}) {
@@ -22,33 +23,31 @@ const SESSIONS = `query Sessions($scope: [String!]!, $reach: Reach!, ${PAGE_VARI
 }`;
 
 const episodeStop = (episode) => ({
-  to: { episode: episode.id },
-  isChosen: param("episode") === episode.id,
+  to: { episode: episode.id, message: null },
   scope: episode.scope,
   time: episode.startedAt,
   size: counted(episode.messageCount, "message"),
   title: episode.title,
   note: episode.entities.map(({ name }) => name).join(" · "),
-  conversation: html`<${EpisodeConversation} key=${episode.id} id=${episode.id} />`,
 });
 
 const sessionStop = ({ scope, name, lastActiveAt, memoryCount, lastMessage }) => ({
   to: { session: name, in: scope },
-  isChosen: JSON.stringify([param("session"), params("in")]) === JSON.stringify([name, scope]),
   scope,
   time: lastActiveAt,
   size: counted(memoryCount, "memory", "memories"),
   title: name,
   note: clip(lastMessage?.text ?? "", 120),
-  conversation: sessionConversation(scope, name),
 });
 
-function sessionConversation(scope, name) {
-  return html`<${SessionConversation}
-    key=${JSON.stringify([scope, name])}
-    scope=${scope}
-    name=${name}
-  />`;
+const identify = (to) => to && (to.episode ?? JSON.stringify([to.in, to.session]));
+
+function conversationAt(to, onGone) {
+  const key = identify(to);
+  if (to.message)
+    return html`<${AtMessage} key=${key + to.message} episode=${to.episode} message=${to.message} />`;
+  if (to.episode) return html`<${EpisodeConversation} key=${key} id=${to.episode} onGone=${onGone} />`;
+  return html`<${SessionConversation} key=${key} scope=${to.in} name=${to.session} onGone=${onGone} />`;
 }
 
 const LISTS = {
@@ -67,17 +66,20 @@ function Stops({ span, by }) {
   const { data, error } = useQuery(document, { ...span, ...pages.variables }, { types });
   const stops = data?.page.nodes.map(toStop);
   const chosen =
-    (param("episode") &&
-      html`<${EpisodeConversation} key=${param("episode")} id=${param("episode")} />`) ??
-    (param("session") && sessionConversation(params("in"), param("session")));
+    (param("episode") && { episode: param("episode"), message: param("message") }) ??
+    (param("session") && { session: param("session"), in: params("in") });
+  // With none chosen, the latest is shown, and stays when a newer one starts.
+  const latest = useRef();
+  const [isGone, setGone] = useState(false);
+  if (!latest.current || (isGone && stops)) latest.current = stops?.[0]?.to;
+  const shown = chosen ?? latest.current;
 
   function list() {
     if (!stops) return html`<${Pending} error=${error} />`;
     if (!stops.length) return html`<${Empty}>No ${by} yet. They form as messages arrive.<//>`;
-    const isShown = (stop, index) => (chosen ? stop.isChosen : index === 0);
     return html`
       <ol class="stops" aria-label="Timeline">
-        ${stops.map((stop, index) => html`<${Stop} key=${JSON.stringify(stop.to)} stop=${stop} span=${span} isShown=${isShown(stop, index)} />`)}
+        ${stops.map((stop) => html`<${Stop} key=${JSON.stringify(stop.to)} stop=${stop} span=${span} isShown=${identify(stop.to) === identify(shown)} />`)}
       </ol>
     `;
   }
@@ -101,7 +103,7 @@ function Stops({ span, by }) {
     </section>
     <section class=${`card ${chosen ? "" : "wide-only"}`} aria-label="Conversation">
       <${Link} class="narrow-only back" to=${toView("timeline", { by })}>Back to the timeline<//>
-      ${chosen ?? stops?.[0]?.conversation}
+      ${shown && conversationAt(shown, chosen ? undefined : setGone)}
     </section>
   `;
 }
