@@ -9,7 +9,7 @@ import { html } from "../../vendor/preact.js";
 const MEANINGS = {
   words: ["Has the question's words", "Has few of the question's words"],
   meaning: ["Close in meaning", "Far in meaning"],
-  context: ["What was said around it matches", "What was said around it does not match"],
+  context: ["Nearby memories match", "Nearby memories do not match"],
   session: ["Stands out in its conversation", "Its conversation has a better hit"],
   preference: ["States a taste or an instruction", "States no taste or instruction"],
   speaker: ["By or about the person named", "Not by or about the person named"],

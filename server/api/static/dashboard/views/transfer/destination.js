@@ -36,7 +36,7 @@ export function Destination({ scope, origin, isBusy, onImport }) {
   }
   return html`
     <form class="destination" onSubmit=${submit}>
-      <fieldset disabled=${isBusy}>
+      <fieldset hidden=${isBusy}>
         <legend>Where should it go?</legend>
         ${mayWrite(origin) && option("origin", html`Where it came from: <bdi>${path(origin)}</bdi>`)}
         ${offersThis && option("this", html`This scope: <bdi>${path(scope)}</bdi>`)}
@@ -55,6 +55,7 @@ export function Destination({ scope, origin, isBusy, onImport }) {
       </fieldset>
       ${
         target &&
+        !isBusy &&
         html`<p class=${target.length ? "" : "warning"}>
           It will go into <strong><bdi>${path(target)}</bdi></strong>, and any scopes below it in the
           file will go below that.${target.length ? "" : " Every agent reads the root scope."}

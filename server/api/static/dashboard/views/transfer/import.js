@@ -84,8 +84,8 @@ function importFile(source, target) {
       onSent: (bytes) =>
         show(
           bytes < body.size
-            ? { text: `Sent ${size(bytes)} of ${size(body.size)}…`, share: bytes / body.size }
-            : { text: "The server is checking the file…" },
+            ? { text: `Sent ${size(bytes)} of ${size(body.size)} for ${path(target)}…`, share: bytes / body.size }
+            : { text: `The server is checking the file for ${path(target)}…` },
         ),
       onReport: (report) => show(progressOf(report)),
     });
