@@ -84,7 +84,10 @@ function importFile(source, target) {
       onSent: (bytes) =>
         show(
           bytes < body.size
-            ? { text: `Sent ${size(bytes)} of ${size(body.size)} for ${path(target)}…`, share: bytes / body.size }
+            ? {
+                text: `Sent ${size(bytes)} of ${size(body.size)} for ${path(target)}…`,
+                share: bytes / body.size,
+              }
             : { text: `The server is checking the file for ${path(target)}…` },
         ),
       onReport: (report) => show(progressOf(report)),
