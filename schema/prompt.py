@@ -14,16 +14,29 @@ BlockEdit = blocks.BlockEdit
 strawberry.enum(BlockEdit, description="APPEND and PREPEND put the text on a line of its own.")
 
 
+@strawberry.type(description="One item of a context.")
+class ContextLine:
+    section: str = described("The heading that it is under, such as Profile.")
+    text: str = described("Exactly as in the context. Only a code block gives it line breaks.")
+    source_id: strawberry.ID | None = described(
+        "The memory, relation, entity, episode or reminder that it comes from. "
+        "Null if it sums up several."
+    )
+
+
 @strawberry.type(name="Context", description="Text for a prompt, within its budget.")
 class PromptContext:
     text: str = described("Markdown: headed sections of lines, each line one stored item.")
     tokens: int = described("Its length, which is at most `maxTokens`.")
     tokenizer: str = described("What counted it.")
     memories: list[Memory] = described("The memories in it. Give those that helped to `markUsed`.")
+    lines: list[ContextLine] = described("The items of `text` in order, each with its source.")
 
     @staticmethod
     def of(built: context.PromptContext) -> "PromptContext":
-        return from_attributes(PromptContext, built, memories=Memory.wrap(built.memories))
+        memories = Memory.wrap(built.memories)
+        lines = [from_attributes(ContextLine, line) for line in built.lines]
+        return from_attributes(PromptContext, built, memories=memories, lines=lines)
 
 
 @strawberry.type(description="What matters most in a scope now.")

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from engine.agent.compaction import Compaction, summary_line
 from engine.agent.context_hits import relevant_hits
-from engine.agent.context_layout import ContextLayout, ContextLine, ContextSection
+from engine.agent.context_layout import ContextLayout, ContextLine, ContextSection, ShownLine
 from engine.agent.context_profile import always_relevant, background_lines, marks_for, profile_lines
 from engine.agent.profile import Profiles
 from engine.core import clock
@@ -37,6 +37,7 @@ class PromptContext:
     tokens: int
     tokenizer: str
     memories: list[Memory]
+    lines: list[ShownLine]
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class ContextBuilder:
             share_order=[pinned, due, latest, earlier, working, facts, found, background],
             leftover_order=[pinned, due, found, latest, earlier, working, *overview],
         )
-        return PromptContext(text, counter.count(text), counter.name, memories)
+        return PromptContext(text, counter.count(text), counter.name, memories, layout.shown())
 
     async def _session(
         self, rights: Rights, scope: Sequence[str], session: str, settings: SettingsTree
@@ -142,7 +143,7 @@ class ContextBuilder:
         fired = await self.store.find(Reminder, query, [("fired_at", -1)], MAX_REMINDERS)
         return [
             ContextLine.of(
-                f"{in_zone(at, settings.of(each.scope).zone):%Y-%m-%d %H:%M %Z}", each.text
+                f"{in_zone(at, settings.of(each.scope).zone):%Y-%m-%d %H:%M %Z}", each.text, each
             )
             for each in fired
             if (at := each.fired_at)

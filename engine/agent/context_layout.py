@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from engine.agent.context_code import with_code_blocks
 from engine.models.tokenizer import TokenCounter
-from engine.records import Memory
+from engine.records import Memory, Record
 from engine.tenancy.settings import SettingsTree
 
 MIN_TRUNCATED_TOKENS = 24
@@ -20,11 +20,17 @@ class ContextLine:
     memory: Memory | None = None
     is_part: bool = False
     """It quotes one statement, so the memory may be shown again."""
+    source_id: str | None = None
+    """The record that it comes from, which need not be a memory."""
 
     @staticmethod
-    def of(label: str, text: str, memory: Memory | None = None) -> "ContextLine":
+    def of(label: str, text: str, source: Record | None = None) -> "ContextLine":
         """Collapse whitespace, so that stored text cannot inject a line or heading of its own."""
-        return ContextLine(" ".join(f"- [{label}] {text}".split()), memory)
+        return ContextLine(
+            " ".join(f"- [{label}] {text}".split()),
+            source if isinstance(source, Memory) else None,
+            source_id=source.id if source else None,
+        )
 
     @staticmethod
     def from_memory(
@@ -37,9 +43,9 @@ class ContextLine:
     @staticmethod
     def with_code(memory: Memory, settings: SettingsTree, text: str | None = None) -> "ContextLine":
         """As `from_memory`, but code blocks keep their lines."""
-        label = ContextLine.of(f"{settings.day_of(memory)}", _author_of(memory)).text
+        label = ContextLine.of(f"{settings.day_of(memory)}", _author_of(memory), memory)
         content = with_code_blocks(memory.text, text or memory.text)
-        return ContextLine(label + ("" if content.startswith("\n") else " ") + content, memory)
+        return replace(label, text=label.text + ("" if content.startswith("\n") else " ") + content)
 
     def marked(self, marks: Mapping[str, str]) -> "ContextLine":
         """With its memory's mark, such as "outdated", in the label."""
@@ -83,6 +89,15 @@ class ContextSection:
         return lines
 
 
+@dataclass(frozen=True)
+class ShownLine:
+    """A line of a finished context, with its heading."""
+
+    section: str
+    text: str
+    source_id: str | None
+
+
 class ContextLayout:
     """Selects the lines of each section that fit a token budget, and renders them."""
 
@@ -109,6 +124,14 @@ class ContextLayout:
             section.selected.pop(number, None)
         lines = (line for section in self._sections for line in section.lines())
         return text, list({line.memory.id: line.memory for line in lines if line.memory}.values())
+
+    def shown(self) -> list[ShownLine]:
+        """The lines of the text that `fill` gave."""
+        return [
+            ShownLine(section.heading, line.text, line.source_id)
+            for section in self._sections
+            for line in section.lines()
+        ]
 
     def _fill_section(self, section: ContextSection, allowance: int) -> None:
         floor = self._remaining - min(allowance, self._remaining)

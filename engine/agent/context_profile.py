@@ -55,13 +55,13 @@ async def profile_lines(
         if found is None or any(_overlap(found[1], c["quote"]) for c in ended.get(found[0].id, ())):
             since = relation.valid_from or relation.created_at
             day = _day(since, found[0] if found else None, settings.of(relation.scope))
-            lines.append(ContextLine.of(f"{day}", " ".join(triple)))
+            lines.append(ContextLine.of(f"{day}", " ".join(triple), relation))
         else:
             is_own = holder.is_user or holder.id == subject.id
             is_clear = is_own or holder.name.casefold() in found[1].casefold()
             lines.append(_quoting(*found, settings, note="" if is_clear else f" ({holder.name})"))
     name = next(iter(subject.stated_names), subject.name)
-    named = [] if name == USER.name else [ContextLine.of("name", name)]
+    named = [] if name == USER.name else [ContextLine.of("name", name, subject)]
     return [*named, *await _endings(store, subject, settings), *lines]
 
 
@@ -129,14 +129,14 @@ async def _episodes(
             earliest = min((quote["sort_key"] for quote in episode.quotes), default="")
             message = by_key.get((episode.scope, earliest))
             day = _day(episode.started_at, message, settings.of(episode.scope))
-            lines.append(ContextLine.of(f"{day}{mark}", episode.summary))
+            lines.append(ContextLine.of(f"{day}{mark}", episode.summary, episode))
     return lines
 
 
 async def _endings(store: Store, subject: Entity, settings: SettingsTree) -> list[ContextLine]:
     now = clock.now()
     own = {"scope": subject.scope, "subject_id": subject.id, "predicate": {"$in": _WORTH_AN_ENDING}}
-    ended = ended_for_good(await store.find(Relation, own), now)
+    ended = [each for each in ended_for_good(await store.find(Relation, own), now) if each.ended_by]
     ended = sorted(ended, key=lambda each: each.valid_to or now, reverse=True)[:MAX_ENDINGS]
     if not ended:
         return []

@@ -1,4 +1,4 @@
-"""Tells which of a memory's statements later words have ended."""
+"""Tells which of a memory's statements later words or a caller have ended."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -40,13 +40,11 @@ async def ended_claims(
 
 
 def ended_for_good(relations: Sequence[Relation], now: datetime) -> list[Relation]:
-    """Those that later words have ended, unless another among them says the same now."""
+    """Those that later words or a caller have ended, unless another of them says the same now."""
     holding = {r.triple for r in relations if r.is_valid_at(now)}
-    return [
-        r
-        for r in relations
-        if r.ended_by and r.valid_to and r.valid_to <= now and r.triple not in holding
-    ]
+    ended = (r for r in relations if r.valid_to and r.valid_to <= now and r.triple not in holding)
+    # One that a caller's exclusive relation cut short has no `ended_by`.
+    return [r for r in ended if r.ended_by or r.asserted or r.valid_to != r.stated_valid_to]
 
 
 def how_outdated(

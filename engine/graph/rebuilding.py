@@ -40,7 +40,10 @@ async def rebuild(
         # One with no sources may be waiting for them in a restore.
         if group.exclusive and (relation.asserted or not sources[relation.id]):
             arrival = min([relation.arrival, *(s.arrival for s in movable[relation.id])])
-            events.append(Asserted(relation.valid_from or EARLIEST, arrival, relation))
+            start = relation.valid_from or EARLIEST
+            opening = (s for s in sources[relation.id] if start in s.moments)
+            first = min(opening, key=lambda source: source.arrival, default=None)
+            events.append(Asserted(start, arrival, relation, first.id if first else None))
         # A repeat may belong to a relation outside the group.
         events += [
             each

@@ -38,6 +38,8 @@ class Asserted:
     at: datetime
     arrival: str
     relation: Relation
+    memory_id: str | None
+    """A source of that very time, which is then what replaced the relation before."""
 
 
 @dataclass(slots=True)
@@ -104,10 +106,9 @@ def _begin(event: Stated | Asserted) -> Span:
 def _replace(spans: Iterable[Span], event: Stated | Asserted) -> None:
     for span in spans:
         if _is_cut_short(span, event.at):
-            if isinstance(event, Stated):
+            # What ended it just then says more than a caller's relation does.
+            if isinstance(event, Stated) or span.end != event.at or not span.ended_by:
                 span.ended_by = event.memory_id
-            elif span.end != event.at:
-                span.ended_by = None
             span.replaced_at = event.at
 
 
