@@ -1,16 +1,14 @@
 // Adding, ending, correcting and forgetting a relation.
-import { request } from "../../api/client.js";
-import { plainWords } from "../../errors.js";
-import { clip, counted, day, path } from "../../format.js";
+import { clip, counted, day, hasEnded, isStated, path } from "../../format.js";
 import { openDialog } from "../../parts/dialog-host.js";
 import { Field } from "../../parts/field.js";
 import { FormDialog } from "../../parts/form-dialog.js";
-import { notify } from "../../parts/status.js";
 import { go, param } from "../../route.js";
 import { randomKey } from "../../vendor/client.js";
 import { html, useState } from "../../vendor/preact.js";
 import { dayOf, momentOf } from "./days.js";
 import { readTriple, TripleFields } from "./fields.js";
+import { withRecord } from "./opening.js";
 import { sentence } from "./wording.js";
 import { add, end, forget, isNote, RELATION } from "./writes.js";
 
@@ -30,27 +28,12 @@ export const correctRelation = ({ id }) => openFor(id, Correct);
 /** @param {{ id: string }} relation */
 export const forgetRelation = ({ id }) => openFor(id, Forget);
 
-let isOpening = false;
-
 /**
  * @param {string} id
  * @param {(props: { relation: Relation }) => unknown} Dialog
  */
-async function openFor(id, Dialog) {
-  if (isOpening) return;
-  isOpening = true;
-  const slow = setTimeout(notify, 300, "Loading…");
-  try {
-    const { node } = await request(RELATION, { id });
-    notify(node ? "" : "This has been forgotten.");
-    if (node) openDialog(html`<${Dialog} relation=${node} />`);
-  } catch (error) {
-    notify(plainWords(/** @type {Error} */ (error)));
-  } finally {
-    clearTimeout(slow);
-    isOpening = false;
-  }
-}
+const openFor = (id, Dialog) =>
+  withRecord(RELATION, id, (relation) => openDialog(html`<${Dialog} relation=${relation} />`));
 
 /** What stays the same on each try, so that a retry repeats the first. */
 const useTry = () => useState(() => ({ key: randomKey(), now: new Date() }))[0];
@@ -88,7 +71,8 @@ function End({ relation }) {
       <blockquote class="text" dir="auto">${sentence(relation)}</blockquote>
       <${WhenWrong} relation=${relation} now=${now} />
       <p class="muted">
-        A fact that says so is stored. The words that said otherwise stay, marked as outdated.
+        A fact that says so is stored. The words quoted for this stay, marked as outdated.
+        Other mentions of it, such as in a reply, are not marked.
       </p>
     <//>
   `;
@@ -123,7 +107,8 @@ function Correct({ relation }) {
       <${TripleFields} scope=${relation.scope} chosen=${chosen} />
       <${WhenWrong} relation=${relation} now=${now} />
       <p class="muted">
-        The correction is stored as a fact. The words that said otherwise stay, marked as outdated.
+        The correction is stored as a fact. The words quoted for this stay, marked as outdated.
+        Other mentions of it, such as in a reply, are not marked.
       </p>
     <//>
   `;
@@ -169,10 +154,18 @@ function Forget({ relation }) {
   const { sources, weight } = relation;
   const said = sources.filter((each) => !isNote(each));
   const count = weight - (sources.length - said.length);
-  const [withSources, setWithSources] = useState(relation.predicate !== "mentioned_with");
+  const [withSources, setWithSources] = useState(isStated(relation));
   async function erase() {
     await forget(relation, withSources && said.length > 0);
     if (param("open") === relation.id) go({ open: null }, { replace: true });
+  }
+  /** @param {Relation[]} all */
+  function alsoSaid(all) {
+    const others = all.filter(
+      (each) => each.id !== relation.id && isStated(each) && !hasEnded(each),
+    );
+    if (!others.length) return null;
+    return html`<p class="also">It also says: <bdi>${others.map(sentence).join("; ")}</bdi></p>`;
   }
   const offer = html`
     <label class="option">
@@ -180,13 +173,13 @@ function Forget({ relation }) {
       Also erase the ${count === 1 ? "memory" : counted(count, "memory", "memories")} that said it
     </label>
     <ul class="said" aria-label="Memories that said it" tabindex="0">
-      ${said.map(({ id, text, occurredAt }) => html`<li key=${id}><span class="muted">${day(occurredAt)}</span> <bdi>${clip(text, 300)}</bdi></li>`)}
+      ${said.map(({ id, text, occurredAt, relations }) => html`<li key=${id}><span class="muted">${day(occurredAt)}</span> <bdi>${clip(text, 300)}</bdi>${alsoSaid(relations)}</li>`)}
       ${count > said.length && html`<li class="muted">and ${count - said.length} more</li>`}
     </ul>
     <p class="muted" role="status">
       ${
         withSources
-          ? "All else that they say goes too. Other memories that speak of it, such as a reply, stay."
+          ? "Whatever else rests only on these words goes too. Other memories that speak of it, such as a reply, stay."
           : "An agent can still recall these words, and take them for true. To keep them marked as outdated, use End."
       }
     </p>

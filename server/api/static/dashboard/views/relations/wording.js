@@ -3,14 +3,12 @@ import { words } from "../../format.js";
 
 /** @typedef {{ subject: { name: string }, predicate: string, object: { name: string } }} Triple */
 
-/** @param {string} names */
-const kin = (names) =>
-  Object.fromEntries(
-    names.split(" ").map((name) => {
-      const article = /^[aeiou]/.test(name) ? "an" : "a";
-      return [`has_${name}`, `has ${article} ${name},`];
-    }),
-  );
+/** @param {string} noun */
+const hasA = (noun) => (/^[aeiou]/.test(noun) ? "has an" : "has a");
+
+/** @param {string} nouns */
+const kin = (nouns) =>
+  Object.fromEntries(nouns.split(" ").map((noun) => [`has_${noun}`, `${hasA(noun)} ${noun},`]));
 
 /**
  * The predicates that extraction gives, by topic, with the words between subject and object.
@@ -64,21 +62,28 @@ export const KNOWN = new Map(
 /** @param {string} predicate */
 export const topicOf = (predicate) => KNOWN.get(predicate)?.topic ?? OTHER_TOPIC;
 
-/** @param {string} predicate */
-export const verbOf = (predicate) => KNOWN.get(predicate)?.verb ?? words(predicate);
+/** @param {Pick<Triple, "predicate" | "object">} relation */
+export function verbOf({ predicate, object: { name } }) {
+  const verb = KNOWN.get(predicate)?.verb ?? words(predicate);
+  // A relative or a pet with no name is known by a noun, as in "has a dad".
+  return verb.endsWith(",") && /^[a-z ]+$/.test(name) ? hasA(name) : verb;
+}
 
 /** @param {{ name: string }} entity */
 export const nameOf = ({ name }) => (name === "user" ? "The user" : name);
 
 /** @param {Triple} relation */
 export const sentence = ({ subject, predicate, object }) =>
-  `${nameOf(subject)} ${verbOf(predicate)} ${object.name}`;
+  `${nameOf(subject)} ${verbOf({ predicate, object })} ${object.name}`;
 
-/** @param {Triple} relation */
-export function noLonger({ subject, predicate, object }) {
-  const verb = verbOf(predicate);
+/**
+ * Not "it is no longer true that…", which extraction reads as saying that it is.
+ * @param {Triple} relation
+ */
+export function noLonger(relation) {
+  const verb = verbOf(relation);
   const negated = /^is /.test(verb) ? verb.replace("is ", "is no longer ") : `no longer ${verb}`;
-  return `${nameOf(subject)} ${negated} ${object.name}`;
+  return `${nameOf(relation.subject)} ${negated} ${relation.object.name}`;
 }
 
 /** @param {Triple} relation */

@@ -1,12 +1,13 @@
 // The mutations behind the dialogs. Recall finds memories, not relations, so each change is also
-// stored as a fact. Every step can be repeated, and nothing is erased before the last.
+// stored as a fact. Every step can be repeated, and only `forget` erases what was said.
 import { request } from "../../api/client.js";
 import { write } from "../../api/write.js";
+import { isStated } from "../../format.js";
 import { never, noLonger, sentence } from "./wording.js";
 
 /**
  * @typedef {{ id: string, name: string }} Entity
- * @typedef {{ id: string, text: string, tags: string[], occurredAt: string }} Source
+ * @typedef {{ id: string, text: string, tags: string[], occurredAt: string, relations: Relation[] }} Source
  *
  * @typedef {object} Statement
  * @property {string[]} scope
@@ -27,7 +28,10 @@ export const RELATION = `query Relation($id: ID!) {
     ... on Relation {
       id scope predicate exclusive validFrom validTo weight
       subject { id name } object { id name }
-      sources(first: 20) { id text tags occurredAt }
+      sources(first: 20) {
+        id text tags occurredAt
+        relations(first: 40) { id predicate validTo subject { name } object { name } }
+      }
     }
   }
 }`;
@@ -38,7 +42,9 @@ const SOURCES = `query Sources($id: ID!, $after: String) {
     }
   }
 }`;
-const REMEMBER = "remember(scope: $scope, memories: [$note], wait: false) { memories { id } }";
+const REMEMBER = `remember(scope: $scope, memories: [$note]) {
+  memories { id createdAt relations { id predicate weight createdAt } }
+}`;
 const NOTE = `mutation Note($scope: [String!]!, $note: MemoryInput!) { ${REMEMBER} }`;
 // Ended first, or a later repeat of the old words would end the new relation.
 const END_AND_NOTE = `mutation EndAndNote($id: ID!, $at: DateTime!, $scope: [String!]!, $note: MemoryInput!) {
@@ -63,7 +69,8 @@ const FORGET = "mutation Forget($ids: [ID!]!) { forget(ids: $ids) { count } }";
 export async function add(statement, key) {
   const note = noteOf(sentence(statement), key, statement);
   const { remember } = await write(NOTE, { scope: statement.scope, note });
-  await relate(statement, remember.memories[0].id);
+  const [stored] = remember.memories;
+  await dropMisreadings(stored, await relate(statement, stored.id));
 }
 
 /**
@@ -82,8 +89,9 @@ export async function end(old, until, key, next) {
   const { remember } = await (at
     ? write(END_AND_NOTE, { id, at, scope, note })
     : write(NOTE, { scope, note }));
-  const sourceId = remember.memories[0].id;
-  if (next) await relate(next, sourceId);
+  const [stored] = remember.memories;
+  const sourceId = stored.id;
+  await dropMisreadings(stored, next && (await relate(next, sourceId)));
   // With no start, it cannot end as it begins.
   if (!at) return forget(old, false);
   await write(END, { id, at, sourceId });
@@ -124,9 +132,21 @@ const noteOf = (text, key, { validFrom, validTo }) => ({
  * @param {Statement} statement
  * @param {string} sourceId
  */
-function relate({ scope, subject, object, ...rest }, sourceId) {
+async function relate({ scope, subject, object, ...rest }, sourceId) {
   const relation = { subjectId: subject.id, objectId: object.id, sourceIds: [sourceId], ...rest };
-  return write(RELATE, { scope, relation });
+  return /** @type {string} */ ((await write(RELATE, { scope, relation })).relate.id);
+}
+
+/**
+ * Erases what extraction alone made of a fact, such as a dislike of "no longer likes".
+ * @param {{ createdAt: string, relations: (Relation & { createdAt: string })[] }} note
+ * @param {string} [meantId] the relation that it was meant to state
+ */
+async function dropMisreadings({ createdAt, relations }, meantId) {
+  const ids = relations
+    .filter((each) => isStated(each) && each.weight === 1 && each.createdAt >= createdAt)
+    .flatMap(({ id }) => (id === meantId ? [] : id));
+  if (ids.length) await write(FORGET, { ids });
 }
 
 /** @param {string} id */
