@@ -30,7 +30,7 @@ async def test_a_scope_is_exported_and_imported_where_the_page_says(page, visit,
 
     await visit(view="transfer", scope=target)
     card = page.get_by_role("region", name="Import")
-    await choose(page, saved.replace("\n", "\r\n").encode("utf-16"))
+    await choose(page, saved.replace("\n", "\r").encode("utf-16"))
     await expect(card).to_contain_text(f"It will go into {' / '.join(target)},")
     await audit()
     await button(card, "Import").press("Enter")

@@ -8,6 +8,7 @@ const HEADER = "reverie-export";
  * @typedef {object} ExportFile
  * @property {File} file
  * @property {string} encoding
+ * @property {boolean} lacksLineFeeds
  * @property {string[]} scope where it came from
  * @property {string} exportedAt
  * @property {string | null} speaker
@@ -23,9 +24,10 @@ export async function inspect(file) {
   const start = new TextDecoder(encoding).decode(bytes).trim();
   const header = parseLine(start.split(/[\r\n]/, 1)[0] ?? "");
   const { type, scope, exportedAt, speaker } = header ?? {};
+  const lacksLineFeeds = /\r[^\r\n]/.test(start);
   const isPath = Array.isArray(scope) && scope.every((name) => typeof name === "string");
   if (type === HEADER && isPath && Date.parse(exportedAt)) {
-    return { file, encoding, scope, exportedAt, speaker };
+    return { file, encoding, lacksLineFeeds, scope, exportedAt, speaker };
   }
   if (!start) throw new Error("This file is empty.");
   if (/^(PK|.\ufffd)/s.test(start) && start.includes("\0")) {
@@ -41,14 +43,17 @@ export async function inspect(file) {
 }
 
 /**
- * The file in UTF-8, as the server wants it. The browser sends a file straight from the disk.
+ * The file in UTF-8 with line feeds. One that needs no change is sent straight from the disk.
  * @param {ExportFile} chosen
  * @returns {Promise<Blob>}
  */
-export async function asUtf8({ file, encoding }) {
+export async function asUtf8({ file, encoding, lacksLineFeeds }) {
   await readStart(file);
-  if (encoding === "utf-8") return file;
-  const text = file.stream().pipeThrough(new TextDecoderStream(encoding));
+  if (encoding === "utf-8" && !lacksLineFeeds) return file;
+  const lineFeeds = new TransformStream({
+    transform: (text, output) => output.enqueue(lacksLineFeeds ? text.replaceAll("\r", "\n") : text),
+  });
+  const text = file.stream().pipeThrough(new TextDecoderStream(encoding)).pipeThrough(lineFeeds);
   return new Response(text.pipeThrough(new TextEncoderStream())).blob();
 }
 
