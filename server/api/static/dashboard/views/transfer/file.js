@@ -51,7 +51,8 @@ export async function asUtf8({ file, encoding, lacksLineFeeds }) {
   await readStart(file);
   if (encoding === "utf-8" && !lacksLineFeeds) return file;
   const lineFeeds = new TransformStream({
-    transform: (text, output) => output.enqueue(lacksLineFeeds ? text.replaceAll("\r", "\n") : text),
+    transform: (text, output) =>
+      output.enqueue(lacksLineFeeds ? text.replaceAll("\r", "\n") : text),
   });
   const text = file.stream().pipeThrough(new TextDecoderStream(encoding)).pipeThrough(lineFeeds);
   return new Response(text.pipeThrough(new TextEncoderStream())).blob();
