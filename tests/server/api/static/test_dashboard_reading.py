@@ -8,7 +8,7 @@ from tests.server.api.static.browsing import button, items, said, status, switch
 
 
 async def test_recall_reads_what_an_agent_would_until_told_otherwise(page, visit, api, scope):
-    api.remember(scope, "The office kettle is blue.", wait=False)
+    [office] = api.remember(scope, "The office kettle is blue.", wait=False)
     api.remember([*scope, "team", "maya"], "Maya's kettle is red.", wait=False)
     await visit(scope=[*scope, "team"], view="overview", q="kettle")
     hits, main = items(page, "Hits"), page.get_by_role("main")
@@ -25,7 +25,12 @@ async def test_recall_reads_what_an_agent_would_until_told_otherwise(page, visit
     await expect(private).to_be_visible()
     await expect(shared).to_have_count(0)
     await page.get_by_role("link", name="Read as an agent would").click()
-    await expect(shared).to_be_visible()
+    await shared.get_by_role("link").click()
+    details = page.get_by_role("complementary")
+    await expect(details).to_contain_text("office kettle")
+    api.forget(office["id"])
+    # Sooner than the pane would read again by itself.
+    await expect(details).not_to_contain_text("office kettle", timeout=20_000)
 
 
 async def test_a_hit_gives_its_reasons_and_leads_to_what_replaced_it(

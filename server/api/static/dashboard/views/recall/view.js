@@ -5,6 +5,7 @@ import { BYLINE_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
+import { useChangesAbove } from "../profile/above.js";
 import { Hits } from "./hits.js";
 import { Reading, recallSpan } from "./reading.js";
 import { isWeak } from "./reasons.js";
@@ -43,6 +44,8 @@ export function Question() {
 
 export function Answers({ span: shown, mode, first }) {
   const span = recallSpan(shown);
+  // A hit from a scope above may be open in the pane when it is erased.
+  useChangesAbove(shown);
   const query = param("q")?.trim();
   const { data, error } = useSubscription(LIVE_RECALL, query ? { ...span, query, mode, first } : null);
   const { hits, report } = data?.liveRecall ?? {};
