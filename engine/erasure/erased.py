@@ -21,7 +21,8 @@ class Erased:
     def by(transactions: Iterable[Transaction], count: int) -> "Erased":
         written = (document for each in transactions for _, document in each.written)
         tombstones = (document for document in written if "erased" in document)
-        return Erased(count, [each for t in tombstones for each in (t["_id"], *t["merged_ids"])])
+        ids = [each for t in tombstones for each in (t["_id"], *t.get("merged_ids", ()))]
+        return Erased(count, ids)
 
     def add(self, other: "Erased") -> None:
         """Add a transaction's part only once it has committed, since it may run again."""
