@@ -21,6 +21,7 @@ from server.api.connections import Caller, OpenConnections
 from server.api.errors import error_response, format_error
 from server.api.quotas import Quotas
 from server.api.streaming import ClosableStream
+from server.core.encoding import as_utf_8
 
 Lines = AsyncGenerator[str]
 Handler = Callable[[Request, Rights, AsyncExitStack], Awaitable[Lines]]
@@ -43,7 +44,8 @@ def transfer_routes(
 
     async def restore(request: Request, rights: Rights, cleanup: AsyncExitStack) -> Lines:
         scope = _check_parameters(request.query_params, "scope").getlist("scope") or None
-        file = cleanup.enter_context(await engine.imports.receive(rights, scope, request.stream()))
+        upload = as_utf_8(request.stream())
+        file = cleanup.enter_context(await engine.imports.receive(rights, scope, upload))
         # The key may have been revoked during a long upload.
         return _as_lines(
             engine.imports.restore(await auth.authenticate(request.headers), scope, file)

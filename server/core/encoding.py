@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from itertools import chain
 from typing import Literal
 
@@ -28,19 +28,43 @@ def decode_chunks(
     """
     rest = iter(chunks)
     first = next(rest, b"")
-    line, pending = 1, ""
-    try:
-        for decoded in codecs.iterdecode(chain([first], rest), json.detect_encoding(first), errors):
-            # A line end may continue in the next chunk.
-            decoded = pending + decoded
-            pending = "\r\r" if decoded.endswith("\r\r") else "\r" * decoded.endswith("\r")
-            text = _LINE_END.sub("\n", decoded.removesuffix(pending))
-            line += text.count("\n")
-            yield text
-    except UnicodeDecodeError as error:
-        before = pending + error.object[: error.start].decode(error.encoding, "replace")
-        line += _LINE_END.sub("\n", before).count("\n")
-        raise BadInput(
-            f"line {line}: not valid {error.encoding.upper()}; save the file as UTF-8"
-        ) from None
-    yield "\n" * len(pending)
+    decoder = _Decoder(first, errors)
+    yield from map(decoder.feed, chain([first], rest))
+    yield decoder.feed(b"", is_last=True)
+
+
+async def as_utf_8(upload: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """`decode_chunks` for a request's body, whose chunks may be of any size."""
+    first = b""
+    async for chunk in upload:
+        first += chunk
+        if len(first) >= 4:
+            break
+    decoder = _Decoder(first, "strict")
+    yield decoder.feed(first).encode()
+    async for chunk in upload:
+        yield decoder.feed(chunk).encode()
+    yield decoder.feed(b"", is_last=True).encode()
+
+
+class _Decoder:
+    def __init__(self, first: bytes, errors: str) -> None:
+        self._codec = codecs.getincrementaldecoder(json.detect_encoding(first))(errors)
+        self._line = 1
+        self._pending = ""
+
+    def feed(self, chunk: bytes, *, is_last: bool = False) -> str:
+        try:
+            decoded = self._pending + self._codec.decode(chunk, is_last)
+        except UnicodeDecodeError as error:
+            before = self._pending + error.object[: error.start].decode(error.encoding, "replace")
+            line = self._line + _LINE_END.sub("\n", before).count("\n")
+            raise BadInput(
+                f"line {line}: not valid {error.encoding.upper()}; save the file as UTF-8"
+            ) from None
+        # A line end may continue in the next chunk.
+        ending = "\r\r" if decoded.endswith("\r\r") else "\r" * decoded.endswith("\r")
+        self._pending = "" if is_last else ending
+        text = _LINE_END.sub("\n", decoded.removesuffix(self._pending))
+        self._line += text.count("\n")
+        return text

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.core.errors import BadInput
-from server.core.encoding import decode, decode_chunks
+from server.core.encoding import as_utf_8, decode, decode_chunks
 
 UNMARKED = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
@@ -34,6 +34,17 @@ def test_utf_8_needs_no_mark_whatever_it_starts_with(text):
 def test_chunks_may_split_characters_and_line_ends(encoding, size):
     content = "a😀\r\nb\rc\r\r\nd\r\re\r\r\r\nf\r\r".encode(encoding)
     assert "".join(decode_chunks(split(content, size))) == "a😀\nb\nc\nd\n\ne\n\nf\n\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", *UNMARKED])
+@pytest.mark.parametrize("text", ["", "a😀\rb\r"])
+async def test_an_upload_may_arrive_a_byte_at_a_time(encoding, text):
+    async def upload():
+        for byte in text.encode(encoding):
+            yield bytes([byte])
+
+    received = b"".join([chunk async for chunk in as_utf_8(upload())])
+    assert received.decode() == text.replace("\r", "\n")
 
 
 @pytest.mark.parametrize("size", [1, 1000])

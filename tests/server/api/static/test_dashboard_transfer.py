@@ -1,5 +1,6 @@
 """The Export tab."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -68,6 +69,8 @@ async def test_an_import_that_fails_names_the_cause(page, visit, api, scope):
     for content, cause in (
         (b'{"role": "user", "content": "Hi"}', "not a Reverie export"),
         (b"", "empty"),
+        (gzip.compress(whole), "compressed"),
+        (whole.decode().encode("utf-32"), "save it as UTF-8"),
         (whole.partition(b"\n")[2], "first line is missing"),
     ):
         await choose(page, content)

@@ -1,7 +1,7 @@
 import { counted, moment, number, path } from "../../format.js";
 import { html, signal, useState } from "../../vendor/preact.js";
 import { Destination } from "./destination.js";
-import { asUtf8, inspect } from "./file.js";
+import { inspect, readStart } from "./file.js";
 import { size, Task, TaskState } from "./task.js";
 import { upload } from "./upload.js";
 
@@ -77,16 +77,17 @@ function Origin({ file, scope, exportedAt, speaker }) {
  * @param {ExportFile} source
  * @param {string[]} target
  */
-function importFile(source, target) {
+function importFile({ file }, target) {
   return task.run(async (signal, show) => {
-    const body = await asUtf8(source);
-    const report = await upload(body, target, signal, {
+    // Sending a file that has changed fails like a broken connection.
+    await readStart(file);
+    const report = await upload(file, target, signal, {
       onSent: (bytes) =>
         show(
-          bytes < body.size
+          bytes < file.size
             ? {
-                text: `Sent ${size(bytes)} of ${size(body.size)} for ${path(target)}…`,
-                share: bytes / body.size,
+                text: `Sent ${size(bytes)} of ${size(file.size)} for ${path(target)}…`,
+                share: bytes / file.size,
               }
             : { text: `The server is checking the file for ${path(target)}…` },
         ),
