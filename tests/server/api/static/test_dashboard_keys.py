@@ -69,8 +69,8 @@ async def test_from_an_open_server_to_a_revoked_key(page, audit, start_server):
     await button(page, "Import").click()
     await expect(page.get_by_role("alert")).to_contain_text("larger than 2000 bytes")
 
-    for number in range(19):
-        admin(f'mutation {{ createKey(scope: [], role: ADMIN, name: "n{number}") {{ secret }} }}')
+    create = "mutation($name: String) { createKey(scope: [], role: ADMIN, name: $name) { secret } }"
+    others = [admin(create, name=f"n{number}")["secret"] for number in range(19)]
     await switch_to(page, "Keys")
     await button(page, "Next").click()
     await button(page, "Revoke n18").click()
@@ -92,6 +92,13 @@ async def test_from_an_open_server_to_a_revoked_key(page, audit, start_server):
     await expect(page.get_by_role("region", name="Import")).to_have_count(0)
     await expect(page.get_by_role("link", name="Keys")).to_have_count(0)
     assert [each for each in addresses if "rvk_" in each] == []
+
+    token = server.client(others[0])("mutation { createToken(scope: [], role: ADMIN) { secret } }")
+    await button(page, "Lock (read key)").click()
+    await page.get_by_label("Key", exact=True).fill(token["secret"])
+    await button(page, "Unlock").click()
+    await expect(page.get_by_role("region", name="Import")).to_be_visible()
+    await expect(page.get_by_role("link", name="Keys")).to_have_count(0)
 
 
 async def test_a_first_key_whose_answer_is_lost_says_how_to_get_in(page, network, start_server):

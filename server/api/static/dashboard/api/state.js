@@ -1,7 +1,13 @@
 // Who is looking, and whether what they see is current.
 import { signal } from "../vendor/preact.js";
 
-/** @typedef {{ role: "READ" | "WRITE" | "ADMIN", scope: string[], readsAncestors: boolean }} Viewer */
+/**
+ * @typedef {object} Viewer
+ * @property {"READ" | "WRITE" | "ADMIN"} role
+ * @property {string[]} scope
+ * @property {boolean} readsAncestors
+ * @property {string | null} expiresAt set only for a token
+ */
 /** @typedef {"connecting" | "live" | "unreachable" | "reconnecting" | "stopped"} FeedState */
 
 /** It is known before any view is shown. */

@@ -3,6 +3,8 @@ import { computed } from "../vendor/preact.js";
 import { locked, request } from "./client.js";
 import { viewer } from "./state.js";
 
+const VIEWER = "query Viewer { viewer { role scope readsAncestors expiresAt } }";
+
 export { viewer };
 export const canWrite = computed(() => viewer.value.role !== "READ");
 export const isOperator = computed(
@@ -10,6 +12,6 @@ export const isOperator = computed(
 );
 
 export async function identify() {
-  viewer.value = (await request("query Viewer { viewer { role scope readsAncestors } }")).viewer;
+  viewer.value = (await request(VIEWER)).viewer;
   locked.value = false;
 }

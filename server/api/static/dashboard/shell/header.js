@@ -1,6 +1,6 @@
 import { connection, failedReads } from "../api/state.js";
 import { canWrite, viewer } from "../api/viewer.js";
-import { Link, go, toScope } from "../route.js";
+import { Link, go, param, toScope } from "../route.js";
 import { html } from "../vendor/preact.js";
 import { addMemory } from "../views/memories/dialogs.js";
 
@@ -23,7 +23,20 @@ export function reaches() {
   ]);
 }
 
-export function Header({ span: { scope, reach } }) {
+function Reach({ reach, prefersAgents }) {
+  const options = [...(prefersAgents ? [["", "As an agent"]] : []), ...reaches()];
+  return html`
+    <select
+      aria-label="Reach"
+      value=${prefersAgents && param("reach") !== reach ? "" : reach}
+      onChange=${(event) => go({ reach: event.target.value })}
+    >
+      ${options.map(([value, label]) => html`<option key=${value} value=${value}>${label}</option>`)}
+    </select>
+  `;
+}
+
+export function Header({ span: { scope, reach }, choice }) {
   const { state: feed, error } = connection.value;
   const state = feed === "live" && failedReads.value ? "failing" : feed;
   const crumbs = scope.map((name, index) => {
@@ -46,13 +59,7 @@ export function Header({ span: { scope, reach } }) {
         ${STATES[state]}
       </span>
       <div class="actions">
-        <select
-          aria-label="Reach"
-          value=${reach}
-          onChange=${(event) => go({ reach: event.target.value })}
-        >
-          ${[...reaches()].map(([value, label]) => html`<option value=${value}>${label}</option>`)}
-        </select>
+        ${choice !== "none" && html`<${Reach} reach=${reach} prefersAgents=${choice === "agent"} />`}
         ${canWrite.value && html`<button class="primary" onClick=${() => addMemory(scope)}>Add memory</button>`}
       </div>
     </header>

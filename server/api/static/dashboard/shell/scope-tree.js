@@ -1,4 +1,5 @@
 import { COUNTING, useQuery } from "../api/live.js";
+import { isWithin } from "../api/span.js";
 import { compact, counted } from "../format.js";
 import { Problem } from "../parts/notices.js";
 import { Pager } from "../parts/pager.js";
@@ -45,7 +46,7 @@ function Children({ parent, selected }) {
 
 function Branch({ scope, selected }) {
   const [choice, setChoice] = useState();
-  const isOpen = scope.hasChildren && (choice ?? startsWith(selected, scope.path));
+  const isOpen = scope.hasChildren && (choice ?? isWithin(selected, scope.path));
   const toggle = html`
     <button
       class="twisty"
@@ -66,7 +67,7 @@ function Branch({ scope, selected }) {
 }
 
 function ScopeLink({ path, name, stats, selected }) {
-  const isSelected = path.length === selected.length && startsWith(selected, path);
+  const isSelected = path.length === selected.length && isWithin(selected, path);
   return html`
     <${Link} to=${toScope(path)} aria-current=${isSelected && "page"}>
       <bdi title=${name}>${name}</bdi>
@@ -74,5 +75,3 @@ function ScopeLink({ path, name, stats, selected }) {
     <//>
   `;
 }
-
-const startsWith = (path, prefix) => prefix.every((name, index) => path[index] === name);

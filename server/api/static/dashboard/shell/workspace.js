@@ -28,20 +28,24 @@ const STATS = `query Stats($scope: [String!]!, $reach: Reach!) {
   stats(scope: $scope, reach: $reach) { memories entities relations episodes }
   own: stats(scope: $scope, reach: EXACT) { entities }
 }`;
-// A view may also have a `label`, and `isOffered`, a function that says whether this key may use it.
+// `isOffered` says whether this key may use a view. With `reach`, the view either reads as an agent
+// would until another is chosen, or has none to choose.
 const VIEWS = new Map([
   ["overview", { View: Overview }],
-  ["profile", { View: Profile }],
+  ["profile", { View: Profile, reach: "none" }],
   ["memories", { View: Memories, count: "memories" }],
-  ["recall", { View: Recall }],
-  ["context", { View: Context }],
+  ["recall", { View: Recall, reach: "agent" }],
+  ["context", { View: Context, reach: "none" }],
   ["graph", { View: Graph, count: "entities" }],
   ["timeline", { View: Timeline, count: "episodes" }],
   ["mind", { View: Mind }],
   ["activity", { View: Activity }],
-  ["transfer", { View: Transfer, label: "Export" }],
-  ["keys", { View: Keys, isOffered: () => viewer.value.role === "ADMIN" && !viewer.value.expiresAt }],
+  ["transfer", { View: Transfer, label: "Export", reach: "none" }],
+  ["keys", { View: Keys, reach: "none", isOffered: () => viewer.value.role === "ADMIN" && !viewer.value.expiresAt }],
 ]);
+
+const offeredViews = () => new Map([...VIEWS].filter(([, { isOffered }]) => isOffered?.() ?? true));
+const currentView = () => (offeredViews().has(param("view")) ? param("view") : "memories");
 
 /** Each view is given a `span`: the scope and the reach that its reads cover. */
 export function Workspace() {
@@ -57,7 +61,7 @@ export function Workspace() {
       </button>
       <${Sidebar} selected=${scope} />
       <div class="column">
-        <${Header} span=${span} />
+        <${Header} span=${span} choice=${VIEWS.get(currentView()).reach} />
         <${Content} key=${identity} span=${span} />
       </div>
       <${DialogHost} />
@@ -68,8 +72,7 @@ export function Workspace() {
 
 function Content({ span }) {
   const { data, error } = useQuery(STATS, span, { holdsText: false });
-  const offered = new Map([...VIEWS].filter(([, { isOffered }]) => isOffered?.() ?? true));
-  const current = offered.has(param("view")) ? param("view") : "memories";
+  const current = currentView();
   const { View, label } = VIEWS.get(current);
   useEffect(() => {
     document.title = [label ?? capitalized(current), ...span.scope.slice(-1), "Reverie"].join(" · ");
@@ -88,7 +91,7 @@ function Content({ span }) {
 
   return html`
     <nav class="tabs" aria-label="Views">
-      ${[...offered].map(
+      ${[...offeredViews()].map(
         ([name, { count, label }]) => html`
           <${Link}
             to=${toView(name === "memories" ? null : name)}

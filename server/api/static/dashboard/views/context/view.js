@@ -1,4 +1,5 @@
 // What the agent sees: the text that `context` gives for a question.
+import { useChangesAbove } from "../../api/above.js";
 import { request } from "../../api/client.js";
 import { useLive } from "../../api/live.js";
 import { number } from "../../format.js";
@@ -9,7 +10,6 @@ import { Empty, Pending } from "../../parts/notices.js";
 import { notify } from "../../parts/status.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
-import { useChangesAbove } from "../profile/above.js";
 import { ScopesBelow } from "../profile/below.js";
 import { Sections } from "./sections.js";
 
@@ -41,7 +41,7 @@ const FORMS = [
   ["text", "Exact text"],
 ];
 
-/** @param {{ span: import("../profile/above.js").Span }} props */
+/** @param {{ span: import("../../api/span.js").Span }} props */
 export function Context({ span }) {
   const { scope } = span;
   const [query, session] = [param("q"), param("session")];

@@ -1,6 +1,7 @@
 // Forgetting a whole scope, and for an admin, ending its keys.
 import { key, request } from "../../api/client.js";
 import { useLive } from "../../api/live.js";
+import { isWithin } from "../../api/span.js";
 import { viewer } from "../../api/state.js";
 import { counted, path } from "../../format.js";
 import { openDialog } from "../../parts/dialog-host.js";
@@ -83,7 +84,7 @@ async function liveKeys(scope) {
   while (pageInfo.hasNextPage) {
     const { keys } = await request(KEYS, { after: pageInfo.endCursor });
     for (const each of keys.nodes) {
-      if (!each.revokedAt && scope.every((name, index) => each.scope[index] === name)) count++;
+      if (!each.revokedAt && isWithin(each.scope, scope)) count++;
     }
     pageInfo = keys.pageInfo;
   }

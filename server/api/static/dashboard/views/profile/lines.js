@@ -1,4 +1,5 @@
 // The cards of a profile, and their rows.
+import { isWithin } from "../../api/span.js";
 import { viewer } from "../../api/state.js";
 import { clip, day, path, validity } from "../../format.js";
 import { Link } from "../../route.js";
@@ -17,7 +18,7 @@ import { quoteOf } from "./reading.js";
 /** @param {string[]} scope */
 export function mayChange(scope) {
   const { role, scope: own } = viewer.value;
-  return role !== "READ" && own.every((segment, index) => scope[index] === segment);
+  return role !== "READ" && isWithin(scope, own);
 }
 
 /** @param {{ title: string, footer?: Content, children?: Content }} props */

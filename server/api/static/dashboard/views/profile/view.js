@@ -1,11 +1,11 @@
 // What is true now about a person.
+import { useChangesAbove } from "../../api/above.js";
 import { COUNTING, useLive, useQuery } from "../../api/live.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { go, Link, param, toView } from "../../route.js";
 import { html, useState } from "../../vendor/preact.js";
 import { addRelation } from "../relations/dialogs.js";
 import { nameOf, OTHER_TOPIC, TOPICS, topicOf } from "../relations/wording.js";
-import { useChangesAbove } from "./above.js";
 import { ScopesBelow } from "./below.js";
 import { Card, LineRow, mayChange, NoteRow } from "./lines.js";
 import { readProfile } from "./reading.js";
@@ -17,7 +17,7 @@ const SPEAKERS = `query ProfileSpeakers($scope: [String!]!) {
 }`;
 const PAGES_AT_A_TIME = 3;
 
-/** @param {{ span: import("./above.js").Span }} props */
+/** @param {{ span: import("../../api/span.js").Span }} props */
 export function Profile({ span }) {
   const { scope } = span;
   const person = param("person");

@@ -1,3 +1,4 @@
+import { useChangesAbove } from "../../api/above.js";
 import { useSubscription } from "../../api/subscription.js";
 import { capitalized, counted, number } from "../../format.js";
 import { Choice, SettlingInput } from "../../parts/controls.js";
@@ -5,7 +6,6 @@ import { BYLINE_FIELDS } from "../../parts/memory.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { go, param } from "../../route.js";
 import { html } from "../../vendor/preact.js";
-import { useChangesAbove } from "../profile/above.js";
 import { Hits } from "./hits.js";
 import { Reading, recallSpan } from "./reading.js";
 import { isWeak } from "./reasons.js";

@@ -1,17 +1,15 @@
 // The page's feed follows the scopes below, but an agent also reads those above.
-import { subscribe } from "../../api/client.js";
-import { announce } from "../../api/feed.js";
-import { useEffect } from "../../vendor/preact.js";
+import { useEffect } from "../vendor/preact.js";
+import { subscribe } from "./client.js";
+import { announce } from "./feed.js";
 
 const CHANGES = `subscription ChangesAbove($scope: [String!]!) {
   changes(scope: $scope, reach: WITH_ANCESTORS) { kind type }
 }`;
 
-/** @typedef {{ scope: string[], reach: string }} Span */
-
 /**
  * Has reads follow the scopes above too. A view is made anew for each span.
- * @param {Span} span
+ * @param {import("./span.js").Span} span
  */
 export function useChangesAbove({ scope, reach }) {
   useEffect(() => {
