@@ -29,7 +29,7 @@ async def test_it_shows_an_agents_context_with_each_lines_source(page, visit, au
     api.forget(block["id"])
     await expect(main).not_to_contain_text("Brief")
 
-    await page.get_by_label("Conversation").fill("FIR")
+    await page.get_by_label("Session").fill("FIR")
     await page.get_by_role("option", name="first").click()
     await expect(items(page, "Latest turns")).to_contain_text(["I live in Munich."])
     await page.get_by_label("Budget").fill("-1")

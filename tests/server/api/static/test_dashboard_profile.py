@@ -52,6 +52,9 @@ async def test_it_shows_what_holds_and_follows_the_scopes_above(page, visit, aud
     maya.tell("<b>Hello</b>. I moved to Berlin.", 2021)
     await expect(home).to_contain_text(["Maya lives in Berlin"])
     await expect(home).to_contain_text(["Replaced Munich (Jan 1, 2020 to Jan 1, 2021)"])
+    maya.tell("My kids and my aunt are visiting.", 2021)
+    for line in ("Maya has kids", "Maya has an aunt"):
+        await expect(items(page, "Family").filter(has_text=line)).to_have_count(1)
     api.remember(scope, "The <i>office</i> shuts at six.", wait=False)
     await expect(items(page, "Facts")).to_contain_text(["The <i>office</i> shuts at six."])
     maya.query('editBlock(scope: $scope, name: "tone", text: "Brief") { id }', kind="mutation")

@@ -47,6 +47,7 @@ async def test_a_hit_gives_its_reasons_and_leads_to_what_replaced_it(
     await visit(view="recall", q="Where does Ana live?")
     old = items(page, "Hits").filter(has_text="I live in Oslo.")
     await expect(old).to_contain_text("Superseded")
+    await expect(old.locator("summary")).to_contain_text(re.compile("^Has the question's words"))
     await old.locator("summary").press("Enter")
     await expect(old.get_by_role("row", name="Has the question's words helps")).to_be_visible()
     await expect(page.get_by_role("main")).not_to_contain_text("%")

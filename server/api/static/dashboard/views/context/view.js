@@ -77,7 +77,7 @@ export function Context({ span }) {
         />
       </label>
       <div>
-        <label for="context-session">Conversation</label>
+        <label for="context-session">Session</label>
         <${Combobox}
           id="context-session"
           type="search"

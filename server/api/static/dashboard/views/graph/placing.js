@@ -113,7 +113,9 @@ function placeBeside(plan, id, link, grid, links) {
   const related = linksAt(links, id)
     .filter((each) => each.verb || each === link)
     .flatMap((each) => plan.nodes.get(otherEnd(each, id)) ?? []);
-  for (const point of nearest(grid, boundsOf(related), LONGEST_LINE)) {
+  const points = nearest(grid, boundsOf(related), LONGEST_LINE);
+  const uncrossed = points.filter((point) => !space.cuts([anchor, point]));
+  for (const point of new Set([...uncrossed, ...points])) {
     const box = { ...name, ...point };
     if (overlap(box, anchor, GAP.apart) || !space.isFree(box, GAP.joined)) continue;
     const label = link.verb ? { ...verb, ...between(anchor, box) } : undefined;

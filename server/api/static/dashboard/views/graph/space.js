@@ -26,15 +26,28 @@ export class Space {
     return isInside && !this.boxes.some((other) => overlap(box, other, gap));
   }
 
-  /** Whether it also hides no line. @param {Box} box */
+  /** Whether it also keeps off every line, which would seem to end at it. @param {Box} box */
   isFree(box, gap = 0) {
-    return this.holds(box, gap) && !this.lines.some((line) => crosses(line, box));
+    const padded = { ...box, w: box.w + 2 * gap, h: box.h + 2 * gap };
+    return this.holds(box, gap) && !this.lines.some((line) => crosses(line, padded));
   }
 
   /** Whether a line between two boxes passes through no other. @param {Box} from @param {Box} to */
   isClear(from, to) {
     return !this.boxes.some((box) => box !== from && box !== to && crosses([from, to], box));
   }
+
+  /** Whether a line would cut across another. @param {Line} line */
+  cuts(line) {
+    return this.lines.some((other) => separates(line, other) && separates(other, line));
+  }
+}
+
+/** Whether the ends of the second lie on either side of the first. @param {Line} line @param {Line} other */
+function separates([from, to], [a, b]) {
+  /** @param {Point} point */
+  const side = ({ x, y }) => (to.x - from.x) * (y - from.y) - (to.y - from.y) * (x - from.x);
+  return side(a) * side(b) < 0;
 }
 
 /** @param {Box} a @param {Box} b @param {number} gap */

@@ -18,7 +18,7 @@ export function Hits({ hits, query, scope }) {
               <//>
               ${hit.supersededBy && html`<${Replacement} memory=${hit.supersededBy} />`}
             </div>
-            <${Reasons} hit=${hit} />
+            <${Reasons} hit=${hit} hits=${hits} />
           </li>
         `,
       )}

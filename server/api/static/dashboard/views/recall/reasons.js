@@ -35,10 +35,27 @@ const LITTLE = 0.5;
 /** @param {Hit} hit */
 export const isWeak = ({ relevance }) => relevance < WEAK_BELOW;
 
-/** @param {{ hit: Hit }} props */
-export function Reasons({ hit }) {
+/**
+ * What sets a hit apart. A signal that gives all the others as much explains little.
+ * @param {Hit} hit
+ * @param {Hit[]} hits
+ */
+function chiefSignals(hit, hits) {
+  const others = hits.filter((each) => each !== hit).flatMap(({ signals }) => signals);
+  /** @param {Signal} signal */
+  function lead({ name, contribution }) {
+    const same = others.filter((each) => each.name === name);
+    const sum = same.reduce((total, each) => total + each.contribution, 0);
+    return contribution - sum / Math.max(1, hits.length - 1);
+  }
+  const helping = hit.signals.filter(({ contribution }) => contribution > 0);
+  return helping.sort((a, b) => lead(b) - lead(a)).slice(0, 2);
+}
+
+/** @param {{ hit: Hit, hits: Hit[] }} props */
+export function Reasons({ hit, hits }) {
   const signals = hit.signals.toSorted((a, b) => b.contribution - a.contribution);
-  const chief = signals.filter(({ contribution }) => contribution > 0).slice(0, 2);
+  const chief = chiefSignals(hit, hits);
   const match = isWeak(hit) ? "weak" : hit.relevance < STRONG_FROM ? "fair" : "strong";
   return html`
     <details class="why">

@@ -65,8 +65,9 @@ export const topicOf = (predicate) => KNOWN.get(predicate)?.topic ?? OTHER_TOPIC
 /** @param {Pick<Triple, "predicate" | "object">} relation */
 export function verbOf({ predicate, object: { name } }) {
   const verb = KNOWN.get(predicate)?.verb ?? words(predicate);
-  // A relative or a pet with no name is known by a noun, as in "has a dad".
-  return verb.endsWith(",") && /^[a-z ]+$/.test(name) ? hasA(name) : verb;
+  // A relative or a pet with no name is known by a noun, as in "has a dad" or "has kids".
+  if (!verb.endsWith(",") || !/^[a-z ]+$/.test(name)) return verb;
+  return /([^su]s|children)$/.test(name) ? "has" : hasA(name);
 }
 
 /** @param {{ name: string }} entity */
