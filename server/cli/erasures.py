@@ -122,9 +122,10 @@ def of_scope(api: ApiClient, scope: list[str], revoke_keys: bool) -> Erasure:
         counted(held["episodes"], "episode"),
     ]
     keys = f"It revokes {counted(_live_keys(api, scope), 'key')}." if revoke_keys else ""
+    doubt = "" if any(held.values()) else "It seems empty; is its name right? "
     return Erasure(
         what=f"all of {scope_name(scope)} and below ({', '.join(counts)})",
-        besides=keys,
+        besides=doubt + keys,
         run=lambda: api.execute(_FORGET_SCOPE, scope=scope, revokeKeys=revoke_keys)["forgetScope"],
     )
 

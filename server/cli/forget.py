@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import partial
 
 import click
 from click.core import ParameterSource
@@ -10,19 +11,34 @@ from server.core.errors import CommandError
 from server.remote.client import ApiClient, ApiError, Json
 
 
-def _time(_context: click.Context, _option: click.Parameter, value: str | None) -> datetime | None:
+def _once(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Click would otherwise keep the last value, and drop the others without a word."""
+    not_blank(context, option, values)
+    if len(values) > 1:
+        raise click.BadParameter("can be given only once")
+    return next(iter(values), None)
+
+
+def _time(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> datetime | None:
+    value = _once(context, option, values)
     try:
         return None if value is None else datetime.fromisoformat(value)
     except ValueError:
         raise click.BadParameter("must look like 2025-03-01 or 2025-03-01T09:30Z") from None
 
 
+_name_option = partial(click.option, multiple=True, metavar="NAME", callback=_once)
+_time_option = partial(click.option, multiple=True, metavar="TIME", callback=_time)
+
+
 @click.command("forget")
 @click.argument("ids", nargs=-1, metavar="[ID]...", callback=not_blank)
 @scope_option
 @reach_option(default="exact", choices=("EXACT", "WITH_DESCENDANTS"))
-@click.option("--session", metavar="NAME", callback=not_blank, help="Memories in this session.")
-@click.option("--speaker", metavar="NAME", callback=not_blank, help="Memories with this speaker.")
+@_name_option("--session", help="Memories in this session.")
+@_name_option("--speaker", help="Memories with this speaker.")
 @click.option(
     "--tag",
     "tags",
@@ -31,8 +47,8 @@ def _time(_context: click.Context, _option: click.Parameter, value: str | None) 
     callback=not_blank,
     help="Memories with this tag; repeat it to require several.",
 )
-@click.option("--since", metavar="TIME", callback=_time, help="Memories from this day or time on.")
-@click.option("--until", metavar="TIME", callback=_time, help="Memories before this day or time.")
+@_time_option("--since", help="Memories from this day or time on.")
+@_time_option("--until", help="Memories before this day or time.")
 @click.option("--all", "whole", is_flag=True, help="The whole scope, and those below it.")
 @click.option("--revoke-keys", is_flag=True, help="With --all, also end those scopes' keys.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
@@ -99,6 +115,8 @@ def _check_usage(
         raise click.UsageError("--revoke-keys needs --all.")
     if whole and not scope:
         raise click.UsageError("--all needs a --scope: the root cannot be forgotten.")
+    if not scope and reach != "EXACT":
+        raise click.UsageError("--reach with-descendants needs a --scope, or it takes every scope.")
     if whole and has_reach and reach == "EXACT":
         raise click.UsageError("--all also erases the scopes below, so its reach cannot be exact.")
 

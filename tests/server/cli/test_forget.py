@@ -109,6 +109,8 @@ def test_nothing_blank_missing_or_contradictory_erases(reverie, store, left):
         [],
         ["--reach", "with-descendants"],
         ["--all", "--tag", "a"],
+        ["--session", "t", "--session", "s"],
+        ["--since", "2999-01-01", "--since", "2000-01-01"],
         ["--all", "--reach", "exact"],
         ["--tag", "a", "--revoke-keys"],
         ["--tag", "a", "--reach", "with-ancestors"],
@@ -116,9 +118,16 @@ def test_nothing_blank_missing_or_contradictory_erases(reverie, store, left):
     ]
     for arguments in in_scope:
         assert reverie("forget", *arguments, "--yes").exit_code == 2, arguments
-    for arguments in (["--all"], [memory, ""], [memory, "--tag", "a"]):
+    everywhere = ["--tag", "a", "--reach", "with-descendants"]
+    for arguments in (["--all"], [memory, ""], [memory, "--tag", "a"], everywhere):
         assert reverie("forget", *arguments, "--yes", scope=[]).exit_code == 2, arguments
     assert left() == ["kept"]
+
+
+def test_a_scope_that_holds_nothing_is_pointed_out(reverie, store, scope):
+    store("kept")
+    assert "seems empty" in reverie("forget", "--all", "--yes", scope=[*scope, "mya"]).stderr
+    assert "seems empty" not in reverie("forget", "--all", "--yes").stderr
 
 
 def test_with_no_terminal_it_counts_and_refuses(reverie, store, left):
