@@ -1,5 +1,6 @@
 import { takeIsCheckpoint, withKind } from "./checkpoints.js";
 import { UNAUTHORIZED, askForKey, authorization, endpoint, identify } from "./key.js";
+import { ROUNDED, hasRounded, keepExact } from "./numbers.js";
 import { refit, startersFor } from "./starters.js";
 import { removeStoredHeaders, rewriteTabs, storage } from "./storage.js";
 import {
@@ -17,6 +18,7 @@ const root = createRoot(document.getElementById("graphiql"));
 let viewer = null;
 
 function fetcher(request, { headers } = {}) {
+  if (hasRounded(request.variables)) return { errors: [{ message: ROUNDED }] };
   const operation = operationOf(request);
   const send = operation?.operation === "subscription" ? subscribe : post;
   const query = send === subscribe ? withKind(request.query, operation) : request.query;
@@ -47,7 +49,7 @@ async function post(request, headers) {
   }
   const text = await response.text();
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, keepExact);
   } catch {
     return { errors: [{ message: `HTTP ${response.status}: ${text}` }] };
   }
@@ -88,6 +90,7 @@ function subscribe(request, headers) {
         const client = createClient({
           url: endpoint.replace(/^http/, "ws"),
           connectionParams: bearer ? { authorization: bearer } : {},
+          jsonMessageReviver: keepExact,
           // Subscribing again in silence would hide a gap.
           retryAttempts: 0,
         });

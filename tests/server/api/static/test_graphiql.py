@@ -45,6 +45,28 @@ async def test_the_starter_tabs_run_as_they_are(page, start_server):
     await expect(result).to_contain_text("<b>Told</b> from elsewhere")
 
 
+async def test_long_numbers_are_never_rounded_and_a_phone_shows_the_result(page, server, scope):
+    number = "1234567890123456789"
+    call = f'remember(scope: {json.dumps(scope)}, memories: [{{text: "a", metadata: %s}}])'
+    await page.set_viewport_size({"width": 390, "height": 800})
+    await page.goto(f"{server.url}/graphql")
+    run = page.get_by_role("button", name="Execute query")
+    result = page.get_by_role("region", name="Result Window")
+    await write_query(
+        page, f"mutation {{ {call % f'{{n: {number}}}'} {{ memories {{ metadata }} }} }}"
+    )
+    await run.click()
+    await expect(result).to_contain_text(f'"n": {number}')
+    assert (await result.bounding_box())["width"] > 250
+
+    await write_query(page, f"mutation($m: JSON) {{ {call % '$m'} {{ memories {{ id }} }} }}")
+    await page.get_by_role("button", name="Variables", exact=True).click()
+    await page.get_by_role("region", name="Variables").locator(".CodeMirror").first.click()
+    await page.keyboard.insert_text(f'{{"m": {{"n": {number}}}}}')
+    await run.click()
+    await expect(result).to_contain_text("Nothing was sent")
+
+
 async def test_a_key_under_headers_is_sent_and_never_stored(page, keyed):
     await page.goto(f"{keyed.url}/graphql")
     await page.get_by_role("button", name="Not now").click()
