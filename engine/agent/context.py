@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 from engine.agent.compaction import Compaction, summary_line
@@ -80,7 +80,7 @@ class ContextBuilder:
                 asked, memory_filter or MemoryFilter(), first=self.limits.max_page, session=session
             )
             hits = await relevant_hits(self.recall, rights, scope, reach, request)
-            profile = replace(profile, relations=always_relevant(profile.relations))
+            profile = await always_relevant(self.store, profile)
         else:
             past = await background_lines(self.store, profile, settings)
         recalled = [ContextLine.with_code(hit.memory, settings, hit.excerpt) for hit in hits]

@@ -9,7 +9,14 @@ from engine.agent.profile import Profile
 from engine.core import clock
 from engine.core.local_time import borrowed_offset, local_day
 from engine.core.rights import Rights
-from engine.graph.outdated import Outdated, ended_claims, ended_for_good, how_outdated
+from engine.graph.outdated import (
+    Outdated,
+    bare_endings,
+    ended_claims,
+    ended_for_good,
+    how_outdated,
+    undone,
+)
 from engine.graph.quotes import quoted_sources
 from engine.language.extraction import USER
 from engine.language.extraction.topics import PREDICATES, TOPICS
@@ -27,9 +34,20 @@ _BEAR_ON_ANY_TASK = ("instructions", "health", "diet", "home", "work", None)
 """None stands for the predicates that a caller made up."""
 
 
-def always_relevant(relations: Sequence[Relation]) -> list[Relation]:
-    """Those that a context has whatever its query. Recall finds the others where they matter."""
-    return [r for r in relations if TOPICS.get(r.predicate) in _BEAR_ON_ANY_TASK]
+async def always_relevant(store: Store, profile: Profile) -> Profile:
+    """What a context has whatever its query. Recall finds the rest where it matters."""
+
+    def matters(relation: Relation) -> bool:
+        return TOPICS.get(relation.predicate) in _BEAR_ON_ANY_TASK
+
+    # A caller's correction of a line goes where that line would.
+    minor = {
+        fact_id
+        for fact_id, ended in (await bare_endings(store, profile.facts)).items()
+        if all(each.asserted and not matters(each) for each in ended)
+    }
+    facts = [fact for fact in profile.facts if fact.id not in minor]
+    return replace(profile, relations=[*filter(matters, profile.relations)], facts=facts)
 
 
 async def profile_lines(
@@ -71,9 +89,10 @@ async def marks_for(
     """By memory id, what to add to the label of a line that quotes it whole."""
     memories = [line.memory for line in lines if line.memory]
     ended = await ended_claims(store, memories, clock.now())
+    stale = await undone(store, await bare_endings(store, memories), clock.now())
     marks = {}
     for memory in memories:
-        is_superseded = memory.id in superseded_ids
+        is_superseded = memory.id in superseded_ids or memory.id in stale
         outdated = how_outdated(memory, ended.get(memory.id, ()), is_superseded=is_superseded)
         if memory.conflict_ids:
             marks[memory.id] = "in conflict with another fact"
@@ -145,9 +164,11 @@ async def _endings(store: Store, subject: Entity, settings: SettingsTree) -> lis
     lines = []
     for memory in await store.find(Memory, these | unexpired(now)):
         said = (c for c in memory.claims if c["kind"] == ClaimKind.ENDS and c["quote"])
-        lines += [
-            _quoting(memory, c["quote"], settings) for c in said if c["predicate"] in predicates
-        ][:1]
+        quotes = [c["quote"] for c in said if c["predicate"] in predicates]
+        if quotes:
+            lines.append(_quoting(memory, quotes[0], settings))
+        elif memory.kind is MemoryKind.FACT and memory.states_nothing:
+            lines.append(ContextLine.from_memory(memory, settings))
     return lines
 
 

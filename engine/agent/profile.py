@@ -9,7 +9,7 @@ from engine.core import clock
 from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach, ScopeSet
-from engine.graph.outdated import Outdated, ended_claims, how_outdated
+from engine.graph.outdated import Outdated, bare_endings, ended_claims, how_outdated, undone
 from engine.records import Document, Entity, Episode, Memory, MemoryKind, Relation
 from engine.records.memory import unexpired
 from engine.records.validity import valid_at
@@ -84,12 +84,15 @@ class Profiles:
     async def _facts(self, scope_set: ScopeSet, first: int) -> list[Memory]:
         """Less those that later words have replaced, unless a conflict leaves that open."""
         facts = await self._current(scope_set, MemoryKind.FACT, first + SPARE_FACTS)
-        ended = await ended_claims(self._store, facts, clock.now())
+        now = clock.now()
+        ended = await ended_claims(self._store, facts, now)
+        stale = await undone(self._store, await bare_endings(self._store, facts), now)
         return [
             fact
             for fact in facts
             if fact.conflict_ids
-            or how_outdated(fact, ended.get(fact.id, ())) is not Outdated.WHOLLY
+            or how_outdated(fact, ended.get(fact.id, ()), is_superseded=fact.id in stale)
+            is not Outdated.WHOLLY
         ][:first]
 
     async def _blocks(self, scope_set: ScopeSet, first: int) -> list[Memory]:

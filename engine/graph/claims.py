@@ -4,9 +4,10 @@ from collections.abc import Callable
 from hashlib import blake2b
 
 from engine.language.extraction import Ending, Extraction, Mention, Naming, Statement
+from engine.language.extraction.topics import TOPICS
 from engine.language.names import name_key
-from engine.records import Entity, Memory
-from engine.records.claim import NAMED, Claim, ClaimKind
+from engine.records import Entity, Memory, Relation
+from engine.records.claim import NAMED, Claim, ClaimKind, states
 
 
 def claims_of(extraction: Extraction, entity_of: Callable[[Mention], Entity | None]) -> list[Claim]:
@@ -36,6 +37,14 @@ def requoted(claims: list[Claim], extraction: Extraction) -> list[Claim]:
     return [_worded(each, items[each["number"]]) for each in claims if each["number"] in items]
 
 
+def implied_endings(claims: list[Claim], relations: list[Relation]) -> list[Claim]:
+    """The endings that no words state, and that follow only from stating these relations."""
+    own = [claim for claim in claims if any(states(claim, each) for each in relations)]
+    others = [c for c in claims if c["kind"] == ClaimKind.STATES and c not in own]
+    topics = {*map(_topic, own)} - {*map(_topic, others)}
+    return [c for c in claims if not c["quote"] and c not in own and _topic(c) in topics]
+
+
 def digest(memory: Memory, extraction: Extraction) -> str:
     """Stored as `linked_as`. It hashes only built-in types, so that renames cannot change it."""
     names = [(name_key(mention.name), mention.type) for mention in extraction.mentions]
@@ -51,6 +60,10 @@ def digest(memory: Memory, extraction: Extraction) -> str:
     return blake2b(
         repr((memory.start.isoformat(), names, statements)).encode(), digest_size=12
     ).hexdigest()
+
+
+def _topic(claim: Claim) -> tuple[str, str | None]:
+    return claim["subject_id"], TOPICS.get(claim["predicate"])
 
 
 def _items(extraction: Extraction) -> list[Statement | Ending | Naming]:

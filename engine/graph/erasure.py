@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from engine.graph.claims import implied_endings
 from engine.graph.maintenance import prune_entities
 from engine.graph.revalidation import Revalidation
 from engine.graph.sources import Source
-from engine.language.extraction.topics import TOPICS
 from engine.records import Document, Entity, Memory, Relation
-from engine.records.claim import Claim, ClaimKind, states
+from engine.records.claim import Claim, states
 from engine.store.batching import BATCH
 from engine.store.changeset import Changeset
 from engine.store.transaction import Transaction
@@ -74,14 +74,8 @@ async def _unlink_sources(
 
 def _without(claims: list[Claim], erased: list[Relation]) -> list[Claim]:
     """Less those that state these relations, and the endings that only followed from those."""
-    kept = [claim for claim in claims if not any(states(claim, each) for each in erased)]
-    stated = [_topic(claim) for claim in kept if claim["kind"] == ClaimKind.STATES]
-    lost = {_topic(claim) for claim in claims if claim not in kept} - {*stated}
-    return [claim for claim in kept if claim["quote"] or _topic(claim) not in lost]
-
-
-def _topic(claim: Claim) -> tuple[str, str | None]:
-    return claim["subject_id"], TOPICS.get(claim["predicate"])
+    implied = implied_endings(claims, erased)
+    return [c for c in claims if c not in implied and not any(states(c, each) for each in erased)]
 
 
 async def _unlink(transaction: Transaction, links: Document, also: Document) -> bool:

@@ -1,11 +1,12 @@
-"""Tells which of a memory's statements later words or a caller have ended."""
+"""Tells what a memory says that no longer holds, because of later words or a caller."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import Enum
 
-from engine.records import Memory, Relation
+from engine.records import Memory, MemoryKind, Relation
 from engine.records.claim import Claim, states
+from engine.records.validity import valid_at
 from engine.store.store import Store
 
 QUOTED_SHARE = 0.7
@@ -37,6 +38,32 @@ async def ended_claims(
         for memory in stating
         if (own := [ended[each] for each in memory.relation_ids if each in ended])
     }
+
+
+async def bare_endings(store: Store, memories: Sequence[Memory]) -> dict[str, list[Relation]]:
+    """By id, what each fact has ended that states nothing itself, as "No longer vegan" does."""
+    facts = [each for each in memories if each.kind is MemoryKind.FACT and each.states_nothing]
+    query = {
+        "scope": {"$in": list({each.scope for each in facts})},
+        "ended_by": {"$in": [each.id for each in facts]},
+    }
+    ended: dict[str, list[Relation]] = {}
+    for relation in await store.find(Relation, query) if facts else ():
+        ended.setdefault(relation.ended_by or "", []).append(relation)
+    return ended
+
+
+async def undone(store: Store, endings: Mapping[str, list[Relation]], now: datetime) -> set[str]:
+    """The ids of those `bare_endings` that have ended only what holds again."""
+    ended = [relation for each in endings.values() for relation in each]
+    query = {
+        "scope": {"$in": list({each.scope for each in ended})},
+        "subject_id": {"$in": list({each.subject_id for each in ended})},
+        "object_id": {"$in": list({each.object_id for each in ended})},
+    }
+    holding = await store.find(Relation, query | valid_at(now)) if ended else []
+    again = {each.triple for each in holding if each.ended_by not in endings}
+    return {key for key, each in endings.items() if all(r.triple in again for r in each)}
 
 
 def ended_for_good(relations: Sequence[Relation], now: datetime) -> list[Relation]:

@@ -9,11 +9,13 @@ from engine.core.errors import NotFound
 from engine.core.limits import Limits, check_label
 from engine.core.rights import Rights
 from engine.core.scope import Reach
+from engine.graph.claims import implied_endings
 from engine.graph.quotes import quoted_sources
 from engine.graph.relation_filter import RelationFilter
 from engine.graph.relation_resolution import RelationResolver, Triple, ordered_ends
 from engine.graph.revalidation import Revalidation
-from engine.records import Entity, Memory, Relation
+from engine.graph.sources import Source
+from engine.records import Document, Entity, Memory, Relation
 from engine.records.memory import unexpired
 from engine.records.validity import check_validity
 from engine.store.changeset import Changeset
@@ -94,6 +96,7 @@ class Relations:
             relation.asserted = True
             revalidation = Revalidation(changeset)
             revalidation.add_relation(relation)
+            await _overrule_repeats(transaction, revalidation, relation, end)
             await revalidation.run()
             await changeset.save()
             return relation
@@ -148,6 +151,19 @@ class Relations:
     async def quotes(self, relations: Sequence[Relation]) -> list[str | None]:
         """The words of each one's latest source that has any."""
         return [found and found[1] for found in await quoted_sources(self._store, relations)]
+
+
+async def _overrule_repeats(
+    transaction: Transaction, revalidation: Revalidation, relation: Relation, end: datetime
+) -> None:
+    """Saying it again after its end was wrong, and so must not end what took its place."""
+    fields: dict[str, Document] = {}
+    for source in await Source.find(transaction, {"relation_ids": relation.id}):
+        is_repeat = end <= source.moments[0] != relation.valid_from
+        if is_repeat and (implied := implied_endings(source.claims, [relation])):
+            revalidation.add_endings(source)
+            fields[source.id] = {"claims": [c for c in source.claims if c not in implied]}
+    await transaction.set_fields(Memory.collection, fields)
 
 
 async def _to_triple(transaction: Transaction, draft: RelationDraft) -> Triple:

@@ -202,6 +202,11 @@ class Memory(TemporalRecord):
         return [claim for claim in self.claims if claim["kind"] == ClaimKind.STATES]
 
     @property
+    def states_nothing(self) -> bool:
+        """Neither its words nor a caller's citation make it the source of a statement."""
+        return not (self.statements or self.cited_by)
+
+    @property
     def needs_relinking(self) -> bool:
         return self.linked_as is not None and self.link_version < LINK_VERSION
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from engine.language.identifiers import search_words
 from engine.language.terms import Analyzer
 from engine.recall.hits import HitSet
 from engine.recall.updates.by_text import Replacement
@@ -37,6 +38,8 @@ class EndedClaims:
         holding = {r.triple for r in relations if r.is_valid_at(self.question.moment)}
         seen = {memory.id for memory, _ in pending}
         ended = [r for r in relations if r.ended_by]
+        if self.question.period is Period.PRESENT:
+            self.replacements += self._undone(memories, pending, relations)
         for _ in range(MAX_CHAIN):
             endings = [
                 (memory, relation)
@@ -69,7 +72,36 @@ class EndedClaims:
             or terms & claim_terms(claim, self.analyzer)
         ]
         least = min((count for count, _ in scored), default=0)
-        return [claim for count, claim in scored if count == least]
+        best = [claim for count, claim in scored if count == least]
+        # "Allergic to peanuts and shellfish" is the quote of both, but a question may name one.
+        named = [claim for claim in best if terms & self._object_terms(claim)]
+        shared = {(claim["predicate"], claim["quote"]) for claim in named}
+        return [c for c in best if c in named or (c["predicate"], c["quote"]) not in shared]
+
+    def _object_terms(self, claim: Claim) -> set[str]:
+        return set(self.analyzer.terms(search_words(" ".join(claim["terms"]))))
+
+    def _undone(
+        self,
+        memories: Sequence[Memory],
+        concerned: list[tuple[Memory, list[Claim]]],
+        relations: list[Relation],
+    ) -> list[Replacement]:
+        """The hits that only ended something, each with a later one that states it again."""
+        moment = self.question.moment
+        stating = {
+            relation.triple: memory
+            for memory, claims in reversed(concerned)
+            for relation in relations
+            if relation.id in memory.relation_ids and relation.is_valid_at(moment)
+            if any(states(claim, relation) for claim in claims)
+        }
+        bare = {memory.id: memory for memory in memories if memory.states_nothing}
+        return [
+            Replacement(bare[r.ended_by], stating[r.triple])
+            for r in relations
+            if r.ended_by in bare and r.triple in stating and not r.is_valid_at(moment)
+        ]
 
     async def _relations(self, memories: Sequence[Memory]) -> list[Relation]:
         claims = [claim for memory in memories for claim in memory.statements]

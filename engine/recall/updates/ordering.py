@@ -59,7 +59,7 @@ def apply_replacements(
     for each in reversed(sure):
         latest.setdefault(each.earlier.id, latest.get(each.later.id, each.later))
     for each in sure:
-        if hit := hits.hit_for(each.earlier):
+        if latest[each.earlier.id].id != each.earlier.id and (hit := hits.hit_for(each.earlier)):
             hit.superseded_by = latest[each.earlier.id]
 
     sought = {each.earlier.id for each in happened if _is_looked_up(question, each)}

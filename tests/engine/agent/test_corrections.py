@@ -58,6 +58,27 @@ def test_ending_a_relation_leaves_the_one_before_it_superseded(agent, at):
     assert later_than(agent, munich, "Where do I live?") == note
 
 
+def test_a_question_on_one_of_two_things_in_a_clause_ignores_the_others_end(agent):
+    said = agent.tell("I'm allergic to peanuts and shellfish.", 2020)
+    later = agent.tell("I'm no longer allergic to peanuts.", 2021)
+    assert later_than(agent, said, "Am I allergic to peanuts?") == later
+    assert later_than(agent, said, "Am I allergic to shellfish?") is None
+
+
+def test_a_fact_that_only_ends_something_is_outdated_once_that_holds_again(agent):
+    def facts():
+        return [each["id"] for each in agent.ask("profile", "facts { id }")["facts"]]
+
+    agent.tell("I'm allergic to peanuts.", 2020)
+    denial = agent.note("No longer allergic to peanuts.", occurredAt="2021-01-01")
+    assert facts() == [denial]
+    again = agent.tell("I'm allergic to peanuts.", 2022)
+    assert facts() == []
+    assert later_than(agent, denial, "What am I allergic to?") == again
+    agent.api.forget(again)
+    assert facts() == [denial]
+
+
 def test_a_callers_exclusive_relation_outdates_what_it_cuts_short(agent):
     said = agent.tell("I live in Berlin.", 2020)
     user, hamburg = agent.ids("user", "Hamburg")
