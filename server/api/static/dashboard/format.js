@@ -27,7 +27,7 @@ export function clip(text, length) {
 
 export function validity({ validFrom, validTo }) {
   if (validFrom && validTo) return `${day(validFrom)} to ${day(validTo)}`;
-  if (validFrom) return `since ${day(validFrom)}`;
+  if (validFrom) return `${new Date(validFrom) > new Date() ? "from" : "since"} ${day(validFrom)}`;
   return validTo ? `until ${day(validTo)}` : "always";
 }
 

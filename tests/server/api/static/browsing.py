@@ -2,6 +2,8 @@
 
 import asyncio
 
+from playwright.async_api import expect
+
 
 def items(page, name):
     return page.get_by_role("list", name=name, exact=True).get_by_role("listitem")
@@ -18,6 +20,11 @@ def status(page, name):
 
 async def switch_to(page, view):
     await page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
+
+
+async def confirm(page, verb):
+    await button(page.get_by_role("dialog"), verb).click()
+    await expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def said(text, day, session="talk"):

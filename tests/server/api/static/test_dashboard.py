@@ -119,7 +119,7 @@ async def test_paging_filters_and_the_scope_tree(page, visit, api, scope):
     await expect(memories).to_contain_text(["elsewhere"])
     await expect(memories).to_have_count(1)
     await page.get_by_label("Reach").select_option("EXACT")
-    await expect(page.get_by_text("Nothing is remembered here yet")).to_be_visible()
+    await expect(page.get_by_role("heading", name="0 memories")).to_be_visible()
     await page.get_by_label("Go to a scope").fill(f"{scope[0]} / other")
     await page.keyboard.press("Enter")
     await expect(memories).to_contain_text(["elsewhere"])

@@ -82,7 +82,7 @@ async def test_entities_are_renamed_merged_and_forgotten(page, visit, api, scope
     assert {"Herr Müller", "Tommy"} <= set(stored()["Tom Becker"][1])
 
     await button(pane(page), "Forget").first.click()
-    await expect(dialog).to_contain_text("The memories that mention it stay")
+    await expect(dialog).to_contain_text("Other memories that mention it stay")
     await button(dialog, "Forget").click()
     await expect(page.get_by_role("heading", name="Graph 1 entity")).to_be_visible()
     await expect(pane(page)).to_have_count(0)

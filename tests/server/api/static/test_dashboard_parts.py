@@ -82,6 +82,14 @@ async def test_a_save_that_is_refused_lost_or_slow(page, network, visit, audit, 
     await expect(told).to_have_text("Memory added.")
     assert api.texts(scope) == ["once"]
 
+    network.lose_answers("mutation")
+    await add("tpyo")
+    await expect(dialog.get_by_role("alert")).to_contain_text("may have been done")
+    network.restore()
+    await text.fill("typo")
+    await button(dialog, "Remember").click()
+    await expect(told).to_contain_text("Your earlier try, which differed, may have been done too.")
+
     for words in ("slow", " "):
         network.hold("mutation")
         await add(words)
@@ -91,7 +99,7 @@ async def test_a_save_that_is_refused_lost_or_slow(page, network, visit, audit, 
         await expect(told).to_have_text("Memory added." if words.strip() else "")
     await expect(text).to_have_value(" ")
     await expect(text).to_be_focused()
-    assert sorted(api.texts(scope)) == ["once", "slow"]
+    assert sorted(api.texts(scope)) == ["once", "slow", "tpyo", "typo"]
 
 
 async def test_an_edit_keeps_large_numbers_and_overwrites_only_when_told_to(

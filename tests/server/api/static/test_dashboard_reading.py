@@ -14,6 +14,8 @@ async def test_recall_reads_what_an_agent_would_until_told_otherwise(page, visit
     hits, main = items(page, "Hits"), page.get_by_role("main")
     shared, private = hits.filter(has_text="office kettle"), hits.filter(has_text="Maya's kettle")
     await expect(shared).to_be_visible()
+    for choice in ("EXACT", "WITH_DESCENDANTS"):
+        await page.get_by_label("Reach").select_option(choice)
     await switch_to(page, "Recall")
     await expect(main).to_contain_text("and the scopes above it, as an agent would")
     await expect(main).to_contain_text("no memories of its own")

@@ -103,6 +103,53 @@ async def test_a_reader_finds_scopes_and_takes_the_key_to_graphiql(page, server,
         await expect(graphiql.get_by_label("Key", exact=True)).to_be_hidden()
 
 
+async def test_a_key_changes_only_its_own_scope_and_a_draft_outlasts_it(page, server, api):
+    [shared] = api.remember(["firm"], "The office is shut.", wait=False)
+    api.remember(["firm", "Jon"], "His own.", wait=False)
+    rights = 'scope: ["firm", "Jon"], role: ADMIN, readsAncestors: true'
+    first, second = (
+        api(f"mutation {{ createKey({rights}) {{ secret key {{ id }} }} }}") for _ in range(2)
+    )
+    await page.goto(f"{server.url}/?reach=WITH_ANCESTORS&open={shared['id']}")
+    await unlock(page, first["secret"])
+    pane, dialog = page.get_by_role("complementary", name="Details"), page.get_by_role("dialog")
+    await expect(pane).to_contain_text("The office is shut.")
+    await expect(button(pane, "Forget")).to_have_count(0)
+    await button(page, "Select").click()
+    await page.get_by_label("This page").check()
+    await expect(page.get_by_text("1 selected")).to_be_visible()
+
+    await button(page, "Add memory").click()
+    await dialog.get_by_label("Text").fill("A draft")
+    api("mutation($id: ID!) { revokeKey(id: $id) { id } }", id=first["key"]["id"])
+    await expect(dialog).to_be_hidden()
+    await page.get_by_label("Key", exact=True).fill(second["secret"])
+    await page.keyboard.press("Enter")
+    await button(dialog, "Remember").click()
+    await expect(items(page, "Memories").first).to_contain_text("A draft")
+
+    await page.goto(f"{server.url}/?scope=acme")
+    await expect(page.get_by_role("main")).to_contain_text("which reaches firm / Jon and below")
+
+
+async def test_a_new_key_is_not_made_for_a_mistyped_scope(page, server, api):
+    await page.goto(f"{server.url}/?scope=acme&reach=EXACT")
+    await unlock(page, ADMIN)
+    await expect(tab(page, "Keys")).to_be_visible()
+    await expect(page.get_by_role("heading", name="0 memories")).to_be_visible()
+    await tab(page, "Keys").click()
+    await button(page, "Create a key").click()
+    dialog = page.get_by_role("dialog")
+    where = dialog.get_by_role("combobox", name="Scope")
+    await where.fill("Acme/Maya")
+    await where.press("Enter")
+    await expect(dialog.get_by_role("alert")).to_contain_text("is new, but acme/maya exists")
+    await where.click()
+    await dialog.get_by_role("option", name="acme/maya", exact=True).click()
+    await button(dialog, "Create").click()
+    await expect(page.get_by_role("dialog", name="Save the new key")).to_contain_text("acme / maya")
+
+
 async def test_a_whole_scope_is_forgotten_by_name_with_its_keys(page, server, audit, api):
     scope = ["acme", "leaver"]
     api.remember(scope, "one", wait=False)
@@ -125,5 +172,5 @@ async def test_a_whole_scope_is_forgotten_by_name_with_its_keys(page, server, au
     await expect(page.get_by_role("main")).to_be_focused()
     await audit()
     assert api.texts(scope, "WITH_DESCENDANTS") == []
-    keys = api("{ keys { nodes { id revokedAt } } }")["nodes"]
-    assert [key["id"] for key in keys if key["revokedAt"]] == [key_id]
+    keys = api("{ keys { nodes { id scope revokedAt } } }")["nodes"]
+    assert [key["id"] for key in keys if key["revokedAt"] and "acme" in key["scope"]] == [key_id]

@@ -1,7 +1,9 @@
 // Queries, mutations and subscriptions, through the TypeScript client.
+import { path } from "../format.js";
 import { storedSignal } from "../storage.js";
 import { isTemporary, ReverieError, Transport } from "../vendor/client.js";
 import { computed, signal } from "../vendor/preact.js";
+import { viewer } from "./state.js";
 
 const SILENCE_MS = 20_000;
 const RESUBSCRIBE_MS = 2000;
@@ -77,6 +79,9 @@ export const isLostCursor = ({ code }) => code === "CURSOR_EXPIRED" || code === 
 function noted(caught, sentKey = key.peek()) {
   const error = caught instanceof ReverieError ? caught : new ReverieError(String(caught));
   if (error.code === "UNAUTHENTICATED" && sentKey === key.peek()) locked.value = true;
+  if (error.code === "FORBIDDEN" && error.message.startsWith("scope: this key reaches only")) {
+    error.message = `scope: is beyond this key, which reaches ${path(viewer.peek().scope)} and below`;
+  }
   // The client's own messages name the address, and are meant for programmers.
   if (isTemporary(error) && error.message.includes(endpoint)) {
     error.message = "The server cannot be reached.";

@@ -1,5 +1,5 @@
 // The details of an entity. Its relations are those at the time that the graph's slider is on.
-import { canWrite } from "../api/viewer.js";
+import { mayChange } from "../api/viewer.js";
 import { counted, moment, path } from "../format.js";
 import { MemoryList, ROW_FIELDS } from "../parts/memory.js";
 import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES } from "../parts/pages.js";
@@ -77,11 +77,11 @@ export function EntityDetail({ record: entity }) {
 
   return html`
     <p class="lead text" dir="auto">${name}</p>
-    ${canWrite.value && actions}
+    ${mayChange(scope) && actions}
     <${Properties} values=${properties} />
     ${validAt && html`<${ChosenTime} time=${validAt} />`}
     <${PagedSection} title="Relations" query=${STATED} variables=${{ id, validAt }} size=${10} show=${stated}
-      whenEmpty=${validAt ? "None held at that time." : "None holds now."} action=${canWrite.value && add} />
+      whenEmpty=${validAt ? "None held at that time." : "None holds now."} action=${mayChange(scope) && add} />
     <${PagedSection} title="Mentioned with" query=${COMPANIONS} variables=${{ id, validAt }} size=${20}
       show=${companions} />
     <${PagedSection} title="Latest mentions" query=${MENTIONS} variables=${{ id }} size=${10} show=${rows} />

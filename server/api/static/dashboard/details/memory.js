@@ -1,4 +1,4 @@
-import { canWrite } from "../api/viewer.js";
+import { mayChange } from "../api/viewer.js";
 import { clip, counted, moment, path, percent, validity } from "../format.js";
 import { Kind, ROW_FIELDS } from "../parts/memory.js";
 import { Link, toView } from "../route.js";
@@ -43,7 +43,7 @@ export function MemoryDetail({ record: memory }) {
   `;
   return html`
     <div class="lead"><${LongText} text=${memory.text} /></div>
-    ${canWrite.value && actions}
+    ${mayChange(memory.scope) && actions}
     ${memory.slot && memory.validTo && html`<${NextInSlot} memory=${memory} />`}
     <${Properties} values=${properties} />
     <${MemoryLinks} id=${memory.id} showRevisions=${showRevisions} />

@@ -1,14 +1,19 @@
 // The details of a relation.
-import { canWrite } from "../api/viewer.js";
+import { mayChange } from "../api/viewer.js";
 import { hasEnded, isStated, path, statement, validity } from "../format.js";
 import { MemoryList, ROW_FIELDS } from "../parts/memory.js";
 import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES } from "../parts/pages.js";
 import { html } from "../vendor/preact.js";
-import { correctRelation, endRelation, forgetRelation } from "../views/relations/dialogs.js";
+import {
+  correctRelation,
+  endRelation,
+  forgetRelation,
+  restateRelation,
+} from "../views/relations/dialogs.js";
 import { PagedSection } from "./paged.js";
 import { EntitySection, Properties, STATEMENT_FIELDS } from "./sections.js";
 
-export const RELATION_FIELDS = `${STATEMENT_FIELDS} scope quote`;
+export const RELATION_FIELDS = `${STATEMENT_FIELDS} quote`;
 
 const SOURCES = `query Sources($id: ID!, ${PAGE_VARIABLES}) {
   node(id: $id) { ... on Relation {
@@ -16,9 +21,9 @@ const SOURCES = `query Sources($id: ID!, ${PAGE_VARIABLES}) {
   } }
 }`;
 
-/** @typedef {import("../views/graph/load.js").Relation & { validFrom: string | null, validTo: string | null }} Relation */
+/** @typedef {import("../views/graph/load.js").Relation & { scope: string[], validFrom: string | null, validTo: string | null }} Relation */
 
-/** @param {{ record: Relation & { scope: string[], quote: string | null } }} props */
+/** @param {{ record: Relation & { quote: string | null } }} props */
 export function RelationDetail({ record: relation }) {
   const { id, quote } = relation;
   const properties = {
@@ -41,11 +46,12 @@ export function RelationDetail({ record: relation }) {
 
 /** @param {{ relation: Relation }} props */
 export function RelationActions({ relation }) {
-  if (!canWrite.value) return null;
+  if (!mayChange(relation.scope)) return null;
   const canChange = isStated(relation);
   return html`
     <div class="toolbar" role="group" aria-label=${statement(relation)}>
       ${canChange && !hasEnded(relation) && html`<button onClick=${() => endRelation(relation)}>End</button>`}
+      ${canChange && hasEnded(relation) && html`<button onClick=${() => restateRelation(relation)}>True again</button>`}
       ${canChange && html`<button onClick=${() => correctRelation(relation)}>Correct</button>`}
       <button onClick=${() => forgetRelation(relation)}>Forget</button>
     </div>

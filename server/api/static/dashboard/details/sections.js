@@ -6,7 +6,7 @@ import { Link } from "../route.js";
 import { html } from "../vendor/preact.js";
 
 export const STATEMENT_FIELDS =
-  "id predicate validFrom validTo subject { id name } object { id name }";
+  "id scope predicate validFrom validTo subject { id name } object { id name }";
 
 export function Section({ title, items, children }) {
   return (

@@ -1,3 +1,4 @@
+import { locked } from "../api/client.js";
 import { Unconfirmed, write } from "../api/write.js";
 import { splitError } from "../errors.js";
 import { Conflict, randomKey } from "../vendor/client.js";
@@ -34,6 +35,8 @@ import { notify } from "./status.js";
  * @typedef {{ error?: Error, field?: string, theirs?: Theirs }} Failure
  */
 
+const EARLIER_TRY = "Your earlier try, which differed, may have been done too.";
+
 /**
  * A modal form that closes once `action` has succeeded. Show it with `openDialog`.
  * @param {Props} props
@@ -45,9 +48,12 @@ export function FormDialog(props) {
   const [idempotencyKey] = useState(randomKey);
   const [state, setState] = useState(/** @type {Failure & { isBusy?: boolean }} */ ({}));
   // Handlers read this, since two key presses can come before one render.
-  const progress = useRef({ isBusy: false, isUnconfirmed: false }).current;
+  const progress = useRef({ isBusy: false, unconfirmed: new Set() }).current;
 
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    if (locked.value) dialog.current?.close();
+    else dialog.current?.showModal();
+  }, [locked.value]);
   useLayoutEffect(() => {
     const invalid = dialog.current?.querySelector("[aria-invalid=true], .theirs");
     if (invalid instanceof HTMLElement && !state.isBusy) invalid.focus();
@@ -66,13 +72,15 @@ export function FormDialog(props) {
     const outcome = await attempt(props, fields, { write: writeOnce, ifRevision });
     progress.isBusy = false;
     if (typeof outcome === "string") {
-      progress.isUnconfirmed = false;
+      progress.unconfirmed.delete(JSON.stringify(fields));
+      const doubt = progress.unconfirmed.size ? ` ${EARLIER_TRY}` : "";
+      progress.unconfirmed.clear();
       dialog.current?.close();
       remove();
-      return notify(outcome);
+      return notify(outcome + doubt);
     }
-    progress.isUnconfirmed ||= outcome.error instanceof Unconfirmed;
-    if (dialog.current?.open === false) {
+    if (outcome.error instanceof Unconfirmed) progress.unconfirmed.add(JSON.stringify(fields));
+    if (dialog.current?.open === false && !locked.value) {
       notify("");
       dialog.current.showModal();
     }
@@ -80,14 +88,14 @@ export function FormDialog(props) {
   }
 
   function onClose() {
-    if (dialog.current?.open) return;
+    if (dialog.current?.open || locked.value) return;
     // It stays on the page, unseen, to come back with the draft if the save fails.
     if (progress.isBusy) {
       return notify("Already sent, so it cannot be cancelled. Waiting for the server…", {
         stays: true,
       });
     }
-    if (progress.isUnconfirmed) notify("The last try was not confirmed. It may have been done.");
+    if (progress.unconfirmed.size) notify("The last try was not confirmed. It may have been done.");
     remove();
   }
 

@@ -1,5 +1,6 @@
 import { key, locked } from "../api/client.js";
 import { identify, viewer } from "../api/viewer.js";
+import { DialogHost } from "../parts/dialog-host.js";
 import { Problem } from "../parts/notices.js";
 import { html, useEffect, useState } from "../vendor/preact.js";
 import { KeyForm } from "./key-form.js";
@@ -15,7 +16,12 @@ export function App() {
     return () => clearTimeout(attempt);
   }, [error, locked.value]);
 
-  if (locked.value) return html`<${KeyForm} wasRefused=${Boolean(key.peek())} />`;
-  if (viewer.value) return html`<${Workspace} />`;
-  return html`<main class="gate"><${Problem} error=${error} /></main>`;
+  function page() {
+    if (locked.value) return html`<${KeyForm} wasRefused=${Boolean(key.peek())} />`;
+    if (viewer.value) return html`<${Workspace} />`;
+    return html`<main class="gate"><${Problem} error=${error} /></main>`;
+  }
+  // A draft outlasts a token that expires, but is not shown to a key for another scope.
+  const owner = JSON.stringify([viewer.value?.scope, Boolean(key.value)]);
+  return html`${page()}<${DialogHost} key=${owner} />`;
 }

@@ -25,11 +25,13 @@ export function reaches() {
 
 function Reach({ reach, prefersAgents }) {
   const options = [...(prefersAgents ? [["", "As an agent"]] : []), ...reaches()];
+  // The default stays out of the URL, or Recall would take it for a choice.
+  const choose = (value) => go({ reach: value === options[0][0] ? null : value });
   return html`
     <select
       aria-label="Reach"
       value=${prefersAgents && param("reach") !== reach ? "" : reach}
-      onChange=${(event) => go({ reach: event.target.value })}
+      onChange=${(event) => choose(event.target.value)}
     >
       ${options.map(([value, label]) => html`<option key=${value} value=${value}>${label}</option>`)}
     </select>

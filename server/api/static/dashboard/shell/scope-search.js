@@ -66,6 +66,21 @@ export async function findScopes(typed, signal) {
 }
 
 /**
+ * The path that a field names. `maya` more likely means acme/maya than a new scope, and is refused.
+ * @param {string} typed
+ * @param {Found | null} chosen a suggestion's own path is right even where a name holds a slash
+ */
+export async function scopeMeant(typed, chosen) {
+  if (chosen?.value === typed) return chosen.path;
+  const path = typedPath(typed);
+  const [best] = namesIn(typed).length ? await findScopes(typed, new AbortController().signal) : [];
+  if (best && best.value !== path.join("/")) {
+    throw new Error(`scope: is new, but ${best.value} exists. Choose either from the list`);
+  }
+  return path;
+}
+
+/**
  * Reads the upper levels first, and before those, the branches that were named.
  * @param {string[]} names
  * @param {AbortSignal} signal

@@ -3,7 +3,6 @@ import { useQuery } from "../api/live.js";
 import { viewer } from "../api/viewer.js";
 import { DetailPane } from "../details/pane.js";
 import { capitalized, compact } from "../format.js";
-import { DialogHost } from "../parts/dialog-host.js";
 import { Problem } from "../parts/notices.js";
 import { Status } from "../parts/status.js";
 import { Link, param, params, toView } from "../route.js";
@@ -27,6 +26,7 @@ import { Welcome } from "./welcome.js";
 const STATS = `query Stats($scope: [String!]!, $reach: Reach!) {
   stats(scope: $scope, reach: $reach) { memories entities relations episodes }
   own: stats(scope: $scope, reach: EXACT) { entities }
+  below: memories(scope: $scope, reach: WITH_DESCENDANTS, first: 1) { nodes { id } }
 }`;
 // `isOffered` says whether this key may use a view. With `reach`, the view either reads as an agent
 // would until another is chosen, or has none to choose.
@@ -64,7 +64,6 @@ export function Workspace() {
         <${Header} span=${span} choice=${VIEWS.get(currentView()).reach} />
         <${Content} key=${identity} span=${span} />
       </div>
-      <${DialogHost} />
       <${Status} />
     </div>
   `;
@@ -83,7 +82,7 @@ function Content({ span }) {
 
   function body() {
     if (error && !isTemporary(error)) return html`<${Problem} error=${error} />`;
-    const isEmpty = data && !data.stats.memories && !data.stats.entities;
+    const isEmpty = data && !data.stats.memories && !data.stats.entities && !data.below.nodes.length;
     if (isEmpty && ["overview", "memories"].includes(current))
       return html`<${Welcome} span=${span} />`;
     return html`<${View} span=${span} stats=${data?.stats} />`;

@@ -1,9 +1,12 @@
 import { locked } from "../../api/client.js";
 import { viewer } from "../../api/state.js";
 import { Unconfirmed } from "../../api/write.js";
+import { path } from "../../format.js";
+import { Combobox } from "../../parts/combobox.js";
 import { openDialog } from "../../parts/dialog-host.js";
 import { Field } from "../../parts/field.js";
 import { FormDialog } from "../../parts/form-dialog.js";
+import { findScopes, scopeMeant, typedPath } from "../../shell/scope-search.js";
 import { html, useState } from "../../vendor/preact.js";
 import { Rights, ROLES } from "./rights.js";
 import { RECOVERY, showLostFirstKey, showSecret } from "./secret.js";
@@ -21,15 +24,17 @@ export const createFirstKey = () => openDialog(html`<${CreateFirst} />`);
 
 /** @param {{ suggested: string[] }} props */
 function Create({ suggested }) {
-  const [typed, setTyped] = useState(suggested.join(" / "));
+  const [typed, setTyped] = useState(suggested.join("/"));
+  const [chosen, choose] = useState({ value: typed, path: suggested });
   const [role, setRole] = useState(/** @type {Key["role"]} */ ("READ"));
   const [readsAncestors, setReadsAncestors] = useState(false);
-  // The open scope's names may have slashes in them.
-  const scope = typed === suggested.join(" / ") ? suggested : splitPath(typed);
+  const scope = typed === chosen.value ? chosen.path : typedPath(typed);
+  const own = viewer.value.scope;
   const rights = { scope, role, readsAncestors };
 
   /** @type {Action} */
   async function create({ name }, { write }) {
+    await scopeMeant(typed, chosen);
     try {
       const made = await write(CREATE, { ...rights, name: name?.trim() || null });
       showSecret(made.createKey.secret, rights, false);
@@ -41,16 +46,22 @@ function Create({ suggested }) {
   }
 
   /** @typedef {{ target: HTMLInputElement }} Edit */
-  const mayShareAncestors = viewer.value.readsAncestors || !viewer.value.scope.length;
+  const mayShareAncestors = viewer.value.readsAncestors || !own.length;
   return html`
     <${FormDialog} title="Create a key" verb="Create" done="Key created." action=${create}>
       <${Field} name="name" label="Name" placeholder="What it is for" dir="auto" />
       <${Field}
         name="scope"
         label="Scope"
-        hint="A path such as acme / maya. Empty means every scope."
-        value=${typed}
-        onInput=${(/** @type {Edit} */ { target }) => setTyped(target.value)}
+        hint=${`Empty means ${own.length ? `all of ${path(own)}` : "every scope"}.`}
+        as=${Combobox}
+        source=${findScopes}
+        value=${suggested.join("/")}
+        onType=${setTyped}
+        onChoose=${(/** @type {typeof chosen} */ option) => {
+          choose(option);
+          setTyped(option.value);
+        }}
       />
       <${Field}
         name="role"
@@ -75,13 +86,6 @@ function Create({ suggested }) {
     <//>
   `;
 }
-
-/** @param {string} text */
-const splitPath = (text) =>
-  text
-    .split("/")
-    .map((name) => name.trim())
-    .filter(Boolean);
 
 /** With any lesser first key, nobody could make a second from here. */
 function CreateFirst() {

@@ -46,7 +46,8 @@ function Add({ scope: selected }) {
     const given = Object.entries(optional)
       .filter(([, value]) => value.trim())
       .map(([name, value]) => [name, name in TIME_LABELS ? withOffset(value) : value.trim()]);
-    checkTimes(optional);
+    const start = optional.slot.trim() && (optional.occurredAt || asLocal(new Date()));
+    checkTimes({ ...optional, validFrom: optional.validFrom || start });
     const answer = await write(REMEMBER, {
       scope,
       memory: { text, tags: splitTags(tags), ...Object.fromEntries(given) },

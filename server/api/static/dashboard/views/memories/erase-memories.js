@@ -7,7 +7,8 @@ import { html } from "../../vendor/preact.js";
 import { EraseDialog, memories } from "./erase-dialog.js";
 
 const IDS_PER_CALL = 100;
-const REMAINING = "query Remaining($ids: [ID!]!) { nodes(ids: $ids) { id } }";
+const REMAINING =
+  "query Remaining($ids: [ID!]!) { nodes(ids: $ids) { id ... on Memory { scope } } }";
 const FORGET = "mutation ForgetSelected($ids: [ID!]!) { forget(ids: $ids) { ids } }";
 const MATCHES = `query Erasable($scope: [String!]!, $reach: Reach!, $all: MemoryFilter, $listed: MemoryFilter) {
   all: memories(scope: $scope, reach: $reach, filter: $all, first: 100) { totalCount nodes { id } }
@@ -41,13 +42,15 @@ export const conditionsOf = (filter) =>
 
 /**
  * @param {string[]} selected
+ * @param {string[]} scope the one that is open
  * @param {() => void} onDone
  */
-export function forgetSelected(selected, onDone) {
+export function forgetSelected(selected, scope, onDone) {
   async function count() {
     const pages = await Promise.all(batches(selected).map((ids) => request(REMAINING, { ids })));
-    const ids = pages.flatMap(({ nodes }) => nodes).flatMap((node) => node?.id ?? []);
-    return { total: ids.length, ids };
+    const found = pages.flatMap(({ nodes }) => nodes).filter(Boolean);
+    const above = found.filter((each) => each.scope.length < scope.length).length;
+    return { total: found.length, ids: found.map(({ id }) => id), above };
   }
   /** @type {(count: { ids: string[] }, fields: unknown, attempt: Attempt) => Promise<string>} */
   async function erase(counted, _, { write }) {
@@ -55,9 +58,11 @@ export function forgetSelected(selected, onDone) {
     onDone();
     return outcome(counted.ids.length);
   }
-  /** @param {{ total: number }} count */
-  const describe = ({ total }) =>
-    html`<p>This erases the <strong>${memories(total)}</strong> that you selected.</p>`;
+  /** @param {{ total: number, above: number }} count */
+  const describe = ({ total, above }) => html`
+    <p>This erases the <strong>${memories(total)}</strong> that you selected.</p>
+    ${above > 0 && html`<p class="warning">That includes ${memories(above)} of the scopes above, which others read too.</p>`}
+  `;
   openDialog(
     html`<${EraseDialog} title="Forget the selection?" ...${{ count, describe, erase }} />`,
   );

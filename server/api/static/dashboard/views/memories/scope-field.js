@@ -1,7 +1,7 @@
 // Where a memory goes that is added under "All scopes".
 import { Combobox } from "../../parts/combobox.js";
 import { Field } from "../../parts/field.js";
-import { findScopes, typedPath } from "../../shell/scope-search.js";
+import { findScopes, scopeMeant } from "../../shell/scope-search.js";
 import { html, useRef, useState } from "../../vendor/preact.js";
 
 /** @typedef {import("../../shell/scope-search.js").Found} Found */
@@ -14,15 +14,8 @@ export function useScopeChoice() {
   /** @param {string | undefined} typed */
   async function scopeFor(typed = "") {
     if (isRoot) return [];
-    // A suggestion's own path is right even where a name holds a slash.
-    if (chosen.current?.value === typed) return chosen.current.path;
-    const path = typedPath(typed);
+    const path = await scopeMeant(typed, chosen.current);
     if (!path.length) throw new Error("scope: must be chosen");
-    // `maya` more likely means acme/maya than a new scope.
-    const [best] = await findScopes(typed, new AbortController().signal);
-    if (best && best.value !== path.join("/")) {
-      throw new Error(`scope: is new, but ${best.value} exists. Choose either from the list`);
-    }
     return path;
   }
 

@@ -1,4 +1,5 @@
 // Choosing memories to forget. A selection lasts across pages, and ends when the filter changes.
+import { mayChange } from "../../api/viewer.js";
 import { clip, number } from "../../format.js";
 import { stringify } from "../../vendor/client.js";
 import { html, useLayoutEffect, useState } from "../../vendor/preact.js";
@@ -16,11 +17,11 @@ export function useSelection(filter) {
   const set = (some, isOn) =>
     setIds((ids) => [...(ids ?? []).filter((id) => !some.includes(id)), ...(isOn ? some : [])]);
 
-  /** @param {{ id: string, text: string }} memory */
-  function tickFor({ id, text }) {
+  /** @param {{ id: string, text: string, scope: string[] }} memory */
+  function tickFor({ id, text, scope }) {
     const isOn = ids?.includes(id) ?? false;
     return html`<label class="select-row">
-      <input type="checkbox" aria-label=${clip(text, 60)} checked=${isOn} onChange=${() => set([id], !isOn)} />
+      <input type="checkbox" aria-label=${clip(text, 60)} checked=${isOn} disabled=${!mayChange(scope)} onChange=${() => set([id], !isOn)} />
     </label>`;
   }
   return { ids, set, setIds, tickFor: ids ? tickFor : undefined };
@@ -46,12 +47,12 @@ export function EraseButtons({ span, filter, isFiltered, isReadable, total, sele
   `;
 }
 
-/** @param {{ selection: Selection, shown?: { id: string }[] }} props */
-export function SelectionBar({ selection: { ids, set, setIds }, shown = [] }) {
+/** @param {{ selection: Selection, scope: string[], shown?: { id: string, scope: string[] }[] }} props */
+export function SelectionBar({ selection: { ids, set, setIds }, scope, shown = [] }) {
   if (!ids) return null;
-  const onPage = shown.map(({ id }) => id);
+  const onPage = shown.filter((each) => mayChange(each.scope)).map(({ id }) => id);
   const isAll = onPage.length > 0 && onPage.every((id) => ids.includes(id));
-  const forget = () => ids.length && forgetSelected(ids, () => setIds(null));
+  const forget = () => ids.length && forgetSelected(ids, scope, () => setIds(null));
   return html`
     <div class="selection-bar">
       <label class="tick">

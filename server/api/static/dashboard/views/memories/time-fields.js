@@ -55,7 +55,7 @@ export function NewTimes() {
         label="Slot"
         placeholder="home"
         autocapitalize="off"
-        hint="For what has one value at a time, such as a home. A later memory in the same slot ends this one. It cannot be changed afterwards."
+        hint="For what has one value at a time, such as a home. A later memory in a slot spelled exactly alike ends this one. It cannot be changed afterwards."
       />
     <//>
   `;

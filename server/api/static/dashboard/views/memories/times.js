@@ -1,4 +1,5 @@
 // Times as a form holds them, in the user's own zone, and as the API takes them.
+import { moment } from "../../format.js";
 
 /** @param {number} value */
 const twoDigits = (value) => String(value).padStart(2, "0");
@@ -43,7 +44,7 @@ export function midnight(day, daysLater) {
  */
 export function checkTimes({ validFrom, validTo, expiresAt }) {
   if (validFrom && validTo && new Date(validTo) <= new Date(validFrom)) {
-    throw new Error("validTo: must be later than when it became true");
+    throw new Error(`validTo: must be later than when it became true, ${moment(validFrom)}`);
   }
   if (expiresAt && new Date(expiresAt) <= new Date()) {
     throw new Error("expiresAt: must be in the future");

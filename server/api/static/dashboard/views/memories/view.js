@@ -58,7 +58,7 @@ export function Memories({ span }) {
           <option value="OLDEST_FIRST">Oldest first</option>
         </select>
       </header>
-      <${SelectionBar} selection=${selection} shown=${data?.memories.nodes} />
+      <${SelectionBar} selection=${selection} scope=${span.scope} shown=${data?.memories.nodes} />
       <div class="scroll">${list()}</div>
       <${Pager} pages=${pages} pageInfo=${data?.memories.pageInfo} />
     </section>

@@ -1,4 +1,4 @@
-import { canWrite } from "../../api/viewer.js";
+import { mayChange } from "../../api/viewer.js";
 import { write } from "../../api/write.js";
 import { number } from "../../format.js";
 import { Empty, Pending, Problem } from "../../parts/notices.js";
@@ -21,9 +21,9 @@ export function ListCard({ title, page, error, empty, children }) {
   `;
 }
 
-/** A button that runs one mutation, for those who may write. */
-export function Action({ mutation, variables, children }) {
+/** A button that runs one mutation, for those who may write in `scope`. */
+export function Action({ mutation, variables, scope, children }) {
   const { submit, error } = useSubmit(() => write(mutation, variables));
-  if (!canWrite.value) return null;
+  if (!mayChange(scope)) return null;
   return html`<form onSubmit=${submit}><button>${children}</button><${Problem} error=${error} /></form>`;
 }

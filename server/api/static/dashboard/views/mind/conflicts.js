@@ -32,7 +32,7 @@ export function Conflicts({ span }) {
 }
 
 function Conflict({ memory, scope }) {
-  const settle = (keepOthers) => ({ mutation: RESOLVE, variables: { id: memory.id, keepOthers } });
+  const settle = (keepOthers) => ({ mutation: RESOLVE, scope: memory.scope, variables: { id: memory.id, keepOthers } });
   return html`
     <li class="row">
       <${Byline} memory=${memory} scope=${scope} />

@@ -40,7 +40,7 @@ function Reminder({ id, scope, text, state, at, onEvent, onTopic, firedAt, withi
       </div>
       <p class="text" dir="auto">${text}</p>
       <div class="actions">
-        <${Action} mutation=${FORGET} variables=${{ id }}>${firedAt ? "Dismiss" : "Cancel"}<//>
+        <${Action} mutation=${FORGET} variables=${{ id }} scope=${scope}>${firedAt ? "Dismiss" : "Cancel"}<//>
       </div>
     </li>
   `;

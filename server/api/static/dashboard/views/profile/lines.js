@@ -1,10 +1,14 @@
 // The cards of a profile, and their rows.
-import { isWithin } from "../../api/span.js";
-import { viewer } from "../../api/state.js";
+import { mayChange } from "../../api/viewer.js";
 import { clip, day, path, validity } from "../../format.js";
 import { Link } from "../../route.js";
 import { html } from "../../vendor/preact.js";
-import { correctRelation, endRelation, forgetRelation } from "../relations/dialogs.js";
+import {
+  correctRelation,
+  endRelation,
+  forgetRelation,
+  restateRelation,
+} from "../relations/dialogs.js";
 import { nameOf, sentence, verbOf } from "../relations/wording.js";
 import { editNote, endFact, forgetNote } from "./notes.js";
 import { quoteOf } from "./reading.js";
@@ -14,12 +18,6 @@ import { quoteOf } from "./reading.js";
  * @typedef {import("./reading.js").Note} Note
  * @typedef {import("../../vendor/preact.js").ComponentChildren} Content
  */
-
-/** @param {string[]} scope */
-export function mayChange(scope) {
-  const { role, scope: own } = viewer.value;
-  return role !== "READ" && isWithin(scope, own);
-}
 
 /** @param {{ title: string, footer?: Content, children?: Content }} props */
 export function Card({ title, footer, children }) {
@@ -36,7 +34,7 @@ export function Card({ title, footer, children }) {
 export function LineRow({ line, scope, replaced = [], isPast }) {
   const quote = quoteOf(line);
   const actions = isPast
-    ? { Forget: forgetRelation }
+    ? { "True again": restateRelation, Forget: forgetRelation }
     : { Correct: correctRelation, End: endRelation, Forget: forgetRelation };
   return html`
     <li class="belief">

@@ -130,6 +130,8 @@ async function allOf(ask, { id, scope }, pages) {
 const replaces = (line, old) =>
   old.validTo === line.validFrom &&
   old.subject.id === line.subject.id &&
+  // What was never true ends as it begins, and so as the rest of its message begins.
+  !old.latest.nodes.some(({ id }) => line.latest.nodes.some((each) => each.id === id)) &&
   (old.predicate === line.predicate || old.object.id === line.object.id);
 
 /** @param {string | null} moment */

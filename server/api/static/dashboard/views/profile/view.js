@@ -1,13 +1,14 @@
 // What is true now about a person.
 import { useChangesAbove } from "../../api/above.js";
 import { COUNTING, useLive, useQuery } from "../../api/live.js";
+import { mayChange } from "../../api/viewer.js";
 import { Empty, Pending } from "../../parts/notices.js";
 import { go, Link, param, toView } from "../../route.js";
 import { html, useState } from "../../vendor/preact.js";
 import { addRelation } from "../relations/dialogs.js";
 import { nameOf, OTHER_TOPIC, TOPICS, topicOf } from "../relations/wording.js";
 import { ScopesBelow } from "./below.js";
-import { Card, LineRow, mayChange, NoteRow } from "./lines.js";
+import { Card, LineRow, NoteRow } from "./lines.js";
 import { readProfile } from "./reading.js";
 
 /** @typedef {import("./reading.js").Reading} Reading */

@@ -7,10 +7,12 @@ import { go, param } from "../../route.js";
 import { randomKey } from "../../vendor/client.js";
 import { html, useState } from "../../vendor/preact.js";
 import { dayOf, momentOf } from "./days.js";
+import { isNote } from "./facts.js";
 import { readTriple, TripleFields } from "./fields.js";
 import { withRecord } from "./opening.js";
+import { RivalChoice, rivalsOf } from "./rivals.js";
 import { sentence } from "./wording.js";
-import { add, end, forget, isNote, RELATION } from "./writes.js";
+import { add, end, forget, RELATION } from "./writes.js";
 
 /**
  * @typedef {import("./writes.js").Relation} Relation
@@ -19,8 +21,10 @@ import { add, end, forget, isNote, RELATION } from "./writes.js";
 
 const FIELD_FOR = { at: "until", name: "object" };
 
-/** @param {{ scope: string[], subject?: { id: string, name: string } }} about */
+/** @param {{ scope: string[] } & import("./fields.js").Chosen} about what the form begins with */
 export const addRelation = (about) => openDialog(html`<${Add} ...${about} />`);
+/** @param {{ id: string }} relation */
+export const restateRelation = ({ id }) => withRecord(RELATION, id, addRelation);
 /** @param {{ id: string }} relation */
 export const endRelation = ({ id }) => openFor(id, End);
 /** @param {{ id: string }} relation */
@@ -39,15 +43,26 @@ const openFor = (id, Dialog) =>
 const useTry = () => useState(() => ({ key: randomKey(), now: new Date() }))[0];
 
 /** @param {Parameters<typeof addRelation>[0]} props */
-function Add({ scope, subject }) {
+function Add({ scope, subject, predicate, object }) {
   const { key, now } = useTry();
-  const [chosen] = useState({ subject });
+  const [chosen] = useState({ subject, predicate, object });
+  const [shown, show] = useState(/** @type {Relation[]} */ ([]));
   /** @param {Fields} fields */
   async function save(fields) {
     const validFrom = momentOf(fields.from ?? "", now);
     const validTo = fields.until ? momentOf(fields.until, now, validFrom) : null;
     if (validTo && validTo < validFrom) throw new Error("until: cannot be before the start");
-    await add({ ...(await readTriple(scope, fields, chosen)), validFrom, validTo }, key);
+    const next = { ...(await readTriple(scope, fields, chosen)), validFrom, validTo };
+    const rivals = await rivalsOf(next);
+    if (rivals.some(({ id }) => !shown.some((each) => each.id === id))) {
+      show(rivals);
+      throw new Error("Nothing was added yet. Say whether it replaces what is known.");
+    }
+    const exclusive = next.exclusive || rivals.some((each) => each.exclusive);
+    await add(
+      { ...next, exclusive, isAddition: rivals.length > 0 && fields.rivals === "keep" },
+      key,
+    );
   }
   return html`
     <${FormDialog} title="Add a relation" verb="Add" done="Relation added." action=${save} fieldFor=${FIELD_FOR}>
@@ -57,6 +72,7 @@ function Add({ scope, subject }) {
         <${Field} name="from" label="True from" type="date" max="9999-12-31" defaultValue=${dayOf(now)} required />
         <${Field} name="until" label="Until, if it ends" type="date" max="9999-12-31" />
       </div>
+      ${shown.length > 0 && html`<${RivalChoice} key=${shown[0]?.id} rivals=${shown} />`}
     <//>
   `;
 }
@@ -96,10 +112,15 @@ function Correct({ relation }) {
     }
     const exclusive = isSameKind ? relation.exclusive : next.exclusive;
     const validFrom = until ?? relation.validFrom ?? (exclusive ? now.toISOString() : null);
-    const hasRoom =
-      relation.validTo && !(validFrom && new Date(relation.validTo) <= new Date(validFrom));
-    const validTo = hasRoom ? relation.validTo : null;
-    await end(relation, until, key, { ...next, exclusive, validFrom, validTo });
+    const { validTo } = relation;
+    if (until && validTo && new Date(validTo) <= new Date(until)) {
+      throw new Error(`until: must be before it ended, on ${day(validTo)}`);
+    }
+    const statement = { ...next, exclusive, validFrom, validTo };
+    // Only this line is being corrected, so another job or home stays.
+    const rivals = exclusive ? [] : await rivalsOf(statement);
+    const isAddition = rivals.some(({ id }) => id !== relation.id);
+    await end(relation, until, key, { ...statement, isAddition });
   }
   return html`
     <${FormDialog} title="Correct this" verb="Correct" done="Corrected." action=${save} fieldFor=${FIELD_FOR}>
@@ -116,7 +137,7 @@ function Correct({ relation }) {
 
 /** @param {{ relation: Relation, now: Date }} props */
 function WhenWrong({ relation: { validFrom, validTo }, now }) {
-  const [wasTrue, setWasTrue] = useState(true);
+  const [wasTrue, setWasTrue] = useState(!hasEnded({ validTo }));
   const last = Math.min(Date.parse(validTo ?? "") || Infinity, now.getTime());
   const suggested = new Date(Math.max(last, Date.parse(validFrom ?? "") || 0));
   /** @param {boolean} value @param {string} label */
@@ -188,7 +209,7 @@ function Forget({ relation }) {
     <${FormDialog} title="Forget this?" verb="Forget" isDestructive done="Forgotten." action=${erase}>
       <blockquote class="text" dir="auto">${sentence(relation)}</blockquote>
       ${said.length > 0 && offer}
-      <p class="muted">What it replaced may be true again. This cannot be undone.</p>
+      <p class="muted">A line that its words replaced may be true again, but not one that you ended. This cannot be undone.</p>
     <//>
   `;
 }

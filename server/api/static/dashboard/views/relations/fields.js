@@ -1,6 +1,5 @@
 // The three parts of a relation: fields with suggestions, and what was meant by their text.
 import { request } from "../../api/client.js";
-import { write } from "../../api/write.js";
 import { words } from "../../format.js";
 import { folded, matching } from "../../matching.js";
 import { Combobox } from "../../parts/combobox.js";
@@ -18,12 +17,6 @@ const ENTITIES = `query Entities($scope: [String!]!, $search: String) {
 }`;
 const PREDICATES = `query Predicates($scope: [String!]!, $known: [String!]!) {
   relations(scope: $scope, excludePredicates: $known, anyValidity: true, first: 100) { nodes { predicate } }
-}`;
-const EXCLUSIVE = `query Exclusive($scope: [String!]!, $subjectId: ID!, $predicate: String!) {
-  relations(scope: $scope, subjectId: $subjectId, predicate: $predicate) { nodes { exclusive } }
-}`;
-const UPSERT = `mutation Upsert($scope: [String!]!, $name: String!) {
-  upsertEntity(scope: $scope, entity: { name: $name }) { id name }
 }`;
 
 /**
@@ -90,11 +83,12 @@ const shown = (predicate) =>
 /** @param {string} typed */
 function fromWords(typed) {
   const joined = typed.trim().replace(/\s+/g, "_");
-  return KNOWN.has(joined.toLowerCase()) ? joined.toLowerCase() : joined;
+  const lower = joined.toLowerCase();
+  return KNOWN.has(lower) || joined.slice(1) === lower.slice(1) ? lower : joined;
 }
 
 /**
- * Makes the entities that do not exist yet.
+ * An entity that does not exist yet has only its name.
  * @param {string[]} scope
  * @param {Record<string, string>} fields
  * @param {Chosen} chosen
@@ -114,23 +108,21 @@ export async function readTriple(scope, fields, chosen) {
     }
   }
 
-  /** @param {"subject" | "object"} end @returns {Promise<Entity>} */
+  /** @param {"subject" | "object"} end @returns {Promise<import("./facts.js").End>} */
   async function entity(end) {
     const name = typed(end);
     if (chosen[end]?.name === name) return chosen[end];
     /** @type {{ entities: { nodes: Entity[] } }} */
     const { entities } = await request(ENTITIES, { scope, search: name });
-    // Unlike `upsertEntity`, this leaves it to be erased with the memories that mention it.
-    const [same, other] = entities.nodes.filter((each) => each.name === name);
+    const [same, other] = entities.nodes.filter(
+      (each) => each.name.toLowerCase() === name.toLowerCase(),
+    );
     if (other) throw new Error(`${end}: several have this name, so choose one of the suggestions`);
-    return same ?? (await write(UPSERT, { scope, name })).upsertEntity;
+    return same ?? { name };
   }
 
   const [subject, object] = [await entity("subject"), await entity("object")];
   const isKept = chosen.predicate && typed("predicate") === shown(chosen.predicate);
   const predicate = (isKept && chosen.predicate) || fromWords(typed("predicate"));
-  /** @type {{ relations: { nodes: { exclusive: boolean }[] } }} */
-  const { relations } = await request(EXCLUSIVE, { scope, subjectId: subject.id, predicate });
-  const exclusive = predicate === "lives_in" || relations.nodes.some((each) => each.exclusive);
-  return { scope, subject, predicate, object, exclusive };
+  return { scope, subject, predicate, object, exclusive: predicate === "lives_in" };
 }

@@ -7,9 +7,10 @@ const SLOW_MS = 300;
 let isOpening = false;
 
 /**
+ * @template Found
  * @param {string} query of `node(id: $id)`
  * @param {string} id
- * @param {(record: object) => void} open
+ * @param {(record: Found) => void} open
  */
 export async function withRecord(query, id, open) {
   if (isOpening) return;

@@ -78,15 +78,8 @@ export const sentence = ({ subject, predicate, object }) =>
   `${nameOf(subject)} ${verbOf({ predicate, object })} ${object.name}`;
 
 /**
- * Not "it is no longer true that…", which extraction reads as saying that it is.
+ * Extraction reads nothing from a quotation. From "no longer has a son, Leo" it would end every son.
+ * @param {string} verdict
  * @param {Triple} relation
  */
-export function noLonger(relation) {
-  const verb = verbOf(relation);
-  const negated = /^is /.test(verb) ? verb.replace("is ", "is no longer ") : `no longer ${verb}`;
-  return `${nameOf(relation.subject)} ${negated} ${relation.object.name}`;
-}
-
-/** @param {Triple} relation */
-export const never = (relation) =>
-  `It was never true that ${sentence(relation).replace(/^The user /, "the user ")}`;
+export const quoted = (verdict, relation) => `${verdict}: “${sentence(relation)}”.`;

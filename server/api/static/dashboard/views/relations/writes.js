@@ -2,26 +2,18 @@
 // stored as a fact. Every step can be repeated, and only `forget` erases what was said.
 import { request } from "../../api/client.js";
 import { write } from "../../api/write.js";
-import { isStated } from "../../format.js";
-import { never, noLonger, sentence } from "./wording.js";
+import { addFact, isNote, NOTE_TAG, storeNote } from "./facts.js";
+import { rivalsOf } from "./rivals.js";
+import { quoted } from "./wording.js";
 
 /**
+ * @typedef {import("./facts.js").Statement} Statement
  * @typedef {{ id: string, name: string }} Entity
  * @typedef {{ id: string, text: string, tags: string[], occurredAt: string, relations: Relation[] }} Source
- *
- * @typedef {object} Statement
- * @property {string[]} scope
- * @property {Entity} subject
- * @property {string} predicate
- * @property {Entity} object
- * @property {boolean} exclusive
- * @property {string | null} validFrom
- * @property {string | null} validTo
- *
- * @typedef {Statement & { id: string, weight: number, sources: Source[] }} Relation
+ * @typedef {Statement & { id: string, subject: Entity, object: Entity, weight: number, sources: Source[] }} Relation
  */
 
-const NOTE_TAG = "correction";
+const IDS_PER_CALL = 100;
 
 export const RELATION = `query Relation($id: ID!) {
   node(id: $id) {
@@ -42,20 +34,22 @@ const SOURCES = `query Sources($id: ID!, $after: String) {
     }
   }
 }`;
-const REMEMBER = `remember(scope: $scope, memories: [$note]) {
-  memories { id createdAt relations { id predicate weight createdAt } }
+const DENIAL = `query Denial($scope: [String!]!, $key: String!) {
+  memories(scope: $scope, filter: { keys: [$key], anyValidity: true }) { nodes { id } }
 }`;
-const NOTE = `mutation Note($scope: [String!]!, $note: MemoryInput!) { ${REMEMBER} }`;
-// Ended first, or a later repeat of the old words would end the new relation.
-const END_AND_NOTE = `mutation EndAndNote($id: ID!, $at: DateTime!, $scope: [String!]!, $note: MemoryInput!) {
-  endRelation(id: $id, at: $at) { id }
-  ${REMEMBER}
+const NOTES = `query Notes($scope: [String!]!, $tag: String!, $after: String) {
+  memories(scope: $scope, filter: { tags: [$tag], anyValidity: true }, first: 50, after: $after) {
+    nodes { id entities(first: 5) { id } relations(first: 5) { subjectId objectId } }
+    pageInfo { hasNextPage endCursor }
+  }
 }`;
-const END = `mutation End($id: ID!, $at: DateTime!, $sourceId: ID!) {
+const USES = `query EntityUses($scope: [String!]!, $id: ID!) {
+  node(id: $id) { ... on Entity { mentionCount aliases metadata } }
+  from: relations(scope: $scope, subjectId: $id, anyValidity: true, first: 1) { nodes { id } }
+  to: relations(scope: $scope, objectId: $id, anyValidity: true, first: 1) { nodes { id } }
+}`;
+const END = `mutation End($id: ID!, $at: DateTime!, $sourceId: ID) {
   endRelation(id: $id, at: $at, sourceId: $sourceId) { id }
-}`;
-const RELATE = `mutation Relate($scope: [String!]!, $relation: RelationInput!) {
-  relate(scope: $scope, relation: $relation) { id }
 }`;
 const OUTDATE = `mutation Outdate($id: ID!, $at: DateTime!) {
   revise(id: $id, patch: { validTo: $at }) { id }
@@ -63,14 +57,15 @@ const OUTDATE = `mutation Outdate($id: ID!, $at: DateTime!) {
 const FORGET = "mutation Forget($ids: [ID!]!) { forget(ids: $ids) { count } }";
 
 /**
+ * Adds a statement, and ends what it replaces where its words have not.
  * @param {Statement} statement
  * @param {string} key the same on each try
  */
 export async function add(statement, key) {
-  const note = noteOf(sentence(statement), key, statement);
-  const { remember } = await write(NOTE, { scope: statement.scope, note });
-  const [stored] = remember.memories;
-  await dropMisreadings(stored, await relate(statement, stored.id));
+  const { factId, relationId } = await addFact(statement, key);
+  for (const { id } of statement.isAddition ? [] : await rivalsOf(statement)) {
+    if (id !== relationId) await write(END, { id, at: statement.validFrom, sourceId: factId });
+  }
 }
 
 /**
@@ -83,19 +78,19 @@ export async function add(statement, key) {
 export async function end(old, until, key, next) {
   const { id, scope } = old;
   const at = until ?? old.validFrom;
-  const note = next
-    ? noteOf(sentence(next), key, next)
-    : noteOf(until ? noLonger(old) : never(old), key, { validFrom: at, validTo: null });
-  const { remember } = await (at
-    ? write(END_AND_NOTE, { id, at, scope, note })
-    : write(NOTE, { scope, note }));
-  const [stored] = remember.memories;
-  const sourceId = stored.id;
-  await dropMisreadings(stored, next && (await relate(next, sourceId)));
+  // Ended first, or a later repeat of the old words would end the new relation.
+  if (at) await write(END, { id, at });
+  const sources = await sourcesOf(id);
+  // A denial repeats the words that it denies, so it must be erased with them.
+  const sourceIds = sources.slice(-IDS_PER_CALL).map((each) => each.id);
+  const text = quoted(until ? "No longer true" : "Never true", old);
+  const sourceId = next
+    ? (await addFact(next, key)).factId
+    : (await storeNote(scope, at ? id : key, { text, validFrom: at, sourceIds })).id;
   // With no start, it cannot end as it begins.
   if (!at) return forget(old, false);
   await write(END, { id, at, sourceId });
-  for (const each of (await sourcesOf(id)).filter(isNote)) {
+  for (const each of sources.filter(isNote)) {
     if (each.id !== sourceId) await write(OUTDATE, { id: each.id, at });
   }
 }
@@ -104,49 +99,49 @@ export async function end(old, until, key, next) {
  * @param {Relation} relation
  * @param {boolean} withSources otherwise only the facts that these dialogs stored go with it
  */
-export async function forget({ id }, withSources) {
+export async function forget({ id, scope, object, sources }, withSources) {
   const ids = (await sourcesOf(id)).filter((each) => withSources || isNote(each)).map((s) => s.id);
+  const { memories } = await request(DENIAL, { scope, key: `${NOTE_TAG}:${id}` });
   // The relation goes last, since a retry finds the sources through it.
-  ids.push(id);
-  while (ids.length) await write(FORGET, { ids: ids.splice(0, 100) });
-}
-
-/** @param {{ tags: string[] }} memory */
-export const isNote = ({ tags }) => tags.includes(NOTE_TAG);
-
-/**
- * @param {string} text
- * @param {string} key
- * @param {Pick<Statement, "validFrom" | "validTo">} span
- */
-const noteOf = (text, key, { validFrom, validTo }) => ({
-  text: `${text}.`,
-  kind: "FACT",
-  key: `${NOTE_TAG}:${key}`,
-  tags: [NOTE_TAG],
-  validFrom,
-  validTo,
-});
-
-/**
- * @param {Statement} statement
- * @param {string} sourceId
- */
-async function relate({ scope, subject, object, ...rest }, sourceId) {
-  const relation = { subjectId: subject.id, objectId: object.id, sourceIds: [sourceId], ...rest };
-  return /** @type {string} */ ((await write(RELATE, { scope, relation })).relate.id);
+  ids.push(...memories.nodes.map((/** @type {Source} */ each) => each.id), id);
+  await forgetAll(ids);
+  if (sources.some(isNote)) await forgetIfUnused(scope, object.id);
 }
 
 /**
- * Erases what extraction alone made of a fact, such as a dislike of "no longer likes".
- * @param {{ createdAt: string, relations: (Relation & { createdAt: string })[] }} note
- * @param {string} [meantId] the relation that it was meant to state
+ * Erases an entity, with the facts that these dialogs stored about it.
+ * @param {{ id: string, scope: string[] }} entity
  */
-async function dropMisreadings({ createdAt, relations }, meantId) {
-  const ids = relations
-    .filter((each) => isStated(each) && each.weight === 1 && each.createdAt >= createdAt)
-    .flatMap(({ id }) => (id === meantId ? [] : id));
-  if (ids.length) await write(FORGET, { ids });
+export async function forgetWithNotes({ id, scope }) {
+  /** @type {string[]} */
+  const ids = [];
+  for (let pageInfo = { hasNextPage: true, endCursor: null }; pageInfo.hasNextPage; ) {
+    const { memories } = await request(NOTES, { scope, tag: NOTE_TAG, after: pageInfo.endCursor });
+    for (const { id: noteId, entities, relations } of memories.nodes) {
+      if ([...entities, ...relations].some((each) => Object.values(each).includes(id))) {
+        ids.push(noteId);
+      }
+    }
+    pageInfo = memories.pageInfo;
+  }
+  await forgetAll([...ids, id]);
+}
+
+/** @param {string[]} ids */
+async function forgetAll(ids) {
+  while (ids.length) await write(FORGET, { ids: ids.splice(0, IDS_PER_CALL) });
+}
+
+/**
+ * An entity that a dialog had to make would otherwise outlive its only line.
+ * @param {string[]} scope
+ * @param {string} id
+ */
+async function forgetIfUnused(scope, id) {
+  const { node, from, to } = await request(USES, { scope, id });
+  if (!node || node.mentionCount || from.nodes.length || to.nodes.length) return;
+  if (node.aliases.length || Object.keys(node.metadata).length) return;
+  await write(FORGET, { ids: [id] });
 }
 
 /** @param {string} id */
