@@ -69,8 +69,13 @@ async def profile_lines(
             relation.predicate.replace("_", " "),
             entities[relation.object_id].name,
         )
+        citing = (f for f in profile.facts if relation.id in f.cited_by and triple[2] in f.text)
+        if found is None and (fact := next(citing, None)):
+            lines.append(ContextLine.from_memory(fact, settings))
         # Words that also say something outdated cannot stand for what holds.
-        if found is None or any(_overlap(found[1], c["quote"]) for c in ended.get(found[0].id, ())):
+        elif found is None or any(
+            _overlap(found[1], c["quote"]) for c in ended.get(found[0].id, ())
+        ):
             since = relation.valid_from or relation.created_at
             day = _day(since, found[0] if found else None, settings.of(relation.scope))
             lines.append(ContextLine.of(f"{day}", " ".join(triple), relation))

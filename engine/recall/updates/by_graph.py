@@ -7,6 +7,7 @@ from engine.language.identifiers import search_words
 from engine.language.terms import Analyzer
 from engine.recall.hits import HitSet
 from engine.recall.updates.by_text import Replacement
+from engine.recall.updates.holding import Holding
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.walk import Walked, claim_terms, unexplained
 from engine.records import Document, Memory, Relation
@@ -28,7 +29,7 @@ class EndedClaims:
     walked: Walked
     replacements: list[Replacement] = field(default_factory=list)
     unrelated: set[tuple[str, str]] = field(default_factory=set)
-    """Pairs of ids where the later memory ends only what the question does not concern."""
+    """Pairs of ids where the later memory changes only what the question does not concern."""
 
     async def find(self, memories: Sequence[Memory]) -> None:
         if self.question.period is Period.EVENT:
@@ -39,7 +40,9 @@ class EndedClaims:
         seen = {memory.id for memory, _ in pending}
         ended = [r for r in relations if r.ended_by]
         if self.question.period is Period.PRESENT:
-            self.replacements += self._undone(memories, pending, relations)
+            now = Holding(memories, pending, relations, self.question.moment)
+            self.replacements += now.restated()
+            self.unrelated.update(now.unrelated())
         for _ in range(MAX_CHAIN):
             endings = [
                 (memory, relation)
@@ -52,7 +55,8 @@ class EndedClaims:
             pending = []
             for memory, relation in endings:
                 if later := found.get(relation.ended_by or ""):
-                    self.replacements.append(Replacement(memory, later))
+                    never = relation.asserted and relation.valid_from == relation.valid_to
+                    self.replacements.append(Replacement(memory, later, ever_held=not never))
                     if later.id not in seen:
                         seen.add(later.id)
                         same = [c for c in later.statements if c["predicate"] == relation.predicate]
@@ -80,28 +84,6 @@ class EndedClaims:
 
     def _object_terms(self, claim: Claim) -> set[str]:
         return set(self.analyzer.terms(search_words(" ".join(claim["terms"]))))
-
-    def _undone(
-        self,
-        memories: Sequence[Memory],
-        concerned: list[tuple[Memory, list[Claim]]],
-        relations: list[Relation],
-    ) -> list[Replacement]:
-        """The hits that only ended something, each with a later one that states it again."""
-        moment = self.question.moment
-        stating = {
-            relation.triple: memory
-            for memory, claims in reversed(concerned)
-            for relation in relations
-            if relation.id in memory.relation_ids and relation.is_valid_at(moment)
-            if any(states(claim, relation) for claim in claims)
-        }
-        bare = {memory.id: memory for memory in memories if memory.states_nothing}
-        return [
-            Replacement(bare[r.ended_by], stating[r.triple])
-            for r in relations
-            if r.ended_by in bare and r.triple in stating and not r.is_valid_at(moment)
-        ]
 
     async def _relations(self, memories: Sequence[Memory]) -> list[Relation]:
         claims = [claim for memory in memories for claim in memory.statements]

@@ -54,6 +54,8 @@ class Replacement:
     earlier: Memory
     later: Memory
     is_sure: bool = True
+    ever_held: bool = True
+    """False where a caller says that the earlier was never true, so that it is no past value."""
 
 
 @dataclass(frozen=True, slots=True)

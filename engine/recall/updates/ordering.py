@@ -63,10 +63,12 @@ def apply_replacements(
             hit.superseded_by = latest[each.earlier.id]
 
     sought = {each.earlier.id for each in happened if _is_looked_up(question, each)}
+    past = [each for each in sure or happened if each.ever_held]
+    denied = [(each.later, each.earlier) for each in sure if not each.ever_held]
     if question.period is Period.FIRST:
-        ranked = [(each.earlier, each.later) for each in reversed(sure or happened)]
+        ranked = [*denied, *((each.earlier, each.later) for each in reversed(past))]
     elif question.period is Period.PREVIOUS:
-        ranked = _previous_first(question, sure or happened)
+        ranked = [*denied, *_previous_first(question, past)]
     else:
         ranked = [(each.later, each.earlier) for each in happened if each.earlier.id not in sought]
     ranked += [(r.earlier, r.later) for r in reversed(in_order) if r.later.start > question.moment]

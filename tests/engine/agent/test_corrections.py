@@ -79,6 +79,47 @@ def test_a_fact_that_only_ends_something_is_outdated_once_that_holds_again(agent
     assert facts() == [denial]
 
 
+def test_an_ending_is_superseded_even_if_it_says_something_else_too(agent):
+    first = agent.tell("I'm vegetarian.", 2020)
+    ending = agent.tell("Actually I'm no longer vegetarian, I started eating fish again.", 2021)
+    again = agent.note("The user eats vegetarian.")
+    assert later_than(agent, ending, "Am I vegetarian?") == again
+    assert later_than(agent, first, "Am I vegetarian?") != ending
+
+
+@pytest.mark.parametrize(
+    ("texts", "query"),
+    [
+        (["My son is Leo.", "I have a son, Max."], "Who is my son?"),
+        (
+            ["I work at Acme.", "I also work at Globex.", "I quit my job at Globex."],
+            "Where do I work?",
+        ),
+    ],
+)
+def test_adding_or_ending_another_of_its_kind_replaces_nothing(agent, texts, query):
+    first, *_ = (agent.tell(text, year) for year, text in enumerate(texts, 2020))
+    assert later_than(agent, first, query) is None
+
+
+def test_what_was_never_true_is_no_earlier_value(agent):
+    munich = agent.tell("I live in Munich.", 2020)
+    agent.tell("I moved to Berlin.", 2021)
+    [berlin] = agent.relations("lives_in")
+    note = agent.note("The user lives in Bern.", validFrom="2021-01-01")
+    agent.do("endRelation", id=berlin["id"], at="2021-01-01", sourceId=note)
+    hits = agent.ask("recall", HITS, query="Where did I live before?")["hits"]
+    assert hits[0]["memory"]["id"] == munich
+
+
+def test_a_fact_that_a_relation_cites_is_its_one_line(agent):
+    agent.tell("Hello!")
+    note = agent.note("The user dreams of Munich.")
+    user, munich = agent.ids("user", "Munich")
+    agent.relate(user, "dreams_of", munich, sourceIds=[note])
+    assert agent.ask("context", "text", query="Fix this regex")["text"].count("Munich") == 1
+
+
 def test_a_callers_exclusive_relation_outdates_what_it_cuts_short(agent):
     said = agent.tell("I live in Berlin.", 2020)
     user, hamburg = agent.ids("user", "Hamburg")

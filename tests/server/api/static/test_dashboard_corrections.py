@@ -189,6 +189,8 @@ async def test_a_correction_outranks_a_repeat_and_later_words_end_it(page, visit
     await page.get_by_label("It was never true").check()
     await confirm(page, "Correct")
     assert {("2022", "Apex", "2024"), ("2024", "Hooli", "")} < {*maya.timeline("works_at")}
+    past = "True from 2022-01-01 until 2024-01-01: “Maya works at Apex”."
+    assert next(iter(served(maya, "Did I ever work at Apex?")[0])) == past
 
 
 async def test_adding_a_second_home_asks_about_the_first(page, visit, audit, maya):
@@ -212,6 +214,47 @@ async def test_adding_a_second_home_asks_about_the_first(page, visit, audit, may
     await button(page.get_by_role("complementary"), "Forget").first.click()
     await confirm(page, "Forget")
     assert "Porto" not in str(served(maya))
+
+
+async def test_a_backdated_job_asks_once_however_often_it_is_sent(page, network, visit, maya):
+    maya.tell("I work at Acme.", 2024)
+    await visit(view="profile")
+    await button(page, "Add a line").click()
+    dialog = page.get_by_role("dialog")
+    await page.get_by_role("combobox", name="Relation").fill("works at")
+    await name_object(page, "little shop")
+    await dialog.get_by_label("True from").fill("2020-01-01")
+    await button(dialog, "Add").click()
+    await page.get_by_label("The new one replaces that").check()
+    network.lose_answers("mutation")
+    await button(dialog, "Add").click()
+    await expect(dialog.get_by_role("alert")).to_contain_text("did not confirm")
+    network.restore()
+    await confirm(page, "Add")
+    assert [each["object"]["name"] for each in maya.relations("works_at")] == ["little shop"]
+
+
+async def test_an_endings_fact_goes_when_it_is_undone_replaced_or_about_nothing(page, visit, maya):
+    for text in ("I am allergic to peanuts.", "Please keep answers short.", "I work at Acme."):
+        maya.tell(text, 2022)
+    await visit(view="profile")
+    instruction = "Maya asks: keep answers short"
+    await change(page, "End", instruction)
+    await button(page, f"True again: {instruction}").click()
+    await confirm(page, "Add")
+    later, _ = served(maya, "Keep answers short?")
+    assert later[f"No longer true: “{instruction}”."] == f"{instruction}."
+
+    await button(page, "End: Maya works at Acme").click()
+    await page.get_by_label("True until").fill("2999-01-01")
+    await confirm(page, "End")
+    await change(page, "Correct", "Maya works at Acme", to="Globex", never=True)
+    await change(page, "End", "Maya is allergic to peanuts")
+    await visit(open=maya.entities()["peanuts"]["id"])
+    await button(page.get_by_role("complementary"), "Forget").first.click()
+    await confirm(page, "Forget")
+    texts = maya.api.texts(maya.scope, anyValidity=True)
+    assert [each for each in texts if "true" in each] == [f"No longer true: “{instruction}”."]
 
 
 async def test_forgetting_a_line_takes_its_corrections(page, visit, maya):

@@ -53,7 +53,7 @@ function Add({ scope, subject, predicate, object }) {
     const validTo = fields.until ? momentOf(fields.until, now, validFrom) : null;
     if (validTo && validTo < validFrom) throw new Error("until: cannot be before the start");
     const next = { ...(await readTriple(scope, fields, chosen)), validFrom, validTo };
-    const rivals = await rivalsOf(next);
+    const rivals = await rivalsOf(next, key);
     if (rivals.some(({ id }) => !shown.some((each) => each.id === id))) {
       show(rivals);
       throw new Error("Nothing was added yet. Say whether it replaces what is known.");
@@ -118,7 +118,7 @@ function Correct({ relation }) {
     }
     const statement = { ...next, exclusive, validFrom, validTo };
     // Only this line is being corrected, so another job or home stays.
-    const rivals = exclusive ? [] : await rivalsOf(statement);
+    const rivals = exclusive ? [] : await rivalsOf(statement, key);
     const isAddition = rivals.some(({ id }) => id !== relation.id);
     await end(relation, until, key, { ...statement, isAddition });
   }

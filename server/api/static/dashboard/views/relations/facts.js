@@ -1,6 +1,7 @@
 // Storing a relation as a fact.
 import { write } from "../../api/write.js";
-import { isStated } from "../../format.js";
+import { hasEnded, isStated } from "../../format.js";
+import { dayOf } from "./days.js";
 import { quoted, sentence } from "./wording.js";
 
 /**
@@ -40,6 +41,9 @@ const RELATE = `mutation Relate($scope: [String!]!, $relation: RelationInput!) {
 }`;
 const FORGET = "mutation ForgetMisread($ids: [ID!]!) { forget(ids: $ids) { count } }";
 
+/** @param {string} name that of a try, or the id of the relation that the fact denies */
+export const noteKey = (name) => `${NOTE_TAG}:${name}`;
+
 /** @param {{ tags: string[] }} memory */
 export const isNote = ({ tags }) => tags.includes(NOTE_TAG);
 
@@ -50,7 +54,7 @@ export const isNote = ({ tags }) => tags.includes(NOTE_TAG);
  * @returns {Promise<Note>}
  */
 export async function storeNote(scope, key, fields) {
-  const note = { kind: "FACT", key: `${NOTE_TAG}:${key}`, tags: [NOTE_TAG], ...fields };
+  const note = { kind: "FACT", key: noteKey(key), tags: [NOTE_TAG], ...fields };
   return (await write(NOTE, { scope, note })).remember.memories[0];
 }
 
@@ -59,19 +63,29 @@ export async function storeNote(scope, key, fields) {
  * one, and not one from `relate`.
  * @param {Statement} statement
  * @param {string} key the same on each try
- * @returns {Promise<{ factId: string, relationId: string }>}
+ * @returns {Promise<string>} the fact's id
  */
 export async function addFact(statement, key) {
-  const { scope, validFrom, validTo } = statement;
-  const text = statement.isAddition ? quoted("Also true", statement) : `${sentence(statement)}.`;
-  const note = await storeNote(scope, key, { text, validFrom, validTo });
+  const note = await storeNote(statement.scope, key, factOf(statement));
   const read = note.relations.find((each) => isSame(statement, each));
   const meantId = read?.id ?? (await relate(statement, note.id));
   const ids = note.relations
     .filter((each) => isStated(each) && each.weight === 1 && each.createdAt >= note.createdAt)
     .flatMap(({ id }) => (id === meantId ? [] : id));
   if (ids.length) await write(FORGET, { ids });
-  return { factId: note.id, relationId: meantId };
+  return note.id;
+}
+
+/** @param {Statement} statement */
+function factOf(statement) {
+  const { validFrom, validTo, isAddition } = statement;
+  // Recall leaves out a memory that has ended, so what is past goes into one that says when.
+  if (validTo && hasEnded(statement)) {
+    const verdict = `True ${validFrom ? `from ${dayOf(validFrom)} ` : ""}until ${dayOf(validTo)}`;
+    return { text: quoted(verdict, statement), validFrom };
+  }
+  const text = isAddition ? quoted("Also true", statement) : `${sentence(statement)}.`;
+  return { text, validFrom, validTo };
 }
 
 /** @param {Statement} meant @param {Linked} read */

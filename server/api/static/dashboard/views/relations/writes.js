@@ -2,7 +2,7 @@
 // stored as a fact. Every step can be repeated, and only `forget` erases what was said.
 import { request } from "../../api/client.js";
 import { write } from "../../api/write.js";
-import { addFact, isNote, NOTE_TAG, storeNote } from "./facts.js";
+import { addFact, isNote, NOTE_TAG, noteKey, storeNote } from "./facts.js";
 import { rivalsOf } from "./rivals.js";
 import { quoted } from "./wording.js";
 
@@ -39,9 +39,12 @@ const DENIAL = `query Denial($scope: [String!]!, $key: String!) {
 }`;
 const NOTES = `query Notes($scope: [String!]!, $tag: String!, $after: String) {
   memories(scope: $scope, filter: { tags: [$tag], anyValidity: true }, first: 50, after: $after) {
-    nodes { id entities(first: 5) { id } relations(first: 5) { subjectId objectId } }
+    nodes { id key entities(first: 5) { id } relations(first: 5) { subjectId objectId } }
     pageInfo { hasNextPage endCursor }
   }
+}`;
+const DENIED = `query Denied($ids: [ID!]!) {
+  nodes(ids: $ids) { ... on Relation { subjectId objectId } }
 }`;
 const USES = `query EntityUses($scope: [String!]!, $id: ID!) {
   node(id: $id) { ... on Entity { mentionCount aliases metadata } }
@@ -62,9 +65,10 @@ const FORGET = "mutation Forget($ids: [ID!]!) { forget(ids: $ids) { count } }";
  * @param {string} key the same on each try
  */
 export async function add(statement, key) {
-  const { factId, relationId } = await addFact(statement, key);
-  for (const { id } of statement.isAddition ? [] : await rivalsOf(statement)) {
-    if (id !== relationId) await write(END, { id, at: statement.validFrom, sourceId: factId });
+  const sourceId = await addFact(statement, key);
+  for (const { id, validFrom } of statement.isAddition ? [] : await rivalsOf(statement, key)) {
+    const isLater = validFrom && new Date(validFrom) > new Date(statement.validFrom ?? 0);
+    await write(END, { id, at: isLater ? validFrom : statement.validFrom, sourceId });
   }
 }
 
@@ -85,11 +89,12 @@ export async function end(old, until, key, next) {
   const sourceIds = sources.slice(-IDS_PER_CALL).map((each) => each.id);
   const text = quoted(until ? "No longer true" : "Never true", old);
   const sourceId = next
-    ? (await addFact(next, key)).factId
+    ? await addFact(next, key)
     : (await storeNote(scope, at ? id : key, { text, validFrom: at, sourceIds })).id;
   // With no start, it cannot end as it begins.
   if (!at) return forget(old, false);
   await write(END, { id, at, sourceId });
+  if (next) await forgetAll(await denialsOf(scope, id));
   for (const each of sources.filter(isNote)) {
     if (each.id !== sourceId) await write(OUTDATE, { id: each.id, at });
   }
@@ -101,9 +106,8 @@ export async function end(old, until, key, next) {
  */
 export async function forget({ id, scope, object, sources }, withSources) {
   const ids = (await sourcesOf(id)).filter((each) => withSources || isNote(each)).map((s) => s.id);
-  const { memories } = await request(DENIAL, { scope, key: `${NOTE_TAG}:${id}` });
   // The relation goes last, since a retry finds the sources through it.
-  ids.push(...memories.nodes.map((/** @type {Source} */ each) => each.id), id);
+  ids.push(...(await denialsOf(scope, id)), id);
   await forgetAll(ids);
   if (sources.some(isNote)) await forgetIfUnused(scope, object.id);
 }
@@ -117,14 +121,27 @@ export async function forgetWithNotes({ id, scope }) {
   const ids = [];
   for (let pageInfo = { hasNextPage: true, endCursor: null }; pageInfo.hasNextPage; ) {
     const { memories } = await request(NOTES, { scope, tag: NOTE_TAG, after: pageInfo.endCursor });
-    for (const { id: noteId, entities, relations } of memories.nodes) {
-      if ([...entities, ...relations].some((each) => Object.values(each).includes(id))) {
-        ids.push(noteId);
-      }
-    }
+    /** @type {{ id: string, key: string | null, entities: object[], relations: object[] }[]} */
+    const notes = memories.nodes;
+    const names = notes.map(({ key }) => key?.slice(noteKey("").length) || "none");
+    const denied = names.length ? (await request(DENIED, { ids: names })).nodes : [];
+    notes.forEach(({ id: noteId, entities, relations }, index) => {
+      const links = [...entities, ...relations, denied[index] ?? {}];
+      if (links.some((each) => Object.values(each).includes(id))) ids.push(noteId);
+    });
     pageInfo = memories.pageInfo;
   }
   await forgetAll([...ids, id]);
+}
+
+/**
+ * @param {string[]} scope
+ * @param {string} id a relation's
+ * @returns {Promise<string[]>}
+ */
+async function denialsOf(scope, id) {
+  const { memories } = await request(DENIAL, { scope, key: noteKey(id) });
+  return memories.nodes.map((/** @type {Source} */ each) => each.id);
 }
 
 /** @param {string[]} ids */
