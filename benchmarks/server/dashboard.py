@@ -44,7 +44,9 @@ def store_messages(api, start, stop):
 def measure(name, page, api):
     def until_first_row(test):
         began = time.perf_counter()
-        page.wait_for_function(f"() => document.querySelector('.rows .text')?.textContent {test}")
+        # While a page loads there is no row, which must not count as another one.
+        row = "document.querySelector('.rows .text')"
+        page.wait_for_function(f"() => {row} && {row}.textContent {test}")
         return 1000 * (time.perf_counter() - began)
 
     appear, turn = [], []
@@ -73,7 +75,8 @@ def compare(server):
     api(NO_JOBS, scope=SCOPE)
     store_messages(api, 0, FEW)
     with sync_playwright() as playwright, ThreadPoolExecutor() as pool:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        page = playwright.chromium.launch(executable_path=found).new_page()
         page.goto(f"{server.url}/?scope={SCOPE[0]}")
         page.get_by_text("Live", exact=True).wait_for()
         measure(f"{FEW:,}", page, api)
