@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import Enum
 
 from engine.records import Memory, MemoryKind, Relation
-from engine.records.claim import Claim, states
+from engine.records.claim import Claim, ClaimKind, states
 from engine.records.validity import valid_at
 from engine.store.store import Store
 
@@ -41,15 +41,22 @@ async def ended_claims(
 
 
 async def bare_endings(store: Store, memories: Sequence[Memory]) -> dict[str, list[Relation]]:
-    """By id, what each fact has ended that states nothing itself, as "No longer vegan" does."""
-    facts = [each for each in memories if each.kind is MemoryKind.FACT and each.states_nothing]
+    """By memory id, what each has ended and put nothing in place of, as "No longer vegan" does."""
+    ending = {
+        memory.id: memory
+        for memory in memories
+        if (memory.kind is MemoryKind.FACT and memory.states_nothing)
+        or any(claim["kind"] == ClaimKind.ENDS and claim["quote"] for claim in memory.claims)
+    }
     query = {
-        "scope": {"$in": list({each.scope for each in facts})},
-        "ended_by": {"$in": [each.id for each in facts]},
+        "scope": {"$in": list({each.scope for each in ending.values()})},
+        "ended_by": {"$in": list(ending)},
     }
     ended: dict[str, list[Relation]] = {}
-    for relation in await store.find(Relation, query) if facts else ():
-        ended.setdefault(relation.ended_by or "", []).append(relation)
+    for relation in await store.find(Relation, query) if ending else ():
+        memory = ending[relation.ended_by or ""]
+        if all(claim["predicate"] != relation.predicate for claim in memory.statements):
+            ended.setdefault(memory.id, []).append(relation)
     return ended
 
 

@@ -85,6 +85,7 @@ def test_an_ending_is_superseded_even_if_it_says_something_else_too(agent):
     again = agent.note("The user eats vegetarian.")
     assert later_than(agent, ending, "Am I vegetarian?") == again
     assert later_than(agent, first, "Am I vegetarian?") != ending
+    assert "partly outdated" in line_of(agent, ending, "Suggest a recipe with fish")
 
 
 @pytest.mark.parametrize(
