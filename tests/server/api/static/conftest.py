@@ -81,7 +81,8 @@ async def page(window):
         page.on("pageerror", lambda error: faults.append(str(error)))
         yield page
         if page.url.startswith("http"):
-            await page.evaluate("localStorage.clear()")
+            # GraphiQL stores its tabs on a timer, which must not fill the storage again.
+            await page.evaluate("localStorage.clear(); Storage.prototype.setItem = () => {}; null")
     assert faults == []
 
 
