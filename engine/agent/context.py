@@ -80,7 +80,7 @@ class ContextBuilder:
                 asked, memory_filter or MemoryFilter(), first=self.limits.max_page, session=session
             )
             hits = await relevant_hits(self.recall, rights, scope, reach, request)
-            profile = await always_relevant(self.store, profile)
+            profile = always_relevant(profile)
         else:
             past = await background_lines(self.store, profile, settings)
         recalled = [ContextLine.with_code(hit.memory, settings, hit.excerpt) for hit in hits]

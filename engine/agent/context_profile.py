@@ -34,7 +34,7 @@ _BEAR_ON_ANY_TASK = ("instructions", "health", "diet", "home", "work", None)
 """None stands for the predicates that a caller made up."""
 
 
-async def always_relevant(store: Store, profile: Profile) -> Profile:
+def always_relevant(profile: Profile) -> Profile:
     """What a context has whatever its query. Recall finds the rest where it matters."""
 
     def matters(relation: Relation) -> bool:
@@ -43,7 +43,7 @@ async def always_relevant(store: Store, profile: Profile) -> Profile:
     # A caller's correction of a line goes where that line would.
     minor = {
         fact_id
-        for fact_id, ended in (await bare_endings(store, profile.facts)).items()
+        for fact_id, ended in profile.endings.items()
         if all(each.asserted and not matters(each) for each in ended)
     }
     facts = [fact for fact in profile.facts if fact.id not in minor]

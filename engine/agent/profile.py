@@ -30,6 +30,8 @@ class Profile:
     facts: list[Memory] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)
+    endings: dict[str, list[Relation]] = field(default_factory=dict)
+    """The `bare_endings` of its facts."""
 
 
 class Profiles:
@@ -53,13 +55,15 @@ class Profiles:
         entities = await find_subject(self._store, scope_set, subject)
         if not first:
             return Profile(next(iter(entities), None))
+        facts, endings = await self._facts(scope_set, first)
         return Profile(
             next(iter(entities), None),
             await current_relations(self._store, entities, clock.now(), first),
             await self._blocks(scope_set, first),
-            await self._facts(scope_set, first),
+            facts,
             await self._entities(scope_set, first),
             await self._store.find(Episode, scope_set.query(), [("sort_key", -1)], first),
+            endings,
         )
 
     async def _entities(self, scope_set: ScopeSet, first: int) -> list[Entity]:
@@ -81,19 +85,23 @@ class Profiles:
             }
         return await self._store.find(Entity, query, [("mention_count", -1)], first)
 
-    async def _facts(self, scope_set: ScopeSet, first: int) -> list[Memory]:
+    async def _facts(
+        self, scope_set: ScopeSet, first: int
+    ) -> tuple[list[Memory], dict[str, list[Relation]]]:
         """Less those that later words have replaced, unless a conflict leaves that open."""
         facts = await self._current(scope_set, MemoryKind.FACT, first + SPARE_FACTS)
         now = clock.now()
         ended = await ended_claims(self._store, facts, now)
-        stale = await undone(self._store, await bare_endings(self._store, facts), now)
-        return [
+        endings = await bare_endings(self._store, facts)
+        stale = await undone(self._store, endings, now)
+        current = [
             fact
             for fact in facts
             if fact.conflict_ids
             or how_outdated(fact, ended.get(fact.id, ()), is_superseded=fact.id in stale)
             is not Outdated.WHOLLY
-        ][:first]
+        ]
+        return current[:first], endings
 
     async def _blocks(self, scope_set: ScopeSet, first: int) -> list[Memory]:
         """A scope's block overrides an ancestor's block of the same name."""

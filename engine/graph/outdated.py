@@ -55,7 +55,7 @@ async def bare_endings(store: Store, memories: Sequence[Memory]) -> dict[str, li
     ended: dict[str, list[Relation]] = {}
     for relation in await store.find(Relation, query) if ending else ():
         memory = ending[relation.ended_by or ""]
-        if all(claim["predicate"] != relation.predicate for claim in memory.statements):
+        if not memory.states_any(relation.predicate):
             ended.setdefault(memory.id, []).append(relation)
     return ended
 

@@ -201,6 +201,9 @@ class Memory(TemporalRecord):
     def statements(self) -> list[Claim]:
         return [claim for claim in self.claims if claim["kind"] == ClaimKind.STATES]
 
+    def states_any(self, predicate: str) -> bool:
+        return any(claim["predicate"] == predicate for claim in self.statements)
+
     @property
     def states_nothing(self) -> bool:
         """Neither its words nor a caller's citation make it the source of a statement."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from engine.language.extraction.topics import PREDICATES
 from engine.recall.updates.by_text import Replacement
@@ -25,15 +26,15 @@ class Holding:
     def restated(self) -> Iterator[Replacement]:
         """The hits that ended something, each with a later one by which it holds again."""
         claims = [claim for _, each in self.concerned for claim in each]
-        for ending, ended in self._endings():
+        for ending, ended in self._endings:
             if any(states(claim, ended) for claim in claims):
-                again = {each.id for each in self._valid() if each.triple == ended.triple}
+                again = {each.id for each in self._valid if each.triple == ended.triple}
                 if later := next((m for m in self.memories if again & {*m.relation_ids}), None):
                     yield Replacement(ending, later)
 
     def unrelated(self) -> Iterator[tuple[str, str]]:
         """The ids of a hit that holds, and of one that only ends or adds another of its kind."""
-        valid, endings = self._valid(), list(self._endings())
+        valid, endings = self._valid, self._endings
         for memory, claims in self.concerned:
             if not all(any(states(claim, each) for each in valid) for claim in claims):
                 continue
@@ -47,15 +48,18 @@ class Holding:
             }
             yield from ((memory.id, m.id) for m in self.memories if others & {*m.relation_ids})
 
+    @cached_property
     def _valid(self) -> list[Relation]:
         return [each for each in self.relations if each.is_valid_at(self.moment)]
 
-    def _endings(self) -> Iterator[tuple[Memory, Relation]]:
+    @cached_property
+    def _endings(self) -> list[tuple[Memory, Relation]]:
         """The hits that have ended a relation and put none in its place."""
         by_id = {memory.id: memory for memory in self.memories if not memory.cited_by}
-        for relation in self.relations:
-            memory = by_id.get(relation.ended_by or "")
-            if memory and not relation.is_valid_at(self.moment):
-                predicates = {claim["predicate"] for claim in memory.statements}
-                if relation.predicate not in predicates:
-                    yield memory, relation
+        return [
+            (memory, relation)
+            for relation in self.relations
+            if (memory := by_id.get(relation.ended_by or ""))
+            and not relation.is_valid_at(self.moment)
+            and not memory.states_any(relation.predicate)
+        ]

@@ -49,11 +49,11 @@ async def apply_updates(
     by_graph = {each.earlier.id for each in graph.replacements}
     # A caller's correction can be dated before a repeat of what it corrects.
     overruled = {(each.later.id, each.earlier.id) for each in graph.replacements}
+    ruled_out = graph.unrelated | overruled
     by_text = [
         each
         for each in (*in_one_slot(readings.hits), *replacements_among(question, weighed))
-        if each.earlier.id not in by_graph
-        and (each.earlier.id, each.later.id) not in graph.unrelated | overruled
+        if each.earlier.id not in by_graph and (each.earlier.id, each.later.id) not in ruled_out
     ]
     apply_replacements(question, [*graph.replacements, *by_text], hits)
     if not (question.about_assistant or question.is_look_up):
