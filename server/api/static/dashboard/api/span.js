@@ -9,6 +9,9 @@
  */
 export const isWithin = (scope, outer) => outer.every((name, index) => name === scope[index]);
 
+/** @param {string[]} one @param {string[]} other */
+export const isSameScope = (one, other) => one.length === other.length && isWithin(one, other);
+
 /**
  * @param {Span} span
  * @param {string[]} other

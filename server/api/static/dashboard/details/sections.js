@@ -41,8 +41,8 @@ export function MemorySection({ title, memories }) {
   /><//>`;
 }
 
-export function EntitySection({ title = "Entities", entities }) {
-  return html`<${Section} title=${title} items=${entities}
+export function EntitySection({ entities }) {
+  return html`<${Section} title="Entities" items=${entities}
     ><${EntityChips} entities=${entities}
   /><//>`;
 }
@@ -50,15 +50,9 @@ export function EntitySection({ title = "Entities", entities }) {
 export function EntityChips({ entities }) {
   return html`
     <div class="chips">
-      ${entities.map(({ id, name }) => html`<${Link} class="chip" dir="auto" to=${{ open: id }}>${name}<//>`)}
+      ${entities.map(({ id, name }) => html`<${Link} key=${id} class="chip" dir="auto" to=${{ open: id }}>${name}<//>`)}
     </div>
   `;
-}
-
-export function RelationSection({ relations }) {
-  return html`<${Section} title="Relations" items=${relations}
-    ><${RelationList} relations=${relations}
-  /><//>`;
 }
 
 export function RelationList({ relations, Actions }) {

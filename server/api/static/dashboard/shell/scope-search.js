@@ -1,4 +1,5 @@
 // Finding a scope by any part of its path. The API lists one level at a time, so this walks the tree.
+import { isSameScope } from "../api/span.js";
 import { viewer } from "../api/state.js";
 import { folded, matching } from "../matching.js";
 import { readRecent } from "../recent-reads.js";
@@ -46,7 +47,7 @@ export async function findScopes(typed, signal) {
   const [names, exact] = [namesIn(typed), typedPath(typed)];
   const { paths, isWhole } = await walk(names.map(folded), signal);
   /** @param {string[]} path */
-  const isExact = (path) => path.length === exact.length && path.every((n, i) => n === exact[i]);
+  const isExact = (path) => isSameScope(path, exact);
   /** @param {string[]} path */
   const isNamed = (path) => folded(path.at(-1) ?? "") === folded(names.at(-1) ?? "");
   const others = matching(paths, names.join(" "), (path) => path.join(" "))

@@ -1,5 +1,5 @@
 import { COUNTING, useQuery } from "../api/live.js";
-import { isWithin } from "../api/span.js";
+import { isSameScope, isWithin } from "../api/span.js";
 import { compact, counted } from "../format.js";
 import { Problem } from "../parts/notices.js";
 import { Pager } from "../parts/pager.js";
@@ -67,7 +67,7 @@ function Branch({ scope, selected }) {
 }
 
 function ScopeLink({ path, name, stats, selected }) {
-  const isSelected = path.length === selected.length && isWithin(selected, path);
+  const isSelected = isSameScope(selected, path);
   return html`
     <${Link} to=${toScope(path)} aria-current=${isSelected && "page"}>
       <bdi title=${name}>${name}</bdi>

@@ -1,18 +1,16 @@
-import { key, request } from "../../api/client.js";
+import { key } from "../../api/client.js";
 import { useLive } from "../../api/live.js";
-import { covers } from "../../api/span.js";
+import { isSameScope } from "../../api/span.js";
 import { viewer } from "../../api/state.js";
 import { openDialog } from "../../parts/dialog-host.js";
 import { FormDialog } from "../../parts/form-dialog.js";
 import { Pending } from "../../parts/notices.js";
 import { html } from "../../vendor/preact.js";
-import { KEY_FIELDS, Rights } from "./rights.js";
+import { allKeys } from "./all.js";
+import { Rights } from "./rights.js";
 
 /** @typedef {import("./rights.js").Key} Key */
 
-const ALL = `query AllKeys($after: String) {
-  keys(first: 100, after: $after) { nodes { ${KEY_FIELDS} } pageInfo { hasNextPage endCursor } }
-}`;
 const REVOKE = "mutation RevokeKey($id: ID!) { revokeKey(id: $id) { id } }";
 const STORED_KEY_PREFIX = "rvk_";
 const WARNINGS = {
@@ -67,7 +65,7 @@ function Revoke({ target }) {
 async function riskOf(target) {
   const { role, scope, readsAncestors } = viewer.value;
   /** @param {Key} other */
-  const isPeer = (other) => other.role === role && covers({ scope, reach: "EXACT" }, other.scope);
+  const isPeer = (other) => other.role === role && isSameScope(scope, other.scope);
   /** @param {Key} other */
   const mayBeOwn = (other) => isPeer(other) && other.readsAncestors === readsAncestors;
   if (!key.peek().startsWith(STORED_KEY_PREFIX) || !mayBeOwn(target)) return "none";
@@ -75,13 +73,4 @@ async function riskOf(target) {
   const others = (await allKeys()).filter((each) => each.id !== target.id && !each.revokedAt);
   if (!scope.length && !others.some(isPeer)) return "last";
   return others.some(mayBeOwn) ? "perhapsOwn" : "own";
-}
-
-/**
- * @param {string} [after]
- * @returns {Promise<Key[]>}
- */
-async function allKeys(after) {
-  const { nodes, pageInfo } = (await request(ALL, { after })).keys;
-  return pageInfo.hasNextPage ? [...nodes, ...(await allKeys(pageInfo.endCursor))] : nodes;
 }

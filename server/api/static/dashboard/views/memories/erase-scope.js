@@ -7,13 +7,11 @@ import { counted, path } from "../../format.js";
 import { openDialog } from "../../parts/dialog-host.js";
 import { Field } from "../../parts/field.js";
 import { html } from "../../vendor/preact.js";
+import { allKeys } from "../keys/all.js";
 import { EraseDialog, memories } from "./erase-dialog.js";
 
 const HELD = `query ErasableScope($scope: [String!]!) {
   stats(scope: $scope, reach: WITH_DESCENDANTS) { total: memories entities relations episodes }
-}`;
-const KEYS = `query RevocableKeys($after: String) {
-  keys(first: 100, after: $after) { nodes { scope revokedAt } pageInfo { hasNextPage endCursor } }
 }`;
 const FORGET = `mutation ForgetScope($scope: [String!]!, $revokeKeys: Boolean!) {
   forgetScope(scope: $scope, revokeKeys: $revokeKeys) { count }
@@ -79,14 +77,5 @@ function Keys({ scope }) {
 
 /** @param {string[]} scope */
 async function liveKeys(scope) {
-  let count = 0;
-  let pageInfo = { hasNextPage: true, endCursor: null };
-  while (pageInfo.hasNextPage) {
-    const { keys } = await request(KEYS, { after: pageInfo.endCursor });
-    for (const each of keys.nodes) {
-      if (!each.revokedAt && isWithin(each.scope, scope)) count++;
-    }
-    pageInfo = keys.pageInfo;
-  }
-  return count;
+  return (await allKeys()).filter((each) => !each.revokedAt && isWithin(each.scope, scope)).length;
 }

@@ -23,7 +23,7 @@ const LABELLED = `query Labelled($scope: [String!]!, $reach: Reach!, $filter: Me
 }`;
 
 /**
- * @typedef {{ scope: string[], reach: string }} Span
+ * @typedef {import("../../api/span.js").Span} Span
  * @typedef {{ group: string, count: number }} Count
  * @typedef {{ value: string, name?: string, note?: string }} Option `name` is its URL parameter
  */

@@ -1,12 +1,16 @@
 // What a memory's detail pane links to: lists that can be paged, and the memory that replaced it.
 import { useQuery } from "../../api/live.js";
-import { MemorySection, RelationList, STATEMENT_FIELDS } from "../../details/sections.js";
+import {
+  EntityChips,
+  MemorySection,
+  RelationList,
+  STATEMENT_FIELDS,
+} from "../../details/sections.js";
 import { hasEnded, number } from "../../format.js";
 import { MemoryList, ROW_FIELDS } from "../../parts/memory.js";
 import { Pending, Problem } from "../../parts/notices.js";
 import { Pager } from "../../parts/pager.js";
 import { PAGE_ARGUMENTS, PAGE_INFO, PAGE_VARIABLES, usePages } from "../../parts/pages.js";
-import { Link } from "../../route.js";
 import { html, useRef } from "../../vendor/preact.js";
 
 const ENTITIES = `query MemoryEntities($id: ID!, ${PAGE_VARIABLES}) { node(id: $id) { ... on Memory {
@@ -47,9 +51,7 @@ export function MemoryLinks({ id, showRevisions }) {
 }
 
 /** @param {{ id: string, name: string }[]} entities */
-const showEntities = (entities) => html`<div class="chips">
-  ${entities.map(({ id, name }) => html`<${Link} key=${id} class="chip" dir="auto" to=${{ open: id }}>${name}<//>`)}
-</div>`;
+const showEntities = (entities) => html`<${EntityChips} entities=${entities} />`;
 
 /** @type {(memories: unknown[], title: string) => Content} */
 const showMemories = (memories, title) =>

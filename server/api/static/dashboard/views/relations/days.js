@@ -1,10 +1,8 @@
 // Between the days of a date input, which are the reader's own, and moments.
+import { asLocal } from "../memories/times.js";
 
 /** @param {string | Date} time */
-export function dayOf(time) {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
+export const dayOf = (time) => asLocal(time).slice(0, 10);
 
 /**
  * Today means now, so that it comes after all that was said today. Another day means its start.

@@ -88,10 +88,13 @@ function factOf(statement) {
   return { text, validFrom, validTo };
 }
 
+/** @param {Statement} statement */
+const isExclusive = ({ exclusive, isAddition }) => exclusive && !isAddition;
+
 /** @param {Statement} meant @param {Linked} read */
 const isSame = (meant, read) =>
   meant.predicate === read.predicate &&
-  (meant.exclusive && !meant.isAddition) === read.exclusive &&
+  isExclusive(meant) === read.exclusive &&
   new Date(meant.validTo ?? 0).getTime() === new Date(read.validTo ?? 0).getTime() &&
   isSameEnd(meant.subject, read.subject) &&
   isSameEnd(meant.object, read.object);
@@ -105,10 +108,12 @@ export const isSameEnd = ({ id, name }, read) =>
  * @param {string} sourceId
  * @returns {Promise<string>}
  */
-async function relate({ scope, subject, object, exclusive, isAddition, ...rest }, sourceId) {
+async function relate(statement, sourceId) {
+  const { scope, subject, predicate, object, validFrom, validTo } = statement;
   /** @param {End} end */
   const idOf = async ({ id, name }) => id ?? (await write(UPSERT, { scope, name })).upsertEntity.id;
   const ends = { subjectId: await idOf(subject), objectId: await idOf(object) };
-  const relation = { ...ends, exclusive: exclusive && !isAddition, sourceIds: [sourceId], ...rest };
+  const exclusive = isExclusive(statement);
+  const relation = { ...ends, predicate, exclusive, validFrom, validTo, sourceIds: [sourceId] };
   return (await write(RELATE, { scope, relation })).relate.id;
 }

@@ -1,5 +1,5 @@
-import { covers, isWithin } from "../../api/span.js";
-import { viewer } from "../../api/state.js";
+import { isSameScope, isWithin } from "../../api/span.js";
+import { mayChange } from "../../api/viewer.js";
 import { path } from "../../format.js";
 import { Field } from "../../parts/field.js";
 import { html, useState } from "../../vendor/preact.js";
@@ -13,10 +13,8 @@ import { html, useState } from "../../vendor/preact.js";
  * @param {(target: string[]) => void} props.onImport
  */
 export function Destination({ scope, origin, isBusy, onImport }) {
-  /** @param {string[]} target */
-  const mayWrite = (target) => isWithin(target, viewer.value.scope);
   // The route cannot name the root, so only the root's own export can go there.
-  const offersThis = scope.length > 0 && !covers({ scope, reach: "EXACT" }, origin);
+  const offersThis = scope.length > 0 && !isSameScope(scope, origin);
   const [choice, setChoice] = useState(isWithin(origin, scope) ? "origin" : "this");
   const [name, setName] = useState("");
   const below = name.trim() ? [...scope, name.trim()] : undefined;
@@ -38,7 +36,7 @@ export function Destination({ scope, origin, isBusy, onImport }) {
     <form class="destination" onSubmit=${submit}>
       <fieldset hidden=${isBusy}>
         <legend>Where should it go?</legend>
-        ${mayWrite(origin) && option("origin", html`Where it came from: <bdi>${path(origin)}</bdi>`)}
+        ${mayChange(origin) && option("origin", html`Where it came from: <bdi>${path(origin)}</bdi>`)}
         ${offersThis && option("this", html`This scope: <bdi>${path(scope)}</bdi>`)}
         ${option("below", html`A scope below <bdi>${path(scope)}</bdi>`)}
         ${
