@@ -343,7 +343,6 @@ export class Client {
     return watch(this.#transport, options);
   }
 
-  /** The value of an operation's one field. */
   /** A repeat does not list what an earlier try erased, so its `ids` may be incomplete. */
   async #erase<Variables>(
     document: Document<Record<string, types.Forgotten>, Variables>,
@@ -356,6 +355,7 @@ export class Client {
     return isRepeat ? { ...forgotten, truncated: true } : forgotten;
   }
 
+  /** The value of an operation's one field. */
   async #send<Data, Variables>(
     document: Document<Data, Variables>,
     options: NoInfer<Variables> & CallOptions,

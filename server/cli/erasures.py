@@ -37,7 +37,7 @@ _FORGET_SCOPE = """mutation($scope: [String!]!, $revokeKeys: Boolean!) {
 
 
 def _memories(count: int) -> str:
-    return "1 memory" if count == 1 else f"{count:,} memories"
+    return counted(count, "memory", "memories")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +117,7 @@ def of_scope(api: ApiClient, scope: list[str], revoke_keys: bool) -> Erasure:
     held = api.execute_with_retries(_STATS, scope=scope)["stats"]
     counts = [
         _memories(held["memories"]),
-        "1 entity" if held["entities"] == 1 else f"{held['entities']:,} entities",
+        counted(held["entities"], "entity", "entities"),
         counted(held["relations"], "relation"),
         counted(held["episodes"], "episode"),
     ]

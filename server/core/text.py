@@ -24,8 +24,8 @@ def _escape(character: str) -> str:
     return ascii(character)[1:-1]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def scope_name(scope: list[str]) -> str:

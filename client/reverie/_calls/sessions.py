@@ -15,7 +15,7 @@ from reverie._calls.call import (
     new_idempotency_key,
 )
 from reverie._calls.shapes import counted, maybe, one, page
-from reverie._conversion import camel_keys, listed, page_selection, read_page
+from reverie._conversion import camel_keys, listed
 from reverie.errors import NotFound
 from reverie.inputs import (
     Order,
@@ -50,6 +50,7 @@ SESSION_LOG = Operation("query", "sessionLog", maybe(SessionLog), **SCOPE, sessi
 SESSION_LOGS = Operation("query", "sessionLogs", page(SessionLog), **SPAN, **PAGED)
 SCOPE_STATE = Operation("query", "scopeState", maybe(ScopeState), **SCOPE)
 _EVENTS = PAGED | {"since": "DateTime", "order": "Order"}
+_EVENT_PAGE = page(SessionEvent)
 
 
 def append_events(
@@ -120,12 +121,12 @@ def session_events(
     def read_events(data: Mapping[str, Any]) -> Page[SessionEvent]:
         if not data["node"]:
             raise NotFound(f"log_id: there is no session log {log_id!r}")
-        return read_page(SessionEvent, data["node"]["events"])
+        return _EVENT_PAGE.read(data["node"]["events"])
 
     variables = given(
         id=log_id, since=since, order=order, first=first, after=after, last=last, before=before
     )
-    selection = counted(page_selection(SessionEvent), total_count)
+    selection = counted(_EVENT_PAGE.selection, total_count)
     declared, events = field_of("events", selection, _EVENTS, variables)
     node = f"node(id: $id) {{ ... on SessionLog {{ {events} }} }}"
     return Call(f"query sessionEvents($id: ID!, {declared}) {{ {node} }}", variables, read_events)
