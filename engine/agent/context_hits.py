@@ -6,19 +6,29 @@ from itertools import chain, zip_longest
 
 from engine.core.rights import Rights
 from engine.core.scope import Reach
+from engine.language.authors import Author
+from engine.language.change_words import word_set
+from engine.language.english import STOP_WORDS
 from engine.language.folding import words
+from engine.language.own_words import own_words, without_code
 from engine.language.small_talk import is_small_talk
 from engine.memories.summaries import is_compaction
 from engine.recall import Hit, Recall, RecallRequest
 from engine.recall.ranking.intent import read_intent
 from engine.records import MemoryKind
 
-RELEVANT = 0.2
+RELEVANT, LIKELY = 0.2, 0.5
 # A less relevant hit is kept if its score is not far behind the best.
 POSSIBLE, MAX_BEHIND = 0.05, 4.0
 # The best few can be kept whatever their relevance.
 LEADING, MAX_BEHIND_IF_LEADING = 3, 2.0
 MAX_SMALL_TALK = 200
+_REACTIONS = word_set(
+    """
+    love loved idea ideas wonderful amazing excellent fantastic exactly appreciate appreciated
+    useful interesting sense makes works understood noted congratulations congrats though anyway
+    """
+)
 
 
 async def relevant_hits(
@@ -33,7 +43,8 @@ async def relevant_hits(
         # The documents may have kept others out of the hits.
         without = replace(request, filter=replace(request.filter, kinds=kinds))
         others = (await recall.recall(rights, scope, reach, without)).hits
-    others = [hit for hit in others if _can_be_shown(hit)]
+    asked = set(words(request.query)) - STOP_WORDS
+    others = [hit for hit in others if _can_be_shown(hit, asked)]
     best = max((hit.score for hit in (*documents, *others)), default=0)
     # What is asked of the user's own life is often in other words than its answer.
     intent = read_intent(words(request.query))
@@ -54,10 +65,26 @@ def _relevant(hits: Sequence[Hit], best_of_all: float, leading: int) -> list[Hit
     ]
 
 
-def _can_be_shown(hit: Hit) -> bool:
+def _can_be_shown(hit: Hit, asked: set[str]) -> bool:
     """A block is pinned already, or overridden, and a compaction only quotes turns."""
     memory = hit.memory
     if memory.kind is MemoryKind.MESSAGE and len(memory.text) <= MAX_SMALL_TALK:
-        # A bare "yes" is relevant where it answers a question on the subject.
-        return hit.relevance >= RELEVANT or not is_small_talk(set(words(memory.text)))
+        said = set(words(memory.text))
+        if is_small_talk(said):
+            # A bare "yes" is relevant where it answers a question on the subject.
+            return hit.relevance >= RELEVANT
+        # These rank by the messages around them, unless they have a word of the query.
+        is_remark = memory.author is Author.ASSISTANT and hit.relevance < RELEVANT
+        is_aside = is_remark or _is_reaction(said) or _is_exercise(memory.text)
+        return hit.relevance >= LIKELY or not (is_aside and asked.isdisjoint(said))
     return memory.kind is not MemoryKind.BLOCK and not is_compaction(memory)
+
+
+def _is_reaction(said: set[str]) -> bool:
+    """True of "I love it, thanks" and "I like that idea though"."""
+    return not said.isdisjoint(_REACTIONS) and is_small_talk(said - _REACTIONS | {"ok"})
+
+
+def _is_exercise(text: str) -> bool:
+    """True of a short text that is mostly a sample to translate or correct."""
+    return 2 * len(own_words(text).split()) < len(without_code(text).split())

@@ -85,7 +85,17 @@ async def profile_lines(
             lines.append(_quoting(*found, settings, note="" if is_clear else f" ({holder.name})"))
     name = next(iter(subject.stated_names), subject.name)
     named = [] if name == USER.name else [ContextLine.of("name", name, subject)]
-    return [*named, *await _endings(store, subject, settings), *lines]
+    return [*named, *await _endings(store, subject, settings), *_without_repeats(lines)]
+
+
+def _without_repeats(lines: list[ContextLine]) -> list[ContextLine]:
+    """The quote "my daughter" gives way to "my daughter is allergic to nuts"."""
+
+    def fullest(line: ContextLine) -> ContextLine:
+        same = (o for o in lines if o.source_id == line.source_id and o.text.startswith(line.text))
+        return max(same, key=lambda each: len(each.text))
+
+    return list({each.text: each for each in map(fullest, lines)}.values())
 
 
 async def marks_for(
@@ -149,7 +159,7 @@ async def _episodes(
             for claim in claims.get((episode.scope, quote["sort_key"]), ())
         )
         mark = f", {Outdated.PARTLY.value}" if is_outdated else ""
-        if episode.summary:
+        if episode.summary and episode.quotes:
             earliest = min((quote["sort_key"] for quote in episode.quotes), default="")
             message = by_key.get((episode.scope, earliest))
             day = _day(episode.started_at, message, settings.of(episode.scope))

@@ -39,7 +39,11 @@ def proper_names(sentence: Sentence) -> Iterator[MentionSpan]:
         token, start, end = sentence[position], position, position + 1
         name = kind = title_end = None
         if token.kind in PREFIXED_KINDS:
-            if not _COLOUR_OR_NUMBER.fullmatch(token.key):
+            # What is left of an address whose secret is masked: "https://[masked]@db".
+            is_cut = token.key.endswith("[masked") or (
+                key_at(sentence, position - 1) == "]" and token.key.startswith("@")
+            )
+            if not (is_cut or _COLOUR_OR_NUMBER.fullmatch(token.key)):
                 name, kind = token.text, token.kind.value
         elif not name_boundaries.is_capitalized(token):
             if _is_lower_case_place(sentence, position):

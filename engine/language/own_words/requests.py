@@ -92,6 +92,10 @@ def _supplied(text: str, original: str, start: int, end: int) -> Span | None:
         return None
     if not following:
         points_back = verb and _POINTS_BACK.match(clause, verb.end() + 1)
+        if points_back and verb and verb[0].lower().startswith("how"):
+            # Whoever asks how to say it themselves means it. Otherwise it is the last sentence.
+            ends = [each.end() for each in _CLAUSE_END.finditer(text[:start].rstrip(" .!?\n"))]
+            return None if " i " in verb[0].lower() else ([0, *ends][-2], start)
         if points_back or (_TEXT_WORK.search(clause) and "above" in clause):
             return 0, start
         return inside

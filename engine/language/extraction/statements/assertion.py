@@ -92,6 +92,8 @@ def _is_occasion(sentence: ParsedSentence, verb: "Token", start: int) -> bool:
 
 def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) -> bool:
     opener = sentence.word(start - 1)
+    if sentence.line(0, start).endswith((" that is where ", " that 's where ")):
+        return False
     if opener in ("what", "where", "why", "how") or (
         sentence.tokens[start - 1].dep_ in ("aux", "auxpass")
         and start > 0

@@ -15,7 +15,7 @@ from engine.language.extraction.statements.job_titles import is_job_title
 from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
-from engine.language.extraction.statements.places import is_likely_place, places
+from engine.language.extraction.statements.places import may_be_home, places
 from engine.language.extraction.statements.readers.employers import employer, names
 from engine.language.extraction.statements.readers.plans import becoming
 from engine.language.extraction.statements.readers.tastes import referent, taste
@@ -150,7 +150,7 @@ def _equated(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "comes_from", places(values), "place")
     elif noun in _HOMES and clause.subject.i == clause.start + 1:
         towns = places(clause.following("in") or (values if noun == "home" else []))[:1]
-        is_sure = clause.next_word == "in" or all(is_likely_place(t.text.casefold()) for t in towns)
+        is_sure = clause.next_word == "in" or all(may_be_home(t.text.casefold()) for t in towns)
         yield from stated(clause, "lives_in", towns if is_sure else [], "place")
     elif noun == "job" and clause.subject.i == clause.start + 1:
         yield from stated(clause, "works_on", [o for o in clause.following("in") if _is_field(o)])

@@ -32,7 +32,7 @@ _LONG_AGO = regex.compile(
 )
 _WHEN_YOUNG = regex.compile(r" when (?:i|we|he|she) (?:was|were) (?!\w+ing )")
 _UNQUALIFIED = regex.compile(
-    r"(?: (?:at all|after all|now|either|actually|myself|though|really|here|btw))*"
+    r"(?: (?:at all|after all|now|yet|either|actually|myself|though|really|here|btw))*"
     r"(?: (?:or|and|nor|,) .*)? +"
 )
 _TRAILING = regex.compile(
@@ -175,6 +175,19 @@ class Clause:
             return []
         phrases = phrases_at(self.sentence, noun.left_edge.i, noun.i + 1)
         return [each for each in phrases[:1] if each.end == noun.i + 1]
+
+    @property
+    def place_meant(self) -> list[Phrase]:
+        """What "there" or "that is where" stands for, if one place comes before it."""
+        sentence = self.sentence
+        is_after_where = sentence.line(0, self.start).endswith((" is where ", " 's where "))
+        if not (self.ends_at(self.position + 1) if is_after_where else self.rest == " there "):
+            return []
+        starts = [
+            each + 1 for each in range(self.start) if sentence.word(each) in ("in", "at", "to")
+        ]
+        found = [o for each in starts for o in phrases_at(sentence, each, self.start)]
+        return found if len(found) == 1 and not found[0].is_vague else []
 
     def ends_at(self, position: int) -> bool:
         """Whether only words such as "too" and "lol" follow."""

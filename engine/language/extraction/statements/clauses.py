@@ -10,6 +10,7 @@ from engine.language.extraction.statements.clause import Clause, is_adverb
 from engine.language.extraction.statements.inflection import base_form
 from engine.language.extraction.statements.lexicon import FOODS, PASTIMES
 from engine.language.extraction.statements.phrases import FINITE_TAGS
+from engine.language.extraction.statements.reduced import further_complements, participles
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
 from engine.language.extraction.vocabulary import word_set
@@ -49,7 +50,10 @@ def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
                 for other, each in found.items()
                 if other > clause.position
             ]
-            yield _with_end(clause, [edge for edge in later if edge > clause.position])
+            whole = _with_end(clause, [edge for edge in later if edge > clause.position])
+            yield whole
+            yield from further_complements(whole)
+            yield from (_with_end(each, [each.end]) for each in participles(whole))
 
 
 def _runs_on(clause: Clause, subject: "Token") -> bool:
@@ -173,6 +177,17 @@ def _asks_back(sentence: ParsedSentence, position: int) -> bool:
     return is_likely and _ASKING_BACK.match(sentence.line(position, position + 7)) is not None
 
 
+def _opens_question(sentence: ParsedSentence, position: int, *, is_denied: bool) -> bool:
+    """True where a question with no verb follows a statement: "I'm vegan, any tips?"."""
+    if not sentence.words[-1].startswith("?"):
+        return False
+    if sentence.word(position) in ("any", "anything"):
+        return not is_denied
+    is_last = "," not in sentence.words[position + 1 :]
+    is_listed = sentence.word(position + 1) in ("and", "or") or " or " in sentence.line(position)
+    return sentence.word(position) == "," and is_last and not is_listed
+
+
 def _with_end(clause: Clause, later_starts: list[int]) -> Clause:
     sentence = clause.sentence
     end = min(later_starts, default=len(sentence.tokens))
@@ -198,6 +213,7 @@ def _with_end(clause: Clause, later_starts: list[int]) -> Clause:
             or word[0] in "?!."
             or (word.isspace() and len(word) > 2)
         )
+        is_break |= _opens_question(sentence, position, is_denied=clause.negated)
         if is_break or (word == "," and opens_clause) or _asks_back(sentence, position):
             end = position
             break

@@ -27,6 +27,12 @@ WEAK_VERBS = word_set(
     """
 )
 VERBS = STRONG_VERBS | WEAK_VERBS
+CHANGES = word_set(
+    "move relocate join leave quit retire graduate sell adopt switch go become give stop undergo"
+    " take start"
+)
+# "I had to sell the car", "we ended up moving".
+LEADING_TO = word_set("had ended wound was were got made")
 AFTER_WEAK_VERB = word_set(
     """
     from into based located headquartered born employed hired promoted fired sacked laid redundant
@@ -51,7 +57,7 @@ AFTER_OWNER = word_set(
     favorite favourite fav fave hobby life jam forte hero weakness obsession fear passion thing job
     shift major employer hometown home house hair eye allergy language tongue divorce dose day
     diet degree interest pastime skin morning evening daily weekly startup bakery salon
-    restaurant shop cafe business store channel goal ambition occupation profession
+    restaurant shop cafe business store channel goal ambition occupation profession youngest eldest
     """
 )
 ADJECTIVES = DEMONYMS | lexicon.TRAITS | lexicon.DIETS | lexicon.COLORS

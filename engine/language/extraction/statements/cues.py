@@ -12,7 +12,9 @@ from engine.language.extraction.statements.cue_words import (
     BEFORE_ROLE,
     BEFORE_TO,
     BEFORE_VERB,
+    CHANGES,
     COUNTS,
+    LEADING_TO,
     MUSING,
     OFTEN,
     OWNERS,
@@ -55,6 +57,8 @@ def may_state(text: str, *, has_self: bool) -> bool:
             and any(map(_is_state, words[position + 1 : position + 5]))
         ):
             return True
+        if word in ("since", "after", "having") and has_self and _is_done(words, position):
+            return True
         if word in ("is", "are") and has_self and _is_verdict(words, position):
             return True
         is_name = written[position][0].isupper() and word not in NON_NAMES
@@ -66,6 +70,12 @@ def may_state(text: str, *, has_self: bool) -> bool:
         if (is_subject or is_name or is_joined) and _is_predicate(written, words, position):
             return True
     return has_self and _INDIRECT.search(text) is not None
+
+
+def _is_done(words: list[str], position: int) -> bool:
+    """True at the start of "since moving to Denver"."""
+    word = "".join(words[position + 1 : position + 2])
+    return word.endswith(("ing", "ed", "left")) and base_form(word) in CHANGES
 
 
 def _is_verdict(words: list[str], verb: int) -> bool:
@@ -106,6 +116,8 @@ def _is_predicate(written: list[str], words: list[str], subject: int) -> bool:
     if words[subject] in ("i", "im") and word and _is_own_doing(word, following, is_weak=is_weak):
         return True
     if words[position - 1 : position + 1] == ["been", "to"]:
+        return True
+    if word in LEADING_TO and any(base_form(w) in CHANGES for w in words[position + 2 :][:2]):
         return True
     return (is_weak or verb in WEAK_VERBS) and _has_cue(written, words, subject, position)
 

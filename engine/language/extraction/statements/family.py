@@ -136,7 +136,7 @@ def _had(
 def _children(clause: Clause, phrase: Phrase, owner: Mention) -> Kin | None:
     """Reads "I have two boys", but not "I have two boys in my class"."""
     noun = _CHILDREN.get(phrase.head)
-    is_whole = clause.sentence.word(phrase.end) in ("", ".", ",", "!", "and")
+    is_whole = clause.sentence.word(phrase.end) in ("", ".", ",", "!", "and", "aged", "(")
     if not (noun and is_whole and owner.is_user and (phrase.dropped or "twin" in phrase.terms)):
         return None
     child = Mention(noun + "s" * phrase.text.endswith("s"), guessed_type="person", is_name=False)

@@ -86,6 +86,10 @@ def _title(clause: Clause, said: list[Phrase]) -> Phrase | None:
 def favorite_in_passing(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     """`phrase` begins at "favourite"."""
     liked = _named_after(sentence, phrase) or _named_before(sentence, phrase)
+    # "My favourite vanilla ice cream" says which, unlike "my favourite coffee".
+    if not liked and phrase.head in _MEMBERS["food"] - KINDS and len(phrase.terms) > 2:
+        is_subject = sentence.word(phrase.end) in ("is", "are", "was", "'s")
+        liked = None if is_subject else phrase_at(sentence, phrase.start + 1, phrase.end)
     if liked:
         yield Holds("likes", liked, terms=exactly(liked))
 

@@ -28,7 +28,10 @@ _ASKING = (
     r"|(?:i'd|i would) (?:prefer|rather) (?:that )?you "
 )
 _MANNER = r"always |never |only |(?:don't|do not) (?:ever )?|stop (?=\w+ing\b)|no more "
-_NEXT_CLAUSE = r",? (?:and |but )?(?:i|i'm|it|because|since|thanks)\b(?<! (?:when|if|whenever) i)"
+_NEXT_CLAUSE = (
+    r",? (?:and |but )?(?:i|i'm|it|because|since|thanks)\b"
+    r"(?<! (?:when|if|whenever) i|\b(?:keep|make) it)"
+)
 _INSTRUCTION = regex.compile(
     rf"(?:^|[,;:] |\b(?:and|but|so) )(?P<quote>(?:(?:also|just|oh|ok|okay|and|please),? ){{0,3}}"
     rf"(?P<standing>{_STANDING},? )?(?P<occasion>{_OCCASION}, )?(?:{_ASKING}){{0,3}}"

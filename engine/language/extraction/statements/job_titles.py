@@ -3,6 +3,7 @@
 import regex
 
 from engine.language.extraction.statements import lexicon
+from engine.language.extraction.statements.inflection import base_form
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.vocabulary import word_set
 
@@ -18,6 +19,16 @@ _ALSO_SKILLS = word_set(
 )
 _PRAISE = regex.compile(
     r"(?:ous|ful|ble|ing|ed|[el]ent|ic|ive|y)$(?<!delivery|wedding|pastry)|^safe$"
+)
+_AGENT = regex.compile(r"...(?:er|or|ist|ian|ant|man|woman|hand)$")
+# These are at a firm or a school without working there.
+_NOT_STAFF = word_set(
+    """
+    customer member user subscriber shopper buyer visitor passenger flyer flier traveler traveller
+    tenant applicant participant investor shareholder holder donor volunteer mentor beginner learner
+    newcomer senior junior freshman fresher major minor finalist winner loser sucker disaster master
+    prisoner follower supporter believer speaker stickler partner tourist contestant vip
+    """
 )
 _PAID = word_set("professional freelance licensed chartered")
 
@@ -42,6 +53,15 @@ def is_job_title(phrase: Phrase) -> bool:
         and "'s" not in phrase.text
         and phrase.text.lower().endswith(phrase.head)
     )
+
+
+def may_be_job_title(phrase: Phrase) -> bool:
+    """Whether it has the form of one, for where the words around it speak of work."""
+    is_formed = _AGENT.search(phrase.head) or regex.search(r"\b[A-Z]{2,4}$", phrase.text)
+    is_staff = _NOT_STAFF.isdisjoint(phrase.terms) and _NOT_PROFESSIONAL.isdisjoint(phrase.terms)
+    is_pastime = base_form(f"{phrase.head.removesuffix('er')}ing") in lexicon.PASTIMES
+    is_known = is_pastime or lexicon.relationship(phrase.head)
+    return bool(is_formed) and is_staff and not is_known and phrase.determiner in ("a", "an")
 
 
 def is_student(phrase: Phrase) -> bool:

@@ -30,6 +30,9 @@ _UNREAL = word_set(
 )
 _BREEDS = word_set("golden labrador german australian border french english cocker guinea")
 _SUPPLIES = word_set("food litter leash sitter walker groomer crate treats")
+_NAME_TYPES = (WordType.PROPER, WordType.EITHER)
+# With one of these, a manager is a program.
+_MANAGED = lexicon.COMPUTING | word_set("package password window task download display version")
 _TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
 
 
@@ -80,6 +83,7 @@ def possessed(sentence: ParsedSentence, owner_of: Callable[[int], Mention | None
             and sentence.tag(position - 1) in ("NN", "VBG")
             and modifiers != ["life"]
         )
+        is_other |= noun == "manager" and not _MANAGED.isdisjoint(modifiers)
         if owner and _UNREAL.isdisjoint(modifiers) and not is_other:
             kin = kin_at(sentence, owner, start, position)
             if kin and (kin.is_named or noun not in _AMBIGUOUS):
@@ -102,6 +106,10 @@ def noun_at(sentence: ParsedSentence, position: int) -> str | None:
         singular(sentence.word(position + 1))
     ):
         return None
+    # "My youngest is six", but not "my youngest student".
+    if noun in ("youngest", "eldest"):
+        is_alone = sentence.tokens[position].dep_ != "amod" or position + 1 in sentence.names
+        return "child" if is_alone and sentence.word(position - 1) in ("my", "our") else None
     return noun if lexicon.relationship(noun) else None
 
 
@@ -175,11 +183,9 @@ def _names_after(
         return []
     expected = "name" in link or "called" in link
     # A rare word straight after the noun is a name in any case: "my dog toto".
-    expected |= (
-        not link
-        and sentence.tag(end) in ("NN", "NNP")
-        and word_type(sentence.word(end)) in (WordType.PROPER, WordType.EITHER)
-    )
+    word = sentence.word(end)
+    is_rare = sentence.tag(end) in ("NN", "NNP") and word_type(word) in _NAME_TYPES
+    expected |= not link and word not in _SUPPLIES and (is_rare or word in lexicon.GIVEN_NAMES)
     name = _name_at(sentence, end + len(link.split()), expected=expected)
     names = []
     while name:

@@ -39,6 +39,7 @@ COMPUTING = _words("computing")
 EMPLOYERS = _words("employer")
 COMPANIES = _words("company") | EMPLOYERS
 GIVEN_NAMES = _words("given_name")
+TOWNS = _words("town")
 VAGUE = _words("vague")
 _OCCUPATIONS = _words("occupation")
 _CONDITIONS = _words("condition")

@@ -22,7 +22,7 @@ from engine.language.extraction.statements.readers.health import (
 )
 from engine.language.extraction.statements.readers.projects import is_outlet
 from engine.language.extraction.statements.readers.traits import is_look
-from engine.language.extraction.statements.readers.work import FIELDS
+from engine.language.extraction.statements.readers.work import FIELDS, WORKPLACES
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.things import is_thing
 from engine.language.extraction.vocabulary import word_set
@@ -146,8 +146,11 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
             yield Holds("works_as", title.reworded(title.text.lower()), "occupation")
     elif phrase.text in _OWN_BUSINESSES or _is_own_business(phrase):
         yield Holds("works_at", phrase, "organization")
-    elif phrase.head == "job" and phrase.text.removesuffix(" job") in FIELDS:
-        yield Holds("works_on", word_phrase(phrase.text.removesuffix(" job"), phrase.start))
+    elif phrase.head in ("job", "career") and (kind := phrase.text.rpartition(" ")[0]):
+        if kind in FIELDS:
+            yield Holds("works_on", word_phrase(kind, phrase.start))
+        elif kind in WORKPLACES:
+            yield Holds("works_at", word_phrase(kind, phrase.start), "organization")
     elif phrase.head == "channel" and is_outlet(phrase):
         # "My blog" and "my podcast" are often still ideas.
         yield Holds("works_on", phrase)

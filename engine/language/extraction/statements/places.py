@@ -5,7 +5,7 @@ from dataclasses import replace
 import regex
 
 from engine.language.extraction.interface import Mention
-from engine.language.extraction.statements.lexicon import COMPANIES, SOFTWARE
+from engine.language.extraction.statements.lexicon import COMPANIES, SOFTWARE, TOWNS
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.vocabulary import PLACES, WordType, word_type
 
@@ -33,7 +33,8 @@ def _as_place(phrase: Phrase) -> Phrase | None:
         return phrase
     text = regex.sub(r"^(?:downtown|central|sunny|rural|suburban) | area$", "", phrase.text)
     text = f"new {text}" if phrase.dropped[-1:] == ("new",) else text
-    if "'" in text or not (text.istitle() or _is_listed(text.casefold())):
+    is_town = text in TOWNS and (" " in text or word_type(text) is not WordType.COMMON)
+    if "'" in text or not (text.istitle() or is_town or _is_listed(text.casefold())):
         return None
     name = text.upper() if len(text) < 4 and text.casefold() != "rio" else text.title()
     return replace(phrase, text=name, name=Mention(name))
@@ -50,9 +51,13 @@ def _is_listed(name: str) -> bool:
 
 def is_known_place(name: str) -> bool:
     """Unlike `is_likely_place`, false of most people's names."""
-    return name in PLACES or _LOOKS_LIKE_A_PLACE.search(name) is not None
+    return name in PLACES or name in TOWNS or _LOOKS_LIKE_A_PLACE.search(name) is not None
 
 
 def is_likely_place(name: str) -> bool:
-    """A wrong `lives_in` would end the right one, so "moved to" must name a likely place."""
     return _is_listed(name) or _LOOKS_LIKE_A_PLACE.search(name) is not None
+
+
+def may_be_home(name: str) -> bool:
+    """A wrong `lives_in` would end the right one, so "moved to" must name a likely place."""
+    return name in TOWNS or is_likely_place(name)

@@ -27,6 +27,7 @@ _JOKE = regex.compile(
 _REFERS_BACK = regex.compile(
     r"i (?:\w+ly )?(?:love|hate|like|enjoy) (?:it|them|those)\b"
     r"|i have (?:one|two|three|four|five|six|\d\d?)(?: of them)?[.!]*$"
+    r"|(?:that(?:'?s| is) where i (?:live|work)|i (?:live|work) there)(?: now| too)?[.!]*$"
     r"|(?:it|that|they)(?:'?s|'re| is| are) my fav",
     regex.I,
 )

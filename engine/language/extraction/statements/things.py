@@ -10,6 +10,7 @@ _UNSPECIFIC = word_set("gear equipment machine")
 # "A Ford model" is no car, and "a tea bag" is no bag.
 _NOT_THE_THING = word_set("model project account app membership")
 _OTHER_SENSE = word_set("class tea ear")
+_BORROWED = word_set("rental rented hire hired borrowed courtesy loaner")
 _CAR_MAKES = lexicon.CARS - word_set("car truck van civic")
 _MATERIALS = lexicon.COLORS | word_set("vintage antique leather wooden electric")
 _COLORED_NON_THINGS = word_set(
@@ -22,12 +23,16 @@ _AIDS = regex.compile(r"wheelchair|cane|cpap|screen reader|hearing aids?")
 def is_thing(phrase: Phrase) -> bool:
     first = phrase.terms[0]
     is_anothers = phrase.determiner in ("no", "his", "her", "their") or "'s" in phrase.text
-    if is_anothers or phrase.text in _UNSPECIFIC or first in _OTHER_SENSE:
+    if is_anothers or is_borrowed(phrase) or phrase.text in _UNSPECIFIC or first in _OTHER_SENSE:
         return False
     if phrase.name:
         return not lexicon.THINGS.isdisjoint(phrase.terms)
     is_listed = lexicon.is_belonging(phrase.head) or first in _CAR_MAKES
     return phrase.head not in _NOT_THE_THING and (is_listed or _is_material(phrase))
+
+
+def is_borrowed(phrase: Phrase) -> bool:
+    return not _BORROWED.isdisjoint(phrase.terms)
 
 
 def _is_material(phrase: Phrase) -> bool:

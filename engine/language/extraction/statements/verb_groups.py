@@ -21,6 +21,11 @@ _SPENT_TIME = regex.compile(r"(?: \w+){0,5}? (?:time|weekends|evenings|days)(?= 
 _HEDGE = regex.compile(r"(?: would| must| ha(?:s|ve)(?: got)? to| \w+ly){1,4} be(?= )")
 # "I happen to own a boat" says that I own one.
 _IMPLYING = word_set("happen choose manage get continue")
+# "I had to sell my car" says that I sold it.
+_DONE = regex.compile(
+    r" (?:(?:had|managed|(?:was|were|been) forced) to(?= (?!be |have )\p{L})"
+    r"|(?:ended|wound) up(?= \w+ing ))"
+)
 _EFFORTS = word_set("eat avoid go walk")
 _LIKING = word_set("like love enjoy")
 
@@ -112,8 +117,10 @@ def _inner(clause: Clause) -> Clause:
     position = clause.position + 1
     if (verb, sentence.word(position)) in (("give", "up"), ("take", "up"), ("plan", "on")):
         position += 1
-    if sentence.line(clause.position, position + 2) == " had to put ":
-        return replace(clause, position=position + 1, verb="put")
+    done = _DONE.match(sentence.line(clause.position, position + 3))
+    if done and clause.is_past and not clause.negated and " but " not in clause.rest:
+        position = clause.position + done[0].count(" ")
+        return _inner(replace(clause, position=position, verb=base_form(sentence.word(position))))
     if verb == "spend" and (spent := _SPENT_TIME.match(sentence.line(position))):
         position += spent[0].count(" ")
     is_infinitive = sentence.word(position) == "to" and sentence.tag(position + 1)[:2] != "NN"

@@ -8,7 +8,13 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, stated
 from engine.language.extraction.statements.phrases import Phrase
-from engine.language.extraction.statements.things import is_aid, is_product, is_thing, is_tool
+from engine.language.extraction.statements.things import (
+    is_aid,
+    is_borrowed,
+    is_product,
+    is_thing,
+    is_tool,
+)
 from engine.language.extraction.vocabulary import word_set
 
 _BUYING = word_set("buy purchase get order inherit lease")
@@ -70,7 +76,9 @@ def _is_owned(clause: Clause, phrase: Phrase) -> bool:
 
 def _owns(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     # "A bag of flour" is flour.
-    for phrase in (each for each in phrases if clause.sentence.word(each.end) != "of"):
+    for phrase in phrases:
+        if clause.sentence.word(phrase.end) == "of" or is_borrowed(phrase):
+            continue
         is_car = clause.verb == "drive" and phrase.head not in ("bus", "tractor")
         yield from stated(clause, "owns", [phrase], "thing", ("car",) if is_car else ())
         if is_car and clause.is_change and not (clause.negated or clause.is_addition):
@@ -104,6 +112,8 @@ def _parted_with(clause: Clause) -> list[Phrase]:
         given = clause.following("away", "out") or clause.objects
         return [each for each in given if is_thing(each) and each.determiner in ("my", "our")]
     sold = (clause.following("in") or clause.objects) if verb in _PARTING else []
+    # A car that one returns was rented.
+    sold = [o for o in sold if verb != "return" or o.head not in ("car", "van", "truck")]
     # "I sold three cars" may be a day's work.
     return [each for each in sold if each.name or each.determiner in ("my", "our", "the")]
 
@@ -119,7 +129,7 @@ def _gone(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
 
 def _switched(clause: Clause) -> Iterator[Fact]:
     replaced = clause.objects if clause.verb in ("replace", "swap") else []
-    yield from _gone(clause, clause.after("from") or replaced)
+    yield from _gone(clause, replaced or clause.after("from"))
     for new in clause.after("to", "with", "for")[:1]:
         if is_thing(new):
             yield from _owns(clause, [new])

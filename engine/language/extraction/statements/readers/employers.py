@@ -9,13 +9,19 @@ from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Fact, replacing, stated
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.places import is_likely_place
-from engine.language.extraction.vocabulary import NAME_HEADS, WordType, word_set, word_type
+from engine.language.extraction.vocabulary import (
+    CALENDAR,
+    NAME_HEADS,
+    WordType,
+    word_set,
+    word_type,
+)
 
 NOT_EMPLOYERS = word_set(
     """
     home night living money pace desk computer laptop speed capacity free weekend scale while
     morning evening afternoon shift silence bed industry field sector job work task heart noon
-    midnight dawn lunch
+    midnight dawn lunch table bedroom garden room team group pair client
     """
 )
 _FIRMS = word_set("inc ltd llc llp gmbh plc corp consulting technologies")
@@ -59,7 +65,14 @@ def paid_by(clause: Clause) -> list[Phrase]:
 def is_employer(phrase: Phrase) -> bool:
     if regex.fullmatch(r"(?i:level|step|stage|page|chapter|grade|floor) \d+", phrase.text):
         return False
-    return phrase.name is not None or phrase.head not in NOT_EMPLOYERS
+    if phrase.name:
+        return not is_project(phrase)
+    is_effort = not phrase.determiner and phrase.terms[0].endswith("ing") and len(phrase.terms) == 1
+    return phrase.head not in NOT_EMPLOYERS and not is_effort
+
+
+def is_project(phrase: Phrase) -> bool:
+    return phrase.name is not None and "project" in (phrase.terms[0], phrase.head)
 
 
 def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
@@ -75,6 +88,12 @@ def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) ->
 
 def names(phrases: list[Phrase]) -> list[Phrase]:
     return [phrase for phrase in phrases if phrase.name]
+
+
+def may_employ(name: Phrase) -> bool:
+    """False of what one is good at, or somewhere at: "Excel", "Spanish", "Christmas"."""
+    is_skill = name.head in lexicon.SOFTWARE or lexicon.kind_of(name.head) or name.head in CALENDAR
+    return is_firm(name) or not (is_skill or is_person(name))
 
 
 def is_firm(phrase: Phrase) -> bool:

@@ -47,6 +47,10 @@ _GOES_WRONG = regex.compile(
 )
 _BEFORE_AN_OBJECT = word_set("about that into up to out a the ' \"")
 _VERBS = lexicon.PASTIMES | _HABITUAL | _ROUTINE | _PRACTISING
+_OF_WORK = lexicon.COMPUTING | word_set(
+    "invoice report refund complaint order email spreadsheet slide document contract payment"
+    " account lead meeting task client customer"
+)
 _HOBBIES = lexicon.ACTIVITIES | lexicon.INSTRUMENTS
 
 
@@ -72,10 +76,12 @@ def read(clause: Clause) -> Iterator[Fact]:
 
 
 def _is_step(clause: Clause) -> bool:
-    """People tell what their program does in the simple present: "I send requests to the API"."""
-    if clause.negated or clause.verb == "collect" or _REGULARLY.search(clause.line):
+    """People tell of a task at work in the simple present: "I send requests to the API"."""
+    if clause.negated or clause.verb in ("collect", "attend") or _FOR_LEISURE.search(clause.line):
         return False
-    is_handled = any(each.head in lexicon.COMPUTING for each in clause.objects[:1])
+    is_handled = any(each.head in _OF_WORK for each in clause.objects[:1]) or any(
+        each.head in lexicon.COMPUTING | lexicon.SOFTWARE for each in clause.after("in", "on", "to")
+    )
     return (
         is_handled
         or clause.verb in _OPERATING

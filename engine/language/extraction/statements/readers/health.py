@@ -61,8 +61,8 @@ def _is(clause: Clause) -> Iterator[Fact]:
             yield from stated(
                 clause, "has_condition", [food.reworded(f"{food.text} intolerance")], "condition"
             )
-    elif clause.next_word == "on":
-        yield from _takes(clause, clause.following("on"))
+    elif clause.next_word in ("on", "back"):
+        yield from _takes(clause, clause.following("on", "back on"))
     elif clause.next_word == "off" and not clause.negated:
         yield from ended("takes_medication", clause.following("off"))
     else:
@@ -81,6 +81,9 @@ def _is_adjective(clause: Clause, phrase: Phrase) -> bool:
 
 
 def _has(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+    # "I think I have ADHD" is no diagnosis.
+    if clause.sentence.line(0, clause.start).endswith((" think ", " think that ")):
+        phrases = [each for each in phrases if each.head == "allergy"]
     for phrase in phrases:
         if phrase.head == "allergy":
             yield from _allergy(clause, phrase)

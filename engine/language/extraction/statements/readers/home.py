@@ -9,7 +9,7 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
 from engine.language.extraction.statements.phrases import Phrase, phrases_at, word_phrase
-from engine.language.extraction.statements.places import is_known_place, is_likely_place, places
+from engine.language.extraction.statements.places import is_known_place, may_be_home, places
 from engine.language.extraction.vocabulary import PLACES, word_set
 
 _DWELLINGS = word_set(
@@ -30,6 +30,7 @@ _OF_A_TOOL = regex.compile(
     r" (?:apps?|stack|database|servers?|hosting|repos?|codebase|browser|editor|framework|software"
     r"|platform|provider|subscription|backend|frontend|builds?|deploy\w*|notes|email) "
 )
+_OF_A_SERVER = regex.compile(r" (?:latency|data ?cent(?:er|re)s?|clusters?|aws|gcp|azure) ")
 _NEAR = regex.compile(r" (?:near|by|next to|close to|outside(?: of)?|on the outskirts of)(?= )")
 _ARRANGEMENT = regex.compile(
     r"(?: \w+ly| still)? (at home|(?:on|off) campus|off the grid|abroad|overseas|downtown"
@@ -55,6 +56,8 @@ def read(clause: Clause) -> Iterator[Fact]:
     if verb in ("live", "reside") and clause.holds:
         yield from _lives_in(clause, _place_after(clause, "in"))
         yield from _has_home(clause, clause.after("in", "on"))
+        meant = places(clause.place_meant)
+        yield from _lives_in(clause, [p for p in meant if is_known_place(p.text.casefold())])
         yield from _lives_near(clause)
         yield from _lives_with(clause)
         # "I live in Boston in an apartment."
@@ -63,6 +66,8 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from _has_home(clause, clause.phrases(place.end + 1) if is_next else [])
     elif verb in ("move", "settle", *_RESETTLING) and clause.happened and not clause.is_brief:
         yield from _moved(clause)
+    elif verb == "make" and clause.happened and clause.rest.startswith(" the move "):
+        yield from _moved(replace(clause, position=clause.position + 2))
     elif verb == "come" and clause.tense is Tense.PRESENT:
         yield from stated(clause, "comes_from", places(clause.following("from")), "place")
     elif verb == "grow" and clause.is_past:
@@ -93,7 +98,11 @@ def _is(clause: Clause) -> Iterator[Fact]:
     if clause.next_word in ("based", "located", "headquartered"):
         bases = clause.following("based out of") or clause.after("in")
         yield from replacing(clause, "based_in", places(bases)[:1], "place")
-    yield from _comes_from(clause, clause.following("from"))
+    origins = clause.following("from")
+    # "I'm Tom from Acme" gives a firm.
+    if clause.head.i != clause.position:
+        origins = [each for each in origins if may_be_home(each.text.casefold())]
+    yield from _comes_from(clause, origins)
     # "I am a nurse living in Leeds."
     for noun in clause.objects[:1] if not clause.negated else ():
         position = noun.end + (clause.sentence.word(noun.end) == ",")
@@ -106,7 +115,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
                 else phrases_at(clause.sentence, noun.start, noun.end - 1)
             )
             predicate = "lives_in" if noun.head == "resident" else "comes_from"
-            known = [each for each in towns[:1] if is_likely_place(each.text.casefold())]
+            known = [each for each in towns[:1] if may_be_home(each.text.casefold())]
             yield from stated(clause, predicate, known, "place")
         elif link == " based in " and not lexicon.is_occupation(noun.head):
             yield from stated(clause, "based_in", places(clause.phrases(position + 2))[:1], "place")
@@ -181,6 +190,8 @@ def _moved(clause: Clause) -> Iterator[Fact]:
     # "I moved the meeting to Berlin."
     if clause.objects and clause.objects[0].text not in ("house", "home"):
         return
+    if clause.subject.lower_ == "we" and _OF_A_SERVER.search(clause.sentence.line()):
+        return
     yield from ended("lives_in", places(clause.following("out of", "away from", "from")))
     if _MOVED_ON.search(clause.sentence.line(clause.position)) or clause.next_word == "on":
         return
@@ -188,12 +199,12 @@ def _moved(clause: Clause) -> Iterator[Fact]:
     # The words around a name that no list has can show that it is a place.
     is_certain = clause.verb in _RESETTLING or bool(_OF_A_HOME.search(clause.sentence.line()))
     is_certain = is_certain or any(
-        is_likely_place(each.text.casefold()) for each in clause.after("from")
+        may_be_home(each.text.casefold()) for each in clause.after("from")
     )
     is_of_tools = _OF_A_TOOL.search(clause.sentence.line()) or any(
         each.head in lexicon.SOFTWARE for each in clause.after("from")
     )
-    fits = PLACES.__contains__ if is_of_tools else is_likely_place
+    fits = PLACES.__contains__ if is_of_tools else may_be_home
     if homes and all(is_certain or fits(each.text.casefold()) for each in homes):
         yield from _lives_in(clause, homes)
         yield Ends("has_home", is_implied=True)
@@ -207,7 +218,7 @@ def _place_after(clause: Clause, *prepositions: str) -> list[Phrase]:
     if (
         phrases
         and not phrases[0].name
-        and phrases[0].head in _DWELLINGS | _SURROUNDINGS | {"place"}
+        and phrases[0].head in _DWELLINGS | _SURROUNDINGS | {"place", "share"}
     ):
         end = phrases[0].end
         if clause.sentence.word(end) in ("in", "of", "called"):

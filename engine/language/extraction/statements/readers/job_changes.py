@@ -11,7 +11,12 @@ from engine.language.extraction.statements.job_titles import is_job_title, is_st
 from engine.language.extraction.statements.lexicon import COMPANIES, is_occupation
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.places import is_likely_place
-from engine.language.extraction.statements.readers.employers import employer, is_firm, names
+from engine.language.extraction.statements.readers.employers import (
+    employer,
+    is_firm,
+    is_project,
+    names,
+)
 from engine.language.extraction.statements.readers.memberships import GROUPS
 from engine.language.extraction.statements.readers.work import (
     FORCES,
@@ -59,6 +64,7 @@ def _begun(clause: Clause) -> Iterator[Fact]:
         joined = [each for each in names(objects) if each.head not in GROUPS]
         if joined and not joined[0].determiner and not regex.search(" (?:for|on) ", clause.rest):
             yield from _joined(clause, joined[:1])
+        yield from stated(clause, "works_on", filter(is_project, objects))
         groups = [o for o in objects if o.head in GROUPS and o.text not in ("group", "groups")]
         yield from stated(clause, "member_of", groups, "organization")
         yield from employer(clause, [each for each in objects if each.head in _WORKPLACES])
@@ -87,7 +93,7 @@ def _begun(clause: Clause) -> Iterator[Fact]:
 def _started_at(clause: Clause, places: list[Phrase]) -> Iterator[Fact]:
     has_title = any(is_job_title(o) and not is_student(o) for o in clause.after("as"))
     for place in places:
-        is_school = not _SCHOOLS.isdisjoint(place.terms)
+        is_school = not _SCHOOLS.isdisjoint(place.terms) and "hospital" not in place.terms
         if has_title or (not is_school and _may_be_hired(clause, place)):
             yield from employer(clause, [place])
         elif is_school and clause.subject.lower_ not in _ADULTS:
@@ -128,12 +134,13 @@ def _left(clause: Clause) -> Iterator[Fact]:
         left = clause.after("from")
     elif verb in ("leave", "quit", "lose") and not _OUTING.search(clause.rest):
         left = clause.objects
-        if not left or (verb == "lose" and left[0].head != "job"):
+        if not left or (verb == "lose" and left[0].head != "job") or _is_left_so(clause, left[-1]):
             return
     else:
         return
     if left and (left[0].head not in ("job", "position", "company") or left[0].name):
         yield from ended("works_at member_of studies_at", left)
+        yield from ended("works_on", filter(is_project, left))
         yield from _left_trade(left[0])
         successors = names(clause.after("for")) if left[0].name else []
         if verb == "quit":
@@ -146,6 +153,12 @@ def _left(clause: Clause) -> Iterator[Fact]:
         yield from ended("works_at", employers)
     elif not left or not {"old", "second", "side", "first"} & {*left[0].dropped, *left[0].terms}:
         yield from (Ends("works_at"), Ends("works_as"), Ends("reports_to"))
+
+
+def _is_left_so(clause: Clause, left: Phrase) -> bool:
+    """True of "I left Slack open" and "I left Acme a review"."""
+    after = clause.sentence.line(left.end, clause.end)
+    return bool(regex.match(r" (?:open|running|an? (?!.*(?:ago|back|earlier|later) ))", after))
 
 
 def _left_trade(trade: Phrase) -> Iterator[Fact]:

@@ -10,7 +10,7 @@ from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Fact, ended, stated
 from engine.language.extraction.statements.inflection import gerund
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.statements.places import is_likely_place, places
+from engine.language.extraction.statements.places import may_be_home, places
 from engine.language.extraction.vocabulary import word_set
 
 _JOURNEYS = word_set("trip vacation holiday getaway honeymoon cruise")
@@ -31,7 +31,8 @@ _TRAVELLING = word_set("go travel fly head visit")
 def read(clause: Clause) -> Iterator[Fact]:
     verb, tense = clause.verb, clause.tense
     if clause.happened and verb in ("cancel", "call"):
-        for plan in clause.following("off") or clause.objects:
+        is_off = verb == "cancel" or " off " in clause.rest
+        for plan in clause.following("off") or (clause.objects if is_off else []):
             where = clause.after("to")[:1]
             yield from ended(
                 "plans", [plan.reworded(f"{plan.text} {w.text}") for w in where] or [plan]
@@ -74,7 +75,7 @@ def _to(clause: Clause, noun: str, phrases: list[Phrase]) -> list[Phrase]:
         for place in places(phrases)
         if place.name
         and place.name.type != "person"
-        and (clause.verb != "go" or is_likely_place(place.text.casefold()))
+        and (clause.verb != "go" or may_be_home(place.text.casefold()))
     ]
 
 

@@ -29,6 +29,10 @@ _FOUND = regex.compile(
     r"|boring|disgusting) "
 )
 _FEAR = regex.compile(r" an? (?:\w+ )?(?:fear|phobia) (?:of|about|over|against)(?= )")
+# "I like blue for the header" chooses for one piece of work.
+_FOR_THE_TASK = regex.compile(
+    r" (?:(?:better )?here $|for (?:this|that) |for the (?!\w+ (?:of|it|that) |most ))"
+)
 _TIMES = word_set("day week weekend month year time today yesterday night")
 _PLEASURES = lexicon.FOODS | lexicon.ACTIVITIES | lexicon.ANIMALS | lexicon.COLORS | {"music"}
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
@@ -58,6 +62,9 @@ def read(clause: Clause) -> Iterator[Fact]:
             and liked
             and " with " in liked[0].text
         ):
+            return
+        is_choice = verb in ("like", "prefer") and liked and not liked[-1].variant
+        if is_choice and _FOR_THE_TASK.match(clause.sentence.line(liked[-1].end, clause.end)):
             return
         is_referred_to = (
             clause.next_word in ("it", "them", "those") and clause.complement + 1 >= clause.end - 2

@@ -41,6 +41,7 @@ _AGE = regex.compile(
     r"(?:(?: -)? (?:one|two|three|four|five|six|seven|eight|nine))?)"
     r"(?:(?: -)? years?(?: -)? old| ,| and| now| too| lol| $)(?= |$)"
 )
+_TURNED = regex.compile(r" (\d\d?) (?:$|,|and |last |this |today |yesterday |recently |in |on )")
 _ALSO = regex.compile(r" (?:,|and)(?: still| \w+ly)? (\w+) $")
 _ORIGIN = regex.compile(r"(?: half| part)? (?P<people>\w+)(?= $| ,| and | too )")
 _AT_HOME = regex.compile(r"(?: \w+)? a stay(?: -)? at(?: -)? home (\w+) ")
@@ -72,6 +73,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _is(clause)
     elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
+    elif clause.verb == "turn" and clause.happened and (age := _TURNED.match(clause.rest)):
+        yield from _age(clause, age[1])
     elif clause.verb == "retire" and clause.is_past and not clause.negated and not clause.objects:
         if clause.next_word not in ("to", "for", "early", "myself"):
             yield from _trait(clause, word_phrase("retired", clause.position))
@@ -128,10 +131,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
     if state := _STATE.match(clause.sentence.line(clause.complement, clause.end)):
         yield from _trait(clause, word_phrase(state[1], clause.complement))
     if age := _AGE.match(clause.rest):
-        yield from _trait(clause, word_phrase(f"{age[1]} years old", clause.complement))
-        yield from (
-            [] if clause.negated else [Ends("has_trait", terms=("year", "old"), is_implied=True)]
-        )
+        yield from _age(clause, age[1])
     sentence, phrases = clause.sentence, clause.objects
     origin = _ORIGIN.match(clause.rest)
     if origin and origin["people"] in DEMONYMS and clause.subject.lower_ == "i":
@@ -154,7 +154,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
         # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
         is_unnamed = text in _STATUSES and sentence.word(phrase.end + 1) in ("a", "an")
         if (
-            following in ("of", "on", "to", "about")
+            (following in ("of", "on", "to", "about") or (text, following) == ("engaged", "in"))
             and phrase.head not in RELATIONSHIPS
             and not is_unnamed
         ):
@@ -172,6 +172,12 @@ def _is(clause: Clause) -> Iterator[Fact]:
         elif phrase.determiner in ("a", "an"):
             for word in sorted(lexicon.TRAITS.intersection(text.split()) - {"short"}):
                 yield from _trait(clause, word_phrase(word, phrase.start))
+
+
+def _age(clause: Clause, years: str) -> Iterator[Fact]:
+    yield from _trait(clause, word_phrase(f"{years} years old", clause.complement))
+    if not clause.negated:
+        yield Ends("has_trait", terms=("year", "old"), is_implied=True)
 
 
 def _is_kind_of_person(clause: Clause, phrase: Phrase) -> bool:

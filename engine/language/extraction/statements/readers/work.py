@@ -8,7 +8,11 @@ from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.complements import with_of
 from engine.language.extraction.statements.facts import Ends, Fact, replacing, stated
-from engine.language.extraction.statements.job_titles import is_job_title, is_student
+from engine.language.extraction.statements.job_titles import (
+    is_job_title,
+    is_student,
+    may_be_job_title,
+)
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import places
 from engine.language.extraction.statements.readers.employers import (
@@ -18,6 +22,7 @@ from engine.language.extraction.statements.readers.employers import (
     is_employer,
     is_firm,
     is_with,
+    may_employ,
     names,
     paid_by,
 )
@@ -28,13 +33,13 @@ _BUSINESSES = word_set(
     "business company startup bakery cafe shop store restaurant agency studio salon farm"
     " daycare bar gym hotel charity nonprofit clinic boutique brewery bookstore"
 )
-_WORKPLACES = _BUSINESSES | word_set("hospital school bank office factory firm")
+WORKPLACES = _BUSINESSES | word_set("hospital school bank office factory firm")
 _HEADS = word_set("ceo cto cfo coo founder cofounder owner president")
 _BY_TRADE = regex.compile(r" (?:by (?:trade|profession|training)|for a living) ")
 _UNPAID = regex.compile(
     r"^ (?:of hono|at heart |for fun |as a hobby |in my (?:spare|free) time "
     r"|(?:for|in|of) (?:my|our) (?:\S+ ){0,3}(?:family|team|trip|house|club) (?!at )"
-    r"|at (?:the|a) (?:\w+ )?(?:fair|party|wedding|contest|event) )"
+    r"|(?:at|in) (?:the|a) (?:\w+ )?(?:fair|party|wedding|contest|event) |at home )"
 )
 _CARRIERS = word_set("uber lyft doordash ups fedex dhl amazon deliveroo")
 FIELDS = {"real estate", "customer service"} | word_set(
@@ -45,6 +50,7 @@ FIELDS = {"real estate", "customer service"} | word_set(
     """
 )
 _WAY_OF_WORKING = regex.compile(r" (for myself|(?:two|three|[23]) jobs|long hours) ")
+_SERVED = word_set("people animal adult senior teen teenager youth patient family veteran refugee")
 _SITES = word_set("farm ranch boat ship rig site plantation")
 
 
@@ -122,16 +128,31 @@ def _works(clause: Clause) -> Iterator[Fact]:
             lasting = [
                 o for o in clause.following(link) if o.name or (is_simple and not o.determiner)
             ]
-            yield from stated(clause, f"works_{link}", lasting)
+            if link == "on":
+                yield from stated(clause, "works_on", lasting)
+            else:
+                yield from _works_with(clause, lasting)
         if not is_simple or clause.next_word == "out":
             return
     yield from job(clause)
     yield from stated(clause, "works_on", [o for o in clause.objects if o.text in FIELDS])
     if clause.rest in (" at ", " for ", " in "):
         yield from employer(clause, clause.antecedent, replaces=False)
+    meant = [o for o in clause.place_meant if o.head in WORKPLACES or is_firm(o)]
+    yield from employer(clause, meant, replaces=False)
     is_lasting = clause.tense is not Tense.PROGRESSIVE or clause.following("in a", "in an")
     if is_lasting and not any(map(is_employer, clause.after("at"))):
         yield from _works_in(clause)
+
+
+def _works_with(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+    """One works with people and animals, but uses a tool."""
+    for phrase in phrases:
+        is_living = phrase.head in _SERVED or lexicon.relationship(phrase.head)
+        if phrase.head in lexicon.SOFTWARE:
+            yield from stated(clause, "uses", [phrase])
+        elif phrase.name or is_living or lexicon.is_occupation(phrase.head):
+            yield from stated(clause, "works_with", [phrase])
 
 
 def _works_in(clause: Clause) -> Iterator[Fact]:
@@ -142,6 +163,8 @@ def _works_in(clause: Clause) -> Iterator[Fact]:
             yield from stated(clause, "works_on", [phrase])
         if phrase.has_capital or places([phrase]) or phrase.head in NOT_EMPLOYERS:
             continue
+        if phrase.head in lexicon.COMPUTING - {"service", "data"}:
+            continue
         if phrase.determiner:
             yield from employer(clause, [phrase], replaces=False)
         else:
@@ -150,9 +173,10 @@ def _works_in(clause: Clause) -> Iterator[Fact]:
 
 def job(clause: Clause) -> Iterator[Fact]:
     yield from employer(clause, clause.after("at") or paid_by(clause))
-    yield from occupation(
-        clause, [each for each in clause.after("as") if not each.name or is_job_title(each)][:1]
-    )
+    titles = [each for each in clause.after("as") if not each.name or is_job_title(each)]
+    # "It works as expected."
+    nouns = [o for o in titles if o.determiner or clause.sentence.tag(o.end - 1)[:2] == "NN"]
+    yield from occupation(clause, nouns[:1])
 
 
 def occupation(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
@@ -180,7 +204,9 @@ def roles(clause: Clause) -> Iterator[Fact]:
         elif phrase.text == "head" and link == "of" and not any(o.determiner for o in linked):
             yield from occupation(clause, [phrase])
             yield from employer(clause, clause.after("at"))
-        elif is_job_title(phrase) and not _UNPAID.search(sentence.line(phrase.end, clause.end)):
+        elif "bit" in phrase.dropped or _UNPAID.search(sentence.line(phrase.end, clause.end)):
+            continue
+        elif is_job_title(phrase) or (link in ("at", "for") and _is_post(phrase, linked)):
             if phrase.determiner == "the" and not (link == "at" or _is_staff(clause, linked)):
                 continue
             # A title that only its ending gives away, such as "cellist", may be a pastime.
@@ -190,13 +216,20 @@ def roles(clause: Clause) -> Iterator[Fact]:
                 firms = [o for o in linked if o.name or is_firm(o) or o.head in _CARRIERS]
                 by_name = firms if link in ("for", "with") or phrase.head in _HEADS else []
                 by_name = by_name or [
-                    o for o in linked if link in ("in", "for", "of") and o.head in _WORKPLACES
+                    o for o in linked if link in ("in", "for", "of") and o.head in WORKPLACES
                 ]
                 yield from employer(clause, clause.after("at") or by_name)
     inside = clause.following("in", "on")
     yield from employer(clause, [each for each in inside if each.head in FORCES])
     yield from stated(
         clause, "works_on", [o for o in inside if o.text in FIELDS and clause.next_word == "in"]
+    )
+
+
+def _is_post(title: Phrase, linked: list[Phrase]) -> bool:
+    """Before an employer, any noun for one who does something is a job: "a slinger at Skanska"."""
+    return may_be_job_title(title) and any(
+        each.head in WORKPLACES or (each.name and may_employ(each)) for each in linked
     )
 
 
