@@ -95,3 +95,22 @@ def test_an_excerpt_that_cuts_a_block_grows_to_hold_it():
     text = f"Intro.\n```sql\n{SQL}\n```\nOutro."
     assert with_code_blocks(text, "FROM orders").split() == f"```sql {SQL} ```".split()
     assert with_code_blocks(text, "Outro.") == "Outro."
+
+
+def test_remarks_and_exercises_do_not_come_in_with_their_neighbours(agent):
+    dinner = "We had dinner at a Thai restaurant yesterday, and the curry was superb."
+    asides = ["I love it, thanks! That's perfect.", "Translate to French: I live in Lyon."]
+    agent.api.remember(
+        agent.scope, *({"role": "user", "session": "a", "text": text} for text in [dinner, *asides])
+    )
+    shown = recalled(agent.ask("context", CONTEXT, query="Suggest a restaurant for tonight"))
+    assert [line.partition("user: ")[2] for line in shown.splitlines()] == [dinner]
+    assert "Lyon" in recalled(agent.ask("context", CONTEXT, query="What did I have translated?"))
+
+
+def test_a_statement_is_not_shown_beside_a_part_of_itself(agent):
+    text = "Remember that my daughter is allergic to penicillin."
+    agent.api.remember(agent.scope, {"role": "user", "text": text})
+    profile = agent.ask("context", CONTEXT)["text"].partition("\n\n")[0]
+    assert profile.count("my daughter") == 1
+    assert "penicillin" in profile

@@ -104,6 +104,9 @@ def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) 
         return True
     if opener in ("n't", "nt") and start == 2:
         return True
+    # "So I have diabetes, then?"
+    if opener == "so" and start == 1 and "?" in sentence.words[end : end + 3]:
+        return True
     return sentence.word(end).startswith("?") and opener not in _CAUSAL_MARKS | {","}
 
 

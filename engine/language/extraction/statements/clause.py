@@ -32,7 +32,8 @@ _LONG_AGO = regex.compile(
 )
 _WHEN_YOUNG = regex.compile(r" when (?:i|we|he|she) (?:was|were) (?!\w+ing )")
 _UNQUALIFIED = regex.compile(
-    r"(?: (?:at all|after all|now|yet|either|actually|myself|though|really|here|btw))*"
+    r"(?: (?:at all|after all|now|yet|these days|nowadays|either|actually|myself|though|really"
+    r"|here|btw))*"
     r"(?: (?:or|and|nor|,) .*)? +"
 )
 _TRAILING = regex.compile(
@@ -43,6 +44,7 @@ _PARTLY = regex.compile(r" (?:all|strict|strictly|always|ca|can) ")
 _TIME_NOUN = regex.compile(r"(?:\w*day|weekend|morning|evening|night|week|summer|winter|time)s?")
 _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
 _CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
+_NOW = regex.compile(r" (?:(?<! right )now|these days|nowadays) ")
 _ADDITION = regex.compile(
     r" (?:also|too|as well|second job|another job|on the side|side (?:job|gig)|part(?: -)? time"
     r"|in addition|(?:on|at) (?:the )?weekends|freelance|volunteer|evenings|by night|sometimes"
@@ -142,6 +144,11 @@ class Clause:
     @property
     def is_change(self) -> bool:
         return self.begun or self.is_past or _CHANGE.search(self.line) is not None
+
+    @property
+    def is_now(self) -> bool:
+        """Whether it sets the present against the past."""
+        return _NOW.search(self.sentence.line(self.start - 2, self.end)) is not None
 
     @property
     def is_addition(self) -> bool:

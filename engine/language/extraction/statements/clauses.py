@@ -10,7 +10,7 @@ from engine.language.extraction.statements.clause import Clause, is_adverb
 from engine.language.extraction.statements.inflection import base_form
 from engine.language.extraction.statements.lexicon import FOODS, PASTIMES
 from engine.language.extraction.statements.phrases import FINITE_TAGS
-from engine.language.extraction.statements.reduced import further_complements, participles
+from engine.language.extraction.statements.reduced import contrast, further_complements, participles
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
 from engine.language.extraction.vocabulary import word_set
@@ -53,7 +53,9 @@ def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
             whole = _with_end(clause, [edge for edge in later if edge > clause.position])
             yield whole
             yield from further_complements(whole)
-            yield from (_with_end(each, [each.end]) for each in participles(whole))
+            yield from (
+                _with_end(each, [each.end]) for each in (*participles(whole), *contrast(whole))
+            )
 
 
 def _runs_on(clause: Clause, subject: "Token") -> bool:
@@ -183,9 +185,12 @@ def _opens_question(sentence: ParsedSentence, position: int, *, is_denied: bool)
         return False
     if sentence.word(position) in ("any", "anything"):
         return not is_denied
-    is_last = "," not in sentence.words[position + 1 :]
-    is_listed = sentence.word(position + 1) in ("and", "or") or " or " in sentence.line(position)
-    return sentence.word(position) == "," and is_last and not is_listed
+    if sentence.word(position) != ",":
+        return False
+    # A shorter one asks about the statement itself: "I quit my job, good idea?".
+    asked = sentence.words[position + 1 : -1]
+    is_own = len(asked) > 2 or sentence.tag(position + len(asked)) == "NNS"
+    return is_own and {",", "and", "or"}.isdisjoint(asked)
 
 
 def _with_end(clause: Clause, later_starts: list[int]) -> Clause:

@@ -27,6 +27,7 @@ _DROPPED_I = regex.compile(
     r"|can(?:'?t|not) (?:stand|eat|have)"
     r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
     r"|(?:a |not a )?(?:big |huge )?fan of"
+    r"|(?<=not )(?:an? |at |with )?[\w-]+(?= any ?more)"
     r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"
     r"|starting as)|(?P<I_have_been>married(?= (?:for )?\w+ years))) ",
     regex.I,

@@ -103,9 +103,9 @@ def _put_down(clause: Clause) -> str | None:
     is_put = clause.verb == "put" and regex.match(
         r" \w+ (?:down(?! (?:for|as|on|in|at|by) )|to sleep) ", clause.rest
     )
-    return (
-        clause.next_word if is_put and clause.sentence.tokens[clause.complement].is_title else None
-    )
+    is_gone = (is_put or clause.verb == "rehome") and clause.next_word
+    is_name = is_gone and clause.sentence.tokens[clause.complement].is_title
+    return clause.next_word if is_name else None
 
 
 def _had(

@@ -184,7 +184,7 @@ def _names_after(
     expected = "name" in link or "called" in link
     # A rare word straight after the noun is a name in any case: "my dog toto".
     word = sentence.word(end)
-    is_rare = sentence.tag(end) in ("NN", "NNP") and word_type(word) in _NAME_TYPES
+    is_rare = sentence.tag(end)[:2] == "NN" and word_type(word) in _NAME_TYPES
     expected |= not link and word not in _SUPPLIES and (is_rare or word in lexicon.GIVEN_NAMES)
     name = _name_at(sentence, end + len(link.split()), expected=expected)
     names = []

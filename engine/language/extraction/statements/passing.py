@@ -60,7 +60,11 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
     limit = len(sentence.words)
     for position, word in enumerate(sentence.words):
         start, facts = position, list[Fact]()
-        if word in ("as", "being") and (phrase := phrase_at(sentence, position + 1, limit)):
+        if sentence.line(position, position + 3) == " as someone with ":
+            phrase = phrase_at(sentence, position + 3, limit)
+            if phrase and lexicon.is_condition(phrase.head):
+                facts += _role(sentence, position, phrase)
+        elif word in ("as", "being") and (phrase := phrase_at(sentence, position + 1, limit)):
             facts += _role(sentence, position, phrase)
         elif word == "my" and _LAST_DAY.match(sentence.line(position)):
             facts += _first_or_last_day(sentence, position)
@@ -139,7 +143,11 @@ def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
 
 def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     if phrase.head in ("job", "shift", "internship") and sentence.word(phrase.end) == "at":
-        yield from _workplace(sentence, phrase.end + 1)
+        found = list(_workplace(sentence, phrase.end + 1))
+        is_next = regex.search(r" (?:start\w*|begin\w*|will|'ll|also|second) ", sentence.line())
+        yield from found
+        if found and phrase.head == "job" and "new" in phrase.dropped and not is_next:
+            yield Ends("works_at", is_implied=True)
     elif phrase.head in ("job", "career") and sentence.word(phrase.end) == "as":
         title = phrase_at(sentence, phrase.end + 1, len(sentence.words))
         if title and title.determiner in ("a", "an"):

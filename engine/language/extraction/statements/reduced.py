@@ -11,6 +11,7 @@ from engine.language.extraction.statements.cue_words import CHANGES
 from engine.language.extraction.statements.inflection import base_form
 
 _DESCRIBING = ("live", "work", "study")
+_NOW = regex.compile(r" (?:,|but|and) now (?:at|in) ")
 _HEDGED = regex.compile(r" (?:if|not|n't|than|like|or) ")
 
 
@@ -41,6 +42,21 @@ def further_complements(clause: Clause) -> Iterator[Clause]:
 def _is_role(part: Clause) -> bool:
     """The reader of jobs takes these as a list, so that the second does not end the first."""
     return any(lexicon.is_occupation(each.head) for each in part.objects)
+
+
+def contrast(clause: Clause) -> Iterator[Clause]:
+    """The "now at Globex" after "I used to work at Acme,"."""
+    sentence = clause.sentence
+    if not (clause.is_past or clause.ceased) or not (
+        now := _NOW.search(sentence.line(clause.position))
+    ):
+        return
+    position = clause.position + now.string[: now.start()].count(" ")
+    if all(token.dep_ != "nsubj" for token in sentence.tokens[clause.position : position]):
+        end = len(sentence.words)
+        yield Clause(
+            sentence, clause.subject, clause.head, position, "be", Tense.PRESENT, clause.start, end
+        )
 
 
 def participles(clause: Clause) -> Iterator[Clause]:
@@ -74,4 +90,7 @@ def _is_over(event: Clause, main: Clause) -> bool:
     if link == "having":
         return event.start < main.start and event.verb != "leave"
     is_dated = regex.search(" (?:last|ago|recently) ", event.rest)
-    return bool(is_dated or (main.is_past and not main.negated and event.verb != "leave"))
+    # "I meant to travel after quitting."
+    is_meant = any(event.sentence.tag(each) == "TO" for each in range(main.position, event.start))
+    is_told = main.is_past and not (main.negated or is_meant or event.verb == "leave")
+    return bool(is_dated or is_told)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.core.limits import MAX_QUOTE_LENGTH
 from engine.language.extraction.interface import Mention
 from engine.language.extraction.statements.candidates import Candidate
-from engine.language.extraction.statements.lexicon import FOODS
+from engine.language.extraction.statements.lexicon import DIETS, FOODS
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _MAX_NAME_TOKENS = 12
+_AFTER_STATE = ("", ".", ",", "!", "and", "but", "so", "to")
 
 
 class Name(NamedTuple):
@@ -28,6 +29,9 @@ def _tag(token: "Token") -> str:
     # "My phone's a Pixel."
     if tag == "POS" and token.doc[token.i + 1 : token.i + 2].text in ("a", "an"):
         return "VBZ"
+    # "My wife's vegan."
+    if tag == "POS" and token.doc[token.i + 1 : token.i + 2].text in DIETS | {"allergic"}:
+        return "POS" if token.doc[token.i + 2 : token.i + 3].text not in _AFTER_STATE else "VBZ"
     is_mistaken = tag in ("VB", "VBP", "FW", "UH") or (tag == "PRP" and not token.is_alpha)
     is_object = is_mistaken and token.dep_ in ("dobj", "pobj", "attr", "compound")
     is_food = tag in ("RB", "VBN") and word in FOODS

@@ -121,6 +121,9 @@ def _inner(clause: Clause) -> Clause:
     if done and clause.is_past and not clause.negated and " but " not in clause.rest:
         position = clause.position + done[0].count(" ")
         return _inner(replace(clause, position=position, verb=base_form(sentence.word(position))))
+    if clause.happened and regex.match(r" back to \w+ing ", clause.rest) and verb == "go":
+        resumed = base_form(sentence.word(position + 2))
+        return replace(clause, position=position + 2, verb=resumed, tense=Tense.ONGOING, begun=True)
     if verb == "spend" and (spent := _SPENT_TIME.match(sentence.line(position))):
         position += spent[0].count(" ")
     is_infinitive = sentence.word(position) == "to" and sentence.tag(position + 1)[:2] != "NN"

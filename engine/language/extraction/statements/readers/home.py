@@ -43,6 +43,9 @@ _NOW_THERE = regex.compile(
     r"(?: now| currently)? (?P<how>living|based) in(?= )"
 )
 _PASSING = regex.compile(r" (?:temporarily|(?:this|for the|for a) (?:week|month|summer|winter)) ")
+_MOVE_TOLD = regex.compile(
+    r" (?:used to live|i lived|we lived|moved(?! (?:the|my|our) )|relocated) "
+)
 _RESETTLING = ("relocate", "emigrate", "immigrate")
 _MOVED_ON = regex.compile(
     r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
@@ -57,14 +60,14 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _lives_in(clause, _place_after(clause, "in"))
         yield from _has_home(clause, clause.after("in", "on"))
         meant = places(clause.place_meant)
-        yield from _lives_in(clause, [p for p in meant if is_known_place(p.text.casefold())])
+        yield from _lives_in(clause, [p for p in meant if may_be_home(p.text.casefold())])
         yield from _lives_near(clause)
         yield from _lives_with(clause)
         # "I live in Boston in an apartment."
         for place in places(clause.following("in"))[:1]:
             is_next = clause.sentence.word(place.end) in ("in", "on")
             yield from _has_home(clause, clause.phrases(place.end + 1) if is_next else [])
-    elif verb in ("move", "settle", *_RESETTLING) and clause.happened and not clause.is_brief:
+    elif verb in ("move", "settle", *_RESETTLING) and _has_moved(clause):
         yield from _moved(clause)
     elif verb == "make" and clause.happened and clause.rest.startswith(" the move "):
         yield from _moved(replace(clause, position=clause.position + 2))
@@ -98,6 +101,10 @@ def _is(clause: Clause) -> Iterator[Fact]:
     if clause.next_word in ("based", "located", "headquartered"):
         bases = clause.following("based out of") or clause.after("in")
         yield from replacing(clause, "based_in", places(bases)[:1], "place")
+    # "I used to live in Rome, but now I'm in Turin."
+    if clause.is_now and _MOVE_TOLD.search(clause.sentence.line()):
+        towns = [o for o in places(clause.following("in")) if may_be_home(o.text.casefold())]
+        yield from _lives_in(clause, [each for each in towns if clause.ends_at(each.end)])
     origins = clause.following("from")
     # "I'm Tom from Acme" gives a firm.
     if clause.head.i != clause.position:
@@ -184,6 +191,11 @@ def _has_home(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
             yield from stated(clause, "has_home", [phrase], "place")
             if not clause.negated and clause.is_change:
                 yield Ends("has_home", is_implied=True)
+
+
+def _has_moved(clause: Clause) -> bool:
+    is_settling = clause.verb == "settle" and clause.holds and " my new " in clause.rest
+    return (clause.happened and not clause.is_brief) or (is_settling and not clause.negated)
 
 
 def _moved(clause: Clause) -> Iterator[Fact]:

@@ -41,6 +41,11 @@ _NOT_JOINED_FOR_WORK = word_set(
     bumble hinge netflix spotify bluesky mastodon twitch youtube whatsapp snapchat
     """
 )
+# Not "I left work", after which one may be at any shop.
+_JOB_CHANGED = regex.compile(
+    r" (?:used to (?:work|be at)|jobs?|companies|role|employers?|career|hired|laid off"
+    r"|(?:left|quit)(?! (?:work|home|the|my|early) )) "
+)
 _ABOUT_WORK = regex.compile(
     r" (?:as an?|jobs?|work\w*|left|quit|company|role|employer|career|hired) "
 )
@@ -54,7 +59,7 @@ def read(clause: Clause) -> Iterator[Fact]:
     if clause.happened or is_state:
         yield from _left(clause)
     # "I changed jobs, I'm at Globex now."
-    if is_state and " now " in clause.line and _ABOUT_WORK.search(clause.sentence.line()):
+    if is_state and clause.is_now and _JOB_CHANGED.search(clause.sentence.line()):
         yield from employer(clause, names(clause.following("at")))
 
 

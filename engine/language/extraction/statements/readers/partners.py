@@ -6,6 +6,7 @@ import regex
 
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, stated
+from engine.language.extraction.statements.lexicon import relationship
 from engine.language.extraction.statements.phrases import Phrase
 
 _PARTNERS = ("married_to", "has_partner")
@@ -28,6 +29,9 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _partner(clause, "married_to", clause.objects)
     elif verb == "date" and clause.holds:
         yield from _partner(clause, "has_partner", clause.objects)
+    elif verb == "leave" and clause.happened:
+        left = [o for o in clause.objects if relationship(o.head) in _PARTNERS]
+        yield from ended(" ".join(_PARTNERS), [o for o in left if clause.ends_at(o.end)])
     elif not clause.negated and _has_parted(clause, is_state):
         others = clause.after("with", "from") or (clause.objects if verb == "divorce" else [])
         if others:

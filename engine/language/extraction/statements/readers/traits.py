@@ -39,7 +39,7 @@ _POLYGLOT = regex.compile(r" ((?:\d+|two|three|four|five|six|seven) languages) "
 _AGE = regex.compile(
     rf"(?: now| only| an?)? (\d\d?|(?:{'|'.join(sorted(lexicon.NUMBERS))})"
     r"(?:(?: -)? (?:one|two|three|four|five|six|seven|eight|nine))?)"
-    r"(?:(?: -)? years?(?: -)? old| ,| and| now| too| lol| $)(?= |$)"
+    r"(?:(?: -)? years?(?:(?: -)? old| of age)| ,| and| now| too| lol| $)(?= |$)"
 )
 _TURNED = regex.compile(r" (\d\d?) (?:$|,|and |last |this |today |yesterday |recently |in |on )")
 _ALSO = regex.compile(r" (?:,|and)(?: still| \w+ly)? (\w+) $")

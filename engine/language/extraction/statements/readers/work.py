@@ -149,7 +149,7 @@ def _works_with(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     """One works with people and animals, but uses a tool."""
     for phrase in phrases:
         is_living = phrase.head in _SERVED or lexicon.relationship(phrase.head)
-        if phrase.head in lexicon.SOFTWARE:
+        if phrase.text.lower() in lexicon.SOFTWARE:
             yield from stated(clause, "uses", [phrase])
         elif phrase.name or is_living or lexicon.is_occupation(phrase.head):
             yield from stated(clause, "works_with", [phrase])
@@ -216,7 +216,9 @@ def roles(clause: Clause) -> Iterator[Fact]:
                 firms = [o for o in linked if o.name or is_firm(o) or o.head in _CARRIERS]
                 by_name = firms if link in ("for", "with") or phrase.head in _HEADS else []
                 by_name = by_name or [
-                    o for o in linked if link in ("in", "for", "of") and o.head in WORKPLACES
+                    o
+                    for o in linked
+                    if link in ("in", "for", "of") and (o.head in WORKPLACES or is_firm(o))
                 ]
                 yield from employer(clause, clause.after("at") or by_name)
     inside = clause.following("in", "on")
