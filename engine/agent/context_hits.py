@@ -1,5 +1,6 @@
 """Chooses the hits that belong in a context, and the order in which they get its budget."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -23,6 +24,7 @@ POSSIBLE, MAX_BEHIND = 0.05, 4.0
 # The best few can be kept whatever their relevance.
 LEADING, MAX_BEHIND_IF_LEADING = 3, 2.0
 MAX_SMALL_TALK = 200
+_WISH = re.compile(r"(?:Have an?|Enjoy|Good luck|Happy) [^.!?]{1,40}!")
 _REACTIONS = word_set(
     """
     love loved idea ideas wonderful amazing excellent fantastic exactly appreciate appreciated
@@ -74,8 +76,8 @@ def _can_be_shown(hit: Hit, asked: set[str]) -> bool:
             # A bare "yes" is relevant where it answers a question on the subject.
             return hit.relevance >= RELEVANT
         # These rank by the messages around them, unless they have a word of the query.
-        is_remark = memory.author is Author.ASSISTANT and hit.relevance < RELEVANT
-        is_aside = is_remark or _is_reaction(said) or _is_exercise(memory.text)
+        is_wish = memory.author is Author.ASSISTANT and _WISH.fullmatch(memory.text)
+        is_aside = is_wish or _is_reaction(said) or _is_exercise(memory.text)
         return hit.relevance >= LIKELY or not (is_aside and asked.isdisjoint(said))
     return memory.kind is not MemoryKind.BLOCK and not is_compaction(memory)
 

@@ -22,7 +22,7 @@ from benchmarks.language.extraction.batches import extract_all
 from benchmarks.language.extraction.precision import SAMPLE, format_precision, read_conversations
 from benchmarks.support.conversations import FOLDER, Conversation
 
-TUNED_ON = 29
+TUNED_ON = 30
 LABELS = Path(__file__).with_name("chat_statements.tsv")
 
 

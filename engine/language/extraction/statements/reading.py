@@ -69,9 +69,10 @@ def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | End
                 fact.predicate == "uses" and not (fact.phrase and fact.phrase.name)
             )
             if is_person or not needs_person:
-                # An object may take in a relative clause.
+                # An object may come before its clause, or take in a relative clause.
+                start = min(clause.start, fact.phrase.start if fact.phrase else clause.start)
                 end = max(clause.end, fact.phrase.end if fact.phrase else 0)
-                yield _result(person, fact, sentence.quote(clause.start, end))
+                yield _result(person, fact, sentence.quote(start, end))
 
 
 def _result(subject: Mention, fact: Fact, quote: str) -> Statement | Ending:
