@@ -10,7 +10,7 @@ from engine.language.extraction.statements.clause import Clause, is_adverb
 from engine.language.extraction.statements.inflection import base_form
 from engine.language.extraction.statements.lexicon import FOODS, PASTIMES
 from engine.language.extraction.statements.phrases import FINITE_TAGS
-from engine.language.extraction.statements.reduced import contrast, further_complements, participles
+from engine.language.extraction.statements.reduced import reduced_clauses
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.verb_groups import clause_at
 from engine.language.extraction.vocabulary import word_set
@@ -52,10 +52,7 @@ def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
             ]
             whole = _with_end(clause, [edge for edge in later if edge > clause.position])
             yield whole
-            yield from further_complements(whole)
-            yield from (
-                _with_end(each, [each.end]) for each in (*participles(whole), *contrast(whole))
-            )
+            yield from (_with_end(each, [each.end]) for each in reduced_clauses(whole))
 
 
 def _runs_on(clause: Clause, subject: "Token") -> bool:
@@ -183,10 +180,8 @@ def _opens_question(sentence: ParsedSentence, position: int, *, is_denied: bool)
     """True where a question with no verb follows a statement: "I'm vegan, any tips?"."""
     if not sentence.words[-1].startswith("?"):
         return False
-    if sentence.word(position) in ("any", "anything"):
-        return not is_denied
     if sentence.word(position) != ",":
-        return False
+        return not is_denied
     # A shorter one asks about the statement itself: "I quit my job, good idea?".
     asked = sentence.words[position + 1 : -1]
     is_own = len(asked) > 2 or sentence.tag(position + len(asked)) == "NNS"
@@ -218,7 +213,9 @@ def _with_end(clause: Clause, later_starts: list[int]) -> Clause:
             or word[0] in "?!."
             or (word.isspace() and len(word) > 2)
         )
-        is_break |= _opens_question(sentence, position, is_denied=clause.negated)
+        is_break |= word in (",", "any", "anything") and _opens_question(
+            sentence, position, is_denied=clause.negated
+        )
         if is_break or (word == "," and opens_clause) or _asks_back(sentence, position):
             end = position
             break

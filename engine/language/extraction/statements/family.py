@@ -26,7 +26,7 @@ _WITH_KIN = regex.compile(
 )
 _COMPANY = {
     "grow": ("brother", "sister", "sibling"),
-    "live": ("roommate", "flatmate", "housemate", "cat", "dog"),
+    "live": ("roommate", "flatmate", "housemate", "cat", "dog", "pet"),
 }
 _CHILDREN = {"boy": "son", "girl": "daughter"}
 _DEATH = regex.compile(
@@ -69,7 +69,7 @@ def family_in_clause(
             for owner in people:
                 yield from _had(clause, phrase, owner, quote)
     if (clause.verb == "grow" and clause.is_past) or (clause.verb == "live" and clause.holds):
-        for phrase in clause.following("up with", "with"):
+        for phrase in clause.after("with"):
             if phrase.head in _COMPANY[clause.verb]:
                 for owner in people:
                     yield from _had(clause, phrase, owner, quote)

@@ -153,7 +153,7 @@ def _is_general(match: regex.Match[str]) -> bool:
         # After a comma, it often goes on from "I": "I work out, always keep fit".
         before = match.string[: match.start("quote")].lower()
         return "please" in match["quote"].lower() or not regex.search(r"\b(?:i|we|they)\b", before)
-    if _OF_ONE_TASK.search(text):
+    if _OF_ONE_TASK.search(text) or text.startswith("tell me"):
         return False
     if match["verb"].lower() in _REQUESTS and not manner:
         return bool(

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # People have many of these, so "my friend" is nobody in particular.
 _NEED_A_NAME = word_set("has_friend has_neighbor works_with reports_to")
-_AMBIGUOUS = word_set("baby twin pet fish chicken duck bird shepherd boxer hen cow pig")
+_AMBIGUOUS = word_set("baby twin pet mouse fish chicken duck bird shepherd boxer hen cow pig")
 _FORMER = word_set("ex late former previous dead deceased childhood college")
 _OF_A_BOSS = word_set("new current line direct old former ex")
 _UNREAL = word_set(

@@ -60,7 +60,7 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
     limit = len(sentence.words)
     for position, word in enumerate(sentence.words):
         start, facts = position, list[Fact]()
-        if sentence.line(position, position + 3) == " as someone with ":
+        if word == "as" and sentence.line(position + 1, position + 3) == " someone with ":
             phrase = phrase_at(sentence, position + 3, limit)
             if phrase and lexicon.is_condition(phrase.head):
                 facts += _role(sentence, position, phrase)

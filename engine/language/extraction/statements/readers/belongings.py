@@ -136,7 +136,10 @@ def _switched(clause: Clause) -> Iterator[Fact]:
             kinds = (new.head, *lexicon.broader_terms(new.terms[0]))
             for kind in (each for each in _ONE_AT_A_TIME if each in kinds):
                 yield Ends("owns", terms=(kind,), is_implied=True)
-        elif is_tool(new) and not lexicon.is_medication(new.head):
+        # "I upgraded to 500 Mbps" gives an amount.
+        elif is_tool(new) and not (
+            lexicon.is_medication(new.head) or any(map(str.isdigit, new.dropped))
+        ):
             yield Holds("uses", new)
 
 

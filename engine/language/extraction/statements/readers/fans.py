@@ -38,7 +38,7 @@ def fan_of(clause: Clause) -> list[Phrase]:
             o
             for o in fields
             if _FIELD.search(o.text)
-            and not o.determiner
+            and not (o.determiner or o.name)
             and sentence.tag(o.end) not in ("IN", "TO")
             and sentence.tag(o.start) != "VBG"
         ]

@@ -29,6 +29,7 @@ from engine.language.extraction.vocabulary import WordType, word_set, word_type
 _JOBS = word_set("job position role work gig internship post offer")
 _SCHOOLS = word_set("university college school academy primary elementary high nursery")
 _ADULTS = word_set("i we wife husband partner boyfriend girlfriend mom mum mother dad father")
+_NOT_RETIRING = ("to", "myself", "it", "them")
 _WORKPLACES = FORCES | word_set("company firm startup agency bank hospital")
 _JOURNEY = regex.compile(r" (?:for(?! good)|to|on|by|today|yesterday|tonight|night) ")
 _OUTING = regex.compile(
@@ -135,7 +136,7 @@ def _left(clause: Clause) -> Iterator[Fact]:
     )
     if is_dismissed and " fired up " not in clause.rest:
         left = clause.after("from", "by")
-    elif verb in ("resign", "retire") and not clause.objects and word not in ("to", "myself"):
+    elif verb in ("resign", "retire") and not clause.objects and word not in _NOT_RETIRING:
         left = clause.after("from")
     elif verb in ("leave", "quit", "lose") and not _OUTING.search(clause.rest):
         left = clause.objects

@@ -33,7 +33,7 @@ def _is_in(clause: Clause) -> Iterator[Phrase]:
             "on",
         ):
             yield from _groups(clause.phrases(role.end + 1)[:1]) if role.head in _PLAYERS else ()
-    yield from _groups(clause.following("in", "on"))
+    yield from _groups(clause.following("in", "on", "part of"))
 
 
 def _teams(clause: Clause) -> list[Phrase]:

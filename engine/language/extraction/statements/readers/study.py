@@ -21,7 +21,7 @@ _STAGE = regex.compile(
     r"|in my \w+ (?:year|semester) (?:of|at|in))(?= )"
 )
 _STUDYING = regex.compile(r" (?:studying|majoring in)(?= )")
-_FORMATS = word_set("online camp level night evening summer")
+_FORMATS = word_set("online camp level night evening summer private group weekly")
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 

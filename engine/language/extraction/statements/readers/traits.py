@@ -76,7 +76,7 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif clause.verb == "turn" and clause.happened and (age := _TURNED.match(clause.rest)):
         yield from _age(clause, age[1])
     elif clause.verb == "retire" and clause.is_past and not clause.negated and not clause.objects:
-        if clause.next_word not in ("to", "for", "early", "myself"):
+        if clause.next_word not in ("to", "for", "early", "myself", "it", "them"):
             yield from _trait(clause, word_phrase("retired", clause.position))
     elif clause.verb in ("dye", "color", "colour", "bleach") and (clause.happened or clause.holds):
         if (dyed := _DYED.match(clause.rest)) and dyed[1] in lexicon.LOOKS:
