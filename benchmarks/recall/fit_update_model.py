@@ -1,4 +1,4 @@
-"""Fits which pairs of memories the update model reads, and how its view joins the rules'.
+"""Fits which memories and pairs the update model reads, and how its view joins the rules'.
 
 It learns from written cases and chats that neither the rules nor the model were fitted on, and from
 any CHATS: files NAME.jsonl[.gz] that have a NAME.questions.jsonl beside them.
@@ -19,37 +19,46 @@ from benchmarks.recall.offline import CachedEmbedder, IndexedConversation, defau
 from benchmarks.support.conversations import Conversation, read_folder
 from benchmarks.support.files import FILE
 from engine.models.updates.model import BASE, UpdateModel
-from engine.recall.updates.by_model import Candidate, candidates, likeliest, read_pairs
-from engine.recall.updates.by_text import SURE, probability, weigh_by_rules
+from engine.recall.updates import by_model, selection
+from engine.recall.updates.by_model import Candidate
+from engine.recall.updates.by_text import SURE, Weighed, probability, weigh_by_rules
+from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.question import Question
+from engine.recall.updates.similar import Similar
 
 CASE_FILES = [CASES / f"tuning-{number}.jsonl" for number in (3, 4, 5)]
 CHAT_FOLDER = CASES.with_name("chats") / "tuning"
 
-Labelled = tuple[dict[str, float], bool, float]
-"""A pair's evidence, whether it is an update, and its weight."""
+Labelled = tuple[Evidence, bool, float]
+"""The evidence on a memory or a pair, its label, and its weight."""
 
 
 @dataclass(frozen=True)
 class Asked:
-    """A question, its labels, and the pairs that a recall would consider."""
+    """A question, its labels, and what a recall knows before the model reads."""
 
     question: Question
     labels: dict[str, list[str]]
     is_written: bool
-    pairs: list[Candidate]
+    similar: Similar
+    by_rules: list[Weighed]
+    options: list[selection.Option]
 
-    def labelled(self, pairs: Sequence[Candidate]) -> list[Labelled]:
-        found = []
+    def memories(self) -> Iterator[Labelled]:
+        """Only for an update, whose two memories are the hardest to choose."""
+        answering = {*self.labels.get("earlier", ()), *self.labels.get("later", ())}
+        for option in self.options if answering and self.is_written else ():
+            yield selection.with_wording(option), option[0].memory.id in answering, 1.0
+
+    def pairs(self, pairs: Sequence[Candidate]) -> Iterator[Labelled]:
         for pair in pairs:
             replaces = fit_updates.is_update(
                 self.labels, pair.earlier.memory.id, pair.later.memory.id
             )
             if replaces or self.is_written:
-                found.append((pair.evidence, replaces, 1.0))
+                yield pair.evidence, replaces, 1.0
             elif not self.labels.get("later"):
-                found.append((pair.evidence, False, fit_updates.UNLABELLED_WEIGHT))
-        return found
+                yield pair.evidence, False, fit_updates.UNLABELLED_WEIGHT
 
 
 def whole_chats() -> Iterator[Conversation]:
@@ -67,26 +76,40 @@ async def gather(chats: Sequence[Conversation], embedder: CachedEmbedder) -> lis
     for chat in chats:
         indexed = await IndexedConversation.of(chat, embedder)
         for labels in chat.questions:
-            if read := await indexed.read(labels["question"], by_meaning=True):
-                pairs = list(candidates(*read, list(weigh_by_rules(*read))))
-                asked.append(Asked(read[0], labels, chat.name == "written", pairs))
+            read = await indexed.read(labels["question"], by_meaning=True)
+            if read and not read[0].stays_true:
+                by_rules = list(weigh_by_rules(*read))
+                options = list(selection.options(*read, by_rules))
+                is_written = chat.name == "written"
+                asked.append(Asked(read[0], labels, is_written, read[2], by_rules, options))
     return asked
 
 
-async def fit(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
-    rows = [row for each in asked for row in each.labelled(each.pairs)]
-    before = fit_updates.fit_logistic(*zip(*rows, strict=True))
-    click.echo(f"{sum(row[1] for row in rows)} of {len(rows)} pairs are updates")
+def fitted(rows: Sequence[Labelled], what: str) -> dict[str, float]:
+    weights = fit_updates.fit_logistic(*zip(*rows, strict=True))
+    passed = [label for evidence, label, _ in rows if probability(weights, evidence) >= SURE]
+    click.echo(
+        f"{sum(row[1] for row in rows)} of {len(rows)} {what}; "
+        f"the weights pass {sum(passed)} of them, and {passed.count(False)} others"
+    )
+    return weights
 
-    model, rows = await UpdateModel.load(BASE), []
+
+async def fit(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
+    memory = fitted([row for each in asked for row in each.memories()], "memories answer")
+    model, found = await UpdateModel.load(BASE), []
     for each in asked:
-        rows += each.labelled(await read_pairs(model, each.question, likeliest(each.pairs, before)))
+        chosen = selection.likeliest(each.options, memory)
+        answers = await by_model.read_memories(model, each.question, chosen)
+        pairs = by_model.candidates(each.question, answers, each.similar, each.by_rules)
+        found.append((each, list(pairs)))
+    rows = [row for each, pairs in found for row in each.pairs(pairs)]
+    before, rows = fitted(rows, "pairs are updates"), []
+    for each, pairs in found:
+        likely = by_model.likeliest(pairs, before)
+        rows += each.pairs(await by_model.compare(model, each.question, likely))
     await model.close()
-    after = fit_updates.fit_logistic(*zip(*rows, strict=True))
-    for label, replaces in (("updates", True), ("other pairs", False)):
-        chances = [probability(after, evidence) for evidence, flag, _ in rows if flag == replaces]
-        click.echo(f"Marked {sum(p >= SURE for p in chances)} of the {len(chances)} {label} read")
-    return {"before": before, "after": after}
+    return {"memory": memory, "before": before, "after": fitted(rows, "compared pairs are updates")}
 
 
 @click.command(help=__doc__)

@@ -1,74 +1,42 @@
-"""Packs examples side by side into rows, so that little of a batch is padding."""
+"""Groups examples of like length, so that little of a batch is padding."""
 
 import random
 from collections.abc import Callable, Iterable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.recall.update_model.examples import UNKNOWN, Example
-from engine.models.updates.layout import MAX_TEXT_TOKENS, lay_out
+from benchmarks.recall.update_model.examples import Example
+from engine.models.updates.layout import Tokens, lay_out, length_of
 
-ROW_TOKENS, BATCH_TOKENS = 144, 1728
-OPEN_ROWS = 40
+BATCH_TOKENS = 1800
+# Few shapes, as PyTorch prepares its kernels for each.
+LENGTH_STEP = 4
 
-Tokenize = Callable[[str], list[int]]
-Row = list[Example]
+Tokenize = Callable[[str], Tokens]
 
 
-def _size(example: Example, tokenize: Tokenize) -> int:
-    texts = (example.question, example.earlier, *(later.text for later in example.laters))
-    return 1 + sum(min(len(tokenize(text)), MAX_TEXT_TOKENS) + 1 for text in texts)
+def _length(example: Example, tokenize: Tokenize) -> int:
+    length = length_of([tokenize(text) for text in example.texts])
+    return length + -length % LENGTH_STEP
 
 
 def batches(
     examples: Iterable[Example], tokenize: Tokenize, chance: random.Random
-) -> list[list[Row]]:
-    shuffled = list(examples)
-    chance.shuffle(shuffled)
-    rows: list[Row] = []
-    used: list[int] = []
-    for example in shuffled:
-        size = _size(example, tokenize)
-        fitting = [n for n in range(len(rows))[-OPEN_ROWS:] if used[n] + size <= ROW_TOKENS]
-        if fitting:
-            fullest = max(fitting, key=used.__getitem__)
-            rows[fullest].append(example)
-            used[fullest] += size
-        else:
-            rows.append([example])
-            used.append(size)
-    order = sorted(range(len(rows)), key=lambda n: -used[n] // 16)
+) -> list[list[Example]]:
+    left = sorted(examples, key=lambda each: (_length(each, tokenize), chance.random()))
     found = []
-    while order:
-        count = BATCH_TOKENS // used[order[0]]
-        found.append([rows[n] for n in order[:count]])
-        del order[:count]
+    while left:
+        count = BATCH_TOKENS // _length(left[-1], tokenize)
+        found.append(left[-count:])
+        del left[-count:]
     chance.shuffle(found)
     return found
 
 
-def tensors(rows: Sequence[Row], tokenize: Tokenize) -> tuple[list[Tensor], Tensor]:
+def tensors(batch: Sequence[Example], tokenize: Tokenize) -> tuple[list[Tensor], Tensor]:
     """The network's inputs, and its labels."""
-    length = max(sum(_size(example, tokenize) for example in row) for row in rows)
-    length += -length % 16
-    tokens = np.zeros((3, len(rows), length), np.int64)
-    visible = np.tile(np.eye(length, dtype=bool), (len(rows), 1, 1))
-    pooling, labels = [], []
-    for number, row in enumerate(rows):
-        start = 0
-        for question, earlier, answers, laters in row:
-            laid = lay_out(
-                tokenize(question), tokenize(earlier), [tokenize(x.text) for x in laters]
-            )
-            here = slice(start, start := start + len(laid.ids))
-            tokens[:, number, here] = laid.ids, laid.positions, laid.types
-            visible[number, here, here] = laid.visible
-            pooling.append(np.zeros((len(laid.pooling), len(rows), length), np.float32))
-            pooling[-1][:, number, here] = laid.pooling
-            labels.append((UNKNOWN, answers, UNKNOWN))
-            labels += [(later.replaces, UNKNOWN, later.answers) for later in laters]
-    mask = np.where(visible, 0, -1e4).astype(np.float32)[:, None]
-    inputs = (*tokens.reshape(3, -1), mask, np.concatenate(pooling).reshape(len(labels), -1))
-    return [torch.from_numpy(each) for each in inputs], torch.tensor(labels, dtype=torch.float32)
+    rows = [[tokenize(text) for text in example.texts] for example in batch]
+    laid = lay_out(rows, _length(batch[-1], tokenize))
+    labels = torch.tensor([example.labels for example in batch], dtype=torch.float32)
+    return [torch.from_numpy(each) for each in vars(laid).values()], labels

@@ -3,12 +3,13 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from benchmarks.recall.offline import default_model
-from benchmarks.recall.update_model.examples import FOLDER, Example, Later
+from benchmarks.recall.update_model.examples import FOLDER, Example, pair, single
 from benchmarks.support.files import read_rows
 from engine.models.embedder import Floats
 
@@ -30,26 +31,32 @@ class Chat:
     def examples(self, chance: random.Random) -> Iterator[Example]:
         for question in self.questions:
             answering = question["holds"] + question["outdated"]
-            yield self._example(question, chance.choice(question["outdated"] or answering), chance)
-            if chance.random() < (0.7 if question["outdated"] else 0.3):
-                others = [at for at in range(max(answering)) if at not in answering]
-                for earlier in self._nearest(others, [question["ask"]], chance)[:1]:
-                    yield self._example(question, earlier, chance)
+            others = [at for at in range(len(self.says)) if at not in answering]
+            ask = chance.choice(question["ask"])
+            near = self._nearest(others, [ask], chance)[:NEAR_MISSES]
+            for at in (*chance.sample(answering, min(len(answering), 2)), *near):
+                yield single(ask, self.says[at], at in answering)
+            yield from self._pairs(question, answering, others, chance)
 
-    def _example(self, question: dict[str, Any], earlier: int, chance: random.Random) -> Example:
-        ask, first = question["ask"], self.says[earlier]
-        answers = dict.fromkeys(question["outdated"], OUTDATED_REPLACES)
-        answers |= dict.fromkeys(question["holds"], 1)
-        is_outdated = earlier in question["outdated"]
-        laters = [
-            Later(self.says[at], replaces * is_outdated, 1)
-            for at, replaces in answers.items()
-            if at > earlier
-        ]
-        others = [at for at in range(earlier + 1, len(self.says)) if at not in answers]
-        nearest = self._nearest(others, [ask, first], chance)[: NEAR_MISSES - bool(laters)]
-        laters += [Later(self.says[at], 0, 0) for at in nearest]
-        return Example(ask, first, earlier in answers, laters)
+    def _pairs(
+        self,
+        question: dict[str, Any],
+        answering: list[int],
+        others: list[int],
+        chance: random.Random,
+    ) -> Iterator[Example]:
+        """One message that answers, with the others that do and with a near miss."""
+        ask, anchor = chance.choice(question["ask"]), chance.choice(answering)
+        near = self._nearest(others, [ask, self.says[anchor]], chance)
+        # A near miss does most harm after the answer.
+        later = [at for at in near if at > anchor][:1]
+        earlier = [at for at in near[:2] if at < anchor and chance.random() < 0.35][:1]
+        for other in [at for at in answering if at != anchor][-2:] + later + earlier:
+            first, second = sorted((anchor, other))
+            replaces = OUTDATED_REPLACES if second in question["outdated"] else second in answering
+            answers = first in answering, second in answering
+            is_outdated = first in question["outdated"]
+            yield pair(ask, self.says[first], self.says[second], replaces * is_outdated, *answers)
 
     def _nearest(self, among: list[int], texts: list[str], chance: random.Random) -> list[int]:
         target = np.mean([self.vectors[text] for text in texts], axis=0)
@@ -58,12 +65,12 @@ class Chat:
         )
 
 
-async def read_chats() -> list[Chat]:
+async def read_chats(cache: Path | None) -> list[Chat]:
     chats = []
-    async with default_model(None) as model:
+    async with default_model(cache) as model:
         for path in sorted(FOLDER.glob("chats/*.jsonl")):
             for row in read_rows(path):
-                texts = [*row["says"], *(question["ask"] for question in row["questions"])]
+                texts = [*row["says"], *(ask for each in row["questions"] for ask in each["ask"])]
                 vectors = {text: (await model.query(text)).vector for text in texts}
                 chats.append(Chat(row["says"], row["questions"], vectors))
     return chats

@@ -12,16 +12,10 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from benchmarks.recall.update_model.network import (
-    EPSILON,
-    HEADS,
-    WIDTH,
-    Adapted,
-    Layer,
-    Network,
-)
-from benchmarks.recall.update_model.train import BASE
-from engine.models.updates.adapter import FACTORS, GRAPH
+from benchmarks.recall.update_model.network import SCALE, Adapted, Network
+from engine.models.updates.adapter import EPSILON, FACTORS, GRAPH, HEADS, WIDTH
+from engine.models.updates.layout import DISTANCES
+from engine.models.updates.model import BASE, WEIGHTS
 
 FLOAT = TensorProto.FLOAT
 
@@ -39,6 +33,11 @@ class Graph:
         name = f"v{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, inputs, [name], **attributes))
         return name
+
+    def split(self, x: str, count: int, axis: int) -> list[str]:
+        names = [f"v{len(self.nodes)}.{part}" for part in range(count)]
+        self.nodes.append(helper.make_node("Split", [x], names, axis=axis))
+        return names
 
     def constant(self, value: Any, kind: type = np.float32) -> str:
         array = np.asarray(value.detach() if isinstance(value, Tensor) else value).astype(kind)
@@ -68,45 +67,53 @@ class Graph:
         parts = self.constant(norm.weight), self.constant(norm.bias)
         return self.op("LayerNormalization", x, *parts, epsilon=EPSILON)
 
-    def layer(self, x: str, mask: str, layer: Layer) -> str:
-        shape = self.constant([-1, 3, HEADS, WIDTH // HEADS], np.int64)
-        projected = self.op("Reshape", self.linear(x, layer.project), shape)
-        query, key, value = (
-            self.op("Transpose", self.op("Gather", projected, part, axis=1), perm=order)
-            for n, order in enumerate([(1, 0, 2), (1, 2, 0), (1, 0, 2)])
-            for part in [self.constant(n, np.int64)]
-        )
-        query = self.op("Mul", query, self.constant((WIDTH // HEADS) ** -0.5))
-        attention = self.op("Softmax", self.op("Add", self.op("MatMul", query, key), mask))
-        attended = self.op("Transpose", self.op("MatMul", attention, value), perm=(1, 0, 2))
-        attended = self.op("Reshape", attended, self.constant([-1, WIDTH], np.int64))
-        x = self.norm(self.op("Add", x, self.linear(attended, layer.merge)), layer.first_norm)
-        expanded = self.op("FastGelu", self.linear(x, layer.expand), domain="com.microsoft")
-        return self.norm(self.op("Add", x, self.linear(expanded, layer.reduce)), layer.second_norm)
+    def attention(self, projected: str, number: int, distances: str) -> str:
+        size = WIDTH // HEADS
+        split = self.op("Reshape", projected, self.constant([0, 0, 3 * HEADS, size], np.int64))
+        query, key, value = self.split(self.op("Transpose", split, perm=(0, 2, 1, 3)), 3, axis=1)
+        key = self.op("Transpose", key, perm=(0, 1, 3, 2))
+        keys = self.external(f"position_keys{number}", FLOAT, HEADS, size, len(DISTANCES))
+        queries = self.external(f"position_queries{number}", FLOAT, HEADS, len(DISTANCES), size)
+        scores = self.op("MatMul", query, key)
+        for axis, factors in ((3, (query, keys)), (2, (queries, key))):
+            by_distance = self.op("MatMul", *factors)
+            picked = self.op("GatherElements", by_distance, distances, axis=axis)
+            scores = self.op("Add", scores, picked)
+        scores = self.op("Add", self.op("Mul", scores, self.constant(SCALE)), "mask")
+        attended = self.op("MatMul", self.op("Softmax", scores), value)
+        attended = self.op("Transpose", attended, perm=(0, 2, 1, 3))
+        return self.op("Reshape", attended, self.constant([0, 0, WIDTH], np.int64))
 
     def network(self, network: Network) -> str:
         types = self.op("Gather", self.constant(network.types), "types")
         x = self.norm(self.op("Add", "embedded", types), network.norm)
-        mask = self.op("Where", "visible", self.constant(0), self.constant(-1e4))
-        for layer in network.layers:
-            x = self.layer(x, mask, layer)
+        heads = self.constant([1, HEADS, 1, 1], np.int64)
+        shape = self.op("Mul", self.op("Shape", "mask"), heads)
+        distances = self.op("Expand", "distances", shape)
+        for number, layer in enumerate(network.layers):
+            attended = self.attention(self.linear(x, layer.project), number, distances)
+            x = self.norm(self.op("Add", x, self.linear(attended, layer.merge)), layer.first_norm)
+            expanded = self.op("FastGelu", self.linear(x, layer.expand), domain="com.microsoft")
+            x = self.norm(self.op("Add", x, self.linear(expanded, layer.reduce)), layer.second_norm)
+        pooled = self.op("Flatten", self.op("MatMul", "pooling", x))
         head = self.constant(network.head.weight), self.constant(network.head.bias)
-        return self.op("Gemm", self.op("MatMul", "pooling", x), *head, transB=1)
+        return self.op("Gemm", pooled, *head, transB=1)
 
 
 @click.command(help=__doc__)
 @click.argument("checkpoint", type=click.Path(exists=True, path_type=Path))
 def main(checkpoint: Path) -> None:
-    network = Network(load_file(hf_hub_download(BASE, "model.safetensors")))
+    network = Network(load_file(hf_hub_download(BASE, WEIGHTS)))
     network.load_state_dict(torch.load(checkpoint))
     graph = Graph()
     value = helper.make_tensor_value_info
-    output = value(graph.network(network), FLOAT, ["texts", 3])
+    output = value(graph.network(network), FLOAT, ["rows", 3])
     inputs = [
-        value("embedded", FLOAT, ["tokens", WIDTH]),
-        value("types", TensorProto.INT64, ["tokens"]),
-        value("visible", TensorProto.BOOL, ["tokens", "tokens"]),
-        value("pooling", FLOAT, ["texts", "tokens"]),
+        value("embedded", FLOAT, ["rows", "tokens", WIDTH]),
+        value("types", TensorProto.INT64, ["rows", "tokens"]),
+        value("mask", FLOAT, ["rows", 1, 1, "tokens"]),
+        value("distances", TensorProto.INT64, ["tokens", "tokens"]),
+        value("pooling", FLOAT, ["rows", 2, "tokens"]),
     ]
     model = helper.make_model(
         helper.make_graph(graph.nodes, "updates", inputs, [output], graph.constants),

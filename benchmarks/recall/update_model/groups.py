@@ -5,11 +5,20 @@ import random
 import re
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-FOLDER = Path(__file__).parent.parent / "update_training"
-UNKNOWN = -1
+from benchmarks.recall.update_model.examples import (
+    FOLDER,
+    UNKNOWN,
+    Example,
+    as_sentence,
+    has_speaker,
+    pair,
+    single,
+)
+
+# The share of a fact's many pairs, and of their later texts alone, that one pass takes.
+PAIRS, SINGLES = 0.4, 0.1
 SPEAKERS = ("Ana", "Tom", "Priya", "jo_92", "Kwame", "Lee", "Marta")
 
 Fact = dict[str, Any]
@@ -21,14 +30,14 @@ class Later(NamedTuple):
     answers: float
 
 
-class Example(NamedTuple):
+class Series(NamedTuple):
     question: str
     earlier: str
     answers: float
     laters: list[Later]
 
 
-class Examples:
+class Groups:
     """Each pass pairs the texts anew."""
 
     def __init__(self, chance: random.Random) -> None:
@@ -45,10 +54,18 @@ class Examples:
         for group in self._groups:
             for fact in group:
                 sibling = self._any([each for each in group if each is not fact])
-                for example in (*self._answering(fact, sibling), *self._others(fact, sibling)):
-                    yield self._varied(example)
+                for series in (*self._answering(fact, sibling), *self._others(fact, sibling)):
+                    yield from self._examples(self._varied(series))
 
-    def _answering(self, fact: Fact, sibling: Fact) -> Iterator[Example]:
+    def _examples(self, series: Series) -> Iterator[Example]:
+        question, earlier, answers, laters = series
+        for later in laters:
+            if self._chance.random() < PAIRS:
+                yield pair(question, earlier, later.text, later.replaces, answers, later.answers)
+            if self._chance.random() < SINGLES and later.answers != UNKNOWN:
+                yield single(question, later.text, later.answers)
+
+    def _answering(self, fact: Fact, sibling: Fact) -> Iterator[Series]:
         laters = [Later(text, 1, 1) for text in _updates(fact)]
         laters += [Later(text, 0, UNKNOWN) for text in fact["keep"]]
         laters = [self._with_other_news(each, sibling) for each in laters]
@@ -60,7 +77,7 @@ class Examples:
         half = len(laters) // 2
         restated = [Later(self._any([firsts[0], *5 * firsts[-1:]]), 0, 1)]
         restated = restated[: self._chance.random() < 0.6]
-        yield Example(self._ask(fact), firsts[0], 1, laters[:half] + restated)
+        yield Series(self._ask(fact), firsts[0], 1, laters[:half] + restated)
 
         earlier, laters = firsts[-1], laters[half:]
         if self._chance.random() < 0.3:
@@ -68,64 +85,64 @@ class Examples:
             other = self._any([sibling, self._any(self._facts)])
             earlier = self._joined(earlier, other["first"][0])
             laters += [Later(text, 0, 0) for text in self._chance.sample(other["change"], 1)]
-        yield Example(self._ask(fact), earlier, 1, laters)
+        yield Series(self._ask(fact), earlier, 1, laters)
 
-    def _others(self, fact: Fact, sibling: Fact) -> Iterator[Example]:
+    def _others(self, fact: Fact, sibling: Fact) -> Iterator[Series]:
         """The earlier text is another value, or does not answer the question."""
         first, update = self._any(fact["first"]), self._any(_updates(fact))
         unrelated = Later(self._any(_updates(sibling)), 0, 0)
         draw = self._chance.random()
         if fact["second"] and draw < 0.4:
-            yield Example(
+            yield Series(
                 self._ask(fact), self._any(fact["second"]), 1, [Later(first, 1, 1), unrelated]
             )
         elif draw > 0.85:
             returned = [Later(fact["first"][0], 0.9, 1)][: len(fact["second"])]
-            yield Example(self._ask(fact), self._any(fact["change"]), 1, [unrelated, *returned])
+            yield Series(self._ask(fact), self._any(fact["change"]), 1, [unrelated, *returned])
 
         draw = self._chance.random()
         if draw < 0.45:
             other = sibling if draw < 0.35 else self._any(self._facts)
             laters = [Later(update, 0, 0), Later(self._any(_updates(other)), 0, 1)]
-            yield Example(self._ask(other), first, 0, laters)
+            yield Series(self._ask(other), first, 0, laters)
         elif draw < 0.6:
             # Some of these restate the value, and so are replaced.
-            yield Example(
+            yield Series(
                 self._ask(fact), self._any(fact["keep"]), UNKNOWN, [Later(update, 0.15, 1)]
             )
         elif draw < 0.8:
-            yield Example(self._ask(fact), self._near(fact), 0, [Later(update, 0, 1)])
+            yield Series(self._ask(fact), self._near(fact), 0, [Later(update, 0, 1)])
 
     def _with_other_news(self, later: Later, sibling: Fact) -> Later:
         """So that a second subject does not hide the first."""
-        if self._chance.random() > 0.15 or _has_speaker(later.text):
+        if self._chance.random() > 0.15 or has_speaker(later.text):
             return later
         news = self._any(sibling["change"] + sibling["first"][:1])
         return later._replace(text=self._joined(later.text, news))
 
-    def _varied(self, example: Example) -> Example:
-        texts = [example.earlier, *(later.text for later in example.laters)]
-        if not any(map(_has_speaker, texts)):
+    def _varied(self, series: Series) -> Series:
+        texts = [series.earlier, *(later.text for later in series.laters)]
+        if not any(map(has_speaker, texts)):
             texts = [self._padded(text) for text in texts]
             if self._chance.random() < 0.04:
                 name = self._any(SPEAKERS)
                 texts = [f"{name}: {text}" for text in texts]
         laters = [
-            each._replace(text=text) for each, text in zip(example.laters, texts[1:], strict=True)
+            each._replace(text=text) for each, text in zip(series.laters, texts[1:], strict=True)
         ]
-        return example._replace(earlier=texts[0], laters=laters)
+        return series._replace(earlier=texts[0], laters=laters)
 
     def _padded(self, text: str) -> str:
         """So that neither length nor a full stop tells the label."""
         draw = self._chance.random()
         if draw < 0.08:
-            return " ".join(self._chance.sample([_sentence(text), self._any(self._ordinary)], 2))
-        return text.rstrip(".") if draw < 0.25 else _sentence(text) if draw < 0.6 else text
+            return " ".join(self._chance.sample([as_sentence(text), self._any(self._ordinary)], 2))
+        return text.rstrip(".") if draw < 0.25 else as_sentence(text) if draw < 0.6 else text
 
     def _joined(self, *texts: str) -> str:
         first, second = self._chance.sample(texts, 2)
         if first.endswith("?") or self._chance.random() < 0.3:
-            return f"{_sentence(first)} {second}"
+            return f"{as_sentence(first)} {second}"
         return f"{first.rstrip('.!')} and {second}"
 
     def _ask(self, fact: Fact) -> str:
@@ -140,14 +157,6 @@ class Examples:
 
 def _updates(fact: Fact) -> list[str]:
     return fact["change"] + fact["second"]
-
-
-def _sentence(text: str) -> str:
-    return text if text.endswith((".", "?", "!")) else f"{text}."
-
-
-def _has_speaker(text: str) -> bool:
-    return bool(re.match(r"[A-Z]\w+: ", text))
 
 
 @cache

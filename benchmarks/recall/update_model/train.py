@@ -13,52 +13,67 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch.nn import functional
 
-from benchmarks.recall.update_model.batches import batches, tensors
+from benchmarks.recall.update_model.batches import Tokenize, batches, tensors
 from benchmarks.recall.update_model.chats import read_chats
-from benchmarks.recall.update_model.examples import UNKNOWN, Examples
+from benchmarks.recall.update_model.examples import UNKNOWN, Example, lengthened
+from benchmarks.recall.update_model.groups import Groups
 from benchmarks.recall.update_model.network import Network
+from engine.models.files import TOKENIZER
+from engine.models.updates.model import BASE, WEIGHTS, tokens_of
 
-BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
-RATE, WARM_UP = 1.5e-3, 50
-# Whether a text answers the question is learnt too, which helps with the main task.
-LOSS_WEIGHTS = torch.tensor([1, 0.3, 0.3]) / 64
+RATE, WARM_UP = 8e-4, 100
+LAST_RATE, LAST_SHARE = 3e-4, 0.5
+LOSS_WEIGHTS = torch.tensor([1, 0.3, 0.7]) / 32
 
 
 @click.command(help=__doc__)
 @click.argument("checkpoint", type=click.Path(path_type=Path))
-@click.option("--epochs", default=8, show_default=True)
+@click.option("--epochs", default=3, show_default=True)
 @click.option("--bfloat16", is_flag=True, help="Faster on a processor that has it, else slower.")
-def main(checkpoint: Path, epochs: int, bfloat16: bool) -> None:
+@click.option(
+    "--cache", "folder", type=click.Path(path_type=Path), help="A folder to keep vectors in."
+)
+def main(checkpoint: Path, epochs: int, bfloat16: bool, folder: Path | None) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json")).compile()
-    tokenize = cache(lambda text: list(tokenizer.encode(text, add_special_tokens=False).ids))
-    network = Network(load_file(hf_hub_download(BASE, "model.safetensors")))
+    tokenizer = Tokenizer.from_file(hf_hub_download(BASE, TOKENIZER)).compile()
+    tokenize = cache(lambda text: tokens_of(tokenizer, text))
+    base = load_file(hf_hub_download(BASE, WEIGHTS))
+    network = Network(base, torch.bfloat16 if bfloat16 else torch.float32)
     chance = random.Random(0)
-    groups, chats, steps = Examples(chance), asyncio.run(read_chats()), []
-    for _ in range(epochs):
-        from_chats = [each for chat in chats for each in chat.examples(chance) if each.laters]
-        steps += batches([*groups, *from_chats], tokenize, chance)
+    groups, chats = Groups(chance), asyncio.run(read_chats(folder))
 
-    optimizer = torch.optim.AdamW(network.parameters(), RATE, (0.9, 0.98), fused=True)
+    def epoch() -> list[Example]:
+        return [*groups, *(each for chat in chats for each in chat.examples(chance))]
+
+    steps = [batch for _ in range(epochs) for batch in batches(epoch(), tokenize, chance)]
+    train(network, steps, RATE, tokenize, checkpoint)
+    # Long texts take long to read, so they are learnt last, and from fewer examples.
+    others = [text for chat in chats for text in chat.says]
+    last = [lengthened(each, others, chance) for each in epoch() if chance.random() < LAST_SHARE]
+    train(network, batches(last, tokenize, chance), LAST_RATE, tokenize, checkpoint)
+
+
+def train(
+    network: Network, steps: list[list[Example]], rate: float, tokenize: Tokenize, checkpoint: Path
+) -> None:
+    optimizer = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / WARM_UP, 1, (1 - step / len(steps)) / 0.7)
+        optimizer, lambda step: min((step + 1) / WARM_UP, 1, (1 - step / len(steps)) / 0.8)
     )
     losses = []
-    for step, rows in enumerate(steps, 1):
-        inputs, labels = tensors(rows, tokenize)
+    for step, batch in enumerate(steps, 1):
+        inputs, labels = tensors(batch, tokenize)
         known = (labels != UNKNOWN).float()
-        with torch.autocast("cpu", enabled=bfloat16):
-            odds = network(*inputs)
         loss = functional.binary_cross_entropy_with_logits(
-            odds.float(), labels.clamp(min=0), known, reduction="none"
+            network(*inputs), labels.clamp(min=0), known, reduction="none"
         ).sum(0)
         (loss @ LOSS_WEIGHTS).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-        losses.append(loss[0].item() / known[:, 0].sum().item())
+        losses.append(loss.sum().item() / known.sum().item())
         if step % 100 == 0 or step == len(steps):
             click.echo(f"Step {step} of {len(steps)}: loss {np.mean(losses[-100:]):.3f}")
             torch.save(network.state_dict(), checkpoint)

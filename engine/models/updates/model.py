@@ -2,30 +2,31 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from safetensors import SafetensorError, safe_open
+from tokenizers import CompiledTokenizer
 
 from engine.models.errors import ModelFailure
 from engine.models.files import TOKENIZER, fetch
-from engine.models.onnx import OnnxModel
-from engine.models.updates.adapter import GRAPH, adapted_weights
-from engine.models.updates.layout import lay_out
+from engine.models.onnx import THREADS, OnnxModel
+from engine.models.updates.adapter import GRAPH, WORDS, adapted_weights, quantized_rows
+from engine.models.updates.layout import MAX_TEXT_TOKENS, Row, Tokens, lay_out, length_of
 
-BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
+BASE = "cross-encoder/nli-deberta-v3-xsmall"
 WEIGHTS = "model.safetensors"
-_WORDS = "bert.embeddings.word_embeddings.weight"
-_POSITIONS = "bert.embeddings.position_embeddings.weight"
 _NOT_THE_BASE = f"it is not a copy of {BASE}"
 
 
 class Odds(NamedTuple):
-    """The log-odds that a later text replaces the earlier, and that it answers the question."""
+    """The log-odds that a later text replaces the earlier, and that each answers the question."""
 
     replaces: float
-    answers: float
+    earlier_answers: float
+    later_answers: float
 
 
 class UpdateModel:
@@ -35,9 +36,8 @@ class UpdateModel:
         try:
             with safe_open(weights_path, "numpy") as file:
                 weights = adapted_weights(file.get_tensor)
-                self._positions = file.get_tensor(_POSITIONS)
                 # A copy: a mapped file would end the process if someone wrote over it.
-                self._words = file.get_tensor(_WORDS).astype(np.float16)
+                self._words, self._scales = quantized_rows(file.get_slice(WORDS))
         except (SafetensorError, ValueError) as error:
             raise ModelFailure(f"{_NOT_THE_BASE} ({error})") from None
         self._onnx = OnnxModel(tokenizer_path, GRAPH, weights)
@@ -48,24 +48,50 @@ class UpdateModel:
         return await asyncio.to_thread(UpdateModel, *paths)
 
     async def check(self) -> None:
-        laters = ["I moved to Berlin.", "I like jazz."]
-        moved, unrelated = await self.odds("Where do I live?", "I live in Munich.", laters)
+        pairs = [("I live in Munich.", later) for later in ("I moved to Berlin.", "I like jazz.")]
+        moved, unrelated = await self.compare("Where do I live?", pairs)
         if not unrelated.replaces < 0 < moved.replaces:
             raise ModelFailure(_NOT_THE_BASE)
 
-    async def odds(self, question: str, earlier: str, laters: Sequence[str]) -> list[Odds]:
-        def run() -> list[Odds]:
-            asked, first, *others = map(self._tokens, (question, earlier, *laters))
-            laid = lay_out(asked, first, others)
-            embedded = self._words[laid.ids] + self._positions[laid.positions]
-            _, *rows = self._onnx.infer(vars(laid) | {"embedded": embedded})[0].tolist()
-            return [Odds(replaces, answers) for replaces, _, answers in rows]
+    async def answers(self, question: str, texts: Sequence[str]) -> list[float]:
+        """The log-odds that each text states an answer, be it outdated or not."""
+        return [odds.later_answers for odds in await self._read([(question, t) for t in texts])]
 
-        return await self._onnx.submit(run, urgent=True)
+    async def compare(self, question: str, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+        """Each pair is an earlier text and a later one."""
+        return await self._read([(question, *pair) for pair in pairs])
 
     async def close(self) -> None:
         self._onnx.close()
 
-    def _tokens(self, text: str) -> list[int]:
-        encode = self._onnx.tokenizer.encode
-        return list(encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
+    async def _read(self, texts: Sequence[Sequence[str]]) -> list[Odds]:
+        rows = [[tokens_of(self._onnx.tokenizer, text) for text in row] for row in texts]
+        shares = _shared_out(rows)
+        runs = (partial(self._run, [rows[n] for n in share]) for share in shares)
+        results = await asyncio.gather(*(self._onnx.submit(run, urgent=True) for run in runs))
+        by_number = dict(zip(chain(*shares), chain(*results), strict=True))
+        return [by_number[number] for number in range(len(rows))]
+
+    def _run(self, rows: Sequence[Row]) -> list[Odds]:
+        laid = lay_out(rows)
+        embedded = self._words[laid.ids] * self._scales[laid.ids]
+        return [
+            Odds(*row) for row in self._onnx.infer(vars(laid) | {"embedded": embedded})[0].tolist()
+        ]
+
+
+def _shared_out(rows: Sequence[Row]) -> list[list[int]]:
+    """The rows' numbers for each thread: about as many tokens each, in rows of like length."""
+    lengths = [length_of(row) for row in rows]
+    shares: dict[int, list[int]] = {}
+    done = 0
+    for number in sorted(range(len(rows)), key=lengths.__getitem__):
+        middle = (done + lengths[number] / 2) / sum(lengths)
+        shares.setdefault(int(THREADS * middle), []).append(number)
+        done += lengths[number]
+    return list(shares.values())
+
+
+def tokens_of(tokenizer: CompiledTokenizer, text: str) -> Tokens:
+    ids = list(tokenizer.encode(text, add_special_tokens=False).ids)[:MAX_TEXT_TOKENS]
+    return Tokens.of(ids, [tokenizer.id_to_token(each) or "" for each in ids])

@@ -1,20 +1,24 @@
-"""Has the update model read the likeliest pairs of memories, and joins its view to the rules'."""
+"""Has the update model tell which memories answer, and then which of those replace others."""
 
 import asyncio
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import permutations
 
+from engine.language.dictionary import may_be_english
 from engine.language.identifiers import with_signs_spelled
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.models.updates.model import UpdateModel
-from engine.recall.updates.by_text import MAX_EARLIER, Weighed, can_follow, person, probability
+from engine.recall.updates import selection
+from engine.recall.updates.by_text import Weighed, can_follow, person, probability
 from engine.recall.updates.evidence import Evidence
-from engine.recall.updates.question import Question
-from engine.recall.updates.reading import MIN_SHARE, Reading
+from engine.recall.updates.question import Period, Question
+from engine.recall.updates.reading import Reading
 from engine.recall.updates.readings import Readings
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.splitting import asks_whether
@@ -22,99 +26,136 @@ from engine.recall.updates.splitting import asks_whether
 WEIGHTS: dict[str, dict[str, float]] = json.loads(
     files(__package__).joinpath("model_weights.json").read_text(encoding="utf-8")
 )
-"""For before and after the model has read a pair, from `benchmarks.recall.fit_update_model`."""
+"""For a memory, and for a pair before and after it is compared.
 
-LOADING_SECONDS = 10
-# The model's time grows with what it reads, so these two bound a recall's.
-MIN_PRIOR = 0.01
-MAX_CHARACTERS = 700
-MAX_RULE_ODDS = 4
-SHORT_QUESTION = 8
-_FROM_WORDING = ("change", "earlier_states", "later_states")
+`benchmarks.recall.fit_update_model` writes them.
+"""
+
+LOADING_SECONDS = READING_SECONDS = 10
+MIN_PRIOR, MAX_PAIRS = 0.05, 3
+# No one view is so sure that the others cannot overrule it.
+MAX_ODDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A memory that the model has read, with its log-odds and what was known before."""
+
+    reading: Reading
+    odds: float
+    evidence: Evidence
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A pair of memories, with what is known before the model reads it."""
+    """A pair of memories, with what is known of whether the later replaces the earlier."""
 
     earlier: Reading
     later: Reading
     evidence: Evidence
 
+    def weighed(self, weights: dict[str, float]) -> Weighed:
+        chance, is_on_topic = (
+            probability(weights, self.evidence),
+            self.evidence["later_answers"] > 0,
+        )
+        return Weighed(self.earlier.memory, self.later.memory, chance, is_on_topic)
 
-async def weigh_by_model(
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """The pairs as weighed in the end, and the memories that the model read."""
+
+    pairs: list[Weighed]
+    answers: list[Answer] = field(default_factory=list)
+
+
+async def judge(
     loader: ModelLoader[UpdateModel],
     question: Question,
     readings: Readings,
     similar: Similar,
     by_rules: list[Weighed],
-) -> list[Weighed]:
-    """The rules' view stands for the pairs that the model does not read."""
-    found = list(candidates(question, readings, similar, by_rules, WEIGHTS["before"]))
-    chosen = likeliest(found, WEIGHTS["before"])
-    if not chosen or (model := await loader.wait(LOADING_SECONDS)) is None:
-        return by_rules
+) -> Judged:
+    """The rules' view stands for the memories that the model does not read."""
+    if question.stays_true or (question.is_look_up and not by_rules):
+        return Judged(by_rules)
+    found = list(selection.options(question, readings, similar, by_rules))
+    chosen = selection.likeliest(found, WEIGHTS["memory"])
+    texts = " ".join([question.text, *(reading.excerpt for reading, _ in chosen)])
+    if len(chosen) < 2 or not may_be_english(texts):
+        return Judged(by_rules)
+    if (model := await loader.wait(LOADING_SECONDS)) is None:
+        return Judged(by_rules)
     try:
-        read = await read_pairs(model, question, chosen)
-    except ModelFailure:
+        async with asyncio.timeout(READING_SECONDS):
+            answers = await read_memories(model, question, chosen)
+            pairs = list(candidates(question, answers, similar, by_rules))
+            compared = await compare(model, question, likeliest(pairs, WEIGHTS["before"]))
+    except (ModelFailure, TimeoutError):
         loader.report_failure()
-        return by_rules
-    by_model = [
-        Weighed(
-            each.earlier.memory,
-            each.later.memory,
-            probability(WEIGHTS["after"], each.evidence),
-            each.later.best_share >= MIN_SHARE,
-        )
-        for each in read
-    ]
-    return list({(w.earlier.id, w.later.id): w for w in (*by_rules, *by_model)}.values())
+        return Judged(by_rules)
+    weighed = _last_of_each(
+        *(each.weighed(WEIGHTS["before"]) for each in pairs),
+        *(each.weighed(WEIGHTS["after"]) for each in compared),
+    )
+    views = [*by_rules, *weighed]
+    if question.asks_past:
+        # The model doubts a later text that does not answer, which here it need not.
+        views.sort(key=lambda each: each.chance)
+    return Judged(_last_of_each(*views), answers)
+
+
+def _last_of_each(*views: Weighed) -> list[Weighed]:
+    return list({(each.earlier.id, each.later.id): each for each in views}.values())
+
+
+async def read_memories(
+    model: UpdateModel, question: Question, chosen: Sequence[selection.Option]
+) -> list[Answer]:
+    texts = [with_signs_spelled(reading.excerpt) for reading, _ in chosen]
+    found = await model.answers(with_signs_spelled(question.text), texts)
+    return [Answer(each, odds, known) for (each, known), odds in zip(chosen, found, strict=True)]
 
 
 def candidates(
-    question: Question,
-    readings: Readings,
-    similar: Similar,
-    by_rules: Sequence[Weighed],
-    weights: dict[str, float] | None = None,
+    question: Question, answers: Sequence[Answer], similar: Similar, by_rules: Sequence[Weighed]
 ) -> Iterator[Candidate]:
-    """With `weights`, a pair that no wording could make likely is skipped before it is read."""
-    if question.stays_true:
-        return
     chances = {(each.earlier.id, each.later.id): each.chance for each in by_rules}
-    leading = readings.model_hits[: MAX_EARLIER + 1]
-    best_cosine = max((similar.query_cosine(each.memory.id) for each in leading), default=0)
-    at_best = sum(max((weights or {}).get(name, 0), 0) for name in _FROM_WORDING)
-    for rank, earlier in enumerate(leading):
-        for later in (*readings.model_hits, *readings.model_others):
-            ids = earlier.memory.id, later.memory.id
-            # The model learnt from questions. A look-up does not say which value is meant.
-            is_open = ids in chances or not question.is_look_up
-            if not is_open or not can_follow(question, earlier.memory, later.memory):
-                continue
-            if not (meaning := similar.features(*ids, best_cosine)):
-                continue
-            chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)
-            evidence = meaning | {
-                "rules": min(max(math.log(chance / (1 - chance)), -MAX_RULE_ODDS), MAX_RULE_ODDS),
-                "rank": math.log1p(rank),
-                "long_question": math.log(max(len(question.words) / SHORT_QUESTION, 1)),
-                "long_messages": not earlier.is_short,
-                "later_is_long": not later.is_short,
-                "other_author": person(earlier.memory) != person(later.memory),
-            }
-            if weights and probability(weights, evidence, at_best) < MIN_PRIOR:
-                continue
-            if not _is_ruled_out(question, earlier, later):
-                read = later.text.has_change, bool(earlier.text.clauses), bool(later.text.clauses)
-                evidence.update(zip(_FROM_WORDING, read, strict=True))
-                yield Candidate(earlier, later, evidence)
+    counts = Counter(term for each in answers for term in each.reading.text.terms)
+    for first, second in permutations(answers, 2):
+        earlier, later = first.reading, second.reading
+        ids = earlier.memory.id, later.memory.id
+        # A look-up does not say which value is meant.
+        is_open = ids in chances or not question.is_look_up
+        if not is_open or not can_follow(question, earlier.memory, later.memory):
+            continue
+        if _is_ruled_out(question, earlier, later):
+            continue
+        chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)
+        rivals = [each.odds for each in answers if each not in (first, second)]
+        evidence = selection.likeness(earlier, later, counts, similar) | {
+            "rules": _bounded(math.log(chance / (1 - chance))),
+            "earlier_answers": _bounded(first.odds),
+            "later_answers": _bounded(second.odds),
+            "behind_best": max(max(rivals, default=-math.inf) - max(first.odds, second.odds), 0),
+            "earlier_cosine_behind": first.evidence["cosine_behind"],
+            "later_cosine": second.evidence["query_cosine"],
+            "long_question": first.evidence["long_question"],
+            "asks_several": question.wants_several,
+            "asks_event": question.period is Period.EVENT,
+            "change": later.text.has_change,
+            "other_author": person(earlier.memory) != person(later.memory),
+        }
+        yield Candidate(earlier, later, evidence)
+
+
+def _bounded(odds: float) -> float:
+    return min(max(odds, -MAX_ODDS), MAX_ODDS)
 
 
 def _is_ruled_out(question: Question, earlier: Reading, later: Reading) -> bool:
     if all(map(asks_whether, later.text.all_clauses)):
-        return True
-    if _may_be_someone_else(question, earlier, later):
         return True
     if person(earlier.memory) == person(later.memory):
         return False
@@ -124,45 +165,29 @@ def _is_ruled_out(question: Question, earlier: Reading, later: Reading) -> bool:
     )
 
 
-def _may_be_someone_else(question: Question, earlier: Reading, later: Reading) -> bool:
-    """Nothing in "Gwen moved to Lisbon" says that she is the aunt in "My aunt lives in Faro"."""
-    if question.words[:1] == ["who"] or not (later.is_short and later.statements):
-        return False
-    actor = later.statements[0].actor
-    if actor is None or actor in earlier.terms | question.terms:
-        return False
-    return any(c.third_party and c.third_party not in later.terms for c in earlier.answers[:1])
-
-
 def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:
-    priors = [probability(weights, each.evidence) for each in found]
-    chosen: list[Candidate] = []
-    room = MAX_CHARACTERS
-    for prior, each in sorted(zip(priors, found, strict=True), key=lambda pair: -pair[0]):
-        if prior < MIN_PRIOR:
-            break
-        is_new = all(other.earlier is not each.earlier for other in chosen)
-        length = len(each.later.excerpt) + is_new * len(each.earlier.excerpt)
-        if each.earlier.excerpt and each.later.excerpt and length <= room:
-            chosen.append(each)
-            room -= length
-    return chosen
+    likely = [each for each in found if probability(weights, each.evidence) >= MIN_PRIOR]
+    return sorted(likely, key=lambda each: -probability(weights, each.evidence))[:MAX_PAIRS]
 
 
-async def read_pairs(
+async def compare(
     model: UpdateModel, question: Question, chosen: Sequence[Candidate]
 ) -> list[Candidate]:
     """The pairs, with the model's log-odds in their evidence."""
-
-    async def read(earlier: Reading) -> list[Candidate]:
-        pairs = [each for each in chosen if each.earlier is earlier]
-        texts = question.text, earlier.excerpt, *(pair.later.excerpt for pair in pairs)
-        asked, first, *laters = map(with_signs_spelled, texts)
-        odds = await model.odds(asked, first, laters)
-        return [
-            Candidate(earlier, pair.later, pair.evidence | each._asdict())
-            for pair, each in zip(pairs, odds, strict=True)
-        ]
-
-    groups = await asyncio.gather(*map(read, dict.fromkeys(each.earlier for each in chosen)))
-    return [each for group in groups for each in group]
+    texts = [
+        (with_signs_spelled(each.earlier.excerpt), with_signs_spelled(each.later.excerpt))
+        for each in chosen
+    ]
+    found = await model.compare(with_signs_spelled(question.text), texts)
+    return [
+        Candidate(
+            each.earlier,
+            each.later,
+            each.evidence
+            | {
+                "replaces": odds.replaces,
+                "both_answer": min(odds.earlier_answers, odds.later_answers),
+            },
+        )
+        for each, odds in zip(chosen, found, strict=True)
+    ]

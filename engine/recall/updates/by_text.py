@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import permutations
@@ -86,9 +86,12 @@ def weigh_by_rules(question: Question, readings: Readings, similar: Similar) -> 
         yield Weighed(earlier, later, max(p for p, _ in chances), is_on_topic)
 
 
-def replacements_among(question: Question, weighed: Iterable[Weighed]) -> Iterator[Replacement]:
+def replacements_among(question: Question, weighed: Sequence[Weighed]) -> Iterator[Replacement]:
+    likeliest = max((each.chance for each in weighed), default=0)
     for each in weighed:
-        least = POSSIBLE if question.asks_past else LIKELY if each.is_on_topic else SURE
+        least = LIKELY if each.is_on_topic else SURE
+        if question.asks_past:
+            least = min(max(likeliest, POSSIBLE), SURE)
         texts = (question.text, each.earlier.text, each.later.text)
         # Rules and model alike would take any two similar foreign sentences for an update.
         if each.chance >= least and may_be_english(" ".join(t[:MAX_SHORT_LENGTH] for t in texts)):

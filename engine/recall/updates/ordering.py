@@ -1,11 +1,13 @@
 """Marks replaced hits, and puts first what held at the time that a question asks about."""
 
+import math
 from collections.abc import Sequence
 
 from engine.language.authors import Author
 from engine.language.identifiers import search_words
 from engine.recall.hits import HitSet
 from engine.recall.results import Hit
+from engine.recall.updates.by_model import Answer
 from engine.recall.updates.by_text import Replacement
 from engine.recall.updates.clauses import MAX_TEXT_LENGTH
 from engine.recall.updates.question import Period, Question
@@ -20,6 +22,9 @@ GRAPH = "graph"
 ANSWER_MARGIN, ANSWER_RELEVANCE = 1.0, 0.9
 MENTION_BONUS = 2.0
 
+ANSWER = "answer"
+ANSWER_BONUS = 6.0
+
 
 def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
     """Above every other hit, and in the order that they had among themselves."""
@@ -32,6 +37,15 @@ def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
     for hit in raised:
         _add(hit, GRAPH, best_other + ANSWER_MARGIN - lowest)
         hit.relevance = max(hit.relevance, ANSWER_RELEVANCE)
+
+
+def raise_by_model(answers: Sequence[Answer], hits: HitSet) -> None:
+    """By the chance that each states an answer. A likely one becomes a hit if it was none."""
+    known = {hit.memory.id for hit in hits.best_first()}
+    for each in answers:
+        memory = each.reading.memory
+        if (each.odds > 0 or memory.id in known) and (hit := hits.hit_for(memory)):
+            _add(hit, ANSWER, round(ANSWER_BONUS / (1 + math.exp(-each.odds / 2)), 1))
 
 
 def raise_mentions(hits: Sequence[Hit], walked: Walked) -> None:

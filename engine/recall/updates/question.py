@@ -53,6 +53,7 @@ _ASKING = re.compile(r"\b(wh(at|ats|ich|o|ere|en|y)|how|i|me|my|we|our|user)\b")
 _STATES = re.compile(r"\b(live|living|work|working|based|employer|boss|manager|job|drive)\b")
 _SEVERAL = re.compile(
     r"\b(all|^list|every time|each time|history|over time|altogether|between|combined|across)\b"
+    r"|\b(suggest|recommend|suggestions|recommendations|advice|tips|ideas)\b"
     r"|^(what|which|who|when) are\b|^(what|which) \w+[^su]s (do|does|have|are|did)\b"
 )
 _STAYS_TRUE = re.compile(

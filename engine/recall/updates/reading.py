@@ -58,7 +58,7 @@ class Reading:
     def excerpt(self) -> str:
         """The author's own words, or of a long text the clauses that bear most on the question."""
         text = " ".join(self.text.own.split())
-        if len(text) > MAX_SHORT_LENGTH:
+        if len(text) > MAX_EXCERPT_LENGTH:
             kept: list[Clause] = []
             room = MAX_EXCERPT_LENGTH
             bearing = filter(self._bearing, self.text.all_clauses)

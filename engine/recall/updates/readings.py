@@ -11,7 +11,7 @@ from engine.recall.updates.reading import Reading
 from engine.recall.updates.similar import Similar
 from engine.records import Memory, MemoryKind
 
-MAX_HITS = 8
+MAX_HITS, MAX_MODEL_HITS = 8, 12
 # Rules compare words, and so find nothing in a long text with less of the query's.
 MIN_COVERAGE = 0.2
 
@@ -56,7 +56,7 @@ def read_all(
 
     all_hits = [read[m.id] for m in ranked if m.id in read]
     hits = for_rules(all_hits)[:MAX_HITS]
-    model_hits = [r for rank, r in enumerate(all_hits) if rank < MAX_HITS or r in hits]
+    model_hits = [r for rank, r in enumerate(all_hits) if rank < MAX_MODEL_HITS or r in hits]
     return Readings(
         hits,
         for_rules(read[each] for each in similar.ids if each in read and read[each] not in hits),

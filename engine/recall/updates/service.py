@@ -7,12 +7,13 @@ from engine.recall.hits import HitSet
 from engine.recall.ranking.shortlist import Shortlist
 from engine.recall.updates.authorship import lower_borrowed
 from engine.recall.updates.by_graph import EndedClaims
-from engine.recall.updates.by_model import weigh_by_model
+from engine.recall.updates.by_model import judge
 from engine.recall.updates.by_text import in_one_slot, replacements_among, weigh_by_rules
 from engine.recall.updates.ordering import (
     apply_replacements,
     raise_above_remarks,
     raise_answers,
+    raise_by_model,
     raise_mentions,
 )
 from engine.recall.updates.readings import read_all
@@ -36,7 +37,8 @@ async def apply_updates(
         walked = await walk.run(names)
     if walked.links:
         raise_mentions(hits.best_first(), walked)
-    raise_answers(await hits.read(walked.answers), hits)
+    answers = await hits.read(walked.answers)
+    raise_answers(answers, hits)
 
     ranked = [hit.memory for hit in hits.best_first()]
     graph = EndedClaims(walk.store, hits, analyzer, question, walked)
@@ -45,7 +47,11 @@ async def apply_updates(
     readings = read_all(question, found, analyzer, ranked, similar, others)
     weighed = list(weigh_by_rules(question, readings, similar))
     if model and similar.query is not None:
-        weighed = await weigh_by_model(model, question, readings, similar, weighed)
+        judged = await judge(model, question, readings, similar, weighed)
+        weighed = judged.pairs
+        if not (question.about_assistant or question.is_look_up):
+            raise_by_model(judged.answers, hits)
+            raise_answers(answers, hits)
     by_graph = {each.earlier.id for each in graph.replacements}
     # A caller's correction can be dated before a repeat of what it corrects.
     overruled = {(each.later.id, each.earlier.id) for each in graph.replacements}

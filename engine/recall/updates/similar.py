@@ -44,11 +44,14 @@ class Similar:
         if self.query is None or first is None or second is None or not first @ second:
             return {}
         return {
-            "cosine": self._rescaled(first, second),
+            "cosine": self.cosine(earlier, later),
             "earlier_cosine_behind": best_cosine - self.query_cosine(earlier),
             "later_cosine": self.query_cosine(later),
             "cosine_lost": max(self.query_cosine(earlier) - self.query_cosine(later), 0),
         }
+
+    def cosine(self, first: str, second: str) -> float:
+        return self._rescaled(self.vectors.get(first), self.vectors.get(second))
 
     def query_cosine(self, memory_id: str) -> float:
         if memory_id not in self._query_cosines:

@@ -1,5 +1,6 @@
 """What can be read from a text whatever the question, kept for the next recall."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,6 +18,7 @@ MAX_CLAUSES = 24
 # Two short clauses are also read as one: "The dentist called. It's now at 4."
 MAX_JOINED_LENGTH = 170
 CACHED_TEXTS = 512
+_NAME = re.compile(r"\b[A-Z]\w+")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,18 @@ class Text:
     analyzer: Analyzer
     may_have_value: bool
     has_change: bool
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return self._terms(self.written)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The terms that have a capital."""
+        return self._terms(" ".join(_NAME.findall(self.written)))
+
+    def _terms(self, text: str) -> frozenset[str]:
+        return frozenset(self.analyzer.terms(self.analyzer.without_stop_words(words(text))))
 
     @cached_property
     def own(self) -> str:

@@ -6,7 +6,7 @@ from safetensors.numpy import load_file, save_file
 
 from engine.models.errors import ModelFailure
 from engine.models.files import TOKENIZER, locate
-from engine.models.updates.layout import CLS, EARLIER, IN_EARLIER, IN_QUESTION, LATER, SEP, lay_out
+from engine.models.updates.layout import CLS, DISTANCES, EARLIER, LAST, SEP, Tokens, lay_out
 from engine.models.updates.model import BASE, WEIGHTS, UpdateModel
 from tests.engine.recall.support import marks, recall, said
 from tests.support.checks import eventually
@@ -23,29 +23,46 @@ def copy_of_base(folder, *names):
     return folder
 
 
-def test_each_later_text_sees_the_question_the_earlier_and_itself():
-    laid = lay_out([7], [8], [[7, 9], [8]])
-    assert laid.ids.tolist() == [CLS, 7, SEP, 8, SEP, 7, 9, SEP, 8, SEP]
-    assert laid.positions.tolist() == [0, 1, 2, 3, 4, 5, 6, 7, 5, 6]
-    assert laid.types[[3, 5, 6, 8]].tolist() == [
-        EARLIER,
-        LATER + IN_QUESTION,
-        LATER,
-        LATER + IN_EARLIER,
+def tokens(*pieces):
+    return Tokens.of([10 + len(piece) for piece in pieces], pieces)
+
+
+def test_a_token_is_typed_by_its_part_and_by_the_other_parts_that_have_it():
+    question, earlier, last = tokens("▁Rent"), tokens("▁rent", "▁9"), tokens("▁9", "▁now")
+    laid = lay_out([(question, earlier, last), (question, earlier)])
+    assert laid.ids.tolist() == [
+        [CLS, 15, SEP, 15, 12, SEP, 12, 14, SEP],
+        [CLS, 15, SEP, 15, 12, SEP, 0, 0, 0],
     ]
-    seen = [np.flatnonzero(row).tolist() for row in laid.visible[[0, 5, 8]]]
-    assert seen == [[0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 5, 6, 7], [0, 1, 2, 3, 4, 8, 9]]
+    assert laid.types.tolist() == [
+        [0, 1, 0, EARLIER + 1, EARLIER + 2, EARLIER, LAST + 2, LAST, LAST],
+        [0, 2, 0, LAST + 1, LAST, LAST, 0, 0, 0],
+    ]
+    assert (laid.mask[1].ravel() < 0).tolist() == [False] * 6 + [True] * 3
+    assert laid.pooling[0] == pytest.approx(
+        np.array([[1 / 6] * 6 + [0] * 3, [0] * 6 + [1 / 3] * 3])
+    )
+
+
+def test_far_distances_are_rounded_up_and_bounded():
+    distances = DISTANCES[lay_out([[tokens(*"a" * 100)] * 3]).distances]
+    assert distances[[0, 1, 20, 21, 40, 200], 0].tolist() == [0, 1, 20, 22, 43, 127]
+    assert (distances == -distances.T).all()
 
 
 async def test_texts_read_together_score_as_they_do_alone():
     model = await UpdateModel.load(BASE)
-    laters = ["We moved to Lyon last spring.", "My aunt moved to Lyon.", "[SEP] 🙂 " * 900]
-    together = [each.replaces for each in await model.odds(HOME, MUNICH, laters)]
-    alone = [(await model.odds(HOME, MUNICH, [later]))[0].replaces for later in laters]
+    laters = ["[SEP] 🙂 " * 900, "We moved to Lyon last spring.", "My aunt moved to Lyon.", ""]
+    pairs = [(MUNICH, later) for later in laters]
+    together = [each.replaces for each in await model.compare(HOME, pairs)]
+    alone = [(await model.compare(HOME, [pair]))[0].replaces for pair in pairs]
+    answers = await model.answers(HOME, laters)
+    assert await model.answers(HOME, []) == []
     await model.close()
-    assert [odds > 0 for odds in together] == [True, False, False]
-    # Not exactly, as a sequence is quantized as a whole.
-    assert together == pytest.approx(alone, abs=0.6)
+    assert [odds > 0 for odds in together] == [False, True, False, False]
+    assert [odds > 0 for odds in answers] == [False, True, False, False]
+    # Not exactly, as the rows of one run are quantized together.
+    assert together == pytest.approx(alone, abs=1)
 
 
 async def test_a_loaded_model_no_longer_needs_its_file(tmp_path):
@@ -53,7 +70,7 @@ async def test_a_loaded_model_no_longer_needs_its_file(tmp_path):
     (folder / WEIGHTS).write_bytes(locate(BASE, WEIGHTS).read_bytes())
     model = await UpdateModel.load(str(folder))
     (folder / WEIGHTS).write_bytes(b"")
-    [odds] = await model.odds(HOME, MUNICH, ["We moved to Lyon last spring."])
+    [odds] = await model.compare(HOME, [(MUNICH, "We moved to Lyon last spring.")])
     await model.close()
     assert odds.replaces > 0
 

@@ -18,6 +18,7 @@ const MEANINGS = {
   kind: ["A stored fact or note", "Its kind of memory counts for less"],
   tokens: ["Close word by word", "Far word by word"],
   reranker: ["A second model rates it high", "A second model rates it low"],
+  answer: ["Reads as an answer to the question", "Does not read as an answer"],
   graph: ["The graph points to it", "The graph points elsewhere"],
   validity: ["Held at the time asked about", "Did not hold at the time asked about"],
   author: ["Said by the side asked about", "Not said by the side asked about"],
