@@ -30,6 +30,20 @@ async def run_on_text(work: Callable[[], T], characters: int) -> T:
         return await asyncio.get_running_loop().run_in_executor(_bulk, work)
 
 
+def batches_of(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
+    """In order, and each of at most so many characters unless it is one text."""
+    batch: list[str] = []
+    length = 0
+    for text in texts:
+        if batch and length + len(text) > characters:
+            yield batch
+            batch, length = [], 0
+        batch.append(text)
+        length += len(text)
+    if batch:
+        yield batch
+
+
 def pausable(items: Iterable[T]) -> Iterator[T]:
     """In work on much text, lets short calls go ahead of each item."""
     is_bulk = threading.current_thread().name.startswith(_BULK_NAME)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.core.settings import setting
-from engine.core.threads import pausable
+from engine.core.threads import batches_of, pausable
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.models.parser_files import MODEL, find_model, installed_model
@@ -53,7 +53,7 @@ class Parser:
     def parse(self, texts: Sequence[str]) -> list["Doc"]:
         """One `Doc` for each text, with the text's offsets. Blocks, and is safe on any thread."""
         docs: list[Doc] = []
-        for batch in pausable(_batches([_bounded(text) for text in texts])):
+        for batch in pausable(batches_of(map(_bounded, texts), BATCH_CHARACTERS)):
             self._limit_vocabulary(sum(map(len, batch)))
             with self._turn():
                 docs += self._pipeline.pipe(batch)
@@ -130,15 +130,3 @@ def _load(folder: Path) -> "Language":
 
 def _bounded(text: str) -> str:
     return _LONG_RUN.sub(lambda run: " " * len(run[0]), text[:MAX_TEXT_LENGTH])
-
-
-def _batches(texts: list[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    length = 0
-    for text in texts:
-        if batch and length + len(text) > BATCH_CHARACTERS:
-            yield batch
-            batch, length = [], 0
-        batch.append(text)
-        length += len(text)
-    yield batch

@@ -4,7 +4,9 @@ import asyncio
 import os
 
 from engine.core.foreground import foreground
+from engine.core.threads import batches_of
 from engine.jobs.tenants import TenantSemaphores
+from engine.language.passages import WHOLE_TEXT_BYTES
 from engine.models.embedder import Embedder, Embedding
 from engine.models.local_embedder import LocalEmbedder
 from engine.models.onnx import THREADS
@@ -25,7 +27,7 @@ class EmbeddingLanes:
             return await embedder.documents(texts, urgent=urgent)
 
     async def many(self, embedder: Embedder, scope: str, texts: list[str]) -> list[Embedding]:
-        """Where the model takes every core, it pauses for short calls between any two texts."""
+        """Where the model takes every core, it pauses for short calls after each passage's worth."""
         pauses = isinstance(embedder, LocalEmbedder) and (os.cpu_count() or 1) <= THREADS
 
         async def embed(some: list[str]) -> list[Embedding]:
@@ -34,5 +36,5 @@ class EmbeddingLanes:
                     await foreground.wait()
                 return await embedder.documents(some)
 
-        calls = [[text] for text in texts] if pauses else [texts]
+        calls = batches_of(texts, WHOLE_TEXT_BYTES) if pauses else [texts]
         return [each for found in await asyncio.gather(*map(embed, calls)) for each in found]

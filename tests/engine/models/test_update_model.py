@@ -12,7 +12,7 @@ from tests.engine.recall.support import marks, recall, said
 from tests.support.checks import eventually
 
 HOME, MUNICH = "Where do I live?", "I live in Munich."
-PREGNANT, BORN = "I'm eight months pregnant.", "Our daughter was born on Sunday!"
+PREGNANT, BORN = "I'm eight months pregnant.", "I gave birth to our daughter on Sunday!"
 TUESDAY, THURSDAY = "The budget meeting is Tuesday at 10.", "The budget meeting is now Thursday."
 
 
