@@ -101,7 +101,9 @@ async def judge(
     )
     views = [*by_rules, *weighed]
     if question.asks_past:
-        # The model doubts a later text that does not answer, which here it need not.
+        # The model doubts a later text that does not answer, which here only the earlier must.
+        off_topic = {each.reading.memory.id for each in answers if each.odds <= -MAX_ODDS}
+        views = [each for each in views if each.earlier.id not in off_topic]
         views.sort(key=lambda each: each.chance)
     return Judged(_last_of_each(*views), answers)
 

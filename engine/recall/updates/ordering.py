@@ -12,6 +12,7 @@ from engine.recall.updates.by_text import Replacement
 from engine.recall.updates.clauses import MAX_TEXT_LENGTH
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.reading import Reading, stated_at
+from engine.recall.updates.readings import STATING_KINDS
 from engine.recall.updates.walk import Walked
 from engine.records import Memory
 
@@ -24,6 +25,7 @@ MENTION_BONUS = 2.0
 
 ANSWER = "answer"
 ANSWER_BONUS = 6.0
+UNREAD_RELEVANCE = 0.5
 
 
 def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
@@ -41,11 +43,25 @@ def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
 
 def raise_by_model(answers: Sequence[Answer], hits: HitSet) -> None:
     """By the chance that each states an answer. A likely one becomes a hit if it was none."""
-    known = {hit.memory.id for hit in hits.best_first()}
+    ranked = hits.best_first()
+    known = {hit.memory.id for hit in ranked}
     for each in answers:
         memory = each.reading.memory
         if (each.odds > 0 or memory.id in known) and (hit := hits.hit_for(memory)):
             _add(hit, ANSWER, round(ANSWER_BONUS / (1 + math.exp(-each.odds / 2)), 1))
+    _keep_unread_ahead(ranked, answers)
+
+
+def _keep_unread_ahead(ranked: Sequence[Hit], answers: Sequence[Answer]) -> None:
+    """The model reads no document or quotation, so a relevant one gains as much as those it led."""
+    quoting = {each.reading.memory.id for each in answers if each.reading.matches_by_borrowed}
+    most = 0.0
+    for hit in reversed(ranked):
+        memory, gained = hit.memory, hit.signals.get(ANSWER, 0)
+        is_unread = memory.kind not in STATING_KINDS or memory.id in quoting
+        if is_unread and hit.relevance >= UNREAD_RELEVANCE:
+            _add(hit, ANSWER, most - gained)
+        most = max(most, gained)
 
 
 def raise_mentions(hits: Sequence[Hit], walked: Walked) -> None:

@@ -54,6 +54,11 @@ class Reading:
         pairs = zip(self.memory.text, self.text.own, strict=False)
         return "".join(written if kept.isspace() else " " for written, kept in pairs)
 
+    @property
+    def matches_by_borrowed(self) -> bool:
+        """Most of what it shares with the question is outside the author's own words."""
+        return self.share(self.text.terms) > 2 * self.share(self.text.own_terms)
+
     @cached_property
     def excerpt(self) -> str:
         """The author's own words, or of a long text the clauses that bear most on the question."""

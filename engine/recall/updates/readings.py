@@ -14,6 +14,7 @@ from engine.records import Memory, MemoryKind
 MAX_HITS, MAX_MODEL_HITS = 8, 12
 # Rules compare words, and so find nothing in a long text with less of the query's.
 MIN_COVERAGE = 0.2
+STATING_KINDS = (MemoryKind.MESSAGE, MemoryKind.FACT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +29,7 @@ class Readings:
 
 
 def can_state(memory: Memory) -> bool:
-    is_statement = memory.kind in (MemoryKind.MESSAGE, MemoryKind.FACT)
-    return is_statement and memory.author is not Author.ASSISTANT
+    return memory.kind in STATING_KINDS and memory.author is not Author.ASSISTANT
 
 
 def read_all(

@@ -35,6 +35,10 @@ class Text:
         return self._terms(self.written)
 
     @cached_property
+    def own_terms(self) -> frozenset[str]:
+        return self.terms if self.own == self.written else self._terms(self.own)
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """The terms that have a capital."""
         return self._terms(" ".join(_NAME.findall(self.written)))

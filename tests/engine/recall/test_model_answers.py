@@ -1,0 +1,43 @@
+"""What the update model's reading of answers may and may not do to the other hits."""
+
+import pytest
+
+from tests.engine.recall.support import found, marks, recall, said
+
+PORT = "What port does the staging server listen on?"
+RESTARTED = "I restarted the staging server on port 8080 yesterday."
+RUNBOOK = "Runbook: the staging server listens on port 9443 behind nginx."
+
+
+def test_a_document_keeps_its_lead_over_a_message(api, scope):
+    chat = said("My laptop is slow.", "The staging server keeps timing out.", RESTARTED)
+    api.remember(scope, *chat, {"kind": "DOCUMENT", "text": RUNBOOK})
+    assert found(api, scope, PORT)[:2] == [RUNBOOK, RESTARTED]
+
+
+def test_a_quotation_keeps_its_lead_over_a_guess(api, scope):
+    mail = "Got this from HR:\n> The offsite will be held at Thornbury Castle on 12 May."
+    others = "I hope the offsite is in Spain.", "I booked a room at the Ibis for the offsite."
+    api.remember(scope, *said("The offsite was in Leeds last year.", mail, *others))
+    assert found(api, scope, "Where will the offsite be held?")[0] == mail
+
+
+JOB = "I work for the Scottish Ambulance Service. My shifts start at 7pm. How do I time caffeine?"
+DOSE = "I take 75mcg levothyroxine every morning, does coffee interfere?"
+WALKS = "Since moving to Stirling last month we've been looking for dog walks. Ideas?"
+RAISED = "Bloods came back and the GP raised my levothyroxine to 100mcg."
+LEFT = "Big news, I left the ambulance service. I'm a lecturer at Stirling University now."
+
+
+@pytest.mark.parametrize(
+    ("query", "earlier", "later"),
+    [
+        ("What was my previous job?", JOB, LEFT),
+        ("What was my original dose of levothyroxine?", DOSE, RAISED),
+    ],
+)
+def test_a_past_value_must_answer_the_question(api, scope, query, earlier, later):
+    api.remember(scope, *said(JOB, DOSE, WALKS, RAISED, LEFT))
+    recalled = recall(api, scope, query)
+    assert recalled["hits"][0]["memory"]["text"] == earlier
+    assert marks(recalled) == {earlier: later}
