@@ -35,6 +35,8 @@ TAKEN_FOR_GRANTED = {
     "I've been tired since moving to Denver.": "lives_in Denver",
     "Having moved to Graz, I need a dentist.": "lives_in Graz",
     "After moving to Graz, I will need a dentist.": "",
+    "My landlord has been unreachable since moving to Spain.": "",
+    "My company has doubled since moving to Austin.": "",
     "I ended up moving to Tulsa.": "lives_in Tulsa",
     "I had to move to Tulsa, but it fell through.": "",
     "Have you been to Leeds? I live there.": "lives_in Leeds",
@@ -50,6 +52,8 @@ TOWNS = {
 }
 WORK = {
     "I'm a slinger at Skanska.": "works_as slinger; works_at Skanska",
+    "Lena joined Norvik.": "works_at Norvik",
+    "My son Leo joined Kingsmead.": "has_son Leo",
     "I'm a customer at Barclays.": "",
     "I'm a judge in the baking contest.": "",
     "I'm working at the kitchen table.": "",
@@ -64,6 +68,7 @@ WORK = {
 NOT_SO = {
     "I got a rental car for the week.": "",
     "I'm driving a rented Fiat.": "",
+    "I own a rental property.": "owns rental property",
     "I think I have ADHD.": "",
     "I'm getting used to my new wireless mouse": "",
     "My old shoes were worn, so I retired them": "",

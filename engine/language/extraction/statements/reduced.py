@@ -91,10 +91,9 @@ def _contrast(clause: Clause) -> Iterator[Clause]:
 
 def _participles(clause: Clause) -> Iterator[Clause]:
     """What "since moving to Denver, I ..." takes for granted, as an event in the past."""
-    sentence, subject = clause.sentence, clause.subject.left_edge
-    if clause.subject.lower_ in ("i", "we"):
-        subject = clause.subject
-    elif subject.lower_ != "my" or lexicon.relationship(clause.subject.lower_):
+    sentence, subject = clause.sentence, clause.subject
+    # In "my landlord is away since moving to Spain", another has moved.
+    if subject.lower_ not in ("i", "we"):
         return
     # An earlier subject has the words before it.
     earlier = [each for each in range(clause.start) if sentence.tokens[each].dep_ == "nsubj"]

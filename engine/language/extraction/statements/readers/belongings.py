@@ -77,7 +77,10 @@ def _is_owned(clause: Clause, phrase: Phrase) -> bool:
 def _owns(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     # "A bag of flour" is flour.
     for phrase in phrases:
-        if clause.sentence.word(phrase.end) == "of" or is_borrowed(phrase):
+        if clause.sentence.word(phrase.end) == "of":
+            continue
+        # One can own a rental property.
+        if is_borrowed(phrase) and clause.verb != "own":
             continue
         is_car = clause.verb == "drive" and phrase.head not in ("bus", "tractor")
         yield from stated(clause, "owns", [phrase], "thing", ("car",) if is_car else ())

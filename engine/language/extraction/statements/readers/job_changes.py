@@ -117,7 +117,10 @@ def _joined(clause: Clause, joined: list[Phrase]) -> Iterator[Fact]:
     is_about_work = _ABOUT_WORK.search(clause.sentence.line())
     is_person = joined[0].name and joined[0].name.type == "person"
     is_doubtful = not _is_likely_employer(joined[0]) or joined[0].head in _NOT_JOINED_FOR_WORK
-    if not is_person and _may_be_hired(clause, joined[0]) and (is_about_work or not is_doubtful):
+    # A child joins a school or a club, and is seldom told of by name alone.
+    name = clause.sentence.names.get(clause.subject.i)
+    may_be_hired = (name and name.start == 0) or _may_be_hired(clause, joined[0])
+    if not is_person and may_be_hired and (is_about_work or not is_doubtful):
         yield from employer(clause, joined)
         yield from occupation(clause, [*filter(is_job_title, clause.after("as"))])
 
