@@ -41,7 +41,7 @@ def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
         hit.relevance = max(hit.relevance, ANSWER_RELEVANCE)
 
 
-def raise_by_model(answers: Sequence[Answer], hits: HitSet) -> None:
+def raise_by_model(question: Question, answers: Sequence[Answer], hits: HitSet) -> None:
     """By the chance that each states an answer. A likely one becomes a hit if it was none."""
     ranked = hits.best_first()
     known = {hit.memory.id for hit in ranked}
@@ -49,16 +49,19 @@ def raise_by_model(answers: Sequence[Answer], hits: HitSet) -> None:
         memory = each.reading.memory
         if (each.odds > 0 or memory.id in known) and (hit := hits.hit_for(memory)):
             _add(hit, ANSWER, round(ANSWER_BONUS / (1 + math.exp(-each.odds / 2)), 1))
-    _keep_unread_ahead(ranked, answers)
+    _keep_unread_ahead(question, ranked, answers)
 
 
-def _keep_unread_ahead(ranked: Sequence[Hit], answers: Sequence[Answer]) -> None:
-    """The model reads no document or quotation, so a relevant one gains as much as those it led."""
+def _keep_unread_ahead(
+    question: Question, ranked: Sequence[Hit], answers: Sequence[Answer]
+) -> None:
+    """A relevant text of a kind that the model does not read gains as much as those it led."""
     quoting = {each.reading.memory.id for each in answers if each.reading.matches_by_borrowed}
     most = 0.0
     for hit in reversed(ranked):
         memory, gained = hit.memory, hit.signals.get(ANSWER, 0)
         is_unread = memory.kind not in STATING_KINDS or memory.id in quoting
+        is_unread |= memory.author is Author.ASSISTANT and not question.about_user
         if is_unread and hit.relevance >= UNREAD_RELEVANCE:
             _add(hit, ANSWER, most - gained)
         most = max(most, gained)

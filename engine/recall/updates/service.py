@@ -50,7 +50,7 @@ async def apply_updates(
         judged = await judge(model, question, readings, similar, weighed)
         weighed = judged.pairs
         if not (question.about_assistant or question.is_look_up):
-            raise_by_model(judged.answers, hits)
+            raise_by_model(question, judged.answers, hits)
             raise_answers(answers, hits)
     by_graph = {each.earlier.id for each in graph.replacements}
     # A caller's correction can be dated before a repeat of what it corrects.

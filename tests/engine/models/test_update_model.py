@@ -12,7 +12,7 @@ from tests.engine.recall.support import marks, recall, said
 from tests.support.checks import eventually
 
 HOME, MUNICH = "Where do I live?", "I live in Munich."
-PREGNANT, BORN = "I'm eight months pregnant.", "I gave birth to our daughter on Sunday!"
+JOBLESS, HIRED = "I'm unemployed.", "Signed the contract, I start my job on Monday!"
 TUESDAY, THURSDAY = "The budget meeting is Tuesday at 10.", "The budget meeting is now Thursday."
 
 
@@ -95,8 +95,8 @@ async def test_another_model_is_refused(tmp_path, fault):
 
 def test_without_it_rules_mark_and_it_is_used_once_it_is_there(start_server, scope, tmp_path):
     server = start_server("--update-model", tmp_path / "model")
-    api, query = server.api, "Am I pregnant?"
-    api.remember(scope, *said(PREGNANT, TUESDAY, BORN, THURSDAY))
+    api, query = server.api, "Do I have a job?"
+    api.remember(scope, *said(JOBLESS, TUESDAY, HIRED, THURSDAY))
     assert marks(recall(api, scope, "When is the budget meeting?")) == {TUESDAY: THURSDAY}
     assert marks(recall(api, scope, query)) == {}
     (concern,) = eventually(lambda: api("{ status { attention } }")["attention"])
@@ -104,6 +104,6 @@ def test_without_it_rules_mark_and_it_is_used_once_it_is_there(start_server, sco
     assert "there is no folder" in server.output()
 
     copy_of_base(tmp_path / "staged", TOKENIZER, WEIGHTS).rename(tmp_path / "model")
-    eventually(lambda: marks(recall(api, scope, query)) == {PREGNANT: BORN})
+    eventually(lambda: marks(recall(api, scope, query)) == {JOBLESS: HIRED})
     assert marks(recall(api, scope, query, mode="KEYWORD")) == {}
     assert api("{ status { attention } }")["attention"] == []
