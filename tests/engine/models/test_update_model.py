@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
+from benchmarks.recall.offline import IndexedConversation, default_model
+from benchmarks.support.conversations import Conversation
 from engine.models.errors import ModelFailure
 from engine.models.files import TOKENIZER, locate
+from engine.models.loader import ModelLoader
 from engine.models.updates.layout import CLS, DISTANCES, EARLIER, LAST, SEP, Tokens, lay_out
 from engine.models.updates.model import BASE, WEIGHTS, UpdateModel
+from engine.recall.updates import by_model
+from engine.recall.updates.by_text import weigh_by_rules
 from tests.engine.recall.support import marks, recall, said
 from tests.support.checks import eventually
 
@@ -107,3 +112,17 @@ def test_without_it_rules_mark_and_it_is_used_once_it_is_there(start_server, sco
     eventually(lambda: marks(recall(api, scope, query)) == {JOBLESS: HIRED})
     assert marks(recall(api, scope, query, mode="KEYWORD")) == {}
     assert api("{ status { attention } }")["attention"] == []
+
+
+async def test_a_model_that_takes_too_long_leaves_the_rules_view(monkeypatch):
+    messages = [each | {"key": str(n)} for n, each in enumerate(said(TUESDAY, THURSDAY))]
+    async with default_model(None) as embedder:
+        indexed = await IndexedConversation.of(Conversation("chat", messages, []), embedder)
+        read = await indexed.read("When is the budget meeting?", by_meaning=True)
+    by_rules = list(weigh_by_rules(*read))
+    loader = ModelLoader("The update model", "", lambda: UpdateModel.load(BASE))
+    assert await loader.verify()
+    assert len((await by_model.judge(loader, *read, by_rules)).answers) == 2
+    monkeypatch.setattr(by_model, "READING_SECONDS", 0)
+    assert await by_model.judge(loader, *read, by_rules) == by_model.Judged(by_rules)
+    await loader.model.close()
