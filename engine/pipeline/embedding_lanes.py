@@ -27,7 +27,7 @@ class EmbeddingLanes:
             return await embedder.documents(texts, urgent=urgent)
 
     async def many(self, embedder: Embedder, scope: str, texts: list[str]) -> list[Embedding]:
-        """Where the model takes every core, it pauses for short calls after each passage's worth."""
+        """Where the model takes every core, it pauses for short calls after a passage or so."""
         pauses = isinstance(embedder, LocalEmbedder) and (os.cpu_count() or 1) <= THREADS
 
         async def embed(some: list[str]) -> list[Embedding]:
