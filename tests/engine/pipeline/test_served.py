@@ -299,7 +299,7 @@ def test_reflection_resumes_after_an_outage(mind, model):
 
 def test_hyde_finds_by_the_imagined_answer_and_does_without_it(mind, model, served):
     def recall(**arguments):
-        found = mind.api(HYDE, scope=mind.scope, query="Which pet?", **arguments)
+        found = mind.api(HYDE, scope=mind.scope, query="Which one?", **arguments)
         lanes = [each["lane"] for each in found["report"]["unavailable"]]
         return found["hits"][0]["excerpt"], lanes
 
@@ -319,4 +319,4 @@ def test_hyde_finds_by_the_imagined_answer_and_does_without_it(mind, model, serv
 
 def test_hyde_needs_an_llm(api, scope):
     with refused("BAD_INPUT", "hyde", "--llm-url"):
-        api(HYDE, scope=scope, query="Which pet?", hyde=True)
+        api(HYDE, scope=scope, query="Which one?", hyde=True)
