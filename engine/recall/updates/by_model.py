@@ -55,10 +55,8 @@ class Candidate:
     evidence: Evidence
 
     def weighed(self, weights: dict[str, float]) -> Weighed:
-        chance, is_on_topic = (
-            probability(weights, self.evidence),
-            self.evidence["later_answers"] > 0,
-        )
+        chance = probability(weights, self.evidence)
+        is_on_topic = self.evidence["later_answers"] > 0
         return Weighed(self.earlier.memory, self.later.memory, chance, is_on_topic)
 
 
@@ -125,6 +123,7 @@ def candidates(
 ) -> Iterator[Candidate]:
     chances = {(each.earlier.id, each.later.id): each.chance for each in by_rules}
     counts = Counter(term for each in answers for term in each.reading.text.terms)
+    best = max((each.odds for each in answers), default=0)
     for first, second in permutations(answers, 2):
         earlier, later = first.reading, second.reading
         ids = earlier.memory.id, later.memory.id
@@ -132,15 +131,14 @@ def candidates(
         is_open = ids in chances or not question.is_look_up
         if not is_open or not can_follow(question, earlier.memory, later.memory):
             continue
-        if _is_ruled_out(question, earlier, later):
+        if _is_ruled_out(earlier, later):
             continue
         chance = min(max(chances.get(ids, 0), 1e-6), 1 - 1e-6)
-        rivals = [each.odds for each in answers if each not in (first, second)]
         evidence = selection.likeness(earlier, later, counts, similar) | {
             "rules": _bounded(math.log(chance / (1 - chance))),
             "earlier_answers": _bounded(first.odds),
             "later_answers": _bounded(second.odds),
-            "behind_best": max(max(rivals, default=-math.inf) - max(first.odds, second.odds), 0),
+            "behind_best": best - max(first.odds, second.odds),
             "earlier_cosine_behind": first.evidence["cosine_behind"],
             "later_cosine": second.evidence["query_cosine"],
             "long_question": first.evidence["long_question"],
@@ -156,7 +154,7 @@ def _bounded(odds: float) -> float:
     return min(max(odds, -MAX_ODDS), MAX_ODDS)
 
 
-def _is_ruled_out(question: Question, earlier: Reading, later: Reading) -> bool:
+def _is_ruled_out(earlier: Reading, later: Reading) -> bool:
     if all(map(asks_whether, later.text.all_clauses)):
         return True
     if person(earlier.memory) == person(later.memory):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _MAX_NAME_TOKENS = 12
+_STATES = DIETS | {"allergic"}
 _AFTER_STATE = ("", ".", ",", "!", "and", "but", "so", "to")
 
 
@@ -30,7 +31,7 @@ def _tag(token: "Token") -> str:
     if tag == "POS" and token.doc[token.i + 1 : token.i + 2].text in ("a", "an"):
         return "VBZ"
     # "My wife's vegan."
-    if tag == "POS" and token.doc[token.i + 1 : token.i + 2].text in DIETS | {"allergic"}:
+    if tag == "POS" and token.doc[token.i + 1 : token.i + 2].text in _STATES:
         return "POS" if token.doc[token.i + 2 : token.i + 3].text not in _AFTER_STATE else "VBZ"
     is_mistaken = tag in ("VB", "VBP", "FW", "UH") or (tag == "PRP" and not token.is_alpha)
     is_object = is_mistaken and token.dep_ in ("dobj", "pobj", "attr", "compound")

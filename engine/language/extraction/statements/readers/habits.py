@@ -51,6 +51,7 @@ _OF_WORK = lexicon.COMPUTING | word_set(
     "invoice report refund complaint order email spreadsheet slide document contract payment"
     " account lead meeting task client customer"
 )
+_OF_PROGRAMS = lexicon.COMPUTING | lexicon.SOFTWARE
 _HOBBIES = lexicon.ACTIVITIES | lexicon.INSTRUMENTS
 
 
@@ -80,7 +81,7 @@ def _is_step(clause: Clause) -> bool:
     if clause.negated or clause.verb in ("collect", "attend") or _FOR_LEISURE.search(clause.line):
         return False
     is_handled = any(each.head in _OF_WORK for each in clause.objects[:1]) or any(
-        each.head in lexicon.COMPUTING | lexicon.SOFTWARE for each in clause.after("in", "on", "to")
+        each.head in _OF_PROGRAMS for each in clause.after("in", "on", "to")
     )
     return (
         is_handled

@@ -51,6 +51,7 @@ FIELDS = {"real estate", "customer service"} | word_set(
 )
 _WAY_OF_WORKING = regex.compile(r" (for myself|(?:two|three|[23]) jobs|long hours) ")
 _SERVED = word_set("people animal adult senior teen teenager youth patient family veteran refugee")
+_PARTS_OF_PROGRAMS = lexicon.COMPUTING - {"service", "data"}
 _SITES = word_set("farm ranch boat ship rig site plantation")
 
 
@@ -163,7 +164,7 @@ def _works_in(clause: Clause) -> Iterator[Fact]:
             yield from stated(clause, "works_on", [phrase])
         if phrase.has_capital or places([phrase]) or phrase.head in NOT_EMPLOYERS:
             continue
-        if phrase.head in lexicon.COMPUTING - {"service", "data"}:
+        if phrase.head in _PARTS_OF_PROGRAMS:
             continue
         if phrase.determiner:
             yield from employer(clause, [phrase], replaces=False)
