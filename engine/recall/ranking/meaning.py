@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.language.languages import Language
 from engine.models.embedder import Embedder, Floats
+from engine.models.query_adapter import adapted
 from engine.recall.index.analysis import TextStat
 from engine.recall.index.columns import NONE
 from engine.recall.index.postings import Rows
@@ -50,6 +51,7 @@ class QueryVectors:
             fmean([embedder.familiarity[code] for code in _TRIED.get(language, ["en"])])
             for language in Language
         ]
+        vectors = [adapted(embedder.identity, vector) for vector in vectors]
         return QueryVectors(vectors, embedder.background, np.array(known, np.float32))
 
 
