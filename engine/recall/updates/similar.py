@@ -13,7 +13,7 @@ from engine.recall.ranking.corpus import Corpus
 from engine.recall.ranking.meaning import QueryVectors
 
 ANCHORS = 4
-MAX_SIMILAR, MAX_RELATED = 6, 8
+MAX_SIMILAR, MAX_RELATED = 6, 12
 # Beside the candidates, this many of the latest passages with a word of change are compared.
 MAX_CHANGES = 1000
 MIN_AFFINITY = 0.4
@@ -87,8 +87,8 @@ def find_similar(
     chosen = [n for n in np.argsort(-best)[:MAX_SIMILAR].tolist() if best[n] >= MIN_AFFINITY]
     related: list[int] = []
     if meaning and vectors.shape[1] == len(meaning.vectors[0]):
-        is_later = follows & (anchors[:, None] != rows)
-        related = _related(np.where(is_later, cosines, -np.inf), vectors @ meaning.vectors[0])
+        to_anchors = np.where(anchors[:, None] != rows, cosines, -np.inf)
+        related = _related(to_anchors, vectors @ meaning.vectors[0])
     return Similar(
         ids=[ids[n] for n in chosen],
         related=[ids[n] for n in related],
