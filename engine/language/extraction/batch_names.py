@@ -28,6 +28,8 @@ class TextNames(NamedTuple):
 
     speaker: Mention | None
     written: dict[str, Mention]
+    own_words: str
+    """The text with all but the author's own words blank, or "" if it is an assistant's."""
 
 
 def batch_names(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> list[TextNames]:
@@ -36,13 +38,14 @@ def batch_names(utterances: Sequence[Utterance], known: Sequence[KnownName]) -> 
         index.add(Mention(name.name, entity_id=name.entity_id), asserted=name.asserted)
     labels = [None if each.author is Author.ASSISTANT else each.speaker for each in utterances]
     speakers = {label: _speaker(label, index) for label in dict.fromkeys(labels)}
-    tagged_texts = [_tagged(utterance) for utterance in utterances]
+    owns = ["" if each.author is Author.ASSISTANT else own_words(each.text) for each in utterances]
+    tagged_texts = list(map(_tagged, utterances, owns))
     found = (span.mention for tagged in tagged_texts for _, spans in tagged for span in spans)
     for mention in dict.fromkeys(found):
         index.add(_respelled(mention, index), asserted=False, written=mention.name)
     return [
-        TextNames(speakers[label], dict(_written(tagged, index)))
-        for tagged, label in zip(tagged_texts, labels, strict=True)
+        TextNames(speakers[label], dict(_written(tagged, index)), own)
+        for tagged, label, own in zip(tagged_texts, labels, owns, strict=True)
     ]
 
 
@@ -62,13 +65,13 @@ def _speaker(written: str | None, index: NameIndex) -> Mention | None:
     return mention
 
 
-def _tagged(utterance: Utterance) -> _TaggedSentences:
+def _tagged(utterance: Utterance, own: str) -> _TaggedSentences:
     """Each sentence with its new names. The parts that can have none still link to known ones."""
     text = utterance.text
     if utterance.author is Author.ASSISTANT:
         return [(sentence, []) for sentence in sentences(text)]
     in_chat = utterance.author is Author.USER and not utterance.is_fact
-    prose = own_words(text) if in_chat else without_code(text)
+    prose = own if in_chat else without_code(text)
     read = list(sentences(prose))
     nouns = common_nouns(read)
     tagged, count = [], 0

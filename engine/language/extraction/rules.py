@@ -30,7 +30,6 @@ from engine.language.extraction.statements.reading import read
 from engine.language.extraction.statements.sentence import ParsedSentence
 from engine.language.extraction.statements.splitting import plain_sentences
 from engine.language.names import name_key
-from engine.language.own_words import own_words
 from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.models.parser import Parser
@@ -96,7 +95,7 @@ def _prepare(utterance: Utterance, names: TextNames) -> _Text:
         return text
     is_users = utterance.author is Author.USER or utterance.is_fact
     myself = text.myself = names.speaker or (USER if is_users else None)
-    sentences = plain_sentences(own_words(utterance.text))
+    sentences = plain_sentences(names.own_words)
     text.candidates += candidates(sentences, has_self=bool(myself), is_fact=utterance.is_fact)
     for sentence in sentences if myself else ():
         name = own_name(sentence, is_fact=utterance.is_fact)

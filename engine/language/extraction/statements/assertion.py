@@ -21,13 +21,15 @@ _SUPPOSITION = regex.compile(
     r"|game|scenario|fantasy)|in an? (?:ideal|perfect|parallel|alternate) \w+|as long as|provided"
     r" that|dream(?:t|ed)) "
 )
+# What one of these says of someone is a diagnosis.
+_DOCTORS = word_set("doctor doc gp allergist cardiologist dermatologist neurologist psychiatrist")
 # These do so for the rest of their clause.
 _DOUBT = regex.compile(
     r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|once|until|before(?! that i )"
     r"|neither|either|nobody|no way|in case|not true|false|untrue|doubt|as though|so that|ideally"
     r"|make sure|(?:'s|is|about|high) time|feels? like|why (?:do|did) (?:n't|nt|not)"
     r"|(?:says|said|claims?|claimed|thinks|thought|believes?|heard|wrote|told (?:me|\w+ that))"
-    r"(?<!(?:as|like) i (?:said|wrote))) "
+    rf"(?<!(?:as|like) i (?:said|wrote)| (?:{'|'.join(sorted(_DOCTORS))}) (?:says|said|told me))) "
 )
 _CLAUSE_BREAK = regex.compile(r" (?:[,;(]|-+|—|–|but|because|since)(?= )")
 _RETRACTION = regex.compile(
@@ -104,6 +106,9 @@ def _is_question(sentence: ParsedSentence, verb: "Token", start: int, end: int) 
         return True
     if opener in ("n't", "nt") and start == 2:
         return True
+    # "I painted it navy, fix with lighting?"
+    if opener == "," and verb.i == start and sentence.word(end).startswith("?"):
+        return True
     # "So I have diabetes, then?"
     if opener == "so" and start == 1 and "?" in sentence.words[end : end + 3]:
         return True
@@ -131,6 +136,8 @@ def _is_embedded_as_fact(sentence: ParsedSentence, verb: "Token") -> bool:
 def _is_own_report(sentence: ParsedSentence, verb: "Token") -> bool:
     """True of "I think" and "I should say", which assert what follows them."""
     subjects = [child.lower_ for child in verb.lefts if child.dep_ == "nsubj"]
+    if not _DOCTORS.isdisjoint(subjects) and verb.lower_ in ("says", "said", "told"):
+        return True
     is_own = subjects == ["i"] or sentence.word(verb.i - 1) == "to"
     is_denied = any(child.dep_ == "neg" for child in verb.children)
     is_report = verb.lower_ in ("think", "say", "said") or sentence.word(verb.i + 1) == "you"

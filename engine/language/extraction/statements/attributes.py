@@ -8,7 +8,7 @@ import regex
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
-from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing, stated
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, replacing, stated
 from engine.language.extraction.statements.favorites import identified
 from engine.language.extraction.statements.inflection import singular
 from engine.language.extraction.statements.job_titles import is_job_title
@@ -16,7 +16,9 @@ from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrase_bounds import POSSESSIVES
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.places import may_be_home, places
+from engine.language.extraction.statements.readers.belongings import ONE_AT_A_TIME, banks_with
 from engine.language.extraction.statements.readers.employers import employer, names
+from engine.language.extraction.statements.readers.endings import gone
 from engine.language.extraction.statements.readers.plans import becoming
 from engine.language.extraction.statements.readers.tastes import referent, taste
 from engine.language.extraction.statements.readers.work import occupation
@@ -37,7 +39,7 @@ def attributes(clause: Clause) -> Iterator[tuple[int, Fact]]:
     sentence = clause.sentence
     is_over = clause.verb == "be" and clause.holds and not clause.negated
     if (clause.happened or is_over) and _owner(sentence, clause.subject.i) == clause.start:
-        yield from ((clause.start, fact) for fact in _gone(clause))
+        yield from ((clause.start, fact) for fact in gone(clause))
     if clause.verb not in ("be", "include") or not clause.holds:
         return
     for position in range(clause.start + 1, clause.end):
@@ -111,20 +113,6 @@ def _favorite_terms(sentence: ParsedSentence, position: int) -> tuple[str, ...]:
     return ("favorite", *(term.replace("colour", "color") for term in kind.terms)) if is_one else ()
 
 
-def _gone(clause: Clause) -> Iterator[Fact]:
-    subject = phrase_at(clause.sentence, clause.start, clause.position)
-    if subject and clause.next_word in ("stolen", "totaled", "totalled", "sold", "scrapped"):
-        yield from ended("owns uses", [subject] if clause.happened else [])
-    elif subject and regex.fullmatch(r"(?: \w+ly| now)? (?:gone|cured)(?: now)? ", clause.rest):
-        yield from ended("has_condition", [subject] if lexicon.is_condition(subject.head) else [])
-    elif (
-        subject
-        and subject.head == "divorce"
-        and regex.search(" (?:through|final\\w*) ", clause.rest)
-    ):
-        yield Ends("married_to")
-
-
 def _equated(clause: Clause) -> Iterator[Fact]:
     noun, values = clause.subject.lower_, clause.objects[:1]
     if regex.search(
@@ -146,6 +134,8 @@ def _equated(clause: Clause) -> Iterator[Fact]:
         yield from replacing(clause, "works_at", [v for v in values if v.name], "organization")
     elif noun in ("language", "tongue") and clause.next_word in lexicon.LANGUAGES:
         yield from stated(clause, "speaks", values, "language")
+    elif noun == "bank":
+        yield from banks_with(clause, values)
     elif noun == "hometown":
         yield from stated(clause, "comes_from", places(values), "place")
     elif noun in _HOMES and clause.subject.i == clause.start + 1:
@@ -163,6 +153,8 @@ def _equated(clause: Clause) -> Iterator[Fact]:
     elif noun in lexicon.THINGS and values and values[0].determiner in ("a", "an"):
         models = [each for each in values if each.has_capital or is_thing(each)]
         yield from stated(clause, "owns", models, "thing", (noun,))
+        if models and noun in ONE_AT_A_TIME and clause.is_change and not clause.negated:
+            yield Ends("owns", terms=(noun,), is_implied=True)
 
 
 def _is_field(phrase: Phrase) -> bool:

@@ -16,13 +16,15 @@ if TYPE_CHECKING:
 
 _NUMBER = r"(?:an?|one|two|three|four|five|six|a few|a couple of|\d+)"
 _TEMPORARY = regex.compile(
-    r" (?:today|tonight|tomorrow|temporarily|this (?:morning|afternoon|evening|week|weekend|time"
-    r"|month|summer|winter)|for the (?:day|night|week|weekend|summer|winter|holidays|month)"
+    r"(?<! as of| since| from) (?:today|tonight|tomorrow|temporarily"
+    r"|this (?:morning|afternoon|evening|week|weekend|time|month|summer|winter)"
+    r"|for the (?:day|night|week|weekend|summer|winter|holidays|month)"
     r"|next \w+|on (?:vacation|holiday)) "
 )
 _BRIEF = regex.compile(rf" for {_NUMBER} (?:day|night|week|month)s? (?!now)")
 _LASTING = regex.compile(
     r" for (?:\S+ ){0,4}(?:years?|months?|decades?|ages|while) (?!ago|before|in )"
+    r"| (?:all|most of) my life | my (?:whole|entire) life "
 )
 _LONG_AGO = regex.compile(
     r" (?:(?:in|around) (?:19|20)\d\d|as a (?:child|kid|teen\w*|student|baby|boy|girl)|back (?:then"
@@ -43,7 +45,7 @@ _TRAILING = regex.compile(
 _PARTLY = regex.compile(r" (?:all|strict|strictly|always|ca|can) ")
 _TIME_NOUN = regex.compile(r"(?:\w*day|weekend|morning|evening|night|week|summer|winter|time)s?")
 _CLEFT = regex.compile(r"(?: the)?(?: most| best)? (?:is|are)(?= )")
-_CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore) ")
+_CHANGE = regex.compile(r" (?:now|new|these days|nowadays|instead|recently|just|anymore|as of) ")
 _NOW = regex.compile(r" (?:(?<! right )now|these days|nowadays) ")
 _ADDITION = regex.compile(
     r" (?:also|too|as well|second job|another job|on the side|side (?:job|gig)|part(?: -)? time"
@@ -98,7 +100,7 @@ class Clause:
         """The words after the verb."""
         return self.sentence.line(self.position + 1, self.end)
 
-    @property
+    @cached_property
     def holds(self) -> bool:
         """Whether it tells of a lasting state in the present."""
         if self.tense is Tense.PERFECT:
@@ -108,10 +110,10 @@ class Clause:
             )
             is_lasting = self.verb in _LASTING_VERBS and _LASTING.search(self.rest)
             # After "I have had two jobs", "since I left school" does not make them last.
-            is_since = self.sentence.word(self.end) == "since" and self.verb in _LASTING_VERBS - {
-                "be",
-                "have",
-            }
+            is_since = self.sentence.word(self.end) == "since" and (
+                self.verb in _LASTING_VERBS - {"be", "have"}
+                or self.sentence.line(self.end).startswith(" since i was ")
+            )
             return bool(is_present or is_lasting or is_since)
         if self.tense is Tense.ONGOING:
             return self.begun or not _TEMPORARY.search(self.line)
@@ -119,12 +121,13 @@ class Clause:
             _TEMPORARY.search(self.line) or _BRIEF.search(self.line)
         )
 
-    @property
+    @cached_property
     def happened(self) -> bool:
         """Whether it tells of an event that is recent enough to bear on the present."""
+        if not self.is_past or self.negated:
+            return False
         around = self.sentence.line(self.start - 9, self.end + 4)
-        is_long_ago = _LONG_AGO.search(self.line) or _WHEN_YOUNG.search(around)
-        return self.is_past and not self.negated and not is_long_ago
+        return not (_LONG_AGO.search(self.line) or _WHEN_YOUNG.search(around))
 
     @property
     def lacks_object(self) -> bool:
@@ -166,7 +169,7 @@ class Clause:
             position += 1
         return position
 
-    @property
+    @cached_property
     def next_word(self) -> str:
         return self.sentence.word(self.complement) if self.complement < self.end else ""
 

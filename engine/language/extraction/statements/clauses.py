@@ -44,7 +44,8 @@ def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
             subject.i < other < first for other in found if found[other] == subject
         )
         start = first if shares_subject else _left_edge(subject)
-        if clause := clause_at(sentence, subject, first, start):
+        clause = clause_at(sentence, subject, first, start)
+        if clause and not _has_own_subject(clause):
             later = [
                 other if each == subject or _runs_on(clause, each) else _left_edge(each)
                 for other, each in found.items()
@@ -53,6 +54,22 @@ def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
             whole = _with_end(clause, [edge for edge in later if edge > clause.position])
             yield whole
             yield from (_with_end(each, [each.end]) for each in reduced_clauses(whole))
+
+
+def _has_own_subject(clause: Clause) -> bool:
+    """True where "I" was wrongly supplied: "Moving to Oslo is hard", "Sold cars are taxed"."""
+    sentence = clause.sentence
+    if clause.start or not sentence.candidate.supplied or sentence.word(0) == "my":
+        return False
+    for position in range(clause.position + 1, len(sentence.words)):
+        word, tag = sentence.word(position), sentence.tag(position)
+        is_next = tag in ("DT", "PRP$") and sentence.tag(position - 1)[:2] == "NN"
+        if is_next or word in _BOUNDARIES or word in _JOINERS or tag[:1] == "W" or tag == "PRP":
+            break
+        is_past = tag == "VBD" and sentence.word(clause.position).endswith("ing")
+        if is_past or tag in ("VBZ", "MD") or word in ("are", "was", "were"):
+            return True
+    return False
 
 
 def _runs_on(clause: Clause, subject: "Token") -> bool:
@@ -116,11 +133,11 @@ def _as_subject(sentence: ParsedSentence, token: "Token") -> tuple[int, "Token"]
     # "Help me quit my job" does not say that anyone has.
     if word not in _PRONOUNS and base_form(sentence.word(token.left_edge.i - 1)) in _CAUSATIVES:
         return None
-    if word == "me" and token.i > 0:
+    if word == "me" and token.i > 0 and sentence.word(token.i - 1) not in (",", "so"):
         return None
     if word in _PRONOUNS or word == "me":
         is_joined = sentence.word(following) == "and"
-        return (token.right_edge.i + 1 if is_joined else following), token
+        return (max(token.right_edge.i + 1, following + 2) if is_joined else following), token
     if word == "who" and token.i > 0:
         return following, token
     # In "I get my nails done", the nails are an object.

@@ -14,8 +14,10 @@ from engine.language.extraction.statements.cue_words import (
     BEFORE_VERB,
     CHANGES,
     COUNTS,
+    INVERTED,
     LEADING_TO,
     MUSING,
+    NEXT_TO_WEAK_VERB,
     OFTEN,
     OWNERS,
     SELF,
@@ -32,8 +34,12 @@ _WORD = regex.compile(r"'?\p{L}+|\d+")
 _INDIRECT = regex.compile(
     r"\b(?:me (?:on|off|go|redundant)|(?:prescribed|switched|fired|sacked) me|(?:is|been) home"
     r"|is off|(?:is|was|got|been) (?:cancell?ed|called off)|fell through|for a living|by trade"
+    r"|(?:hired|promoted|appointed|named|made|manages|supervises|dumped|divorced|up with) me"
+    r"|[Nn]o more|(?:stole|replaced|swapped|changed) my|went (?:bust|bankrupt|under)"
+    r"|(?:is|was|got) (?:gone|stolen|sold|totall?ed|written off)|cleared up|[Mm]e and \w+ \w+ up"
+    r"|[Bb]aby (?:\w+ ){0,2}(?:arrived|came|is here)|w(?:as|ere) born"
     r"|me (?:happy|relax|unwind|out)|(?:scares?|terrif\w+) me|for fun|as a hobby|"
-    r"(?:free|spare) time|someone who|work at|[Nn]othing beats"
+    r"(?:free|spare) time|someone who|work at|interested in (?!\w+ing\b|the |an? )|[Nn]othing beats"
     r"|trying to (?:lose|gain|quit|get (?:fit|in shape|preg\w+))|looking for (?:\w+ ){1,2}jobs?"
     r"|is (?:an? (?:great|awesome|amazing|fantastic)|the best) "
     r"(?:show|band|movie|film|book|game))\b"
@@ -62,7 +68,12 @@ def may_state(text: str, *, has_self: bool) -> bool:
         if word in ("is", "are") and has_self and _is_verdict(words, position):
             return True
         is_name = written[position][0].isupper() and word not in NON_NAMES
-        is_subject = (has_self and word in SELF) or word in ("he", "she", "who", "user")
+        is_subject = (has_self and _is_self(words, position)) or word in (
+            "he",
+            "she",
+            "who",
+            "user",
+        )
         has_subject |= is_subject or (is_name and position == 0)
         # "Sounds like fun" has no subject, unlike "Ana and Bo like jazz".
         is_name &= words[position + 1 : position + 2] != ["like"] or "and" in words[:position]
@@ -70,6 +81,16 @@ def may_state(text: str, *, has_self: bool) -> bool:
         if (is_subject or is_name or is_joined) and _is_predicate(written, words, position):
             return True
     return has_self and _INDIRECT.search(text) is not None
+
+
+def _is_self(words: list[str], position: int) -> bool:
+    """False in "how do I use it" and "help me write", which state nothing."""
+    word = words[position]
+    if word not in SELF or not position:
+        return word in SELF
+    # "Yes I do I love jazz."
+    is_answer = position > 1 and words[position - 2] in (*SELF, "you")
+    return word != "me" and (is_answer or words[position - 1] not in INVERTED)
 
 
 def _is_done(words: list[str], position: int) -> bool:
@@ -138,7 +159,8 @@ def _has_cue(written: list[str], words: list[str], subject: int, verb: int) -> b
         is_verb |= words[verb] in BEFORE_TO and word in STRONG_VERBS
         is_role = word in BEFORE_ROLE and each == verb and words[subject] in SELF
         is_count = word.isdigit() or (each == len(words) - 1 == verb + 1 and word in COUNTS)
-        if is_name or is_verb or is_role or is_count or _is_state(word):
+        is_particle = word in NEXT_TO_WEAK_VERB and each <= verb + 1
+        if is_name or is_verb or is_role or is_count or is_particle or _is_state(word):
             return True
         if each > verb and word in SELF:
             break

@@ -6,8 +6,8 @@ import regex
 
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.cue_words import VERBS
-from engine.language.extraction.statements.inflection import base_form
+from engine.language.extraction.statements.cue_words import LEADING_TO, VERBS
+from engine.language.extraction.statements.inflection import base_form, is_action
 from engine.language.extraction.statements.short_answers import short_answer
 from engine.language.extraction.vocabulary import (
     FUNCTION_WORDS,
@@ -20,18 +20,32 @@ from engine.language.extraction.vocabulary import (
 _LEAD_IN = regex.compile(r"(?:[-*•] +)?(?:(?!(?:I|[Mm]y|[Ww]e)\b)[\w ]{1,20}[,:] +)?")
 _ADVERBS = r"(?:(?:\w+ly|just|now|still|also|always|never|often|no longer|not) )*"
 _THE_USER = regex.compile(r"(?:[-*•] +)?(?:the )?user(?P<owns>'s)? ", regex.I)
-_DROPPED_I = regex.compile(
-    rf"{_ADVERBS}(?:(?P<I>sold|bought|moved|relocated|joined|quit|left|started|stopped|switched"
-    r"|adopted|got|gave up|graduated|broke up|went vegan|used to|upgraded|ditched|cancell?ed"
-    r"|transferred|resigned|retired|love|hate|prefer|enjoy(?= \w+ing)|like(?= to \w)"
-    r"|can(?:'?t|not) (?:stand|eat|have)"
-    r"|(?<=(?:no longer|now|still) )(?:live|work))|(?P<I_have>been)|(?P<I_am>allergic"
-    r"|(?:a |not a )?(?:big |huge )?fan of"
-    r"|(?<=not )(?:an? |at |with )?[\w-]+(?= any ?more)"
-    r"|(?<=(?:no longer|now|still) )veg\w+|(?:living|based) in|working (?:at|as|for)"
-    r"|starting as)|(?P<I_have_been>married(?= (?:for )?\w+ years))) ",
+_FILLERS = regex.compile(
+    r"(?:(?:ok(?:ay)?|so+|well|oh|btw|fyi|anyway|yeah|yep|lol|omg|ugh|welp|hey|and|but|then|also"
+    r"|update|guess what|(?:big|good|bad|sad) news)\b[ ,:!–—-]+)*",
     regex.I,
 )
+_DROPPED_I = regex.compile(
+    rf"{_ADVERBS}(?:(?P<I>love|hate|prefer|enjoy(?= \w+ing)|like(?= to \w)|am|used to|cut(?= out )"
+    r"|can(?:'?t|not) (?:stand|eat|have)|have(?= (?:two|three|four|\d) )|haven'?t"
+    r"|don'?t(?= .* any ?more\b)"
+    r"|(?<=(?:no longer|now|still) )(?:live|work)|(?:live in|work (?:at|as|for))(?!.*\byou)"
+    r"|start (?:at|as)(?=.* (?:\w+day|tomorrow|next \w+)[.!]*$))"
+    r"|(?P<I_have_been>married(?= (?:for )?\w+ years))|(?P<I_have>been)"
+    r"|(?P<I_was>diagnosed|prescribed|promoted|laid off|made redundant|(?:hired|fired) (?:by|as))"
+    r"|(?P<I_am>allergic|(?:a |not a )?(?:big |huge )?fan of|(?:married|engaged) to|employed"
+    r"|(?<=not )(?:an? |at |with |on )?[\w-]+(?= any ?more)|done with|off|back on|on(?= \d+ ?mc?g)"
+    r"|(?<=(?:no longer|now|still) )(?:an? )?veg\w+|(?:living|based) in|working (?:at|as|for)"
+    r"|starting (?:at|as|a new|my new)|(?:training|saving(?: up)?) for|learning|studying"
+    r"|\w+ing(?= [^,.]{2,30} (?:now|again|these days)[.!]*$)|(?<=newly )single|(?<=not )moving"
+    r"|(?:moving|relocating|flying) to|\w+(?= (?:weeks|months) pregnant)))(?![\w'-])",
+    regex.I,
+)
+_PAST_OPENING = regex.compile(rf"{_ADVERBS}(?P<verb>\p{{L}}+)\b(?![-':])(?! by )", regex.I)
+# "Sold the Golf?" asks, unlike "Sold the Golf, how do I cancel the tax?". A colon marks a title.
+_NO_STATEMENT = regex.compile(r"[^,]*\?$|[^,]* or .*\?$|\w+ing [^,]*: ")
+# These open a sentence about anyone or anything: "Died in 1955", "Worked fine".
+_OF_ANYONE = word_set("be do die work stand serve play win publish record use like love")
 _PLACE = r"(?:the )?\p{Lu}[\w'-]*(?:,? \p{Lu}[\w'-]+){0,2}"
 # What follows shows that no other subject is coming, as in "Born in Ulm, Einstein left".
 _ORIGIN = regex.compile(
@@ -44,10 +58,19 @@ _ORIGIN = regex.compile(
 _OTHER_SUBJECT = regex.compile(
     r"(?i:living|based|working) [^,]+, (?:he|she|they|(?:the|my|our) \w+|(?!I\b)\p{Lu}\w+"
     r"(?: \p{Lu}\w+)*) (?:is|are|was|were|has|have|had|\p{Ll}{2,}(?:s|ed))\b"
+    r"|(?i:diagnosed|prescribed|employed|promoted|married|moved|studying|learning) [^,]+, "
+    r"(?:he|she|people|patients|many|most) "
 )
 _INTRODUCES = regex.compile(r"(?!(?:I|It|This|That)\b|My name)\p{Lu}[\w ]{1,40} (?:is|was) an? ")
-_PARENT = regex.compile(r"(?:m[ou]m|dad|grand[mp]a|granny) (?=\w+(?:s|ed)\b)", regex.I)
-_OWN_NOUN = regex.compile(r"[Hh]ome is (?:now )?(?:in )?\p{Lu}|[Ff]av(?:e|ou?rite)? \w+ is ")
+_RELATIVE = regex.compile(
+    r"(?i:m[ou]m|dad|grand[mp]a|granny|wife|husband|hubby|(?:boy|girl)friend|daughter|son|sister"
+    r"|brother)(?:-in-law)? (?:and [Ii]\b|(?:(?<=(?i:wife|husband|hubby|daughter) )\p{Lu}\p{Ll}+ )?"
+    r"(?P<verb>\p{Ll}+(?:s|ed))\b(?! are| were))"
+)
+_OWN_NOUN = regex.compile(
+    r"[Hh]ome is (?:now )?(?:in )?\p{Lu}|[Ff]av(?:e|ou?rite)? \w+ is "
+    r"|(?i:new (?:job (?:at|as)|(?:boss|manager) is)|(?:first|last) (?:day|week|shift) (?:at|as)) "
+)
 _HERE = regex.compile(r"((?:[\w-]+ ){0,2}\w+) here(?:[,.!]|$)")
 _LABEL = regex.compile(r"(?:[-*•] +)?(?P<label>[\w ]{3,20}): +(?!(?i:none|no|n/a|unknown)\b)")
 _LABELS = {
@@ -95,21 +118,42 @@ def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
         return Supplied(answered, 0, len(text))
     if (here := _HERE.match(text)) and _is_person(here[1].lower().split()):
         return Supplied("I am a", 0, 0)
-    if _PARENT.match(text) or _OWN_NOUN.match(text):
-        return Supplied("My", 0, 0)
     lead_in = _LEAD_IN.match(text)
     # After "Tom:", the subject is Tom.
     words = regex.findall(r"\p{L}+", lead_in[0].lower()) if lead_in and lead_in[0] else []
     is_plain = all(word_type(word) is WordType.COMMON and word not in ROLES for word in words)
-    for start in dict.fromkeys([0, lead_in.end() if lead_in and is_plain else 0]):
+    starts = {0, lead_in.end() if lead_in and is_plain else 0}
+    starts |= {fillers.end() for each in starts if (fillers := _FILLERS.match(text, each))}
+    for start in sorted(starts):
+        if _is_relative(text, start) or _OWN_NOUN.match(text, start):
+            return Supplied("My", start, start)
         subject = _subject_of_fact(text, start) if is_fact else None
-        if not subject and not text.endswith("?") and (match := _DROPPED_I.match(text, start)):
-            subject = (match.lastgroup or "").replace("_", " ")
-        if not subject and (match := _ORIGIN.match(text, start)):
-            subject = (match.lastgroup or "").replace("_", " ")
-        if subject:
+        if subject := subject or _subject_in_chat(text, start):
             return Supplied(subject, start, start)
     return None
+
+
+def _subject_in_chat(text: str, start: int) -> str | None:
+    if _NO_STATEMENT.match(text, start):
+        return None
+    if match := _ORIGIN.match(text, start) or _DROPPED_I.match(text, start):
+        return (match.lastgroup or "").replace("_", " ")
+    opening = _PAST_OPENING.match(text, start)
+    return "I" if opening and _is_own_past(opening["verb"].lower()) else None
+
+
+def _is_relative(text: str, start: int) -> bool:
+    """True of "Wife drives a Kia", unlike "Brother printers jam"."""
+    if not (match := _RELATIVE.match(text, start)):
+        return False
+    verb = base_form(match["verb"] or "be")
+    return verb in VERBS or verb in lexicon.STATIVE_VERBS or is_action(verb)
+
+
+def _is_own_past(word: str) -> bool:
+    verb = base_form(word)
+    is_past = word in ("quit", "split") or (word != verb and not word.endswith(("s", "ing", "en")))
+    return is_past and (verb in VERBS or word in LEADING_TO) and verb not in _OF_ANYONE
 
 
 def goes_on_about_another(previous: str, text: str) -> bool:

@@ -47,6 +47,9 @@ def family_in_passing(sentence: ParsedSentence, subjects: Subjects) -> Iterator[
         is_remote = not kin.owner.is_name and "'s " in kin.owner.name and kin.predicate != "has_pet"
         is_of_person = "person" in (kin.owner.type, kin.owner.guessed_type)
         is_known = kin.is_named or (is_of_person and not is_remote)
+        if kin.is_former and kin.is_named and kin.predicate in _PARTNERS:
+            quote = sentence.quote(kin.start, kin.end)
+            yield Ending(kin.owner, kin.predicate, kin.people[0], _words(kin.people[0]), quote)
         if is_known and not (is_denied or is_gone or is_supposed(sentence, kin.start)):
             yield from _ties(kin, sentence.quote(kin.start, kin.end), sentence.line())
 
@@ -56,8 +59,10 @@ def family_in_clause(
 ) -> Iterator[Statement | Ending]:
     has = clause.verb in ("have", "own", "keep") and clause.holds
     is_birth = clause.verb == "have" and clause.rest.startswith((" a baby ", " twins "))
-    if has or ((is_birth or clause.verb in ("adopt", "get", "rescue")) and clause.happened):
-        for phrase in clause.objects:
+    if has or (
+        (is_birth or clause.verb in ("adopt", "get", "rescue", "bring")) and clause.happened
+    ):
+        for phrase in _brought_home(clause) if clause.verb == "bring" else clause.objects:
             for owner in people:
                 yield from _had(clause, phrase, owner, quote)
     if has and not clause.negated and (counted := _counted(clause)):
@@ -88,6 +93,10 @@ def family_in_clause(
         yield Ending(subjects.myself, "has_pet", None, (singular(clause.subject.lower_),), quote)
 
 
+def _brought_home(clause: Clause) -> list[Phrase]:
+    return clause.phrases(clause.position + 2) if clause.rest.startswith(" home ") else []
+
+
 def _counted(clause: Clause) -> int | None:
     """The position of "dogs" in "I love dogs, I have three"."""
     sentence, after = clause.sentence, clause.complement + 1
@@ -103,7 +112,10 @@ def _put_down(clause: Clause) -> str | None:
     is_put = clause.verb == "put" and regex.match(
         r" \w+ (?:down(?! (?:for|as|on|in|at|by) )|to sleep) ", clause.rest
     )
-    is_gone = (is_put or clause.verb == "rehome") and clause.next_word
+    is_lost = clause.verb == "lose" and regex.match(
+        r" \w+ (?:last|on|to|yesterday|this) ", clause.rest
+    )
+    is_gone = (is_put or is_lost or clause.verb in ("rehome", "bury")) and clause.next_word
     is_name = is_gone and clause.sentence.tokens[clause.complement].is_title
     return clause.next_word if is_name else None
 
@@ -157,7 +169,7 @@ def _lost(clause: Clause, subjects: Subjects) -> Kin | None:
     is_lost = verb == "lose" and not regex.search(
         " (?:found|in the|at the|for) ", clause.sentence.line(clause.position)
     )
-    if is_given_up or is_lost or verb == "rehome":
+    if is_given_up or is_lost or verb in ("rehome", "bury"):
         position = clause.complement + (clause.next_word in ("down", "away"))
         if clause.sentence.word(position) == "the" and subjects.myself:
             return kin_at(clause.sentence, subjects.myself, position, position + 1)

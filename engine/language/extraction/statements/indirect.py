@@ -5,15 +5,23 @@ from dataclasses import replace
 
 import regex
 
+from engine.language.extraction.interface import Mention
+from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.complements import KINDS
-from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended
+from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, replacing
 from engine.language.extraction.statements.lists import things_or_activities
 from engine.language.extraction.statements.phrases import Phrase, phrase_at
 from engine.language.extraction.statements.places import is_known_place, places
+from engine.language.extraction.statements.readers.births import NOT_PREGNANT, is_birth
+from engine.language.extraction.statements.readers.employers import employer, names
+from engine.language.extraction.statements.readers.endings import gone
 from engine.language.extraction.statements.readers.health import switched
+from engine.language.extraction.statements.readers.job_changes import appointed
 from engine.language.extraction.statements.readers.plans import OCCASIONS
 from engine.language.extraction.statements.readers.tastes import is_pleasure, taste
+from engine.language.extraction.statements.things import is_product, is_thing
+from engine.language.extraction.vocabulary import word_set
 
 _DISMISSAL = regex.compile(
     r" (?:(?:fired|sacked) me(?! up)|laid me off|made me redundant"
@@ -36,6 +44,10 @@ _EFFECT = regex.compile(
     r"(?P<good>make me (?:so )?happy|help me (?:to )?(?:relax|unwind)|relax me) "
     r"|(?:scare|terrify|disgust) me |(?:freak|creep|gross) me out "
 )
+_CHANGING = word_set("switch swap change replace move put start")
+_HIRING = regex.compile(r"(?P<hired>hire me|take me on)(?= )|(?:promote|appoint|name|make) me(?= )")
+_JILTING = regex.compile(r"(?:dump|divorce|break up with) me ")
+_FOLDED = regex.compile(r"go (?:bust|bankrupt|under|out of business) ")
 
 
 def about_author(clause: Clause) -> Iterator[Fact]:
@@ -53,10 +65,27 @@ def about_author(clause: Clause) -> Iterator[Fact]:
         )
     if _DISMISSAL.search(said):
         yield from _dismissal(clause, subject)
-    elif clause.verb == "take" and clause.happened:
+    elif clause.verb in ("take", "wean") and clause.happened and " me off " in clause.rest:
         yield from ended("takes_medication", clause.following("me off of", "me off"))
-    elif clause.verb == "switch" and clause.happened:
+    elif clause.verb in _CHANGING and clause.happened:
         yield from switched(clause)
+        if clause.verb == "replace" and subject and (is_thing(subject) or is_product(subject)):
+            yield from ended("owns uses", [o for o in clause.objects if o.determiner])
+            yield Holds("owns", subject, "thing")
+    elif hiring := clause.happened and _HIRING.match(f"{clause.verb}{clause.rest}"):
+        if clause.subject.lower_ not in ("it", "that", "this", "you", "which"):
+            yield from appointed(replace(clause, position=clause.position + hiring[0].count(" ")))
+        yield from employer(clause, _named(clause, subject) if hiring["hired"] else [])
+    elif clause.verb in ("manage", "supervise") and clause.holds and clause.next_word == "me":
+        yield from replacing(clause, "reports_to", _named(clause, subject), "person")
+    elif clause.verb == "steal" and clause.happened:
+        yield from ended("owns uses", [o for o in clause.objects if o.determiner == "my"])
+    elif clause.happened and _JILTING.match(clause.verb + clause.rest):
+        yield from ended("has_partner married_to", _named(clause, subject))
+    elif is_birth(clause):
+        yield NOT_PREGNANT
+    elif subject and subject.name and clause.happened and _FOLDED.match(clause.verb + clause.rest):
+        yield Ends("works_at", subject)
     elif subject and subject.head in OCCASIONS and subject.determiner in ("the", "my", "our"):
         is_off = clause.verb == "be" and clause.holds and clause.rest == " off "
         if is_off or (_CALLED_OFF.search(said) and (clause.holds or clause.happened)):
@@ -68,6 +97,20 @@ def about_author(clause: Clause) -> Iterator[Fact]:
         for place in places([subject]):
             if is_known_place(place.text.casefold()):
                 yield Holds("lives_in", place, "place")
+    elif subject and subject.determiner in ("", "the") and (clause.happened or clause.holds):
+        # People call their own car "the Golf".
+        is_own = subject.determiner and (subject.name or subject.head in lexicon.CARS)
+        if is_own or subject.text.lower() in lexicon.DIETS or lexicon.is_condition(subject.head):
+            yield from gone(clause)
+
+
+def _named(clause: Clause, subject: Phrase | None) -> list[Phrase]:
+    """The subject if it is a name, with the capital that a phrase drops at a sentence's start."""
+    if not subject or subject.determiner:
+        return []
+    if not subject.name and clause.subject.tag_ == "NNP" and subject.end == 1:
+        return [replace(subject, text=clause.subject.text, name=Mention(clause.subject.text))]
+    return names([subject])
 
 
 def _dismissal(clause: Clause, subject: Phrase | None) -> Iterator[Fact]:

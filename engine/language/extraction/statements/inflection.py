@@ -36,6 +36,7 @@ _VERBS = BASE_FORMS | {
     **dict.fromkeys(["fixes", "fixed", "fixing"], "fix"),
     **dict.fromkeys(["developed", "developing"], "develop"),
     "enrolled": "enroll",
+    "being": "be",
     **dict.fromkeys(["am", "'m", "m", "is", "'s", "are", "'re", "was", "were", "been"], "be"),
 }
 

@@ -56,6 +56,7 @@ _REQUESTS = word_set("give write provide list show suggest explain check")
 _ABOUT_ANSWERS = regex.compile(
     r"^(?:\S+ ){1,3}(?<!the (?:\S+ )?)"
     r"(?:answers|responses|replies|explanations)\b"
+    r"|\b(?:every|each) (?:answer|response|reply)\b"
     r"|\byour (?:answers|responses|replies)\b|^be (?:more )?(?:brief|concise) with me"
 )
 _ABOUT_ALL = regex.compile(

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _NEED_A_NAME = word_set("has_friend has_neighbor works_with reports_to")
 _AMBIGUOUS = word_set("baby twin pet mouse fish chicken duck bird shepherd boxer hen cow pig")
 _FORMER = word_set("ex late former previous dead deceased childhood college")
-_OF_A_BOSS = word_set("new current line direct old former ex")
+_OF_A_BOSS = word_set("new current line team direct old former ex")
 _UNREAL = word_set(
     "future dream imaginary ideal inner favorite favourite fur great stuffed toy hot potential next"
 )
@@ -32,7 +32,9 @@ _BREEDS = word_set("golden labrador german australian border french english cock
 _SUPPLIES = word_set("food litter leash sitter walker groomer crate treats")
 _NAME_TYPES = (WordType.PROPER, WordType.EITHER)
 # With one of these, a manager is a program.
-_MANAGED = lexicon.COMPUTING | word_set("package password window task download display version")
+_MANAGED = (lexicon.COMPUTING - {"line"}) | word_set(
+    "package password window task download display version"
+)
 _TWO_OBJECTS = word_set("give gave giving show showed buy bought teach taught feed fed")
 
 
@@ -100,6 +102,8 @@ def noun_at(sentence: ParsedSentence, position: int) -> str | None:
     noun = singular(sentence.word(position))
     if sentence.line(position - 1, position + 1) in (" pit bull ", " pit bulls "):
         return "pitbull"
+    if noun in ("lead", "leader") and sentence.word(position - 1) == "team":
+        return "manager"
     if sentence.line(position + 1, position + 5) == " - in - law ":
         noun += "-in-law"
     elif sentence.is_hyphen(position + 1) or lexicon.relationship(

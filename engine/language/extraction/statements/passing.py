@@ -8,11 +8,13 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.assertion import is_supposed
 from engine.language.extraction.statements.attributes import FAVORITE
-from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended, exactly
+from engine.language.extraction.statements.changes import changes_at
+from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, exactly
 from engine.language.extraction.statements.favorites import favorite_in_passing
 from engine.language.extraction.statements.job_titles import is_job_title
 from engine.language.extraction.statements.phrases import Phrase, phrase_at, word_phrase
 from engine.language.extraction.statements.readers.employers import is_employer
+from engine.language.extraction.statements.readers.endings import no_more
 from engine.language.extraction.statements.readers.health import (
     as_noun,
     dose_in,
@@ -48,7 +50,6 @@ _PRESCRIBED = regex.compile(r" (?:(?:has|put|started|switched) me (?:on|to)|pres
 _AT_WORK = regex.compile(
     r"(?:^| i (?:'m |am )?)(?: ?just )?(?:at|got off(?: of)?|got (?:home|back) from) work at $"
 )
-_LAST_DAY = regex.compile(r" my (?:first|last) day at ")
 _OTHERS = regex.compile(
     r" (?:you|your|he|him|his|she|her|they|them|their|people|would|'d|could|want|not|n't|never) "
 )
@@ -66,10 +67,12 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
                 facts += _role(sentence, position, phrase)
         elif word in ("as", "being") and (phrase := phrase_at(sentence, position + 1, limit)):
             facts += _role(sentence, position, phrase)
-        elif word == "my" and _LAST_DAY.match(sentence.line(position)):
-            facts += _first_or_last_day(sentence, position)
-        elif word in ("my", "our") and (phrase := phrase_at(sentence, position, limit)):
-            facts += _possession(sentence, phrase)
+        elif word in ("my", "our"):
+            facts += changes_at(sentence, position)
+            phrase = phrase_at(sentence, position, limit)
+            facts += _possession(sentence, phrase) if phrase else ()
+        elif word == "no" and sentence.word(position + 1) == "more":
+            facts += no_more(sentence, position)
         elif word == "work" and _AT_WORK.search(sentence.line(0, position + 2)):
             facts += _workplace(sentence, position + 2)
         elif prescribed := _PRESCRIBED.search(sentence.line(position - 2, position + 1)):
@@ -78,8 +81,8 @@ def in_passing(sentence: ParsedSentence) -> Iterator[tuple[Fact, str]]:
             facts += _medicine(sentence, phrase) if phrase else ()
         if facts and not is_supposed(sentence, position):
             phrases = [fact.phrase for fact in facts if fact.phrase]
-            start = min(start, *(each.start for each in phrases))
-            end = max(position + 1, *(each.end for each in phrases))
+            start = min([start, *(each.start for each in phrases)])
+            end = max([position + 1, *(each.end for each in phrases)])
             yield from ((fact, sentence.quote(start, end)) for fact in facts)
 
 
@@ -112,18 +115,6 @@ def _is_of_author(sentence: ParsedSentence, position: int, phrase: Phrase) -> bo
     return is_whole and has_author and not (is_governed or has_other or sentence.names)
 
 
-def _first_or_last_day(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
-    place = phrase_at(sentence, position + 4, len(sentence.words))
-    if place and place.name and regex.search(" (?:today|yesterday|was|had) ", sentence.line()):
-        if sentence.word(position + 1) == "last":
-            yield from ended("works_at studies_at", [place])
-        elif not regex.search(" (?:remember|ago|when) ", sentence.line()):
-            yield from (
-                Holds("works_at", place, "organization", (NAMED,)),
-                Ends("works_at", is_implied=True),
-            )
-
-
 def _workplace(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
     place = phrase_at(sentence, position, len(sentence.words))
     if place and is_employer(place) and not place.is_vague:
@@ -132,6 +123,9 @@ def _workplace(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
 
 def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     if "'s" in phrase.text or sentence.word(phrase.end) == "'s":
+        return
+    # The parser takes "watches" for a noun in "my sitter watches the baby".
+    if sentence.tag(phrase.end - 1) == "NNS" and sentence.word(phrase.end) in ("the", "every"):
         return
     if phrase.terms[0] in FAVORITE:
         yield from favorite_in_passing(sentence, phrase)
@@ -184,7 +178,7 @@ def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     elif phrase.head in _MAY_BE_RENTED:
         if len(phrase.terms) == 1 or phrase.terms[0] in ("studio", "one", "two", "small", "tiny"):
             yield Holds("has_home", phrase, "place")
-    elif is_thing(phrase):
+    elif is_thing(phrase) and not (phrase.has_capital and lexicon.relationship(phrase.terms[0])):
         is_particular = len(phrase.terms) > 1 or "new" in phrase.dropped or phrase.name
         if is_particular or phrase.head in _NOTABLE:
             yield Holds("owns", phrase, "thing")

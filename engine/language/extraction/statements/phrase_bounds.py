@@ -29,7 +29,7 @@ _EMPTY_MODIFIERS = word_set(
     new brand old own little few several many much more most other good great nice lovely amazing
     awesome beautiful wonderful cute adorable sweet dear current really very pretty just only also
     absolutely even especially mostly mainly definitely probably actual successful right growing
-    large simple modified so too quite still now actually like about over
+    large simple shiny used secondhand modified so too quite still now actually like about over
     """
 )
 _TIMES = CALENDAR | word_set(

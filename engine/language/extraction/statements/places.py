@@ -27,7 +27,8 @@ def places(phrases: list[Phrase]) -> list[Phrase]:
 
 def _as_place(phrase: Phrase) -> Phrase | None:
     is_product = phrase.terms[0] in COMPANIES or phrase.head in ("airbnb", "doc", "sheet")
-    if is_product or phrase.head in _NOT_PLACES:
+    is_level = phrase.terms[0] in ("grade", "level", "year", "stage")
+    if is_product or is_level or phrase.head in _NOT_PLACES:
         return None
     if phrase.name and phrase.has_capital:
         return phrase

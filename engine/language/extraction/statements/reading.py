@@ -9,6 +9,7 @@ from engine.language.extraction.statements.assertion import is_asserted
 from engine.language.extraction.statements.attributes import attributes
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.clauses import clauses
+from engine.language.extraction.statements.consequences import consequences
 from engine.language.extraction.statements.facts import Fact, Holds
 from engine.language.extraction.statements.family import family_in_clause, family_in_passing
 from engine.language.extraction.statements.indirect import about_author
@@ -46,7 +47,9 @@ def read(sentences: Sequence[ParsedSentence], myself: Mention | None) -> list[St
         for each in presupposed[:_MAX_FOUND]
         if isinstance(each, Statement) and any(_overrides(other, each) for other in found)
     }
-    return [each for each in found if each not in needless]
+    found = [each for each in found if each not in needless]
+    own = [each for each in found if isinstance(each, Statement) and each.subject == myself]
+    return [*found, *(ending for each in own for ending in consequences(each))]
 
 
 def _read_clause(clause: Clause, subjects: Subjects) -> Iterator[Statement | Ending]:

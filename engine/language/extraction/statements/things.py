@@ -9,12 +9,13 @@ from engine.language.extraction.vocabulary import WordType, word_set, word_type
 _UNSPECIFIC = word_set("gear equipment machine")
 # "A Ford model" is no car, and "a tea bag" is no bag.
 _NOT_THE_THING = word_set("model project account app membership")
-_OTHER_SENSE = word_set("class tea ear")
+_OTHER_SENSE = word_set("class tea ear body board help wind state best pronunciation")
+_TABLETS = word_set("android drawing graphic work kid")
 _BORROWED = word_set("rental rented hire hired borrowed courtesy loaner")
 _CAR_MAKES = lexicon.CARS - word_set("car truck van civic")
 _MATERIALS = lexicon.COLORS | word_set("vintage antique leather wooden electric")
 _COLORED_NON_THINGS = word_set(
-    "hair eye skin nail spot mark thumb flag belt material scheme tone palette color theme"
+    "hair eye skin nail spot mark thumb flag belt material scheme tone palette color theme game"
 )
 _TOOLS = word_set("app editor software browser tool planner")
 _AIDS = regex.compile(r"wheelchair|cane|cpap|screen reader|hearing aids?")
@@ -25,9 +26,13 @@ def is_thing(phrase: Phrase) -> bool:
     is_anothers = phrase.determiner in ("no", "his", "her", "their") or "'s" in phrase.text
     if is_anothers or is_borrowed(phrase) or phrase.text in _UNSPECIFIC or first in _OTHER_SENSE:
         return False
+    if phrase.head == "tablet" and len(phrase.terms) > 1 and not phrase.has_capital:
+        return first in _TABLETS | lexicon.COMPANIES
     if phrase.name:
         return not lexicon.THINGS.isdisjoint(phrase.terms)
-    is_listed = lexicon.is_belonging(phrase.head) or first in _CAR_MAKES
+    is_listed = lexicon.is_belonging(phrase.head) or (
+        first in _CAR_MAKES and (first != "pickup" or phrase.head == "truck")
+    )
     return phrase.head not in _NOT_THE_THING and (is_listed or _is_material(phrase))
 
 

@@ -26,6 +26,16 @@ _DONE = regex.compile(
     r" (?:(?:had|managed|(?:was|were|been) forced) to(?= (?!be |have )\p{L})"
     r"|(?:ended|wound) up(?= \w+ing ))"
 )
+_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
+# "Until March" may be yet to come, so it needs a past tense.
+_UNTIL = regex.compile(
+    r"(?: (?![,;] |but |and |i )\S+){0,8}? (?:until|till?) (?:(?P<past>(?:very )?recently"
+    rf"|last (?:week|month|year|spring|summer|autumn|fall|winter|\w+day|{_MONTH}) "
+    r"|(?:\S+ ){1,3}(?:weeks?|months?|years?) ago)"
+    rf"|(?:the end of |early |mid )?(?:{_MONTH}|(?:19|20)\d\d) )"
+)
+_STATES = word_set("be work live study take own have drive use play teach date report")
+_LAPSED = regex.compile(r"(?: \w+){0,4} (?:in|for) (?:\w+ )?years (?!and i|but )")
 _EFFORTS = word_set("eat avoid go walk")
 _LIKING = word_set("like love enjoy")
 
@@ -60,9 +70,21 @@ def clause_at(sentence: ParsedSentence, subject: "Token", first: int, start: int
     if is_possibility or not (is_measure or _HARDLY.isdisjoint(adverbs)):
         tense = Tense.UNREAL
     head, end = sentence.tokens[position], len(sentence.tokens)
-    return _inner(
-        Clause(sentence, subject, head, position, verb, tense, start, end, negated, ceased)
-    )
+    clause = Clause(sentence, subject, head, position, verb, tense, start, end, negated, ceased)
+    if _is_over(clause, auxiliaries):
+        return replace(clause, tense=Tense.PRESENT, negated=True, ceased=True)
+    return _inner(clause)
+
+
+def _is_over(clause: Clause, auxiliaries: list[str]) -> bool:
+    """True of "I worked there until May" and "I haven't played in years"."""
+    if clause.negated:
+        is_pastime = clause.verb == "play" or clause.verb in PASTIMES
+        return is_pastime and clause.tense is Tense.PERFECT and bool(_LAPSED.match(clause.rest))
+    until = clause.verb in _STATES and _UNTIL.match(clause.rest)
+    if not until or not _MODALS.isdisjoint(map(base_form, auxiliaries)):
+        return False
+    return bool(until["past"]) or clause.tense in (Tense.PAST, Tense.UNREAL)
 
 
 def _skip_adverbs(sentence: ParsedSentence, position: int) -> int:
@@ -116,7 +138,7 @@ def _inner(clause: Clause) -> Clause:
     sentence, verb = clause.sentence, clause.verb
     position = clause.position + 1
     if (verb, sentence.word(position)) in (("give", "up"), ("take", "up"), ("plan", "on")):
-        position += 1
+        position += 1 + (verb == "give" and sentence.word(position + 1) == "on")
     done = _DONE.match(sentence.line(clause.position, position + 3))
     if done and clause.is_past and not clause.negated and " but " not in clause.rest:
         position = clause.position + done[0].count(" ")
@@ -124,6 +146,9 @@ def _inner(clause: Clause) -> Clause:
     if clause.happened and regex.match(r" back to \w+ing ", clause.rest) and verb == "go":
         resumed = base_form(sentence.word(position + 2))
         return replace(clause, position=position + 2, verb=resumed, tense=Tense.ONGOING, begun=True)
+    if verb == "turn" and not clause.negated and clause.rest.startswith(" out to "):
+        turned = base_form(sentence.word(position + 2))
+        return replace(clause, position=position + 2, verb=turned, tense=Tense.PRESENT)
     if verb == "spend" and (spent := _SPENT_TIME.match(sentence.line(position))):
         position += spent[0].count(" ")
     is_infinitive = sentence.word(position) == "to" and sentence.tag(position + 1)[:2] != "NN"
@@ -140,7 +165,9 @@ def _inner(clause: Clause) -> Clause:
         if sentence.tag(position + 1) == "TO" and word != "listening":
             return clause
         return replace(inner, tense=Tense.PRESENT, negated=True, ceased=True)
-    if verb in ("start", "begin", "take") and clause.happened:
+    # The reader of habits takes "took up spearfishing", whose verb is on no list.
+    is_begun = verb in ("start", "begin") or (verb == "take" and inner.verb in PASTIMES)
+    if is_begun and clause.happened:
         return replace(inner, tense=Tense.ONGOING, begun=True)
     if verb in ("grow", "come", "learn") and clause.is_past and word in (*_LIKING, "hate"):
         return replace(inner, tense=Tense.PRESENT)

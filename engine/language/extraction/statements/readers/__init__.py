@@ -2,13 +2,16 @@
 
 from engine.language.extraction.statements.readers import (
     belongings,
+    births,
     diet,
+    endings,
     habits,
     health,
     history,
     home,
     job_changes,
     memberships,
+    moves,
     partners,
     plans,
     projects,
@@ -22,6 +25,8 @@ READERS = (
     health.read,
     diet.read,
     home.read,
+    moves.read,
+    births.read,
     work.read,
     memberships.read,
     job_changes.read,
@@ -34,4 +39,5 @@ READERS = (
     habits.read,
     belongings.read,
     plans.read,
+    endings.read,
 )

@@ -7,7 +7,8 @@ import regex
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause
 from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended, stated
-from engine.language.extraction.statements.phrases import Phrase
+from engine.language.extraction.statements.phrases import Phrase, phrases_at
+from engine.language.extraction.statements.readers.employers import names
 from engine.language.extraction.statements.things import (
     is_aid,
     is_borrowed,
@@ -20,10 +21,10 @@ from engine.language.extraction.vocabulary import word_set
 _BUYING = word_set("buy purchase get order inherit lease")
 _PARTING = word_set("sell donate scrap return total trade ditch")
 _SWITCHING = word_set("switch migrate upgrade replace swap")
-_CANCELLING = word_set("cancel uninstall delete drop stop")
+_CANCELLING = word_set("cancel uninstall delete drop stop abandon")
 _CONTRACTS = word_set("membership subscription account")
 # An upgrade to one of these replaces the last.
-_ONE_AT_A_TIME = ("phone", "laptop", "car")
+ONE_AT_A_TIME = ("phone", "laptop", "car")
 _FOR_ANOTHER = regex.compile(
     r"^ (?:her|him|them) an? | (?:gift|present|for (?:my|her|him|them|a friend)(?! birthday)) "
 )
@@ -31,7 +32,7 @@ _FOR_ANOTHER = regex.compile(
 
 def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
-    if clause.holds and verb in ("own", "have", "drive", "ride"):
+    if clause.holds and verb in ("own", "have", "drive", "ride", "lease"):
         yield from _owns(clause, [each for each in clause.objects if _is_owned(clause, each)])
         yield from _collection(clause)
     elif clause.holds and verb == "use":
@@ -39,6 +40,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "uses", tools)
         if " instead of " in clause.rest and clause.is_change and not clause.negated:
             yield from ended("uses", clause.after("of"))
+    elif clause.holds and verb == "bank":
+        yield from banks_with(clause, clause.following("with", "at"))
     elif clause.holds and verb in ("code", "program", "develop", "write"):
         tools = [o for o in clause.after("in") if o.head in lexicon.SOFTWARE]
         yield from stated(clause, "uses", tools)
@@ -52,14 +55,25 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _owns(clause, [each for each in received if is_thing(each) or each.name])
     elif verb in _BUYING and not _FOR_ANOTHER.search(clause.rest):
         yield from _bought(clause)
-    elif verb == "pick" and not _FOR_ANOTHER.search(clause.rest):
-        new = [o for o in clause.following("up") if o.determiner in ("a", "an")]
+    elif verb in ("pick", "collect") and not _FOR_ANOTHER.search(clause.rest):
+        fetched = clause.following("up") if verb == "pick" else clause.objects
+        new = [o for o in fetched if o.determiner in ("a", "an") or {"new", "own"} & {*o.dropped}]
         models = [each for each in new if is_product(each) and len(each.terms) > 1]
         yield from _owns(clause, [each for each in new if is_thing(each) or each in models])
     elif verb in _SWITCHING and " job" not in clause.rest:
         yield from _switched(clause)
+    elif verb == "move" and (left := clause.after("from")):
+        tools = [o for o in clause.after("to")[:1] if o.text.lower() in lexicon.SOFTWARE]
+        yield from ended("uses", left if tools else [])
+        yield from stated(clause, "uses", tools)
     elif verb in _CANCELLING:
         yield from _cancelled(clause)
+
+
+def banks_with(clause: Clause, banks: list[Phrase]) -> Iterator[Fact]:
+    yield from stated(clause, "uses", names(banks), "organization", ("bank",))
+    if names(banks) and clause.is_change and not (clause.negated or clause.is_addition):
+        yield Ends("uses", terms=("bank",), is_implied=True)
 
 
 def _is_owned(clause: Clause, phrase: Phrase) -> bool:
@@ -77,7 +91,7 @@ def _is_owned(clause: Clause, phrase: Phrase) -> bool:
 def _owns(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     # "A bag of flour" is flour.
     for phrase in phrases:
-        if clause.sentence.word(phrase.end) == "of":
+        if regex.match(" of (?!(?:my|our) own )", clause.sentence.line(phrase.end)):
             continue
         # One can own a rental property.
         if is_borrowed(phrase) and clause.verb != "own":
@@ -113,12 +127,36 @@ def _parted_with(clause: Clause) -> list[Phrase]:
         return [*filter(is_thing, clause.objects)]
     if verb in ("give", "throw") and regex.search(" (?:away|out|to) ", clause.rest):
         given = clause.following("away", "out") or clause.objects
-        return [each for each in given if is_thing(each) and each.determiner in ("my", "our")]
+        return [each for each in given if _is_own(each)]
+    if verb == "write":
+        return [*filter(_is_own, clause.following("off"))]
     sold = (clause.following("in") or clause.objects) if verb in _PARTING else []
+    if verb in _PARTING - {"return"} and clause.next_word == "it":
+        return _earlier_thing(clause)
     # A car that one returns was rented.
     sold = [o for o in sold if verb != "return" or o.head not in ("car", "van", "truck")]
     # "I sold three cars" may be a day's work.
-    return [each for each in sold if each.name or each.determiner in ("my", "our", "the")]
+    return [o for o in sold if o.name or o.determiner in ("my", "our", "the") or _is_model(o)]
+
+
+def _earlier_thing(clause: Clause) -> list[Phrase]:
+    """What "it" stands for in "the Golf broke down, so I sold it"."""
+    sentence = clause.sentence
+    starts = [each for each in range(clause.start) if sentence.word(each) in ("my", "our", "the")]
+    own = [o for each in starts for o in phrases_at(sentence, each, clause.start) if _is_own(o)]
+    return own if len(own) == 1 else []
+
+
+def _is_own(phrase: Phrase) -> bool:
+    """True of "my bike" and "the Golf"."""
+    is_model = phrase.has_capital or phrase.head in lexicon.CARS
+    is_mine = phrase.determiner in ("my", "our")
+    return (is_mine and is_thing(phrase)) or (is_model and (is_mine or phrase.determiner == "the"))
+
+
+def _is_model(phrase: Phrase) -> bool:
+    """True of the bare noun in "sold civic"."""
+    return phrase.text in lexicon.THINGS and not (phrase.determiner or phrase.dropped)
 
 
 def _gone(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
@@ -133,11 +171,14 @@ def _gone(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
 def _switched(clause: Clause) -> Iterator[Fact]:
     replaced = clause.objects if clause.verb in ("replace", "swap") else []
     yield from _gone(clause, replaced or clause.after("from"))
-    for new in clause.after("to", "with", "for")[:1]:
-        if is_thing(new):
+    # "I swapped with Lotte" names a person.
+    for new in (clause.after("to", "with", "for") if clause.objects else clause.after("to"))[:1]:
+        if is_thing(new) or (
+            is_product(new) and (len(new.terms) > 1 or any(map(_is_own, replaced)))
+        ):
             yield from _owns(clause, [new])
             kinds = (new.head, *lexicon.broader_terms(new.terms[0]))
-            for kind in (each for each in _ONE_AT_A_TIME if each in kinds):
+            for kind in (each for each in ONE_AT_A_TIME if each in kinds):
                 yield Ends("owns", terms=(kind,), is_implied=True)
         # "I upgraded to 500 Mbps" gives an amount.
         elif is_tool(new) and not (
@@ -151,3 +192,5 @@ def _cancelled(clause: Clause) -> Iterator[Fact]:
         terms = tuple(term for term in phrase.terms if term not in _CONTRACTS)
         if terms and (phrase.name or terms != phrase.terms):
             yield from (Ends("uses", terms=terms), Ends("member_of", terms=terms))
+            if phrase.head == "membership":
+                yield Ends("has_habit", terms=terms)

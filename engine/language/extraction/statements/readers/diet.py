@@ -17,7 +17,9 @@ _FISH = word_set("fish seafood salmon tuna")
 _DIET = regex.compile(
     rf" ({'|'.join(diet.replace(' ', '(?: -)? ') for diet in sorted(lexicon.DIETS))})s?(?= )"
 )
-_OPENING = regex.compile(r"(?: (?:an?|the|on|to|strict|\w+ly|now|still|not|no longer|also|both))*")
+_OPENING = regex.compile(
+    r"(?: (?:an?|the|on|to|strict|\w+ly|now|still|not|no longer|also|both)(?= ))*"
+)
 
 
 def read(clause: Clause) -> Iterator[Fact]:
@@ -27,6 +29,11 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _diets(clause)
     if verb in ("eat", "drink", "have", "touch", "do") and clause.holds:
         yield from _eats(clause)
+    elif verb in ("be", "go") and clause.next_word == "back" and (clause.holds or clause.happened):
+        for food in [] if clause.negated else clause.following("back on", "back to"):
+            if food.head in lexicon.FOODS:
+                yield Ends("avoids", terms=exactly(food))
+                yield from _breaks_diet(clause, food)
     elif verb == "avoid" and clause.holds:
         foods = [each for each in clause.objects if each.head in lexicon.FOODS]
         for food in foods:
@@ -83,6 +90,7 @@ def _eats(clause: Clause) -> Iterator[Fact]:
 
 
 def _breaks_diet(clause: Clause, food: Phrase) -> Iterator[Fact]:
-    if (clause.is_change or " again " in clause.rest) and food.text in _MEAT | _FISH:
+    is_change = clause.is_change or regex.search(" (?:again|back) ", clause.rest)
+    if is_change and food.text in _MEAT | _FISH:
         diets = ["vegetarian", "vegan", *(["pescatarian"] if food.text in _MEAT else [])]
         yield from (Ends("follows_diet", terms=(diet,)) for diet in diets)

@@ -1,9 +1,11 @@
 """Tells an employer from the other things that one works at, for or with."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 
+from engine.language.extraction.interface import Mention
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Fact, replacing, stated
@@ -21,7 +23,7 @@ NOT_EMPLOYERS = word_set(
     """
     home night living money pace desk computer laptop speed capacity free weekend scale while
     morning evening afternoon shift silence bed industry field sector job work task heart noon
-    midnight dawn lunch table bedroom garden room team group pair client
+    midnight dawn lunch table bedroom garden room corner team group pair client
     """
 )
 _FIRMS = word_set("inc ltd llc llp gmbh plc corp consulting technologies")
@@ -77,7 +79,7 @@ def is_project(phrase: Phrase) -> bool:
 
 def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) -> Iterator[Fact]:
     read_as = replacing if replaces else stated
-    for phrase in filter(is_employer, phrases):
+    for phrase in filter(is_employer, map(_as_name, phrases)):
         link = clause.sentence.word(phrase.start - 1 - bool(phrase.determiner))
         # One works at a firm that bears its founder's name, but for a person.
         if link == "at" or not is_person(phrase):
@@ -87,7 +89,16 @@ def employer(clause: Clause, phrases: list[Phrase], *, replaces: bool = True) ->
 
 
 def names(phrases: list[Phrase]) -> list[Phrase]:
-    return [phrase for phrase in phrases if phrase.name]
+    return [phrase for phrase in map(_as_name, phrases) if phrase.name]
+
+
+def _as_name(phrase: Phrase) -> Phrase:
+    """A word that no dictionary has is a name, even in lower case."""
+    text = phrase.text
+    if phrase.name or phrase.determiner or not text.isalpha() or lexicon.kind_of(phrase.head):
+        return phrase
+    is_name = is_firm(phrase) or (len(text) > 3 and word_type(text) is WordType.UNLISTED)
+    return replace(phrase, name=Mention(text)) if is_name else phrase
 
 
 def may_employ(name: Phrase) -> bool:
@@ -114,4 +125,12 @@ def is_person(phrase: Phrase) -> bool:
         is_personal
         and len(others) < 2
         and not (is_firm(phrase) or is_named_after or phrase.determiner)
+    )
+
+
+def is_likely_employer(name: Phrase) -> bool:
+    """The dictionary's names are mostly those of people and places."""
+    is_listed = word_type(name.terms[0]) in (WordType.PROPER, WordType.EITHER)
+    return name.head in lexicon.COMPANIES or not (
+        is_listed or is_likely_place(name.text.casefold())
     )

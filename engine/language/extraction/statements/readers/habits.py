@@ -56,12 +56,9 @@ _HOBBIES = lexicon.ACTIVITIES | lexicon.INSTRUMENTS
 
 
 def read(clause: Clause) -> Iterator[Fact]:
-    if clause.verb == "take" and clause.happened:
-        hobbies = [
-            each
-            for each in clause.following("up")
-            if each.head in _HOBBIES and each.head != "sport"
-        ]
+    if clause.verb in ("take", "get") and clause.happened:
+        taken = clause.following("up" if clause.verb == "take" else "into", "back into")
+        hobbies = [each for each in taken if _is_hobby(clause, each)]
         yield from stated(clause, "has_habit", hobbies, "activity")
     elif clause.holds and clause.tense is Tense.PRESENT and (way := way_of_life(clause)):
         yield from stated(clause, "has_habit", way, "activity")
@@ -74,6 +71,14 @@ def read(clause: Clause) -> Iterator[Fact]:
             habits = routines(clause, is_regular=bool(_REGULARLY.search(clause.line)))
             found += stated(clause, "has_habit", habits, "activity")
         yield from found
+
+
+def _is_hobby(clause: Clause, phrase: Phrase) -> bool:
+    """One takes up any "-ing", but also gets into nursing."""
+    is_doing = phrase.head.endswith("ing") and not phrase.determiner
+    is_doing &= clause.verb == "take" or base_form(phrase.head) in lexicon.PASTIMES
+    is_listed = phrase.head in _HOBBIES - {"sport"}
+    return is_doing or (is_listed and (clause.verb == "take" or not phrase.determiner))
 
 
 def _is_step(clause: Clause) -> bool:
@@ -118,7 +123,8 @@ def _does(clause: Clause) -> Iterator[Fact]:
 def _activities(clause: Clause) -> list[Phrase]:
     verb, is_simple = clause.verb, not clause.sentence.word(clause.position).endswith("ing")
     is_simple |= verb == "sing" == clause.sentence.word(clause.position)
-    first = activity_at(clause.sentence, clause.position, clause.end, as_infinitive=is_simple)
+    end = clause.end - 2 * clause.rest.endswith(" any more ")
+    first = activity_at(clause.sentence, clause.position, end, as_infinitive=is_simple)
     is_bare = verb == "sleep" and first and first.end == clause.position + 1
     if not first or is_bare or any(map(lexicon.is_medication, first.terms)):
         return []

@@ -19,7 +19,9 @@ _PAINS = regex.compile(
 _PRESCRIBING = regex.compile(
     r" (?:prescribed(?: me)?|(?:doctor|gp|\w+(?:olog|iatr)ist) \w+ me .*(?:on|to)) $"
 )
+_STARTED_ON = ("on", "prescribed", "put on", "placed on")
 _NO_MEDICINES = lexicon.SOFTWARE | lexicon.COMPANIES | lexicon.DIETS
+_SO_ALLERGIC = regex.compile(r" (?:,|-|because|as) i (?:'m|m|am) allergic (?:[.!]|$)")
 _DOSE = regex.compile(r" (\d[\d.,]*) ?(mg|mcg|ml|iu|units)(?= )")
 
 
@@ -33,7 +35,9 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _has(clause, clause.following("from", "with") or clause.objects)
     elif clause.holds and verb == "get" and clause.tense is Tense.PRESENT:
         yield from _has(clause, clause.objects)
-    elif clause.holds and verb == "take":
+    elif clause.holds and verb == "take" and clause.negated and _is_allergic(clause):
+        yield from (Holds("allergic_to", o) for o in clause.objects if not o.is_vague)
+    elif clause.holds and verb in ("take", "inject"):
         yield from _takes(clause, clause.objects)
     if verb in ("be", "get") and clause.tense is not Tense.UNREAL and not clause.negated:
         for found in clause.following("diagnosed with"):
@@ -71,6 +75,11 @@ def _is(clause: Clause) -> Iterator[Fact]:
         for noun in clause.objects[:1] if not clause.negated else ():
             if noun.determiner in ("a", "an") and clause.sentence.word(noun.end) == "with":
                 yield from _has(clause, clause.phrases(noun.end + 1))
+
+
+def _is_allergic(clause: Clause) -> bool:
+    """True of "I can't take ibuprofen, I'm allergic"."""
+    return _SO_ALLERGIC.match(clause.sentence.line(clause.end)) is not None
 
 
 def _is_adjective(clause: Clause, phrase: Phrase) -> bool:
@@ -128,10 +137,11 @@ def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     dose = dose_in(clause.rest) if len(phrases) == 1 else ""
     for phrase in phrases:
         medicine = without_dose(phrase)
+        is_dosed = dose.endswith("g") and phrase.determiner not in ("a", "an")
         if clause.negated:
             yield from stated(clause, "takes_medication", [medicine])
         elif not medicine.is_vague and (
-            _is_medicine(medicine) or dose.endswith("g") or is_treatment(clause.sentence, medicine)
+            _is_medicine(medicine) or is_dosed or is_treatment(clause.sentence, medicine)
         ):
             yield from takes(medicine, dose)
 
@@ -152,11 +162,18 @@ def is_treatment(sentence: ParsedSentence, phrase: Phrase) -> bool:
 
 
 def switched(clause: Clause) -> Iterator[Fact]:
-    """Reads "my doctor switched me from Zoloft to Lexapro"."""
-    if earlier := clause.following("me from"):
+    """Reads "switched me from Zoloft to Lexapro" and "replaced my Zoloft with Lexapro"."""
+    own = [o for o in clause.objects if o.determiner == "my" and _is_medicine(o)]
+    earlier = [*filter(may_be_medicine, clause.following("me from", "me off"))] or own
+    if earlier and clause.sentence.word(earlier[-1].end) in ("to", "onto", "for", "with"):
+        new = list(_takes(clause, clause.phrases(earlier[-1].end + 1)))
+        # "Changed my sertraline to mornings."
+        yield from ended("takes_medication", earlier if new or not own else [])
+        yield from new
+    elif clause.next_word == "me" and " instead of " in clause.rest:
+        yield from ended("takes_medication", filter(may_be_medicine, clause.after("of")))
+    elif not own:
         yield from ended("takes_medication", earlier)
-        if clause.sentence.word(earlier[-1].end) == "to":
-            yield from _takes(clause, clause.phrases(earlier[-1].end + 1))
 
 
 def takes(medicine: Phrase, dose: str) -> Iterator[Fact]:
@@ -184,16 +201,21 @@ def _is_medicine(phrase: Phrase) -> bool:
     return lexicon.is_medication(phrase.head) or phrase.terms[0] in ("vitamin", "insulin")
 
 
+def may_be_medicine(phrase: Phrase) -> bool:
+    return _is_medicine(phrase) or word_type(phrase.head) is not WordType.COMMON
+
+
 def _changed(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
-    if verb in ("start", "begin") or clause.next_word in ("prescribed", "put"):
-        yield from _takes(clause, clause.following("on", "prescribed", "put on") or clause.objects)
-    elif verb in ("stop", "quit", "finish", "come", "go", "get"):
+    if verb in ("start", "begin") or clause.next_word in ("prescribed", "put", "placed"):
+        yield from _takes(clause, clause.following(*_STARTED_ON) or clause.objects)
+    elif verb in ("stop", "quit", "finish", "come", "go", "get", "wean", "taper"):
         stopped = clause.objects if verb in ("stop", "quit", "finish") else clause.following("off")
-        yield from ended("takes_medication", [each for each in stopped if each.head != "work"])
+        is_plain = verb in ("stop", "come")
+        yield from ended(
+            "takes_medication", stopped if is_plain else filter(may_be_medicine, stopped)
+        )
         yield from ended("likes", stopped if verb == "go" else [])
-    elif verb == "give" and clause.next_word == "birth":
-        yield Ends("has_condition", terms=("pregnant",))
     elif verb == "switch" and clause.next_word != "me":
         yield from ended("takes_medication", clause.after("from"))
         yield from _takes(clause, clause.after("to"))

@@ -7,12 +7,12 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import Ends, Fact, ended, replacing, stated
+from engine.language.extraction.statements.facts import Ends, Fact, replacing, stated
 from engine.language.extraction.statements.phrases import Phrase, phrases_at, word_phrase
 from engine.language.extraction.statements.places import is_known_place, may_be_home, places
-from engine.language.extraction.vocabulary import PLACES, word_set
+from engine.language.extraction.vocabulary import word_set
 
-_DWELLINGS = word_set(
+DWELLINGS = word_set(
     "apartment flat house home condo studio farm ranch cabin cottage dorm basement trailer boat"
     " townhouse bungalow van mansion loft duplex tent rv camper castle penthouse shelter"
 )
@@ -22,15 +22,6 @@ _SURROUNDINGS = word_set(
     river forest desert area neighborhood neighbourhood south north midwest
     """
 )
-_OF_A_HOME = regex.compile(
-    r" (?:house|flat|apartment|rent|boxes|unpacking|neighbou?r\w*|town|village|city|commute"
-    r"|moved (?:up|down|out|back) to|with my (?:wife|husband|partner|family|kids)) "
-)
-_OF_A_TOOL = regex.compile(
-    r" (?:apps?|stack|database|servers?|hosting|repos?|codebase|browser|editor|framework|software"
-    r"|platform|provider|subscription|backend|frontend|builds?|deploy\w*|notes|email) "
-)
-_OF_A_SERVER = regex.compile(r" (?:latency|data ?cent(?:er|re)s?|clusters?|aws|gcp|azure) ")
 _NEAR = regex.compile(r" (?:near|by|next to|close to|outside(?: of)?|on the outskirts of)(?= )")
 _ARRANGEMENT = regex.compile(
     r"(?: \w+ly| still)? (at home|(?:on|off) campus|off the grid|abroad|overseas|downtown"
@@ -44,11 +35,7 @@ _NOW_THERE = regex.compile(
 )
 _PASSING = regex.compile(r" (?:temporarily|(?:this|for the|for a) (?:week|month|summer|winter)) ")
 _MOVE_TOLD = regex.compile(
-    r" (?:used to live|i lived|we lived|moved(?! (?:the|my|our) )|relocated) "
-)
-_RESETTLING = ("relocate", "emigrate", "immigrate")
-_MOVED_ON = regex.compile(
-    r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
+    r" (?:used to live|i lived|we lived|moved(?! (?:the|my|our) )|relocated|unpack\w+) "
 )
 
 
@@ -57,20 +44,18 @@ def read(clause: Clause) -> Iterator[Fact]:
     if verb in ("be", "come", "grow") and not clause.negated and clause.tense is not Tense.UNREAL:
         yield from _now_there(clause)
     if verb in ("live", "reside") and clause.holds:
-        yield from _lives_in(clause, _place_after(clause, "in"))
-        yield from _has_home(clause, clause.after("in", "on"))
+        yield from lives_in(clause, place_after(clause, "in"))
+        yield from has_home(clause, clause.after("in", "on"))
         meant = places(clause.place_meant)
-        yield from _lives_in(clause, [p for p in meant if may_be_home(p.text.casefold())])
+        yield from lives_in(clause, [p for p in meant if may_be_home(p.text.casefold())])
         yield from _lives_near(clause)
         yield from _lives_with(clause)
         # "I live in Boston in an apartment."
         for place in places(clause.following("in"))[:1]:
             is_next = clause.sentence.word(place.end) in ("in", "on")
-            yield from _has_home(clause, clause.phrases(place.end + 1) if is_next else [])
-    elif verb in ("move", "settle", *_RESETTLING) and _has_moved(clause):
-        yield from _moved(clause)
-    elif verb == "make" and clause.happened and clause.rest.startswith(" the move "):
-        yield from _moved(replace(clause, position=clause.position + 2))
+            yield from has_home(clause, clause.phrases(place.end + 1) if is_next else [])
+    elif verb == "make" and clause.happened:
+        yield from _called_home(clause)
     elif verb == "come" and clause.tense is Tense.PRESENT:
         yield from stated(clause, "comes_from", places(clause.following("from")), "place")
     elif verb == "grow" and clause.is_past:
@@ -85,26 +70,37 @@ def read(clause: Clause) -> Iterator[Fact]:
             towns = phrases_at(clause.sentence, start, len(clause.sentence.words))
             yield from _comes_from(clause, towns[:1])
     elif verb == "call" and clause.holds and not clause.negated:
-        if called := regex.match(r"(?: \S+){1,3}?(?= (?:my )?home )", clause.rest):
-            end = clause.position + 1 + called[0].count(" ")
-            named = places(phrases_at(clause.sentence, clause.complement, end))
-            yield from _lives_in(clause, [p for p in named if is_known_place(p.text.casefold())])
+        yield from _called_home(clause)
     elif verb == "be" and clause.holds:
         yield from _is(clause)
+    elif verb == "get" and clause.happened and not clause.is_brief:
+        flats = [o for o in clause.objects[:1] if o.head in ("flat", "apartment")]
+        yield from lives_in(clause, place_of(clause, flats[0]) if flats else [])
     elif verb == "rent" and clause.tense is Tense.PRESENT and " out " not in clause.rest:
-        homes = [each for each in clause.objects if each.head in _DWELLINGS]
-        yield from _has_home(clause, homes)
-        yield from _lives_in(clause, places(clause.after("in")) if homes else [])
+        homes = [each for each in clause.objects if each.head in DWELLINGS | {"room", "place"}]
+        yield from has_home(clause, homes)
+        yield from lives_in(clause, places(clause.after("in")) if homes else [])
+
+
+def _called_home(clause: Clause) -> Iterator[Fact]:
+    if called := regex.match(r"(?: \S+){1,3}?(?= (?:my |our )?home )", clause.rest):
+        end = clause.position + 1 + called[0].count(" ")
+        named = places(phrases_at(clause.sentence, clause.complement, end))
+        yield from lives_in(clause, [p for p in named if is_known_place(p.text.casefold())])
 
 
 def _is(clause: Clause) -> Iterator[Fact]:
+    is_new = clause.next_word == "new" and " moved " in clause.sentence.line()
+    if is_new or clause.next_word == "settled":
+        towns = [o for o in places(clause.after("in", "to")) if is_known_place(o.text.casefold())]
+        yield from lives_in(clause, towns)
     if clause.next_word in ("based", "located", "headquartered"):
         bases = clause.following("based out of") or clause.after("in")
         yield from replacing(clause, "based_in", places(bases)[:1], "place")
     # "I used to live in Rome, but now I'm in Turin."
     if clause.is_now and _MOVE_TOLD.search(clause.sentence.line()):
         towns = [o for o in places(clause.following("in")) if may_be_home(o.text.casefold())]
-        yield from _lives_in(clause, [each for each in towns if clause.ends_at(each.end)])
+        yield from lives_in(clause, [each for each in towns if _is_last(clause, each)])
     origins = clause.following("from")
     # "I'm Tom from Acme" gives a firm.
     if clause.head.i != clause.position:
@@ -127,13 +123,17 @@ def _is(clause: Clause) -> Iterator[Fact]:
         elif link == " based in " and not lexicon.is_occupation(noun.head):
             yield from stated(clause, "based_in", places(clause.phrases(position + 2))[:1], "place")
         elif link in (" living in ", " based in "):
-            yield from _lives_in(clause, places(clause.phrases(position + 2)))
+            yield from lives_in(clause, places(clause.phrases(position + 2)))
         elif (
             clause.sentence.word(position) == "from"
             and noun.determiner in ("a", "an")
             and noun.head != "graduate"
         ):
             yield from stated(clause, "comes_from", places(clause.phrases(position + 1)), "place")
+
+
+def _is_last(clause: Clause, phrase: Phrase) -> bool:
+    return clause.ends_at(phrase.end) or clause.sentence.line(phrase.end).startswith(" now , ")
 
 
 def _now_there(clause: Clause) -> Iterator[Fact]:
@@ -146,7 +146,7 @@ def _now_there(clause: Clause) -> Iterator[Fact]:
     # In "and living in Toronto is expensive", it is the next subject.
     if homes and sentence.tag(homes[0].end)[:2] not in ("VB", "MD"):
         if found["how"] == "living":
-            yield from _lives_in(clause, homes)
+            yield from lives_in(clause, homes)
         else:
             yield from replacing(clause, "based_in", homes, "place")
 
@@ -160,7 +160,7 @@ def _comes_from(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     return stated(clause, "comes_from", places(phrases) or kinds, "place")
 
 
-def _lives_in(clause: Clause, homes: list[Phrase]) -> Iterator[Fact]:
+def lives_in(clause: Clause, homes: list[Phrase]) -> Iterator[Fact]:
     is_part_time = regex.search(" (?:half|part) (?:of )?the (?:year|time) ", clause.line)
     if clause.negated or (len(homes) == 1 and not is_part_time):
         yield from stated(clause, "lives_in", homes, "place")
@@ -185,52 +185,28 @@ def _lives_with(clause: Clause) -> Iterator[Fact]:
         )
 
 
-def _has_home(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
+def has_home(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
     for phrase in phrases[:1]:
-        if phrase.head in _DWELLINGS | _SURROUNDINGS and not phrase.has_capital:
+        if phrase.head in DWELLINGS | _SURROUNDINGS and not phrase.has_capital:
             yield from stated(clause, "has_home", [phrase], "place")
             if not clause.negated and clause.is_change:
                 yield Ends("has_home", is_implied=True)
 
 
-def _has_moved(clause: Clause) -> bool:
-    is_settling = clause.verb == "settle" and clause.holds and " my new " in clause.rest
-    return (clause.happened and not clause.is_brief) or (is_settling and not clause.negated)
+def place_of(clause: Clause, noun: Phrase) -> list[Phrase]:
+    """The place in "a flat in York" and "my parents in Derby"."""
+    is_placed = clause.sentence.word(noun.end) == "in"
+    towns = places(clause.phrases(noun.end + 1)) if is_placed else []
+    return [each for each in towns if is_known_place(each.text.casefold())]
 
 
-def _moved(clause: Clause) -> Iterator[Fact]:
-    # "I moved the meeting to Berlin."
-    if clause.objects and clause.objects[0].text not in ("house", "home"):
-        return
-    if clause.subject.lower_ == "we" and _OF_A_SERVER.search(clause.sentence.line()):
-        return
-    yield from ended("lives_in", places(clause.following("out of", "away from", "from")))
-    if _MOVED_ON.search(clause.sentence.line(clause.position)) or clause.next_word == "on":
-        return
-    homes = _place_after(clause, "in" if clause.verb == "settle" else "to", "into")
-    # The words around a name that no list has can show that it is a place.
-    is_certain = clause.verb in _RESETTLING or bool(_OF_A_HOME.search(clause.sentence.line()))
-    is_certain = is_certain or any(
-        may_be_home(each.text.casefold()) for each in clause.after("from")
-    )
-    is_of_tools = _OF_A_TOOL.search(clause.sentence.line()) or any(
-        each.head in lexicon.SOFTWARE for each in clause.after("from")
-    )
-    fits = PLACES.__contains__ if is_of_tools else may_be_home
-    if homes and all(is_certain or fits(each.text.casefold()) for each in homes):
-        yield from _lives_in(clause, homes)
-        yield Ends("has_home", is_implied=True)
-        yield Ends("plans", terms=("move", *homes[0].terms), is_implied=True)
-    yield from _has_home(clause, clause.following("to", "into", "in"))
-
-
-def _place_after(clause: Clause, *prepositions: str) -> list[Phrase]:
+def place_after(clause: Clause, *prepositions: str) -> list[Phrase]:
     """The place after a preposition, also in "in a small flat in Oslo"."""
     phrases = clause.after(*prepositions)
     if (
         phrases
         and not phrases[0].name
-        and phrases[0].head in _DWELLINGS | _SURROUNDINGS | {"place", "share"}
+        and phrases[0].head in DWELLINGS | _SURROUNDINGS | {"place", "share"}
     ):
         end = phrases[0].end
         if clause.sentence.word(end) in ("in", "of", "called"):

@@ -7,7 +7,7 @@ import regex
 
 from engine.language.extraction.statements import lexicon
 from engine.language.extraction.statements.clause import Clause, Tense
-from engine.language.extraction.statements.facts import Fact, ended, stated
+from engine.language.extraction.statements.facts import Ends, Fact, ended, stated
 from engine.language.extraction.statements.inflection import gerund
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
 from engine.language.extraction.statements.places import may_be_home, places
@@ -37,7 +37,12 @@ def read(clause: Clause) -> Iterator[Fact]:
             yield from ended(
                 "plans", [plan.reworded(f"{plan.text} {w.text}") for w in where] or [plan]
             )
+    elif clause.happened:
+        yield from _carried_out(clause)
     yield from _plans(clause, _career(clause))
+    if verb == "be" and clause.holds and not clause.negated:
+        yield from _plans(clause, _to(clause, "trip", clause.following("off to")))
+        yield from _back(clause)
     if tense not in (Tense.PROGRESSIVE, Tense.PLANNED, Tense.ONGOING):
         return
     yield from _plans(clause, _efforts(clause))
@@ -61,6 +66,27 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _plans(clause, [word_phrase("wedding", clause.complement)])
 
 
+def _carried_out(clause: Clause) -> Iterator[Fact]:
+    """A plan is over once it has happened."""
+    if clause.verb in ("run", "finish", "complete", "pass"):
+        done = [o for o in clause.objects[:1] if o.head in OCCASIONS]
+        yield from ended("plans", [o for o in done if o.determiner in ("the", "my", "our")])
+    elif clause.verb in ("get", "come", "fly", "return"):
+        yield from _back(clause)
+    elif clause.verb == "book":
+        trips = [o for o in clause.objects[:1] if o.head in _JOURNEYS]
+        yield from _plans(clause, [_with_place(clause, each) for each in trips])
+
+
+def _back(clause: Clause) -> Iterator[Fact]:
+    for visited in clause.following("back from", "home from", "from")[:1]:
+        if clause.verb == "return" or clause.next_word != "from":
+            if visited.head in _JOURNEYS and (trip := _with_place(clause, visited)).has_capital:
+                yield Ends("plans", trip)
+            elif places([visited]):
+                yield Ends("plans", terms=("trip", *visited.terms))
+
+
 def _plans(clause: Clause, plans: list[Phrase]) -> Iterator[Fact]:
     """Leaves out errands, and plans with no more to them than "a short trip"."""
     definite = [plan for plan in plans if not _UNSPECIFIC.issuperset(plan.terms)]
@@ -75,7 +101,7 @@ def _to(clause: Clause, noun: str, phrases: list[Phrase]) -> list[Phrase]:
         for place in places(phrases)
         if place.name
         and place.name.type != "person"
-        and (clause.verb != "go" or may_be_home(place.text.casefold()))
+        and (clause.verb not in ("go", "be") or may_be_home(place.text.casefold()))
     ]
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from engine.language.extraction.statements.activities import activity_at
 from engine.language.extraction.statements.clause import Clause, Tense
 from engine.language.extraction.statements.facts import Fact, stated
+from engine.language.extraction.statements.inflection import is_action
 from engine.language.extraction.statements.phrases import Phrase
 from engine.language.extraction.statements.readers.employers import employer, is_firm
 from engine.language.extraction.vocabulary import word_set
 
 _OUTLETS = word_set("blog podcast channel newsletter vlog")
 _WORKS = word_set("novel memoir screenplay thesis dissertation album")
+_OF_A_CUSTOMER = word_set("use pay buy get collect save prepare practise practice study")
 _LABOR = word_set("stock clean deliver sell serve wait fix repair manage")
 
 
@@ -29,8 +31,11 @@ def read(clause: Clause) -> Iterator[Fact]:
     if " for a living " in clause.rest and verb not in ("be", "work", "do", "teach"):
         trade = activity_at(clause.sentence, clause.position, clause.end)
         yield from stated(clause, "works_on", [_without_pay(trade)] if trade else [])
-    if verb in _LABOR and is_simple and any(not each.determiner for each in clause.objects):
-        yield from employer(clause, [*filter(is_firm, clause.after("at", "for"))], replaces=False)
+    if is_simple and any(not each.determiner for each in clause.objects):
+        # One may do anything at a shop, but only works for it.
+        firms = clause.after("at", "for") if verb in _LABOR else clause.after("for")
+        is_labor = verb in _LABOR or (is_action(verb) and verb not in _OF_A_CUSTOMER)
+        yield from employer(clause, [*filter(is_firm, firms)] if is_labor else [], replaces=False)
 
 
 def is_outlet(phrase: Phrase) -> bool:

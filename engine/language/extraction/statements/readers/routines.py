@@ -25,6 +25,9 @@ _SPENT = regex.compile(
 )
 _VENUES = {"compete": "in", "act": "in", "perform": "in", "shop": "at"}
 _CARING = ("care of", "after")
+_UNITS = word_set(
+    "dollar euro pound peso rupee cent buck percent kilo kilometre kilometer mile litre liter can"
+)
 _MEALS = word_set("breakfast lunch dinner")
 
 
@@ -81,6 +84,8 @@ def routines(clause: Clause, *, is_regular: bool) -> list[Phrase]:
             or thing.head in _MEALS
             or (tag == "NN" and len(thing.terms) > 1)
         )
+        # "I charge 95 dollars" tells an amount.
+        is_kind &= each.head not in _UNITS
         if thing.determiner or thing.is_vague or is_time(thing) or thing.has_capital or not is_kind:
             break
         # "I help founders raise money."

@@ -24,6 +24,9 @@ _STUDYING = regex.compile(r" (?:studying|majoring in)(?= )")
 _FORMATS = word_set("online camp level night evening summer private group weekly")
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
+_NO_STUDENT = (Ends("studies_at"), Ends("works_as", terms=("student",)))
+# These end the name of a school: "Craigie Primary".
+_LEVELS = word_set("primary elementary middle high prep secondary grammar state")
 
 
 def read(clause: Clause) -> Iterator[Fact]:
@@ -33,20 +36,34 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "graduated_from", schools[:1], "organization")
         if clause.happened:
             yield from ended("studies_at", [each for each in schools if each.name])
-        if clause.happened and _LATELY.search(clause.line):
-            yield from (Ends("studies_at"), Ends("works_as", terms=("student",)))
+        if clause.happened and (
+            _LATELY.search(clause.line) or not (schools or clause.after("with"))
+        ):
+            yield from _NO_STUDENT
     elif verb == "drop" and clause.happened:
-        yield from ended("studies_at", clause.following("out of"))
-    elif verb in ("enroll", "enrol") and clause.happened:
+        left = clause.following("out of")
+        is_any = (clause.rest == " out " and clause.head.i == clause.position) or any(
+            o.text in SCHOOLS for o in left
+        )
+        yield from _NO_STUDENT if is_any else ended("studies_at studies has_habit", left)
+    elif verb in ("finish", "complete") and clause.happened:
+        is_done = any(o.head in _DEGREES and o.determiner == "my" for o in clause.objects[:1])
+        is_recent = _LATELY.search(clause.line) or len(clause.rest.split()) == 2
+        yield from _NO_STUDENT if is_done and is_recent else ()
+    elif (verb in ("enroll", "enrol") and clause.happened) or (
+        verb == "be" and clause.holds and clause.next_word == "enrolled"
+    ):
         yield from _school(clause, clause.after("at"))
     elif verb == "start" and clause.happened:
         yield from _school(
             clause, [o for o in clause.objects if o.head in SCHOOLS and not o.determiner]
         )
+        if regex.search(r" (?:grade|year \d+|school|kindergarten|reception) at ", clause.rest):
+            yield from _school(clause, [o for o in clause.after("at") if o.name])
     elif verb == "transfer" and clause.happened and not clause.objects:
         schools = [each for each in clause.after("to") if _is_named_school(clause, each)]
         yield from _school(clause, schools)
-    elif verb in ("change", "switch") and clause.happened and " my major " in clause.rest:
+    elif verb in ("change", "switch") and clause.happened and " major to " in clause.rest:
         yield from replacing(clause, "studies", clause.after("to")[:1], "subject")
     elif clause.holds:
         yield from _present(clause)
@@ -89,7 +106,7 @@ def _present(clause: Clause) -> Iterator[Fact]:
         and objects
         and objects[0].head in _DEGREES
     ):
-        yield from stated(clause, "studies", clause.after("in")[:1])
+        yield from stated(clause, "studies", [o for o in clause.after("in")[:1] if not places([o])])
         yield from _school(clause, clause.after("at"))
     elif verb == "take" and objects and objects[0].head in ("class", "course", "lesson"):
         if len(objects[0].terms) > 1 and _FORMATS.isdisjoint(objects[0].terms):
@@ -145,7 +162,7 @@ def _attended(clause: Clause) -> list[Phrase]:
             word_type(phrase.text.lower()) in (WordType.PROPER, WordType.UNLISTED)
             and " " not in phrase.text
         )
-        is_named = (phrase.name and phrase.head == "state") or (is_attended and is_rare)
+        is_named = (phrase.name and phrase.head in _LEVELS) or (is_attended and is_rare)
         if is_named or not SCHOOLS.isdisjoint((phrase.terms[0], phrase.terms[-1])):
             return [phrase]
     return []
@@ -176,7 +193,8 @@ def _is_named_school(clause: Clause, phrase: Phrase) -> bool:
     """People are also transferred to offices and wards."""
     is_academic = regex.search(" (?:semester|credits|major|campus|degree) ", clause.sentence.line())
     is_initials = phrase.text.isupper() and not is_likely_place(phrase.text.casefold())
-    is_school = is_academic or is_initials or not SCHOOLS.isdisjoint(phrase.terms)
+    is_named = phrase.head in _LEVELS or not SCHOOLS.isdisjoint(phrase.terms)
+    is_school = is_academic or is_initials or is_named
     return bool(phrase.name and is_school)
 
 

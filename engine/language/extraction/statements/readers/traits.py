@@ -57,11 +57,16 @@ _ATTRIBUTES = (
     "small family",
     "huge family",
 )
+_NOT_FROM_WORK = regex.compile(
+    r"(?: early)? (?:to (?:bed|(?:my|our|the) (?!country|coast))|for the |last night |tonight "
+    r"|(?:myself|it|them|hurt|injured) |from the (?:race|match|game) )"
+)
 _DYED = regex.compile(r" (?:my|his|her) hair (?:bright |dark )?(\w+) ")
 _TAKEN = lexicon.DIETS | word_set("fan lover enthusiast buff member major speaker graduate native")
 _OF_THE_MOMENT = word_set(
     "beginner novice newbie noob mess wreck idiot fool tad model assistant bot ai user customer"
     " patient guest disaster failure goner genius moron dummy dope klutz zombie yes no maybe go"
+    " guy player convert"
 )
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 # Someone is one of these at a time.
@@ -71,13 +76,12 @@ _STATUSES = word_set("single married engaged divorced widowed separated")
 def read(clause: Clause) -> Iterator[Fact]:
     if clause.verb == "be" and clause.holds:
         yield from _is(clause)
-    elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES:
+    elif clause.verb == "get" and clause.happened and clause.next_word in _STATUSES - {"separated"}:
         yield from _trait(clause, word_phrase(clause.next_word, clause.complement))
     elif clause.verb == "turn" and clause.happened and (age := _TURNED.match(clause.rest)):
         yield from _age(clause, age[1])
-    elif clause.verb == "retire" and clause.is_past and not clause.negated and not clause.objects:
-        if clause.next_word not in ("to", "for", "early", "myself", "it", "them"):
-            yield from _trait(clause, word_phrase("retired", clause.position))
+    elif has_retired(clause):
+        yield from _trait(clause, word_phrase("retired", clause.position))
     elif clause.verb in ("dye", "color", "colour", "bleach") and (clause.happened or clause.holds):
         if (dyed := _DYED.match(clause.rest)) and dyed[1] in lexicon.LOOKS:
             yield from _trait(clause, word_phrase(f"{dyed[1]} hair", clause.position))
@@ -110,6 +114,12 @@ def read(clause: Clause) -> Iterator[Fact]:
                 yield from _trait(clause, phrase.reworded(text.lower()))
             elif is_look(phrase) or phrase.head in _FEATURES or phrase.text in _ATTRIBUTES:
                 yield from _trait(clause, phrase)
+
+
+def has_retired(clause: Clause) -> bool:
+    """From work, unlike in "I retired to bed" and "I retired the old server"."""
+    is_done = clause.verb == "retire" and clause.is_past and not clause.negated
+    return is_done and not (clause.objects or _NOT_FROM_WORK.match(clause.rest))
 
 
 def _has_earned(clause: Clause) -> bool:
@@ -154,7 +164,7 @@ def _is(clause: Clause) -> Iterator[Fact]:
         # "Short of cash" is no trait, and "married to Bo" has a predicate of its own.
         is_unnamed = text in _STATUSES and sentence.word(phrase.end + 1) in ("a", "an")
         if (
-            (following in ("of", "on", "to", "about") or (text, following) == ("engaged", "in"))
+            (following in ("of", "on", "to", "about") or _is_in(text, following))
             and phrase.head not in RELATIONSHIPS
             and not is_unnamed
         ):
@@ -174,8 +184,14 @@ def _is(clause: Clause) -> Iterator[Fact]:
                 yield from _trait(clause, word_phrase(word, phrase.start))
 
 
+def _is_in(trait: str, following: str) -> bool:
+    return following == "in" and trait in ("engaged", "rich", "poor", "active")
+
+
 def _age(clause: Clause, years: str) -> Iterator[Fact]:
-    yield from _trait(clause, word_phrase(f"{years} years old", clause.complement))
+    yield from _trait(
+        clause, word_phrase(f"{years.replace(' - ', '-')} years old", clause.complement)
+    )
     if not clause.negated:
         yield Ends("has_trait", terms=("year", "old"), is_implied=True)
 

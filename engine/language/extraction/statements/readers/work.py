@@ -41,6 +41,7 @@ _UNPAID = regex.compile(
     r"|(?:for|in|of) (?:my|our) (?:\S+ ){0,3}(?:family|team|trip|house|club) (?!at )"
     r"|(?:at|in) (?:the|a) (?:\w+ )?(?:fair|party|wedding|contest|event) |at home )"
 )
+_AS_A_JOB = regex.compile(r"(?:(?:make|earn) (?:a|my) living|practi[cs]e) as an? ")
 _CARRIERS = word_set("uber lyft doordash ups fedex dhl amazon deliveroo")
 FIELDS = {"real estate", "customer service"} | word_set(
     """
@@ -61,7 +62,7 @@ def read(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
     if verb in ("work", "intern", "freelance") or (verb == "be" and clause.next_word == "employed"):
         yield from _works(clause)
-    elif verb in ("make", "earn") and regex.match(" (?:a|my) living as ", clause.rest):
+    elif _AS_A_JOB.match(f"{verb}{clause.rest}"):
         yield from job(clause)
     elif verb == "serve":
         yield from employer(clause, [o for o in clause.following("in") if o.head in FORCES])
@@ -115,7 +116,7 @@ def _teaches(clause: Clause) -> Iterator[Fact]:
 
 
 def _works(clause: Clause) -> Iterator[Fact]:
-    if clause.ceased and clause.rest.strip() in ("", "anymore"):
+    if clause.ceased and clause.rest.strip() in ("", "anymore", "any more", "there anymore"):
         yield from (Ends("works_at"), Ends("works_as"))
     if way := _WAY_OF_WORKING.match(clause.rest):
         text = "self-employed" if way[1] == "for myself" else f"works {way[1]}"
