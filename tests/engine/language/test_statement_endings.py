@@ -5,6 +5,7 @@ import pytest
 from engine.language.authors import Author
 from engine.language.extraction import Utterance, extract
 from engine.models.parser import load_parser
+from tests.support.statements import ends
 
 
 def ended(earlier, later):
@@ -16,15 +17,8 @@ def ended(earlier, later):
         statement.object.name
         for statement in before.statements
         if statement not in after.statements
-        and any(_ends(ending, statement) for ending in after.endings)
+        and any(ends(ending, statement) for ending in after.endings)
     ]
-
-
-def _ends(ending, statement):
-    if (ending.subject, ending.predicate) != (statement.subject, statement.predicate):
-        return False
-    has_terms = {*ending.terms} <= {*statement.terms} if ending.terms else ending.object is None
-    return has_terms or ending.object == statement.object
 
 
 @pytest.mark.parametrize(

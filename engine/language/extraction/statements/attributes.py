@@ -153,7 +153,9 @@ def _equated(clause: Clause) -> Iterator[Fact]:
     elif noun in lexicon.THINGS and values and values[0].determiner in ("a", "an"):
         models = [each for each in values if each.has_capital or is_thing(each)]
         yield from stated(clause, "owns", models, "thing", (noun,))
-        if models and noun in ONE_AT_A_TIME and clause.is_change and not clause.negated:
+        # "My work laptop" leaves room for another.
+        is_only = {*clause.sentence.words[clause.start + 1 : clause.subject.i]} <= {"new"}
+        if models and noun in ONE_AT_A_TIME and is_only and not clause.negated:
             yield Ends("owns", terms=(noun,), is_implied=True)
 
 

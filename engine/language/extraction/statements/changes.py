@@ -7,10 +7,14 @@ import regex
 
 from engine.language.extraction.statements.facts import NAMED, Ends, Fact, Holds, ended
 from engine.language.extraction.statements.job_titles import is_job_title
-from engine.language.extraction.statements.phrases import Phrase, phrase_at
+from engine.language.extraction.statements.phrases import Phrase, phrase_at, phrases_at
 from engine.language.extraction.statements.places import is_known_place, may_be_home, places
 from engine.language.extraction.statements.readers.births import NOT_PREGNANT
-from engine.language.extraction.statements.readers.employers import is_likely_employer, names
+from engine.language.extraction.statements.readers.employers import (
+    is_employer,
+    is_likely_employer,
+    names,
+)
 from engine.language.extraction.statements.readers.study import SCHOOLS
 from engine.language.extraction.statements.sentence import ParsedSentence
 
@@ -56,8 +60,16 @@ def _first_day(sentence: ParsedSentence, phrase: Phrase, *, is_title: bool) -> I
     if is_title and is_job_title(phrase):
         yield Holds("works_as", phrase.reworded(phrase.text.lower()), "occupation")
         yield Ends("works_as", is_implied=True)
+        is_placed = sentence.word(phrase.end) == "at"
+        firms = phrases_at(sentence, phrase.end + 1, len(sentence.words))[:1] if is_placed else []
+        for firm in filter(is_employer, firms):
+            yield from _employed(firm)
     for firm in [] if is_title else names([phrase]):
         is_other = is_known_place(firm.text.casefold()) or not SCHOOLS.isdisjoint(firm.terms)
         if not is_other and (is_likely_employer(firm) or not is_headline):
-            yield Holds("works_at", firm, "organization", (NAMED,))
-            yield Ends("works_at", is_implied=True)
+            yield from _employed(firm)
+
+
+def _employed(firm: Phrase) -> Iterator[Fact]:
+    yield Holds("works_at", firm, "organization", (NAMED,) if firm.name else ())
+    yield Ends("works_at", is_implied=True)

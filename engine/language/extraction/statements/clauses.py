@@ -64,7 +64,8 @@ def _has_own_subject(clause: Clause) -> bool:
     for position in range(clause.position + 1, len(sentence.words)):
         word, tag = sentence.word(position), sentence.tag(position)
         is_next = tag in ("DT", "PRP$") and sentence.tag(position - 1)[:2] == "NN"
-        if is_next or word in _BOUNDARIES or word in _JOINERS or tag[:1] == "W" or tag == "PRP":
+        is_next |= tag == "PRP" or tag[:1] == "W" or word in _BOUNDARIES or word in _JOINERS
+        if is_next and (word, sentence.word(position + 1)) != ("how", "to"):
             break
         is_past = tag == "VBD" and sentence.word(clause.position).endswith("ing")
         if is_past or tag in ("VBZ", "MD") or word in ("are", "was", "were"):

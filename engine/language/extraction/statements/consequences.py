@@ -11,7 +11,7 @@ _ENDED = {
     "works_at": _EMPLOYED,
     "has_partner": [("has_trait", "single")],
     "married_to": _WED,
-    "has_trait married": [*_WED, ("plans", "wedding")],
+    "has_trait married": [*_WED, ("plans", "wedding"), ("has_partner", "fiance")],
     "avoids smoking": [("has_trait", "smoker")],
 }
 

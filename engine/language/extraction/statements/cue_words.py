@@ -50,7 +50,7 @@ AFTER_WEAK_VERB = word_set(
     obsession habit hobby trouble eyesight belt company teenager dragon lab family surgery
     transplant debt budget hearing blog podcast channel home healthy care notice resignation knot
     named appointed elected settled enrolled section miscarriage exam fasting freelance redundancy
-    together postpartum
+    together postpartum switched
     """
 )
 # These are so common that they count only next to the verb.

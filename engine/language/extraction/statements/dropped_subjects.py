@@ -6,7 +6,7 @@ import regex
 
 from engine.language.extraction.relatives import RELATIONSHIPS
 from engine.language.extraction.statements import lexicon
-from engine.language.extraction.statements.cue_words import LEADING_TO, VERBS
+from engine.language.extraction.statements.cue_words import CHANGES, LEADING_TO, VERBS
 from engine.language.extraction.statements.inflection import base_form, is_action
 from engine.language.extraction.statements.short_answers import short_answer
 from engine.language.extraction.vocabulary import (
@@ -17,7 +17,7 @@ from engine.language.extraction.vocabulary import (
     word_type,
 )
 
-_LEAD_IN = regex.compile(r"(?:[-*•] +)?(?:(?!(?:I|[Mm]y|[Ww]e)\b)[\w ]{1,20}[,:] +)?")
+_LEAD_IN = regex.compile(r"(?:[-*•] +)?(?:[\w ]{1,24}[,:] +)?")
 _ADVERBS = r"(?:(?:\w+ly|just|now|still|also|always|never|often|no longer|not) )*"
 _THE_USER = regex.compile(r"(?:[-*•] +)?(?:the )?user(?P<owns>'s)? ", regex.I)
 _FILLERS = regex.compile(
@@ -64,12 +64,17 @@ _OTHER_SUBJECT = regex.compile(
 _INTRODUCES = regex.compile(r"(?!(?:I|It|This|That)\b|My name)\p{Lu}[\w ]{1,40} (?:is|was) an? ")
 _RELATIVE = regex.compile(
     r"(?i:m[ou]m|dad|grand[mp]a|granny|wife|husband|hubby|(?:boy|girl)friend|daughter|son|sister"
-    r"|brother)(?:-in-law)? (?:and [Ii]\b|(?:(?<=(?i:wife|husband|hubby|daughter) )\p{Lu}\p{Ll}+ )?"
+    r"|brother)(?:-in-law)?(?:'s(?= been| got| just))? "
+    r"(?:and [Ii]\b|(?<='s )|(?:(?<=(?i:wife|husband|hubby|daughter) )\p{Lu}\p{Ll}+ )?"
     r"(?P<verb>\p{Ll}+(?:s|ed))\b(?! are| were))"
 )
 _OWN_NOUN = regex.compile(
     r"[Hh]ome is (?:now )?(?:in )?\p{Lu}|[Ff]av(?:e|ou?rite)? \w+ is "
     r"|(?i:new (?:job (?:at|as)|(?:boss|manager) is)|(?:first|last) (?:day|week|shift) (?:at|as)) "
+)
+_NEWS = regex.compile(
+    r"[Mm]y (?P<who>\w+)(?: \p{Lu}\w+)?(?: just| has| \w+ly)* (?P<verb>\w+)"
+    r"(?!.*\b(?i:i|me|we|us)\b)"
 )
 _HERE = regex.compile(r"((?:[\w-]+ ){0,2}\w+) here(?:[,.!]|$)")
 _LABEL = regex.compile(r"(?:[-*•] +)?(?P<label>[\w ]{3,20}): +(?!(?i:none|no|n/a|unknown)\b)")
@@ -95,6 +100,7 @@ _FACT_OPENING = regex.compile(
 _AUXILIARIES = word_set("is has does doesn't isn't hasn't was can can't cannot did didn't will had")
 _AFTER_A_SUBJECT = (_AUXILIARIES - {"had"}) | word_set("are lives works likes fail fine well")
 _STATES = word_set("allergic married engaged based employed fluent lactose from on into single")
+_PRONOUNS = word_set("i my we he she they")
 _PEOPLE = word_set("person fan lover enthusiast owl mom mum mother dad father parent runner")
 _OWNED = word_set("favorite favourite name hobby hobbies job employer hometown major")
 
@@ -119,10 +125,8 @@ def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
     if (here := _HERE.match(text)) and _is_person(here[1].lower().split()):
         return Supplied("I am a", 0, 0)
     lead_in = _LEAD_IN.match(text)
-    # After "Tom:", the subject is Tom.
     words = regex.findall(r"\p{L}+", lead_in[0].lower()) if lead_in and lead_in[0] else []
-    is_plain = all(word_type(word) is WordType.COMMON and word not in ROLES for word in words)
-    starts = {0, lead_in.end() if lead_in and is_plain else 0}
+    starts = {0, lead_in.end() if lead_in and all(map(_is_plain, words)) else 0}
     starts |= {fillers.end() for each in starts if (fillers := _FILLERS.match(text, each))}
     for start in sorted(starts):
         if _is_relative(text, start) or _OWN_NOUN.match(text, start):
@@ -131,6 +135,12 @@ def supplied_subject(text: str, *, is_fact: bool) -> Supplied | None:
         if subject := subject or _subject_in_chat(text, start):
             return Supplied(subject, start, start)
     return None
+
+
+def _is_plain(word: str) -> bool:
+    """False of a word that gives a lead-in a subject: "Tom:", "Sister quit, moved to Oslo"."""
+    is_person = word in ROLES or word in RELATIONSHIPS or word in _PRONOUNS
+    return word_type(word) is WordType.COMMON and not (is_person or base_form(word) in CHANGES)
 
 
 def _subject_in_chat(text: str, start: int) -> str | None:
@@ -147,7 +157,8 @@ def _is_relative(text: str, start: int) -> bool:
     if not (match := _RELATIVE.match(text, start)):
         return False
     verb = base_form(match["verb"] or "be")
-    return verb in VERBS or verb in lexicon.STATIVE_VERBS or is_action(verb)
+    is_verb = verb in VERBS or verb in lexicon.STATIVE_VERBS or is_action(verb)
+    return is_verb or match[0].lower().startswith(("mum", "mom", "dad", "gran"))
 
 
 def _is_own_past(word: str) -> bool:
@@ -159,7 +170,9 @@ def _is_own_past(word: str) -> bool:
 def goes_on_about_another(previous: str, text: str) -> bool:
     """After "He worked at IBM.", "Retired last year." is about him."""
     is_biography = _INTRODUCES.match(previous) and _ORIGIN.match(text)
-    return bool(is_biography) or previous.lower().startswith(("he ", "she "))
+    news = _NEWS.match(previous)
+    is_theirs = news and news["who"] in RELATIONSHIPS and base_form(news["verb"]) in CHANGES
+    return bool(is_biography or is_theirs) or previous.lower().startswith(("he ", "she "))
 
 
 def _subject_of_fact(text: str, start: int) -> str | None:

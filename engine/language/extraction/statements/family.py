@@ -109,8 +109,9 @@ def _counted(clause: Clause) -> int | None:
 
 def _put_down(clause: Clause) -> str | None:
     """The name in "we had to put Rex down"."""
-    is_put = clause.verb == "put" and regex.match(
-        r" \w+ (?:down(?! (?:for|as|on|in|at|by) )|to sleep) ", clause.rest
+    is_put = regex.match(
+        r"(?:put \w+|have \w+ put) (?:down(?! (?:for|as|on|in|at|by) )|to sleep) ",
+        clause.verb + clause.rest,
     )
     is_lost = clause.verb == "lose" and regex.match(
         r" \w+ (?:last|on|to|yesterday|this) ", clause.rest

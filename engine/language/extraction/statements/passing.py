@@ -124,15 +124,28 @@ def _workplace(sentence: ParsedSentence, position: int) -> Iterator[Fact]:
 def _possession(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:
     if "'s" in phrase.text or sentence.word(phrase.end) == "'s":
         return
-    # The parser takes "watches" for a noun in "my sitter watches the baby".
-    if sentence.tag(phrase.end - 1) == "NNS" and sentence.word(phrase.end) in ("the", "every"):
+    # The phrase is misread in "my sitter watches the baby" and "my pickup days".
+    is_verb = sentence.tag(phrase.end - 1) == "NNS" and sentence.word(phrase.end) in (
+        "the",
+        "every",
+    )
+    if is_verb or sentence.word(phrase.end) in ("days", "time"):
         return
     if phrase.terms[0] in FAVORITE:
         yield from favorite_in_passing(sentence, phrase)
     elif dose_in(sentence.line(phrase.start)) and " to " in sentence.line(phrase.end):
         yield from _medicine(sentence, phrase)
-    elif not _NOT_NOW.search(sentence.line()):
+    elif _NOT_NOW.search(sentence.line()):
+        return
+    elif lexicon.is_medication(phrase.head) and (dose := dose_in(_before(sentence, phrase))):
+        yield from takes(phrase, dose)
+    else:
         yield from _held_now(sentence, phrase)
+
+
+def _before(sentence: ParsedSentence, phrase: Phrase) -> str:
+    """The "my 40 mg" of "my 40 mg Vyvanse"."""
+    return sentence.line(phrase.start - 3, phrase.start)
 
 
 def _held_now(sentence: ParsedSentence, phrase: Phrase) -> Iterator[Fact]:

@@ -23,7 +23,7 @@ _HEDGE = regex.compile(r"(?: would| must| ha(?:s|ve)(?: got)? to| \w+ly){1,4} be
 _IMPLYING = word_set("happen choose manage get continue")
 # "I had to sell my car" says that I sold it.
 _DONE = regex.compile(
-    r" (?:(?:had|managed|(?:was|were|been) forced) to(?= (?!be |have )\p{L})"
+    r" (?:(?:had|managed|(?:was|were|been) forced) to(?= (?!be |have )\p{L}| have \w+ put )"
     r"|(?:ended|wound) up(?= \w+ing ))"
 )
 _MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
@@ -139,7 +139,7 @@ def _inner(clause: Clause) -> Clause:
     position = clause.position + 1
     if (verb, sentence.word(position)) in (("give", "up"), ("take", "up"), ("plan", "on")):
         position += 1 + (verb == "give" and sentence.word(position + 1) == "on")
-    done = _DONE.match(sentence.line(clause.position, position + 3))
+    done = _DONE.match(sentence.line(clause.position, position + 4))
     if done and clause.is_past and not clause.negated and " but " not in clause.rest:
         position = clause.position + done[0].count(" ")
         return _inner(replace(clause, position=position, verb=base_form(sentence.word(position))))

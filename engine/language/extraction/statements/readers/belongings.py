@@ -55,6 +55,8 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from _owns(clause, [each for each in received if is_thing(each) or each.name])
     elif verb in _BUYING and not _FOR_ANOTHER.search(clause.rest):
         yield from _bought(clause)
+        if " to replace " in clause.rest:
+            yield from (fact for new in clause.objects[:1] for fact in _superseded(new))
     elif verb in ("pick", "collect") and not _FOR_ANOTHER.search(clause.rest):
         fetched = clause.following("up") if verb == "pick" else clause.objects
         new = [o for o in fetched if o.determiner in ("a", "an") or {"new", "own"} & {*o.dropped}]
@@ -63,9 +65,8 @@ def read(clause: Clause) -> Iterator[Fact]:
     elif verb in _SWITCHING and " job" not in clause.rest:
         yield from _switched(clause)
     elif verb == "move" and (left := clause.after("from")):
-        tools = [o for o in clause.after("to")[:1] if o.text.lower() in lexicon.SOFTWARE]
-        yield from ended("uses", left if tools else [])
-        yield from stated(clause, "uses", tools)
+        if any(o.text.lower() in lexicon.SOFTWARE for o in (*left, *clause.after("to"))):
+            yield from _switched(clause)
     elif verb in _CANCELLING:
         yield from _cancelled(clause)
 
@@ -177,14 +178,17 @@ def _switched(clause: Clause) -> Iterator[Fact]:
             is_product(new) and (len(new.terms) > 1 or any(map(_is_own, replaced)))
         ):
             yield from _owns(clause, [new])
-            kinds = (new.head, *lexicon.broader_terms(new.terms[0]))
-            for kind in (each for each in ONE_AT_A_TIME if each in kinds):
-                yield Ends("owns", terms=(kind,), is_implied=True)
+            yield from _superseded(new)
         # "I upgraded to 500 Mbps" gives an amount.
         elif is_tool(new) and not (
             lexicon.is_medication(new.head) or any(map(str.isdigit, new.dropped))
         ):
             yield Holds("uses", new)
+
+
+def _superseded(new: Phrase) -> Iterator[Fact]:
+    kinds = (new.head, *lexicon.broader_terms(new.terms[0]))
+    return (Ends("owns", terms=(each,), is_implied=True) for each in ONE_AT_A_TIME if each in kinds)
 
 
 def _cancelled(clause: Clause) -> Iterator[Fact]:

@@ -45,9 +45,11 @@ def has_been_at(clause: Clause) -> list[Phrase]:
 
 def is_with(clause: Clause) -> list[Phrase]:
     """The employer in "I am with Deloitte now". People are also with friends, and at shops."""
-    firms = names(clause.following("with", "at"))[:1]
-    if clause.ceased or not firms:
-        return firms
+    linked = clause.following("with", "at")[:1]
+    if clause.ceased:
+        return [each for each in linked if not each.determiner or each.name]
+    if not (firms := names(linked)):
+        return []
     is_lasting = regex.search(" (?:(?<!right )now|these days|nowadays|currently) ", clause.line)
     is_known = firms[0].head in lexicon.EMPLOYERS | _FIRMS
     has_team = regex.search(r" (?:on|in) (?:the|their) (?:\w+ ){1,2}team ", clause.rest)

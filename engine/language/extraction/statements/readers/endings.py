@@ -23,6 +23,7 @@ _HEALED = regex.compile(
     r"|(?:clear up|go away|heal) (?!for|in )"
 )
 _OVER = regex.compile(r"be(?: \w+ly| now)? (?:over|history)(?: now| for me)? $")
+_CLOSED_FOR_GOOD = regex.compile(r" (?:down|for good|permanently|last (?:month|year)) ")
 _REPLACED = regex.compile(r" (?:got|bought|replaced|scrap\w*|new one) ")
 _RUN_OUT = regex.compile(
     r" (?:have|has|got|there|out|left|refill|today|tonight|until|after|before|if|please|\?) "
@@ -50,7 +51,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         closed = clause.following("down") or clause.objects
         firms = [o for o in closed if o.head in WORKPLACES | {"bookshop"} and o.determiner]
         # A shop is also closed every night.
-        is_final = verb == "sell" or regex.search(" (?:down|for good|permanently) ", clause.rest)
+        is_final = verb == "sell" or _CLOSED_FOR_GOOD.search(clause.rest)
         yield from ended("works_at owns", firms if is_final else [])
 
 

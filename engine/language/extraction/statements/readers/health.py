@@ -19,7 +19,7 @@ _PAINS = regex.compile(
 _PRESCRIBING = regex.compile(
     r" (?:prescribed(?: me)?|(?:doctor|gp|\w+(?:olog|iatr)ist) \w+ me .*(?:on|to)) $"
 )
-_STARTED_ON = ("on", "prescribed", "put on", "placed on")
+_STARTED_ON = ("on", "prescribed", "put on", "placed on", "switched to")
 _NO_MEDICINES = lexicon.SOFTWARE | lexicon.COMPANIES | lexicon.DIETS
 _SO_ALLERGIC = regex.compile(r" (?:,|-|because|as) i (?:'m|m|am) allergic (?:[.!]|$)")
 _DOSE = regex.compile(r" (\d[\d.,]*) ?(mg|mcg|ml|iu|units)(?= )")
@@ -144,6 +144,8 @@ def _takes(clause: Clause, phrases: list[Phrase]) -> Iterator[Fact]:
             _is_medicine(medicine) or is_dosed or is_treatment(clause.sentence, medicine)
         ):
             yield from takes(medicine, dose)
+            if clause.sentence.line(phrase.end).startswith(" instead of "):
+                yield from ended("takes_medication", clause.phrases(phrase.end + 2))
 
 
 def is_treatment(sentence: ParsedSentence, phrase: Phrase) -> bool:
@@ -207,7 +209,12 @@ def may_be_medicine(phrase: Phrase) -> bool:
 
 def _changed(clause: Clause) -> Iterator[Fact]:
     verb = clause.verb
-    if verb in ("start", "begin") or clause.next_word in ("prescribed", "put", "placed"):
+    if verb in ("start", "begin") or clause.next_word in (
+        "prescribed",
+        "put",
+        "placed",
+        "switched",
+    ):
         yield from _takes(clause, clause.following(*_STARTED_ON) or clause.objects)
     elif verb in ("stop", "quit", "finish", "come", "go", "get", "wean", "taper"):
         stopped = clause.objects if verb in ("stop", "quit", "finish") else clause.following("off")

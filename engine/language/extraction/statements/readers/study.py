@@ -23,6 +23,7 @@ _STAGE = regex.compile(
 _STUDYING = regex.compile(r" (?:studying|majoring in)(?= )")
 _FORMATS = word_set("online camp level night evening summer private group weekly")
 _LATELY = regex.compile(r" (?:just|recently|finally|today|yesterday|(?:last|this) (?!year)\w+) ")
+_UNDATED = regex.compile(r" (?:in [a-z]+ (?:, .*)?| )")
 _DEGREES = word_set("degree phd master bachelor mba doctorate diploma")
 _NO_STUDENT = (Ends("studies_at"), Ends("works_as", terms=("student",)))
 # These end the name of a school: "Craigie Primary".
@@ -36,9 +37,7 @@ def read(clause: Clause) -> Iterator[Fact]:
         yield from stated(clause, "graduated_from", schools[:1], "organization")
         if clause.happened:
             yield from ended("studies_at", [each for each in schools if each.name])
-        if clause.happened and (
-            _LATELY.search(clause.line) or not (schools or clause.after("with"))
-        ):
+        if clause.happened and (_LATELY.search(clause.line) or _UNDATED.fullmatch(clause.rest)):
             yield from _NO_STUDENT
     elif verb == "drop" and clause.happened:
         left = clause.following("out of")
