@@ -142,6 +142,7 @@ def test_a_like_wording_leaves_it(earlier, later):
         ("Brother printers are cheap", ""),
         ("Pretend you are me. Landed a job at Tesco.", ""),
         ("Translate to French: ended up moving to Lyon", ""),
+        ("explain bonds to me like i'm a golden retriever", ""),
         ("I charge 95 dollars an hour.", ""),
         ("My thyroid tablet is tiny.", ""),
     ],

@@ -27,7 +27,8 @@ _DOCTORS = word_set("doctor doc gp allergist cardiologist dermatologist neurolog
 _DOUBT = regex.compile(
     r" (?:maybe|perhaps|probably|possibly|hope(?:fully)?|whether|once|until|before(?! that i )"
     r"|neither|either|nobody|no way|in case|not true|false|untrue|doubt|as though|so that|ideally"
-    r"|make sure|(?:'s|is|about|high) time|feels? like|why (?:do|did) (?:n't|nt|not)"
+    r"|make sure|(?:'s|is|about|high) time|feels? like|explain(?: \S+){0,8} like"
+    r"|why (?:do|did) (?:n't|nt|not)"
     r"|(?:says|said|claims?|claimed|thinks|thought|believes?|heard|wrote|told (?:me|\w+ that))"
     rf"(?<!(?:as|like) i (?:said|wrote)| (?:{'|'.join(sorted(_DOCTORS))}) (?:says|said|told me))) "
 )

@@ -11,7 +11,7 @@ from engine.language.extraction.statements.facts import Ends, Fact, Holds, ended
 from engine.language.extraction.statements.inflection import gerund
 from engine.language.extraction.statements.job_titles import is_student
 from engine.language.extraction.statements.phrases import Phrase, word_phrase
-from engine.language.extraction.statements.places import is_likely_place, places
+from engine.language.extraction.statements.places import is_known_place, is_likely_place, places
 from engine.language.extraction.statements.readers.work import occupation
 from engine.language.extraction.vocabulary import CALENDAR, WordType, word_set, word_type
 
@@ -105,7 +105,8 @@ def _present(clause: Clause) -> Iterator[Fact]:
         and objects
         and objects[0].head in _DEGREES
     ):
-        yield from stated(clause, "studies", [o for o in clause.after("in")[:1] if not places([o])])
+        fields = [o for o in clause.after("in")[:1] if not is_known_place(o.text.casefold())]
+        yield from stated(clause, "studies", fields)
         yield from _school(clause, clause.after("at"))
     elif verb == "take" and objects and objects[0].head in ("class", "course", "lesson"):
         if len(objects[0].terms) > 1 and _FORMATS.isdisjoint(objects[0].terms):
