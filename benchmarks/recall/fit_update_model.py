@@ -19,15 +19,18 @@ from benchmarks.recall.offline import CachedEmbedder, IndexedConversation, defau
 from benchmarks.support.conversations import Conversation, read_folder
 from benchmarks.support.files import FILE
 from engine.models.updates.model import BASE, UpdateModel
-from engine.recall.updates import by_model, selection
-from engine.recall.updates.by_model import Candidate
+from engine.recall.updates import by_model, model_pairs, selection
 from engine.recall.updates.by_text import SURE, Weighed, probability, weigh_by_rules
 from engine.recall.updates.evidence import Evidence
+from engine.recall.updates.model_pairs import Candidate
 from engine.recall.updates.question import Question
+from engine.recall.updates.reading import Reading
 from engine.recall.updates.similar import Similar
 
 CASE_FILES = [CASES / f"tuning-{number}.jsonl" for number in (3, 4, 5)]
 CHAT_FOLDER = CASES.with_name("chats") / "tuning"
+# Trades missed updates for wrong marks.
+UPDATE_WEIGHT = 1.5
 
 Labelled = tuple[Evidence, bool, float]
 """The evidence on a memory or a pair, its label, and its weight."""
@@ -42,13 +45,13 @@ class Asked:
     is_written: bool
     similar: Similar
     by_rules: list[Weighed]
-    options: list[selection.Option]
+    found: dict[Reading, Evidence]
 
     def memories(self) -> Iterator[Labelled]:
         """Only for an update, whose two memories are the hardest to choose."""
         answering = {*self.labels.get("earlier", ()), *self.labels.get("later", ())}
-        for option in self.options if answering and self.is_written else ():
-            yield selection.with_wording(option), option[0].memory.id in answering, 1.0
+        for reading, evidence in self.found.items() if answering and self.is_written else ():
+            yield selection.with_wording(reading, evidence), reading.memory.id in answering, 1.0
 
     def pairs(self, pairs: Sequence[Candidate]) -> Iterator[Labelled]:
         for pair in pairs:
@@ -56,9 +59,10 @@ class Asked:
                 self.labels, pair.earlier.memory.id, pair.later.memory.id
             )
             if replaces or self.is_written:
-                yield pair.evidence, replaces, 1.0
+                yield pair.evidence, replaces, UPDATE_WEIGHT if replaces else 1.0
             elif not self.labels.get("later"):
-                yield pair.evidence, False, fit_updates.UNLABELLED_WEIGHT
+                holds = pair.earlier.memory.id in self.labels["evidence"]
+                yield pair.evidence, False, 1.0 if holds else fit_updates.UNLABELLED_WEIGHT
 
 
 def whole_chats() -> Iterator[Conversation]:
@@ -79,9 +83,9 @@ async def gather(chats: Sequence[Conversation], embedder: CachedEmbedder) -> lis
             read = await indexed.read(labels["question"], by_meaning=True)
             if read and not read[0].stays_true:
                 by_rules = list(weigh_by_rules(*read))
-                options = list(selection.options(*read, by_rules))
+                found = selection.evidence_on(*read, by_rules)
                 is_written = chat.name == "written"
-                asked.append(Asked(read[0], labels, is_written, read[2], by_rules, options))
+                asked.append(Asked(read[0], labels, is_written, read[2], by_rules, found))
     return asked
 
 
@@ -99,14 +103,14 @@ async def fit(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
     memory = fitted([row for each in asked for row in each.memories()], "memories answer")
     model, found = await UpdateModel.load(BASE), []
     for each in asked:
-        chosen = selection.likeliest(each.options, memory)
-        answers = await by_model.read_memories(model, each.question, chosen)
-        pairs = by_model.candidates(each.question, answers, each.similar, each.by_rules)
+        options = selection.options(each.found, memory)
+        answers = await by_model.read_memories(model, each.question, selection.to_read(options))
+        pairs = model_pairs.candidates(each.question, options, answers, each.similar, each.by_rules)
         found.append((each, list(pairs)))
     rows = [row for each, pairs in found for row in each.pairs(pairs)]
     before, rows = fitted(rows, "pairs are updates"), []
     for each, pairs in found:
-        likely = by_model.likeliest(pairs, before)
+        likely = model_pairs.likeliest(pairs, before)
         rows += each.pairs(await by_model.compare(model, each.question, likely))
     await model.close()
     return {"memory": memory, "before": before, "after": fitted(rows, "compared pairs are updates")}

@@ -44,7 +44,7 @@ AGAINST = word_set("""
     earlier_cosine_behind earlier_event ends_other indefinite is_time long_messages long_question
     name_lost old_is_typed other_name other_preposition other_subject other_unit plain_event
     other_author rank qualified ratio share_lost swapped_subject taste temporary unknown_clause
-    cosine_behind
+    cosine_behind earlier_unread later_unread
 """)
 """These features can only count against an update, and the others only for one."""
 

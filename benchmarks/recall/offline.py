@@ -124,7 +124,7 @@ class IndexedConversation:
         if not by_meaning:
             return shortlist(corpus, question, None)
         variants = [await self._model.query(variant) for variant in question.variants]
-        meaning = QueryVectors.of(embedder, [each.vector for each in variants])
+        meaning = QueryVectors.of(embedder, question, [each.vector for each in variants])
         found, embedding = shortlist(corpus, question, meaning), variants[0]
         if found and asked["evidence"]:
             weights = late_interaction.token_weights(found, question, embedding, embedder, ANALYZER)
@@ -140,7 +140,7 @@ class IndexedConversation:
         corpus, meaning = Corpus([self._index], MemoryFilter(), now), None
         if by_meaning:
             vectors = [(await self._model.query(variant)).vector for variant in parsed.variants]
-            meaning = QueryVectors.of(self._model.embedder, vectors)
+            meaning = QueryVectors.of(self._model.embedder, parsed, vectors)
         if not (found := shortlist(corpus, parsed, meaning)):
             return None
         order = rank(found).best_first()

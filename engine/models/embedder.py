@@ -17,6 +17,11 @@ from engine.models.query_cache import QueryCache
 
 Floats: TypeAlias = NDArray[np.float32]
 
+_Vectors: TypeAlias = tuple[Floats, Floats | None]
+
+# About 400 short queries with the default model.
+CACHE_BYTES = 8 * 2**20
+
 _UNRELATED = [
     "What time does the ferry leave?",
     "I finally repaired the old bookshelf.",
@@ -54,7 +59,7 @@ class Embedder(ABC):
         self._document_prefix = document_prefix
         self._name = name
         self._options = [document_prefix, *options]
-        self._cache = QueryCache()
+        self._cache = QueryCache(CACHE_BYTES, _size)
         self.familiarity: dict[str, float] = {}
         """How well it knows each of a few languages, from 0 to 1."""
 
@@ -105,6 +110,10 @@ class Embedder(ABC):
     @abstractmethod
     async def _embed(self, texts: list[str], urgent: bool) -> list[Embedding]:
         """`urgent` work has a caller waiting, and does not queue behind an import."""
+
+
+def _size(vectors: _Vectors) -> int:
+    return sum(array.nbytes for array in vectors if array is not None)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -27,7 +27,7 @@ class EndpointEmbedder(Embedder):
         self.endpoint = endpoint
         self._size = BatchSize()
         self._names_format = True
-        self._kept = QueryCache(KEPT_BYTES)
+        self._kept = _new_cache()
         """Under a rate limit, so that work of many requests goes on from where it was stopped."""
 
     @property
@@ -48,8 +48,8 @@ class EndpointEmbedder(Embedder):
 
     async def _embed(self, texts: list[str], urgent: bool) -> list[Embedding]:
         if not self.endpoint.rate_limit.is_recent:
-            self._kept = QueryCache(KEPT_BYTES)
-        found = {text: kept[0] for text in texts if (kept := self._kept.get(text))}
+            self._kept = _new_cache()
+        found = {text: kept for text in texts if (kept := self._kept.get(text)) is not None}
         try:
             while rest := [text for text in dict.fromkeys(texts) if text not in found]:
                 batch = rest[: self.batch_size]
@@ -64,7 +64,7 @@ class EndpointEmbedder(Embedder):
         finally:
             if self.endpoint.rate_limit.is_recent:
                 for text, vector in found.items():
-                    self._kept.put(text, (vector.copy(), None))
+                    self._kept.put(text, vector.copy())
         return [Embedding(found[text]) for text in texts]
 
     async def _batch(self, texts: list[str], urgent: bool) -> Floats:
@@ -123,3 +123,7 @@ def _vectors_in(answer: Any, count: int) -> Floats:
     except (AttributeError, KeyError, TypeError, ValueError):
         raise ModelFailure("the endpoint did not give one embedding for each text") from None
     return vectors
+
+
+def _new_cache() -> QueryCache[Floats]:
+    return QueryCache(KEPT_BYTES, lambda vector: vector.nbytes)

@@ -1,42 +1,33 @@
-"""Recent queries' vectors, kept without their texts."""
+"""A model's results for recent queries, kept without their texts."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from hashlib import blake2b
-from typing import TypeAlias
+from typing import Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-Vectors: TypeAlias = tuple[NDArray[np.float32], NDArray[np.float32] | None]
-"""A text's vector, and its tokens' vectors if there are any."""
-
-# About 400 short queries with the default model.
-BUDGET_BYTES = 8 * 2**20
+T = TypeVar("T")
 
 
-class QueryCache:
-    """Drops the least recently used when it is over its budget."""
+class QueryCache(Generic[T]):
+    """Drops the least recently used when the results' sizes pass its budget."""
 
-    def __init__(self, budget: int = BUDGET_BYTES) -> None:
-        self._entries: OrderedDict[bytes, Vectors] = OrderedDict()
+    def __init__(self, budget: int, size: Callable[[T], int]) -> None:
+        self._entries: OrderedDict[bytes, T] = OrderedDict()
         self._free = budget
+        self._size = size
 
-    def get(self, text: str) -> Vectors | None:
-        if vectors := self._entries.get(key := _key(text)):
+    def get(self, text: str) -> T | None:
+        if (result := self._entries.get(key := _key(text))) is not None:
             self._entries.move_to_end(key)
-        return vectors
+        return result
 
-    def put(self, text: str, vectors: Vectors) -> None:
+    def put(self, text: str, result: T) -> None:
         if (key := _key(text)) not in self._entries:
-            self._entries[key] = vectors
-            self._free -= _size(vectors)
+            self._entries[key] = result
+            self._free -= self._size(result)
         while self._free < 0:
-            self._free += _size(self._entries.popitem(last=False)[1])
+            self._free += self._size(self._entries.popitem(last=False)[1])
 
 
 def _key(text: str) -> bytes:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
-
-
-def _size(vectors: Vectors) -> int:
-    return sum(array.nbytes for array in vectors if array is not None)

@@ -62,12 +62,11 @@ class _Embedded:
     variants: list[Embedding]
     hypothetical: list[Embedding]
 
-    @property
-    def meaning(self) -> QueryVectors:
+    def meaning(self, query: ParsedQuery) -> QueryVectors:
         vectors = [each.vector for each in self.variants]
         for answer in self.hypothetical:
             vectors = [unit(vector + answer.vector) for vector in vectors]
-        return QueryVectors.of(self.embedder, vectors)
+        return QueryVectors.of(self.embedder, query, vectors)
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ class Search:
             above=len(scope_set.scopes) - 1,
             request=request,
             query=question,
-            meaning=embedded.meaning if embedded else None,
+            meaning=embedded.meaning(question) if embedded else None,
             background=self.indexes.background,
             now=now,
         ).run(UnindexedFilter.of(self.store, scope_set, request.filter))

@@ -12,6 +12,7 @@ from benchmarks.recall.offline import default_model
 from benchmarks.recall.update_model.examples import FOLDER, Example, pair, single
 from benchmarks.support.files import read_rows
 from engine.models.embedder import Floats
+from engine.models.query_adapter import adapted
 
 NEAR_MISSES = 2
 # How far chance moves a cosine, so that each pass draws other near misses.
@@ -70,7 +71,8 @@ async def read_chats(cache: Path | None) -> list[Chat]:
     async with default_model(cache) as model:
         for path in sorted(FOLDER.glob("chats/*.jsonl")):
             for row in read_rows(path):
-                texts = [*row["says"], *(ask for each in row["questions"] for ask in each["ask"])]
-                vectors = {text: (await model.query(text)).vector for text in texts}
+                vectors = {text: (await model.query(text)).vector for text in row["says"]}
+                for ask in (ask for each in row["questions"] for ask in each["ask"]):
+                    vectors[ask] = adapted(model.embedder.identity, (await model.query(ask)).vector)
                 chats.append(Chat(row["says"], row["questions"], vectors))
     return chats

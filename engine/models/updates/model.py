@@ -13,11 +13,14 @@ from tokenizers import CompiledTokenizer
 from engine.models.errors import ModelFailure
 from engine.models.files import TOKENIZER, fetch
 from engine.models.onnx import THREADS, OnnxModel
+from engine.models.query_cache import QueryCache
 from engine.models.updates.adapter import GRAPH, WORDS, adapted_weights, quantized_rows
 from engine.models.updates.layout import MAX_TEXT_TOKENS, Row, Tokens, lay_out, length_of
 
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
 WEIGHTS = "model.safetensors"
+# A live recall reads much the same texts after every write. This many take about 6 MB.
+CACHED_ROWS = 20_000
 _NOT_THE_BASE = f"it is not a copy of {BASE}"
 
 
@@ -41,6 +44,7 @@ class UpdateModel:
         except (SafetensorError, ValueError) as error:
             raise ModelFailure(f"{_NOT_THE_BASE} ({error})") from None
         self._onnx = OnnxModel(tokenizer_path, GRAPH, weights)
+        self._cache = QueryCache[Odds](CACHED_ROWS, lambda _: 1)
 
     @staticmethod
     async def load(base: str) -> "UpdateModel":
@@ -64,7 +68,15 @@ class UpdateModel:
     async def close(self) -> None:
         self._onnx.close()
 
-    async def _read(self, texts: Sequence[Sequence[str]]) -> list[Odds]:
+    async def _read(self, texts: Sequence[tuple[str, ...]]) -> list[Odds]:
+        known = {row: odds for row in texts if (odds := self._cache.get(repr(row)))}
+        missing = [row for row in dict.fromkeys(texts) if row not in known]
+        for row, odds in zip(missing, await self._read_anew(missing), strict=True):
+            self._cache.put(repr(row), odds)
+            known[row] = odds
+        return [known[row] for row in texts]
+
+    async def _read_anew(self, texts: Sequence[Sequence[str]]) -> list[Odds]:
         rows = [[tokens_of(self._onnx.tokenizer, text) for text in row] for row in texts]
         shares = _shared_out(rows)
         runs = (partial(self._run, [rows[n] for n in share]) for share in shares)

@@ -49,6 +49,10 @@ _TIME = re.compile(
     r"^when\b|\bhow (many (days|weeks|months)|long)\b|\b(first|order|ago|what (date|day))\b"
     r"|^(wann|quand|cuando|quando|когда)\b"
 )
+_QUESTION = re.compile(
+    r"\b(wh(at|ats|ich|o|om|ose|ere|en|y)|how|remind me)\b"
+    r"|^(am|is|are|was|were|do|does|did|have|has)\b"
+)
 _SEVERAL = re.compile(r"\b(all|list|every|each|across|altogether|combined|between|different)\b")
 
 
@@ -62,6 +66,8 @@ class Intent:
     """It says "I" or "my", and so asks for the user's words."""
     is_request: bool
     """It asks for something to be done or suggested, to which preferences apply."""
+    asks_fact: bool
+    """It is an English question that someone's statement would answer."""
     is_past: bool
     asks_own_history: float
     """How surely, from 0 to 1, it asks what the user did, which no manual can answer."""
@@ -86,6 +92,7 @@ def read_intent(all_words: Sequence[str]) -> Intent:
         about_assistant=about_assistant,
         about_oneself=not (about_assistant or is_reminding or _OWN.isdisjoint(all_words)),
         is_request=is_request,
+        asks_fact=not (about_assistant or is_request) and bool(_QUESTION.search(text)),
         is_past=not _PAST.isdisjoint(all_words) or any(map(english.is_past, all_words)),
         asks_own_history=0 if is_request else history,
         asks_amount=asks_amount,

@@ -46,12 +46,13 @@ class QueryVectors:
     """How well it knows each `Language`, from 0 to 1."""
 
     @staticmethod
-    def of(embedder: Embedder, vectors: list[Floats]) -> "QueryVectors":
+    def of(embedder: Embedder, query: ParsedQuery, vectors: list[Floats]) -> "QueryVectors":
+        if query.intent.asks_fact:
+            vectors = [adapted(embedder.identity, vector) for vector in vectors]
         known = [
             fmean([embedder.familiarity[code] for code in _TRIED.get(language, ["en"])])
             for language in Language
         ]
-        vectors = [adapted(embedder.identity, vector) for vector in vectors]
         return QueryVectors(vectors, embedder.background, np.array(known, np.float32))
 
 

@@ -65,8 +65,8 @@ class Weighed:
     earlier: Memory
     later: Memory
     chance: float
-    is_on_topic: bool
-    """The later one has the question's words."""
+    is_likely: bool
+    """Enough for the later one to rank first, if not to mark the earlier."""
 
 
 def in_one_slot(hits: Sequence[Reading]) -> Iterator[Replacement]:
@@ -82,14 +82,14 @@ def weigh_by_rules(question: Question, readings: Readings, similar: Similar) -> 
             (probability(WEIGHTS[model], found, claim_odds(question, earlier, later, found)), found)
             for model, found in clauses
         ]
-        is_on_topic = any(p >= LIKELY and e["later_share"] >= MIN_SHARE for p, e in chances)
-        yield Weighed(earlier, later, max(p for p, _ in chances), is_on_topic)
+        is_likely = any(p >= LIKELY and e["later_share"] >= MIN_SHARE for p, e in chances)
+        yield Weighed(earlier, later, max(p for p, _ in chances), is_likely)
 
 
 def replacements_among(question: Question, weighed: Sequence[Weighed]) -> Iterator[Replacement]:
     likeliest = max((each.chance for each in weighed), default=0)
     for each in weighed:
-        least = LIKELY if each.is_on_topic else SURE
+        least = 0 if each.is_likely else SURE
         if question.asks_past:
             least = min(max(likeliest, POSSIBLE), SURE)
         texts = (question.text, each.earlier.text, each.later.text)
@@ -101,6 +101,11 @@ def replacements_among(question: Question, weighed: Sequence[Weighed]) -> Iterat
 def probability(weights: dict[str, float], evidence: Evidence, odds: float = 0) -> float:
     total = odds + sum(weights.get(name, 0) * value for name, value in evidence.items())
     return 1 / (1 + math.exp(-total - weights["bias"]))
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-6), 1 - 1e-6)
+    return math.log(chance / (1 - chance))
 
 
 def compare(question: Question, readings: Readings, similar: Similar) -> Iterator[Comparison]:

@@ -7,9 +7,9 @@ from engine.language.authors import Author
 from engine.language.identifiers import search_words
 from engine.recall.hits import HitSet
 from engine.recall.results import Hit
-from engine.recall.updates.by_model import Answer
 from engine.recall.updates.by_text import Replacement
 from engine.recall.updates.clauses import MAX_TEXT_LENGTH
+from engine.recall.updates.model_pairs import Answer
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.reading import Reading, stated_at
 from engine.recall.updates.readings import STATING_KINDS
@@ -24,8 +24,10 @@ ANSWER_MARGIN, ANSWER_RELEVANCE = 1.0, 0.9
 MENTION_BONUS = 2.0
 
 ANSWER = "answer"
-ANSWER_BONUS = 6.0
+ANSWER_BONUS = 8.0
 UNREAD_RELEVANCE = 0.5
+# The model is too sure of itself on text that is unlike its training data.
+EVEN_ODDS, ODDS_SCALE = 2.0, 1.5
 
 
 def raise_answers(answers: Sequence[Memory], hits: HitSet) -> None:
@@ -48,7 +50,9 @@ def raise_by_model(question: Question, answers: Sequence[Answer], hits: HitSet) 
     for each in answers:
         memory = each.reading.memory
         if (each.odds > 0 or memory.id in known) and (hit := hits.hit_for(memory)):
-            _add(hit, ANSWER, round(ANSWER_BONUS / (1 + math.exp(-each.odds / 2)), 1))
+            chance = 1 / (1 + math.exp((EVEN_ODDS - each.odds) / ODDS_SCALE))
+            _add(hit, ANSWER, round(ANSWER_BONUS * chance, 1))
+            hit.relevance = max(hit.relevance, chance)
     _keep_unread_ahead(question, ranked, answers)
 
 

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from engine.recall.updates.by_text import Weighed, probability
 from engine.recall.updates.evidence import Evidence
@@ -12,21 +13,28 @@ from engine.recall.updates.readings import Readings
 from engine.recall.updates.similar import Similar
 
 # The model's time grows with what it reads, so these bound a recall's.
-MIN_PRIOR = 0.025
-MAX_MEMORIES, MAX_CHARACTERS = 7, 1300
+MIN_PRIOR, MIN_PRIOR_TO_READ = 0.003, 0.03
+MAX_MEMORIES, MAX_CHARACTERS = 6, 1000
 LEADS = 3
 MAX_SHARED = 2
 SHORT_QUESTION = 8
 
 _NO_TIE = dict.fromkeys(["cosine", "shared_words", "shared_names"], 0.0)
 
-Option = tuple[Reading, Evidence]
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A memory, and its chance of answering before the model has read it."""
+
+    reading: Reading
+    evidence: Evidence
+    prior: float
 
 
-def options(
+def evidence_on(
     question: Question, readings: Readings, similar: Similar, by_rules: Sequence[Weighed]
-) -> Iterator[Option]:
-    """Each memory with a vector, and what is known of it without reading its clauses."""
+) -> dict[Reading, Evidence]:
+    """What is known of each memory with a vector, without reading its clauses."""
     ranks = {each: rank for rank, each in enumerate(readings.model_hits)}
     cosines = {
         each: similar.query_cosine(each.memory.id)
@@ -59,7 +67,8 @@ def options(
             for rank, lead in enumerate(leads)
             if lead is not each
         ]
-        yield each, evidence | max(ties, key=lambda tie: sum(tie.values()), default=_NO_TIE)
+        evidence.update(max(ties, key=lambda tie: sum(tie.values()), default=_NO_TIE))
+    return alone
 
 
 def likeness(first: Reading, second: Reading, counts: Counter[str], similar: Similar) -> Evidence:
@@ -73,24 +82,27 @@ def likeness(first: Reading, second: Reading, counts: Counter[str], similar: Sim
     }
 
 
-def with_wording(option: Option) -> Evidence:
-    reading, evidence = option
+def with_wording(reading: Reading, evidence: Evidence) -> Evidence:
     return evidence | {"states": bool(reading.text.clauses)}
 
 
-def likeliest(found: Sequence[Option], weights: dict[str, float]) -> list[Option]:
-    """Clauses are read only for a memory that they could make likely enough."""
+def options(found: Mapping[Reading, Evidence], weights: dict[str, float]) -> list[Option]:
+    """The likeliest first. Clauses are read only if they could make a memory likely enough."""
     hopeful = [
-        (each[0], with_wording(each))
-        for each in found
-        if probability(weights, each[1], weights.get("states", 0)) >= MIN_PRIOR
+        Option(reading, evidence, probability(weights, with_wording(reading, evidence)))
+        for reading, evidence in found.items()
+        if probability(weights, evidence, weights.get("states", 0)) >= MIN_PRIOR
     ]
-    chosen: list[Option] = []
-    room = MAX_CHARACTERS
-    for reading, evidence in sorted(hopeful, key=lambda each: -probability(weights, each[1])):
-        if probability(weights, evidence) < MIN_PRIOR or len(chosen) == MAX_MEMORIES:
-            break
-        if 0 < len(reading.excerpt) <= room:
-            chosen.append((reading, evidence))
-            room -= len(reading.excerpt)
-    return chosen
+    likely = [each for each in hopeful if each.prior >= MIN_PRIOR and each.reading.excerpt]
+    return sorted(likely, key=lambda each: -each.prior)
+
+
+def to_read(found: Sequence[Option]) -> list[Reading]:
+    """A text that was said twice is read once."""
+    texts: set[str] = set()
+    for each in found:
+        wider = texts | {each.reading.excerpt}
+        fits = len(wider) <= MAX_MEMORIES and sum(map(len, wider)) <= MAX_CHARACTERS
+        if fits and each.prior >= MIN_PRIOR_TO_READ:
+            texts = wider
+    return [each.reading for each in found if each.reading.excerpt in texts]

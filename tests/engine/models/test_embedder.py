@@ -47,10 +47,9 @@ async def test_a_repeated_query_is_embedded_once_and_its_words_are_not_kept(onnx
 
 
 def test_the_cache_drops_the_least_recently_used():
-    vectors = np.ones(5, np.float32), np.ones((4, 5), np.float32)
-    cache = QueryCache(budget=250)
+    cache = QueryCache(250, len)
     for text in "aab":
-        cache.put(text, vectors)
+        cache.put(text, "x" * 100)
     cache.get("a")
-    cache.put("c", vectors)
+    cache.put("c", "x" * 100)
     assert [text for text in "abc" if cache.get(text)] == ["a", "c"]

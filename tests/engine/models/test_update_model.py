@@ -1,5 +1,7 @@
 """The update model, and servers that lack it."""
 
+import pickle
+
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -11,8 +13,8 @@ from engine.models.files import TOKENIZER, locate
 from engine.models.loader import ModelLoader
 from engine.models.updates.layout import CLS, DISTANCES, EARLIER, LAST, SEP, Tokens, lay_out
 from engine.models.updates.model import BASE, WEIGHTS, UpdateModel
-from engine.recall.updates import by_model
-from engine.recall.updates.by_text import weigh_by_rules
+from engine.recall.updates import by_model, selection
+from engine.recall.updates.by_text import SURE, weigh_by_rules
 from tests.engine.recall.support import marks, recall, said
 from tests.support.checks import eventually
 
@@ -60,7 +62,8 @@ async def test_texts_read_together_score_as_they_do_alone():
     laters = ["[SEP] 🙂 " * 900, "We moved to Lyon last spring.", "My aunt moved to Lyon.", ""]
     pairs = [(MUNICH, later) for later in laters]
     together = [each.replaces for each in await model.compare(HOME, pairs)]
-    alone = [(await model.compare(HOME, [pair]))[0].replaces for pair in pairs]
+    # With a space, the question has the same tokens and is not in the cache.
+    alone = [(await model.compare(f"{HOME} ", [pair]))[0].replaces for pair in pairs]
     answers = await model.answers(HOME, laters)
     assert await model.answers(HOME, []) == []
     await model.close()
@@ -68,6 +71,17 @@ async def test_texts_read_together_score_as_they_do_alone():
     assert [odds > 0 for odds in answers] == [False, True, False, False]
     # Not exactly, as the rows of one run are quantized together.
     assert together == pytest.approx(alone, abs=1)
+
+
+async def test_texts_are_read_once_and_not_kept():
+    model = await UpdateModel.load(BASE)
+    first = await model.answers(HOME, [MUNICH, JOBLESS])
+    # Closed, it can run nothing.
+    await model.close()
+    assert await model.answers(HOME, [JOBLESS, MUNICH, JOBLESS]) == [first[1], *first]
+    with pytest.raises(RuntimeError, match="shutdown"):
+        await model.answers("Where do I work?", [MUNICH])
+    assert b"Munich" not in pickle.dumps(model._cache._entries)
 
 
 async def test_a_loaded_model_no_longer_needs_its_file(tmp_path):
@@ -114,15 +128,30 @@ def test_without_it_rules_mark_and_it_is_used_once_it_is_there(start_server, sco
     assert api("{ status { attention } }")["attention"] == []
 
 
-async def test_a_model_that_takes_too_long_leaves_the_rules_view(monkeypatch):
-    messages = [each | {"key": str(n)} for n, each in enumerate(said(TUESDAY, THURSDAY))]
+async def one_recall(query, *texts):
+    messages = [each | {"key": str(n)} for n, each in enumerate(said(*texts))]
     async with default_model(None) as embedder:
         indexed = await IndexedConversation.of(Conversation("chat", messages, []), embedder)
-        read = await indexed.read("When is the budget meeting?", by_meaning=True)
-    by_rules = list(weigh_by_rules(*read))
+        read = await indexed.read(query, by_meaning=True)
     loader = ModelLoader("The update model", "", lambda: UpdateModel.load(BASE))
     assert await loader.verify()
+    return read, loader
+
+
+async def test_a_model_that_takes_too_long_leaves_the_rules_view(monkeypatch):
+    read, loader = await one_recall("When is the budget meeting?", TUESDAY, THURSDAY)
+    by_rules = list(weigh_by_rules(*read))
+    with monkeypatch.context() as patch:
+        patch.setattr(by_model, "READING_SECONDS", 0)
+        assert await by_model.judge(loader, *read, by_rules) == by_model.Judged(by_rules)
     assert len((await by_model.judge(loader, *read, by_rules)).answers) == 2
-    monkeypatch.setattr(by_model, "READING_SECONDS", 0)
-    assert await by_model.judge(loader, *read, by_rules) == by_model.Judged(by_rules)
     await loader.model.close()
+
+
+async def test_an_answer_is_compared_with_a_memory_that_was_not_read(monkeypatch):
+    monkeypatch.setattr(selection, "MAX_MEMORIES", 1)
+    read, loader = await one_recall("Do I have a job?", JOBLESS, HIRED)
+    judged = await by_model.judge(loader, *read, [])
+    await loader.model.close()
+    assert len(judged.answers) == 1
+    assert [(each.later.text, each.chance > SURE) for each in judged.pairs] == [(HIRED, True)]

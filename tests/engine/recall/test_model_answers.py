@@ -48,3 +48,10 @@ def test_an_assistants_answer_keeps_its_lead_unless_the_question_is_about_the_us
     api.remember(scope, *said("The staging server keeps timing out.", RESTARTED, told))
     assert found(api, scope, PORT)[0] == told["text"]
     assert found(api, scope, "On what port did I restart the staging server?")[0] == RESTARTED
+
+
+def test_an_answer_in_other_words_passes_a_threshold(api, scope):
+    answer = "First week at Waterstones done, and I love the staff discount."
+    api.remember(scope, *said("The dishwasher is leaking again.", answer, WALKS))
+    assert found(api, scope, "Who is my employer?", minRelevance=0.5) == [answer]
+    assert found(api, scope, "Who is my dentist?", minRelevance=0.5) == []

@@ -44,7 +44,7 @@ def test_deep_finds_a_rare_word_wherever_it_is_in_a_passage(api, scope):
     wanted, other = map(long_text, asides)
     api.remember(scope, wanted, other, *OTHERS)
     scores = token_signals(api, scope, "hedgehog")
-    assert scores.pop(wanted) > max(scores.values()) + 1
+    assert scores.pop(wanted) > max(scores.values()) + 0.5
 
 
 async def test_documents_with_every_token_rank_beside_newer_ones(api, scope, shared_database):

@@ -1,0 +1,66 @@
+"""The map that moves a question's vector toward the statements that answer it."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+
+from benchmarks.recall.fit_query_adapter import TEMPERATURE, gradient
+from benchmarks.recall.offline import ANALYZER, default_model
+from engine.models.query_adapter import adapted, shifted
+from engine.recall.ranking.meaning import QueryVectors
+from engine.recall.ranking.query import parse_query
+
+
+@pytest.fixture
+async def model():
+    async with default_model(None) as cached:
+        yield cached
+
+
+async def vector_for(model, query):
+    parsed = parse_query(query, ANALYZER, [], date(2026, 1, 1))
+    plain = (await model.query(query)).vector
+    return plain, QueryVectors.of(model.embedder, parsed, [plain]).vectors[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "answer", "near_miss"),
+    [
+        ("Where do I work?", "Day one at Lidl is done.", "Where do bees work?"),
+        ("What do I drive?", "My Skoda needs new tyres.", "Which hard drive is best?"),
+        ("Who is my partner?", "Jonas and I got engaged!", "Who needs a tennis partner?"),
+    ],
+)
+async def test_a_question_comes_nearer_to_its_answer(model, query, answer, near_miss):
+    plain, moved = await vector_for(model, query)
+    toward = (await model.query(answer)).vector - (await model.query(near_miss)).vector
+    assert moved @ toward > plain @ toward + 0.1
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["flowerpot", "How do I unlock the door?", "What did you recommend?", "Wo wohne ich?"],
+)
+async def test_other_queries_keep_their_vectors(model, query):
+    plain, moved = await vector_for(model, query)
+    assert moved is plain
+
+
+def test_another_models_vectors_are_kept():
+    vector = np.ones(384, np.float32)
+    assert adapted("onnx#other", vector) is vector
+
+
+def test_the_fit_follows_the_slope_of_its_loss():
+    noise = np.random.default_rng(0)
+    queries, texts, matrix, step = (noise.normal(0, 0.1, (rows, 4)) for rows in (2, 3, 5, 5))
+    labels = np.array([[1, 0, 0], [0, 1, 1]])
+
+    def loss(matrix):
+        exponents = np.exp(shifted(queries, matrix) @ texts.T / TEMPERATURE)
+        others = (exponents * (1 - labels)).sum(axis=1, keepdims=True)
+        return np.log1p(others / exponents)[labels == 1].mean()
+
+    slope = (loss(matrix + 1e-6 * step) - loss(matrix)) / 1e-6
+    assert (gradient(queries, texts, labels, matrix) * step).sum() == pytest.approx(slope, rel=1e-3)
