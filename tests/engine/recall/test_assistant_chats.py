@@ -55,19 +55,19 @@ def relevances(recalled):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        ("Where do I live?", {"about_oneself"}),
+        ("Where do I live?", {"asks_fact", "about_oneself"}),
         ("What did you recommend?", {"about_assistant", "is_past"}),
         ("Was hast du mir empfohlen?", {"about_assistant", "is_past"}),
         ("our chat about taxes", {"about_assistant"}),
-        ("Check your memory: which laptop do I own?", {"about_oneself"}),
-        ("What dose did I give in our conversation?", {"about_oneself", "is_past"}),
-        ("Can you remind me of that hotel?", set()),
+        ("Check your memory: which laptop do I own?", {"asks_fact", "about_oneself"}),
+        ("What dose did I give in our conversation?", {"asks_fact", "about_oneself", "is_past"}),
+        ("Can you remind me of that hotel?", {"asks_fact"}),
         ("Book a table for tonight", {"is_request"}),
         ("book club", set()),
         ("Any tips for my garden?", {"about_oneself", "is_request"}),
-        ("What advice did Ana give?", {"is_past"}),
-        ("How many plants does Ana own?", {"asks_amount", "asks_several"}),
-        ("When is the launch?", {"asks_time"}),
+        ("What advice did Ana give?", {"asks_fact", "is_past"}),
+        ("How many plants does Ana own?", {"asks_fact", "asks_amount", "asks_several"}),
+        ("When is the launch?", {"asks_fact", "asks_time"}),
     ],
 )
 def test_intent(query, expected):

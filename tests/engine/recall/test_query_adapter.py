@@ -5,8 +5,11 @@ from datetime import date
 import numpy as np
 import pytest
 
+from benchmarks.knowledge.later_first import is_about_update
 from benchmarks.recall.fit_query_adapter import TEMPERATURE, gradient
+from benchmarks.recall.fit_update_model import CHAT_FOLDER
 from benchmarks.recall.offline import ANALYZER, default_model
+from benchmarks.support.conversations import read_folder
 from engine.models.query_adapter import adapted, shifted
 from engine.recall.ranking.meaning import QueryVectors
 from engine.recall.ranking.query import parse_query
@@ -18,24 +21,23 @@ async def model():
         yield cached
 
 
-async def vector_for(model, query):
+async def plain_and_moved(model, query):
     parsed = parse_query(query, ANALYZER, [], date(2026, 1, 1))
     plain = (await model.query(query)).vector
     return plain, QueryVectors.of(model.embedder, parsed, [plain]).vectors[0]
 
 
-@pytest.mark.parametrize(
-    ("query", "answer", "near_miss"),
-    [
-        ("Where do I work?", "Day one at Lidl is done.", "Where do bees work?"),
-        ("What do I drive?", "My Skoda needs new tyres.", "Which hard drive is best?"),
-        ("Who is my partner?", "Jonas and I got engaged!", "Who needs a tennis partner?"),
-    ],
-)
-async def test_a_question_comes_nearer_to_its_answer(model, query, answer, near_miss):
-    plain, moved = await vector_for(model, query)
-    toward = (await model.query(answer)).vector - (await model.query(near_miss)).vector
-    assert moved @ toward > plain @ toward + 0.1
+async def test_it_finds_more_answers_in_chats_that_it_was_not_fitted_on(model):
+    found = np.zeros(2)
+    for chat in read_folder(CHAT_FOLDER)[:8]:
+        said = [each for each in chat.messages if each["role"] == "user"]
+        vectors = np.array([(await model.query(each["text"])).vector for each in said])
+        for question in filter(is_about_update, chat.questions):
+            wanted = [each["key"] in question["earlier"] + question["later"] for each in said]
+            cosines = np.array(await plain_and_moved(model, question["question"])) @ vectors.T
+            found += np.take(wanted, np.argsort(-cosines)[:, :3]).sum(axis=1)
+    plain, moved = found
+    assert moved > 1.03 * plain
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ async def test_a_question_comes_nearer_to_its_answer(model, query, answer, near_
     ["flowerpot", "How do I unlock the door?", "What did you recommend?", "Wo wohne ich?"],
 )
 async def test_other_queries_keep_their_vectors(model, query):
-    plain, moved = await vector_for(model, query)
+    plain, moved = await plain_and_moved(model, query)
     assert moved is plain
 
 
