@@ -22,7 +22,7 @@ from engine.models.files import TOKENIZER
 from engine.models.updates.model import BASE, WEIGHTS, tokens_of
 
 RATE, WARM_UP = 8e-4, 100
-LAST_RATE, LAST_SHARE = 3e-4, 0.5
+LAST_RATE, LAST_SHARE, LAST_WEIGHT = 5e-4, 0.5, 0.65
 LOSS_WEIGHTS = torch.tensor([1, 0.3, 0.7]) / 32
 
 
@@ -51,7 +51,11 @@ def main(checkpoint: Path, epochs: int, bfloat16: bool, folder: Path | None) -> 
     # Long texts take long to read, so they are learnt last, and from fewer examples.
     others = [text for chat in chats for text in chat.says]
     last = [lengthened(each, others, chance) for each in epoch() if chance.random() < LAST_SHARE]
+    before = torch.load(checkpoint)
     train(network, batches(last, tokenize, chance), LAST_RATE, tokenize, checkpoint)
+    # A point between the two does better on new chats than either.
+    after = network.state_dict()
+    torch.save({name: before[name].lerp(after[name], LAST_WEIGHT) for name in after}, checkpoint)
 
 
 def train(
