@@ -33,7 +33,7 @@ from engine.recall.updates.similar import Similar, find_similar
 from engine.records import Document, Memory
 
 ANALYZER = Analyzer()
-_COPIED = ("scope", "sort_key", "kind", "text", "role", "speaker", "occurred_at")
+_COPIED = ("scope", "sort_key", "kind", "text", "role", "speaker", "session", "occurred_at")
 
 Read = tuple[Question, Readings, Similar]
 

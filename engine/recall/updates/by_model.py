@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 
@@ -12,7 +12,7 @@ from engine.models.errors import ModelFailure
 from engine.models.loader import ModelLoader
 from engine.models.updates.model import UpdateModel
 from engine.recall.updates import model_pairs, selection
-from engine.recall.updates.by_text import Weighed
+from engine.recall.updates.by_text import SURE, Weighed
 from engine.recall.updates.model_pairs import MAX_ODDS, Answer, Candidate
 from engine.recall.updates.question import Question
 from engine.recall.updates.reading import Reading
@@ -65,8 +65,9 @@ async def judge(
     except (ModelFailure, TimeoutError):
         loader.report_failure()
         return Judged(by_rules)
+    updates = [each for each in compared if each.weighed(WEIGHTS["after"]).chance >= SURE]
     weighed = _last_of_each(
-        *(each.weighed(WEIGHTS["before"]) for each in pairs),
+        *_without_comparing(pairs, updates),
         *(each.weighed(WEIGHTS["after"]) for each in compared),
     )
     views = [*by_rules, *weighed]
@@ -75,7 +76,28 @@ async def judge(
         off_topic = {each.reading.memory.id for each in answers if each.odds <= -MAX_ODDS}
         views = [each for each in views if each.earlier.id not in off_topic]
         views.sort(key=lambda each: each.chance)
-    return Judged(_last_of_each(*views), answers)
+    return Judged(_last_of_each(*views), _with_updates(answers, updates))
+
+
+def _without_comparing(
+    pairs: Sequence[Candidate], updates: Sequence[Candidate]
+) -> Iterator[Weighed]:
+    """Two answers may give one value. That is left to the rules, unless a change lies between."""
+    for pair in pairs:
+        weighed = pair.weighed(WEIGHTS["before"])
+        if not weighed.is_likely or any(map(pair.spans, updates)):
+            yield weighed
+
+
+def _with_updates(answers: Sequence[Answer], updates: Sequence[Candidate]) -> list[Answer]:
+    """Both memories of an update may answer only in the light of each other."""
+    in_updates = [
+        Answer(reading, pair.evidence["both_answer"])
+        for pair in updates
+        for reading in (pair.earlier, pair.later)
+    ]
+    by_odds = sorted([*answers, *in_updates], key=lambda each: each.odds)
+    return list({each.reading: each for each in by_odds}.values())
 
 
 def _last_of_each(*views: Weighed) -> list[Weighed]:

@@ -11,6 +11,7 @@ from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.question import Period, Question
 from engine.recall.updates.reading import Reading
 from engine.recall.updates.selection import MIN_PRIOR, Option, likeness
+from engine.recall.updates.sessions import is_said_by, session_of, spread
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.splitting import asks_whether
 
@@ -40,6 +41,10 @@ class Candidate:
     def weighed(self, weights: dict[str, float]) -> Weighed:
         chance = probability(weights, self.evidence)
         return Weighed(self.earlier.memory, self.later.memory, chance, chance >= LIKELY)
+
+    def spans(self, update: "Candidate") -> bool:
+        """The change that `update` shows lies between these two as well."""
+        return is_said_by(self.earlier, update.earlier) and is_said_by(update.later, self.later)
 
 
 def candidates(
@@ -88,8 +93,11 @@ def candidates(
 
 
 def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:
-    likely = [each for each in found if probability(weights, each.evidence) >= MIN_CHANCE]
-    return sorted(likely, key=lambda each: -probability(weights, each.evidence))[:MAX_PAIRS]
+    return spread(
+        (each for each in found if probability(weights, each.evidence) >= MIN_CHANCE),
+        lambda each: probability(weights, each.evidence),
+        lambda each: (session_of(each.earlier), session_of(each.later)),
+    )[:MAX_PAIRS]
 
 
 def _bounded(odds: float) -> float:

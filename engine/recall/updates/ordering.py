@@ -1,7 +1,8 @@
 """Marks replaced hits, and puts first what held at the time that a question asks about."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 from engine.language.authors import Author
 from engine.language.identifiers import search_words
@@ -107,7 +108,10 @@ def apply_replacements(
     elif question.period is Period.PREVIOUS:
         ranked = [*denied, *_previous_first(question, past)]
     else:
-        ranked = [(each.later, each.earlier) for each in happened if each.earlier.id not in sought]
+        ranked = [
+            *_outdated_in_order([each for each in sure if each.earlier.id not in sought], latest),
+            *((each.later, each.earlier) for each in happened if each.earlier.id not in sought),
+        ]
     ranked += [(r.earlier, r.later) for r in reversed(in_order) if r.later.start > question.moment]
     kept_above = sought | {r.earlier.id for r in in_order if r.later.start > question.moment}
     for first, second in ranked:
@@ -134,6 +138,14 @@ def raise_above_remarks(hits: Sequence[Hit], readings: Sequence[Reading]) -> Non
             return
         if hit.memory.author is not Author.ASSISTANT and hit.memory.id not in questions:
             return
+
+
+def _outdated_in_order(
+    replacements: Sequence[Replacement], latest: Mapping[str, Memory]
+) -> list[tuple[Memory, Memory]]:
+    """Of two values that the same memory replaced, the later goes above the earlier."""
+    outdated = sorted({r.earlier.id: r.earlier for r in replacements}.values(), key=stated_at)
+    return [(b, a) for a, b in combinations(outdated, 2) if latest[a.id].id == latest[b.id].id]
 
 
 def _is_looked_up(question: Question, replacement: Replacement) -> bool:

@@ -10,11 +10,12 @@ from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.question import Question
 from engine.recall.updates.reading import Reading
 from engine.recall.updates.readings import Readings
+from engine.recall.updates.sessions import session_of, spread
 from engine.recall.updates.similar import Similar
 
 # The model's time grows with what it reads, so these bound a recall's.
-MIN_PRIOR, MIN_PRIOR_TO_READ = 0.003, 0.03
-MAX_MEMORIES, MAX_CHARACTERS = 6, 1000
+MIN_PRIOR, MIN_PRIOR_TO_READ = 0.003, 0.015
+MAX_MEMORIES, MAX_CHARACTERS = 8, 1100
 LEADS = 3
 MAX_SHARED = 2
 SHORT_QUESTION = 8
@@ -94,7 +95,7 @@ def options(found: Mapping[Reading, Evidence], weights: dict[str, float]) -> lis
         if probability(weights, evidence, weights.get("states", 0)) >= MIN_PRIOR
     ]
     likely = [each for each in hopeful if each.prior >= MIN_PRIOR and each.reading.excerpt]
-    return sorted(likely, key=lambda each: -each.prior)
+    return spread(likely, lambda each: each.prior, lambda each: session_of(each.reading))
 
 
 def to_read(found: Sequence[Option]) -> list[Reading]:

@@ -1,0 +1,33 @@
+"""A session often repeats a value, so the update model's reading is spread over sessions."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from engine.recall.updates.reading import Reading, stated_at
+
+T = TypeVar("T")
+
+REPEAT_DISCOUNT = 0.3
+
+
+def session_of(reading: Reading) -> Hashable:
+    return reading.memory.session or reading.memory.start.date()
+
+
+def is_said_by(first: Reading, second: Reading) -> bool:
+    """The first was said before the second, or in its session."""
+    is_before = stated_at(first.memory) <= stated_at(second.memory)
+    return is_before or session_of(first) == session_of(second)
+
+
+def spread(
+    items: Iterable[T], chance: Callable[[T], float], group: Callable[[T], Hashable]
+) -> list[T]:
+    """The likeliest first, where each counts for less than the one before it in its group."""
+    taken = Counter[Hashable]()
+    worths: list[tuple[float, T]] = []
+    for each in sorted(items, key=chance, reverse=True):
+        worths.append((chance(each) * REPEAT_DISCOUNT ** taken[group(each)], each))
+        taken[group(each)] += 1
+    return [each for _, each in sorted(worths, key=lambda pair: -pair[0])]
