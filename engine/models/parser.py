@@ -115,9 +115,12 @@ def _parser_in(folder: Path) -> Parser:
 
 def _load(folder: Path) -> "Language":
     import spacy
+    from thinc.api import use_ops
 
     try:
-        pipeline = spacy.load(folder, exclude=["ner", "senter", "strings"])
+        # NumPy multiplies matrices several times as fast as the BLIS that spaCy comes with.
+        with use_ops("numpy", use_blis=False):
+            pipeline = spacy.load(folder, exclude=["ner", "senter", "strings"])
         # spaCy would add them all in one call, which holds the GIL and so stops the event loop.
         for string in json.loads((folder / "vocab" / "strings.json").read_bytes()):
             pipeline.vocab.strings.add(string)
