@@ -14,6 +14,7 @@ from engine.core.scope import ScopeSet
 from engine.jobs.job import Job, JobKind, JobState
 from engine.jobs.round_robin import BY_SCOPE, RoundRobin
 from engine.jobs.settings import JobSettings
+from engine.jobs.steps import fills_a_step
 from engine.records import Document
 from engine.store.layout import JOBS
 from engine.store.store import Store
@@ -22,9 +23,10 @@ MEMORIES_PER_CLAIM = 500
 JOBS_PER_CLAIM = 100
 LONGEST_PAUSE_SECONDS = 600
 LINGER = timedelta(milliseconds=300)
-"""A new job waits this long to be grouped with later ones. Otherwise each write of a stream would
-wait for the previous write's jobs to release the scope."""
+"""A new job waits this long to be grouped with later ones, unless it fills a step. Otherwise each
+write of a stream would wait for the previous write's jobs to release the scope."""
 _BY_ID = [("_id", 1)]
+_SIZE = {"$size": "$memory_ids"}
 
 
 class Queue:
@@ -45,7 +47,7 @@ class Queue:
             due = {"kind": kind, "scope": scope, "run_at": {"$lte": clock.now()}}
             found = await self._jobs.find(
                 due,
-                {"attempts": 1, "size": {"$size": "$memory_ids"}},
+                {"attempts": 1, "size": _SIZE},
                 sort=[("run_at", 1)],
                 limit=JOBS_PER_CLAIM,
                 hint=BY_SCOPE,
@@ -62,10 +64,11 @@ class Queue:
 
     async def _next_scope(self, kind: JobKind, skip: Sequence[ScopeSet]) -> str | None:
         due = {"kind": kind, "run_at": {"$lte": clock.now()}}
-        fields = ["created_at", "run_at"]
+        fields = {"created_at": 1, "run_at": 1, "size": _SIZE}
         if (oldest := await self._jobs.find_one(due, fields, sort=[("run_at", 1)])) is None:
             return None
-        if timedelta() <= (age := clock.now() - oldest["created_at"]) < LINGER:
+        age = clock.now() - oldest["created_at"]
+        if timedelta() <= age < LINGER and not fills_a_step(kind, oldest["size"]):
             await asyncio.sleep((LINGER - age).total_seconds())
         due_by = max(oldest["run_at"], clock.now() - LINGER)
         return await self._round_robins[kind].next_scope(due_by, skip)

@@ -8,6 +8,10 @@ STEP_SIZES = {JobKind.EMBED: (100, 20_000), JobKind.LINK: (200, 100_000)}
 """The most memories and bytes of text in a step. Other kinds bound their own work."""
 
 
+def fills_a_step(kind: JobKind, memories: int) -> bool:
+    return kind in STEP_SIZES and memories >= STEP_SIZES[kind][0]
+
+
 async def next_step(store: Store, kind: JobKind, scope: str, memory_ids: list[str]) -> list[str]:
     """The first of the ids, and at least one. Those of erased memories take no room."""
     if len(memory_ids) == 1 or kind not in STEP_SIZES:

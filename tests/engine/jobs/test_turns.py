@@ -91,6 +91,17 @@ async def test_a_stream_of_new_scopes_does_not_keep_an_earlier_one_waiting(store
     assert await claimed_scopes(queue, 3) == ["/a/0/", "/a/1/", "/a/0/"]
 
 
+async def test_a_new_job_waits_for_later_ones_unless_it_fills_a_step(store, monkeypatch):
+    monkeypatch.setattr("engine.jobs.queue.LINGER", timedelta(hours=1))
+    queue, step = Queue(store, JobSettings()), [str(n) for n in range(100)]
+    await store["jobs"].insert_one(job("/full/", step))
+    assert await asyncio.wait_for(claimed_scopes(queue, 1), 30) == ["/full/"]
+    await store["jobs"].delete_many({})
+    await store["jobs"].insert_one(job("/small/", step[1:]))
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(queue.claim(JobKind.EMBED), 0.2)
+
+
 async def test_a_claim_reads_little_of_a_large_backlog(store, mongo):
     scopes = ["/a/"] * 2000 + [f"/b/{n}/" for n in range(2000)]
     await store["jobs"].insert_many(map(job, scopes))
