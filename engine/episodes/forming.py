@@ -20,10 +20,11 @@ async def assign_to_episodes(
     transaction: Transaction,
     messages: Sequence[Memory],
     highlights: Mapping[str, tuple[str, float]],
-) -> None:
+) -> tuple[dict[str, Document], Changeset[Episode]]:
     """Add each message with a highlight to an episode, and take the others out of theirs.
 
     Adding reads only the episode, not its messages, so the cost does not grow with its length.
+    The caller stores what is returned: the added messages' fields by id, and their episodes.
     """
     leaving = [
         m
@@ -69,8 +70,7 @@ async def assign_to_episodes(
             for message in in_session:
                 if group.started_at <= message.occurred_at <= group.ended_at:
                     fields[message.id]["episode_id"] = id_for_messages(episode)
-    await transaction.set_fields(Memory.collection, {m.id: fields[m.id] for m in arriving})
-    await changeset.save()
+    return {m.id: fields[m.id] for m in arriving}, changeset
 
 
 async def remove_from_episodes(transaction: Transaction, messages: Sequence[Memory]) -> None:

@@ -1,6 +1,6 @@
 """Links memories to their extracted entities and relations, writing only what changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -15,7 +15,7 @@ from engine.graph.sources import Source
 from engine.graph.stated_names import update_stated_names
 from engine.language.authors import Author
 from engine.language.extraction import Extraction, Mention
-from engine.records import Entity, Memory, Relation
+from engine.records import Document, Entity, Memory, Relation
 from engine.records.claim import Claim, ClaimKind, states
 from engine.records.memory import LINK_VERSION
 from engine.records.relation import MENTIONED_WITH
@@ -41,9 +41,13 @@ class _Links:
 
 
 async def link(
-    transaction: Transaction, found: Sequence[tuple[Memory, Extraction]], *, pair_assistants: bool
+    transaction: Transaction,
+    found: Sequence[tuple[Memory, Extraction]],
+    other_fields: Mapping[str, Document],
+    *,
+    pair_assistants: bool,
 ) -> None:
-    """Store each memory's extraction."""
+    """Store each memory's extraction. Its `other_fields` are set too, which saves an update."""
     entities, relations = Changeset(transaction, Entity), Changeset(transaction, Relation)
     entity_resolver, relation_resolver = EntityResolver(entities), RelationResolver(relations)
     memories = [memory for memory, _ in found]
@@ -62,7 +66,11 @@ async def link(
     linked = [_apply(links, relation_resolver) for links in planned]
     _count(entities, relations, [links.memory for links in planned], linked)
     await transaction.set_fields(
-        Memory.collection, {m.id: {name: getattr(m, name) for name in _LINK_FIELDS} for m in linked}
+        Memory.collection,
+        {
+            m.id: {name: getattr(m, name) for name in _LINK_FIELDS} | other_fields.get(m.id, {})
+            for m in linked
+        },
     )
     await relation_resolver.cite_for_revived()
     await entities.save()

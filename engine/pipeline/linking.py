@@ -92,8 +92,9 @@ class Linker:
                 unread = sorted(filter(needs_observing, fresh), key=lambda m: m.sort_key)
                 await self._jobs.enqueue(transaction, {JobKind.OBSERVE: [m.id for m in unread]})
             pair_assistants = settings.extract_assistant_entities
-            await link(transaction, list(links.values()), pair_assistants=pair_assistants)
-            await assign_to_episodes(transaction, placed, highlights)
+            places, episodes = await assign_to_episodes(transaction, placed, highlights)
+            await link(transaction, list(links.values()), places, pair_assistants=pair_assistants)
+            await episodes.save()
             await self._reminders.fire_matched(transaction, topic_matches, fresh)
 
         await self._store.write(scope, store_links)
