@@ -81,9 +81,10 @@ class LocalEmbedder(Embedder):
         return [embedding for share in await asyncio.gather(*shares) for embedding in share]
 
     def _run(self, texts: list[str]) -> list[Embedding]:
+        # All the runs come first, since each one pushes the pooling's code out of the CPU's caches.
+        runs = [self._onnx.run(text, self._outputs) for text in texts]
         embeddings = []
-        for text in texts:
-            encoding, outputs = self._onnx.run(text, self._outputs)
+        for encoding, outputs in runs:
             tokens, vector = outputs[0], _vector(outputs[-1], self._pooling)
             # Tokens' vectors are stored at the width of the text's.
             if tokens.shape[1:] == vector.shape:

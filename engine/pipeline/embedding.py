@@ -73,7 +73,9 @@ class EmbeddingJob:
         is_few = len(progress.passages) <= URGENT_PASSAGES
         embed = self._lanes.few if is_few else self._lanes.many
         unchecked, halved = 0, None
-        while batch := progress.passages[: halved or embedder.batch_size]:
+        # A local model takes many calls' texts at once, or its threads would wait between calls.
+        most = embedder.batch_size if embedder.endpoint else RECHECK_PASSAGES
+        while batch := progress.passages[: halved or most]:
             try:
                 embeddings = await embed(embedder, progress.scope, [text for _, text in batch])
             except RateLimited as limit:
