@@ -22,7 +22,7 @@ MIN_WEIGHTS = {
     "context.following": -1,
     "context.following_with_assistant": -1,
     "context.question_with_assistant": 0.5,
-    "session.leads_of_several": 0.5,
+    "session.leads_of_several": 0.8,
     "form.length": 0,
 }
 NEVER_NEGATIVE = (

@@ -27,6 +27,7 @@ MAX_TEXT_LENGTH = 10_000
 BATCH_CHARACTERS = 1_000
 """Another thread's text waits for one batch."""
 RELOAD_AFTER_CHARACTERS = 1_000_000
+_LEFT_OUT = ["attribute_ruler", "lemmatizer", "ner", "senter", "strings"]
 # spaCy's tokenizer takes quadratic time in a run with no spaces.
 _LONG_RUN = re.compile(r"(?<!\S)\S{80,}")
 
@@ -41,7 +42,7 @@ class ParserSettings:
 
 
 class Parser:
-    """Gives tags, lemmas, morphology, sentences and dependencies, but no named entities."""
+    """Gives tags, sentences and dependencies, but no lemmas, morphology or named entities."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -61,7 +62,7 @@ class Parser:
 
     async def check(self) -> None:
         [doc] = await asyncio.to_thread(self.parse, ["It works."])
-        if not (doc.has_annotation("DEP") and doc.has_annotation("LEMMA")):
+        if not (doc.has_annotation("DEP") and doc.has_annotation("TAG")):
             raise ModelFailure(f"the model in {self._folder} gives no parse; expected {MODEL}")
 
     async def close(self) -> None:
@@ -120,7 +121,7 @@ def _load(folder: Path) -> "Language":
     try:
         # NumPy multiplies matrices several times as fast as the BLIS that spaCy comes with.
         with use_ops("numpy", use_blis=False):
-            pipeline = spacy.load(folder, exclude=["ner", "senter", "strings"])
+            pipeline = spacy.load(folder, exclude=_LEFT_OUT)
         # spaCy would add them all in one call, which holds the GIL and so stops the event loop.
         for string in json.loads((folder / "vocab" / "strings.json").read_bytes()):
             pipeline.vocab.strings.add(string)

@@ -8,7 +8,7 @@ from engine.recall.updates.reading import Reading, stated_at
 
 T = TypeVar("T")
 
-REPEAT_DISCOUNT = 0.3
+REPEAT_DISCOUNT = 0.6
 
 
 def session_of(reading: Reading) -> Hashable:

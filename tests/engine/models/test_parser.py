@@ -19,8 +19,8 @@ def test_threads_get_their_own_parses():
     cities = ["Berlin", "Oslo", "Lima", "Rome"] * 4
     with ThreadPoolExecutor(4) as pool:
         parsed = pool.map(lambda city: load_parser().parse([f"I moved to {city}.", ""]), cities)
-    assert [(doc[1].lemma_, doc[3].text, doc[3].dep_, len(empty)) for doc, empty in parsed] == [
-        ("move", city, "pobj", 0) for city in cities
+    assert [(doc[1].tag_, doc[3].text, doc[3].dep_, len(empty)) for doc, empty in parsed] == [
+        ("VBD", city, "pobj", 0) for city in cities
     ]
 
 

@@ -153,5 +153,5 @@ async def test_an_answer_is_compared_with_a_memory_that_was_not_read(monkeypatch
     read, loader = await one_recall("Do I have a job?", JOBLESS, HIRED)
     judged = await by_model.judge(loader, *read, [])
     await loader.model.close()
-    assert len(judged.answers) == 1
+    assert [each.odds > 0 for each in judged.answers] == [True, True]
     assert [(each.later.text, each.chance > SURE) for each in judged.pairs] == [(HIRED, True)]

@@ -55,3 +55,35 @@ def test_an_answer_in_other_words_passes_a_threshold(api, scope):
     api.remember(scope, *said("The dishwasher is leaking again.", answer, WALKS))
     assert found(api, scope, "Who is my employer?", minRelevance=0.5) == [answer]
     assert found(api, scope, "Who is my dentist?", minRelevance=0.5) == []
+
+
+def talk(day, *texts):
+    return [
+        {"role": "user", "text": text, "session": day, "occurredAt": f"2025-{day}T10:0{n}:00Z"}
+        for n, text in enumerate(texts)
+    ]
+
+
+def test_repeats_of_a_value_neither_hide_its_change_nor_replace_each_other(api, scope):
+    before = [
+        "I'm reading Middlemarch at the moment. Who is Casaubon based on?",
+        "I'm on chapter 20 of Middlemarch, the book I'm reading. Why Rome?",
+        "I read Middlemarch on the train every day. Is there a light edition?",
+        "The book I'm reading, Middlemarch, has so many characters. List them?",
+    ]
+    after = [
+        "I'm reading Dune these days. What is a mentat?",
+        "In Dune, the book I'm reading, who are the Fremen?",
+        "I'm reading Dune in bed every night. How long is it?",
+        "I'm halfway through Dune, my current book. Is the film any good?",
+    ]
+    api.remember(scope, *talk("01-10", *before), *talk("03-10", *after))
+    recalled = recall(api, scope, "What book am I reading?")
+    assert recalled["hits"][0]["memory"]["text"] in after
+    assert set(marks(recalled)) == set(before)
+
+
+def test_outdated_values_come_latest_first(api, scope):
+    rents = "My rent is 900 a month.", "The rent went up to 950.", "Rent is 1,020 from now on."
+    api.remember(scope, *said(*rents))
+    assert found(api, scope, "How much is my rent a month?") == list(reversed(rents))
