@@ -45,7 +45,7 @@ def test_a_past_value_must_answer_the_question(api, scope, query, earlier, later
 
 def test_an_assistants_answer_keeps_its_lead_unless_the_question_is_about_the_user(api, scope):
     told = {"role": "assistant", "text": "The staging server listens on port 9443."}
-    api.remember(scope, *said("The staging server keeps timing out.", RESTARTED, told))
+    api.remember(scope, *said("My laptop is slow.", RESTARTED, told))
     assert found(api, scope, PORT)[0] == told["text"]
     assert found(api, scope, "On what port did I restart the staging server?")[0] == RESTARTED
 
