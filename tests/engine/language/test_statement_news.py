@@ -145,6 +145,13 @@ def test_a_like_wording_leaves_it(earlier, later):
         ("explain bonds to me like i'm a golden retriever", ""),
         ("I charge 95 dollars an hour.", ""),
         ("My thyroid tablet is tiny.", ""),
+        ("First day at Disneyland was amazing", ""),
+        ("Had my first day at Comic Con yesterday", ""),
+        ("Our first day at Sandals was rainy", ""),
+        ("I started at Zermatt and hiked down", ""),
+        ("We started at Waterloo", ""),
+        ("First day at Brightwell was amazing", "works_at Brightwell"),
+        ("My first shift at Disneyland was long", "works_at Disneyland"),
     ],
 )
 def test_a_message_states(text, expected):

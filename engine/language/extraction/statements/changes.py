@@ -17,6 +17,7 @@ from engine.language.extraction.statements.readers.employers import (
 )
 from engine.language.extraction.statements.readers.study import SCHOOLS
 from engine.language.extraction.statements.sentence import ParsedSentence
+from engine.language.extraction.statements.visits import is_visited
 
 _CHANGE = regex.compile(
     r" (?:my|our) (?:(?P<first>first (?:day|week|shift) (?:at|as))|(?P<last>last day (?:at|as))"
@@ -66,6 +67,7 @@ def _first_day(sentence: ParsedSentence, phrase: Phrase, *, is_title: bool) -> I
             yield from _employed(firm)
     for firm in [] if is_title else names([phrase]):
         is_other = is_known_place(firm.text.casefold()) or not SCHOOLS.isdisjoint(firm.terms)
+        is_other |= is_visited(sentence, firm)
         if not is_other and (is_likely_employer(firm) or not is_headline):
             yield from _employed(firm)
 
