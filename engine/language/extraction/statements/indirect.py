@@ -20,7 +20,7 @@ from engine.language.extraction.statements.readers.health import switched
 from engine.language.extraction.statements.readers.job_changes import appointed
 from engine.language.extraction.statements.readers.plans import OCCASIONS
 from engine.language.extraction.statements.readers.tastes import is_pleasure, taste
-from engine.language.extraction.statements.things import is_product, is_thing
+from engine.language.extraction.statements.things import is_equipment, is_product, is_thing
 from engine.language.extraction.vocabulary import word_set
 
 _DISMISSAL = regex.compile(
@@ -69,7 +69,7 @@ def about_author(clause: Clause) -> Iterator[Fact]:
         yield from ended("takes_medication", clause.following("me off of", "me off"))
     elif clause.verb in _CHANGING and clause.happened:
         yield from switched(clause)
-        if clause.verb == "replace" and subject and (is_thing(subject) or is_product(subject)):
+        if clause.verb == "replace" and subject and _is_successor(clause, subject):
             yield from ended("owns uses", [o for o in clause.objects if o.determiner])
             yield Holds("owns", subject, "thing")
     elif hiring := clause.happened and _HIRING.match(f"{clause.verb}{clause.rest}"):
@@ -102,6 +102,10 @@ def about_author(clause: Clause) -> Iterator[Fact]:
         is_own = subject.determiner and (subject.name or subject.head in lexicon.CARS)
         if is_own or subject.text.lower() in lexicon.DIETS or lexicon.is_condition(subject.head):
             yield from gone(clause)
+
+
+def _is_successor(clause: Clause, subject: Phrase) -> bool:
+    return is_thing(subject) or (is_product(subject) and any(map(is_equipment, clause.objects)))
 
 
 def _named(clause: Clause, subject: Phrase | None) -> list[Phrase]:

@@ -61,3 +61,10 @@ def is_tool(phrase: Phrase) -> bool:
     is_rare = phrase.text.isalpha() and word_type(phrase.text.lower()) is WordType.UNLISTED
     is_listed = phrase.text in lexicon.SOFTWARE or is_aid(phrase)
     return bool(phrase.name or is_branded or is_rare or is_listed)
+
+
+def is_equipment(phrase: Phrase) -> bool:
+    """True of "my bike" and "Slack", unlike "the regex": what replaces it is owned or used too."""
+    is_brand = phrase.name is not None and not phrase.determiner
+    is_listed = phrase.text.lower() in lexicon.SOFTWARE or phrase.head in _TOOLS | lexicon.CARS
+    return is_brand or is_listed or is_thing(phrase)

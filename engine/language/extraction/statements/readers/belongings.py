@@ -12,6 +12,7 @@ from engine.language.extraction.statements.readers.employers import names
 from engine.language.extraction.statements.things import (
     is_aid,
     is_borrowed,
+    is_equipment,
     is_product,
     is_thing,
     is_tool,
@@ -174,14 +175,15 @@ def _switched(clause: Clause) -> Iterator[Fact]:
     yield from _gone(clause, replaced or clause.after("from"))
     # "I swapped with Lotte" names a person.
     for new in (clause.after("to", "with", "for") if clause.objects else clause.after("to"))[:1]:
-        if is_thing(new) or (
-            is_product(new) and (len(new.terms) > 1 or any(map(_is_own, replaced)))
-        ):
+        is_known = is_thing(new) or new.text.lower() in lexicon.SOFTWARE
+        if replaced and not (is_known or any(map(is_equipment, replaced))):
+            continue
+        if is_thing(new) or (is_product(new) and (len(new.terms) > 1 or replaced)):
             yield from _owns(clause, [new])
             yield from _superseded(new)
         # "I upgraded to 500 Mbps" gives an amount.
         elif is_tool(new) and not (
-            lexicon.is_medication(new.head) or any(map(str.isdigit, new.dropped))
+            is_product(new) or lexicon.is_medication(new.head) or any(map(str.isdigit, new.dropped))
         ):
             yield Holds("uses", new)
 
