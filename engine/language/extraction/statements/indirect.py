@@ -45,7 +45,10 @@ _EFFECT = regex.compile(
     r"|(?:scare|terrify|disgust) me |(?:freak|creep|gross) me out "
 )
 _CHANGING = word_set("switch swap change replace move put start")
-_HIRING = regex.compile(r"(?P<hired>hire me|take me on)(?= )|(?:promote|appoint|name|make) me(?= )")
+_HIRING = regex.compile(
+    r"(?P<hired>hire me|take me on(?! (?:an?|the|my|our|their|holiday|vacation|tour) ))(?= )"
+    r"|(?:promote|appoint|name|make) me(?= )"
+)
 _JILTING = regex.compile(r"(?:dump|divorce|break up with) me ")
 _FOLDED = regex.compile(r"go (?:bust|bankrupt|under|out of business) ")
 
