@@ -11,8 +11,8 @@ NOT_PREGNANT = Ends("has_condition", terms=("pregnant",))
 _DELIVERY = regex.compile(
     r"give birth |miscarry |lose the baby |become a (?:m[ou]m|mother) "
     r"|(?:have|deliver|welcome) (?:(?:an?|the|my|our) (?:\w+ )?"
-    r"(?:baby(?: boy| girl)?|c(?: -)? section|miscarriage)|an? (?:\w+ )?(?:boy|girl)"
-    r"|(?:the )?twins)"
+    r"(?:baby(?: boy| girl)?|c(?: -)? section|miscarriage)"
+    r"|an? (?:\w+ )?(?:boy|girl)(?! (?:in|at|on(?! \w+day)) )|(?:the )?twins)"
     r" (?:$|,|on |last |this |at |in |today |yesterday |\w+day |(?:\w+ ){1,2}(?:days?|weeks?) ago )"
     r"|welcome our (?:son|daughter) (?!home|back)"
 )
