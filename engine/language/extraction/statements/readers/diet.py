@@ -14,6 +14,7 @@ from engine.language.extraction.vocabulary import word_set
 _RIVALS = word_set("vegetarian vegan pescatarian pescetarian flexitarian carnivore")
 _MEAT = word_set("meat chicken beef pork steak bacon lamb")
 _FISH = word_set("fish seafood salmon tuna")
+_EGGS_AND_DAIRY = word_set("eggs dairy cheese milk butter yogurt yoghurt")
 _DIET = regex.compile(
     rf" ({'|'.join(diet.replace(' ', '(?: -)? ') for diet in sorted(lexicon.DIETS))})s?(?= )"
 )
@@ -94,3 +95,5 @@ def _breaks_diet(clause: Clause, food: Phrase) -> Iterator[Fact]:
     if is_change and food.text in _MEAT | _FISH:
         diets = ["vegetarian", "vegan", *(["pescatarian"] if food.text in _MEAT else [])]
         yield from (Ends("follows_diet", terms=(diet,)) for diet in diets)
+    elif is_change and food.text in _EGGS_AND_DAIRY:
+        yield Ends("follows_diet", terms=("vegan",))
