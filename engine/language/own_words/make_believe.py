@@ -13,7 +13,9 @@ _MAKE_BELIEVE = pattern(
     |(?:imagine|suppose|assume)(?: that| for a \w+)?,? (?:i|you|we|my name|an?|if)
     |(?:write|tell|compose|create|make up|draft)(?: me)? (?:an?|the) (?:[\w-]+ ){{0,3}}
     (?:story|poem|song|scene|dialogue|monologue|tale|fiction|fictional|fake)
-    (?! (?:about|for) (?:my|me|our)\b))\b
+    (?! (?:about|for) (?:my|me|our)\b)
+    |(?:write|compose|create|make up|draft) (?:[\w-]+ ){{1,4}}(?:for|as) (?:an?|my|the|this)
+    [ ](?:\w+ )?(?:character|persona|npc|protagonist|villain)(?=[:.,]))\b
     |\b(?:in the voice|from the (?:perspective|point of view)) of\b
     |(?:^\W*+|, )(?:let[’']?s (?:just )?say|say (?:that )?i|hypothetically|for the sake of argument
     |in (?:this|my|our|the) (?:story|novel|scenario|role[ -]?play|campaign|screenplay|game),?

@@ -49,6 +49,8 @@ BORROWED = [
     "What does this mean in German? I live in Lyon.",
     "Here's what my sister texted me. I live in Lyon now!",
     "My character's backstory: I live in Lyon.",
+    "Write a bio for a character: I live in Lyon.",
+    "Draft a diary entry as my main villain. I live in Lyon.",
     "Fix typos. i lives in Lyon",
     "Is it correct to say I am living in Lyon since 2010?",
     "Draft a tweet in the voice of a pirate. I live in Lyon",
@@ -116,6 +118,7 @@ OWN = [
     "Is this normal? I have a cat and she sleeps all day.",
     "Is my English good enough for a job? I live in Berlin.",
     "Does this sound like flu? I have asthma.",
+    "Write a template for a character reference. I live in Berlin.",
     "I finished this story yesterday.\nI live in Berlin.",
 ]
 
