@@ -9,9 +9,9 @@ from itertools import permutations
 from engine.recall.updates.by_text import Weighed, can_follow, log_odds, person, probability
 from engine.recall.updates.evidence import Evidence
 from engine.recall.updates.question import Period, Question
-from engine.recall.updates.reading import Reading
+from engine.recall.updates.reading import Reading, stated_at
 from engine.recall.updates.selection import MIN_PRIOR, Option, likeness
-from engine.recall.updates.sessions import is_said_by, session_of, spread
+from engine.recall.updates.sessions import session_of, spread
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.splitting import asks_whether
 
@@ -44,7 +44,14 @@ class Candidate:
 
     def spans(self, update: "Candidate") -> bool:
         """The change that `update` shows lies between these two as well."""
-        return is_said_by(self.earlier, update.earlier) and is_said_by(update.later, self.later)
+        ends = (self.earlier, update.earlier), (update.later, self.later)
+        # A session is taken to hold one value, unless the change came within it.
+        is_between = session_of(update.earlier) != session_of(update.later)
+        return all(
+            stated_at(first.memory) <= stated_at(second.memory)
+            or (is_between and session_of(first) == session_of(second))
+            for first, second in ends
+        )
 
 
 def candidates(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
-from engine.recall.updates.reading import Reading, stated_at
+from engine.recall.updates.reading import Reading
 
 T = TypeVar("T")
 
@@ -13,12 +13,6 @@ REPEAT_DISCOUNT = 0.6
 
 def session_of(reading: Reading) -> Hashable:
     return reading.memory.session or reading.memory.start.date()
-
-
-def is_said_by(first: Reading, second: Reading) -> bool:
-    """The first was said before the second, or in its session."""
-    is_before = stated_at(first.memory) <= stated_at(second.memory)
-    return is_before or session_of(first) == session_of(second)
 
 
 def spread(

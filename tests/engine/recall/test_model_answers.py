@@ -87,3 +87,15 @@ def test_outdated_values_come_latest_first(api, scope):
     rents = "My rent is 900 a month.", "The rent went up to 950.", "Rent is 1,020 from now on."
     api.remember(scope, *said(*rents))
     assert found(api, scope, "How much is my rent a month?") == list(reversed(rents))
+
+
+def test_repeats_do_not_replace_each_other_in_the_session_of_the_change(api, scope):
+    earlier = "My rent is 900 a month."
+    later = [
+        "My rent is now 950 a month.",
+        "Rent of 950 a month is due tomorrow, my rent is steep.",
+        "My rent is 950 a month, can I afford a car?",
+        "With my rent at 950 a month, how much can I save?",
+    ]
+    api.remember(scope, *talk("01-10", earlier, *later))
+    assert set(marks(recall(api, scope, "How much is my rent?"))) == {earlier}
