@@ -18,13 +18,14 @@ class Source:
     FIELDS: ClassVar[Document] = dict.fromkeys(
         (
             *("arrival", "occurred_at", "valid_from", "valid_to", "restated_at"),
-            *("relation_ids", "cited_by", "claims"),
+            *("relation_ids", "cited_by", "claims", "independent"),
         ),
         1,
     )
 
     id: str
     arrival: str
+    """Decides a tie of time. A derived memory that has ended loses it, as to an edited source."""
     moments: list[datetime]
     """When it was stated: at its start, and at each repeat."""
     valid_to: datetime | None
@@ -38,7 +39,7 @@ class Source:
         repeats = [at for at in document["restated_at"] if start < at and (not end or at < end)]
         return Source(
             document["_id"],
-            document["arrival"],
+            "" if end and not document.get("independent", True) else document["arrival"],
             [start, *repeats],
             end and max(start, end),
             document["relation_ids"],

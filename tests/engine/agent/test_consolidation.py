@@ -165,6 +165,19 @@ def test_an_edit_ends_the_promoted_fact_at_once(agent):
     assert agent.api.texts(agent.scope, kinds=["FACT"]) == ["I love figs."]
 
 
+def test_the_ended_fact_does_not_end_what_the_edit_says(agent):
+    revised = agent.say("I prefer window seats.")
+    agent.do("consolidate", REPORT)
+
+    def tastes():
+        profile = agent.ask("profile", "relations { object { name } }")
+        return [each["object"]["name"] for each in profile["relations"]]
+
+    eventually(lambda: tastes() == ["window seats"])
+    agent.api.revise(revised, text="I prefer aisle seats.")
+    eventually(lambda: tastes() == ["aisle seats"])
+
+
 @pytest.mark.parametrize(
     "facts", [["I live in Berlin", "I live in Munich"], ["I hate jazz", "I love jazz"]]
 )
