@@ -151,6 +151,8 @@ def test_a_like_wording_leaves_it(earlier, later):
         ("explain bonds to me like i'm a golden retriever", ""),
         ("I charge 95 dollars an hour.", ""),
         ("My thyroid tablet is tiny.", ""),
+        ("I started at Chester Zoo last week", "works_at Chester Zoo"),
+        ("My first day at Riot Games was great", "works_at Riot Games"),
         ("Google took me on a tour of the campus", ""),
         ("Google took me on last week", "works_at Google"),
         ("Replaced the regex with a Parser", ""),

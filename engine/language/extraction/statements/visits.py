@@ -7,7 +7,7 @@ from engine.language.extraction.statements.sentence import ParsedSentence
 
 _ATTRACTION = regex.compile(
     r"(?:^| )(?:parks?|parcs|world|resort|beach|lake|island|zoo|museum|camp|retreat|fair|carnival"
-    r"|festival|\w*fest|con|\w*conf|conference|convention|summit|expo|games|platform|gate)(?: \d+)?$"
+    r"|festival|\w*fest|con|\w*conf|conference|convention|summit|expo)(?: \d+)?$"
     r"|^(?:disney|lego)(?:land|world)|^(?:epcot|coachella|butlins|six flags|alton towers)"
 )
 _OUTING = regex.compile(
@@ -17,8 +17,12 @@ _OUTING = regex.compile(
 _WORK = regex.compile(r" (?:shift|jobs?|work\w*|hired|boss|colleagues?|coworkers?|staff) ")
 
 
+def is_outing(sentence: ParsedSentence) -> bool:
+    """True of "I started at Zermatt and hiked down"."""
+    return bool(_OUTING.search(sentence.line())) and not _WORK.search(sentence.line())
+
+
 def is_visited(sentence: ParsedSentence, place: Phrase) -> bool:
-    """True of "first day at Disneyland" and "I started at Zermatt and hiked down"."""
-    line = sentence.line()
-    is_leisure = _ATTRACTION.search(place.text.lower()) or _OUTING.search(line)
-    return bool(is_leisure) and not _WORK.search(line)
+    """Also true of "first day at Disneyland", though one who "started at" it works there."""
+    is_attraction = _ATTRACTION.search(place.text.lower()) and not _WORK.search(sentence.line())
+    return bool(is_attraction) or is_outing(sentence)

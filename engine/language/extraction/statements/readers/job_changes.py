@@ -27,7 +27,7 @@ from engine.language.extraction.statements.readers.work import (
     occupation,
     roles,
 )
-from engine.language.extraction.statements.visits import is_visited
+from engine.language.extraction.statements.visits import is_outing
 from engine.language.extraction.vocabulary import word_set
 
 _JOBS = word_set("job position role work gig internship post offer")
@@ -149,7 +149,7 @@ def _started_at(clause: Clause, places: list[Phrase]) -> Iterator[Fact]:
     has_title = any(is_job_title(o) and not is_student(o) for o in clause.after("as"))
     for place in places:
         is_school = not _SCHOOLS.isdisjoint(place.terms) and "hospital" not in place.terms
-        is_other = is_school or is_visited(clause.sentence, place)
+        is_other = is_school or is_outing(clause.sentence)
         if has_title or (not is_other and _may_be_hired(clause, place)):
             yield from employer(clause, [place])
         elif is_school and clause.subject.lower_ not in _ADULTS:
