@@ -58,7 +58,8 @@ _SEVERAL = re.compile(
 )
 _STAYS_TRUE = re.compile(
     r"^why\b|^(have|has|had) (\w+ ){1,3}ever\b|^(have|has) .* before$"
-    r"|^how (many (hours|days|weeks|months|years)|long|much time)\b.* (between|passed|elapsed|ago)\b"
+    r"|^how (many (hours|days|weeks|months|years)|long|much time)\b"
+    r".* (between|passed|elapsed|ago)\b"
 )
 _IDLE = re.compile(r"\b(these days|used? to|(what|which) (time|day|date)|(the )?user( s)?)\b")
 
