@@ -84,7 +84,7 @@ class ContextBuilder:
         else:
             past = await background_lines(self.store, profile, settings)
         recalled = [ContextLine.with_code(hit.memory, settings, hit.excerpt) for hit in hits]
-        holding = await profile_lines(self.store, rights, profile, settings)
+        holding = await profile_lines(self.store, rights, profile, settings, hits)
         stated = [*holding, *(ContextLine.from_memory(fact, settings) for fact in profile.facts)]
         superseded_ids = {hit.memory.id for hit in hits if hit.superseded_by}
         marks = await marks_for(self.store, [*stated, *recalled, *active], superseded_ids)

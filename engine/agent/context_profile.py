@@ -20,6 +20,7 @@ from engine.graph.outdated import (
 from engine.graph.quotes import quoted_sources
 from engine.language.extraction import USER
 from engine.language.extraction.topics import PREDICATES, TOPICS
+from engine.recall import Hit
 from engine.records import Entity, Episode, Memory, MemoryKind, Relation
 from engine.records.claim import ClaimKind
 from engine.records.memory import unexpired
@@ -51,9 +52,11 @@ def always_relevant(profile: Profile) -> Profile:
 
 
 async def profile_lines(
-    store: Store, rights: Rights, profile: Profile, settings: SettingsTree
+    store: Store, rights: Rights, profile: Profile, settings: SettingsTree, hits: Sequence[Hit]
 ) -> list[ContextLine]:
+    """Without a statement that the hits show to be outdated, though the graph has not ended it."""
     subject, relations = profile.subject, profile.relations
+    outdated = {(hit.memory.id, quote) for hit in hits for quote in hit.outdated_quotes}
     if subject is None:
         return []
     sources = await quoted_sources(store, relations)
@@ -61,7 +64,9 @@ async def profile_lines(
     entities = await store.get(rights, Entity, (end for each in relations for end in each.ends))
     lines = []
     for relation, found in zip(relations, sources, strict=True):
-        if not {*relation.ends} <= entities.keys():
+        if not {*relation.ends} <= entities.keys() or (
+            found and (found[0].id, found[1]) in outdated
+        ):
             continue
         holder = entities[relation.subject_id]
         triple = (

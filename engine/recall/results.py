@@ -64,6 +64,8 @@ class Hit:
     signals: dict[str, float]
     superseded_by: Memory | None = None
     """The later memory that replaced what this one says on the query's subject."""
+    outdated_quotes: list[str] = field(default_factory=list)
+    """Of its statements, those that a later text replaced without ending their relations."""
 
     @property
     def score(self) -> float:

@@ -18,7 +18,7 @@ from engine.recall.updates.ordering import (
 )
 from engine.recall.updates.readings import read_all
 from engine.recall.updates.similar import Similar
-from engine.recall.updates.walk import Walk, Walked
+from engine.recall.updates.walk import Walk, Walked, is_asked_for
 
 
 async def apply_updates(
@@ -62,6 +62,10 @@ async def apply_updates(
         if each.earlier.id not in by_graph and (each.earlier.id, each.later.id) not in ruled_out
     ]
     apply_replacements(question, [*graph.replacements, *by_text], hits)
+    for hit in hits.best_first():
+        if hit.superseded_by and hit.memory.id not in by_graph:
+            asked = (c for c in hit.memory.statements if is_asked_for(question, c, analyzer))
+            hit.outdated_quotes = [claim["quote"] for claim in asked]
     if not (question.about_assistant or question.is_look_up):
         raise_above_remarks(hits.best_first(), readings.model_hits)
     if question.about_user:

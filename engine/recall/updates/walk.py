@@ -51,6 +51,14 @@ def unexplained(terms: set[str], claim: Claim, analyzer: Analyzer) -> set[str]:
     return {lexicon.SYNONYMS.get(term, term) for term in left} - claim_terms(claim, analyzer)
 
 
+def is_asked_for(question: Question, claim: Claim, analyzer: Analyzer) -> bool:
+    """It has one value at a time, and accounts for the question, or for some with an amount."""
+    left = unexplained(set(question.sought), claim, analyzer)
+    has_amount = any(map(str.isdigit, claim["quote"]))
+    is_single = claim["predicate"] not in lexicon.SEVERAL_AT_A_TIME
+    return is_single and left != question.sought and (has_amount or not left)
+
+
 @dataclass(frozen=True)
 class Walk:
     """One question's walk, of one step or two."""

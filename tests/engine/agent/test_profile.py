@@ -148,3 +148,31 @@ def test_the_user_above_is_someone_else_if_the_names_differ(agent):
     maya.tell("My name is Maya.")
     ben.say("Hello.", "Ben", role="user")
     assert (profile(maya), profile(ben)) == (("Maya", []), ("Ben", []))
+
+
+@pytest.mark.parametrize(
+    ("query", "earlier", "later", "old"),
+    [
+        (
+            "What is my metformin dose?",
+            "I take metformin 500 mg, and I'm allergic to penicillin.",
+            "They have put the metformin up to 1000 mg.",
+            "500",
+        ),
+        (
+            "Where do I work?",
+            "I work at Screwfix, and I'm allergic to penicillin.",
+            "Aldi gave me my uniform today, so no more Screwfix shifts.",
+            "Screwfix",
+        ),
+    ],
+)
+def test_the_profile_agrees_with_what_is_recalled(agent, query, earlier, later, old):
+    agent.tell(earlier, 2020)
+    agent.tell(later, 2021)
+    assert old in section(agent, "Profile")
+    profile, recalled = (section(agent, name, query=query) for name in ("Profile", "Recalled"))
+    assert old not in profile
+    assert "penicillin" in profile
+    assert f"outdated] user: {earlier}" in recalled
+    assert later in recalled
