@@ -22,7 +22,7 @@ from engine.language.extraction import USER
 from engine.language.extraction.topics import PREDICATES, TOPICS
 from engine.recall import Hit
 from engine.records import Entity, Episode, Memory, MemoryKind, Relation
-from engine.records.claim import ClaimKind
+from engine.records.claim import ClaimKind, states
 from engine.records.memory import unexpired
 from engine.store.store import Store
 from engine.tenancy.settings import ScopeSettings, SettingsTree
@@ -56,7 +56,7 @@ async def profile_lines(
 ) -> list[ContextLine]:
     """Without a statement that the hits show to be outdated, though the graph has not ended it."""
     subject, relations = profile.subject, profile.relations
-    outdated = {(hit.memory.id, quote) for hit in hits for quote in hit.outdated_quotes}
+    outdated = {hit.memory.id: hit.outdated_claims for hit in hits}
     if subject is None:
         return []
     sources = await quoted_sources(store, relations)
@@ -64,9 +64,8 @@ async def profile_lines(
     entities = await store.get(rights, Entity, (end for each in relations for end in each.ends))
     lines = []
     for relation, found in zip(relations, sources, strict=True):
-        if not {*relation.ends} <= entities.keys() or (
-            found and (found[0].id, found[1]) in outdated
-        ):
+        claims = outdated.get(found[0].id, ()) if found else ()
+        if not {*relation.ends} <= entities.keys() or any(states(c, relation) for c in claims):
             continue
         holder = entities[relation.subject_id]
         triple = (

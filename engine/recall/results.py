@@ -8,6 +8,7 @@ from engine.core.errors import BadInput, LimitExceeded
 from engine.core.limits import Limits, check_fraction
 from engine.memories import MemoryFilter
 from engine.records import Memory
+from engine.records.claim import Claim
 
 MAX_QUERY_LENGTH = 20_000
 
@@ -64,7 +65,7 @@ class Hit:
     signals: dict[str, float]
     superseded_by: Memory | None = None
     """The later memory that replaced what this one says on the query's subject."""
-    outdated_quotes: list[str] = field(default_factory=list)
+    outdated_claims: list[Claim] = field(default_factory=list)
     """Of its statements, those that a later text replaced without ending their relations."""
 
     @property

@@ -64,8 +64,8 @@ async def apply_updates(
     apply_replacements(question, [*graph.replacements, *by_text], hits)
     for hit in hits.best_first():
         if hit.superseded_by and hit.memory.id not in by_graph:
-            asked = (c for c in hit.memory.statements if is_asked_for(question, c, analyzer))
-            hit.outdated_quotes = [claim["quote"] for claim in asked]
+            stated = hit.memory.statements
+            hit.outdated_claims = [c for c in stated if is_asked_for(question, c, analyzer)]
     if not (question.about_assistant or question.is_look_up):
         raise_above_remarks(hits.best_first(), readings.model_hits)
     if question.about_user:
