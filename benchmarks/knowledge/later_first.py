@@ -59,7 +59,9 @@ def count(tally: Tally, data_set: str, question: dict[str, Any], marked: dict[st
         return not is_wrong
     passed = is_later_first(question, list(marked))
     tally.count(f"Later first: {data_set}", passed)
-    tally.count(f"Earlier marked: {data_set}", any(map(marked.get, question["earlier"])))
+    is_marked = any(map(marked.get, question["earlier"]))
+    tally.count(f"Earlier marked: {data_set}", is_marked)
+    tally.count(f"Later first and earlier marked: {data_set}", passed and is_marked)
     return passed
 
 
