@@ -28,7 +28,9 @@ from engine.recall.updates.reading import Reading
 from engine.recall.updates.similar import Similar
 
 CASE_FILES = [CASES / f"tuning-{number}.jsonl" for number in (3, 4, 5)]
-CHAT_FOLDER = CASES.with_name("chats") / "tuning"
+CHAT_FOLDER = CASES.with_name("chats") / "tuning"# With more, fewer updates are missed and more statements are wrongly marked.
+UPDATE_WEIGHT = 1.5
+
 Labelled = tuple[Evidence, bool, float]
 """The evidence on a memory or a pair, its label, and its weight."""
 
@@ -56,7 +58,7 @@ class Asked:
                 self.labels, pair.earlier.memory.id, pair.later.memory.id
             )
             if replaces or self.is_written:
-                yield pair.evidence, replaces, 1.0
+                yield pair.evidence, replaces, UPDATE_WEIGHT if replaces else 1.0
             elif not self.labels.get("later"):
                 holds = pair.earlier.memory.id in self.labels["evidence"]
                 yield pair.evidence, False, 1.0 if holds else fit_updates.UNLABELLED_WEIGHT

@@ -15,7 +15,7 @@ from engine.recall.updates.sessions import session_of, spread
 from engine.recall.updates.similar import Similar
 from engine.recall.updates.splitting import asks_whether
 
-MIN_CHANCE, MAX_PAIRS = 0.01, 3
+MIN_CHANCE, MAX_PAIRS = 0.02, 3
 # No one view is so sure that the others cannot overrule it.
 MAX_ODDS = 4
 # Near misses are on topic too, so the model needs more than the rules to rank the later first.
