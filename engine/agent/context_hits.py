@@ -16,6 +16,7 @@ from engine.language.small_talk import is_small_talk
 from engine.memories.summaries import is_compaction
 from engine.recall import Hit, Recall, RecallRequest
 from engine.recall.ranking.intent import read_intent
+from engine.recall.updates.ordering import ANSWER
 from engine.records import MemoryKind
 
 RELEVANT, LIKELY = 0.2, 0.5
@@ -58,13 +59,19 @@ async def relevant_hits(
 
 
 def _relevant(hits: Sequence[Hit], best_of_all: float, leading: int) -> list[Hit]:
+    best = max(map(_matching, hits), default=0)
     return [
         hit
         for place, hit in enumerate(hits)
         if hit.relevance >= RELEVANT
-        or (hit.relevance >= POSSIBLE and hit.score >= hits[0].score - MAX_BEHIND)
+        or (hit.relevance >= POSSIBLE and _matching(hit) >= best - MAX_BEHIND)
         or (place < leading and hit.score >= best_of_all - MAX_BEHIND_IF_LEADING)
     ]
+
+
+def _matching(hit: Hit) -> float:
+    """Its score without the bonus for an answer, which the model gives to only a few."""
+    return hit.score - hit.signals.get(ANSWER, 0)
 
 
 def _can_be_shown(hit: Hit, asked: set[str]) -> bool:
