@@ -28,9 +28,8 @@ from engine.recall.updates.reading import Reading
 from engine.recall.updates.similar import Similar
 
 CASE_FILES = [CASES / f"tuning-{number}.jsonl" for number in (3, 4, 5)]
-CHAT_FOLDER = (
-    CASES.with_name("chats") / "tuning"
-)  # With more, fewer updates are missed and more statements are wrongly marked.
+CHAT_FOLDER = CASES.with_name("chats") / "tuning"
+# With more, fewer updates are missed and more statements are wrongly marked.
 UPDATE_WEIGHT = 1.5
 
 Labelled = tuple[Evidence, bool, float]

@@ -5,13 +5,12 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from engine.agent.context_hits import _relevant
 from engine.assembly import EngineSettings, open_engine
 from engine.core.rights import ALL_RIGHTS
 from engine.core.scope import Reach
 from engine.memories import MemoryDraft
 from engine.models.tokenizer import TokenizerSettings
-from engine.recall import Hit, RecallSettings
+from engine.recall import RecallSettings
 from tests.support.checks import refused
 
 CONTEXT = "text tokens tokenizer memories { id text }"
@@ -192,9 +191,3 @@ def test_concurrent_appends_are_all_kept(agent):
         list(pool.map(append, range(12)))
     [text] = agent.api.texts(agent.scope)
     assert sorted(text.splitlines()) == sorted(f"n{n}" for n in range(12))
-
-
-def test_an_answers_bonus_does_not_push_out_hits_that_match_as_well():
-    answer = Hit(None, "answer", 0.9, {"words": 5, "answer": 8})
-    close, far = (Hit(None, "", 0.1, {"words": score}) for score in (4, 0.5))
-    assert _relevant([answer, close, far], answer.score, leading=0) == [answer, close]

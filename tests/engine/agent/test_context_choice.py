@@ -4,6 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from engine.agent.context_code import with_code_blocks
+from engine.agent.context_hits import _relevant
+from engine.recall import Hit
 from tests.engine.recall.test_assistant_chats import ALLERGY, CAT, CHAT, session
 
 CONTEXT = "text memories { text }"
@@ -114,3 +116,9 @@ def test_a_statement_is_not_shown_beside_a_part_of_itself(agent):
     profile = agent.ask("context", CONTEXT)["text"].partition("\n\n")[0]
     assert profile.count("my daughter") == 1
     assert "penicillin" in profile
+
+
+def test_an_answers_bonus_does_not_push_out_hits_that_match_as_well():
+    answer = Hit(None, "answer", 0.9, {"words": 5, "answer": 8})
+    close, far = (Hit(None, "", 0.1, {"words": score}) for score in (4, 0.5))
+    assert _relevant([answer, close, far], answer.score, leading=0) == [answer, close]
