@@ -110,8 +110,12 @@ class Revalidation:
             return terms
         within = _within(_key_of(each.claim) for each in endings)
         # Usually there is nothing to end, as when an employer is stated again.
-        others = {"object_id": {"$nin": [*frozenset.intersection(*(e.spared for e in endings))]}}
-        if await self._transaction.ids(Relation.collection, within | others | lasting, 1):
+        spared: dict[str, frozenset[str | None]] = {}
+        for each in endings:
+            predicate = each.claim["predicate"]
+            spared[predicate] = spared.get(predicate, each.spared) & each.spared
+        kept = [{"predicate": name, "object_id": {"$in": [*ids]}} for name, ids in spared.items()]
+        if await self._transaction.ids(Relation.collection, within | {"$nor": kept} | lasting, 1):
             wanted = {"terms": {"$in": list({t for each in endings for t in each.claim["terms"]})}}
             query = with_claim(ClaimKind.STATES, within | wanted)
             for source in await Source.find(self._transaction, query):

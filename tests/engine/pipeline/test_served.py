@@ -64,7 +64,7 @@ def tomorrow():
 
 def rich(word):
     """A message, and an observation of it with one of everything."""
-    text = f"started at {word.lower()} today, and will mail them the contract"
+    text = f"day one with {word.lower()} done, the contract still needs mailing"
     commitment = {"text": f"Mail {word} the contract.", "due": tomorrow(), "topic": None}
     return text, observation(
         [f"Ana started at {word}."],

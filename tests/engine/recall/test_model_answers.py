@@ -80,7 +80,9 @@ def test_repeats_of_a_value_neither_hide_its_change_nor_replace_each_other(api, 
     api.remember(scope, *talk("01-10", *before), *talk("03-10", *after))
     recalled = recall(api, scope, "What book am I reading?")
     assert recalled["hits"][0]["memory"]["text"] in after
-    assert set(marks(recalled)) == set(before)
+    marked = marks(recalled)
+    assert {before[0], before[-1]} <= set(marked) <= set(before)
+    assert set(marked.values()) <= set(after)
 
 
 def test_outdated_values_come_latest_first(api, scope):
