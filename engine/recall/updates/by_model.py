@@ -65,11 +65,9 @@ async def judge(
     except (ModelFailure, TimeoutError):
         loader.report_failure()
         return Judged(by_rules)
-    updates = [each for each in compared if each.weighed(WEIGHTS["after"]).chance >= SURE]
-    weighed = _last_of_each(
-        *_without_comparing(pairs, updates),
-        *(each.weighed(WEIGHTS["after"]) for each in compared),
-    )
+    after = [each.weighed(WEIGHTS["after"]) for each in compared]
+    updates = [pair for pair, view in zip(compared, after, strict=True) if view.chance >= SURE]
+    weighed = _last_of_each(*_without_comparing(pairs, updates), *after)
     views = [*by_rules, *weighed]
     if question.asks_past:
         # The model doubts a later text that does not answer, which here only the earlier must.

@@ -100,9 +100,9 @@ def candidates(
 
 
 def likeliest(found: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:
+    chances = ((probability(weights, each.evidence), each) for each in found)
     return spread(
-        (each for each in found if probability(weights, each.evidence) >= MIN_CHANCE),
-        lambda each: probability(weights, each.evidence),
+        ((chance, each) for chance, each in chances if chance >= MIN_CHANCE),
         lambda each: (session_of(each.earlier), session_of(each.later)),
     )[:MAX_PAIRS]
 

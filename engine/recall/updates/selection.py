@@ -95,7 +95,7 @@ def options(found: Mapping[Reading, Evidence], weights: dict[str, float]) -> lis
         if probability(weights, evidence, weights.get("states", 0)) >= MIN_PRIOR
     ]
     likely = [each for each in hopeful if each.prior >= MIN_PRIOR and each.reading.excerpt]
-    return spread(likely, lambda each: each.prior, lambda each: session_of(each.reading))
+    return spread(((each.prior, each) for each in likely), lambda each: session_of(each.reading))
 
 
 def to_read(found: Sequence[Option]) -> list[Reading]:

@@ -15,13 +15,12 @@ def session_of(reading: Reading) -> Hashable:
     return reading.memory.session or reading.memory.start.date()
 
 
-def spread(
-    items: Iterable[T], chance: Callable[[T], float], group: Callable[[T], Hashable]
-) -> list[T]:
+def spread(chances: Iterable[tuple[float, T]], group: Callable[[T], Hashable]) -> list[T]:
     """The likeliest first, where each counts for less than the one before it in its group."""
     taken = Counter[Hashable]()
     worths: list[tuple[float, T]] = []
-    for each in sorted(items, key=chance, reverse=True):
-        worths.append((chance(each) * REPEAT_DISCOUNT ** taken[group(each)], each))
-        taken[group(each)] += 1
+    for chance, each in sorted(chances, key=lambda pair: -pair[0]):
+        key = group(each)
+        worths.append((chance * REPEAT_DISCOUNT ** taken[key], each))
+        taken[key] += 1
     return [each for _, each in sorted(worths, key=lambda pair: -pair[0])]

@@ -73,8 +73,9 @@ def read(clause: Clause) -> Iterator[Fact]:
 
 
 def banks_with(clause: Clause, banks: list[Phrase]) -> Iterator[Fact]:
-    yield from stated(clause, "uses", names(banks), "organization", ("bank",))
-    if names(banks) and clause.is_change and not (clause.negated or clause.is_addition):
+    named = names(banks)
+    yield from stated(clause, "uses", named, "organization", ("bank",))
+    if named and clause.is_change and not (clause.negated or clause.is_addition):
         yield Ends("uses", terms=("bank",), is_implied=True)
 
 

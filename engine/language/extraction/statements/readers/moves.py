@@ -28,6 +28,7 @@ _OF_A_TOOL = regex.compile(
     r"|platform|provider|subscription|backend|frontend|builds?|deploy\w*|notes|email) "
 )
 _OF_A_SERVER = regex.compile(r" (?:latency|data ?cent(?:er|re)s?|clusters?|aws|gcp|azure) ")
+_HOMES = DWELLINGS | {"place"}
 _RESETTLING = ("relocate", "emigrate", "immigrate")
 _MOVED_ON = regex.compile(
     r" (?:then|later|afterwards?|after that|before|until) | (?:but|and) (?:i )?left "
@@ -82,6 +83,6 @@ def _bought_in(clause: Clause) -> list[Phrase]:
     starts = [
         each + 2
         for each in range(clause.start)
-        if sentence.word(each) in DWELLINGS | {"place"} and sentence.word(each + 1) == "in"
+        if sentence.word(each) in _HOMES and sentence.word(each + 1) == "in"
     ]
     return places(phrases_at(sentence, starts[-1], clause.start))[:1] if starts else []
